@@ -1,0 +1,1 @@
+"""What passengers want, and how they learn to get it."""

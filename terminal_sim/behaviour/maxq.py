@@ -1,0 +1,149 @@
+"""MAXQ (Equation 2), learned by each passenger at each decision by rehearsing the rest of the stage.
+
+    V(a, s)    <- alpha r + (1 - alpha) V(a, s)                          a is primitive
+    Q(i, s, a)  = V(a, s) + C(i, s, a)
+    V(i, s)     = max over a of Q(i, s, a)                               i is composite
+    C(i, s, a) <- alpha gamma^N V(i, s') + (1 - alpha) C(i, s, a)
+
+The root takes the stages in order, so it has nothing to learn, and i is always the current stage.
+Its children are its process, whose C is zero because it ends the stage, and the stops, each with a C
+of its own. A child is one primitive action, so N = 1. A state is the last stop and the kinds visited.
+
+Textbook exploration from zero needs hundreds of rehearsals. Here an entry's first sample sets it, the
+least-tried stop is tried first, and the updates run backwards along each rehearsal.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from terminal_sim.behaviour.outlook import MOST_STOPS, Outlook, duration_s, is_legal, reward
+from terminal_sim.jit import Record, Records, rule
+from terminal_sim.study.terminal import STOP_KINDS
+
+KINDS = len(STOP_KINDS)
+STATES = (1 + MOST_STOPS) << KINDS
+START = 0
+
+ENTRY = np.dtype([("v", "f8"), ("c", "f8"), ("tries", "i4"), ("legal", "?")], align=True)
+STATE = np.dtype([("process_value", "f8"), ("seen_in", "i8")], align=True)
+STEP = np.dtype([("state", "i8"), ("option", "i8")], align=True)
+
+
+class Tables(NamedTuple):
+    entries: Records
+    """[state, option]"""
+    states: Records
+    path: Records
+    """The rehearsal under way."""
+
+
+def new_tables(most_options: int) -> Tables:
+    return Tables(np.zeros((STATES, most_options), ENTRY), np.zeros(STATES, STATE), np.zeros(KINDS, STEP))
+
+
+@rule
+def decide(outlook: Outlook, tables: Tables) -> int:
+    """Learn fresh tables, and return the greedy option."""
+    scene = outlook.scene
+    tables.states[START].seen_in += 1  # a new stamp, which makes every other state unseen
+    _first_sight(outlook, tables, START, scene.place, 0.0, scene.kinds_visited)
+    for _ in range(_rehearsals(outlook, tables)):
+        _rehearse(outlook, tables)
+    best, best_q = 0, -np.inf
+    for option in range(scene.options):
+        entry = tables.entries[START, option]
+        if entry.legal and entry.v + entry.c > best_q:
+            best, best_q = option, entry.v + entry.c
+    return best
+
+
+@rule
+def _rehearsals(outlook: Outlook, tables: Tables) -> int:
+    """As many as the settings ask. With alpha = 1, one for each order of the stops is enough."""
+    orders, kinds = 1, 0
+    for kind in range(KINDS):
+        stops = 0
+        for option in range(outlook.scene.processes, outlook.scene.options):
+            stops += tables.entries[START, option].legal and outlook.options[option].kind_bit == 1 << kind
+        if stops:
+            kinds += 1
+            orders *= kinds * stops
+    if kinds == 0:
+        return 0
+    return (
+        min(orders, outlook.settings.rehearsals)
+        if outlook.settings.alpha == 1
+        else outlook.settings.rehearsals
+    )
+
+
+@rule
+def _rehearse(outlook: Outlook, tables: Tables) -> None:
+    """Imagine stops until none is left, then update C from the last to the first."""
+    alpha, gamma = outlook.settings.alpha, outlook.settings.gamma
+    state, place, elapsed_s, kinds_visited = START, outlook.scene.place, 0.0, outlook.scene.kinds_visited
+    steps = 0
+    while True:
+        option = _least_tried(outlook.scene, tables, state)
+        if option < 0:
+            break
+        stop, entry = outlook.options[option], tables.entries[state, option]
+        if entry.tries and state != START:  # from the start, r is the same every time
+            entry.v = alpha * reward(outlook, stop, place, elapsed_s) + (1 - alpha) * entry.v
+        tables.path[steps].state, tables.path[steps].option = state, option
+        steps += 1
+        elapsed_s += duration_s(outlook, stop, place)
+        place, kinds_visited = stop.place, kinds_visited | stop.kind_bit
+        state = (1 + option - outlook.scene.processes) << KINDS | kinds_visited
+        if tables.states[state].seen_in != tables.states[START].seen_in:
+            _first_sight(outlook, tables, state, place, elapsed_s, kinds_visited)
+
+    for step in range(steps - 1, -1, -1):
+        target = gamma * _stage_value(outlook.scene, tables, state)
+        state = tables.path[step].state
+        entry = tables.entries[state, tables.path[step].option]
+        entry.c = alpha * target + (1 - alpha) * entry.c if entry.tries else target
+        entry.tries += 1
+
+
+@rule
+def _first_sight(
+    outlook: Outlook, tables: Tables, state: int, place: int, elapsed_s: float, visited: int
+) -> None:
+    """Set V for every action in a state. Until a stop is tried, its C is that of going straight on."""
+    process_value = -np.inf
+    for index in range(outlook.scene.options):
+        option, entry = outlook.options[index], tables.entries[state, index]
+        entry.legal, entry.tries = is_legal(outlook, option, place, elapsed_s, visited), 0
+        if not entry.legal:
+            continue
+        entry.v = reward(outlook, option, place, elapsed_s)
+        if index < outlook.scene.processes:
+            entry.c, process_value = 0.0, max(process_value, entry.v)
+        else:
+            entry.c = outlook.settings.gamma * process_value
+    tables.states[state].process_value = process_value
+    tables.states[state].seen_in = tables.states[START].seen_in
+
+
+@rule
+def _least_tried(scene: Record, tables: Tables, state: int) -> int:
+    """The legal stop tried least in a state, or -1."""
+    least, fewest = -1, 1 << 30
+    for option in range(scene.processes, scene.options):
+        entry = tables.entries[state, option]
+        if entry.legal and entry.tries < fewest:
+            least, fewest = option, entry.tries
+    return least
+
+
+@rule
+def _stage_value(scene: Record, tables: Tables, state: int) -> float:
+    """V(i, s) of the stage. The paper's Equation 2 leaves out this max."""
+    value = tables.states[state].process_value
+    for option in range(scene.processes, scene.options):
+        entry = tables.entries[state, option]
+        if entry.legal:
+            value = max(value, entry.v + entry.c)
+    return value

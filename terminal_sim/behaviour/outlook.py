@@ -1,0 +1,115 @@
+"""The rest of a stage as a passenger imagines it: the small decision process that a learner solves.
+
+The engine fills in an outlook at each decision. Queues stay as they were seen then. Choosing a stop
+leads to another choice; choosing a process ends the stage.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from terminal_sim.jit import Record, Records, rule
+from terminal_sim.study.terminal import STOP_KINDS
+
+STOPS_PER_KIND = 3
+"""A passenger weighs only the nearest few open stops of each kind."""
+
+MOST_STOPS = STOPS_PER_KIND * len(STOP_KINDS)
+
+SETTINGS = np.dtype(
+    [
+        ("free_limited_s", "f8"),
+        ("free_sufficient_s", "f8"),
+        ("queue_short_s", "f8"),
+        ("queue_long_s", "f8"),
+        ("margin_s", "f8"),
+        ("alpha", "f8"),
+        ("gamma", "f8"),
+        ("rehearsals", "i8"),
+    ],
+    align=True,
+)
+
+SCENE = np.dtype(
+    [
+        ("free_s", "f8"),  # until departure
+        ("taste_for_time", "f8"),
+        ("taste_for_queue", "f8"),
+        ("place", "i8"),
+        ("kinds_visited", "i8"),  # one bit for each kind of stop
+        ("stage_state", "i8"),  # the pair of levels with which the stage began
+        ("process_queue", "i8"),  # the level of the shortest queue for the process
+        ("processes", "i8"),  # options[:processes] are the stage's process
+        ("options", "i8"),  # options[processes:options] are stops
+    ],
+    align=True,
+)
+
+OPTION = np.dtype(
+    [
+        ("wait_s", "f8"),
+        ("stay_s", "f8"),
+        ("onward_s", "f8"),  # a process's walk to the gate
+        ("latest_s", "f8"),  # from now: reaching a stop any later would put the flight at risk
+        ("taste", "f8"),
+        ("facility", "i8"),
+        ("place", "i8"),
+        ("kind_bit", "i8"),  # 0 for a process
+        ("queue_level", "i8"),
+        ("first_row", "i8"),
+    ],
+    align=True,
+)
+
+REWARD = np.dtype([("mu", "f4"), ("sigma", "f4"), ("reads", "i8")], align=True)
+
+_TO_UNIT_VARIANCE = 1 / np.sqrt([1.0, 2.0, 3.0])
+
+
+class Outlook(NamedTuple):
+    scene: Record
+    settings: Record
+    options: Records
+    rewards: Records
+    walk_s: np.ndarray
+
+
+@rule
+def free_level(settings: Record, free_s: float) -> int:
+    return int(free_s >= settings.free_limited_s) + int(free_s >= settings.free_sufficient_s)
+
+
+@rule
+def queue_level(settings: Record, wait_s: float) -> int:
+    """A queue's length is measured by how long it takes, so that desks and lanes compare."""
+    return int(wait_s < settings.queue_long_s) + int(wait_s < settings.queue_short_s)
+
+
+@rule
+def is_legal(outlook: Outlook, option: Record, place: int, elapsed_s: float, kinds_visited: int) -> bool:
+    """The hard rules: a way there, one stop of a kind, and none that would cost the flight."""
+    reached_s = elapsed_s + outlook.walk_s[place, option.place]
+    return reached_s < option.latest_s and not kinds_visited & option.kind_bit
+
+
+@rule
+def duration_s(outlook: Outlook, option: Record, place: int) -> float:
+    return outlook.walk_s[place, option.place] + option.wait_s + option.stay_s
+
+
+@rule
+def reward(outlook: Outlook, option: Record, place: int, elapsed_s: float) -> float:
+    """This passenger's draw from the table, mu + sigma z, less the minutes spent walking and waiting."""
+    scene, walk_s = outlook.scene, outlook.walk_s[place, option.place]
+    free = free_level(outlook.settings, scene.free_s - elapsed_s - walk_s)
+    state = scene.stage_state
+    if option.kind_bit:
+        state = 9 * state + 3 * free_level(outlook.settings, scene.free_s - elapsed_s) + scene.process_queue
+    row = outlook.rewards[option.first_row + 9 * state + 3 * free + option.queue_level]
+    row.reads += 1
+
+    # The factors of z are the passenger's for good, so tastes do not change with the state.
+    time, queue = free - 1, option.queue_level - 1
+    z = scene.taste_for_time * time + scene.taste_for_queue * queue + option.taste
+    z *= _TO_UNIT_VARIANCE[time * time + queue * queue]
+    return row.mu + row.sigma * z - (walk_s + option.wait_s + option.onward_s) / 60

@@ -1,0 +1,1 @@
+"""The rules of the simulation, written once as compiled functions over arrays."""

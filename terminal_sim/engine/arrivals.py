@@ -1,0 +1,91 @@
+"""Who comes, when, and by which door."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from terminal_sim.engine.draws import Purpose, subkey, uniform
+from terminal_sim.engine.state import PASSENGER
+from terminal_sim.jit import Record, Records, entry, rule
+
+ROUTE = np.dtype([("first_stage", "i4"), ("first_entrance", "i4"), ("entrances", "i4")], align=True)
+
+
+class Demand(NamedTuple):
+    flights: Records
+    show_up_s: np.ndarray
+    """[curve, quantile]"""
+    type_limits: np.ndarray
+    """The passenger types' shares, added up."""
+    routes: Records
+    entrances: np.ndarray
+
+
+class Surges(NamedTuple):
+    """How much busier than expected each hour turns out."""
+
+    start_s: float
+    factors: np.ndarray
+    """[zone, hour from the start]. The first and last hours stand for all before and after."""
+
+
+CALM = Surges(0.0, np.ones((1, 1)))
+
+
+def draw_passengers(demand: Demand, surges: Surges, seed_key: np.uint64) -> Records:
+    """In order of arrival."""
+    layers = np.ceil(demand.flights["per_seat"] * surges.factors.max())
+    room = np.zeros(int(demand.flights["seats"] @ layers), PASSENGER)
+    drawn = room[: _draw(demand, surges, layers, seed_key, room)]
+    return drawn.take(np.argsort(drawn["arrival_s"], kind="stable"))
+
+
+@entry
+def _draw(demand: Demand, surges: Surges, layers: np.ndarray, seed_key: np.uint64, room: Records) -> int:
+    """Each seat is taken or not. At over one passenger a seat, it offers a further chance in each layer.
+
+    A higher rate therefore adds passengers, and leaves those who came anyway as they were.
+    """
+    drawn = 0
+    for index in range(len(demand.flights)):
+        flight = demand.flights[index]
+        for layer in range(int(layers[index])):
+            layer_key = subkey(subkey(seed_key, flight.key), layer)
+            for seat in range(flight.seats):
+                key = subkey(layer_key, seat)
+                arrival_s = flight.scheduled_s - _lead_s(demand, flight, uniform(key, Purpose.SHOW_UP))
+                if layer + uniform(key, Purpose.SEAT_TAKEN) < flight.per_seat * _surge(
+                    surges, flight, arrival_s
+                ):
+                    passenger = room[drawn]
+                    passenger.key, passenger.arrival_s, passenger.flight = key, arrival_s, index
+                    _draw_route(demand, flight, passenger)
+                    drawn += 1
+    return drawn
+
+
+@rule
+def _lead_s(demand: Demand, flight: Record, share: float) -> float:
+    position = share * (demand.show_up_s.shape[1] - 1)
+    below = int(position)
+    low_s, high_s = demand.show_up_s[flight.show_up, below], demand.show_up_s[flight.show_up, below + 1]
+    return low_s + (position - below) * (high_s - low_s)
+
+
+@rule
+def _surge(surges: Surges, flight: Record, time_s: float) -> float:
+    zones, hours = surges.factors.shape
+    hour = math.floor((time_s - surges.start_s) / 3600)
+    return surges.factors[min(flight.zone, zones - 1), min(max(hour, 0), hours - 1)]
+
+
+@rule
+def _draw_route(demand: Demand, flight: Record, passenger: Record) -> None:
+    share = uniform(passenger.key, Purpose.TYPE)
+    while share >= demand.type_limits[passenger.type]:
+        passenger.type += 1
+    passenger.route = flight.first_route + passenger.type
+    route = demand.routes[passenger.route]
+    door = int(uniform(passenger.key, Purpose.ENTRANCE) * route.entrances)
+    passenger.stage, passenger.place = route.first_stage, demand.entrances[route.first_entrance + door]

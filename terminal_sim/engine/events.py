@@ -1,0 +1,40 @@
+"""The event list: a binary heap with one entry for each passenger who waits for a known moment."""
+
+from terminal_sim.engine.state import World
+from terminal_sim.jit import Record, rule
+
+
+@rule
+def schedule(world: World, passenger: int, time_s: float) -> None:
+    """Events at one moment happen in the order in which they were scheduled."""
+    clock, heap = world.clock, world.events
+    slot = clock.events
+    while slot and heap[(slot - 1) >> 1].time_s > time_s:
+        heap[slot] = heap[(slot - 1) >> 1]
+        slot = (slot - 1) >> 1
+    heap[slot].time_s, heap[slot].order, heap[slot].passenger = time_s, clock.scheduled, passenger
+    clock.events += 1
+    clock.scheduled += 1
+
+
+@rule
+def pop(world: World) -> int:
+    """Remove the earliest event, and return its passenger."""
+    clock, heap = world.clock, world.events
+    passenger = heap[0].passenger
+    clock.events -= 1
+    last, slot = heap[clock.events], 0
+    while 2 * slot + 1 < clock.events:
+        child = 2 * slot + 1
+        child += _is_before(heap[child + 1], heap[child])  # child + 1 may be `last`, which is still in place
+        if not _is_before(heap[child], last):
+            break
+        heap[slot] = heap[child]
+        slot = child
+    heap[slot] = last
+    return passenger
+
+
+@rule
+def _is_before(one: Record, other: Record) -> bool:
+    return (one.time_s < other.time_s) | ((one.time_s == other.time_s) & (one.order < other.order))

@@ -1,0 +1,164 @@
+"""What happens to one passenger: setting off, arriving, being served, and leaving the terminal."""
+
+from terminal_sim.engine import queues
+from terminal_sim.engine.events import schedule
+from terminal_sim.engine.looking import STAGE_NOT_BEGUN, longest_absence_s
+from terminal_sim.engine.state import NEVER, NOBODY, Outcome, Status, World
+from terminal_sim.jit import Record, rule
+
+
+@rule
+def ask_to_choose(world: World, who: int) -> None:
+    world.undecided[world.clock.end_undecided] = who
+    world.clock.end_undecided += 1
+
+
+@rule
+def enter(world: World, who: int) -> None:
+    passenger = world.passengers[who]
+    passenger.visit = passenger.facility = NOBODY
+    passenger.status, passenger.stage_state = Status.CHOOSING.value, STAGE_NOT_BEGUN
+    ask_to_choose(world, who)
+
+
+@rule
+def set_off(world: World, who: int, index: int) -> None:
+    """Head for a facility or, while it is closed, for the place outside it."""
+    passenger, facility, now_s = world.passengers[who], world.facilities[index], world.clock.now_s
+    destination = facility.front if facility.servers else facility.outside
+    if passenger.status == Status.QUEUEING:
+        visit = world.visits[passenger.visit]
+        is_in_place = destination == passenger.place and (facility.servers or visit.entered_s == NEVER)
+        if index == passenger.facility and is_in_place:
+            return
+        _give_up_turn(world, who, Outcome.CHOSE_AGAIN)
+
+    passenger.status, passenger.facility, passenger.visit = Status.WALKING.value, index, world.clock.visits
+    world.clock.visits += 1
+    visit = world.visits[passenger.visit]
+    visit.passenger, visit.facility, visit.stage = who, index, passenger.stage
+    visit.origin, visit.destination = passenger.place, destination
+    visit.set_off_s, visit.outcome = now_s, Outcome.UNFINISHED.value
+    visit.arrived_s = visit.joined_s = visit.entered_s = visit.started_s = visit.served_s = visit.left_s = (
+        NEVER
+    )
+    visit.waited_before_s = 0.0 if facility.kind_bit else passenger.waited_s
+    passenger.leave_by_s = now_s + longest_absence_s(world, index)
+    facility.heading += 1
+    schedule(world, who, now_s + world.outlook.walk_s[passenger.place, destination])
+
+
+@rule
+def carry_on(world: World, who: int) -> None:
+    """The moment that a passenger was waiting for has come."""
+    passenger = world.passengers[who]
+    facility = world.facilities[passenger.facility]
+    if passenger.status == Status.WALKING:
+        _arrive(world, who, facility)
+    elif passenger.status == Status.SEATED:
+        _queue_up(world, who, facility)
+    elif passenger.status == Status.IN_SERVICE and facility.passage_s:
+        _free_server(world, passenger, facility)
+        passenger.status = Status.PASSING.value
+        schedule(world, who, world.clock.now_s + facility.passage_s)
+    else:
+        if passenger.status == Status.IN_SERVICE:
+            _free_server(world, passenger, facility)
+        _finish(world, who, facility)
+    queues.move_up(world, facility)
+
+
+@rule
+def is_too_late(world: World, passenger: Record) -> bool:
+    return world.clock.now_s >= world.flights[passenger.flight].gate_closes_s
+
+
+@rule
+def is_at_open_gate(world: World, passenger: Record) -> bool:
+    """Whoever reached the gate in time may board, however long its queue takes."""
+    facility = world.facilities[passenger.facility]
+    is_last_stage = world.legs[passenger.route, passenger.stage].next_stage < 0
+    return is_last_stage and not facility.kind_bit and facility.servers > 0
+
+
+@rule
+def miss_flight(world: World, who: int) -> None:
+    passenger = world.passengers[who]
+    if passenger.status == Status.QUEUEING:
+        _give_up_turn(world, who, Outcome.MISSED)
+    elif passenger.visit != NOBODY:
+        _end_visit(world, passenger, Outcome.MISSED)
+    passenger.status = Status.MISSED.value
+
+
+@rule
+def _arrive(world: World, who: int, facility: Record) -> None:
+    passenger, now_s = world.passengers[who], world.clock.now_s
+    visit, flight = world.visits[passenger.visit], world.flights[passenger.flight]
+    facility.heading -= 1
+    visit.arrived_s, passenger.place = now_s, visit.destination
+    if is_too_late(world, passenger):
+        miss_flight(world, who)
+    elif is_at_open_gate(world, passenger) and now_s < flight.boarding_opens_s:
+        passenger.status = Status.SEATED.value
+        schedule(world, who, flight.boarding_opens_s)
+    else:
+        _queue_up(world, who, facility)
+
+
+@rule
+def _queue_up(world: World, who: int, facility: Record) -> None:
+    """Join the queue, unless the facility is not as it was when they set off for it."""
+    passenger = world.passengers[who]
+    if facility.servers:
+        must_choose = passenger.place != facility.front
+    else:
+        must_choose = world.visits[passenger.visit].set_off_s < world.clock.changed_s
+    if must_choose:
+        _end_visit(world, passenger, Outcome.CHOSE_AGAIN)
+        passenger.status = Status.CHOOSING.value
+        ask_to_choose(world, who)
+    else:
+        queues.join(world, who)
+
+
+@rule
+def _give_up_turn(world: World, who: int, outcome: Outcome) -> None:
+    passenger = world.passengers[who]
+    facility = world.facilities[passenger.facility]
+    queues.leave(world, who)
+    facility.defected += 1
+    if not facility.kind_bit:
+        passenger.waited_s += world.clock.now_s - world.visits[passenger.visit].joined_s
+    _end_visit(world, passenger, outcome)
+
+
+@rule
+def _free_server(world: World, passenger: Record, facility: Record) -> None:
+    world.visits[passenger.visit].served_s = world.clock.now_s
+    facility.busy -= 1
+
+
+@rule
+def _finish(world: World, who: int, facility: Record) -> None:
+    passenger = world.passengers[who]
+    next_stage = world.legs[passenger.route, passenger.stage].next_stage
+    if next_stage < 0 and not facility.kind_bit:
+        _end_visit(world, passenger, Outcome.BOARDED)
+        passenger.status = Status.BOARDED.value
+        return
+    _end_visit(world, passenger, Outcome.SERVED)
+    passenger.place, passenger.status = facility.exit, Status.CHOOSING.value
+    if facility.kind_bit:
+        passenger.kinds_visited |= facility.kind_bit
+    else:
+        passenger.stage, passenger.stage_state, passenger.waited_s = next_stage, STAGE_NOT_BEGUN, 0.0
+    if facility.exit != facility.front:  # behind a checkpoint, every kind of stop is on offer again
+        passenger.kinds_visited = 0
+    ask_to_choose(world, who)
+
+
+@rule
+def _end_visit(world: World, passenger: Record, outcome: Outcome) -> None:
+    visit = world.visits[passenger.visit]
+    visit.left_s, visit.outcome = world.clock.now_s, outcome.value

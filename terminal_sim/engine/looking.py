@@ -1,0 +1,144 @@
+"""What a passenger sees at a decision: the engine's state, turned into an outlook."""
+
+import math
+
+import numpy as np
+
+from terminal_sim.behaviour.maxq import KINDS
+from terminal_sim.behaviour.outlook import STOPS_PER_KIND, free_level, queue_level
+from terminal_sim.engine.draws import Purpose, normal, subkey
+from terminal_sim.engine.queues import backlog_s
+from terminal_sim.engine.state import NEVER, Status, World
+from terminal_sim.jit import Record, rule
+
+STAGE_NOT_BEGUN = -1
+
+
+@rule
+def look(world: World, passenger: Record) -> None:
+    """Fill in the outlook. It has no options if every facility for the stage's process is closed."""
+    scene, settings = world.outlook.scene, world.outlook.settings
+    flight, leg = world.flights[passenger.flight], world.legs[passenger.route, passenger.stage]
+    scene.place, scene.kinds_visited, scene.options = passenger.place, passenger.kinds_visited, 0
+    scene.free_s = flight.departure_s - world.clock.now_s
+    scene.taste_for_time = normal(passenger.key, Purpose.TASTE_FOR_TIME)
+    scene.taste_for_queue = normal(passenger.key, Purpose.TASTE_FOR_QUEUE)
+
+    shortest_wait_s = NEVER
+    for choice in range(leg.first, leg.end):
+        if _is_open_to(world, passenger, world.choices[choice]):
+            option = _add_option(world, passenger, world.choices[choice])
+            option.onward_s, option.latest_s = world.onward_s[passenger.route, option.facility], NEVER
+            shortest_wait_s = min(shortest_wait_s, option.wait_s)
+    scene.processes, scene.process_queue = scene.options, queue_level(settings, shortest_wait_s)
+    if passenger.stage_state == STAGE_NOT_BEGUN:
+        passenger.stage_state = 3 * free_level(settings, scene.free_s) + scene.process_queue
+    scene.stage_state = passenger.stage_state
+
+    # Whoever is in a queue for the process may change queues, but does not give up their turn for a stop.
+    has_a_turn = passenger.status == Status.QUEUEING and not world.facilities[passenger.facility].kind_bit
+    if scene.processes and not has_a_turn:
+        _add_stops(world, passenger, leg)
+
+
+@rule
+def nearest_closed(world: World, passenger: Record) -> int:
+    """The facility to wait for when none is open."""
+    leg = world.legs[passenger.route, passenger.stage]
+    nearest, nearest_s = -1, NEVER
+    for choice in range(leg.first, leg.end):
+        walk_s = world.outlook.walk_s[passenger.place, world.facilities[world.choices[choice]].front]
+        if walk_s < nearest_s:
+            nearest, nearest_s = world.choices[choice], walk_s
+    return nearest
+
+
+@rule
+def longest_absence_s(world: World, index: int) -> float:
+    """How long from now the passenger who has just looked can afford to be at a facility."""
+    for stop in world.outlook.options[world.outlook.scene.processes : world.outlook.scene.options]:
+        if stop.facility == index:
+            return stop.latest_s + stop.wait_s + stop.stay_s
+    return NEVER
+
+
+@rule
+def _is_open_to(world: World, passenger: Record, index: int) -> bool:
+    facility = world.facilities[index]
+    return facility.servers > 0 and world.outlook.walk_s[passenger.place, facility.front] < NEVER
+
+
+@rule
+def _add_option(world: World, passenger: Record, index: int) -> Record:
+    outlook, facility = world.outlook, world.facilities[index]
+    option = outlook.options[outlook.scene.options]
+    outlook.scene.options += 1
+    option.facility, option.place, option.kind_bit = index, facility.front, facility.kind_bit
+    option.first_row = world.first_row[passenger.stage, index]
+    option.wait_s = _wait_s(world, passenger, index)
+    option.queue_level = queue_level(outlook.settings, option.wait_s)
+    option.stay_s = facility.service_s + facility.passage_s
+    for_kind = normal(subkey(passenger.key, facility.kind_key), Purpose.TASTE_FOR_KIND)
+    for_facility = normal(subkey(passenger.key, facility.key), Purpose.TASTE_FOR_FACILITY)
+    option.taste = (for_kind + for_facility) * math.sqrt(0.5)
+    return option
+
+
+@rule
+def _wait_s(world: World, passenger: Record, index: int) -> float:
+    """The wait to expect. Those on their way count too, or a whole queue would run to a lane that opens."""
+    facility = world.facilities[index]
+    if passenger.status == Status.QUEUEING and passenger.facility == index:
+        return backlog_s(facility, passenger.position - facility.defected)
+    walk_s = world.outlook.walk_s[passenger.place, facility.front]
+    return max(backlog_s(facility, facility.waiting + facility.heading) - walk_s, 0.0)
+
+
+@rule
+def _add_stops(world: World, passenger: Record, leg: Record) -> None:
+    """The nearest open stops of each kind, as far as there is time for them."""
+    outlook = world.outlook
+    gate_closes_s = world.flights[passenger.flight].gate_closes_s - world.clock.now_s
+    spare_s = gate_closes_s - outlook.settings.margin_s - _later_stages_s(world, passenger, leg)
+    for kind in range(KINDS):
+        if not (leg.stop_kinds & ~passenger.kinds_visited) >> kind & 1:
+            continue
+        end = outlook.scene.options + STOPS_PER_KIND
+        for rank in range(world.stops_by_distance.shape[1]):
+            index = world.stops_by_distance[passenger.place, rank]
+            offered = (
+                world.facilities[index].kind_bit == 1 << kind and world.first_row[passenger.stage, index] >= 0
+            )
+            if offered and outlook.scene.options < end and _is_open_to(world, passenger, index):
+                stop = _add_option(world, passenger, index)
+                stop.onward_s = 0.0
+                stop.latest_s = spare_s - stop.wait_s - stop.stay_s - _to_gate_s(world, stop.place, leg)
+                if stop.latest_s <= outlook.walk_s[passenger.place, stop.place]:
+                    outlook.scene.options -= 1
+
+
+@rule
+def _to_gate_s(world: World, place: int, leg: Record) -> float:
+    """The quickest way from a place through this stage's process, and the walk from there to the gate."""
+    quickest_s = NEVER
+    for index in range(world.outlook.scene.processes):
+        process = world.outlook.options[index]
+        through_s = process.wait_s + process.stay_s + process.onward_s if leg.next_stage >= 0 else 0.0
+        quickest_s = min(quickest_s, world.outlook.walk_s[place, process.place] + through_s)
+    return quickest_s
+
+
+@rule
+def _later_stages_s(world: World, passenger: Record, leg: Record) -> float:
+    """The time to allow for the stages between this one and the gate, going by their present queues."""
+    total_s = 0.0
+    while leg.next_stage >= 0:
+        leg = world.legs[passenger.route, leg.next_stage]
+        quickest_s = np.inf if leg.next_stage >= 0 else 0.0
+        for choice in range(leg.first, leg.end):
+            facility = world.facilities[world.choices[choice]]
+            if facility.servers:
+                through_s = backlog_s(facility, facility.waiting) + facility.service_s + facility.passage_s
+                quickest_s = min(quickest_s, through_s)
+        total_s += quickest_s
+    return total_s

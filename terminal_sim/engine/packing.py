@@ -1,0 +1,163 @@
+"""A study's values, packed into the engine's arrays."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from terminal_sim.behaviour.outlook import SETTINGS
+from terminal_sim.engine.arrivals import ROUTE, Demand
+from terminal_sim.engine.draws import key_of
+from terminal_sim.engine.state import CHANGE, FACILITY, FLIGHT, LEG, NEVER, NOBODY, Distribution
+from terminal_sim.jit import Record, Records
+from terminal_sim.study.capacity import Steps
+from terminal_sim.study.demand import ShowUp, ZoneDemand
+from terminal_sim.study.flights import Flight
+from terminal_sim.study.layout import Layout, Route
+from terminal_sim.study.study import Study
+from terminal_sim.study.terminal import STOP_KINDS, Behaviour, Terminal
+
+QUEUE_M2_PER_PERSON = 1.2
+
+
+def records(dtype: np.dtype, rows: Sequence[Mapping[str, object]]) -> Records:
+    """Fields that a row does not name are zero."""
+    return np.array([tuple(row.get(name, 0) for name in dtype.names or ()) for row in rows], dtype=dtype)
+
+
+def pack_settings(behaviour: Behaviour) -> Record:
+    row = {
+        "free_limited_s": 60 * behaviour.free_time_min[0],
+        "free_sufficient_s": 60 * behaviour.free_time_min[1],
+        "queue_short_s": 60 * behaviour.queue_min[0],
+        "queue_long_s": 60 * behaviour.queue_min[1],
+        "margin_s": 60 * behaviour.margin_min,
+        "alpha": behaviour.alpha,
+        "gamma": behaviour.gamma,
+        "rehearsals": behaviour.rehearsals,
+    }
+    return records(SETTINGS, [row])[0]
+
+
+def pack_facilities(layout: Layout, capacities: Sequence[Steps]) -> Records:
+    terminal, rows = layout.terminal, []
+    for facility, front, exit_, (_, servers) in zip(
+        terminal.facilities, layout.front, layout.exit, capacities, strict=True
+    ):
+        area = terminal.areas[front]
+        outside = terminal.area_index[area.inside or area.id]
+        is_next_door = np.isfinite(layout.walk_s[front, outside] + layout.walk_s[outside, front])
+        floor_m2 = area.floor_m2 / sum(other.area == area.id for other in terminal.facilities)
+        places = facility.queue_places
+        rows.append(
+            {
+                "key": key_of(facility.id),
+                "kind_key": key_of(facility.kind),
+                "service_s": facility.service_s,
+                "service_international_s": facility.service_international_s or facility.service_s,
+                "log_sd": math.sqrt(math.log1p(facility.service_cv**2)),
+                "passage_s": facility.passage_s,
+                "changed_s": -NEVER,
+                "distribution": Distribution[facility.distribution.upper()],
+                "kind_bit": _kind_bits([facility.kind]),
+                "front": front,
+                "exit": exit_,
+                "outside": outside if is_next_door else front,
+                "queue_places": floor_m2 // QUEUE_M2_PER_PERSON if places is None else places,
+                "servers": servers[0],
+            }
+            | dict.fromkeys(("first", "last", "first_outside"), NOBODY)
+        )
+    return records(FACILITY, rows)
+
+
+def pack_changes(capacities: Sequence[Steps]) -> Records:
+    changes = [
+        (time_s, facility, servers)
+        for facility, steps in enumerate(capacities)
+        for time_s, servers in list(zip(*steps, strict=True))[1:]
+    ]
+    return np.array(sorted(changes), dtype=CHANGE)
+
+
+def pack_legs(terminal: Terminal, routes: Sequence[Route]) -> tuple[Records, np.ndarray]:
+    """Each route's stages, and the list of facilities that they point into."""
+    legs = np.zeros((len(routes), len(terminal.stages)), LEG)
+    choices: list[int] = []
+    for number, route in enumerate(routes):
+        for index, next_stage in zip(route.stages, [*route.stages[1:], -1], strict=True):
+            stage, first = terminal.stages[index], len(choices)
+            choices += [
+                facility for facility in terminal.of_kind(stage.process) if route.onward_s[facility] < NEVER
+            ]
+            legs[number, index] = (first, len(choices), next_stage, _kind_bits(stage.stops))
+    return legs, np.array(choices, dtype=np.int32)
+
+
+def pack_demand(
+    study: Study, flights: Sequence[Flight], fitted: Mapping[str, ZoneDemand]
+) -> tuple[Demand, list[Route]]:
+    """Zones are numbered as in `fitted`, and the rest share the number after its last."""
+    terminal, zones = study.terminal, list(fitted)
+    curves: dict[tuple[str, int], int] = {}
+    show_up_s: list[np.ndarray] = []
+    first_routes: dict[frozenset[str], int] = {}
+    routes: list[Route] = []
+    rows = []
+    for flight in flights:
+        zone = fitted.get(flight.zone)
+        curve = (flight.zone, flight.scheduled.hour) if zone else ("", -1 - flight.international)
+        if curve not in curves:
+            curves[curve] = len(show_up_s)
+            show_up_s.append(_show_up(terminal, flight, zone).quantiles_s())
+        if flight.allowed not in first_routes:
+            first_routes[flight.allowed] = len(routes)
+            routes += [study.layout.route(kind, flight.allowed) for kind in terminal.passenger_types]
+        rows.append(
+            {
+                "key": key_of(flight.name.casefold().replace(" ", ""), flight.scheduled_s),
+                "scheduled_s": flight.scheduled_s,
+                "departure_s": flight.departure_s,
+                "boarding_opens_s": flight.departure_s - 60 * terminal.boarding.opens_min,
+                "gate_closes_s": flight.departure_s - 60 * terminal.boarding.closes_min,
+                "per_seat": _per_seat(terminal, flight, zone),
+                "seats": flight.seats,
+                "show_up": curves[curve],
+                "first_route": first_routes[flight.allowed],
+                "zone": zones.index(flight.zone) if zone else len(zones),
+                "international": flight.international,
+                "in_period": study.departs_in_period(flight),
+            }
+        )
+    limits = np.cumsum([kind.share for kind in terminal.passenger_types])
+    doors = np.cumsum([0, *(len(route.entrances) for route in routes)])
+    demand = Demand(
+        flights=records(FLIGHT, rows),
+        show_up_s=np.array(show_up_s),
+        type_limits=limits / limits[-1],
+        routes=np.array(
+            [(r.stages[0], doors[n], len(r.entrances)) for n, r in enumerate(routes)], dtype=ROUTE
+        ),
+        entrances=np.array([entrance for route in routes for entrance in route.entrances], dtype=np.int32),
+    )
+    return demand, routes
+
+
+def _show_up(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> ShowUp:
+    if zone:
+        return ShowUp(
+            median_min=zone.median_min[flight.scheduled.hour], spread=zone.spread[flight.scheduled.hour]
+        )
+    return terminal.demand.show_up_international if flight.international else terminal.demand.show_up
+
+
+def _per_seat(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> float:
+    """A fit holds for flights at the terminal's load factor. One with its own is scaled by it."""
+    if zone is None:
+        return flight.load_factor
+    usual = zone.per_seat[flight.scheduled.weekday()][flight.scheduled.hour]
+    return usual * flight.load_factor / terminal.demand.load_factor
+
+
+def _kind_bits(kinds: Sequence[str]) -> int:
+    return sum(1 << bit for bit, kind in enumerate(STOP_KINDS) if kind in kinds)

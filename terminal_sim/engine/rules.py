@@ -1,0 +1,67 @@
+"""The three moves that both drivers repeat: run to the next decision, choose, and apply the choice."""
+
+from terminal_sim.behaviour import maxq
+from terminal_sim.engine import events, journey, timetable
+from terminal_sim.engine.looking import look, nearest_closed
+from terminal_sim.engine.state import NEVER, World
+from terminal_sim.jit import rule
+
+TIME_IS_UP = -1
+VISITS_ARE_FULL = -2
+
+
+@rule
+def next_decision(world: World, until_s: float) -> int:
+    """Play events until someone must choose, and return who. Or else return why not."""
+    clock = world.clock
+    while True:
+        while clock.first_undecided < clock.end_undecided:
+            if clock.visits == len(world.visits):
+                return VISITS_ARE_FULL
+            who = world.undecided[clock.first_undecided]
+            clock.first_undecided += 1
+            if not journey.is_too_late(world, world.passengers[who]):
+                return who
+            journey.miss_flight(world, who)
+        clock.first_undecided = clock.end_undecided = 0
+        if clock.unsettled:
+            timetable.settle(world)
+        if not _play_next_event(world, until_s):
+            return TIME_IS_UP
+
+
+@rule
+def choose(world: World, who: int) -> int:
+    """The facility that a passenger prefers. Their outlook and tables stay readable until the next choice."""
+    passenger = world.passengers[who]
+    look(world, passenger)
+    if not world.outlook.scene.options:
+        return nearest_closed(world, passenger)
+    return world.outlook.options[maxq.decide(world.outlook, world.tables)].facility
+
+
+apply = journey.set_off
+
+
+@rule
+def _play_next_event(world: World, until_s: float) -> bool:
+    clock = world.clock
+    change_s = world.changes[clock.changes_made].time_s if clock.changes_made < len(world.changes) else NEVER
+    gate_s = (
+        world.flights[clock.gates_closed].gate_closes_s if clock.gates_closed < len(world.flights) else NEVER
+    )
+    arrival_s = world.passengers[clock.arrived].arrival_s if clock.arrived < len(world.passengers) else NEVER
+    event_s = world.events[0].time_s if clock.events else NEVER
+    clock.now_s = min(change_s, gate_s, arrival_s, event_s, until_s)
+    if clock.now_s == until_s:
+        return False
+    if clock.now_s == change_s:
+        timetable.change_servers(world)
+    elif clock.now_s == event_s:
+        journey.carry_on(world, events.pop(world))
+    elif clock.now_s == gate_s:
+        timetable.close_gates(world)
+    else:
+        journey.enter(world, clock.arrived)
+        clock.arrived += 1
+    return True

@@ -1,0 +1,104 @@
+"""A study and a scenario, ready to be run many times with other rewards and seeds."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+import numpy as np
+
+from terminal_sim.behaviour.maxq import new_tables
+from terminal_sim.behaviour.outlook import MOST_STOPS, OPTION, REWARD, SCENE, Outlook
+from terminal_sim.behaviour.rewards import RewardTable, actions_of, rows_of
+from terminal_sim.engine import packing
+from terminal_sim.engine.arrivals import CALM, Surges, draw_passengers
+from terminal_sim.engine.draws import key_of
+from terminal_sim.engine.drivers import play
+from terminal_sim.engine.state import CLOCK, EVENT, NEVER, VISIT, World
+from terminal_sim.errors import InputError
+from terminal_sim.study.capacity import capacities
+from terminal_sim.study.clock import days_between, local_time, midnight_s
+from terminal_sim.study.demand import ZoneDemand
+from terminal_sim.study.scenario import Scenario
+from terminal_sim.study.study import Study
+from terminal_sim.study.terminal import Behaviour
+
+MAX_PASSENGERS = 20_000_000
+
+
+class Simulator:
+    """Holds only what no run changes, so threads can share it."""
+
+    def __init__(
+        self,
+        study: Study,
+        scenario: Scenario | None = None,
+        behaviour: Behaviour | None = None,
+        fitted_demand: Mapping[str, ZoneDemand] | None = None,
+    ) -> None:
+        self.study = study
+        self.actions = actions_of(study.layout)
+        self.flights = sorted(study.flights, key=lambda flight: flight.departure_s)
+        self._fitted = fitted_demand or {}
+        self._demand, routes = packing.pack_demand(study, self.flights, self._fitted)
+        if (expected := self._demand.flights["seats"] @ self._demand.flights["per_seat"]) > MAX_PASSENGERS:
+            raise InputError(
+                f"That is {expected:,.0f} passengers, and one run holds {MAX_PASSENGERS:,}. "
+                "Narrow the period with --from and --to."
+            )
+        terminal, layout = study.terminal, study.layout
+        servers = capacities(study, scenario or Scenario())
+        self._settings = packing.pack_settings(behaviour or terminal.behaviour)
+        self._facilities = packing.pack_facilities(layout, servers)
+        self._changes = packing.pack_changes(servers)
+        self._legs, self._choices = packing.pack_legs(terminal, routes)
+        self._onward_s = np.array([route.onward_s for route in routes])
+        self._first_row = np.full((len(terminal.stages), len(terminal.facilities)), -1)
+        for action, rows in zip(layout.actions(), rows_of(self.actions).values(), strict=True):
+            self._first_row[action] = rows.start
+        stops = np.flatnonzero(self._facilities["kind_bit"])
+        ranks = np.argsort(layout.walk_s[:, layout.front[stops]], axis=1, kind="stable")
+        self._stops_by_distance = np.ascontiguousarray(stops[ranks], dtype=np.int32)
+
+    def run(self, rewards: RewardTable, seed: int, *, real_days: bool = False) -> World:
+        """The world at the end of the study's period, by the compiled driver."""
+        return play(self.start(rewards, seed, real_days=real_days), self.study.end_s)
+
+    def start(self, rewards: RewardTable, seed: int, *, real_days: bool = False) -> World:
+        """The world before anyone has come. With `real_days`, demand strays as far as the counts did."""
+        if rewards.actions != self.actions:
+            raise ValueError("the reward table is for another terminal")
+        passengers = draw_passengers(self._demand, self._surges(seed) if real_days else CALM, key_of(seed))
+        table = np.zeros(len(rewards.mu), REWARD)
+        table["mu"], table["sigma"] = rewards.mu, rewards.sigma
+        clock = np.zeros(1, CLOCK)
+        clock["now_s"] = clock["changed_s"] = -NEVER
+        most_options = int((self._legs["end"] - self._legs["first"]).max()) + MOST_STOPS
+        options = np.zeros(most_options, OPTION)
+        return World(
+            clock=clock[0],
+            passengers=passengers,
+            facilities=self._facilities.copy(),
+            events=np.empty(len(passengers) + 1, EVENT),
+            visits=np.empty(len(passengers) * (self._legs.shape[1] + 3) + 1, VISIT),
+            undecided=np.empty(len(passengers), np.int32),
+            outlook=Outlook(np.zeros(1, SCENE)[0], self._settings, options, table, self.study.layout.walk_s),
+            tables=new_tables(most_options),
+            flights=self._demand.flights,
+            changes=self._changes,
+            legs=self._legs,
+            choices=self._choices,
+            onward_s=self._onward_s,
+            first_row=self._first_row,
+            stops_by_distance=self._stops_by_distance,
+        )
+
+    def _surges(self, seed: int) -> Surges:
+        """Keyed by zone and date, so that a day is the same whichever others are run with it."""
+        zone = self.study.terminal.timezone
+        first, last = (local_time(moment, zone).date() for moment in (self.study.start_s, self.study.end_s))
+        days = days_between(first - timedelta(1), last)
+        factors = np.ones((len(self._fitted) + 1, len(days), 24))
+        for row, (name, demand) in enumerate(self._fitted.items()):
+            factors[row] = [
+                demand.error.factors(np.random.default_rng(key_of(seed, name, day))) for day in days
+            ]
+        return Surges(midnight_s(days[0], zone), factors.reshape(len(factors), -1))

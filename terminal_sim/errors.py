@@ -1,0 +1,31 @@
+"""The one error that is the user's to mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the place, the cause and the remedy."""
+
+
+def choices(name: str, known: Iterable[str]) -> str:
+    """A remedy for an unknown name: the likely one, or else the names that would do."""
+    by_spelling = {option.casefold(): option for option in known}
+    if not by_spelling:
+        return "There are none to choose from."
+    if close := get_close_matches(name.casefold(), by_spelling, n=1, cutoff=0.8):
+        return f"Did you mean '{by_spelling[close[0]]}'?"
+    return f"Use one of: {some(by_spelling.values(), 25)}."
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    listed = list(names)
+    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more
+
+
+def require_range(name: str, value: float, low: float, high: float) -> None:
+    """Refuse an option outside its limits."""
+    if not low <= value <= high:
+        raise InputError(f"{name} must be between {low:,} and {high:,}, not {value:,}.")

@@ -1,0 +1,54 @@
+"""Reading and writing whole files."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from terminal_sim.errors import InputError
+
+MAX_FILE_BYTES = 500_000_000
+
+type PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB. Cut it to fewer days.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def read_text(path: Path) -> str:
+    match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
+    if match is None:
+        raise InputError(f"{path} is not a text file. Save it as text in UTF-8; a spreadsheet as CSV.")
+    return str(match)
+
+
+def fingerprint(path: Path) -> str:
+    """The SHA-256 by which a summary records an input."""
+    return hashlib.sha256(read_bytes(path)).hexdigest()
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Write by rename, so that a reader finds the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def require_free(folder: Path, *, overwrite: bool) -> None:
+    """Refuse to write into a folder that holds something, unless asked to."""
+    blocker = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not blocker.is_dir():
+        raise InputError(f"{blocker} is a file. Name a folder to write to.")
+    if not overwrite and folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")

@@ -1,0 +1,42 @@
+"""How the rules are compiled.
+
+Compiled code allocates nothing: it works on arrays that Python made. That lets numba leave out
+reference counting (`_nrt=False`), which would otherwise cost more than the rules do.
+"""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, cast
+
+from numba import njit
+from numba.extending import register_jitable
+
+type Record = Any
+"""One row of a structured array. Its fields are attributes, and writing to one writes to the array."""
+
+type Records = Any
+"""A structured array."""
+
+
+def _source_digest() -> str:
+    digest = hashlib.sha256()
+    for folder in ("behaviour", "engine", "results"):
+        for path in sorted((Path(__file__).parent / folder).glob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+_DIGEST = _source_digest()
+
+
+def rule[F: Callable[..., Any]](function: F) -> F:
+    """Compiled into the entry points that call it. Called from Python, it is plain Python."""
+    return cast(F, register_jitable(_nrt=False, error_model="numpy", forceinline=True)(function))
+
+
+def entry[F: Callable[..., Any]](function: F) -> F:
+    """A compiled function that Python calls. It runs without the GIL and is cached on disk."""
+    # numba notices edits only in the function's own file, but it names its cache after the function.
+    function.__qualname__ += f"_{_DIGEST}"
+    return cast(F, njit(cache=True, nogil=True, _nrt=False, error_model="numpy")(function))

@@ -1,0 +1,70 @@
+"""Where a visit puts a passenger, moment by moment."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from terminal_sim.jit import Record, Records, entry, rule
+from terminal_sim.study.layout import Layout
+
+
+class Floor(NamedTuple):
+    area_of_place: np.ndarray
+    walk_s: np.ndarray
+    next_place: np.ndarray
+    outer: np.ndarray
+    """By area, the one that it lies directly inside, or -1."""
+    within: np.ndarray
+    """[area, other]: whether it is the other, or lies inside it."""
+    facility_area: np.ndarray
+
+
+def floor_of(layout: Layout) -> Floor:
+    terminal, index = layout.terminal, layout.terminal.area_index
+    within = np.zeros((len(index), len(index)), dtype=bool)
+    for area, row in index.items():
+        within[row, [index[outer] for outer in terminal.enclosing(area)]] = True
+    outer = np.array([index.get(area.inside or "", -1) for area in terminal.areas])
+    return Floor(layout.area_of_place, layout.walk_s, layout.next_place, outer, within, layout.front)
+
+
+@rule
+def crossing(floor: Floor, place: int, destination: int, time_s: float) -> tuple[int, float, float]:
+    """One link of a walk begun at a time: the next place, when its area is entered, and when it is reached.
+
+    A link lies half in each of its areas, or wholly in the outer if one lies inside the other.
+    """
+    step = floor.next_place[place, destination]
+    here, there = floor.area_of_place[place], floor.area_of_place[step]
+    share_here = 1.0 if floor.within[there, here] else 0.0 if floor.within[here, there] else 0.5
+    return step, time_s + share_here * floor.walk_s[place, step], time_s + floor.walk_s[place, step]
+
+
+@rule
+def spill_area(floor: Floor, visit: Record) -> int:
+    """Where a queue goes on when its own area is full or closed."""
+    area = floor.facility_area[visit.facility]
+    return floor.outer[area] if floor.outer[area] >= 0 else area
+
+
+@rule
+def area_at(floor: Floor, visit: Record, now_s: float) -> int:
+    """The innermost area that an unfinished visit has its passenger in."""
+    if visit.joined_s <= now_s:
+        return floor.facility_area[visit.facility] if visit.entered_s <= now_s else spill_area(floor, visit)
+    place, time_s = visit.origin, visit.set_off_s
+    while place != visit.destination:
+        step, crossed_s, time_s = crossing(floor, place, visit.destination, time_s)
+        if now_s < crossed_s:
+            break
+        place = step
+        if now_s < time_s:
+            break
+    return floor.area_of_place[place]
+
+
+@entry
+def locate(floor: Floor, visits: Records, now_s: float, areas: np.ndarray) -> None:
+    """Fill in each unfinished visit's area."""
+    for index in range(len(visits)):
+        areas[index] = area_at(floor, visits[index], now_s)

@@ -1,0 +1,76 @@
+"""The measures by area and interval: occupancy, throughput and wait."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from terminal_sim.engine.state import World
+from terminal_sim.results.floor import floor_of
+from terminal_sim.results.tally import CELL, Sheet, tally
+from terminal_sim.study.clock import Grid
+from terminal_sim.study.counts import Measure, long_table
+from terminal_sim.study.layout import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Measures:
+    """Matrices by [area, interval]. An area includes those inside it."""
+
+    grid: Grid
+    areas: tuple[str, ...]
+    occupancy: np.ndarray
+    """People, averaged over the interval, with the background count."""
+    throughput: np.ndarray
+    """Services completed in an area with a facility; exits from any other."""
+    waiters: np.ndarray
+    """People who began to queue, however briefly."""
+    waited_min: np.ndarray
+    """Their waits, added up."""
+
+    @property
+    def wait(self) -> np.ndarray:
+        """The mean wait in minutes, and zero where nobody came."""
+        return self.waited_min / np.where(self.waiters > 0, self.waiters, 1)
+
+    def of(self, measure: Measure) -> np.ndarray:
+        return getattr(self, measure)
+
+    def to_frame(self, measure: Measure) -> pd.DataFrame:
+        return long_table(self.grid, self.areas, measure, self.of(measure))
+
+    @staticmethod
+    def mean(runs: Sequence["Measures"]) -> "Measures":
+        names = ("occupancy", "throughput", "waiters", "waited_min")
+        means = {name: np.mean([getattr(run, name) for run in runs], axis=0) for name in names}
+        return Measures(runs[0].grid, runs[0].areas, **means)
+
+
+class Meter:
+    """Measures runs of one terminal on one grid."""
+
+    def __init__(self, layout: Layout, grid: Grid) -> None:
+        self.grid = grid
+        self._floor = floor_of(layout)
+        self._areas = tuple(layout.terminal.area_index)
+        self._includes = self._floor.within.T.astype(float)
+        self._background = self._includes @ [area.background for area in layout.terminal.areas]
+        self._has_facility = np.isin(np.arange(len(self._areas)), layout.front)
+
+    def measure(self, world: World) -> Measures:
+        """Of a run that has reached the grid's end."""
+        grid = self.grid
+        cells = np.zeros((len(self._areas), 1 + grid.size), CELL)
+        sheet = Sheet(cells, float(grid.start_s), float(grid.step_s), float(grid.end_s))
+        tally(self._floor, world.visits[: world.clock["visits"]], np.full(len(world.passengers), -1), sheet)
+        present = cells["net_entries"].cumsum(axis=1)[:, :-1] + cells["net_presence"][:, 1:]
+        cells = cells[:, 1:]
+        return Measures(
+            grid,
+            self._areas,
+            occupancy=np.where(present > 1e-9, present, 0) + self._background[:, None],
+            throughput=np.where(self._has_facility[:, None], cells["served"], cells["exits"]).astype(float),
+            waiters=self._includes @ cells["waiters"],
+            waited_min=self._includes @ cells["waited_s"] / 60,
+        )

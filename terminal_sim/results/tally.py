@@ -1,0 +1,106 @@
+"""One pass over the visits, which adds them up by area and interval."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from terminal_sim.engine.state import NEVER, Outcome
+from terminal_sim.jit import Record, Records, entry, rule
+from terminal_sim.results.floor import Floor, crossing, spill_area
+
+CELL = np.dtype(
+    [
+        ("net_entries", "i4"),  # people who came in less people who left
+        ("exits", "i4"),
+        ("served", "i4"),
+        ("waiters", "i4"),
+        ("net_presence", "f8"),  # the same as net_entries, each weighted by what remained of the interval
+        ("waited_s", "f8"),
+    ],
+    align=True,
+)
+
+
+class Sheet(NamedTuple):
+    cells: Records
+    """[area, 1 + interval]. Column 0 holds everything before the first interval."""
+    start_s: float
+    step_s: float
+    end_s: float
+    """Nothing is known from here on."""
+
+
+@entry
+def tally(floor: Floor, visits: Records, last_area: np.ndarray, sheet: Sheet) -> None:
+    """`last_area` is scratch space, by passenger, and starts at -1: outside."""
+    for visit in visits:
+        area = _move(
+            floor, sheet, last_area[visit.passenger], floor.area_of_place[visit.origin], visit.set_off_s
+        )
+        place, time_s = visit.origin, visit.set_off_s
+        while place != visit.destination:
+            place, crossed_s, time_s = crossing(floor, place, visit.destination, time_s)
+            area = _move(floor, sheet, area, floor.area_of_place[place], crossed_s)
+        own_area = floor.facility_area[visit.facility]
+        if visit.joined_s < visit.entered_s:
+            area = _move(floor, sheet, area, spill_area(floor, visit), visit.joined_s)
+        if visit.entered_s < NEVER:
+            area = _move(floor, sheet, area, own_area, visit.entered_s)
+        if visit.outcome == Outcome.BOARDED or visit.outcome == Outcome.MISSED:
+            area = _move(floor, sheet, area, -1, visit.left_s)
+        last_area[visit.passenger] = area
+
+        if visit.served_s < sheet.end_s:
+            sheet.cells[own_area, _column(sheet, visit.served_s)].served += 1
+        since_s, wait_s = wait_of(visit, sheet.end_s)
+        if since_s < sheet.end_s:
+            cell = sheet.cells[own_area, _column(sheet, since_s)]
+            cell.waiters += 1
+            cell.waited_s += wait_s
+
+
+@rule
+def wait_of(visit: Record, end_s: float) -> tuple[float, float]:
+    """When a wait began and how long it was, or has been so far. NEVER if the visit has none to report.
+
+    A wait goes on through a change of queues, and is reported by the last of them.
+    """
+    if visit.outcome == Outcome.CHOSE_AGAIN or (visit.joined_s == NEVER and not visit.waited_before_s):
+        return NEVER, 0.0
+    joined_s = visit.joined_s if visit.joined_s < NEVER else visit.set_off_s
+    here_s = max(0.0, min(visit.started_s, visit.left_s, end_s) - visit.joined_s)
+    return joined_s - visit.waited_before_s, here_s + visit.waited_before_s
+
+
+@entry
+def find_waits(visits: Records, end_s: float, since_s: np.ndarray, wait_s: np.ndarray) -> None:
+    for index in range(len(visits)):
+        since_s[index], wait_s[index] = wait_of(visits[index], end_s)
+
+
+@rule
+def _move(floor: Floor, sheet: Sheet, source: int, target: int, time_s: float) -> int:
+    """Take a passenger out of the areas that they leave and into those that they enter, enclosing ones too."""
+    if source == target or time_s >= sheet.end_s:
+        return target
+    column = _column(sheet, time_s)
+    remaining = column - (time_s - sheet.start_s) / sheet.step_s
+    area = source
+    while area >= 0 and not (target >= 0 and floor.within[target, area]):
+        cell = sheet.cells[area, column]
+        cell.exits += 1
+        cell.net_entries -= 1
+        cell.net_presence -= remaining
+        area = floor.outer[area]
+    shared, area = area, target
+    while area != shared:
+        cell = sheet.cells[area, column]
+        cell.net_entries += 1
+        cell.net_presence += remaining
+        area = floor.outer[area]
+    return target
+
+
+@rule
+def _column(sheet: Sheet, time_s: float) -> int:
+    return min(int(max(0.0, 1 + (time_s - sheet.start_s) / sheet.step_s)), sheet.cells.shape[1] - 1)

@@ -1,0 +1,1 @@
+"""Files in, frozen and validated values out: terminal, flights, scenarios and counts."""

@@ -1,0 +1,46 @@
+"""How many servers each facility has, moment by moment."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+import numpy as np
+
+from terminal_sim.study.clock import DAY_S, days_between, local_time
+from terminal_sim.study.hours import Opening
+from terminal_sim.study.scenario import Scenario
+from terminal_sim.study.study import Study
+
+type Steps = tuple[np.ndarray, np.ndarray]
+"""The moments at which a number changes, the first being minus infinity, and the number from then on."""
+
+
+def capacities(study: Study, scenario: Scenario) -> list[Steps]:
+    """By facility: its own hours, overridden by the study's openings, overridden by the scenario."""
+    terminal, zone = study.terminal, study.terminal.timezone
+    first_s = min(study.start_s, *(flight.scheduled_s for flight in study.flights)) - study.longest_lead_s
+    days = days_between(
+        local_time(first_s, zone).date() - timedelta(1), local_time(study.end_s + DAY_S, zone).date()
+    )
+    openings: dict[str, list[Opening]] = {}
+    for facility in terminal.facilities:
+        openings[facility.id] = [
+            Opening(facility.id, *span, facility.servers if window.servers is None else window.servers)
+            for window in facility.open or ()
+            for span in window.spans_s(days, zone)
+        ]
+    for opening in (*study.openings, *scenario.openings(terminal, days)):
+        openings[opening.facility].append(opening)
+    return [
+        _overlay(openings[facility.id], facility.servers if facility.open is None else 0, facility.servers)
+        for facility in terminal.facilities
+    ]
+
+
+def _overlay(openings: Iterable[Opening], otherwise: int, usual: int) -> Steps:
+    moments_s = np.unique([-np.inf, *(moment for o in openings for moment in (o.start_s, o.end_s))])
+    servers = np.full(len(moments_s), otherwise)
+    for opening in openings:
+        covered = servers[slice(*np.searchsorted(moments_s, [opening.start_s, opening.end_s]))]
+        covered[:] = np.where(covered, covered, usual) if opening.servers is None else opening.servers
+    changes = (np.diff(servers, prepend=-1) != 0) & (moments_s < np.inf)
+    return moments_s[changes], servers[changes]

@@ -1,0 +1,67 @@
+"""Time. Inside the program a moment is seconds since 1970; users read and write local time."""
+
+import math
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+DAY_S = 86_400.0
+
+
+def moment_s(local: datetime, zone: ZoneInfo) -> float:
+    """A local time, or one with an offset of its own, as a moment."""
+    return (local if local.tzinfo else local.replace(tzinfo=zone)).timestamp()
+
+
+def midnight_s(day: date, zone: ZoneInfo) -> float:
+    return moment_s(datetime.combine(day, time()), zone)
+
+
+def local_time(moment: float, zone: ZoneInfo) -> datetime:
+    return datetime.fromtimestamp(moment, zone)
+
+
+def days_between(first: date, last: date) -> list[date]:
+    return [first + timedelta(days) for days in range((last - first).days + 1)]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Consecutive intervals of one length."""
+
+    start_s: float
+    step_s: float
+    size: int
+    zone: ZoneInfo
+
+    @classmethod
+    def covering(cls, start_s: float, end_s: float, step_s: float, zone: ZoneInfo) -> "Grid":
+        """The shortest grid over a span whose intervals line up with local midnight."""
+        midnight = midnight_s(local_time(start_s, zone).date(), zone)
+        first_s = midnight + (start_s - midnight) // step_s * step_s
+        return cls(first_s, step_s, math.ceil((end_s - first_s) / step_s), zone)
+
+    @property
+    def end_s(self) -> float:
+        return self.start_s + self.size * self.step_s
+
+    @property
+    def starts_s(self) -> np.ndarray:
+        return self.start_s + self.step_s * np.arange(self.size)
+
+    def starts(self) -> list[datetime]:
+        """Each interval's local start, with its UTC offset only if the clocks change on the way."""
+        times = [local_time(start, self.zone) for start in self.starts_s]
+        if len({start.utcoffset() for start in times}) > 1:
+            return times
+        return [start.replace(tzinfo=None) for start in times]
+
+    def days(self) -> np.ndarray:
+        """Each interval's local date."""
+        return np.array([start.date() for start in self.starts()], dtype="datetime64[D]")
+
+    def hours(self) -> np.ndarray:
+        """Each interval's local hour."""
+        return np.array([start.hour for start in self.starts()])

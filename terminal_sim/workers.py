@@ -1,0 +1,24 @@
+"""Independent simulations, side by side."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from terminal_sim.errors import require_range
+
+MAX_WORKERS = 1024
+
+type Progress = Callable[[str, int, int], None]
+"""Told the name of a task, how much of it is done, and its size."""
+
+
+def quiet(task: str, done: int, total: int) -> None:
+    """The progress report that shows nothing."""
+
+
+def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T], workers: int | None) -> Iterator[R]:
+    """Results in the order of the items. Threads suffice: the compiled driver releases the GIL."""
+    if workers is not None:
+        require_range("--workers", workers, 1, MAX_WORKERS)
+    with ThreadPoolExecutor(workers or os.cpu_count()) as executor:
+        yield from executor.map(work, items)
