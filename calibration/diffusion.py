@@ -1,0 +1,98 @@
+"""A conditional denoising diffusion model (the paper's section 6).
+
+Noise is added along an angle t from 0 to pi/2: z_t = cos(t) z + sin(t) noise. The denoiser is trained on
+
+    Loss = E | noise - D(concat(z_t, t, condition)) |^2
+
+D is the best denoiser for standard normal data, plus a network that starts at zero. So the model begins
+as a Gaussian, and departs from one only as far as held-out data bear it out.
+"""
+
+import copy
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+WIDTH = 128
+BATCH = 128
+MOST_STEPS = 2000
+STEPS_BETWEEN_CHECKS = 50
+PATIENCE = 4
+HELD_OUT_SHARE = 0.15
+SAMPLING_STEPS = 40
+FREQUENCIES = torch.tensor([1.0, 2.0, 4.0, 8.0])
+
+
+class Denoiser(nn.Module):
+    def __init__(self, size: int, condition_size: int) -> None:
+        super().__init__()
+        last = nn.Linear(WIDTH, size)
+        nn.init.zeros_(last.weight)
+        nn.init.zeros_(last.bias)
+        first = nn.Linear(size + 2 * len(FREQUENCIES) + condition_size, WIDTH)
+        self.network = nn.Sequential(first, nn.SiLU(), nn.Linear(WIDTH, WIDTH), nn.SiLU(), last)
+
+    def velocity(self, noisy: Tensor, t: Tensor, condition: Tensor) -> Tensor:
+        """The expected dz_t/dt."""
+        return self.network(
+            torch.cat([noisy, (t * FREQUENCIES).sin(), (t * FREQUENCIES).cos(), condition], 1)
+        )
+
+    def loss(self, data: Tensor, condition: Tensor, t: Tensor, noise: Tensor) -> Tensor:
+        noisy = t.cos() * data + t.sin() * noise
+        predicted_noise = t.sin() * noisy + t.cos() * self.velocity(noisy, t, condition)
+        return (noise - predicted_noise).square().mean()
+
+
+class Diffusion:
+    """Learns p(data | condition). Both should be on a scale of about one."""
+
+    def __init__(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self._size = data.shape[1]
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(int(rng.integers(2**63)))
+            self._denoiser = Denoiser(self._size, conditions.shape[1])
+        self._train(_tensor(data), _tensor(conditions))
+
+    @torch.no_grad()
+    def sample(self, conditions: np.ndarray) -> np.ndarray:
+        """One sample for each condition, by following the noise back to t = 0."""
+        z, given = _tensor(self._rng.standard_normal((len(conditions), self._size))), _tensor(conditions)
+        step = math.pi / 2 / SAMPLING_STEPS
+        for remaining in range(SAMPLING_STEPS, 0, -1):
+            z = z - step * self._denoiser.velocity(
+                z, torch.full((len(z), 1), (remaining - 0.5) * step), given
+            )
+        return z.numpy().astype(float)
+
+    def _train(self, data: Tensor, conditions: Tensor) -> None:
+        def batch(rows: np.ndarray) -> tuple[Tensor, ...]:
+            t = self._rng.uniform(0, math.pi / 2, (len(rows), 1))
+            noise = self._rng.standard_normal((len(rows), self._size))
+            return data[rows], conditions[rows], _tensor(t), _tensor(noise)
+
+        held_out, training = np.split(
+            self._rng.permutation(len(data)), [math.ceil(HELD_OUT_SHARE * len(data))]
+        )
+        test = batch(np.resize(held_out, 2048))
+        denoiser = self._denoiser
+        optimiser = torch.optim.AdamW(denoiser.parameters(), lr=2e-3, weight_decay=0.1)
+        losses: list[float] = []
+        for _ in range(MOST_STEPS // STEPS_BETWEEN_CHECKS):
+            with torch.no_grad():
+                losses.append(float(denoiser.loss(*test)))
+            if losses[-1] == min(losses):
+                self._denoiser = copy.deepcopy(denoiser)
+            elif len(losses) - np.argmin(losses) > PATIENCE:
+                break
+            for _ in range(STEPS_BETWEEN_CHECKS):
+                optimiser.zero_grad()
+                denoiser.loss(*batch(self._rng.choice(training, BATCH))).backward()
+                optimiser.step()
+
+
+def _tensor(values: np.ndarray) -> Tensor:
+    return torch.as_tensor(values, dtype=torch.float32)

@@ -1,0 +1,15 @@
+"""A prior is anything that can be sampled. Searches use only its mean and covariance."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+type Prior = Callable[[np.random.Generator, int], np.ndarray]
+"""Given a generator and a number of samples, returns [sample, parameter]."""
+
+
+def normal_prior(mean: ArrayLike, sd: ArrayLike) -> Prior:
+    """Independent normal parameters. Put a bounded one on a log or logit scale."""
+    means, sds = np.broadcast_arrays(np.atleast_1d(mean), sd)
+    return lambda rng, size: rng.normal(means, sds, (size, len(means)))
