@@ -1,0 +1,63 @@
+"""Learn passengers' preferences from area counts, then predict an airport terminal under disruption."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from terminal_sim.agents import Option, Passenger
+    from terminal_sim.errors import InputError
+    from terminal_sim.fitting.calibrate import calibrate
+    from terminal_sim.fitting.fit import load_fit
+    from terminal_sim.model import TerminalModel
+    from terminal_sim.paper.demo import demo
+    from terminal_sim.planning.run import run
+    from terminal_sim.planning.whatif import whatif
+    from terminal_sim.report.save import save
+    from terminal_sim.study.check import check
+    from terminal_sim.study.counts import read_counts
+    from terminal_sim.study.study import init, load_study
+
+__all__ = [
+    "InputError",
+    "Option",
+    "Passenger",
+    "TerminalModel",
+    "calibrate",
+    "check",
+    "demo",
+    "init",
+    "load_fit",
+    "load_study",
+    "read_counts",
+    "run",
+    "save",
+    "whatif",
+]
+
+# Each is imported when first used, so that simulating needs no torch and `--help` needs nothing.
+_MODULES = {
+    "InputError": "errors",
+    "Option": "agents",
+    "Passenger": "agents",
+    "TerminalModel": "model",
+    "calibrate": "fitting.calibrate",
+    "check": "study.check",
+    "demo": "paper.demo",
+    "init": "study.study",
+    "load_fit": "fitting.fit",
+    "load_study": "study.study",
+    "read_counts": "study.counts",
+    "run": "planning.run",
+    "save": "report.save",
+    "whatif": "planning.whatif",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'terminal_sim' has no attribute '{name}'")
+    return getattr(import_module(f"terminal_sim.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

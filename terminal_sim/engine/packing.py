@@ -145,18 +145,17 @@ def pack_demand(
 
 def _show_up(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> ShowUp:
     if zone:
-        return ShowUp(
-            median_min=zone.median_min[flight.scheduled.hour], spread=zone.spread[flight.scheduled.hour]
-        )
+        return zone.show_up(flight.scheduled.hour)
     return terminal.demand.show_up_international if flight.international else terminal.demand.show_up
 
 
 def _per_seat(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> float:
-    """A fit holds for flights at the terminal's load factor. One with its own is scaled by it."""
-    if zone is None:
-        return flight.load_factor
-    usual = zone.per_seat[flight.scheduled.weekday()][flight.scheduled.hour]
-    return usual * flight.load_factor / terminal.demand.load_factor
+    usual = (
+        zone.per_seat[flight.scheduled.weekday()][flight.scheduled.hour]
+        if zone
+        else terminal.demand.load_factor
+    )
+    return usual * flight.relative_load
 
 
 def _kind_bits(kinds: Sequence[str]) -> int:

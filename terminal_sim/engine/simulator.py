@@ -1,7 +1,6 @@
 """A study and a scenario, ready to be run many times with other rewards and seeds."""
 
 from collections.abc import Mapping
-from datetime import timedelta
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from terminal_sim.engine.drivers import play
 from terminal_sim.engine.state import CLOCK, EVENT, NEVER, VISIT, World
 from terminal_sim.errors import InputError
 from terminal_sim.study.capacity import capacities
-from terminal_sim.study.clock import days_between, local_time, midnight_s
+from terminal_sim.study.clock import midnight_s
 from terminal_sim.study.demand import ZoneDemand
 from terminal_sim.study.scenario import Scenario
 from terminal_sim.study.study import Study
@@ -93,9 +92,7 @@ class Simulator:
 
     def _surges(self, seed: int) -> Surges:
         """Keyed by zone and date, so that a day is the same whichever others are run with it."""
-        zone = self.study.terminal.timezone
-        first, last = (local_time(moment, zone).date() for moment in (self.study.start_s, self.study.end_s))
-        days = days_between(first - timedelta(1), last)
+        zone, days = self.study.terminal.timezone, self.study.days
         factors = np.ones((len(self._fitted) + 1, len(days), 24))
         for row, (name, demand) in enumerate(self._fitted.items()):
             factors[row] = [

@@ -59,10 +59,12 @@ class Meter:
         self._has_facility = np.isin(np.arange(len(self._areas)), layout.front)
 
     def measure(self, world: World) -> Measures:
-        """Of a run that has reached the grid's end."""
+        """Of a run that has reached the grid's last interval."""
         grid = self.grid
         cells = np.zeros((len(self._areas), 1 + grid.size), CELL)
-        sheet = Sheet(cells, float(grid.start_s), float(grid.step_s), float(grid.end_s))
+        sheet = Sheet(
+            cells, float(grid.start_s), float(grid.step_s), float(min(grid.end_s, world.clock["now_s"]))
+        )
         tally(self._floor, world.visits[: world.clock["visits"]], np.full(len(world.passengers), -1), sheet)
         present = cells["net_entries"].cumsum(axis=1)[:, :-1] + cells["net_presence"][:, 1:]
         cells = cells[:, 1:]

@@ -80,7 +80,7 @@ def find_waits(visits: Records, end_s: float, since_s: np.ndarray, wait_s: np.nd
 
 @rule
 def _move(floor: Floor, sheet: Sheet, source: int, target: int, time_s: float) -> int:
-    """Take a passenger out of the areas that they leave and into those that they enter, enclosing ones too."""
+    """Count a passenger out of the areas that they leave and into the others, enclosing ones too."""
     if source == target or time_s >= sheet.end_s:
         return target
     column = _column(sheet, time_s)

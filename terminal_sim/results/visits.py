@@ -13,7 +13,7 @@ TIMES = ("set_off_s", "arrived_s", "joined_s", "started_s", "served_s", "left_s"
 
 
 def visit_table(simulator: Simulator, world: World) -> pd.DataFrame:
-    """One row for each trip to a facility. Times are seconds from the period's start, or NaN if not reached."""
+    """One row for each trip to a facility. Times are seconds into the period, or NaN if not reached."""
     terminal, visits = simulator.study.terminal, _visits(world)
     passengers = world.passengers[visits["passenger"]]
     since_s, wait_s = _waits(world)
@@ -59,7 +59,7 @@ def totals(terminal: Terminal, world: World) -> dict[str, float]:
 
 
 def shares(terminal: Terminal, world: World) -> dict[tuple[str, str], float]:
-    """Behaviour by (what, facility): the share who make each kind of stop, and each facility's share of a process."""
+    """By (kind, facility): the share who make each kind of stop, and each facility's share of a process."""
     visits = _visits(world)
     served = visits[visits["served_s"] < NEVER]
     found = {}

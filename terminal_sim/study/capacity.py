@@ -1,11 +1,9 @@
 """How many servers each facility has, moment by moment."""
 
-from collections.abc import Iterable
-from datetime import timedelta
+from collections.abc import Sequence
 
 import numpy as np
 
-from terminal_sim.study.clock import DAY_S, days_between, local_time
 from terminal_sim.study.hours import Opening
 from terminal_sim.study.scenario import Scenario
 from terminal_sim.study.study import Study
@@ -16,11 +14,7 @@ type Steps = tuple[np.ndarray, np.ndarray]
 
 def capacities(study: Study, scenario: Scenario) -> list[Steps]:
     """By facility: its own hours, overridden by the study's openings, overridden by the scenario."""
-    terminal, zone = study.terminal, study.terminal.timezone
-    first_s = min(study.start_s, *(flight.scheduled_s for flight in study.flights)) - study.longest_lead_s
-    days = days_between(
-        local_time(first_s, zone).date() - timedelta(1), local_time(study.end_s + DAY_S, zone).date()
-    )
+    terminal, zone, days = study.terminal, study.terminal.timezone, study.days
     openings: dict[str, list[Opening]] = {}
     for facility in terminal.facilities:
         openings[facility.id] = [
@@ -36,7 +30,7 @@ def capacities(study: Study, scenario: Scenario) -> list[Steps]:
     ]
 
 
-def _overlay(openings: Iterable[Opening], otherwise: int, usual: int) -> Steps:
+def _overlay(openings: Sequence[Opening], otherwise: int, usual: int) -> Steps:
     moments_s = np.unique([-np.inf, *(moment for o in openings for moment in (o.start_s, o.end_s))])
     servers = np.full(len(moments_s), otherwise)
     for opening in openings:

@@ -3,11 +3,10 @@
 import math
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 import numpy as np
-
-DAY_S = 86_400.0
 
 
 def moment_s(local: datetime, zone: ZoneInfo) -> float:
@@ -21,6 +20,10 @@ def midnight_s(day: date, zone: ZoneInfo) -> float:
 
 def local_time(moment: float, zone: ZoneInfo) -> datetime:
     return datetime.fromtimestamp(moment, zone)
+
+
+def span_in_words(start_s: float, end_s: float, zone: ZoneInfo) -> str:
+    return " to ".join(f"{local_time(moment, zone):%Y-%m-%d %H:%M}" for moment in (start_s, end_s))
 
 
 def days_between(first: date, last: date) -> list[date]:
@@ -51,6 +54,7 @@ class Grid:
     def starts_s(self) -> np.ndarray:
         return self.start_s + self.step_s * np.arange(self.size)
 
+    @cached_property
     def starts(self) -> list[datetime]:
         """Each interval's local start, with its UTC offset only if the clocks change on the way."""
         times = [local_time(start, self.zone) for start in self.starts_s]
@@ -58,10 +62,12 @@ class Grid:
             return times
         return [start.replace(tzinfo=None) for start in times]
 
+    @cached_property
     def days(self) -> np.ndarray:
         """Each interval's local date."""
-        return np.array([start.date() for start in self.starts()], dtype="datetime64[D]")
+        return np.array([start.date() for start in self.starts], dtype="datetime64[D]")
 
+    @cached_property
     def hours(self) -> np.ndarray:
         """Each interval's local hour."""
-        return np.array([start.hour for start in self.starts()])
+        return np.array([start.hour for start in self.starts])

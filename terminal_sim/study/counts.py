@@ -12,7 +12,7 @@ import pandas as pd
 from terminal_sim.errors import InputError, choices, some
 from terminal_sim.files import PathLike, fingerprint
 from terminal_sim.study.cells import local_times, numbers
-from terminal_sim.study.clock import Grid, local_time
+from terminal_sim.study.clock import Grid, span_in_words
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.hours import Opening
 from terminal_sim.study.study import MAX_CELLS, Study
@@ -76,7 +76,7 @@ class Counts:
 
 def long_table(grid: Grid, areas: tuple[str, ...], measure: Measure, values: np.ndarray) -> pd.DataFrame:
     """An [area, interval] matrix in the shape of a counts file."""
-    index = pd.MultiIndex.from_product([grid.starts(), areas], names=["time", "area"])
+    index = pd.MultiIndex.from_product([grid.starts, areas], names=["time", "area"])
     return pd.DataFrame({VALUE_COLUMN[measure]: values.T.ravel()}, index=index).reset_index()
 
 
@@ -123,7 +123,7 @@ def read_counts(
     notices = list(table.notices)
     scheduled = _on_days_with_flights(grid, study)
     if (
-        unscheduled := np.unique(grid.days()[~scheduled & (grid.starts_s >= study.start_s)])
+        unscheduled := np.unique(grid.days[~scheduled & (grid.starts_s >= study.start_s)])
         .astype(str)
         .tolist()
     ):
@@ -212,7 +212,7 @@ def _step(table: Table, moments_s: np.ndarray, areas: list[int], interval_min: f
 
 def _on_days_with_flights(grid: Grid, study: Study) -> np.ndarray:
     """Intervals in the period, on a day when someone on a listed flight can be in the terminal."""
-    days = grid.days()
+    days = grid.days
     in_period = grid.starts_s + grid.step_s > study.start_s
     listed = np.array(sorted({flight.scheduled.date() for flight in study.flights}), dtype=days.dtype)
     return in_period & (np.isin(days, listed) | _with_passengers(grid, study))
@@ -226,21 +226,18 @@ def _with_passengers(grid: Grid, study: Study) -> np.ndarray:
 
 
 def _no_overlap(table: Table, moments_s: np.ndarray, study: Study) -> InputError:
-    def span(start_s: float, end_s: float) -> str:
-        return " to ".join(
-            f"{local_time(t, study.terminal.timezone):%Y-%m-%d %H:%M}" for t in (start_s, end_s)
-        )
-
+    zone = study.terminal.timezone
+    counted = span_in_words(moments_s.min(), moments_s.max(), zone)
+    flown = span_in_words(study.flights[0].scheduled_s, study.flights[-1].scheduled_s, zone)
     return InputError(
-        f"{table.path}: the counts ({span(moments_s.min(), moments_s.max())}) do not overlap the flights "
-        f"({span(study.flights[0].scheduled_s, study.flights[-1].scheduled_s)}). "
+        f"{table.path}: the counts ({counted}) do not overlap the flights ({flown}). "
         "Pass --flights for the same days, and check --from and --to."
     )
 
 
 def _with_closures(counts: Counts, terminal: Terminal, scheduled: np.ndarray) -> Counts:
     """Missing means closed, but not for a day without any count: that is a lost report."""
-    days = counts.grid.days()
+    days = counts.grid.days
     reported = np.isin(days, days[~np.isnan(counts.values).all(axis=0)])
     can_close = np.isin(counts.areas, [facility.area for facility in terminal.facilities])
     notices = counts.notices

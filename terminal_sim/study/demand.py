@@ -27,7 +27,7 @@ class ShowUp(Frozen):
 
     median_min: Median = 95
     spread: Spread = 0.35
-    percent_by_min: dict[Annotated[float, Field(gt=0, le=1440)], Annotated[float, Field(ge=0)]] = {}
+    percent_by_min: dict[Annotated[float, Field(gt=0, le=1440)], Annotated[float, Field(ge=0)]] = Field({})
 
     @model_validator(mode="after")
     def _one_whole_curve(self) -> Self:
@@ -79,3 +79,6 @@ class ZoneDemand(Frozen):
     median_min: Annotated[tuple[Median, ...], Hourly]
     spread: Annotated[tuple[Spread, ...], Hourly]
     error: CountError
+
+    def show_up(self, hour: int) -> ShowUp:
+        return ShowUp(median_min=self.median_min[hour], spread=self.spread[hour])

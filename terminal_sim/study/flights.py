@@ -35,7 +35,8 @@ class Flight(NamedTuple):
     scheduled: datetime
     delay_s: float
     seats: int
-    load_factor: float
+    relative_load: float
+    """Its own load factor over the terminal's, or 1 if it has none."""
     zone: str
     international: bool
     allowed: frozenset[str]
@@ -69,7 +70,10 @@ def read_flights(path: Path, layout: Layout, order: DateOrder | None) -> tuple[l
 
     times = local_times(table, "time", terminal.timezone, order)
     seats = numbers(table, "seats", 0, MAX_SEATS)
-    load_factors = numbers(table, "load_factor", 0, 1)
+    relative_loads = [
+        1.0 if math.isnan(own) else own / terminal.demand.load_factor
+        for own in numbers(table, "load_factor", 0, 1)
+    ]
     delays_min = numbers(table, "delay_min", -1440, 7 * 1440)
     international = yes_or_no(table, "international")
     zones = table.parse(table.cells("zone"), lambda cell: _zone(cell, terminal))
@@ -88,9 +92,7 @@ def read_flights(path: Path, layout: Layout, order: DateOrder | None) -> tuple[l
             scheduled=times[record],
             delay_s=60 * delays_min[record] if delays_min[record] > 0 else 0,
             seats=int(seats[record]),
-            load_factor=terminal.demand.load_factor
-            if math.isnan(load_factors[record])
-            else load_factors[record],
+            relative_load=relative_loads[record],
             zone=zones[record],
             international=international[record],
             allowed=allowed[record],

@@ -10,6 +10,7 @@ from typing import Self
 from pydantic import ValidationInfo, model_validator
 
 from terminal_sim.errors import InputError
+from terminal_sim.files import fingerprint
 from terminal_sim.study.cells import DateOrder, local_times, numbers
 from terminal_sim.study.documents import Format, Frozen, plain_name, read_document
 from terminal_sim.study.hours import MAX_SERVERS, Opening, Window
@@ -52,7 +53,7 @@ class Scenario:
     name: str = "baseline"
     description: str = ""
     changes: tuple[Change, ...] = ()
-    path: Path | None = None
+    sha256: str = ""
 
     def openings(self, terminal: Terminal, days: Sequence[date]) -> Iterator[Opening]:
         for change in self.changes:
@@ -70,7 +71,7 @@ def read_scenario(path: Path, terminal: Terminal) -> Scenario:
         raise InputError(f"{path}: {error}") from None
     if name.casefold() == "baseline" and document.changes:
         raise InputError(f"{path}: the baseline is the terminal without changes. Rename the file.")
-    return Scenario(name, document.description, document.changes, path)
+    return Scenario(name, document.description, document.changes, fingerprint(path))
 
 
 def read_openings(path: Path, terminal: Terminal, order: DateOrder | None) -> tuple[list[Opening], list[str]]:

@@ -11,7 +11,7 @@ from terminal_sim import files
 from terminal_sim.errors import InputError, choices
 from terminal_sim.files import PathLike
 from terminal_sim.study.cells import YEARS, DateOrder
-from terminal_sim.study.clock import Grid, midnight_s
+from terminal_sim.study.clock import Grid, days_between, local_time, midnight_s
 from terminal_sim.study.demand import EARLIEST_MIN
 from terminal_sim.study.documents import read_document
 from terminal_sim.study.flights import Flight, read_flights
@@ -62,6 +62,21 @@ class Study:
         return 60 * max(
             EARLIEST_MIN, *demand.show_up.percent_by_min, *demand.show_up_international.percent_by_min, 0
         )
+
+    @property
+    def days(self) -> list[date]:
+        """The period's dates, with a margin at each end for those who come or leave round midnight."""
+        first, last = (
+            local_time(moment, self.terminal.timezone).date() for moment in (self.start_s, self.end_s)
+        )
+        return days_between(first - timedelta(2), last + timedelta(1))
+
+    def assumed_passengers(self, flights: Iterable[Flight]) -> float:
+        """On those of the flights that leave in the period, going by the terminal file."""
+        seats = sum(
+            flight.seats * flight.relative_load for flight in flights if self.departs_in_period(flight)
+        )
+        return seats * self.terminal.demand.load_factor
 
     def departs_in_period(self, flight: Flight) -> bool:
         return self.start_s <= flight.scheduled_s < self.end_s
@@ -183,8 +198,10 @@ def _in_period(study: Study, first: date | None, last: date | None, source: Path
     if first and last and last < first:
         raise InputError(f"--to {last} is before --from {first}. Swap them.")
     zone = study.terminal.timezone
-    start_s = midnight_s(first, zone) if first else study.flights[0].scheduled_s - study.longest_lead_s
-    end_s = midnight_s(last + timedelta(1), zone) if last else max(f.departure_s for f in study.flights) + 1
+    earliest_s = study.flights[0].scheduled_s - study.longest_lead_s
+    hours = Grid.covering(earliest_s, max(flight.departure_s for flight in study.flights) + 1, 3600, zone)
+    start_s = midnight_s(first, zone) if first else hours.start_s
+    end_s = midnight_s(last + timedelta(1), zone) if last else hours.end_s
     study_in_period = study.during([(start_s, end_s)])
     dates = f"{study.flights[0].scheduled:%Y-%m-%d} to {study.flights[-1].scheduled:%Y-%m-%d}"
     if not any(map(study_in_period.departs_in_period, study_in_period.flights)):

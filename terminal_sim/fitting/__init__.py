@@ -1,0 +1,1 @@
+"""The terminal as a calibration problem, the demand fit, and stored fits."""

@@ -1,0 +1,86 @@
+"""Which counts can tell a zone's demand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+
+from terminal_sim.engine.state import NEVER
+from terminal_sim.study.counts import Counts
+from terminal_sim.study.flights import Flight
+from terminal_sim.study.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Catchment:
+    """Zones, and the counted areas through which all of their passengers in one stage pass, and no others."""
+
+    zones: tuple[str, ...]
+    areas: tuple[str, ...]
+    counts: Counts
+    flights: list[Flight]
+    share: float
+    """Of those passengers, who take the stage."""
+
+    @property
+    def name(self) -> str:
+        return f"Zone {', '.join(zone or '(none)' for zone in self.zones)}" if any(self.zones) else "Demand"
+
+    @property
+    def by_area(self) -> np.ndarray:
+        """[area, interval], with zero for closed and NaN for a gap."""
+        rows = [self.counts.areas.index(area) for area in self.areas]
+        return np.where(self.counts.closed[rows], 0, self.counts.values[rows])
+
+    @property
+    def totals(self) -> np.ndarray:
+        return self.by_area.sum(axis=0)
+
+
+def find_catchments(study: Study, observed: Sequence[Counts]) -> list[Catchment]:
+    """Every zone whose demand the counts can tell, by the stage that most of its passengers take."""
+    terminal = study.terminal
+    found = []
+    for stage in terminal.stages[:-1]:
+        share = sum(kind.share for kind in terminal.passenger_types if stage.id in kind.stages)
+        mixed = {facility.area for facility in terminal.facilities if facility.kind != stage.process}
+        for zones, areas in _zones_sharing_areas(study, stage.id, stage.process):
+            for counts in observed:
+                if counts.measure == "throughput" and set(areas) <= set(counts.areas) - mixed:
+                    flights = [flight for flight in study.flights if flight.zone in zones]
+                    found.append(Catchment(zones, areas, counts, flights, share))
+    chosen: list[Catchment] = []
+    for catchment in sorted(found, key=lambda catchment: -catchment.share):
+        is_new = not any(set(catchment.zones) & set(other.zones) for other in chosen)
+        if is_new and catchment.share and np.nansum(catchment.totals) > 0:
+            chosen.append(catchment)
+    return chosen
+
+
+def calls_for_fit(study: Study, catchment: Catchment) -> bool:
+    """Several days do. A single one does only if its total is not what the assumed demand gives."""
+    seen = ~np.isnan(catchment.totals)
+    if len(np.unique(catchment.counts.grid.days[seen])) > 1:
+        return True
+    assumed = catchment.share * study.assumed_passengers(catchment.flights)
+    return bool(abs(np.nansum(catchment.totals) - assumed) > 4 * np.sqrt(assumed))
+
+
+def _zones_sharing_areas(
+    study: Study, stage: str, process: str
+) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+    terminal, uses = study.terminal, nx.Graph()
+    for zone, allowed in {(flight.zone, flight.allowed) for flight in study.flights}:
+        for kind in terminal.passenger_types:
+            if stage in kind.stages:
+                onward_s = study.layout.route(kind, allowed).onward_s
+                areas = [
+                    terminal.facilities[f].area for f in terminal.of_kind(process) if onward_s[f] < NEVER
+                ]
+                uses.add_edges_from((("zone", zone), ("area", area)) for area in areas)
+
+    def names(group: set[tuple[str, str]], role: str) -> tuple[str, ...]:
+        return tuple(sorted(name for its_role, name in group if its_role == role))
+
+    return sorted((names(group, "zone"), names(group, "area")) for group in nx.connected_components(uses))

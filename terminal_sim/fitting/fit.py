@@ -1,0 +1,91 @@
+"""A fit, and how it is stored: results only, nothing of the search that found them."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+from pydantic import ValidationError
+
+from terminal_sim import files
+from terminal_sim.behaviour.rewards import Action, RewardTable
+from terminal_sim.errors import InputError
+from terminal_sim.files import PathLike
+from terminal_sim.study.demand import ZoneDemand
+from terminal_sim.study.documents import Frozen
+from terminal_sim.study.terminal import Behaviour
+
+FORMAT = 1
+INDEX_FILE, TABLES_FILE = "fit.json", "fit.safetensors"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """Learned preferences and demand. It applies to any terminal that shares facility ids with it."""
+
+    central: RewardTable
+    ensemble: tuple[RewardTable, ...]
+    behaviour: Behaviour
+    demand: dict[str, ZoneDemand]
+    """By zone. Flights without one are in the zone ""."""
+    sha256: str = ""
+    """Of its fit.json, if it was loaded."""
+
+    def __repr__(self) -> str:
+        return f"<Fit: {len(self.ensemble)} reward tables, demand for {len(self.demand)} zones>"
+
+
+class _Index(Frozen):
+    format: int
+    tables_sha256: str
+    actions: tuple[Action, ...]
+    behaviour: Behaviour
+    demand: dict[str, ZoneDemand]
+
+
+def fit_files(fit: Fit) -> dict[str, str | bytes]:
+    """Row 0 of the arrays `mu` and `sigma` is the central table, and the others are the ensemble."""
+    tables = (fit.central, *fit.ensemble)
+    arrays = {"mu": np.array([t.mu for t in tables]), "sigma": np.array([t.sigma for t in tables])}
+    content = safetensors.numpy.save(arrays)
+    index = _Index(
+        format=FORMAT,
+        tables_sha256=hashlib.sha256(content).hexdigest(),
+        actions=fit.central.actions,
+        behaviour=fit.behaviour,
+        demand=fit.demand,
+    )
+    return {TABLES_FILE: content, INDEX_FILE: index.model_dump_json(indent=1) + "\n"}
+
+
+def load_fit(folder: PathLike) -> Fit:
+    """Open the fit that a calibration stored in a folder."""
+    path = Path(folder) / INDEX_FILE
+    if not path.is_file():
+        raise InputError(f"{folder} holds no {INDEX_FILE}. Name the folder that `calibrate --out` wrote.")
+    damaged = InputError(f"The fit in {folder} is damaged. Copy its files again, or calibrate again.")
+    try:
+        document = json.loads(files.read_bytes(path))
+        version = document["format"]
+    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
+        raise damaged from None
+    if version != FORMAT:
+        raise InputError(
+            f"{path} has format {version}, and this release reads {FORMAT}. Upgrade terminal-sim."
+        )
+    try:
+        index = _Index.model_validate(document)
+    except ValidationError:
+        raise damaged from None
+    content = files.read_bytes(path.with_name(TABLES_FILE))
+    if hashlib.sha256(content).hexdigest() != index.tables_sha256:
+        raise damaged
+    arrays = safetensors.numpy.load(content)
+    if arrays["mu"].shape[1] != sum(len(action.states) for action in index.actions):
+        raise damaged
+    central, *ensemble = (
+        RewardTable(index.actions, *row) for row in zip(arrays["mu"], arrays["sigma"], strict=True)
+    )
+    return Fit(central, tuple(ensemble), index.behaviour, index.demand, files.fingerprint(path))

@@ -1,0 +1,80 @@
+"""What a calibration hands back. Reading it needs no torch."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from terminal_sim.fitting.catchments import Catchment
+from terminal_sim.fitting.fit import Fit
+from terminal_sim.study.counts import Counts
+from terminal_sim.study.demand import CountError, ZoneDemand
+from terminal_sim.study.study import Study
+
+
+class DemandFit(NamedTuple):
+    catchment: Catchment
+    demand: ZoneDemand
+    expected: np.ndarray
+    """The catchment's total, by interval."""
+    area_errors: dict[str, CountError]
+
+    @property
+    def wape(self) -> float:
+        """On the fitted days: the sum of absolute errors over the sum of counts."""
+        return float(
+            np.nansum(np.abs(self.catchment.totals - self.expected)) / np.nansum(self.catchment.totals)
+        )
+
+    @property
+    def per_seat(self) -> float:
+        """Over all of the catchment's flights."""
+        flights = self.catchment.flights
+        rates = [
+            self.demand.per_seat[f.scheduled.weekday()][f.scheduled.hour] * f.relative_load for f in flights
+        ]
+        return float(np.average(rates, weights=[flight.seats for flight in flights]))
+
+    @property
+    def median_min(self) -> float:
+        flights = self.catchment.flights
+        medians = [self.demand.median_min[flight.scheduled.hour] for flight in flights]
+        return float(np.average(medians, weights=[flight.seats for flight in flights]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Calibration:
+    """What `calibrate` returns.
+
+    Attributes:
+        fit: For `run`, `whatif` and `TerminalModel`.
+        history: `simulations` spent, and the estimate's `delta_q` on fresh seeds at that point.
+        noise_floor: The mean ΔQ between two runs of the fit: about what a perfect fit would score.
+        behaviour: The share who make each `kind` of stop or use each `facility`, as `share`, `low` and
+            `high` (a 90% interval), and the same before the counts were seen, as `prior_...`.
+        notices: What the user should know about the inputs.
+    """
+
+    fit: Fit
+    history: pd.DataFrame
+    noise_floor: float
+    behaviour: pd.DataFrame
+    notices: tuple[str, ...]
+    study: Study
+    observed: tuple[Counts, ...]
+    compared: list[tuple[Counts, np.ndarray]]
+    """Each sampled day of each counts file, and the fit's mean for it."""
+    demand_fits: list[DemandFit]
+    settings: dict[str, Any]
+
+    @property
+    def delta_q(self) -> float:
+        """The Frobenius distance of a single run from the counts, averaged over fresh seeds."""
+        return float(self.history["delta_q"].iloc[-1])
+
+    @property
+    def counted_kinds(self) -> set[str]:
+        """The kinds of facility of which at least one has a count of its own."""
+        areas = {area for counts in self.observed if counts.measure != "wait" for area in counts.areas}
+        return {facility.kind for facility in self.study.terminal.facilities if facility.area in areas}

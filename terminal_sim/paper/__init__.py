@@ -1,0 +1,1 @@
+"""Experiments with a hidden truth, as in the paper."""

@@ -1,0 +1,125 @@
+"""The main job from end to end, on counts made from a truth that the search never sees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from terminal_sim.engine.draws import key_of
+from terminal_sim.fitting.calibrate import Calibration, calibrate
+from terminal_sim.fitting.fit import Fit
+from terminal_sim.planning.run import Run, run
+from terminal_sim.planning.whatif import WhatIf, whatif
+from terminal_sim.results.visits import shares
+from terminal_sim.study.counts import Counts
+from terminal_sim.study.study import load_study
+from terminal_sim.workers import Progress, in_parallel, quiet
+
+CLOSURES = ("q11-closed", "q15-q16-closed")
+SCORING_RUNS = 40
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Demo:
+    """What `demo` returns.
+
+    Attributes:
+        calibration: On one run of the truth in the baseline.
+        prediction: The fit's, for the two closures.
+        truth: The same comparison made with the truth, on the same seeds.
+        delta_q: The mean distance from the counts of single runs of the fit, on fresh seeds.
+        noise_floor: The same for the truth itself.
+        errors: By closure, the distance of mean occupancy from the truth's, for the `fit` and for the
+            `prior` mean, and the `ratio` of the two.
+    """
+
+    calibration: Calibration
+    prediction: WhatIf
+    truth: WhatIf
+    delta_q: float
+    noise_floor: float
+    errors: pd.DataFrame
+    true_behaviour: pd.Series
+    seed: int
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self.prediction.notices
+
+    @property
+    def error_ratio(self) -> float:
+        """The geometric mean over both closures."""
+        return float(np.exp(np.log(self.errors["ratio"]).mean()))
+
+
+def demo(
+    *, budget: int = 2000, seed: int = 0, workers: int | None = None, progress: Progress = quiet
+) -> Demo:
+    """Make counts from the paper's R*, learn preferences from them alone, and predict two closures."""
+    study = load_study("shuangliu")
+    counting_seed, scoring_seed = (int(key_of(seed, purpose)) >> 1 for purpose in ("counting", "scoring"))
+    progress("Making synthetic counts (the first run compiles the engine)", 0, 1)
+    counted = run(study, rewards="paper", seed=counting_seed).mean
+    progress("Making synthetic counts (the first run compiles the engine)", 1, 1)
+    no_closures = np.zeros(counted.occupancy.shape, dtype=bool)
+    counts = Counts(
+        "synthetic counts", "occupancy", counted.grid, counted.areas, counted.occupancy, no_closures
+    )
+    calibration = calibrate(study, counts, budget=budget, seed=seed, workers=workers, progress=progress)
+
+    def fresh(scenario: str, fit: Fit | None = None) -> Run:
+        return run(
+            study, scenario=scenario, fit=fit, replications=SCORING_RUNS, seed=scoring_seed, workers=workers
+        )
+
+    def compare(fit: Fit | None = None, rewards: str | None = None, progress: Progress = quiet) -> WhatIf:
+        return whatif(
+            study,
+            CLOSURES,
+            fit=fit,
+            rewards=rewards,
+            replications=SCORING_RUNS,
+            seed=scoring_seed,
+            workers=workers,
+            progress=progress,
+        )
+
+    def delta_q(runs: Run) -> float:
+        return float(
+            np.mean([np.linalg.norm(one.measures.occupancy - counts.values) for one in runs.replications])
+        )
+
+    prediction = compare(calibration.fit, progress=progress)
+    progress("Scoring against the hidden truth", 0, 1)
+    truth = compare(rewards="paper")
+    errors = pd.DataFrame(
+        {
+            name: [
+                np.linalg.norm(fresh(one, fit).mean.occupancy - truth.runs[one].mean.occupancy)
+                for one in CLOSURES
+            ]
+            for name, fit in (("fit", calibration.fit), ("prior", None))
+        },
+        index=CLOSURES,
+    )
+    result = Demo(
+        calibration=calibration,
+        prediction=prediction,
+        truth=truth,
+        delta_q=delta_q(fresh("baseline", calibration.fit)),
+        noise_floor=delta_q(truth.baseline),
+        errors=errors.assign(ratio=errors["fit"] / errors["prior"]),
+        true_behaviour=_behaviour(truth.baseline, scoring_seed, workers),
+        seed=seed,
+    )
+    progress("Scoring against the hidden truth", 1, 1)
+    return result
+
+
+def _behaviour(runs: Run, seed: int, workers: int | None) -> pd.Series:
+    simulator = runs.preferences.simulator(runs.study, runs.scenario)
+
+    def one(number: int) -> dict[tuple[str, str], float]:
+        return shares(runs.study.terminal, simulator.run(runs.preferences.central, seed + number))
+
+    return pd.DataFrame(in_parallel(one, range(SCORING_RUNS), workers)).mean()

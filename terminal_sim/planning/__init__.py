@@ -1,0 +1,1 @@
+"""Runs, and what-if comparisons between them."""

@@ -1,0 +1,1 @@
+"""Results as files: tables, summaries and the report. Presentation only."""

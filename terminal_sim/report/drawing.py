@@ -1,0 +1,62 @@
+"""What every plot shares: the style, the time axis, and embedding in a page."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable
+from functools import wraps
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import dates
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from terminal_sim.study.clock import Grid
+
+# From Okabe and Ito's palette, which the colour-blind can tell apart.
+BLUE, ORANGE, GREY, BLACK = "#0072B2", "#D55E00", "#8a8a8a", "#111111"
+WIDTH_IN = 10.0
+
+STYLE = {
+    "font.size": 10,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "sans-serif"],
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a $ in an area's name is a $
+    "svg.fonttype": "none",  # the browser draws text, in any script
+    "svg.hashsalt": "terminal-sim",
+}
+
+
+def embedded[**P](draw: Callable[P, Figure]) -> Callable[P, str]:
+    """Make a function that draws a figure return it as a data address for an <img>."""
+
+    @wraps(draw)
+    def address(*args: P.args, **kwargs: P.kwargs) -> str:
+        svg = io.BytesIO()
+        with mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            draw(*args, **kwargs).savefig(svg, format="svg", metadata={"Date": None})
+        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+    return address
+
+
+def figure(height_in: float) -> Figure:
+    return Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
+
+
+def edges(grid: Grid) -> np.ndarray:
+    """The intervals' bounds, in matplotlib's days."""
+    return (grid.start_s + grid.step_s * np.arange(grid.size + 1)) / 86_400
+
+
+def time_axis(axes: Axes, grid: Grid) -> None:
+    locator = dates.AutoDateLocator(tz=grid.zone, minticks=3, maxticks=7)
+    pattern = "%H:%M" if grid.size * grid.step_s <= 90_000 else "%d %b\n%H:%M"
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(dates.DateFormatter(pattern, tz=grid.zone))
