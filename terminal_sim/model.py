@@ -48,7 +48,7 @@ class TerminalModel(mesa.Model):
         passenger_class: type[Passenger] = Passenger,
         rng: int = 0,
     ) -> None:
-        super().__init__(rng=rng)
+        super().__init__(rng=int(rng))
         self.study = study if isinstance(study, Study) else load_study(study)
         preferences = preferences_for(self.study, fit, rewards)
         self._simulator = preferences.simulator(self.study, self.study.scenario(scenario))

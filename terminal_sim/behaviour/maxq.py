@@ -129,12 +129,12 @@ def _first_sight(
 
 @rule
 def _least_tried(scene: Record, tables: Tables, state: int) -> int:
-    """The legal stop tried least in a state, or -1."""
-    least, fewest = -1, 1 << 30
+    """The legal stop tried least in a state, and of several the most promising. Or else -1."""
+    least, fewest, best_q = -1, 1 << 30, -np.inf
     for option in range(scene.processes, scene.options):
         entry = tables.entries[state, option]
-        if entry.legal and entry.tries < fewest:
-            least, fewest = option, entry.tries
+        if entry.legal and (entry.tries < fewest or (entry.tries == fewest and entry.v + entry.c > best_q)):
+            least, fewest, best_q = option, entry.tries, entry.v + entry.c
     return least
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from terminal_sim.errors import some
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.planning.run import Run
-from terminal_sim.planning.whatif import WhatIf
+from terminal_sim.planning.whatif import WHOLE, WhatIf
 from terminal_sim.study.clock import local_time
 
 if TYPE_CHECKING:

@@ -1,0 +1,121 @@
+"""MAXQ against dynamic programming, on the decisions that passengers really face."""
+
+import math
+from collections import Counter
+from functools import cache
+
+import pytest
+import yaml
+from builders import study_of
+
+import terminal_sim as ts
+from terminal_sim.behaviour.paper_rewards import paper_rewards
+from terminal_sim.behaviour.prior import prior_mean, sample_prior
+from terminal_sim.behaviour.rewards import RewardTable
+from terminal_sim.engine import drivers
+from terminal_sim.engine.simulator import Simulator
+from terminal_sim.study.study import BUNDLED
+import numpy as np
+
+
+def optimal_values(outlook, table, gamma):
+    """Q* of each legal facility, over every order of stops. It shares no code with the learner."""
+    scene = dict(zip(outlook.scene.dtype.names, outlook.scene.item(), strict=True))
+    options = [dict(zip(outlook.options.dtype.names, row, strict=True)) for row in outlook.options[: scene["options"]].tolist()]
+
+    def free_level(elapsed_s):
+        minutes = (scene["free_s"] - elapsed_s) / 60
+        return 0 if minutes < 50 else 1 if minutes < 90 else 2
+
+    @cache
+    def q_values(place, elapsed_s, visited):
+        values = {}
+        for option in options:
+            walk_s = outlook.walk_s.item(place, option["place"])
+            if visited & option["kind_bit"] or elapsed_s + walk_s >= option["latest_s"]:
+                continue
+            free, queue = free_level(elapsed_s + walk_s), option["queue_level"]
+            middle = [free_level(elapsed_s), scene["process_queue"]] if option["kind_bit"] else []
+            levels = [*divmod(scene["stage_state"], 3), *middle, free, queue]
+            row = option["first_row"] + int("".join(map(str, levels)), 3)
+            z = scene["taste_for_time"] * (free - 1) + scene["taste_for_queue"] * (queue - 1) + option["taste"]
+            z /= math.hypot(free - 1, queue - 1, 1)
+            value = table.mu.item(row) + table.sigma.item(row) * z - (walk_s + option["wait_s"] + option["onward_s"]) / 60
+            if option["kind_bit"]:
+                later_s = elapsed_s + walk_s + option["wait_s"] + option["stay_s"]
+                value += gamma * max(q_values(option["place"], later_s, visited | option["kind_bit"]).values())
+            values[option["facility"]] = value
+        return values
+
+    return q_values(scene["place"], 0.0, scene["kinds_visited"])
+
+
+def agreement(study, rewards, scenario=None, every=3):
+    """The share of optimal choices among those with several legal actions, and how many options those had."""
+    simulator = Simulator(study, study.scenario(scenario))
+    table = rewards(simulator.actions)
+    world, agreed, sizes, decisions = simulator.start(table, seed=5), [], Counter(), 0
+    while True:
+        who, facility = drivers.next_choice(world, study.end_s)
+        if who < 0:
+            return np.mean(agreed), sizes
+        decisions += 1
+        if decisions % every == 0:
+            values = optimal_values(world.outlook, table, study.terminal.behaviour.gamma)
+            if len(values) > 1:
+                agreed.append(values[facility] >= max(values.values()) - 1e-6)
+                sizes[len(values)] += 1
+        drivers.apply(world, who, facility)
+
+
+def from_the_prior(actions):
+    return RewardTable.from_parameters(actions, sample_prior(actions, np.random.default_rng(3), 1)[0])
+
+
+def shuangliu_with(folder, extra_stops=(), **behaviour):
+    terminal = yaml.safe_load((BUNDLED / "shuangliu/terminal.yaml").read_text()) | {"behaviour": behaviour}
+    terminal["facilities"] += [{"id": f"{kind}-{area}", "area": area, "kind": kind, "servers": 50} for kind, area in extra_stops]
+    return study_of(folder, terminal, (BUNDLED / "shuangliu/flights.csv").read_text())
+
+
+NINE_ON_EACH_SIDE = [
+    *[("food", "Q1"), ("shop", "Q2"), ("shop", "Q3"), ("restroom", "Q1"), ("restroom", "Q3")],
+    *[(kind, area) for kind in ("food", "shop", "restroom") for area in ("Q5", "Q6")],
+]
+
+
+@pytest.mark.parametrize("scenario", ["baseline", "q15-q16-closed"])
+@pytest.mark.parametrize("rewards", [paper_rewards, prior_mean, from_the_prior])
+def test_maxq_makes_the_optimal_choice(shuangliu, rewards, scenario):
+    share, sizes = agreement(shuangliu, rewards, scenario)
+    print(f"{share:.2%} of {sizes.total()} decisions")
+    assert sizes.total() > 2000
+    assert share >= 0.95
+
+
+@pytest.mark.parametrize("rewards", [paper_rewards, from_the_prior])
+def test_maxq_makes_the_optimal_choice_among_nine_stops(tmp_path, rewards):
+    share, sizes = agreement(shuangliu_with(tmp_path, NINE_ON_EACH_SIDE), rewards, every=7)
+    print(f"{share:.2%} of {sizes.total()} decisions")
+    assert max(sizes) == 9 + 4
+    assert share >= 0.95
+
+
+def test_the_choices_are_learned_so_one_rehearsal_is_not_enough(tmp_path):
+    share, _ = agreement(shuangliu_with(tmp_path, rehearsals=1), paper_rewards)
+    print(f"{share:.2%}")
+    assert share < 0.9
+
+
+def test_a_smaller_alpha_and_gamma_converge_on_the_discounted_optimum(tmp_path):
+    share, _ = agreement(shuangliu_with(tmp_path, alpha=0.5, gamma=0.8, rehearsals=100), paper_rewards)
+    assert share >= 0.95
+
+
+def test_no_stop_is_worth_the_flight(tmp_path, shuangliu):
+    rewards = ts.run(shuangliu).rewards
+    rewards.loc[rewards.kind.isin(["food", "shop", "restroom"]), "mu"] = 1000
+    rewards.to_csv(tmp_path / "greedy.csv", index=False)
+    result = ts.run(shuangliu, rewards=tmp_path / "greedy.csv")
+    assert result.visits().query("kind == 'food'").passenger.nunique() > 2000
+    assert result.totals["missed"] < 0.02 * result.totals["passengers"]

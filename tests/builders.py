@@ -1,0 +1,91 @@
+"""Small studies, written as files and read back as a user's would be."""
+
+import copy
+from datetime import datetime, timedelta
+
+import numpy as np
+import yaml
+
+import terminal_sim as ts
+
+DAY = datetime(2026, 3, 14)
+FLIGHTS = "flight,date,std,seats\nXA 1,2026-03-14,08:00,150\nXA 2,2026-03-14,09:00,150\n"
+
+SMALL = {
+    "name": "Small",
+    "areas": [
+        {"id": "Hall", "floor_m2": 2000, "x_m": 0, "y_m": 0},
+        {"id": "Desks", "floor_m2": 100, "x_m": -20, "y_m": 0, "inside": "Hall"},
+        {"id": "Cafe", "floor_m2": 100, "x_m": 20, "y_m": 0, "inside": "Hall"},
+        {"id": "North", "floor_m2": 60, "x_m": -10, "y_m": 30, "inside": "Hall"},
+        {"id": "South", "floor_m2": 60, "x_m": 10, "y_m": 30, "inside": "Hall"},
+        {"id": "Pier", "floor_m2": 2000, "x_m": 0, "y_m": 80},
+        {"id": "Gate", "floor_m2": 600, "x_m": 0, "y_m": 120, "inside": "Pier"},
+    ],
+    "links": [
+        {"from": "Hall", "to": "Desks", "length_m": 20},
+        {"from": "Hall", "to": "Cafe", "length_m": 20},
+        {"from": "Hall", "to": "North", "length_m": 30},
+        {"from": "Hall", "to": "South", "length_m": 40},
+        {"from": "North", "to": "Pier", "length_m": 50, "one_way": True},
+        {"from": "South", "to": "Pier", "length_m": 50, "one_way": True},
+        {"from": "Pier", "to": "Gate", "length_m": 40},
+    ],
+    "facilities": [
+        {"area": "Desks", "kind": "check-in", "servers": 12},
+        {"area": "North", "kind": "security", "servers": 1},
+        {"area": "South", "kind": "security", "servers": 1},
+        {"area": "Gate", "kind": "gate", "servers": 2},
+        {"area": "Cafe", "kind": "food", "servers": 80},
+    ],
+    "stages": [{"id": "check-in"}, {"id": "security"}, {"id": "boarding", "process": "gate"}],
+    "passenger_types": [
+        {"id": "all", "share": 1, "stages": ["check-in", "security", "boarding"], "entrances": ["Hall"]}
+    ],
+}
+
+
+def small(**changes):
+    return copy.deepcopy(SMALL) | changes
+
+
+def write_study(folder, terminal=SMALL, flights=FLIGHTS, **scenarios):
+    (folder / "scenarios").mkdir(parents=True, exist_ok=True)
+    (folder / "terminal.yaml").write_text(yaml.safe_dump(terminal, sort_keys=False, default_flow_style=None))
+    (folder / "flights.csv").write_text(flights)
+    for name, changes in scenarios.items():
+        (folder / "scenarios" / f"{name}.yaml").write_text(yaml.safe_dump({"changes": changes}))
+    return folder
+
+
+def study_of(folder, terminal=SMALL, flights=FLIGHTS, **scenarios):
+    return ts.load_study(write_study(folder, terminal, flights, **scenarios))
+
+
+def queues_in_line(folder, stations, arrivals_an_hour, hours):
+    """Poisson arrivals through stations in a row, given as facility settings.
+
+    Each passenger has a flight of their own, at a Poisson time, and comes 20 hours before it.
+    """
+    names = [f"S{number}" for number in range(len(stations))]
+    areas = ["Door", *names, "Gate"]
+    terminal = {
+        "name": "Queues",
+        "areas": [{"id": area, "floor_m2": 1e5, "x_m": 0, "y_m": 0} for area in areas],
+        "links": [{"from": a, "to": b, "length_m": 10} for a, b in zip(areas, areas[1:], strict=False)],  # noqa: RUF007
+        "facilities": [
+            *({"area": name, "kind": name, **station} for name, station in zip(names, stations, strict=True)),
+            {"area": "Gate", "kind": "gate", "servers": 1000},
+        ],
+        "stages": [*({"id": name} for name in names), {"id": "gate"}],
+        "passenger_types": [{"id": "all", "share": 1, "stages": [*names, "gate"], "entrances": ["Door"]}],
+        "demand": {"load_factor": 1, "show_up": {"percent_by_min": {1199.99: 0, 1200: 100}}},
+    }
+    gaps_s = np.random.default_rng(0).exponential(3600 / arrivals_an_hour, arrivals_an_hour * hours)
+    rows = (f"F{n},{DAY + timedelta(seconds=round(s))},1" for n, s in enumerate(gaps_s.cumsum()))
+    return study_of(folder, terminal, "\n".join(["flight,std,seats", *rows]))
+
+
+def by_area(table):
+    """A run's table as [time, area]."""
+    return table.pivot(index="time", columns="area", values=table.columns[-1])

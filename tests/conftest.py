@@ -1,0 +1,29 @@
+import pytest
+from builders import small, study_of
+from hypothesis import settings
+
+import terminal_sim as ts
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shuangliu():
+    return ts.load_study("shuangliu")
+
+
+@pytest.fixture
+def study(tmp_path):
+    return study_of(tmp_path / "study")
+
+
+@pytest.fixture(scope="session")
+def calibrated(tmp_path_factory):
+    """The small terminal, fitted to one run of R*. Its folder holds `study`, `truth` and `fit`."""
+    folder = tmp_path_factory.mktemp("calibrated")
+    study = study_of(folder / "study", small(), north=[{"close": "North"}])
+    ts.save(ts.run(study, rewards="paper", seed=77), folder / "truth")
+    calibration = ts.calibrate(study, ts.read_counts(folder / "truth/occupancy.csv", study), budget=400, workers=2)
+    ts.save(calibration, folder / "fit")
+    return folder, calibration
