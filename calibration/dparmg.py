@@ -11,10 +11,12 @@ and make it too sure of itself. So proposals ask instead for residuals that are 
 wide as the simulator's noise. They then hardly favour any candidate that the data could accept.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from calibration.diffusion import Diffusion
-from calibration.problem import Log
+from calibration.problem import Evaluations, Log
 
 COMPONENTS = 32
 NOISE_WIDTHS = 2.5
@@ -30,9 +32,9 @@ class ResidualDiffusion:
         wanted = max(len(log.rounds[0].latents), int(NEAREST_SHARE * len(latents)))
         nearest = np.argsort(np.linalg.norm(residuals, axis=1))[:wanted]
         latents, residuals = latents[nearest], residuals[nearest]
-        basis = _principal_components(residuals, min(COMPONENTS, len(latents) // 6))
-        self._summaries = residuals @ basis
-        noise = (log.checks[-1].residuals @ basis).std(axis=0, ddof=1)
+        self._basis = _principal_components(residuals, min(COMPONENTS, len(latents) // 6))
+        self._summaries = residuals @ self._basis
+        noise = (log.checks[-1].residuals @ self._basis).std(axis=0, ddof=1)
         self._narrowing = np.minimum(1, NOISE_WIDTHS * noise / self._summaries.std(axis=0))
 
         design = np.column_stack([np.ones(len(latents)), self._summaries])
@@ -49,8 +51,10 @@ class ResidualDiffusion:
     def ensemble(self, size: int) -> np.ndarray:
         return self._sample(np.zeros((size, self._summaries.shape[1])))
 
-    def estimate(self) -> np.ndarray:
-        return self.ensemble(1000).mean(axis=0)
+    def estimate(self, try_out: Callable[[np.ndarray], Evaluations]) -> np.ndarray:
+        """Good candidates lie along a curved ridge, and their mean lies off it. One more step goes back."""
+        mean = self.ensemble(1000).mean(axis=0)
+        return mean - try_out(mean).residuals.mean(axis=0) @ self._basis @ self._coefficients[1:]
 
     def _sample(self, asked: np.ndarray) -> np.ndarray:
         linear_part = self._coefficients[0] + asked @ self._coefficients[1:]
@@ -60,5 +64,5 @@ class ResidualDiffusion:
 def _principal_components(residuals: np.ndarray, most: int) -> np.ndarray:
     """[cell, component], scaled to give each component unit variance. A zero residual stays zero."""
     _, sizes, directions = np.linalg.svd(residuals - residuals.mean(axis=0), full_matrices=False)
-    kept = np.flatnonzero(sizes > 1e-8 * max(sizes[0], 1e-300))[:most]
+    kept = np.flatnonzero(sizes > 1e-8 * np.linalg.norm(residuals))[:most]
     return directions[kept].T / sizes[kept] * np.sqrt(len(residuals))

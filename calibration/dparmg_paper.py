@@ -26,8 +26,8 @@ class Algorithm1:
         asked = ALPHA * delta_q.min() * (1 - self._rng.random((size, 1)))  # 5: 0 < ΔQ' <= alpha
         return mean + sd * model.sample(asked / unit - 1)  # 6
 
-    def estimate(self) -> np.ndarray:
-        return self._dataset.latents[self._dataset.delta_q.argmin()]  # 11
-
     def ensemble(self, size: int) -> np.ndarray:
-        return self.estimate()[None]
+        return self._dataset.latents[[self._dataset.delta_q.argmin()]]  # 11
+
+    def estimate(self, try_out: object) -> np.ndarray:
+        return self.ensemble(1)[0]

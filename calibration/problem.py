@@ -45,7 +45,7 @@ class Log(NamedTuple):
 
     rounds: list[Evaluations]
     checks: list[Evaluations]
-    """Before each round, the estimate at that time on several seeds."""
+    """Each is one estimate on several seeds. The first is the prior's mean."""
 
     def pooled(self) -> Evaluations:
         return Evaluations(*map(np.concatenate, zip(*self.rounds, strict=True)))
@@ -60,5 +60,5 @@ class Belief(Protocol):
     def ensemble(self, size: int) -> np.ndarray:
         """The answer so far, with at most this many members."""
 
-    def estimate(self) -> np.ndarray:
-        """The one candidate that stands for the ensemble."""
+    def estimate(self, try_out: Callable[[np.ndarray], Evaluations]) -> np.ndarray:
+        """The one candidate that stands for the ensemble. `try_out` runs a draft on several seeds."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,11 +23,13 @@ class Method(NamedTuple):
     learn: Callable[[Log, np.random.Generator], Belief]
     fills_in: bool
     """Whether its candidates draw from the prior what their latents leave open."""
+    drafts: int
+    """How often it tries out a draft of each estimate."""
 
 
 _METHODS = {
-    "dparmg": Method(ResidualDiffusion, fills_in=True),
-    "dparmg-paper": Method(Algorithm1, fills_in=False),
+    "dparmg": Method(ResidualDiffusion, fills_in=True, drafts=1),
+    "dparmg-paper": Method(Algorithm1, fills_in=False, drafts=0),
 }
 METHODS = tuple(_METHODS)
 
@@ -44,7 +47,8 @@ class Result:
 
     Attributes:
         ensemble: [member, parameter]. Their spread is the doubt that the observations leave.
-        central: The one estimate: the ensemble's mean or, for `dparmg-paper`, its only member.
+        central: The one estimate: the ensemble's mean, corrected by its own residual. For
+            `dparmg-paper`, the ensemble's only member.
         history: Starts with the prior's mean and ends with `central`.
         noise_floor: The mean ΔQ between two runs of `central`: what a perfect fit would score.
         simulated: The mean output of `central`, in the shape of the observations.
@@ -90,10 +94,10 @@ def calibrate(
         raise ValueError(f"the budget must be at least {LEAST_BUDGET} simulations")
     if np.isnan(problem.observed).all():
         raise ValueError("nothing was observed")
-    repeats = min(max(3, budget // 100), 20)
-    # The last check, which is the one reported, is twice the size. A small budget is spent in fewer rounds.
-    rounds = min(ROUNDS, budget // 20)
-    sizes = [len(part) for part in np.array_split(range(budget - (rounds + 2) * repeats), rounds)]
+    repeats, rounds = min(max(3, budget // 125), 16), min(ROUNDS, budget // 40)
+    # The prior's mean is checked first. The last check, which is the one reported, is twice the size.
+    for_checks = repeats * (2 + rounds * (1 + _METHODS[method].drafts))
+    sizes = [len(part) for part in np.array_split(range(budget - for_checks), rounds)]
     with one_thread():
         rng = np.random.default_rng([seed, 0])
         coder = Autoencoder.train(problem.prior, problem.importance, latent_size, rng)
@@ -103,7 +107,7 @@ def calibrate(
         for number, next_size in enumerate([*sizes[1:], 0], 1):
             rng = np.random.default_rng([seed, number])
             belief = search.play_round(latents, rng)
-            estimate = belief.estimate()
+            estimate = belief.estimate(partial(search.try_out, repeats=repeats, rng=rng))
             outputs = search.check(estimate, repeats if next_size else 2 * repeats, rng)
             if next_size:
                 latents = belief.propose(next_size)
@@ -135,6 +139,9 @@ class _Search:
     def play_round(self, latents: np.ndarray, rng: np.random.Generator) -> Belief:
         self.log.rounds.append(self._evaluate(latents, lambda batch: self.decode(batch, rng), rng)[0])
         return self.method.learn(self.log, rng)
+
+    def try_out(self, latent: np.ndarray, repeats: int, rng: np.random.Generator) -> Evaluations:
+        return self._evaluate(np.tile(latent, (repeats, 1)), self.coder.decode, rng)[0]
 
     def check(self, latent: np.ndarray, repeats: int, rng: np.random.Generator) -> np.ndarray:
         """Score an estimate on fresh seeds, since the least of many noisy scores is too good."""

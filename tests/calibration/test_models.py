@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from calibration import normal_prior
+from calibration.autoencoder import Autoencoder
+from calibration.diffusion import Diffusion
+from calibration.threads import one_thread
+
+
+def test_the_autoencoder_finds_the_few_factors_behind_many_parameters():
+    rng = np.random.default_rng(0)
+    loadings = rng.normal(size=(5, 200))
+
+    def prior(rng, size):
+        return 3 + rng.normal(size=(size, 5)) @ loadings
+
+    coder, fresh = Autoencoder.train(prior, None, 128, rng), prior(rng, 2000)
+    assert coder.latent_size == 5
+    assert coder.decode(coder.encode(fresh)) == pytest.approx(fresh)
+    assert np.cov(coder.encode(fresh).T) == pytest.approx(np.eye(5), abs=0.12)
+
+
+def test_the_encoder_keeps_what_is_important_and_sampling_restores_the_rest():
+    rng = np.random.default_rng(0)
+    coder = Autoencoder.train(normal_prior([0, 0, 0], [5, 1, 2]), np.array([0, 1, 0.01]), 1, rng)
+    samples = coder.sample(np.tile(coder.encode(np.array([0, 1.5, 0])), (3000, 1)), rng)
+    assert samples.mean(axis=0) == pytest.approx([0, 1.5, 0], abs=0.4)
+    assert samples.std(axis=0) == pytest.approx([5, 0, 2], abs=0.15)
+
+
+def test_the_diffusion_learns_a_mean_and_a_spread_that_depend_on_the_condition():
+    rng = np.random.default_rng(0)
+    conditions = rng.uniform(-1, 1, (3000, 1))
+    with one_thread():
+        model = Diffusion(rng.normal(conditions, 0.5 + 0.3 * conditions), conditions, rng)
+    for condition in (-0.7, 0.7):
+        samples = model.sample(np.full((3000, 1), condition))
+        assert samples.mean() == pytest.approx(condition, abs=0.15)
+        assert samples.std() == pytest.approx(0.5 + 0.3 * condition, rel=0.2)
