@@ -24,6 +24,8 @@ def calibrated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("calibrated")
     study = study_of(folder / "study", small(), north=[{"close": "North"}])
     ts.save(ts.run(study, rewards="paper", seed=77), folder / "truth")
-    calibration = ts.calibrate(study, ts.read_counts(folder / "truth/occupancy.csv", study), budget=400, workers=2)
+    calibration = ts.calibrate(
+        study, ts.read_counts(folder / "truth/occupancy.csv", study), budget=400, workers=2
+    )
     ts.save(calibration, folder / "fit")
     return folder, calibration

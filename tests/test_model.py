@@ -25,7 +25,9 @@ def test_both_drivers_agree_when_lanes_flicker_and_the_visit_table_must_grow(tmp
         for m in range(60)
     ]
     study = study_of(tmp_path, flicker=flicker)
-    by_mesa, compiled = (ts.run(study, scenario="flicker", engine=name, replications=2) for name in ("mesa", "compiled"))
+    by_mesa, compiled = (
+        ts.run(study, scenario="flicker", engine=name, replications=2) for name in ("mesa", "compiled")
+    )
     assert len(compiled.visits()) > 7 * compiled.totals["passengers"]
     pd.testing.assert_frame_equal(by_mesa.visits(), compiled.visits(), check_exact=True)
     pd.testing.assert_frame_equal(by_mesa.occupancy, compiled.occupancy, check_exact=True)

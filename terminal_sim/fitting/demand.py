@@ -67,7 +67,7 @@ def _error(grid: Grid, observed: np.ndarray, expected: np.ndarray) -> CountError
         return CountError()
     level = days.observed / days.expected
     excess = np.average(np.log(level) ** 2 - 1 / days.observed, weights=days.expected) * len(days)
-    unfitted_days = len(days) - days.index.dayofweek.nunique()
+    unfitted_days = len(days) - days.index.day_of_week.nunique()
     day_variance = (max(0, excess) + ITS_WEIGHT_IN_DAYS * USUAL_DAY_SD**2) / (
         unfitted_days + ITS_WEIGHT_IN_DAYS
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
@@ -37,7 +37,7 @@ class Run:
     scenario: Scenario
     preferences: Preferences
     replications: list[Replication]
-    settings: dict[str, object]
+    settings: dict[str, Any]
     _first_visits: Callable[[], pd.DataFrame]
 
     @cached_property

@@ -27,13 +27,18 @@ def findings(result: "Run | Calibration | WhatIf | Demo") -> list[str]:
     if isinstance(result, Run):
         return _of_run(result)
     if isinstance(result, Calibration):
-        return [_fit_quality(result.delta_q, result.noise_floor), *_demand(result), *_behaviour(result)]
+        limit = "chance and the variation between real days allow" if result.demand_fits else "chance allows"
+        return [
+            _fit_quality(result.delta_q, result.noise_floor, limit),
+            *_demand(result),
+            *_behaviour(result),
+        ]
     if isinstance(result, WhatIf):
         return [_of_scenario(result, name) for name in result.scenarios]
     return [
         "The counts are synthetic: they come from one simulated morning with hidden preferences, "
         "which the search never saw.",
-        _fit_quality(result.delta_q, result.noise_floor),
+        _fit_quality(result.delta_q, result.noise_floor, "chance allows"),
         *_behaviour(result.calibration),
         *findings(result.prediction),
         f"Against the hidden truth, these predictions have {result.error_ratio:.0%} of the error "
@@ -61,11 +66,11 @@ def _of_run(run: Run) -> list[str]:
     ]
 
 
-def _fit_quality(delta_q: float, floor: float) -> str:
+def _fit_quality(delta_q: float, floor: float, limit: str) -> str:
     ratio = delta_q / floor if floor else float("inf") if delta_q else 1.0
     figures = f"ΔQ is {delta_q:,.0f}, {ratio:.2f} times the noise floor of {floor:,.0f}"
     if ratio <= GOOD_FIT:
-        return f"The fit reproduces the counts about as well as chance allows: {figures}."
+        return f"The fit reproduces the counts about as well as {limit}: {figures}."
     return (
         f"The fit does not reproduce the counts: {figures}. Check the terminal's capacities and the "
         "schedule, or raise the budget, before trusting a prediction."
@@ -109,7 +114,7 @@ def _of_scenario(whatif: WhatIf, name: str) -> str:
         if abs(wait.difference) >= 0.25 * NOTICEABLE_MIN:
             parts.append(
                 f"The mean {stage.id} wait goes from {wait.baseline:.1f} to {wait.value:.1f} minutes "
-                f"({wait.low:+.1f} to {wait.high:+.1f})."
+                f"(a change of {wait.low:+.1f} to {wait.high:+.1f})."
             )
 
     def clock(interval: int) -> str:
@@ -127,7 +132,8 @@ def _of_scenario(whatif: WhatIf, name: str) -> str:
         peak = int(rise.argmax())
         calm = peak + np.flatnonzero(rise[peak:] < NOTICEABLE_MIN)
         parts.append(
-            f"Queues grow at {some(worse, 4)}. At {worse[0]} the wait reaches "
+            (f"Queues grow at {some(worse, 4)}. " if len(worse) > 1 else "")
+            + f"At {worse[0]} the wait reaches "
             f"{run.mean.wait[run.mean.areas.index(worse[0]), peak]:.0f} minutes at {clock(peak)}"
             + (f", and is back to normal by {clock(calm[0])}." if len(calm) else ", and stays high.")
         )
@@ -136,8 +142,8 @@ def _of_scenario(whatif: WhatIf, name: str) -> str:
     missed = rows.loc["missed"]
     if abs(missed.difference) >= 0.5:
         parts.append(
-            f"{abs(missed.difference):,.0f} {'more' if missed.difference > 0 else 'fewer'} miss their flight "
-            f"({missed.low:+,.0f} to {missed.high:+,.0f})."
+            f"The number who miss their flight goes from {missed.baseline:,.0f} to {missed.value:,.0f} "
+            f"(a change of {missed.low:+z,.0f} to {missed.high:+z,.0f})."
         )
     return " ".join(parts)
 

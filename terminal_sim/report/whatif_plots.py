@@ -22,15 +22,12 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
     by_wait = (
         wait_changes_min(whatif, name).abs().max(axis=1).sort_values(ascending=False, kind="stable").index
     )
-    by_occupancy = np.argsort(
-        -np.abs(run.mean.occupancy - baseline.mean.occupancy).max(axis=1), kind="stable"
-    )
     shown: dict[Measure, list[int]] = {
         "wait": [areas.index(area) for area in by_wait[:PANELS]],
-        "occupancy": by_occupancy[:PANELS].tolist(),
+        "occupancy": _most_changed(run.mean.occupancy - baseline.mean.occupancy),
     }
     drawn = figure(5)
-    for part, (measure, rows) in zip(drawn.subfigures(2, 1), shown.items(), strict=True):
+    for part, (measure, rows) in zip(drawn.subfigures(2, 1, squeeze=False).flat, shown.items(), strict=True):
         panels = part.subplots(1, len(rows), sharey=measure == "wait", squeeze=False)[0]
         for axes, row in zip(panels, rows, strict=True):
             _band(axes, baseline, measure, row, BLUE, "Baseline")
@@ -51,6 +48,16 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
         panels[0].set_ylabel("Wait, minutes" if measure == "wait" else "People in the area")
     drawn.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return drawn
+
+
+def _most_changed(changes: np.ndarray) -> list[int]:
+    """Passing over an area that only repeats one already taken, as a pier repeats its gates."""
+    rows: list[int] = []
+    for row in np.argsort(-np.abs(changes).max(axis=1), kind="stable").tolist():
+        distances = np.linalg.norm(changes[rows] - changes[row], axis=1)
+        if len(rows) < PANELS and (distances >= 0.15 * np.linalg.norm(changes[row])).all():
+            rows.append(row)
+    return rows
 
 
 def _band(axes: Axes, run: Run, measure: Measure, row: int, colour: str, label: str) -> None:

@@ -18,6 +18,7 @@ YEARS = range(1971, 2200)
 _TWO_WAY_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.]?)(\d\d?)\2(\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
+_RANGE = re.compile(r"(^|\s)(\d\d?:\d\d\s*[-–]\s*\d\d?:\d\d|\d{4}\s*[-–]\s*\d{4})$")
 _CLOCK = re.compile(
     r"(?<![\d:])(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
     r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<offset>z|utc|[+-]\d\d:?\d\d)?$",
@@ -100,10 +101,10 @@ def _split_off_clock(cell: str) -> str:
 
 def _split(cell: str) -> tuple[str, timedelta, timedelta | None]:
     """A cell's date (still as text), its time of day, and its UTC offset."""
-    if re.search(r"\d:\d\d\s*[-–]\s*\d\d?:\d\d$|^\d{4}\s*[-–]\s*\d{4}$", cell) and not re.search(
-        r"\d{4}-\d\d-\d\d.[\d:.]+-\d\d:\d\d$", cell
-    ):
-        raise ValueError(f"'{cell}' is a range. Give only its start, such as 06:00.")
+    if _RANGE.search(cell):
+        raise ValueError(
+            f"'{cell}' is a range. Give only its start or, for a UTC offset, write 06:00:00-07:00."
+        )
     match = _CLOCK.search(re.sub(r"^(\d\d?)(\d\d)$", r"\1:\2", cell) if len(cell) > 2 else cell)
     if match is None:
         raise ValueError(f"'{cell}' is not a time of day. Write it like 06:10.")

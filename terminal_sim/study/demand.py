@@ -27,7 +27,9 @@ class ShowUp(Frozen):
 
     median_min: Median = 95
     spread: Spread = 0.35
-    percent_by_min: dict[Annotated[float, Field(gt=0, le=1440)], Annotated[float, Field(ge=0)]] = Field({})
+    percent_by_min: dict[Annotated[float, Field(gt=0, le=1440)], Annotated[float, Field(ge=0)]] = Field(
+        default={}
+    )
 
     @model_validator(mode="after")
     def _one_whole_curve(self) -> Self:

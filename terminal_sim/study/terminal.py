@@ -142,7 +142,7 @@ class Terminal(Frozen):
     facilities: Annotated[tuple[Facility, ...], Field(min_length=1, max_length=MAX_FACILITIES)]
     stages: Annotated[tuple[Stage, ...], Field(min_length=1, max_length=20)]
     passenger_types: Annotated[tuple[PassengerType, ...], Field(min_length=1, max_length=50)]
-    zones: dict[Name, Names] = Field({})
+    zones: dict[Name, Names] = Field(default={})
     boarding: Boarding = Boarding()
     demand: AssumedDemand = AssumedDemand()
     behaviour: Behaviour = Behaviour()

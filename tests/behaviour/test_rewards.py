@@ -34,7 +34,9 @@ def test_each_passenger_draws_their_own_reward(tmp_path):
     terminal["stages"][1]["stops"] = []
     for facility in terminal["facilities"]:
         facility["servers"] = 5000
-    study = study_of(tmp_path, terminal, "flight,std,seats\n" + "".join(f"X{n},2026-03-14 08:00,2000\n" for n in range(4)))
+    study = study_of(
+        tmp_path, terminal, "flight,std,seats\n" + "".join(f"X{n},2026-03-14 08:00,2000\n" for n in range(4))
+    )
 
     def edit(rewards):
         rewards["mu"], rewards["sigma2"] = np.where(rewards.kind == "food", -2, 0), 25
@@ -46,8 +48,8 @@ def test_each_passenger_draws_their_own_reward(tmp_path):
 
 def test_the_states_are_those_of_table_3(shuangliu):
     rewards = ts.run(shuangliu).rewards
-    sizes = rewards.groupby(["stage", "action", "kind"]).size().groupby("kind").agg(set).to_dict()
-    assert sizes == dict.fromkeys(["check-in", "security", "gate"], {81}) | dict.fromkeys(["food", "shop", "restroom"], {729})  # noqa: RUF024
+    for (_, _, kind), rows in rewards.groupby(["stage", "action", "kind"]):
+        assert len(rows) == (3**6 if kind in ("food", "shop", "restroom") else 3**4)
     assert not rewards.duplicated(list(rewards.columns[:-2])).any()
 
 

@@ -14,7 +14,10 @@ def seconds(study, clock):
 
 @pytest.fixture(scope="module")
 def runs(shuangliu):
-    return {name: ts.run(shuangliu, scenario=name, rewards="paper", replications=4) for name in shuangliu.scenarios}
+    return {
+        name: ts.run(shuangliu, scenario=name, rewards="paper", replications=4)
+        for name in shuangliu.scenarios
+    }
 
 
 def test_the_baseline_is_busy_but_stable(runs):
@@ -23,7 +26,9 @@ def test_the_baseline_is_busy_but_stable(runs):
     assert totals["missed"] < 3
     assert by_area(runs["baseline"].wait)[["Q2", "Q3"]].max().max() < 5
     served = by_area(runs["baseline"].throughput).rolling(12).sum()
-    assert served[["Q11", "Q12"]].sum(axis=1).max() * 150 / (24 * 3600) > 0.8  # utilisation in the busiest hour
+    assert (
+        served[["Q11", "Q12"]].sum(axis=1).max() * 150 / (24 * 3600) > 0.8
+    )  # utilisation in the busiest hour
     assert served[["Q13", "Q14", "Q15", "Q16"]].sum(axis=1).max() * 25 / (7 * 3600) > 0.8
 
 
@@ -85,7 +90,9 @@ def test_at_a_closure_those_in_service_finish_and_those_waiting_go_elsewhere(tmp
     assert ((north.started_s < start) & (north.served_s > start)).sum() == 1
     turned_away = north[north.left_s == start]
     assert len(turned_away) > 2
-    assert set(turned_away.passenger) == set(visits.query("facility == 'South' and set_off_s == @start").passenger)
+    assert set(turned_away.passenger) == set(
+        visits.query("facility == 'South' and set_off_s == @start").passenger
+    )
     # When it opens again, some of the other queue come over, and not all.
     changed = visits.query("facility == 'South' and left_s == @end")
     stayed = visits.query("facility == 'South' and joined_s < @end and left_s > @end")

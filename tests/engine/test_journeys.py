@@ -11,10 +11,14 @@ import terminal_sim as ts
 
 
 def test_one_passenger_counts_in_each_area_for_as_long_as_a_sum_by_hand_says(tmp_path):
-    terminal = small(walking_m_s=1, demand={"load_factor": 1, "show_up": {"percent_by_min": {59.99: 0, 60: 100}}})
+    terminal = small(
+        walking_m_s=1, demand={"load_factor": 1, "show_up": {"percent_by_min": {59.99: 0, 60: 100}}}
+    )
     terminal["facilities"] = [facility | {"distribution": "fixed"} for facility in terminal["facilities"][:4]]
     terminal["areas"][0]["background"] = 2
-    result = ts.run(study_of(tmp_path, terminal, "flight,std,seats,security\nXA 1,2026-03-14 08:00,1,north\n"))
+    result = ts.run(
+        study_of(tmp_path, terminal, "flight,std,seats,security\nXA 1,2026-03-14 08:00,1,north\n")
+    )
     occupancy = by_area(result.occupancy)
     occupancy["Hall"] -= 2
     landside = 20 + 150 + 20 + 30 + 120 + 25
@@ -59,11 +63,16 @@ def test_passport_control_is_only_data(tmp_path):
 
 def test_a_late_flight_brings_its_passengers_on_time_and_keeps_them(tmp_path):
     visits = {
-        delay: ts.run(study_of(tmp_path, flights=f"flight,std,seats,delay_min\nXA 1,2026-03-14 08:00,99,{delay}\n")).visits()
+        delay: ts.run(
+            study_of(tmp_path, flights=f"flight,std,seats,delay_min\nXA 1,2026-03-14 08:00,99,{delay}\n")
+        ).visits()
         for delay in (0, 90)
     }
     assert visits[0].set_off_s.min() == visits[90].set_off_s.min()
-    assert visits[90].query("kind == 'gate'").started_s.min() - visits[0].query("kind == 'gate'").started_s.min() == 5400
+    assert (
+        visits[90].query("kind == 'gate'").started_s.min() - visits[0].query("kind == 'gate'").started_s.min()
+        == 5400
+    )
 
 
 def test_a_period_includes_those_who_come_for_the_next_days_flights(tmp_path):
@@ -80,7 +89,12 @@ def clock(minutes):
 
 
 CHANGES = st.builds(
-    lambda name, servers, start, length: {"resize": name, "servers": servers, "from": clock(start), "to": clock(start + length)},
+    lambda name, servers, start, length: {
+        "resize": name,
+        "servers": servers,
+        "from": clock(start),
+        "to": clock(start + length),
+    },
     st.sampled_from(["Desks", "North", "South", "Gate", "Cafe", "Hall"]),
     st.sampled_from([0, 0, 0, 1, 5]),
     st.integers(300, 540),
@@ -94,14 +108,20 @@ def test_whatever_opens_and_closes_everyone_is_accounted_for(changes, seed):
         result = ts.run(study_of(Path(folder), chaos=changes), scenario="chaos", seed=seed, rewards="paper")
     totals, visits, occupancy = result.totals, result.visits(), by_area(result.occupancy)
     assert totals["passengers"] == totals["boarded"] + totals["missed"] == visits.passenger.nunique()
-    assert (visits.outcome == "boarded").sum() == by_area(result.throughput)["Gate"].sum() == totals["boarded"]
+    assert (
+        (visits.outcome == "boarded").sum() == by_area(result.throughput)["Gate"].sum() == totals["boarded"]
+    )
 
     # Each journey is unbroken, and the time spent on them all is the area under the occupancy.
     journeys = visits.groupby("passenger")
     assert (journeys.set_off_s.shift(-1) - visits.left_s).dropna().eq(0).all()
-    assert (occupancy["Hall"] + occupancy["Pier"]).sum() * 300 == pytest.approx((visits.left_s - visits.set_off_s).sum())
+    assert (occupancy["Hall"] + occupancy["Pier"]).sum() * 300 == pytest.approx(
+        (visits.left_s - visits.set_off_s).sum()
+    )
     assert (occupancy[["Desks", "Cafe", "North", "South"]].sum(axis=1) <= occupancy["Hall"] + 1e-6).all()
-    boarded = visits[visits.passenger.isin(visits.query("outcome == 'boarded'").passenger) & visits.served_s.notna()]
+    boarded = visits[
+        visits.passenger.isin(visits.query("outcome == 'boarded'").passenger) & visits.served_s.notna()
+    ]
     assert (boarded.query("kind != 'food'").groupby("passenger").size() == 3).all()
 
     # No service starts without a free server.
@@ -113,6 +133,8 @@ def test_whatever_opens_and_closes_everyone_is_accounted_for(changes, seed):
         servers = np.full(len(served), facility.servers)
         for change in changes:
             if change["resize"] == facility.id or (change["resize"] == "Hall" and facility.id != "Gate"):
-                start, end = (3600 * int(change[key][:2]) + 60 * int(change[key][3:]) - day_s for key in ("from", "to"))
+                start, end = (
+                    3600 * int(change[key][:2]) + 60 * int(change[key][3:]) - day_s for key in ("from", "to")
+                )
                 servers[(start <= started) & (started < end)] = change["servers"]
         assert (busy <= servers).all()

@@ -34,7 +34,12 @@ def assert_agrees(values, expected, expected_error=0.0):
 @pytest.mark.parametrize(("servers", "service_s"), [(1, 36), (4, 170)])
 def test_waits_agree_with_erlang_c(tmp_path, servers, service_s):
     station = {"servers": servers, "service_s": service_s, "distribution": "exponential"}
-    waits = ts.run(queues_in_line(tmp_path, [station], 60, 900), interval_min=60).visits().query("facility == 'S0'").wait_s
+    waits = (
+        ts.run(queues_in_line(tmp_path, [station], 60, 900), interval_min=60)
+        .visits()
+        .query("facility == 'S0'")
+        .wait_s
+    )
     chance, mean_s = erlang_c(1 / 60, service_s, servers)
     assert_agrees(waits, mean_s)
     assert_agrees(waits > 0, chance)
@@ -43,7 +48,9 @@ def test_waits_agree_with_erlang_c(tmp_path, servers, service_s):
 def test_a_lane_is_free_again_while_its_passenger_is_still_passing(tmp_path):
     """So waits are those of M/D/1 at the lane interval, by the Pollaczek-Khinchine formula."""
     lane = {"servers": 1, "service_s": 25, "distribution": "fixed", "passage_s": 95}
-    visits = ts.run(queues_in_line(tmp_path, [lane], 100, 300), interval_min=60).visits().query("facility == 'S0'")
+    visits = (
+        ts.run(queues_in_line(tmp_path, [lane], 100, 300), interval_min=60).visits().query("facility == 'S0'")
+    )
     load = 25 * 100 / 3600
     assert_agrees(visits.wait_s, 25 * load / (2 * (1 - load)))
     assert (visits.left_s - visits.started_s).to_numpy() == pytest.approx(120)

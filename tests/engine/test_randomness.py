@@ -39,7 +39,9 @@ def test_closing_a_lane_changes_no_arrival_and_no_service_time(tmp_path):
     pd.testing.assert_frame_equal(arrivals(before), arrivals(after))
     both = before.merge(after, on=["passenger", "kind"]).query("kind == 'security'").dropna()
     assert (both.facility_x != both.facility_y).sum() > 50
-    assert (both.served_s_x - both.started_s_x).to_numpy() == pytest.approx((both.served_s_y - both.started_s_y).to_numpy(), abs=1e-5)
+    assert (both.served_s_x - both.started_s_x).to_numpy() == pytest.approx(
+        (both.served_s_y - both.started_s_y).to_numpy(), abs=1e-5
+    )
 
 
 def leads_min(tmp_path, show_up, international=0):
@@ -58,4 +60,6 @@ def test_passengers_are_seats_times_load_factor_through_the_show_up_curve(tmp_pa
 
 def test_a_show_up_table_gives_each_band_its_percentage(tmp_path):
     leads = leads_min(tmp_path, {"percent_by_min": {40: 0, 60: 30, 120: 70, 200: 0}})
-    assert np.histogram(leads, [0, 40, 60, 120, 999])[0] / len(leads) == pytest.approx([0, 0.3, 0.7, 0], abs=0.03)
+    assert np.histogram(leads, [0, 40, 60, 120, 999])[0] / len(leads) == pytest.approx(
+        [0, 0.3, 0.7, 0], abs=0.03
+    )

@@ -1,0 +1,95 @@
+"""The demand fit, on counts whose demand we set."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+from builders import by_area, small, study_of, write_study
+
+import terminal_sim as ts
+
+DAYS = [date(2026, 3, 2) + timedelta(number) for number in range(28)]
+
+
+def roomy(**changes):
+    terminal = small(**changes)
+    for facility in terminal["facilities"]:
+        facility["servers"] = 200
+    terminal["facilities"].pop()  # no meal, so nothing but show-up decides when people reach security
+    return terminal
+
+
+def schedule(load_factor=lambda day: ""):
+    rows = (f"X{hour},{day} {hour}:10,900,{load_factor(day)}" for day in DAYS for hour in (7, 12, 17))
+    return "\n".join(["flight,std,seats,load_factor", *rows])
+
+
+def fitted(folder, load_factor, areas=("North", "South"), **options):
+    truth = study_of(
+        folder / "truth", roomy(demand={"show_up": {"median_min": 70, "spread": 0.25}}), schedule(load_factor)
+    )
+    counted = ts.run(truth, interval_min=30, seed=3).throughput
+    counted[counted.area.isin(areas)].to_csv(folder / "counts.csv", index=False)
+    study = study_of(folder / "study", roomy(), schedule())
+    return ts.calibrate(study, ts.read_counts(folder / "counts.csv", study), budget=50, **options)
+
+
+@pytest.fixture(scope="module")
+def steady(tmp_path_factory):
+    return fitted(tmp_path_factory.mktemp("steady"), lambda day: 0.4 if day.weekday() == 1 else 0.6)
+
+
+@pytest.fixture(scope="module")
+def restless(tmp_path_factory):
+    levels = dict(zip(DAYS, 0.5 * np.exp(0.2 * np.random.default_rng(1).normal(size=28)), strict=True))
+    return fitted(tmp_path_factory.mktemp("restless"), levels.get), np.log([*levels.values()]).std(ddof=1)
+
+
+def test_it_recovers_passengers_per_seat_by_weekday_and_the_show_up_curve(steady):
+    demand = steady.fit.demand[""]
+    for hour in (7, 12, 17):
+        assert [day[hour] for day in demand.per_seat] == pytest.approx(
+            [0.6, 0.4, 0.6, 0.6, 0.6, 0.6, 0.6], abs=0.035
+        )
+        assert demand.median_min[hour] == pytest.approx(70, abs=1.5)
+        assert demand.spread[hour] == pytest.approx(0.25, abs=0.02)
+    assert max(demand.error.day_sd, demand.error.hour_sd) < 0.04
+
+
+def test_runs_with_the_stored_fit_give_the_counts_that_it_expects(tmp_path, steady):
+    result = ts.run(steady.study, fit=ts.save(steady, tmp_path), interval_min=30, replications=10)
+    simulated, expected = (
+        by_area(result.throughput)[["North", "South"]].sum(axis=1),
+        steady.demand_fits[0].expected,
+    )
+    assert np.abs(simulated - expected).sum() / expected.sum() < 0.04
+
+
+def test_the_error_that_is_left_is_measured_and_widens_the_intervals(tmp_path, steady, restless):
+    calibration, true_sd = restless
+    assert calibration.fit.demand[""].error.day_sd == pytest.approx(true_sd, rel=0.25)
+    write_study(tmp_path, roomy(), schedule(), shut=[{"close": "North"}])
+    one_day = ts.load_study(tmp_path, first_day=DAYS[3], last_day=DAYS[3])
+
+    def spread(fit):
+        return np.log(
+            [one.totals["passengers"] for one in ts.whatif(one_day, "shut", fit=fit).baseline.replications]
+        ).std()
+
+    assert spread(calibration.fit) == pytest.approx(true_sd, rel=0.35)
+    assert spread(steady.fit) < 0.05
+
+
+def test_counts_of_only_one_lane_cannot_tell_demand(tmp_path):
+    assert not fitted(tmp_path, lambda day: 0.6, ["North"]).fit.demand
+    with pytest.raises(ts.InputError, match="throughput of every facility in a stage"):
+        fitted(tmp_path, lambda day: 0.6, ["North"], demand="fit")
+
+
+@pytest.mark.parametrize(("load_factor", "is_fitted"), [(0.835, False), (0.4, True)])
+def test_a_single_day_calls_for_it_only_if_the_assumed_demand_is_wrong(
+    tmp_path, study, load_factor, is_fitted
+):
+    truth = study_of(tmp_path, small(demand={"load_factor": load_factor}))
+    counts = ts.read_counts(ts.save(ts.run(truth), tmp_path / "run") / "throughput.csv", study)
+    assert bool(ts.calibrate(study, counts, budget=50).fit.demand) == is_fitted

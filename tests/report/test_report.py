@@ -1,0 +1,46 @@
+import base64
+import re
+
+import yaml
+from builders import SMALL, study_of
+
+import terminal_sim as ts
+
+
+def plots(html):
+    return [
+        base64.b64decode(data).decode()
+        for data in re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', html)
+    ]
+
+
+def test_a_calibration_report_is_self_contained_and_states_its_figures(calibrated):
+    folder, calibration = calibrated
+    html = (folder / "fit/report.html").read_text()
+    assert f"ΔQ is {calibration.delta_q:,.0f}, " in html
+    assert all(address.startswith("data:") for address in re.findall(r'(?:src|href)="([^"]*)', html))
+    drawn = "".join(plots(html))
+    assert all(label in drawn for label in ("Observed, 2026-03-14", "Simulated with the fit", "Noise floor"))
+
+
+def test_counts_that_no_preferences_could_give_are_not_called_a_fit(tmp_path, study):
+    counts = ts.run(study).occupancy
+    counts.assign(occupancy=3 * counts.occupancy).to_csv(tmp_path / "counts.csv", index=False)
+    calibration = ts.calibrate(study, ts.read_counts(tmp_path / "counts.csv", study), budget=50)
+    assert (
+        "The fit does not reproduce the counts"
+        in (ts.save(calibration, tmp_path / "fit") / "report.html").read_text()
+    )
+
+
+def test_users_text_stays_text(tmp_path):
+    name = "<b>南$x^$"
+    terminal = yaml.safe_load(yaml.safe_dump(SMALL).replace("South", name)) | {
+        "name": "<script>alert(1)</script>"
+    }
+    result = ts.whatif(study_of(tmp_path, terminal, north=[{"close": "North"}]), "north", replications=3)
+    html = (ts.save(result, tmp_path / "out") / "report.html").read_text()
+    assert "<script>" not in html
+    assert "At &lt;b&gt;南$x^$ the wait reaches" in html
+    assert "&lt;b&gt;南$x^$" in plots(html)[0]
+    assert "preferences are assumed" in html

@@ -1,0 +1,68 @@
+"""The shape of the project: what imports what, and that the examples run."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import terminal_sim
+
+ROOT = Path(__file__).parents[1]
+LAYERS = [
+    "study",
+    "behaviour",
+    "engine",
+    "results",
+    "fitting",
+    "agents",
+    "model",
+    "planning",
+    "paper",
+    "report",
+    "cli",
+]
+
+
+def python(*arguments, cwd=None):
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, cwd=cwd, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_layer_imports_only_those_before_it():
+    for rank, layer in enumerate(LAYERS):
+        paths = [*ROOT.glob(f"terminal_sim/{layer}/*.py"), *ROOT.glob(f"terminal_sim/{layer}.py")]
+        assert paths
+        for path in paths:
+            imported = set(re.findall(r"(?:from|import) terminal_sim\.(\w+)", path.read_text()))
+            allowed_for_typing = {"model"} if layer == "agents" else set()
+            assert not imported & set(LAYERS[rank + 1 :]) - allowed_for_typing, path
+
+
+def test_calibration_knows_nothing_of_airports():
+    assert python("-c", "import sys, calibration; print('terminal_sim' in sys.modules)") == "False\n"
+
+
+def test_simulating_imports_neither_torch_nor_solara(calibrated, tmp_path):
+    script = (
+        "import sys, terminal_sim as ts; study = ts.load_study('study');"
+        "ts.TerminalModel(study, fit='fit').step();"
+        f"ts.save(ts.whatif(study, 'north', fit='fit', replications=2), {str(tmp_path)!r});"
+        "print({'torch', 'solara'} & set(sys.modules))"
+    )
+    assert python("-c", script, cwd=calibrated[0]) == "set()\n"
+
+
+def test_everything_offered_can_be_imported_and_is_documented():
+    assert all(getattr(terminal_sim, name).__doc__ for name in terminal_sim.__all__)
+    assert all(f"`{name}" in (ROOT / "docs/python.md").read_text() for name in terminal_sim.__all__)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "expected"),
+    [("batch_calibration.py", ["60"], "security_wait_min"), ("custom_passenger.py", [], "Sheep")],
+)
+def test_the_examples_run(tmp_path, name, arguments, expected):
+    assert expected in python(ROOT / "examples" / name, *arguments, cwd=tmp_path)
