@@ -12,6 +12,7 @@ from terminal_sim.engine.state import CHANGE, FACILITY, FLIGHT, LEG, NEVER, NOBO
 from terminal_sim.jit import Record, Records
 from terminal_sim.study.capacity import Steps
 from terminal_sim.study.demand import ShowUp, ZoneDemand
+from terminal_sim.study.documents import spelling
 from terminal_sim.study.flights import Flight
 from terminal_sim.study.layout import Layout, Route
 from terminal_sim.study.study import Study
@@ -115,7 +116,7 @@ def pack_demand(
             routes += [study.layout.route(kind, flight.allowed) for kind in terminal.passenger_types]
         rows.append(
             {
-                "key": key_of(flight.name.casefold().replace(" ", ""), flight.scheduled_s),
+                "key": key_of(spelling(flight.name).replace(" ", ""), flight.scheduled_s),
                 "scheduled_s": flight.scheduled_s,
                 "departure_s": flight.departure_s,
                 "boarding_opens_s": flight.departure_s - 60 * terminal.boarding.opens_min,

@@ -101,6 +101,7 @@ def _split_off_clock(cell: str) -> str:
 
 def _split(cell: str) -> tuple[str, timedelta, timedelta | None]:
     """A cell's date (still as text), its time of day, and its UTC offset."""
+    _refuse_serial(cell)
     if _RANGE.search(cell):
         raise ValueError(
             f"'{cell}' is a range. Give only its start or, for a UTC offset, write 06:00:00-07:00."
@@ -134,6 +135,7 @@ def _date_order(dates: Sequence[str]) -> DateOrder | None:
 def _date(cell: str, order: DateOrder | None) -> date:
     if not cell:
         raise ValueError("the date is missing. Put it before the time, or in a column called 'date'.")
+    _refuse_serial(cell)
     year_last = _YEAR_LAST.fullmatch(cell)
     if year_last and order is None and int(year_last[1]) != int(year_last[3]):
         raise ValueError(
@@ -155,6 +157,11 @@ def _date(cell: str, order: DateOrder | None) -> date:
     if found.year not in YEARS:
         raise ValueError(f"the date '{cell}' is not between {YEARS[0]} and {YEARS[-1]}. Correct the year.")
     return found
+
+
+def _refuse_serial(cell: str) -> None:
+    if re.fullmatch(r"\d{5}([.,]\d+)?|0[.,]\d{3,}", cell):
+        raise ValueError(f"'{cell}' is a spreadsheet's day number. Format the column as a date or time.")
 
 
 def _date_in_words(cell: str) -> date:

@@ -105,6 +105,8 @@ def read_counts(
     table = read_table(Path(path), COLUMNS, required=[["time"], ["area"], [*MEASURES, "count"]])
     column, measure = _value_column(table, measure)
     values = numbers(table, column, 0, MAX_COUNT)
+    if np.isnan(values).all():
+        raise InputError(f"{path}: every count is empty. Fill some in.")
     rows = table.parse(table.cells("area"), lambda cell: _area(cell, terminal))
     moments_s = _moments(table, local_times(table, "time", terminal.timezone, study.date_order), rows)
     step_s = _step(table, moments_s, rows, interval_min)

@@ -1,5 +1,6 @@
 """YAML files as validated values, with errors that name the line."""
 
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -31,8 +32,8 @@ class Fault(ValueError):
 
 
 def spelling(name: str) -> str:
-    """What two names share if they differ only in letter case and spaces."""
-    return " ".join(name.casefold().split())
+    """What two names share if they differ only in letter case, spaces, and how accents are stored."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def plain_name(name: str) -> str:

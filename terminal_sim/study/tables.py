@@ -64,6 +64,8 @@ def is_blank(cell: str) -> bool:
 def read_table(path: Path, names: Mapping[str, Sequence[str]], required: Sequence[Sequence[str]]) -> Table:
     """Read the columns that go by one of their `names`. One of each group in `required` must be there."""
     text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        raise InputError(f"{path} holds NUL bytes, so it is damaged or not CSV. Export it again.")
     dialect = clevercsv.Sniffer().sniff("\n".join(text.split("\n", 200)[:200]), delimiters=",;\t|")
     separator = (dialect and dialect.delimiter) or ","
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)

@@ -35,8 +35,8 @@ def test_the_ensemble_is_the_exact_posterior_and_no_surer(number):
     result = calibrate(problem, budget=2000, members=1000, seed=number)
     mean, sd = exact_posterior(problem.observed)
     ratios = result.ensemble.std(axis=0) / sd
-    print(ratios.round(2), ((result.central - mean) / sd).round(2))
-    assert np.sqrt(np.mean(((result.central - mean) / sd) ** 2)) < 0.5
+    for estimate in (result.ensemble.mean(axis=0), result.central):
+        assert np.sqrt(np.mean(((estimate - mean) / sd) ** 2)) < 0.5
     assert 0.85 < ratios.mean() < 1.1
     assert ratios.min() > 0.75
     assert result.noise_floor == pytest.approx(NOISE * np.sqrt(2 * (30 - 5 * number)), rel=0.1)

@@ -65,6 +65,7 @@ def test_counts_read_the_same_however_they_were_saved_and_a_gap_is_not_a_zero(tm
             "row 2: throughput '1.410' can be read two ways",
         ),
         (CLEAN.replace("06:00", "06:00-07:00"), {}, "row 2: '2026-03-14 06:00-07:00' is a range"),
+        ("time,area,occupancy\n2026-03-14 06:00,Q1,\n", {}, "every count is empty"),
         ("time,area,occupancy\n2026-03-14 06:00,Q1,5\n", {}, "only one time"),
         ("Date,Hour,Q15,Q16\n2026-03-14,06:00,410,380\n", {}, "no column is called 'area'"),
     ],

@@ -56,7 +56,7 @@ def test_a_schedule_reads_the_same_however_it_was_saved(tmp_path, text):
     assert read(tmp_path, text) == THREE
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_any_usual_encoding_keeps_its_accents(tmp_path, encoding):
     assert read(tmp_path, three().replace("XB 77", "Genève 77"), encoding)[2][0] == "Genève 77"
 
@@ -82,10 +82,10 @@ def test_one_unambiguous_date_settles_the_others(tmp_path):
         ("XC 1,2026-03-14,09:00,", "seats must be a whole number"),
         ("XC 1,2026-03-14,09:00,many", "seats 'many' is not a number"),
         ("XC 1,2026-03-14,25:00,99", "'25:00' is not a time of day"),
-        ("XC 1,2026-03-14,0.375,99", "'0.375' is not a time of day"),
+        ("XC 1,2026-03-14,0.375,99", "'0.375' is a spreadsheet's day number"),
         ("XC 1,2026-02-30,09:00,99", "'2026-02-30' is not a date"),
         ("XC 1,14 March,09:00,99", "'14 March' is not a date"),
-        ("XC 1,46095,09:00,99", "'46095' is not a date"),
+        ("XC 1,46095,09:00,99", "'46095' is a spreadsheet's day number"),
         ("XC 1,,09:00,99", "the date is missing"),
         ("xa 101,2026-03-14,06:10,99", "xa 101 at 2026-03-14 06:10 stands twice"),
         ("XC 1,2026-03-14,09:00,1,200", "more cells than the header"),
@@ -115,6 +115,7 @@ def test_a_bad_row_is_named(tmp_path, row, message):
             "row 2: 'B7' is neither a facility nor an area",
         ),
         ("flight,std,seats,gate\nX,2026-03-14 06:00,9,Cafe", {}, "row 2: 'Cafe' is no gate"),
+        (three().replace("XB", "X\0B"), {}, "NUL bytes"),
         ("", {}, "no column is called 'flight'"),
     ],
 )
