@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from builders import write_study
 
 import terminal_sim
 
@@ -66,3 +67,22 @@ def test_everything_offered_can_be_imported_and_is_documented():
 )
 def test_the_examples_run(tmp_path, name, arguments, expected):
     assert expected in python(ROOT / "examples" / name, *arguments, cwd=tmp_path)
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+def test_the_manuals_python_runs(tmp_path):
+    of_terminal, of_calibration = (python("-c", code, cwd=tmp_path) for code in blocks("python.md", "python"))
+    assert "peak_wait_min" in of_terminal
+    level, rate = map(float, re.findall(r"\d\.\d+", of_calibration)[:2])
+    assert (level, rate) == (pytest.approx(3.5, abs=0.2), pytest.approx(0.08, abs=0.015))
+
+
+def test_the_manuals_yaml_is_valid(tmp_path, shuangliu):
+    terminal, scenario = blocks("inputs.md", "yaml")
+    (write_study(tmp_path) / "terminal.yaml").write_text(terminal)
+    (tmp_path / "scenario.yaml").write_text(scenario)
+    assert terminal_sim.run(terminal_sim.load_study(tmp_path)).totals["boarded"] > 200
+    assert len(shuangliu.scenario(tmp_path / "scenario.yaml").changes) == 2

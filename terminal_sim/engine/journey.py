@@ -43,6 +43,7 @@ def set_off(world: World, who: int, index: int) -> None:
         NEVER
     )
     visit.waited_before_s = 0.0 if facility.kind_bit else passenger.waited_s
+    visit.first_joined_s, visit.first_queue = passenger.first_joined_s, passenger.first_queue
     passenger.leave_by_s = now_s + longest_absence_s(world, index)
     facility.heading += 1
     schedule(world, who, now_s + world.outlook.walk_s[passenger.place, destination])
@@ -129,7 +130,10 @@ def _give_up_turn(world: World, who: int, outcome: Outcome) -> None:
     queues.leave(world, who)
     facility.defected += 1
     if not facility.kind_bit:
-        passenger.waited_s += world.clock.now_s - world.visits[passenger.visit].joined_s
+        joined_s = world.visits[passenger.visit].joined_s
+        if not passenger.waited_s:
+            passenger.first_joined_s, passenger.first_queue = joined_s, passenger.facility
+        passenger.waited_s += world.clock.now_s - joined_s
     _end_visit(world, passenger, outcome)
 
 

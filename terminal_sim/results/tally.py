@@ -54,7 +54,8 @@ def tally(floor: Floor, visits: Records, last_area: np.ndarray, sheet: Sheet) ->
             sheet.cells[own_area, _column(sheet, visit.served_s)].served += 1
         since_s, wait_s = wait_of(visit, sheet.end_s)
         if since_s < sheet.end_s:
-            cell = sheet.cells[own_area, _column(sheet, since_s)]
+            queue = visit.first_queue if visit.waited_before_s else visit.facility
+            cell = sheet.cells[floor.facility_area[queue], _column(sheet, since_s)]
             cell.waiters += 1
             cell.waited_s += wait_s
 
@@ -63,13 +64,12 @@ def tally(floor: Floor, visits: Records, last_area: np.ndarray, sheet: Sheet) ->
 def wait_of(visit: Record, end_s: float) -> tuple[float, float]:
     """When a wait began and how long it was, or has been so far. NEVER if the visit has none to report.
 
-    A wait goes on through a change of queues, and is reported by the last of them.
+    A wait goes on through a change of queues, and counts where it began.
     """
-    if visit.outcome == Outcome.CHOSE_AGAIN or (visit.joined_s == NEVER and not visit.waited_before_s):
+    if visit.outcome == Outcome.CHOSE_AGAIN:
         return NEVER, 0.0
-    joined_s = visit.joined_s if visit.joined_s < NEVER else visit.set_off_s
     here_s = max(0.0, min(visit.started_s, visit.left_s, end_s) - visit.joined_s)
-    return joined_s - visit.waited_before_s, here_s + visit.waited_before_s
+    return visit.first_joined_s if visit.waited_before_s else visit.joined_s, here_s + visit.waited_before_s
 
 
 @entry

@@ -93,6 +93,9 @@ def test_at_a_closure_those_in_service_finish_and_those_waiting_go_elsewhere(tmp
     assert set(turned_away.passenger) == set(
         visits.query("facility == 'South' and set_off_s == @start").passenger
     )
+    waits = by_area(ts.run(study, scenario="shut").wait).between_time("06:45", "07:10")
+    assert not waits["North"].any()  # also not through those who come over when it opens
+    assert waits["South"].min() > 5
     # When it opens again, some of the other queue come over, and not all.
     changed = visits.query("facility == 'South' and left_s == @end")
     stayed = visits.query("facility == 'South' and joined_s < @end and left_s > @end")

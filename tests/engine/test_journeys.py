@@ -112,6 +112,12 @@ def test_whatever_opens_and_closes_everyone_is_accounted_for(changes, seed):
         (visits.outcome == "boarded").sum() == by_area(result.throughput)["Gate"].sum() == totals["boarded"]
     )
 
+    assert result.mean.waited_min[[0, 5]].sum() * 60 == pytest.approx(
+        (visits.started_s.fillna(visits.left_s) - visits.joined_s)[
+            (visits.kind != "food") | (visits.outcome != "chose_again")
+        ].sum()
+    )
+
     # Each journey is unbroken, and the time spent on them all is the area under the occupancy.
     journeys = visits.groupby("passenger")
     assert (journeys.set_off_s.shift(-1) - visits.left_s).dropna().eq(0).all()
