@@ -4,7 +4,7 @@ import io
 import sys
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,6 +12,9 @@ import terminal_sim as ts
 from terminal_sim.cli import options as opt
 from terminal_sim.cli.display import conclude, progress_bars
 from terminal_sim.files import require_free
+
+if TYPE_CHECKING:
+    from terminal_sim.study.study import Study
 
 app = typer.Typer(
     help="Learn passengers' preferences from area counts, then predict a terminal under disruption.",
@@ -66,14 +69,7 @@ def check(
     date_order: opt.DateOrder = None,
 ) -> None:
     """Validate a study and its counts, and say what was understood."""
-    loaded = ts.load_study(
-        study,
-        flights=flights,
-        openings=openings,
-        first_day=first_day,
-        last_day=last_day,
-        date_order=date_order,
-    )
+    loaded = _load(study, flights, openings, first_day, last_day, date_order)
     counts = [
         ts.read_counts(path, loaded, measure=measure, missing=missing, interval_min=interval)
         for path in observed or ()
@@ -104,14 +100,7 @@ def run(
 ) -> None:
     """Simulate a study, and write occupancy, throughput and waits."""
     require_free(out, overwrite=overwrite)
-    loaded = ts.load_study(
-        study,
-        flights=flights,
-        openings=openings,
-        first_day=first_day,
-        last_day=last_day,
-        date_order=date_order,
-    )
+    loaded = _load(study, flights, openings, first_day, last_day, date_order)
     with progress_bars() as progress:
         result = ts.run(
             loaded,
@@ -155,14 +144,7 @@ def calibrate(
 ) -> None:
     """Learn preferences and demand from counts."""
     require_free(out, overwrite=overwrite)
-    loaded = ts.load_study(
-        study,
-        flights=flights,
-        openings=openings,
-        first_day=first_day,
-        last_day=last_day,
-        date_order=date_order,
-    )
+    loaded = _load(study, flights, openings, first_day, last_day, date_order)
     counts = [
         ts.read_counts(path, loaded, measure=measure, missing=missing, interval_min=interval)
         for path in observed or ()
@@ -202,14 +184,7 @@ def whatif(
 ) -> None:
     """Compare scenarios with the baseline, with intervals."""
     require_free(out, overwrite=overwrite)
-    loaded = ts.load_study(
-        study,
-        flights=flights,
-        openings=openings,
-        first_day=first_day,
-        last_day=last_day,
-        date_order=date_order,
-    )
+    loaded = _load(study, flights, openings, first_day, last_day, date_order)
     with progress_bars() as progress:
         result = ts.whatif(
             loaded,
@@ -223,6 +198,19 @@ def whatif(
             progress=progress,
         )
     conclude(result, ts.save(result, out, overwrite=overwrite))
+
+
+def _load(
+    study: str,
+    flights: opt.Flights,
+    openings: opt.Openings,
+    first: opt.FirstDay,
+    last: opt.LastDay,
+    order: opt.DateOrder,
+) -> "Study":
+    return ts.load_study(
+        study, flights=flights, openings=openings, first_day=first, last_day=last, date_order=order
+    )
 
 
 def main() -> None:

@@ -126,8 +126,9 @@ def _figures(replication: Replication) -> dict[tuple[str, str], float]:
         "occupancy": measures.occupancy.mean(axis=1),
         "peak_occupancy": measures.occupancy.max(axis=1),
         "throughput": measures.throughput.sum(axis=1),
-        "wait_min": measures.waited_min.sum(axis=1) / np.maximum(1, measures.waiters.sum(axis=1)),
-        "peak_wait_min": measures.wait.max(axis=1),
+        "wait_min": (measures.wait * measures.waiters).sum(axis=1)
+        / np.maximum(1, measures.waiters.sum(axis=1)),
+        "peak_wait_min": measures.busy_wait.max(axis=1),
     }
     figures = {(WHOLE, name): value for name, value in replication.totals.items() if name != "passengers"}
     return figures | {

@@ -9,6 +9,7 @@ from terminal_sim.errors import some
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.whatif import WHOLE, WhatIf
+from terminal_sim.results.intervals import interval_90
 from terminal_sim.study.clock import local_time
 
 if TYPE_CHECKING:
@@ -54,6 +55,10 @@ def wait_changes_min(whatif: WhatIf, name: str) -> pd.DataFrame:
     )
     processes = [stage.process for stage in terminal.stages[:-1]] or ["gate"]
     return changes.loc[list(dict.fromkeys(f.area for f in terminal.facilities if f.kind in processes))]
+
+
+def signed(value: float, digits: int) -> str:
+    return f"{value:+,.{digits}f}".replace("-", "−") if round(value, digits) else "0"
 
 
 def _of_run(run: Run) -> list[str]:
@@ -114,7 +119,7 @@ def _of_scenario(whatif: WhatIf, name: str) -> str:
         if abs(wait.difference) >= 0.25 * NOTICEABLE_MIN:
             parts.append(
                 f"The mean {stage.id} wait goes from {wait.baseline:.1f} to {wait.value:.1f} minutes "
-                f"(a change of {wait.low:+.1f} to {wait.high:+.1f})."
+                f"(a change of {signed(wait.low, 1)} to {signed(wait.high, 1)})."
             )
 
     def clock(interval: int) -> str:
@@ -130,20 +135,24 @@ def _of_scenario(whatif: WhatIf, name: str) -> str:
     ):
         rise = changes.loc[worse[0]].to_numpy()
         peak = int(rise.argmax())
+        waits = np.array(
+            [one.measures.wait[run.mean.areas.index(worse[0]), peak] for one in run.replications]
+        )
+        low, high = interval_90(waits)
         calm = peak + np.flatnonzero(rise[peak:] < NOTICEABLE_MIN)
         parts.append(
             (f"Queues grow at {some(worse, 4)}. " if len(worse) > 1 else "")
             + f"At {worse[0]} the wait reaches "
-            f"{run.mean.wait[run.mean.areas.index(worse[0]), peak]:.0f} minutes at {clock(peak)}"
+            f"{waits.mean():.1f} minutes ({low:.1f} to {high:.1f}) at {clock(peak)}"
             + (f", and is back to normal by {clock(calm[0])}." if len(calm) else ", and stays high.")
         )
     else:
-        parts.append("No queue grows by as much as a minute.")
+        parts.append("On an average day, no queue grows by as much as a minute.")
     missed = rows.loc["missed"]
     if abs(missed.difference) >= 0.5:
         parts.append(
             f"The number who miss their flight goes from {missed.baseline:,.0f} to {missed.value:,.0f} "
-            f"(a change of {missed.low:+z,.0f} to {missed.high:+z,.0f})."
+            f"(a change of {signed(missed.low, 0)} to {signed(missed.high, 0)})."
         )
     return " ".join(parts)
 

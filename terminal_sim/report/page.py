@@ -9,7 +9,7 @@ from terminal_sim.errors import some
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.planning.whatif import WHOLE, WhatIf
 from terminal_sim.report import fit_plots, whatif_plots
-from terminal_sim.report.findings import findings, wait_changes_min
+from terminal_sim.report.findings import findings, signed, wait_changes_min
 from terminal_sim.study.clock import span_in_words
 from terminal_sim.study.study import Study
 
@@ -129,7 +129,7 @@ def _rows(whatif: WhatIf, name: str, truth: WhatIf | None) -> list[dict[str, str
     predicted, true = whatif.figures(name), (truth or whatif).figures(name)
     rows = []
     for area, measure, label, digits in wanted:
-        row, plain, signed = predicted.loc[area, measure], f"z,.{digits}f", f"+z,.{digits}f"
+        row, plain = predicted.loc[area, measure], f"z,.{digits}f"
         is_unused = measure == "wait_min" and predicted.loc[area, "throughput"].value == 0 and row.value == 0
         if not is_unused:
             rows.append(
@@ -137,9 +137,9 @@ def _rows(whatif: WhatIf, name: str, truth: WhatIf | None) -> list[dict[str, str
                     "label": label,
                     "baseline": format(row.baseline, plain),
                     "value": format(row.value, plain),
-                    "difference": format(row.difference, signed),
-                    "interval": f"{row.low:{signed}} to {row.high:{signed}}",
-                    "truth": format(true.loc[area, measure].difference, signed),
+                    "difference": signed(row.difference, digits),
+                    "interval": f"{signed(row.low, digits)} to {signed(row.high, digits)}",
+                    "truth": signed(true.loc[area, measure].difference, digits),
                 }
             )
     return rows

@@ -1,10 +1,10 @@
 """Plots of a scenario against the baseline."""
 
+from dataclasses import replace
+
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from terminal_sim.planning.run import Run
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.drawing import BLACK, BLUE, ORANGE, edges, embedded, figure, time_axis
 from terminal_sim.report.findings import wait_changes_min
@@ -12,34 +12,36 @@ from terminal_sim.results.intervals import interval_90
 from terminal_sim.study.counts import Measure
 
 PANELS = 4
+MARGIN_S = 3600
 
 
 @embedded
 def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
-    """Waits and occupancy, each in the areas where the scenario changes them most."""
+    """Waits and occupancy, where and when the scenario changes them most."""
     baseline, run = whatif.baseline, whatif.runs[name]
-    areas, grid = run.mean.areas, run.mean.grid
-    by_wait = (
-        wait_changes_min(whatif, name).abs().max(axis=1).sort_values(ascending=False, kind="stable").index
-    )
+    areas, whole = run.mean.areas, run.mean.grid
+    changes = run.mean.occupancy - baseline.mean.occupancy
+    when = _while_changed(changes, margin=max(1, round(MARGIN_S / whole.step_s)))
+    grid = replace(whole, start_s=whole.starts_s[when][0], size=len(whole.starts_s[when]))
+    times = (edges(grid)[:-1] + edges(grid)[1:]) / 2
+
+    by_wait = wait_changes_min(whatif, name).abs().max(axis=1).sort_values(ascending=False, kind="stable")
     shown: dict[Measure, list[int]] = {
-        "wait": [areas.index(area) for area in by_wait[:PANELS]],
-        "occupancy": _most_changed(run.mean.occupancy - baseline.mean.occupancy),
+        "wait": [areas.index(area) for area in by_wait.index[:PANELS]],
+        "occupancy": _most_changed(changes),
     }
     drawn = figure(5)
-    for part, (measure, rows) in zip(drawn.subfigures(2, 1, squeeze=False).flat, shown.items(), strict=True):
+    parts = drawn.subfigures(2, 1, squeeze=False).flat
+    for part, (measure, rows) in zip(parts, shown.items(), strict=True):
         panels = part.subplots(1, len(rows), sharey=measure == "wait", squeeze=False)[0]
         for axes, row in zip(panels, rows, strict=True):
-            _band(axes, baseline, measure, row, BLUE, "Baseline")
-            _band(axes, run, measure, row, ORANGE, "Scenario")
+            for one, colour, label in ((baseline, BLUE, "Baseline"), (run, ORANGE, "Scenario")):
+                values = np.array([each.measures.of(measure)[row, when] for each in one.replications])
+                axes.fill_between(times, *interval_90(values), color=colour, alpha=0.2, linewidth=0)
+                axes.plot(times, values.mean(axis=0), color=colour, linewidth=1.3, label=label)
             if truth is not None:
-                axes.plot(
-                    _middles(run),
-                    truth.runs[name].mean.of(measure)[row],
-                    ":",
-                    color=BLACK,
-                    label="Hidden truth",
-                )
+                true = truth.runs[name].mean.of(measure)[row, when]
+                axes.plot(times, true, ":", color=BLACK, label="Hidden truth")
             axes.set_title(areas[row])
             time_axis(axes, grid)
             axes.tick_params(labelsize=8)
@@ -50,6 +52,12 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
     return drawn
 
 
+def _while_changed(changes: np.ndarray, margin: int) -> slice:
+    sizes = np.abs(changes).max(axis=0)
+    felt = np.flatnonzero(sizes >= 0.1 * sizes.max())
+    return slice(max(0, felt[0] - margin), felt[-1] + 1 + margin)
+
+
 def _most_changed(changes: np.ndarray) -> list[int]:
     """Passing over an area that only repeats one already taken, as a pier repeats its gates."""
     rows: list[int] = []
@@ -58,14 +66,3 @@ def _most_changed(changes: np.ndarray) -> list[int]:
         if len(rows) < PANELS and (distances >= 0.15 * np.linalg.norm(changes[row])).all():
             rows.append(row)
     return rows
-
-
-def _band(axes: Axes, run: Run, measure: Measure, row: int, colour: str, label: str) -> None:
-    low, high = interval_90(np.array([one.measures.of(measure)[row] for one in run.replications]))
-    axes.fill_between(_middles(run), low, high, color=colour, alpha=0.2, linewidth=0)
-    axes.plot(_middles(run), run.mean.of(measure)[row], color=colour, linewidth=1.3, label=label)
-
-
-def _middles(run: Run) -> np.ndarray:
-    bounds = edges(run.mean.grid)
-    return (bounds[:-1] + bounds[1:]) / 2

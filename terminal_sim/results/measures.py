@@ -13,6 +13,9 @@ from terminal_sim.study.clock import Grid
 from terminal_sim.study.counts import Measure, long_table
 from terminal_sim.study.layout import Layout
 
+QUIET_SHARE = 0.05
+"""Of the arrivals in an area's busiest interval."""
+
 
 @dataclass(frozen=True, eq=False)
 class Measures:
@@ -26,13 +29,13 @@ class Measures:
     """Services completed in an area with a facility; exits from any other."""
     waiters: np.ndarray
     """People who began to queue, however briefly."""
-    waited_min: np.ndarray
-    """Their waits, added up."""
+    wait: np.ndarray
+    """Their mean wait in minutes, and zero where nobody came."""
 
     @property
-    def wait(self) -> np.ndarray:
-        """The mean wait in minutes, and zero where nobody came."""
-        return self.waited_min / np.where(self.waiters > 0, self.waiters, 1)
+    def busy_wait(self) -> np.ndarray:
+        """The wait, but zero in the quietest intervals, when it is that of a few who came before opening."""
+        return np.where(self.waiters >= QUIET_SHARE * self.waiters.max(axis=1, keepdims=True), self.wait, 0)
 
     def of(self, measure: Measure) -> np.ndarray:
         return getattr(self, measure)
@@ -42,7 +45,7 @@ class Measures:
 
     @staticmethod
     def mean(runs: Sequence["Measures"]) -> "Measures":
-        names = ("occupancy", "throughput", "waiters", "waited_min")
+        names = ("occupancy", "throughput", "waiters", "wait")
         means = {name: np.mean([getattr(run, name) for run in runs], axis=0) for name in names}
         return Measures(runs[0].grid, runs[0].areas, **means)
 
@@ -68,11 +71,12 @@ class Meter:
         tally(self._floor, world.visits[: world.clock["visits"]], np.full(len(world.passengers), -1), sheet)
         present = cells["net_entries"].cumsum(axis=1)[:, :-1] + cells["net_presence"][:, 1:]
         cells = cells[:, 1:]
+        waiters = self._includes @ cells["waiters"]
         return Measures(
             grid,
             self._areas,
             occupancy=np.where(present > 1e-9, present, 0) + self._background[:, None],
             throughput=np.where(self._has_facility[:, None], cells["served"], cells["exits"]).astype(float),
-            waiters=self._includes @ cells["waiters"],
-            waited_min=self._includes @ cells["waited_s"] / 60,
+            waiters=waiters,
+            wait=self._includes @ cells["waited_s"] / 60 / np.maximum(1, waiters),
         )

@@ -62,7 +62,7 @@ def read_flights(path: Path, layout: Layout, order: DateOrder | None) -> tuple[l
     }
     notices = [
         *table.notices,
-        *([f"{path.name}: {len(cancelled):,} cancelled, left out."] if cancelled else []),
+        *([f"{path.name}: left out, as cancelled: {len(cancelled):,} flights."] if cancelled else []),
     ]
     table = table.without(cancelled)
     if not len(table):

@@ -112,7 +112,7 @@ def test_whatever_opens_and_closes_everyone_is_accounted_for(changes, seed):
         (visits.outcome == "boarded").sum() == by_area(result.throughput)["Gate"].sum() == totals["boarded"]
     )
 
-    assert result.mean.waited_min[[0, 5]].sum() * 60 == pytest.approx(
+    assert (result.mean.wait * result.mean.waiters)[[0, 5]].sum() * 60 == pytest.approx(
         (visits.started_s.fillna(visits.left_s) - visits.joined_s)[
             (visits.kind != "food") | (visits.outcome != "chose_again")
         ].sum()
