@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -36,19 +38,31 @@ def fingerprint(path: Path) -> str:
 
 def write(path: Path, content: str | bytes) -> None:
     """Write by rename, so that a reader finds the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with _writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def require_free(folder: Path, *, overwrite: bool) -> None:
     """Refuse to write into a folder that holds something, unless asked to."""
-    blocker = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not blocker.is_dir():
-        raise InputError(f"{blocker} is a file. Name a folder to write to.")
-    if not overwrite and folder.exists() and any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")
+    with _writing_to(folder):
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{nearest} is a file. Name a folder to write to.")
+        if not os.access(nearest, os.W_OK):
+            raise InputError(f"{nearest} is read-only. Choose another folder.")
+        if not overwrite and folder.exists() and any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")
+
+
+@contextmanager
+def _writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. Choose another folder.") from None

@@ -16,9 +16,13 @@ def quiet(task: str, done: int, total: int) -> None:
     """The progress report that shows nothing."""
 
 
-def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T], workers: int | None) -> Iterator[R]:
-    """Results in the order of the items. Threads suffice: the compiled driver releases the GIL."""
+def require_seed_and_workers(seed: int, workers: int | None) -> None:
+    require_range("--seed", seed, 0, 2**63)
     if workers is not None:
         require_range("--workers", workers, 1, MAX_WORKERS)
+
+
+def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T], workers: int | None) -> Iterator[R]:
+    """Results in the order of the items. Threads suffice: the compiled driver releases the GIL."""
     with ThreadPoolExecutor(workers or os.cpu_count()) as executor:
         yield from executor.map(work, items)

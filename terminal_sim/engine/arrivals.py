@@ -17,7 +17,7 @@ class Demand(NamedTuple):
     show_up_s: np.ndarray
     """[curve, quantile]"""
     type_limits: np.ndarray
-    """The passenger types' shares, added up."""
+    """[domestic or international, passenger type]: their shares, added up."""
     routes: Records
     entrances: np.ndarray
 
@@ -83,7 +83,7 @@ def _surge(surges: Surges, flight: Record, time_s: float) -> float:
 @rule
 def _draw_route(demand: Demand, flight: Record, passenger: Record) -> None:
     share = uniform(passenger.key, Purpose.TYPE)
-    while share >= demand.type_limits[passenger.type]:
+    while share >= demand.type_limits[int(flight.international), passenger.type]:
         passenger.type += 1
     passenger.route = flight.first_route + passenger.type
     route = demand.routes[passenger.route]

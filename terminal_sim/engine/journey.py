@@ -76,7 +76,6 @@ def is_too_late(world: World, passenger: Record) -> bool:
 
 @rule
 def is_at_open_gate(world: World, passenger: Record) -> bool:
-    """Whoever reached the gate in time may board, however long its queue takes."""
     facility = world.facilities[passenger.facility]
     is_last_stage = world.legs[passenger.route, passenger.stage].next_stage < 0
     return is_last_stage and not facility.kind_bit and facility.servers > 0

@@ -130,12 +130,14 @@ def pack_demand(
                 "in_period": study.departs_in_period(flight),
             }
         )
-    limits = np.cumsum([kind.share for kind in terminal.passenger_types])
+    limits = np.cumsum(
+        [[kind.share_of(abroad) for kind in terminal.passenger_types] for abroad in (False, True)], axis=1
+    )
     doors = np.cumsum([0, *(len(route.entrances) for route in routes)])
     demand = Demand(
         flights=records(FLIGHT, rows),
         show_up_s=np.array(show_up_s),
-        type_limits=limits / limits[-1],
+        type_limits=limits / limits[:, -1:],
         routes=np.array(
             [(r.stages[0], doors[n], len(r.entrances)) for n, r in enumerate(routes)], dtype=ROUTE
         ),
@@ -151,12 +153,9 @@ def _show_up(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> Sho
 
 
 def _per_seat(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> float:
-    usual = (
-        zone.per_seat[flight.scheduled.weekday()][flight.scheduled.hour]
-        if zone
-        else terminal.demand.load_factor
-    )
-    return usual * flight.relative_load
+    if zone:
+        return zone.per_seat_of(flight.scheduled) * flight.relative_load(zone.load_factor)
+    return terminal.demand.load_factor * flight.relative_load(terminal.demand.load_factor)
 
 
 def _kind_bits(kinds: Sequence[str]) -> int:

@@ -139,6 +139,7 @@ CLOCK = _record(
     arrived="i8",  # how many of each list have been dealt with
     changes_made="i8",
     gates_closed="i8",
+    departed="i8",
     scheduled="i8",
     events="i8",  # how many of each list are in use
     visits="i8",

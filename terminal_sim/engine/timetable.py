@@ -1,8 +1,8 @@
-"""What happens by the clock: facilities open and close, and gates close."""
+"""What happens by the clock: facilities open and close, gates close, and flights leave."""
 
 from terminal_sim.engine import queues
 from terminal_sim.engine.journey import ask_to_choose, is_at_open_gate, is_too_late, miss_flight
-from terminal_sim.engine.state import NOBODY, World
+from terminal_sim.engine.state import NEVER, NOBODY, World
 from terminal_sim.jit import Record, rule
 
 
@@ -28,19 +28,28 @@ def change_servers(world: World) -> None:
 
 
 @rule
-def close_gates(world: World) -> None:
-    """Those who are queueing when their gate closes give up. Others find out at their next step."""
-    clock = world.clock
-    while (
-        clock.gates_closed < len(world.flights)
-        and world.flights[clock.gates_closed].gate_closes_s <= clock.now_s
-    ):
+def next_deadline_s(world: World) -> float:
+    """When the next gate closes or flight leaves."""
+    clock, flights = world.clock, world.flights
+    closes_s = flights[clock.gates_closed].gate_closes_s if clock.gates_closed < len(flights) else NEVER
+    return min(closes_s, flights[clock.departed].departure_s if clock.departed < len(flights) else NEVER)
+
+
+@rule
+def pass_deadline(world: World) -> None:
+    """Those in a queue give up when their gate closes or, in the gate's own, when the flight leaves."""
+    clock, flights = world.clock, world.flights
+    while clock.gates_closed < len(flights) and flights[clock.gates_closed].gate_closes_s <= clock.now_s:
         clock.gates_closed += 1
+    while clock.departed < len(flights) and flights[clock.departed].departure_s <= clock.now_s:
+        clock.departed += 1
     for facility in world.facilities:
         who = facility.first
         while who != NOBODY:
             passenger = world.passengers[who]
-            if is_too_late(world, passenger) and not is_at_open_gate(world, passenger):
+            if passenger.flight < (
+                clock.departed if is_at_open_gate(world, passenger) else clock.gates_closed
+            ):
                 miss_flight(world, who)
             who = passenger.behind
     clock.unsettled = True
@@ -58,8 +67,10 @@ def settle(world: World) -> None:
 def _is_concerned(world: World, passenger: Record) -> bool:
     """Whether their own facility has just changed, or one that they could use in its place."""
     now_s, own = world.clock.now_s, world.facilities[passenger.facility]
-    if own.kind_bit or (is_too_late(world, passenger) and own.servers):
-        return own.changed_s == now_s and not own.servers
+    if own.kind_bit:
+        return own.changed_s == now_s
+    if is_too_late(world, passenger) and own.servers:  # at the gate in time, which no other would be
+        return False
     leg = world.legs[passenger.route, passenger.stage]
     concerned = False
     for choice in range(leg.first, leg.end):

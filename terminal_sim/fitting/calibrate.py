@@ -21,7 +21,7 @@ from terminal_sim.results.intervals import interval_90
 from terminal_sim.results.visits import shares
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, in_parallel, quiet
+from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
 
 LEAST_BUDGET, MOST_BUDGET = 50, 100_000
 PILOT_RUNS = 50
@@ -56,7 +56,7 @@ def calibrate(
     """
     require_range("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
     require_range("--days", days, 1, 366)
-    require_range("--seed", seed, 0, 2**63)
+    require_seed_and_workers(seed, workers)
     if method not in calibration.METHODS:
         raise InputError(f"--method cannot be '{method}'. {choices('', calibration.METHODS)}")
     observed = (observed,) if isinstance(observed, Counts) else tuple(observed)
@@ -80,6 +80,10 @@ def calibrate(
     spent = bool(demand_fits) + (pilot_runs := min(PILOT_RUNS, budget // 10))
     show(0)
     reads, before = _survey(sample, _tables(actions, sample_prior(actions, rng, pilot_runs)), rng, workers)
+    if not reads.any():
+        raise InputError(
+            "No passenger has a choice to make during the counts. Check the seats and the hours."
+        )
     result = calibration.calibrate(
         terminal_problem(sample, importance_of(actions, reads), workers),
         method=method,

@@ -20,8 +20,8 @@ class Catchment:
     areas: tuple[str, ...]
     counts: Counts
     flights: list[Flight]
-    share: float
-    """Of those passengers, who take the stage."""
+    shares: np.ndarray
+    """By flight, the share of its passengers who take the stage."""
 
     @property
     def name(self) -> str:
@@ -43,17 +43,17 @@ def find_catchments(study: Study, observed: Sequence[Counts]) -> list[Catchment]
     terminal = study.terminal
     found = []
     for stage in terminal.stages[:-1]:
-        share = sum(kind.share for kind in terminal.passenger_types if stage.id in kind.stages)
         mixed = {facility.area for facility in terminal.facilities if facility.kind != stage.process}
         for zones, areas in _zones_sharing_areas(study, stage.id, stage.process):
             for counts in observed:
                 if counts.measure == "throughput" and set(areas) <= set(counts.areas) - mixed:
                     flights = [flight for flight in study.flights if flight.zone in zones]
-                    found.append(Catchment(zones, areas, counts, flights, share))
+                    shares = np.array([terminal.share_taking(stage.id, f.international) for f in flights])
+                    found.append(Catchment(zones, areas, counts, flights, shares))
     chosen: list[Catchment] = []
-    for catchment in sorted(found, key=lambda catchment: -catchment.share):
+    for catchment in sorted(found, key=lambda catchment: -catchment.shares.mean()):
         is_new = not any(set(catchment.zones) & set(other.zones) for other in chosen)
-        if is_new and catchment.share and np.nansum(catchment.totals) > 0:
+        if is_new and catchment.shares.any() and np.nansum(catchment.totals) > 0:
             chosen.append(catchment)
     return chosen
 
@@ -63,7 +63,7 @@ def calls_for_fit(study: Study, catchment: Catchment) -> bool:
     seen = ~np.isnan(catchment.totals)
     if len(np.unique(catchment.counts.grid.days[seen])) > 1:
         return True
-    assumed = catchment.share * study.assumed_passengers(catchment.flights)
+    assumed = catchment.shares @ [study.assumed_passengers([flight]) for flight in catchment.flights]
     return bool(abs(np.nansum(catchment.totals) - assumed) > 4 * np.sqrt(assumed))
 
 
@@ -71,9 +71,9 @@ def _zones_sharing_areas(
     study: Study, stage: str, process: str
 ) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
     terminal, uses = study.terminal, nx.Graph()
-    for zone, allowed in {(flight.zone, flight.allowed) for flight in study.flights}:
+    for zone, allowed, international in {(f.zone, f.allowed, f.international) for f in study.flights}:
         for kind in terminal.passenger_types:
-            if stage in kind.stages:
+            if stage in kind.stages and kind.share_of(international):
                 onward_s = study.layout.route(kind, allowed).onward_s
                 areas = [
                     terminal.facilities[f].area for f in terminal.of_kind(process) if onward_s[f] < NEVER

@@ -45,13 +45,13 @@ class Curves(NamedTuple):
 def fit_curves(
     assumed: AssumedDemand,
     flights: Sequence[Flight],
-    share: float,
+    shares: np.ndarray,
     lags_s: np.ndarray,
     grid: Grid,
     totals: np.ndarray,
 ) -> Curves:
-    """The most probable curves, given the totals by interval (NaN for a gap) of `share` of the passengers."""
-    model = _Model(assumed, flights, share, lags_s, grid)
+    """The most probable curves, given totals by interval (NaN for a gap) of these shares of the flights."""
+    model = _Model(assumed, flights, shares, lags_s, grid)
     effects = {
         name: torch.zeros(shape, dtype=torch.float64, requires_grad=True)
         for name, (shape, _) in EFFECTS.items()
@@ -80,13 +80,20 @@ def fit_curves(
 
 class _Model:
     def __init__(
-        self, assumed: AssumedDemand, flights: Sequence[Flight], share: float, lags_s: np.ndarray, grid: Grid
+        self,
+        assumed: AssumedDemand,
+        flights: Sequence[Flight],
+        shares: np.ndarray,
+        lags_s: np.ndarray,
+        grid: Grid,
     ) -> None:
         leads_min = assumed.show_up.quantiles_s() / 60
         self.load_factor, self.median_min = assumed.load_factor, float(np.median(leads_min))
         self.spread = max(0.1, float(np.log(np.quantile(leads_min, 0.84) / self.median_min)))
         self.size = grid.size
-        self.weight = torch.tensor([share * f.seats * f.relative_load for f in flights])
+        self.weight = torch.as_tensor(
+            shares * [f.seats * f.relative_load(assumed.load_factor) for f in flights]
+        )
         self.weekday = torch.tensor([flight.scheduled.weekday() for flight in flights])
         self.hour = torch.tensor([flight.scheduled.hour for flight in flights])
 

@@ -36,11 +36,12 @@ def lags_s(catchment: Catchment, runs: Sequence[tuple[Simulator, World]]) -> np.
 
 def fit_demand(study: Study, catchment: Catchment, lags: np.ndarray) -> DemandFit:
     grid, totals = catchment.counts.grid, catchment.totals
-    curves = fit_curves(study.terminal.demand, catchment.flights, catchment.share, lags, grid, totals)
+    curves = fit_curves(study.terminal.demand, catchment.flights, catchment.shares, lags, grid, totals)
     demand = ZoneDemand(
         per_seat=curves.per_seat.round(4).tolist(),
         median_min=curves.median_min.round(2).tolist(),
         spread=curves.spread.round(4).tolist(),
+        load_factor=study.terminal.demand.load_factor,
         error=_error(grid, totals, curves.expected),
     )
     # An area's expectation is its usual share at that hour, when the same areas are open.

@@ -1,5 +1,6 @@
 """What a calibration hands back. Reading it needs no torch."""
 
+import calendar
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +12,10 @@ from terminal_sim.fitting.fit import Fit
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.demand import CountError, ZoneDemand
 from terminal_sim.study.study import Study
+
+USUAL_HOUR_SD = 0.2
+USUAL_MEDIAN_MIN = (45, 180)
+"""Rules of thumb. Beyond them, the counts and the schedule probably do not belong together."""
 
 
 class DemandFit(NamedTuple):
@@ -28,11 +33,23 @@ class DemandFit(NamedTuple):
         )
 
     @property
+    def is_doubtful(self) -> bool:
+        """The error that it leaves becomes part of the noise floor, so ΔQ cannot show that it is large."""
+        latest, earliest = USUAL_MEDIAN_MIN
+        return self.demand.error.hour_sd > USUAL_HOUR_SD or not latest < self.median_min < earliest
+
+    @property
+    def unseen_weekdays(self) -> list[str]:
+        days = self.catchment.counts.grid.days[~np.isnan(self.catchment.totals)]
+        seen = set(pd.DatetimeIndex(days).day_of_week)
+        return [name for number, name in enumerate(calendar.day_name) if number not in seen]
+
+    @property
     def per_seat(self) -> float:
         """Over all of the catchment's flights."""
         flights = self.catchment.flights
         rates = [
-            self.demand.per_seat[f.scheduled.weekday()][f.scheduled.hour] * f.relative_load for f in flights
+            self.demand.per_seat_of(f.scheduled) * f.relative_load(self.demand.load_factor) for f in flights
         ]
         return float(np.average(rates, weights=[flight.seats for flight in flights]))
 

@@ -68,6 +68,8 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
     ):
         zones = some(f"zone {zone}" if zone else "flights without a zone" for zone in assumed)
         notices.append(f"The fit has no demand for {zones}, so the terminal file's is assumed.")
+    if any(zone.load_factor != study.terminal.demand.load_factor for zone in fit.demand.values()):
+        notices.append("The terminal file's load factor has changed since the fit, whose own demand is used.")
     if fit.behaviour != study.terminal.behaviour:
         notices.append("The behaviour settings are those of the fit, not those in the terminal file.")
     central, *ensemble = (table.carried_over(fallback) for table in (fit.central, *fit.ensemble))

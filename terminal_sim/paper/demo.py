@@ -13,7 +13,7 @@ from terminal_sim.planning.whatif import WhatIf, whatif
 from terminal_sim.results.visits import shares
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import load_study
-from terminal_sim.workers import Progress, in_parallel, quiet
+from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
 
 CLOSURES = ("q11-closed", "q15-q16-closed")
 SCORING_RUNS = 40
@@ -56,6 +56,7 @@ def demo(
     *, budget: int = 2000, seed: int = 0, workers: int | None = None, progress: Progress = quiet
 ) -> Demo:
     """Make counts from the paper's R*, learn preferences from them alone, and predict two closures."""
+    require_seed_and_workers(seed, workers)
     study = load_study("shuangliu")
     counting_seed, scoring_seed = (int(key_of(seed, purpose)) >> 1 for purpose in ("counting", "scoring"))
     progress("Making synthetic counts (the first run compiles the engine)", 0, 1)

@@ -18,7 +18,7 @@ from terminal_sim.results.measures import Measures, Meter
 from terminal_sim.results.visits import totals, visit_table
 from terminal_sim.study.scenario import Scenario
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, in_parallel, quiet
+from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
 
 MAX_REPLICATIONS = 10_000
 MAX_KEPT_CELLS = 200_000_000
@@ -72,7 +72,9 @@ class Run:
     @property
     def notices(self) -> tuple[str, ...]:
         """What the user should know about the inputs."""
-        return self.study.notices + self.preferences.notices
+        openings = self.scenario.openings(self.study.terminal, self.study.days)
+        idle = self.study.idle_notice(f"'{self.scenario.name}'", openings)
+        return self.study.notices + self.preferences.notices + idle
 
     def visits(self) -> pd.DataFrame:
         """The first replication's visit table. It is large, so it is simulated again on demand."""
@@ -106,6 +108,7 @@ def run(
         workers: Threads; by default one for each core. The result does not depend on it.
         progress: Told the task, how much of it is done, and its size.
     """
+    require_seed_and_workers(seed, workers)
     if engine not in ("compiled", "mesa"):
         raise InputError(f"--engine must be compiled or mesa, not '{engine}'.")
     preferences, chosen = preferences_for(study, fit, rewards), study.scenario(scenario)
@@ -131,7 +134,6 @@ def run(
 
 def replication_seed(seed: int, number: int) -> int:
     """The first replication has the seed itself. No two seeds share a later one."""
-    require_range("--seed", seed, 0, 2**63)
     return int(key_of(seed, number)) if number else seed
 
 

@@ -15,10 +15,9 @@ from terminal_sim.fitting.preferences import preferences_for
 from terminal_sim.planning.run import Replication, Run, replicate, replication_seed
 from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
 from terminal_sim.results.visits import visit_table
-from terminal_sim.study.clock import local_time
 from terminal_sim.study.scenario import Scenario
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, quiet
+from terminal_sim.workers import Progress, quiet, require_seed_and_workers
 
 WHOLE = "(terminal)"
 """In the column `area`, for the figures that concern every passenger."""
@@ -73,6 +72,7 @@ def whatif(
 
     `scenarios` are names of the study's, or scenario files. The other arguments are those of `run`.
     """
+    require_seed_and_workers(seed, workers)
     asked = _distinct(study, [scenarios] if isinstance(scenarios, str | os.PathLike) else scenarios)
     preferences = preferences_for(study, fit, rewards)
     settings = {
@@ -95,11 +95,11 @@ def whatif(
         return Run(study, scenario, preferences, done, settings, lambda: visit_table(simulator, simulate(0)))
 
     runs = {name: run_scenario(one) for name, one in ({"baseline": study.scenario(None)} | asked).items()}
-    notices = runs["baseline"].notices + tuple(_outside_period(study, one) for one in asked.values())
+    notices = tuple(dict.fromkeys(notice for run in runs.values() for notice in run.notices))
     if replications < ENOUGH_FOR_90:
         notices += (f"With fewer than {ENOUGH_FOR_90} replications the intervals hold less than 90%.",)
     comparison = pd.concat([_compare(runs["baseline"], runs[name]) for name in asked], ignore_index=True)
-    return WhatIf(comparison, runs, tuple(filter(None, notices)))
+    return WhatIf(comparison, runs, notices)
 
 
 def _distinct(study: Study, names: Sequence[PathLike]) -> dict[str, Scenario]:
@@ -110,14 +110,6 @@ def _distinct(study: Study, names: Sequence[PathLike]) -> dict[str, Scenario]:
     if not scenarios:
         raise InputError("There is no scenario to compare. Pass --scenario.")
     return {scenario.name: scenario for scenario in scenarios.values()}
-
-
-def _outside_period(study: Study, scenario: Scenario) -> str:
-    spans = [(opening.start_s, opening.end_s) for opening in scenario.openings(study.terminal, study.days)]
-    if not spans or any(start < study.end_s and study.start_s < end for start, end in spans):
-        return ""
-    start = local_time(study.start_s, study.terminal.timezone)
-    return f"'{scenario.name}' changes nothing in the period from {start:%Y-%m-%d %H:%M}. Check its times."
 
 
 def _figures(replication: Replication) -> dict[tuple[str, str], float]:

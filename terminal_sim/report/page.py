@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from terminal_sim.paper.demo import Demo
 
 MOST_HEAT_MAPS = 6
-MOST_AREA_ROWS = 12
+MOST_AREAS = 6
 SOURCES = {
     "fit": "Fitted: passengers' preferences. Each replication takes another member of the fit's ensemble.",
     "prior": "Assumed: passengers' preferences, at the prior's mean. The intervals hold chance alone.",
@@ -116,11 +116,11 @@ def _whatif(whatif: WhatIf, truth: WhatIf | None) -> dict[str, Any]:
 
 def _rows(whatif: WhatIf, name: str, truth: WhatIf | None) -> list[dict[str, str]]:
     """The whole terminal's figures, then those of the areas whose waits change most."""
-    changes = wait_changes_min(whatif, name).abs().max(axis=1)
+    changes = wait_changes_min(whatif, name).abs().max(axis=1).round()  # ties go by the terminal's order
     wanted = [(WHOLE, "missed", "Passengers who miss their flight", 0)]
-    for stage in whatif.baseline.study.terminal.stages[:-1]:
+    for stage in whatif.baseline.study.terminal.stages:
         wanted.append((WHOLE, f"{stage.id}_wait_min", f"Mean {stage.id} wait, minutes", 1))
-    for area in changes.index[changes.index.isin(changes.nlargest(MOST_AREA_ROWS // 2).index)]:
+    for area in changes.index[changes.index.isin(changes.nlargest(MOST_AREAS).index)]:
         wanted += [
             (area, "throughput", f"{area}: passengers served", 0),
             (area, "wait_min", f"{area}: mean wait, minutes", 1),

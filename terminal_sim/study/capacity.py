@@ -24,17 +24,16 @@ def capacities(study: Study, scenario: Scenario) -> list[Steps]:
         ]
     for opening in (*study.openings, *scenario.openings(terminal, days)):
         openings[opening.facility].append(opening)
-    return [
-        _overlay(openings[facility.id], facility.servers if facility.open is None else 0, facility.servers)
-        for facility in terminal.facilities
-    ]
+    return [_overlay(openings[f.id], f.servers if f.open is None else 0) for f in terminal.facilities]
 
 
-def _overlay(openings: Sequence[Opening], otherwise: int, usual: int) -> Steps:
+def _overlay(openings: Sequence[Opening], otherwise: int) -> Steps:
     moments_s = np.unique([-np.inf, *(moment for o in openings for moment in (o.start_s, o.end_s))])
     servers = np.full(len(moments_s), otherwise)
     for opening in openings:
         covered = servers[slice(*np.searchsorted(moments_s, [opening.start_s, opening.end_s]))]
-        covered[:] = np.where(covered, covered, usual) if opening.servers is None else opening.servers
+        covered[{None: slice(None), "open": covered > 0, "closed": covered == 0}[opening.only_while]] = (
+            opening.servers
+        )
     changes = (np.diff(servers, prepend=-1) != 0) & (moments_s < np.inf)
     return moments_s[changes], servers[changes]

@@ -1,5 +1,6 @@
 """Observed counts: one measure, for some areas, at one interval."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -68,9 +69,11 @@ class Counts:
         for facility in terminal.facilities:
             if facility.area in self.areas:
                 row = self.areas.index(facility.area)
-                for cells, servers in ((self.closed[row], 0), (self.values[row] > 0, None)):
-                    yield from (
-                        Opening(facility.id, start, start + step_s, servers) for start in starts_s[cells]
+                for start_s in starts_s[self.closed[row]]:
+                    yield Opening(facility.id, start_s, start_s + step_s, 0)
+                for start_s in starts_s[self.values[row] > 0]:
+                    yield Opening(
+                        facility.id, start_s, start_s + step_s, facility.servers, only_while="closed"
                     )
 
 
@@ -103,6 +106,10 @@ def read_counts(
         raise InputError(f"--missing must be gap or closed, not '{missing}'.")
     terminal = study.terminal
     table = read_table(Path(path), COLUMNS, required=[["time"], ["area"], [*MEASURES, "count"]])
+    if all(re.fullmatch(r"[01]?\d|2[0-3]", cell) for cell in table.cells("time")):  # bare hours
+        table = replace(
+            table, columns=table.columns | {"time": [f"{cell}:00" for cell in table.cells("time")]}
+        )
     column, measure = _value_column(table, measure)
     values = numbers(table, column, 0, MAX_COUNT)
     if np.isnan(values).all():
@@ -124,11 +131,8 @@ def read_counts(
 
     notices = list(table.notices)
     scheduled = _on_days_with_flights(grid, study)
-    if (
-        unscheduled := np.unique(grid.days[~scheduled & (grid.starts_s >= study.start_s)])
-        .astype(str)
-        .tolist()
-    ):
+    counted_days = grid.days[(grid.starts_s >= study.start_s) & ~np.isnan(matrix).all(axis=0)]
+    if unscheduled := np.setdiff1d(counted_days, grid.days[scheduled]).astype(str).tolist():
         notices.append(f"{table.path.name}: left out, as no flights are listed: {some(unscheduled)}.")
     matrix[:, ~scheduled] = np.nan
     counted = ~np.isnan(matrix).all(axis=1)

@@ -1,5 +1,6 @@
 """How many passengers a seat brings, and when they show up."""
 
+from datetime import datetime
 from typing import Annotated, Self
 
 import numpy as np
@@ -81,6 +82,11 @@ class ZoneDemand(Frozen):
     median_min: Annotated[tuple[Median, ...], Hourly]
     spread: Annotated[tuple[Spread, ...], Hourly]
     error: CountError
+    load_factor: Annotated[float, Field(gt=0, le=1)]
+    """`per_seat` holds for a flight without a load factor of its own, or with this one."""
+
+    def per_seat_of(self, scheduled: datetime) -> float:
+        return self.per_seat[scheduled.weekday()][scheduled.hour]
 
     def show_up(self, hour: int) -> ShowUp:
         return ShowUp(median_min=self.median_min[hour], spread=self.spread[hour])

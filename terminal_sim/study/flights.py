@@ -4,7 +4,7 @@ import math
 import re
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from terminal_sim.errors import InputError, choices
 from terminal_sim.study.cells import DateOrder, local_times, numbers, yes_or_no
@@ -35,12 +35,15 @@ class Flight(NamedTuple):
     scheduled: datetime
     delay_s: float
     seats: int
-    relative_load: float
-    """Its own load factor over the terminal's, or 1 if it has none."""
+    load_factor: float | None
     zone: str
     international: bool
     allowed: frozenset[str]
     """Facility ids. A kind of facility of which none is named is not limited."""
+
+    def relative_load(self, usual: float) -> float:
+        """How full it is beside a flight at the usual load factor."""
+        return 1 if self.load_factor is None else self.load_factor / usual
 
     @property
     def scheduled_s(self) -> float:
@@ -70,14 +73,11 @@ def read_flights(path: Path, layout: Layout, order: DateOrder | None) -> tuple[l
 
     times = local_times(table, "time", terminal.timezone, order)
     seats = numbers(table, "seats", 0, MAX_SEATS)
-    relative_loads = [
-        1.0 if math.isnan(own) else own / terminal.demand.load_factor
-        for own in numbers(table, "load_factor", 0, 1)
-    ]
+    load_factors = [None if math.isnan(own) else own for own in numbers(table, "load_factor", 0, 1)]
     delays_min = numbers(table, "delay_min", -1440, 7 * 1440)
     international = yes_or_no(table, "international")
     zones = table.parse(table.cells("zone"), lambda cell: _zone(cell, terminal))
-    allowed = _allowed(table, zones, layout)
+    allowed = _allowed(table, zones, international, layout)
 
     flights: dict[tuple[float, str], Flight] = {}
     for record, (airline, number) in enumerate(
@@ -92,7 +92,7 @@ def read_flights(path: Path, layout: Layout, order: DateOrder | None) -> tuple[l
             scheduled=times[record],
             delay_s=60 * delays_min[record] if delays_min[record] > 0 else 0,
             seats=int(seats[record]),
-            relative_load=relative_loads[record],
+            load_factor=load_factors[record],
             zone=zones[record],
             international=international[record],
             allowed=allowed[record],
@@ -115,20 +115,21 @@ def _zone(cell: str, terminal: Terminal) -> str:
     )
 
 
-def _allowed(table: Table, zones: list[str], layout: Layout) -> list[frozenset[str]]:
+def _allowed(
+    table: Table, zones: list[str], international: list[bool], layout: Layout
+) -> list[frozenset[str]]:
     """For each stage, a flight's own column if it is filled in, and otherwise its zone's facilities."""
     terminal = layout.terminal
     kinds = [stage.process for stage in terminal.stages]
-    found: dict[tuple[str, ...], frozenset[str]] = {}
-    limits = list(zip(zones, *(table.cells(f"use {kind}") for kind in kinds), strict=True))
-    for record, limit in enumerate(limits):
-        if limit not in found:
-            try:
-                found[limit] = _facilities(terminal, limit[0], dict(zip(kinds, limit[1:], strict=True)))
-                _require_route(layout, found[limit])
-            except ValueError as error:
-                raise table.error(record, str(error)) from None
-    return [found[limit] for limit in limits]
+
+    def allowed(limits: tuple[Any, ...]) -> frozenset[str]:
+        zone, is_international, *cells = limits
+        facilities = _facilities(terminal, zone, dict(zip(kinds, cells, strict=True)))
+        _require_route(layout, facilities, is_international)
+        return facilities
+
+    columns = (table.cells(f"use {kind}") for kind in kinds)
+    return table.parse(list(zip(zones, international, *columns, strict=True)), allowed)
 
 
 def _facilities(terminal: Terminal, zone: str, cells: dict[str, str]) -> frozenset[str]:
@@ -148,9 +149,9 @@ def _facilities(terminal: Terminal, zone: str, cells: dict[str, str]) -> frozens
     return frozenset(allowed)
 
 
-def _require_route(layout: Layout, allowed: frozenset[str]) -> None:
+def _require_route(layout: Layout, allowed: frozenset[str], international: bool) -> None:
     for passenger_type in layout.terminal.passenger_types:
-        if not layout.route(passenger_type, allowed).entrances:
+        if passenger_type.share_of(international) and not layout.route(passenger_type, allowed).entrances:
             raise ValueError(
                 f"the gate cannot be reached by '{passenger_type.id}' passengers who may use only "
                 f"{', '.join(sorted(allowed))}. Allow other facilities, or add a link."

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, PlainValidator, model_validator
@@ -69,9 +69,10 @@ class Window(Frozen):
 
 
 class Opening(NamedTuple):
-    """Overrides a facility's hours for a while. Without `servers` it only makes sure that it is open."""
+    """Overrides a facility's servers for a while."""
 
     facility: str
     start_s: float
     end_s: float
-    servers: int | None
+    servers: int
+    only_while: Literal["open", "closed"] | None = None

@@ -27,18 +27,26 @@ OPENING_COLUMNS = {
 
 
 class Change(Window):
-    """Close facilities, or give them another number of servers: throughout, or for a while."""
+    """Close or open facilities, or resize them during their own hours: throughout, or for a while."""
 
     close: Names = ()
+    open: Names = ()
     resize: Names = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.close + self.open + self.resize
 
     @model_validator(mode="after")
     def _names_facilities(self, info: ValidationInfo) -> Self:
-        if bool(self.close) == bool(self.resize) or bool(self.resize) != (self.servers is not None):
-            raise ValueError("a change needs either 'close', or 'resize' with 'servers'.")
+        if sum(map(bool, (self.close, self.open, self.resize))) != 1:
+            raise ValueError("a change needs exactly one of 'close', 'open' and 'resize'.")
+        if (self.resize and self.servers is None) or (self.close and self.servers is not None):
+            raise ValueError("'resize' needs 'servers', and 'close' takes none.")
         if isinstance(info.context, Terminal):
-            for name in self.close + self.resize:
-                info.context.facilities_named(name)
+            for name in self.names:
+                if len(found := info.context.facilities_named(name)) > 1 and self.servers:
+                    raise ValueError(f"'{name}' holds {len(found)} facilities. List those that you mean.")
         return self
 
 
@@ -58,9 +66,11 @@ class Scenario:
     def openings(self, terminal: Terminal, days: Sequence[date]) -> Iterator[Opening]:
         for change in self.changes:
             for start_s, end_s in change.spans_s(days, terminal.timezone):
-                for name in change.close + change.resize:
-                    for facility in terminal.facilities_named(name):
-                        yield Opening(facility.id, start_s, end_s, change.servers or 0)
+                for facility in (f for name in change.names for f in terminal.facilities_named(name)):
+                    servers = facility.servers if change.open and change.servers is None else change.servers
+                    yield Opening(
+                        facility.id, start_s, end_s, servers or 0, "open" if change.resize else None
+                    )
 
 
 def read_scenario(path: Path, terminal: Terminal) -> Scenario:

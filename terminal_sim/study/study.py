@@ -11,7 +11,7 @@ from terminal_sim import files
 from terminal_sim.errors import InputError, choices
 from terminal_sim.files import PathLike
 from terminal_sim.study.cells import YEARS, DateOrder
-from terminal_sim.study.clock import Grid, days_between, local_time, midnight_s
+from terminal_sim.study.clock import Grid, days_between, local_time, midnight_s, span_in_words
 from terminal_sim.study.demand import EARLIEST_MIN
 from terminal_sim.study.documents import read_document
 from terminal_sim.study.flights import Flight, read_flights
@@ -73,13 +73,19 @@ class Study:
 
     def assumed_passengers(self, flights: Iterable[Flight]) -> float:
         """On those of the flights that leave in the period, going by the terminal file."""
-        seats = sum(
-            flight.seats * flight.relative_load for flight in flights if self.departs_in_period(flight)
-        )
-        return seats * self.terminal.demand.load_factor
+        usual = self.terminal.demand.load_factor
+        return usual * sum(f.seats * f.relative_load(usual) for f in flights if self.departs_in_period(f))
 
     def departs_in_period(self, flight: Flight) -> bool:
         return self.start_s <= flight.scheduled_s < self.end_s
+
+    def idle_notice(self, name: str, openings: Iterable[Opening]) -> tuple[str, ...]:
+        """A warning if there are openings, and all lie outside the period."""
+        inside = [opening.start_s < self.end_s and self.start_s < opening.end_s for opening in openings]
+        if any(inside) or not inside:
+            return ()
+        period = span_in_words(self.start_s, self.end_s, self.terminal.timezone)
+        return (f"{name} changes nothing in the period, {period}. Check its times.",)
 
     def during(self, spans_s: Iterable[tuple[float, float]]) -> "Study":
         """The study cut down to some spans of time, and to the flights that matter to them."""
@@ -156,7 +162,8 @@ def load_study(
         inputs={role: files.fingerprint(path) for role, path in paths.items()},
         notices=tuple(notices),
     )
-    return _in_period(whole, _day(first_day, "--from"), _day(last_day, "--to"), paths["flights"])
+    loaded = _in_period(whole, _day(first_day, "--from"), _day(last_day, "--to"), paths["flights"])
+    return replace(loaded, notices=loaded.notices + loaded.idle_notice("The opening plan", plan))
 
 
 def init(folder: PathLike, *, example: str = "shuangliu", overwrite: bool = False) -> Path:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -38,7 +38,7 @@ class Table:
     def error(self, record: int, message: str) -> InputError:
         return InputError(f"{self.path}, row {self.rows[record]}: {message}")
 
-    def parse[T](self, cells: Sequence[str], read: Callable[[str], T]) -> list[T]:
+    def parse[C: Hashable, T](self, cells: Sequence[C], read: Callable[[C], T]) -> list[T]:
         """Read each cell, and add the row to what `read` says against one."""
         read = cache(read)
         values = []

@@ -99,6 +99,11 @@ class PassengerType(Frozen):
     share: Annotated[float, Field(ge=0, le=1)]
     stages: Annotated[Names, Field(min_length=1)]
     entrances: Annotated[Names, Field(min_length=1)]
+    flights: Literal["all", "domestic", "international"] = "all"
+
+    def share_of(self, international: bool) -> float:
+        """Of the passengers on such a flight."""
+        return 0 if self.flights == ("domestic" if international else "international") else self.share
 
 
 class Boarding(Frozen):
@@ -162,6 +167,9 @@ class Terminal(Frozen):
             chain.append(outer)
         return chain
 
+    def share_taking(self, stage: str, international: bool) -> float:
+        return sum(kind.share_of(international) for kind in self.passenger_types if stage in kind.stages)
+
     def of_kind(self, kind: str) -> list[int]:
         return [index for index, facility in enumerate(self.facilities) if facility.kind == kind]
 
@@ -174,17 +182,22 @@ class Terminal(Frozen):
 
     @cached_property
     def _facilities_by_spelling(self) -> dict[str, list[Facility]]:
+        return self._facilities_by_area | {spelling(facility.id): [facility] for facility in self.facilities}
+
+    @cached_property
+    def _facilities_by_area(self) -> dict[str, list[Facility]]:
         by_area: dict[str, list[Facility]] = {}
         for facility in self.facilities:
             for area in self.enclosing(facility.area):
                 by_area.setdefault(spelling(area), []).append(facility)
-        return by_area | {spelling(facility.id): [facility] for facility in self.facilities}
+        return by_area
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         for section in ("areas", "facilities", "stages", "passenger_types"):
             _require_unique(section, "id", [item.id for item in getattr(self, section)])
         self._check_areas()
+        self._check_ids()
         self._check_stages()
         self._check_passenger_types()
         for zone, names in self.zones.items():
@@ -206,6 +219,15 @@ class Terminal(Frozen):
             _require_known(("links", index), "area", [link.start, link.end], self.area_index)
         for index, facility in enumerate(self.facilities):
             _require_known(("facilities", index, "area"), "area", [facility.area], self.area_index)
+
+    def _check_ids(self) -> None:
+        """A name must mean the same whether it is read as a facility or as an area."""
+        for index, facility in enumerate(self.facilities):
+            if self._facilities_by_area.get(spelling(facility.id), [facility]) != [facility]:
+                raise Fault(
+                    ("facilities", index),
+                    f"'{facility.id}' is also an area that holds another facility. Give it its own 'id'.",
+                )
 
     def _check_stages(self) -> None:
         processes = [stage.process for stage in self.stages]
@@ -231,8 +253,12 @@ class Terminal(Frozen):
                 stage for stage in stages if stage in kind.stages or stage == stages[-1]
             ]:
                 raise Fault(here, f"list the stages in the terminal's order, ending with '{stages[-1]}'.")
-        if abs((total := sum(kind.share for kind in self.passenger_types)) - 1) > 0.011:
-            raise Fault(("passenger_types",), f"the shares add up to {total:g}. Make them add up to 1.")
+        for international in (False, True):
+            if abs((total := sum(kind.share_of(international) for kind in self.passenger_types)) - 1) > 0.011:
+                on = "international" if international else "domestic"
+                raise Fault(
+                    ("passenger_types",), f"the shares add up to {total:g} on {on} flights. Make it 1."
+                )
 
 
 def _require_unique(section: str, key: str, names: Sequence[str]) -> None:

@@ -96,6 +96,7 @@ def test_a_run_without_a_fit_says_so(command):
         ("run shuangliu --seed -1 --out o", "--seed must be between"),
         ("run shuangliu --out good.csv/o", "good.csv is a file"),
         ("whatif shuangliu --scenario q11-close --out o", "Did you mean 'q11-closed'?"),
+        (f"run shuangliu --out {'o' * 300}", "cannot be written"),
         ("init o --example lhr", "not a bundled study"),
     ],
 )

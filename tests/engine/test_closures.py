@@ -135,3 +135,12 @@ def test_opening_hours_may_run_past_midnight_and_later_windows_win(tmp_path):
     started = ts.run(study).visits().query("facility == 'North'").started_s.dropna()
     bounds = [0, *(seconds(study, clock) for clock in ("06:00", "06:30", "07:00")), 1e6]
     assert list(np.histogram(started, bounds)[0] > 0) == [True, False, True, False]
+
+
+def test_resizing_keeps_the_opening_hours(tmp_path):
+    terminal = small()
+    terminal["facilities"][0]["open"] = [{"from": "06:30"}]
+    study = study_of(tmp_path, terminal, fewer=[{"resize": "Desks", "servers": 6}])
+    before, after = ts.run(study), ts.run(study, scenario="fewer")
+    assert after.visits().query("facility == 'Desks'").started_s.min() >= seconds(study, "06:30")
+    assert after.totals["check-in_wait_min"] > before.totals["check-in_wait_min"] + 3

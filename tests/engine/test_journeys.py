@@ -49,16 +49,37 @@ def test_nobody_crosses_security_for_a_stop_or_makes_one_twice_on_a_side(shuangl
 
 def test_passport_control_is_only_data(tmp_path):
     terminal = small()
-    terminal["areas"].append({"id": "Passports", "floor_m2": 100, "x_m": 0, "y_m": 100})
-    terminal["links"][-1:] = [
-        {"from": "Pier", "to": "Passports", "length_m": 20},
-        {"from": "Passports", "to": "Gate", "length_m": 20, "one_way": True},
+    terminal["areas"] += [
+        {"id": area, "floor_m2": 100, "x_m": 0, "y_m": 100} for area in ("Passports", "Abroad")
     ]
-    terminal["facilities"].append({"area": "Passports", "kind": "passport", "servers": 3, "service_s": 30})
+    terminal["links"] += [
+        {"from": "Pier", "to": "Passports", "length_m": 20},
+        {"from": "Passports", "to": "Abroad", "length_m": 20, "one_way": True},
+    ]
+    terminal["facilities"] += [
+        {"area": "Passports", "kind": "passport", "servers": 3, "service_s": 30},
+        {"area": "Abroad", "kind": "gate", "servers": 2},
+    ]
     terminal["stages"].insert(2, {"id": "passport", "one_way": True})
-    terminal["passenger_types"][0]["stages"].insert(2, "passport")
-    visits = ts.run(study_of(tmp_path, terminal)).visits().query("kind != 'food'")
-    assert set(visits.groupby("passenger").kind.agg(tuple)) == {("check-in", "security", "passport", "gate")}
+    everyone = terminal["passenger_types"].pop()
+    terminal["passenger_types"] = [
+        everyone | {"id": "home", "flights": "domestic"},
+        everyone | {"id": "away", "flights": "international", "stages": ["security", "passport", "boarding"]},
+    ]
+    flights = "flight,std,seats,international\nHome,2026-03-14 08:00,99,0\nAway,2026-03-14 09:00,99,1\n"
+    visits = ts.run(study_of(tmp_path, terminal, flights)).visits().query("kind not in ['food', 'security']")
+    assert set(visits.groupby(["flight", "passenger"]).facility.agg(tuple).droplevel(1).items()) == {
+        ("Home", ("Desks", "Gate")),
+        ("Away", ("Passports", "Abroad")),
+    }
+
+
+def test_nobody_starts_to_board_after_departure(tmp_path):
+    terminal = small()
+    terminal["facilities"][3] |= {"servers": 1, "service_s": 60, "distribution": "fixed"}
+    totals = ts.run(study_of(tmp_path, terminal, "flight,std,seats\nXA 1,2026-03-14 08:00,150\n")).totals
+    assert totals["boarded"] in (35, 36)  # one a minute, from when boarding opens
+    assert totals["missed"] == totals["passengers"] - totals["boarded"]
 
 
 def test_a_late_flight_brings_its_passengers_on_time_and_keeps_them(tmp_path):
@@ -90,12 +111,12 @@ def clock(minutes):
 
 CHANGES = st.builds(
     lambda name, servers, start, length: {
-        "resize": name,
-        "servers": servers,
+        "open" if servers else "close": name,
+        **({"servers": servers} if servers else {}),
         "from": clock(start),
         "to": clock(start + length),
     },
-    st.sampled_from(["Desks", "North", "South", "Gate", "Cafe", "Hall"]),
+    st.sampled_from([["Desks"], ["North"], ["South"], ["Gate"], ["Cafe"], ["North", "South"]]),
     st.sampled_from([0, 0, 0, 1, 5]),
     st.integers(300, 540),
     st.integers(1, 180),
@@ -138,9 +159,9 @@ def test_whatever_opens_and_closes_everyone_is_accounted_for(changes, seed):
         busy = ((started[:, None] >= started) & (started[:, None] < served.served_s.to_numpy())).sum(axis=1)
         servers = np.full(len(served), facility.servers)
         for change in changes:
-            if change["resize"] == facility.id or (change["resize"] == "Hall" and facility.id != "Gate"):
+            if facility.id in change.get("open", change.get("close")):
                 start, end = (
                     3600 * int(change[key][:2]) + 60 * int(change[key][3:]) - day_s for key in ("from", "to")
                 )
-                servers[(start <= started) & (started < end)] = change["servers"]
+                servers[(start <= started) & (started < end)] = change.get("servers", 0)
         assert (busy <= servers).all()

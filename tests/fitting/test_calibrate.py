@@ -91,7 +91,12 @@ def test_a_stored_fit_gives_the_same_prediction(calibrated):
 
 def test_a_fit_applies_to_a_terminal_with_a_new_lane_and_keeps_its_own_settings(tmp_path, calibrated):
     terminal = small(behaviour={"margin_min": 500})
-    terminal["facilities"].insert(0, {"id": "New", "area": "South", "kind": "security", "servers": 1})
+    terminal["areas"].append({"id": "Side", "floor_m2": 50, "x_m": 0, "y_m": 0})
+    terminal["links"] += [
+        {"from": "Hall", "to": "Side", "length_m": 9},
+        {"from": "Side", "to": "Pier", "length_m": 9, "one_way": True},
+    ]
+    terminal["facilities"].insert(0, {"id": "New", "area": "Side", "kind": "security", "servers": 1})
     result = ts.run(study_of(tmp_path, terminal), fit=calibrated[1].fit)
     mu = result.rewards.query("kind == 'security'").groupby("action").mu.agg(list)
     assert mu["New"] == pytest.approx(np.mean([mu["North"], mu["South"]], axis=0), abs=1e-5)

@@ -7,6 +7,7 @@ import pytest
 from builders import by_area, small, study_of, write_study
 
 import terminal_sim as ts
+from terminal_sim.report.findings import findings
 
 DAYS = [date(2026, 3, 2) + timedelta(number) for number in range(28)]
 
@@ -93,3 +94,22 @@ def test_a_single_day_calls_for_it_only_if_the_assumed_demand_is_wrong(
     truth = study_of(tmp_path, small(demand={"load_factor": load_factor}))
     counts = ts.read_counts(ts.save(ts.run(truth), tmp_path / "run") / "throughput.csv", study)
     assert bool(ts.calibrate(study, counts, budget=50).fit.demand) == is_fitted
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda c: c.assign(time=c.time + timedelta(hours=2)),
+        lambda c: c.assign(throughput=c.throughput.sample(frac=1, random_state=0).to_numpy()),
+    ],
+)
+def test_counts_that_the_schedule_cannot_explain_are_not_passed_off_as_noise(tmp_path, steady, spoil):
+    spoil(steady.observed[0].to_frame()).to_csv(tmp_path / "counts.csv", index=False)
+    spoilt = ts.calibrate(steady.study, ts.read_counts(tmp_path / "counts.csv", steady.study), budget=50)
+    assert findings(spoilt)[0].startswith("The schedule does not explain the counts")
+    assert findings(steady)[0].startswith("The fit reproduces the counts")
+
+
+def test_a_flights_own_load_factor_is_scaled_against_the_one_that_the_fit_was_made_with(tmp_path, steady):
+    edited = study_of(tmp_path, roomy(demand={"load_factor": 0.4}), schedule(lambda day: 0.835))
+    assert ts.run(edited, fit=steady.fit).totals == ts.run(steady.study, fit=steady.fit).totals

@@ -1,10 +1,12 @@
 import base64
 import re
 
+import pytest
 import yaml
 from builders import SMALL, study_of
 
 import terminal_sim as ts
+from terminal_sim.report.findings import findings
 
 
 def plots(html):
@@ -44,3 +46,17 @@ def test_users_text_stays_text(tmp_path):
     assert "At &lt;b&gt;南$x^$ the wait reaches" in html
     assert "&lt;b&gt;南$x^$" in plots(html)[0]
     assert "preferences are assumed" in html
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"close": ["North", "South"]}, "and lasts while people keep coming"),
+        ({"close": ["North", "South"], "from": "06:00", "to": "06:30"}, "back to normal by 06:4"),
+        ({"resize": "Gate", "servers": 1}, "At Gate the wait reaches"),
+        ({"resize": "Desks", "servers": 13}, "no queue grows"),
+    ],
+)
+def test_the_findings_say_where_a_queue_grows_and_whether_it_recovers(tmp_path, change, words):
+    """Half an hour shut holds up some 47 people, whom the lanes then clear at a net 2.6 a minute."""
+    assert words in findings(ts.whatif(study_of(tmp_path, change=[change]), "change"))[0]

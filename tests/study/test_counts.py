@@ -33,6 +33,7 @@ def read(folder, study, text, **options):
         CLEAN.replace("time,area,throughput", "Date,Hour,Location,Total").replace(
             "2026-03-14 ", "3/14/2026,"
         ),
+        CLEAN.replace("time", "date,hour").replace(" 0", ",").replace(":00", ""),
         CLEAN.replace("2026-03-14 06:00", "2026-03-13T22:00:00Z"),
     ],
 )

@@ -67,6 +67,12 @@ def link(start, end, **more):
         (lambda t: t["passenger_types"][0]["stages"].pop(), "ending with 'boarding'"),
         (lambda t: t.update(timezone="Mars/Olympus"), "timezone"),
         (lambda t: t.update(zones={"A": ["Nowhere"]}), "'Nowhere' is neither a facility nor an area"),
+        (
+            lambda t: t["facilities"].append(
+                {"id": "Fast", "area": "North", "kind": "security", "servers": 1}
+            ),
+            "'North' is also an area that holds another facility",
+        ),
         (lambda t: t.update(format=2), "has format 2, and this release reads 1"),
         (
             lambda t: t.update(demand={"load_factor": 83.5}),
@@ -104,7 +110,8 @@ def test_a_time_without_quotes_is_a_time_and_not_a_number_in_base_60(tmp_path):
     [
         ("changes:\n  - close: Nroth\n", "line 2: 'Nroth' is neither a facility nor an area with one"),
         ("changes:\n  - close: North\n    close: South\n", "line 3: 'close' stands twice"),
-        ("changes:\n  - resize: North\n", "either 'close', or 'resize' with 'servers'"),
+        ("changes:\n  - resize: North\n", "'resize' needs 'servers'"),
+        ("changes:\n  - {resize: Hall, servers: 2}\n", "'Hall' holds 4 facilities"),
         ("changes:\n  - {close: North, from: 2026-03-14 06:00, to: 07:00}\n", "Date both or neither"),
         ("changes:\n  - {close: North, from: 2026-03-14 06:00, to: 2026-03-14 05:00}\n", "'to' is not after"),
         ("changes: [{close: North}\n", "line 2: .* Check the indentation"),
@@ -118,7 +125,7 @@ def test_a_fault_in_a_scenario_is_named(tmp_path, text, message):
 
 
 def test_an_opening_plan_overrides_the_hours_and_a_scenario_overrides_the_plan(tmp_path):
-    write_study(tmp_path, s=[{"resize": "North", "servers": 1, "from": "07:00"}])
+    write_study(tmp_path, s=[{"open": "North", "from": "07:00"}])
     (tmp_path / "plan.csv").write_text(
         "facility,start,end,servers\nNorth,2026-03-14 00:00,2026-03-15 00:00,0\n"
     )
