@@ -56,7 +56,7 @@ def edges(grid: Grid) -> np.ndarray:
 
 
 def time_axis(axes: Axes, grid: Grid) -> None:
-    locator = dates.AutoDateLocator(tz=grid.zone, minticks=2, maxticks=6)
+    locator = dates.AutoDateLocator(tz=grid.zone, minticks=2, maxticks=5)
     pattern = "%H:%M" if grid.size * grid.step_s <= 90_000 else "%d %b\n%H:%M"
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(dates.DateFormatter(pattern, tz=grid.zone))

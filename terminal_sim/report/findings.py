@@ -122,7 +122,7 @@ def _of_scenario(whatif: WhatIf, name: str) -> str:
     parts = [f"{run.scenario.description.rstrip('.') or f'Scenario {name}'}."]
     for stage in run.study.terminal.stages:
         wait = rows.loc[f"{stage.id}_wait_min"]
-        if abs(wait.difference) >= 0.25 * NOTICEABLE_MIN:
+        if abs(wait.difference) >= NOTICEABLE_MIN / 2:
             parts.append(
                 f"The mean {stage.id} wait goes from {wait.baseline:.1f} to {wait.value:.1f} minutes "
                 f"(a change of {signed(wait.low, 1)} to {signed(wait.high, 1)})."
@@ -155,7 +155,7 @@ def _of_queues(whatif: WhatIf, name: str) -> str:
     end = (
         f"is back to normal by {grid.starts[calm[0]]:{clock}}"
         if len(calm)
-        else "lasts while people keep coming"
+        else "is not back to normal when the last passengers come"
     )
     return (
         f"{where}At {worse[0]} the wait reaches {waits.mean():.1f} minutes ({low:.1f} to {high:.1f}) "

@@ -115,8 +115,10 @@ def _whatif(whatif: WhatIf, truth: WhatIf | None) -> dict[str, Any]:
 
 
 def _rows(whatif: WhatIf, name: str, truth: WhatIf | None) -> list[dict[str, str]]:
-    """The whole terminal's figures, then those of the areas whose waits change most."""
-    changes = wait_changes_min(whatif, name).abs().max(axis=1).round()  # ties go by the terminal's order
+    """The whole terminal's figures, then those of the areas whose waits or numbers change most."""
+    served = whatif.figures(name).xs("throughput", level="measure")
+    changes = wait_changes_min(whatif, name).abs().max(axis=1).round()
+    changes += (served.difference.abs() / served.baseline.clip(lower=1))[changes.index].round(2)
     wanted = [(WHOLE, "missed", "Passengers who miss their flight", 0)]
     for stage in whatif.baseline.study.terminal.stages:
         wanted.append((WHOLE, f"{stage.id}_wait_min", f"Mean {stage.id} wait, minutes", 1))

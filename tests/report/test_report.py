@@ -51,7 +51,7 @@ def test_users_text_stays_text(tmp_path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"close": ["North", "South"]}, "and lasts while people keep coming"),
+        ({"close": ["North", "South"]}, "is not back to normal"),
         ({"close": ["North", "South"], "from": "06:00", "to": "06:30"}, "back to normal by 06:4"),
         ({"resize": "Gate", "servers": 1}, "At Gate the wait reaches"),
         ({"resize": "Desks", "servers": 13}, "no queue grows"),
