@@ -13,6 +13,7 @@ from terminal_sim.study.counts import Measure
 
 PANELS = 4
 MARGIN_S = 3600
+HALF_A_DAY_S = 43_200
 
 
 @embedded
@@ -21,7 +22,7 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
     baseline, run = whatif.baseline, whatif.runs[name]
     areas, whole = run.mean.areas, run.mean.grid
     changes = run.mean.occupancy - baseline.mean.occupancy
-    when = _while_changed(changes, margin=max(1, round(MARGIN_S / whole.step_s)))
+    when = _while_changed(changes, whole.step_s)
     grid = replace(whole, start_s=whole.starts_s[when][0], size=len(whole.starts_s[when]))
     times = (edges(grid)[:-1] + edges(grid)[1:]) / 2
 
@@ -48,13 +49,17 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
         for axes in panels:
             axes.set_ylim(0, max(1, axes.get_ylim()[1]))
         panels[0].set_ylabel("Wait, minutes" if measure == "wait" else "People in the area")
+    if whole.days[0] != whole.days[-1]:
+        drawn.suptitle(f"From {grid.starts[0]:%Y-%m-%d %H:%M}", x=0.01, ha="left", size=10)
     drawn.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return drawn
 
 
-def _while_changed(changes: np.ndarray, margin: int) -> slice:
-    sizes = np.abs(changes).max(axis=0)
+def _while_changed(changes: np.ndarray, step_s: float) -> slice:
+    """Of several days, the worst. Otherwise waits for the morning's opening would set the scale."""
+    sizes, margin = np.abs(changes).max(axis=0), max(1, round(MARGIN_S / step_s))
     felt = np.flatnonzero(sizes >= 0.1 * sizes.max())
+    felt = felt[np.abs(felt - sizes.argmax()) * step_s <= HALF_A_DAY_S]
     return slice(max(0, felt[0] - margin), felt[-1] + 1 + margin)
 
 

@@ -60,3 +60,11 @@ def test_users_text_stays_text(tmp_path):
 def test_the_findings_say_where_a_queue_grows_and_whether_it_recovers(tmp_path, change, words):
     """Half an hour shut holds up some 47 people, whom the lanes then clear at a net 2.6 a minute."""
     assert words in findings(ts.whatif(study_of(tmp_path, change=[change]), "change"))[0]
+
+
+def test_of_several_days_the_plot_shows_the_one_that_changes_most(tmp_path):
+    flights = "flight,std,seats\nA,2026-03-14 08:00,200\nB,2026-03-15 08:00,400\nC,2026-03-16 08:00,200\n"
+    result = ts.whatif(
+        study_of(tmp_path, flights=flights, north=[{"close": "North"}]), "north", replications=3
+    )
+    assert "From 2026-03-15" in plots((ts.save(result, tmp_path / "out") / "report.html").read_text())[0]
