@@ -1,6 +1,6 @@
 """Between parameters and a small latent space in which the prior is standard normal."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,26 +10,33 @@ TRAINING_SAMPLES = 4000
 MOST_INPUTS = 1500
 
 
-@dataclass(frozen=True, eq=False)
-class Autoencoder:
+class Autoencoder(NamedTuple):
     """The linear autoencoder with the least weighted error: principal components of prior samples."""
 
-    prior: Prior
     mean: np.ndarray
     inputs: np.ndarray
     """The parameters that the encoder reads."""
     encoder: np.ndarray
     decoder: np.ndarray
+    """Both are matrices or, if they only rescale each parameter, the diagonals."""
 
     @classmethod
     def train(
-        cls, prior: Prior, importance: np.ndarray | None, latent_size: int, rng: np.random.Generator
+        cls, prior: Prior, importance: np.ndarray | None, latent_size: int | None, rng: np.random.Generator
     ) -> "Autoencoder":
-        samples = np.array(prior(rng, TRAINING_SAMPLES))
+        """Without a latent size, nothing is compressed."""
+        samples = np.asarray(prior(rng, TRAINING_SAMPLES))
+        if samples.ndim != 2 or len(samples) != TRAINING_SAMPLES or not np.isfinite(samples).all():
+            raise ValueError("the prior must return finite numbers, as [sample, parameter]")
         mean = samples.mean(axis=0, dtype=float)
-        samples -= mean
+        samples = samples - mean.astype(np.result_type(samples, np.float32))
         spread = samples.std(axis=0)
-        scale = 1 / np.where(spread > 0, spread, 1) if importance is None else importance
+        if not spread.any():
+            raise ValueError("the prior always gives the same parameters, so there is nothing to search")
+        unit = 1 / np.where(spread > 0, spread, 1)
+        if latent_size is None:
+            return cls(mean, np.arange(len(mean)), unit, spread)
+        scale = unit if importance is None else importance
         inputs = np.argsort(-scale * spread, kind="stable")[:MOST_INPUTS]
         weighted = samples[:, inputs] * scale[inputs].astype(float)
         variances, directions = np.linalg.eigh(weighted.T @ weighted / len(samples))
@@ -37,19 +44,30 @@ class Autoencoder:
         encoder = scale[inputs, None] * directions[:, kept] / np.sqrt(variances[kept])
         # Regressing every parameter on the latents also carries along those that the encoder ignores.
         latents = (samples[:, inputs] @ encoder).astype(samples.dtype)
-        return cls(prior, mean, inputs, encoder, decoder=(latents.T @ samples / len(samples)).astype(float))
+        return cls(mean, inputs, np.ascontiguousarray(encoder), latents.T @ samples / len(samples))
 
     @property
     def latent_size(self) -> int:
-        return self.encoder.shape[1]
+        return len(self.decoder)
+
+    def suits(self, prior: Prior, rng: np.random.Generator) -> bool:
+        """Whether a prior's samples come out about standard normal, as those that it was trained on did."""
+        samples = np.asarray(prior(rng, 1000))
+        if samples.shape[1:] != self.mean.shape:
+            return False
+        latents = self.encode(samples)
+        return bool(np.abs(latents.mean(axis=0)).max() < 0.25 and np.abs(latents.std(axis=0) - 1).max() < 0.3)
 
     def encode(self, parameters: np.ndarray) -> np.ndarray:
-        return (parameters[..., self.inputs] - self.mean[self.inputs]) @ self.encoder
+        return _times(parameters[..., self.inputs] - self.mean[self.inputs], self.encoder)
 
     def decode(self, latents: np.ndarray) -> np.ndarray:
-        return self.mean + latents @ self.decoder
+        return self.mean + _times(latents, self.decoder)
 
-    def sample(self, latents: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Decode, and draw from the prior what the latents leave open. An ensemble is too sure without."""
-        fresh = self.prior(rng, len(latents))
-        return fresh + (latents - self.encode(fresh)) @ self.decoder
+    def fill_in(self, latents: np.ndarray, from_prior: np.ndarray) -> np.ndarray:
+        """Decode, and take from the prior what the latents leave open. An ensemble is too sure without."""
+        return from_prior + _times(latents - self.encode(from_prior), self.decoder)
+
+
+def _times(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    return rows.astype(matrix.dtype) @ matrix if matrix.ndim == 2 else rows * matrix

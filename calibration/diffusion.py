@@ -20,6 +20,8 @@ BATCH = 128
 MOST_STEPS = 2000
 STEPS_BETWEEN_CHECKS = 50
 PATIENCE = 12
+OVERFITTED = 1.03
+"""Training ends after so many checks without a better held-out loss, or three in a row this much worse."""
 HELD_OUT_SHARE = 0.15
 SAMPLING_STEPS = 40
 FREQUENCIES = torch.tensor([1.0, 2.0, 4.0, 8.0])
@@ -79,14 +81,14 @@ class Diffusion:
         )
         test = batch(np.resize(held_out, 2048))
         denoiser = self._denoiser
-        optimiser = torch.optim.AdamW(denoiser.parameters(), lr=2e-3, weight_decay=0.1)
+        optimiser = torch.optim.AdamW(denoiser.parameters(), lr=2e-3, weight_decay=0.1, fused=True)
         losses: list[float] = []
         for _ in range(MOST_STEPS // STEPS_BETWEEN_CHECKS):
             with torch.no_grad():
                 losses.append(float(denoiser.loss(*test)))
             if losses[-1] == min(losses):
                 self._denoiser = copy.deepcopy(denoiser)
-            elif len(losses) - np.argmin(losses) > PATIENCE:
+            elif len(losses) - np.argmin(losses) > PATIENCE or min(losses[-3:]) > OVERFITTED * min(losses):
                 break
             for _ in range(STEPS_BETWEEN_CHECKS):
                 optimiser.zero_grad()

@@ -2,67 +2,68 @@
 
 One number says how wrong a candidate is; the matrix says where. Each round:
 
-1. The residuals of the nearer candidates so far are reduced to their principal components.
+1. The residuals of the nearer candidates of all rounds so far are reduced to their principal components.
 2. The latents are regressed on those, and a diffusion model learns what the regression leaves.
 3. Asked for a zero residual, the two together give the ensemble.
 
-Training on proposals drawn from that ensemble would count the observations once more in every round,
-and make it too sure of itself. So proposals ask instead for residuals that are still several times as
-wide as the simulator's noise. They then hardly favour any candidate that the data could accept.
+Training on proposals drawn from that ensemble would count the observations once more in every round, and
+make it too sure of itself. So proposals ask instead for residuals that are still wider than the noise.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from calibration.diffusion import Diffusion
-from calibration.problem import Evaluations, Log
+from calibration.regression import Regression, principal_axes
+from calibration.searcher import Evaluations, Searcher
 
-COMPONENTS = 32
-NOISE_WIDTHS = 2.5
-"""How many standard deviations of the noise the residuals asked of proposals keep."""
-NEAREST_SHARE = 0.6
-"""The share of all candidates to learn from, since the regression holds best near the observations."""
+MOST_CANDIDATES = 4000
+
+type Sampler = Callable[[np.ndarray], np.ndarray]
 
 
-class ResidualDiffusion:
-    def __init__(self, log: Log, rng: np.random.Generator) -> None:
-        self._rng = rng
-        latents, residuals, _ = log.pooled()
-        wanted = max(len(log.rounds[0].latents), int(NEAREST_SHARE * len(latents)))
-        nearest = np.argsort(np.linalg.norm(residuals, axis=1))[:wanted]
-        latents, residuals = latents[nearest], residuals[nearest]
-        self._basis = _principal_components(residuals, min(COMPONENTS, len(latents) // 6))
-        self._summaries = residuals @ self._basis
-        noise = (log.checks[-1].residuals @ self._basis).std(axis=0, ddof=1)
-        self._narrowing = np.minimum(1, NOISE_WIDTHS * noise / self._summaries.std(axis=0))
+@dataclass(kw_only=True)
+class ResidualDiffusion(Searcher):
+    gives_ensemble: bool = True
+    components: int = 100
+    noise_widths: float = 1.5
+    """How many standard deviations of the noise the residuals asked of proposals keep."""
+    nearest_share: float = 0.7
+    """The share of all candidates to learn from, since the regression holds best near the observations."""
 
-        design = np.column_stack([np.ones(len(latents)), self._summaries])
-        self._coefficients = np.linalg.lstsq(design, latents)[0]
-        left, sizes, directions = np.linalg.svd(latents - design @ self._coefficients, full_matrices=False)
-        kept = sizes > 1e-8 * sizes[0]
+    def propose(self, rng: np.random.Generator) -> np.ndarray:
+        line = self.regression()
+        narrowing = np.minimum(1, self.noise_widths * line.noise(self.repeats))
+        return self._sample(line, narrowing * rng.choice(line.components, self.round_size), rng)
+
+    def draft(self) -> np.ndarray:
+        return self.regression().centre
+
+    def correct(self, tried: Evaluations) -> np.ndarray:
+        return self.regression().corrected(tried)
+
+    def ensemble(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        line = self.regression()
+        return self._sample(line, np.zeros((size, len(line.gain))), rng)
+
+    def regression(self) -> Regression:
+        latents, residuals, _, _ = self.pooled()
+        wanted = min(max(self.round_size, int(self.nearest_share * len(latents))), MOST_CANDIDATES)
+        nearest = np.argsort(np.linalg.norm(residuals, axis=1), kind="stable")[:wanted]
+        return Regression(latents[nearest], residuals[nearest], self.components)
+
+    def learn(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> Sampler:
+        return Diffusion(data, conditions, rng).sample
+
+    def _sample(self, line: Regression, asked: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        as_observed = line.components + line.mismatch * rng.standard_normal(line.components.shape)
+        left = line.latents - line.centre - as_observed @ line.gain
+        sizes, directions = principal_axes(left)
         # Whitened, what is left has unit variance; colouring it again allows for the fitted coefficients.
-        self._colour = sizes[kept, None] * directions[kept] / np.sqrt(len(latents) - design.shape[1])
-        self._diffusion = Diffusion(left[:, kept] * np.sqrt(len(latents)), self._summaries, rng)
-
-    def propose(self, size: int) -> np.ndarray:
-        return self._sample(self._narrowing * self._rng.choice(self._summaries, size))
-
-    def ensemble(self, size: int) -> np.ndarray:
-        return self._sample(np.zeros((size, self._summaries.shape[1])))
-
-    def estimate(self, try_out: Callable[[np.ndarray], Evaluations]) -> np.ndarray:
-        """Good candidates lie along a curved ridge, and their mean lies off it. One more step goes back."""
-        mean = self.ensemble(1000).mean(axis=0)
-        return mean - try_out(mean).residuals.mean(axis=0) @ self._basis @ self._coefficients[1:]
-
-    def _sample(self, asked: np.ndarray) -> np.ndarray:
-        linear_part = self._coefficients[0] + asked @ self._coefficients[1:]
-        return linear_part + self._diffusion.sample(asked) @ self._colour
-
-
-def _principal_components(residuals: np.ndarray, most: int) -> np.ndarray:
-    """[cell, component], scaled to give each component unit variance. A zero residual stays zero."""
-    _, sizes, directions = np.linalg.svd(residuals - residuals.mean(axis=0), full_matrices=False)
-    kept = np.flatnonzero(sizes > 1e-8 * np.linalg.norm(residuals))[:most]
-    return directions[kept].T / sizes[kept] * np.sqrt(len(residuals))
+        whitened = left @ directions.T / sizes * np.sqrt(len(left))
+        colour = sizes[:, None] * directions / np.sqrt(len(left) - len(line.gain) - 1)
+        scale = np.hypot(1, line.mismatch)
+        sample = self.learn(whitened, as_observed / scale, rng)
+        return line.centre + asked @ line.gain + sample(asked / scale) @ colour

@@ -1,8 +1,8 @@
-"""What a search is given, and what it learns as it goes."""
+"""What a search is given."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from functools import cached_property
 
 import numpy as np
 
@@ -16,49 +16,34 @@ class Problem:
     Attributes:
         prior: Samples parameters. That should cost next to nothing: a search draws thousands.
         simulate: Given [candidate, parameter] and a seed for each, returns [candidate, ...], where each
-            output has the shape of `observed`. It may run the candidates side by side.
+            output has the shape of `observed`. It may run the candidates side by side. A candidate for
+            which it raises an exception or returns NaN is recorded and skipped.
         observed: Any array, with NaN for a gap.
         transform: Evens out the noise of outputs before they are compared: `np.sqrt` for counts.
+        summarise: Reduces residuals, [candidate, ...] with zeros in the gaps, to [candidate, summary], for
+            example by smoothing over time. It should be linear. By default every cell is a summary.
         importance: By parameter, how much a change of one unit matters. It decides what the encoder
             keeps when there are more parameters than latent dimensions.
+        held_out: True for the cells that no round may learn from. They test the estimate, and only
+            then join the others in the final one.
     """
 
     prior: Prior
     simulate: Callable[[np.ndarray, np.ndarray], np.ndarray]
     observed: np.ndarray
     transform: Callable[[np.ndarray], np.ndarray] = np.asarray
+    summarise: Callable[[np.ndarray], np.ndarray] | None = None
     importance: np.ndarray | None = None
+    held_out: np.ndarray | None = None
 
+    @cached_property
+    def _seen(self) -> np.ndarray:
+        return ~np.isnan(self.observed)
 
-class Evaluations(NamedTuple):
-    """Candidates that have been simulated. Gaps are left out."""
+    @cached_property
+    def _for_testing(self) -> np.ndarray:
+        return self._seen & np.asarray(self.held_out, bool)
 
-    latents: np.ndarray
-    residuals: np.ndarray
-    """[candidate, cell]: Q - Q*, after the problem's transform."""
-    delta_q: np.ndarray
-    """The Frobenius norm of Q - Q* itself."""
-
-
-class Log(NamedTuple):
-    """All that a method may learn from. Methods keep no state of their own between rounds."""
-
-    rounds: list[Evaluations]
-    checks: list[Evaluations]
-    """Each is one estimate on several seeds. The first is the prior's mean."""
-
-    def pooled(self) -> Evaluations:
-        return Evaluations(*map(np.concatenate, zip(*self.rounds, strict=True)))
-
-
-class Belief(Protocol):
-    """What a method makes of a log, in the latent space."""
-
-    def propose(self, size: int) -> np.ndarray:
-        """Candidates for the next round."""
-
-    def ensemble(self, size: int) -> np.ndarray:
-        """The answer so far, with at most this many members."""
-
-    def estimate(self, try_out: Callable[[np.ndarray], Evaluations]) -> np.ndarray:
-        """The one candidate that stands for the ensemble. `try_out` runs a draft on several seeds."""
+    @cached_property
+    def _for_learning(self) -> np.ndarray:
+        return self._seen & ~self._for_testing

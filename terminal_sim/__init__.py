@@ -8,8 +8,10 @@ if TYPE_CHECKING:
     from terminal_sim.errors import InputError
     from terminal_sim.fitting.calibrate import calibrate
     from terminal_sim.fitting.fit import load_fit
+    from terminal_sim.fitting.outcome import Interrupted
     from terminal_sim.model import TerminalModel
     from terminal_sim.paper.demo import demo
+    from terminal_sim.paper.experiment import reproduce_paper
     from terminal_sim.planning.run import run
     from terminal_sim.planning.whatif import whatif
     from terminal_sim.report.save import save
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError",
+    "Interrupted",
     "Option",
     "Passenger",
     "TerminalModel",
@@ -29,6 +32,7 @@ __all__ = [
     "load_fit",
     "load_study",
     "read_counts",
+    "reproduce_paper",
     "run",
     "save",
     "whatif",
@@ -37,6 +41,7 @@ __all__ = [
 # Each is imported when first used, so that simulating needs no torch and `--help` needs nothing.
 _MODULES = {
     "InputError": "errors",
+    "Interrupted": "fitting.outcome",
     "Option": "agents",
     "Passenger": "agents",
     "TerminalModel": "model",
@@ -47,6 +52,7 @@ _MODULES = {
     "load_fit": "fitting.fit",
     "load_study": "study.study",
     "read_counts": "study.counts",
+    "reproduce_paper": "paper.experiment",
     "run": "planning.run",
     "save": "report.save",
     "whatif": "planning.whatif",

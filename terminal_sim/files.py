@@ -1,10 +1,12 @@
 """Reading and writing whole files."""
 
 import hashlib
+import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 
@@ -46,6 +48,18 @@ def write(path: Path, content: str | bytes) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def remembered(path: Path | None, inputs: dict[str, Any], compute: Callable[[], Any]) -> Any:
+    """A result that JSON can hold: from the file if it was made from these inputs, or else made and kept."""
+    if path is not None and path.exists():
+        with suppress(ValueError, KeyError, TypeError):  # a damaged one is made again
+            if (stored := json.loads(path.read_bytes()))["inputs"] == inputs:
+                return stored["result"]
+    result = compute()
+    if path is not None:
+        write(path, json.dumps({"inputs": inputs, "result": result}))
+    return result
 
 
 def require_free(folder: Path, *, overwrite: bool) -> None:

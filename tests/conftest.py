@@ -1,8 +1,11 @@
+import sys
+
 import pytest
 from builders import small, study_of
 from hypothesis import settings
 
 import terminal_sim as ts
+from terminal_sim.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -29,3 +32,17 @@ def calibrated(tmp_path_factory):
     )
     ts.save(calibration, folder / "fit")
     return folder, calibration
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Runs a command line in an empty folder. Returns its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(line):
+        monkeypatch.setattr(sys, "argv", ["terminal-sim", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call

@@ -50,12 +50,22 @@ def decide(outlook: Outlook, tables: Tables) -> int:
     _first_sight(outlook, tables, START, scene.place, 0.0, scene.kinds_visited)
     for _ in range(_rehearsals(outlook, tables)):
         _rehearse(outlook, tables)
+    return greedy(scene, tables)
+
+
+@rule
+def greedy(scene: Record, tables: Tables) -> int:
     best, best_q = 0, -np.inf
     for option in range(scene.options):
         entry = tables.entries[START, option]
         if entry.legal and entry.v + entry.c > best_q:
             best, best_q = option, entry.v + entry.c
     return best
+
+
+@rule
+def state_after(scene: Record, stop: int, kinds_visited: int) -> int:
+    return (1 + stop - scene.processes) << KINDS | kinds_visited
 
 
 @rule
@@ -95,7 +105,7 @@ def _rehearse(outlook: Outlook, tables: Tables) -> None:
         steps += 1
         elapsed_s += duration_s(outlook, stop, place)
         place, kinds_visited = stop.place, kinds_visited | stop.kind_bit
-        state = (1 + option - outlook.scene.processes) << KINDS | kinds_visited
+        state = state_after(outlook.scene, option, kinds_visited)
         if tables.states[state].seen_in != tables.states[START].seen_in:
             _first_sight(outlook, tables, state, place, elapsed_s, kinds_visited)
 

@@ -26,6 +26,7 @@ SETTINGS = np.dtype(
         ("alpha", "f8"),
         ("gamma", "f8"),
         ("rehearsals", "i8"),
+        ("is_flat", "?"),
     ],
     align=True,
 )
@@ -98,18 +99,38 @@ def duration_s(outlook: Outlook, option: Record, place: int) -> float:
 
 
 @rule
-def reward(outlook: Outlook, option: Record, place: int, elapsed_s: float) -> float:
-    """This passenger's draw from the table, mu + sigma z, less the minutes spent walking and waiting."""
-    scene, walk_s = outlook.scene, outlook.walk_s[place, option.place]
-    free = free_level(outlook.settings, scene.free_s - elapsed_s - walk_s)
+def cost_min(outlook: Outlook, option: Record, place: int) -> float:
+    """The minutes spent walking and waiting."""
+    return (outlook.walk_s[place, option.place] + option.wait_s + option.onward_s) / 60
+
+
+@rule
+def row_of(outlook: Outlook, option: Record, place: int, elapsed_s: float) -> int:
+    """Where the reward table has this action in this state."""
+    scene = outlook.scene
     state = scene.stage_state
     if option.kind_bit:
         state = 9 * state + 3 * free_level(outlook.settings, scene.free_s - elapsed_s) + scene.process_queue
-    row = outlook.rewards[option.first_row + 9 * state + 3 * free + option.queue_level]
+    return (
+        option.first_row + 9 * state + 3 * _free_there(outlook, option, place, elapsed_s) + option.queue_level
+    )
+
+
+@rule
+def reward(outlook: Outlook, option: Record, place: int, elapsed_s: float) -> float:
+    """This passenger's draw from the table, mu + sigma z, less the minutes spent walking and waiting."""
+    scene, row = outlook.scene, outlook.rewards[row_of(outlook, option, place, elapsed_s)]
     row.reads += 1
 
     # The factors of z are the passenger's for good, so tastes do not change with the state.
-    time, queue = free - 1, option.queue_level - 1
+    time, queue = _free_there(outlook, option, place, elapsed_s) - 1, option.queue_level - 1
     z = scene.taste_for_time * time + scene.taste_for_queue * queue + option.taste
     z *= _TO_UNIT_VARIANCE[time * time + queue * queue]
-    return row.mu + row.sigma * z - (walk_s + option.wait_s + option.onward_s) / 60
+    return row.mu + row.sigma * z - cost_min(outlook, option, place)
+
+
+@rule
+def _free_there(outlook: Outlook, option: Record, place: int, elapsed_s: float) -> int:
+    return free_level(
+        outlook.settings, outlook.scene.free_s - elapsed_s - outlook.walk_s[place, option.place]
+    )

@@ -16,6 +16,8 @@ from terminal_sim.files import require_free
 if TYPE_CHECKING:
     from terminal_sim.study.study import Study
 
+LOG_FOLDER = "search"
+
 app = typer.Typer(
     help="Learn passengers' preferences from area counts, then predict a terminal under disruption.",
     no_args_is_help=True,
@@ -127,7 +129,7 @@ def calibrate(
     interval: opt.CountInterval = None,
     budget: opt.Budget = 1000,
     method: Annotated[
-        str, typer.Option(metavar="NAME", help="dparmg, or dparmg-paper for Algorithm 1.")
+        str, typer.Option(metavar="NAME", help="dparmg; or dparmg-paper, cma, eki or random.")
     ] = "dparmg",
     days: Annotated[int, typer.Option(metavar="N", help="How many typical days each simulation runs.")] = 2,
     demand: Annotated[
@@ -142,26 +144,67 @@ def calibrate(
     workers: opt.Workers = None,
     overwrite: opt.Overwrite = False,
 ) -> None:
-    """Learn preferences and demand from counts."""
-    require_free(out, overwrite=overwrite)
+    """Learn preferences and demand from counts. Repeat it to continue, or to extend with a larger budget."""
+    require_free(out, overwrite=overwrite or (out / LOG_FOLDER / "search.json").exists())
     loaded = _load(study, flights, openings, first_day, last_day, date_order)
     counts = [
         ts.read_counts(path, loaded, measure=measure, missing=missing, interval_min=interval)
         for path in observed or ()
     ]
-    with progress_bars() as progress:
-        result = ts.calibrate(
-            loaded,
-            counts,
-            budget=budget,
-            method=method,
-            days=days,
-            demand=demand,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
-    conclude(result, ts.save(result, out, overwrite=overwrite))
+    try:
+        with progress_bars() as progress:
+            result = ts.calibrate(
+                loaded,
+                counts,
+                budget=budget,
+                method=method,
+                days=days,
+                demand=demand,
+                seed=seed,
+                log_folder=out / LOG_FOLDER,
+                overwrite=overwrite,
+                workers=workers,
+                progress=progress,
+            )
+    except ts.Interrupted as stop:
+        conclude(stop.calibration, ts.save(stop.calibration, out, overwrite=True))
+        raise _stopped() from None
+    except KeyboardInterrupt:
+        raise _stopped() from None
+    conclude(result, ts.save(result, out, overwrite=True))
+
+
+@app.command()
+def paper(
+    out: opt.Out,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="A small budget and two seeds, to try it out.")
+    ] = False,
+    budget: Annotated[
+        int | None, typer.Option(metavar="N", help="For each search. By default 1,000.")
+    ] = None,
+    seeds: Annotated[int | None, typer.Option(metavar="N", help="Repetitions. By default 5.")] = None,
+    seed: opt.Seed = 0,
+    workers: opt.Workers = None,
+    overwrite: opt.Overwrite = False,
+) -> None:
+    """Reproduce the DPARMG paper's experiment. Repeat it to continue."""
+    require_free(out, overwrite=overwrite or (out / LOG_FOLDER / "experiment.json").exists())
+    try:
+        with progress_bars() as progress:
+            result = ts.reproduce_paper(
+                budget=budget,
+                seeds=seeds,
+                quick=quick,
+                seed=seed,
+                log_folder=out / LOG_FOLDER,
+                overwrite=overwrite,
+                workers=workers,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        raise _stopped() from None
+    conclude(result, ts.save(result, out, overwrite=True))
 
 
 @app.command()
@@ -198,6 +241,11 @@ def whatif(
             progress=progress,
         )
     conclude(result, ts.save(result, out, overwrite=overwrite))
+
+
+def _stopped() -> typer.Exit:
+    print("Stopped. Repeat the command to continue.", file=sys.stderr)
+    return typer.Exit(130)
 
 
 def _load(

@@ -36,6 +36,7 @@ def pack_settings(behaviour: Behaviour) -> Record:
         "alpha": behaviour.alpha,
         "gamma": behaviour.gamma,
         "rehearsals": behaviour.rehearsals,
+        "is_flat": behaviour.learner == "flat",
     }
     return records(SETTINGS, [row])[0]
 

@@ -1,6 +1,6 @@
 """The three moves that both drivers repeat: run to the next decision, choose, and apply the choice."""
 
-from terminal_sim.behaviour import maxq
+from terminal_sim.behaviour import flat, maxq
 from terminal_sim.engine import events, journey, timetable
 from terminal_sim.engine.looking import look, nearest_closed
 from terminal_sim.engine.state import NEVER, World
@@ -37,6 +37,8 @@ def choose(world: World, who: int) -> int:
     look(world, passenger)
     if not world.outlook.scene.options:
         return nearest_closed(world, passenger)
+    if world.outlook.settings.is_flat:
+        return world.outlook.options[flat.decide(world.outlook, world.tables)].facility
     return world.outlook.options[maxq.decide(world.outlook, world.tables)].facility
 
 

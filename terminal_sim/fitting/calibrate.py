@@ -1,30 +1,36 @@
 """From counts to a fit: demand first, by its expectation; then preferences, by search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 import calibration
+from calibration.log import Log, LogError
+from calibration.methods import SEARCHERS, digest
+from calibration.search import search
+from calibration.searcher import Searcher
 from terminal_sim.behaviour.prior import prior_mean, sample_prior
 from terminal_sim.behaviour.rewards import Actions, RewardTable, actions_of
 from terminal_sim.errors import InputError, choices, require_range, some
+from terminal_sim.files import PathLike
 from terminal_sim.fitting import demand as demand_fit
+from terminal_sim.fitting import trust
 from terminal_sim.fitting.catchments import calls_for_fit, find_catchments
 from terminal_sim.fitting.fit import Fit
-from terminal_sim.fitting.outcome import Calibration, DemandFit
-from terminal_sim.fitting.problem import importance_of, terminal_problem
-from terminal_sim.fitting.sample import Day, sample_days, typical_dates
-from terminal_sim.results.intervals import interval_90
-from terminal_sim.results.visits import shares
+from terminal_sim.fitting.outcome import Calibration, DemandFit, HeldOutTime, Interrupted
+from terminal_sim.fitting.problem import by_sheet, held_out_span_s, importance_of, terminal_problem
+from terminal_sim.fitting.sample import sample_days, typical_dates
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
+from terminal_sim.workers import Progress, quiet, require_seed_and_workers
 
 LEAST_BUDGET, MOST_BUDGET = 50, 100_000
-PILOT_RUNS = 50
+PILOT_RUNS = 19
 DESCRIBING_RUNS = 24
 
 
@@ -37,6 +43,8 @@ def calibrate(
     days: int = 2,
     demand: Literal["auto", "fit", "assume"] = "auto",
     seed: int = 0,
+    log_folder: PathLike | None = None,
+    overwrite: bool = False,
     workers: int | None = None,
     progress: Progress = quiet,
 ) -> Calibration:
@@ -46,22 +54,68 @@ def calibrate(
         study: The terminal and flights at the time of the counts.
         observed: From `read_counts`.
         budget: Simulations to spend. Each runs one candidate once on the sample of days.
-        method: `dparmg`, or `dparmg-paper` for the paper's Algorithm 1.
+        method: `dparmg`; or, to compare with it, `dparmg-paper`, `cma`, `eki` or `random`.
         days: The size of that sample. The demand fit uses every day.
         demand: `auto` fits it from the throughput of a whole stage, unless that covers a single day
             whose total agrees with the terminal file. `fit` and `assume` insist.
         seed: Decides every draw.
+        log_folder: Keeps each round on disk. The same call then continues a search that was stopped, and
+            a larger budget extends one that finished. The fit is that of an undisturbed search.
+        overwrite: Discard a log that was begun with other inputs, instead of refusing it.
         workers: Threads; by default one for each core. The result does not depend on it.
         progress: Told the task, how much of it is done, and its size.
+
+    Raises:
+        Interrupted: On Ctrl-C, with the best so far.
     """
-    require_range("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
     require_range("--days", days, 1, 366)
-    require_seed_and_workers(seed, workers)
-    if method not in calibration.METHODS:
-        raise InputError(f"--method cannot be '{method}'. {choices('', calibration.METHODS)}")
+    if method not in SEARCHERS:
+        raise InputError(f"--method cannot be '{method}'. {choices('', SEARCHERS)}")
+    if demand not in ("auto", "fit", "assume"):
+        raise InputError(f"--demand must be auto, fit or assume, not '{demand}'.")
     observed = (observed,) if isinstance(observed, Counts) else tuple(observed)
     if not observed:
         raise InputError("There are no counts to fit. Pass --observed.")
+    return calibrate_with(
+        SEARCHERS[method],
+        study,
+        observed,
+        budget=budget,
+        method=method,
+        days=days,
+        demand=demand,
+        seed=seed,
+        log_folder=log_folder,
+        overwrite=overwrite,
+        workers=workers,
+        progress=progress,
+    )
+
+
+def calibrate_with(
+    searcher: Searcher,
+    study: Study,
+    observed: tuple[Counts, ...],
+    *,
+    budget: int,
+    method: str,
+    days: int = 2,
+    demand: str = "auto",
+    hold_out: bool = True,
+    seed: int = 0,
+    log_folder: PathLike | None = None,
+    overwrite: bool = False,
+    workers: int | None = None,
+    progress: Progress = quiet,
+) -> Calibration:
+    """`calibrate`, for experiments: with any searcher, under the name `method`."""
+    require_range("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
+    require_seed_and_workers(seed, workers)
+    options = {"--method": method, "--days": str(days), "--demand": demand, "--seed": str(seed)}
+    with _as_input_error():
+        log = Log(
+            Path(log_folder) if log_folder else None, _inputs(study, observed) | options, overwrite=overwrite
+        )
     revealed = (opening for counts in observed for opening in counts.openings(study.terminal))
     as_counted = replace(study, openings=(*revealed, *study.openings))
     actions, rng = actions_of(study.layout), np.random.default_rng(seed)
@@ -74,46 +128,97 @@ def calibrate(
     fitted_demand = dict(demand_fit.by_zone(demand_fits))
     sample = sample_days(as_counted, observed, dates, fitted_demand, errors)
 
-    def show(spent: int) -> None:
-        progress("Learning preferences", spent, budget)
-
-    spent = bool(demand_fits) + (pilot_runs := min(PILOT_RUNS, budget // 10))
-    show(0)
-    reads, before = _survey(sample, _tables(actions, sample_prior(actions, rng, pilot_runs)), rng, workers)
-    if not reads.any():
+    progress("Learning preferences", 0, budget)
+    spent = bool(demand_fits) + PILOT_RUNS
+    before = trust.survey(sample, _tables(actions, sample_prior(actions, rng, PILOT_RUNS)), rng, workers)
+    if not before.reads.any():
         raise InputError(
             "No passenger has a choice to make during the counts. Check the seats and the hours."
         )
-    result = calibration.calibrate(
-        terminal_problem(sample, importance_of(actions, reads), workers),
-        method=method,
-        budget=budget - spent,
-        seed=int(rng.integers(2**32)),
-        progress=lambda searched: show(spent + searched),
-    )
-    central = RewardTable.from_parameters(actions, result.central)
-    fit = Fit(central, tuple(_tables(actions, result.ensemble)), study.terminal.behaviour, fitted_demand)
 
-    progress("Describing the fit", 0, 1)
-    _, after = _survey(
-        sample, [fit.ensemble[n % len(fit.ensemble)] for n in range(DESCRIBING_RUNS)], rng, workers
-    )
-    progress("Describing the fit", 1, 1)
-    parts = [sheet.counts for day in sample for sheet in day.sheets]
-    means = np.split(result.simulated, np.cumsum([part.values.size for part in parts])[:-1])
-    return Calibration(
-        fit=fit,
-        history=pd.DataFrame(
-            [(spent + n, dq) for n, dq in result.history], columns=["simulations", "delta_q"]
-        ),
-        noise_floor=result.noise_floor,
-        behaviour=_intervals(after).join(_intervals(before).add_prefix("prior_")).reset_index(),
-        notices=(*study.notices, *(notice for counts in observed for notice in counts.notices)),
-        study=study,
-        observed=observed,
-        compared=[(part, mean.reshape(part.values.shape)) for part, mean in zip(parts, means, strict=True)],
-        demand_fits=demand_fits,
-        settings={"method": method, "budget": budget, "seed": seed, "days": [str(date) for date in dates]},
+    def describe(result: calibration.Result) -> Calibration:
+        progress("Describing the fit", 0, 1)
+        central, ensemble = (
+            RewardTable.from_parameters(actions, result.central),
+            _tables(actions, result.ensemble),
+        )
+        after = trust.survey(
+            sample, [ensemble[n % len(ensemble)] for n in range(DESCRIBING_RUNS)], rng, workers
+        )
+        progress("Describing the fit", 1, 1)
+        return Calibration(
+            fit=Fit(central, tuple(ensemble), study.terminal.behaviour, fitted_demand),
+            history=pd.DataFrame(
+                [(spent + n, dq) for n, dq in result.history], columns=["simulations", "delta_q"]
+            ),
+            noise_floor=result.noise_floor,
+            behaviour=trust.behaviour_table(study, observed, before, after, is_ensemble=len(ensemble) > 1),
+            held_out=result.held_out
+            and HeldOutTime(*result.held_out, [held_out_span_s(day) for day in sample]),
+            out_of_reach=trust.out_of_reach(
+                by_sheet(sample, result.lowest), by_sheet(sample, result.highest)
+            ),
+            notices=(
+                *study.notices,
+                *(notice for counts in observed for notice in counts.notices),
+                *_skipped(result),
+            ),
+            study=study,
+            observed=observed,
+            compared=by_sheet(sample, result.simulated),
+            demand_fits=demand_fits,
+            kinds_without_long_queues=trust.kinds_without_long_queues(actions, after.reads),
+            settings={
+                "method": method,
+                "budget": budget,
+                "seed": seed,
+                "days": [str(date) for date in dates],
+            },
+        )
+
+    try:
+        with _as_input_error():
+            result = search(
+                terminal_problem(sample, importance_of(actions, before.reads), workers, hold_out=hold_out),
+                searcher,
+                log,
+                budget=budget - spent,
+                seed=int(rng.integers(2**32)),
+                progress=lambda searched: progress("Learning preferences", spent + searched, budget),
+            )
+    except calibration.Interrupted as stop:
+        raise Interrupted(describe(stop.result)) from None
+    return describe(result)
+
+
+def _inputs(study: Study, observed: Sequence[Counts]) -> dict[str, str]:
+    """All that a search depends on, under the names by which a user knows it."""
+    counted = [
+        f"{counts.measure} {counts.missing} {counts.areas} {counts.grid.start_s:.0f} {counts.grid.step_s:g} "
+        + digest(counts.values, counts.closed)
+        for counts in observed
+    ]
+    return {f"the {role} file": sha256 for role, sha256 in study.inputs.items()} | {
+        "the period": f"{study.start_s:.0f} {study.end_s:.0f}",
+        "the counts": "; ".join(counted),
+        "--date-order": str(study.date_order),
+    }
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except LogError as error:
+        raise InputError(f"{error} To start afresh, choose another folder or pass --overwrite.") from None
+
+
+def _skipped(result: calibration.Result) -> list[str]:
+    failures = result.failures
+    return (
+        [f"{len(failures)} simulations failed and were skipped. One reason: {failures[0].reason}"]
+        if failures
+        else []
     )
 
 
@@ -126,8 +231,6 @@ def _fit_demand(
     progress: Progress,
 ) -> list[DemandFit]:
     """Fit once as if people were counted at the door, simulate how long they really take, and fit again."""
-    if mode not in ("auto", "fit", "assume"):
-        raise InputError(f"--demand must be auto, fit or assume, not '{mode}'.")
     catchments = [] if mode == "assume" else find_catchments(study, observed)
     if mode == "fit" and not catchments:
         stages = some(stage.id for stage in study.terminal.stages[:-1])
@@ -150,26 +253,3 @@ def _fit_demand(
 
 def _tables(actions: Actions, parameters: np.ndarray) -> list[RewardTable]:
     return [RewardTable.from_parameters(actions, row) for row in parameters]
-
-
-def _survey(
-    sample: Sequence[Day], tables: Sequence[RewardTable], rng: np.random.Generator, workers: int | None
-) -> tuple[np.ndarray, pd.DataFrame]:
-    """Run each table once. Returns how often each reward row was read, and each run's behaviour."""
-
-    def run(task: tuple[RewardTable, int]) -> tuple[np.ndarray, pd.Series]:
-        worlds = [day.simulator.run(*task) for day in sample]
-        by_day = pd.DataFrame([shares(sample[0].simulator.study.terminal, world) for world in worlds])
-        return np.sum([world.outlook.rewards["reads"] for world in worlds], axis=0), by_day.mean()
-
-    tasks = zip(tables, rng.integers(2**32, size=len(tables)).tolist(), strict=True)
-    reads, behaviour = zip(*in_parallel(run, tasks, workers), strict=True)
-    return np.sum(reads, axis=0), pd.DataFrame(behaviour)
-
-
-def _intervals(runs: pd.DataFrame) -> pd.DataFrame:
-    low, high = interval_90(runs.to_numpy())
-    index = pd.MultiIndex.from_arrays(
-        [[key[0] for key in runs], [key[1] for key in runs]], names=["kind", "facility"]
-    )
-    return pd.DataFrame({"share": runs.mean().to_numpy(), "low": low, "high": high}, index=index)

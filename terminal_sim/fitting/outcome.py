@@ -60,6 +60,15 @@ class DemandFit(NamedTuple):
         return float(np.average(medians, weights=[flight.seats for flight in flights]))
 
 
+class HeldOutTime(NamedTuple):
+    """Mean ΔQ over stretches of time that the search had not seen."""
+
+    delta_q: float
+    noise_floor: float
+    prior_delta_q: float
+    spans_s: list[tuple[float, float]]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration:
     """What `calibrate` returns.
@@ -69,7 +78,12 @@ class Calibration:
         history: `simulations` spent, and the estimate's `delta_q` on fresh seeds at that point.
         noise_floor: The mean ΔQ between two runs of the fit: about what a perfect fit would score.
         behaviour: The share who make each `kind` of stop or use each `facility`, as `share`, `low` and
-            `high` (a 90% interval), and the same before the counts were seen, as `prior_...`.
+            `high` (a 90% interval), the same before the counts were seen, as `prior_...`, and whether the
+            counts `determined` it.
+        held_out: The `delta_q` of an estimate on time that it had not seen, with the `noise_floor` and the
+            `prior_delta_q` there. None if the counts are too few to spare any.
+        out_of_reach: Counts that no candidate came near: `area`, `measure`, `start`, `end`, and the means
+            of what was `counted` and of the `nearest` that was simulated.
         notices: What the user should know about the inputs.
     """
 
@@ -77,12 +91,15 @@ class Calibration:
     history: pd.DataFrame
     noise_floor: float
     behaviour: pd.DataFrame
+    held_out: HeldOutTime | None
+    out_of_reach: pd.DataFrame
     notices: tuple[str, ...]
     study: Study
     observed: tuple[Counts, ...]
     compared: list[tuple[Counts, np.ndarray]]
     """Each sampled day of each counts file, and the fit's mean for it."""
     demand_fits: list[DemandFit]
+    kinds_without_long_queues: list[str]
     settings: dict[str, Any]
 
     @property
@@ -91,7 +108,14 @@ class Calibration:
         return float(self.history["delta_q"].iloc[-1])
 
     @property
-    def counted_kinds(self) -> set[str]:
-        """The kinds of facility of which at least one has a count of its own."""
-        areas = {area for counts in self.observed if counts.measure != "wait" for area in counts.areas}
-        return {facility.kind for facility in self.study.terminal.facilities if facility.area in areas}
+    def simulations(self) -> int:
+        """Fewer than the budget if the search was interrupted."""
+        return int(self.history["simulations"].iloc[-1])
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `calibrate`. `calibration` is the best that had been found by then."""
+
+    def __init__(self, calibration: Calibration) -> None:
+        super().__init__()
+        self.calibration = calibration

@@ -4,25 +4,36 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
 from calibration import Problem
 from terminal_sim.behaviour.prior import prior_mean, sample_prior
 from terminal_sim.behaviour.rewards import Actions, RewardTable, rows_of
 from terminal_sim.fitting.sample import Day
+from terminal_sim.study.counts import Counts
 from terminal_sim.workers import in_parallel
 
+SMOOTHING_S = 2700
+"""Preferences move counts for an hour at a time, and chance for minutes."""
+LEAST_SUMMARIES = 12
+HELD_OUT = (0.6, 0.8)
+"""Of each day's counts, added up in the order of time."""
 
-def terminal_problem(days: Sequence[Day], importance: np.ndarray, workers: int | None) -> Problem:
+
+def terminal_problem(
+    days: Sequence[Day], importance: np.ndarray, workers: int | None, *, hold_out: bool
+) -> Problem:
     """Parameters are a reward table. Outputs are the days' sheets, flattened and joined."""
     actions = days[0].simulator.actions
+    parts = [sheet.counts for day in days for sheet in day.sheets]
+    observed = np.concatenate([part.values.ravel() for part in parts])
+    smoothing = sparse.block_diag([_smoothing(part) for part in parts], format="csr")
+    smoothing = smoothing[smoothing @ ~np.isnan(observed) > 0]
 
     def simulate_one(candidate: tuple[np.ndarray, int]) -> np.ndarray:
         parameters, seed = candidate
-        rewards, rng, outputs = (
-            RewardTable.from_parameters(actions, parameters),
-            np.random.default_rng(seed),
-            [],
-        )
+        rewards, rng = RewardTable.from_parameters(actions, parameters), np.random.default_rng(seed)
+        outputs = []
         for simulator, sheets in days:
             world = simulator.run(rewards, seed)
             outputs += [sheet.read(world, rng).ravel() for sheet in sheets]
@@ -33,13 +44,43 @@ def terminal_problem(days: Sequence[Day], importance: np.ndarray, workers: int |
             list(in_parallel(simulate_one, zip(parameters, seeds.tolist(), strict=True), workers))
         )
 
+    held_out = [
+        np.tile(is_within(sheet.counts, held_out_span_s(day)), len(sheet.counts.areas))
+        for day in days
+        for sheet in day.sheets
+    ]
     return Problem(
         prior=partial(sample_prior, actions),
         simulate=simulate,
-        observed=np.concatenate([sheet.counts.values.ravel() for day in days for sheet in day.sheets]),
+        observed=observed,
         transform=np.sqrt,
+        summarise=lambda residuals: (smoothing @ residuals.T).T,
         importance=importance,
+        held_out=np.concatenate(held_out) if hold_out else None,
     )
+
+
+def by_sheet(days: Sequence[Day], outputs: np.ndarray) -> list[tuple[Counts, np.ndarray]]:
+    """Each sheet's counts, beside its part of the problem's outputs in the same shape."""
+    parts = [sheet.counts for day in days for sheet in day.sheets]
+    pieces = np.split(outputs, np.cumsum([part.values.size for part in parts])[:-1])
+    return [(part, piece.reshape(part.values.shape)) for part, piece in zip(parts, pieces, strict=True)]
+
+
+def held_out_span_s(day: Day) -> tuple[float, float]:
+    """One stretch, since neighbouring intervals give each other away. Empty if the day is too short."""
+    counts = day.sheets[0].counts
+    totals = np.nansum(counts.values, axis=0).cumsum()
+    first, end = counts.grid.start_s + counts.grid.step_s * (
+        1 + np.searchsorted(totals, totals[-1] * np.array(HELD_OUT))
+    )
+    return float(first), float(end)
+
+
+def is_within(counts: Counts, span_s: tuple[float, float]) -> np.ndarray:
+    """By interval, whether it overlaps the span."""
+    starts_s = counts.grid.starts_s
+    return np.maximum(starts_s, span_s[0]) < np.minimum(starts_s + counts.grid.step_s, span_s[1])
 
 
 def importance_of(actions: Actions, reads: np.ndarray) -> np.ndarray:
@@ -50,3 +91,14 @@ def importance_of(actions: Actions, reads: np.ndarray) -> np.ndarray:
         weights[own] /= max(1.0, weights[own].sum())
     # A step in log sigma moves a reward about sigma times as far as the same step in mu.
     return np.concatenate([np.sqrt(weights), np.sqrt(weights) * prior_mean(actions).sigma])
+
+
+def _smoothing(counts: Counts) -> sparse.sparray:
+    """[summary, cell]: for each area, bell-shaped windows over time, as far apart as they are wide."""
+    size = counts.grid.size
+    width = min(SMOOTHING_S / counts.grid.step_s, size / LEAST_SUMMARIES)
+    centres = np.arange(max(1, width) / 2, size, max(1, width))
+    distances = (np.arange(size) + 0.5 - centres[:, None]) / width
+    windows = np.where(np.abs(distances) < 4, np.exp(-(distances**2) / 2), 0)
+    windows /= np.linalg.norm(windows, axis=1, keepdims=True)
+    return sparse.kron(sparse.eye_array(len(counts.areas)), sparse.csr_array(windows))

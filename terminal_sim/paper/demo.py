@@ -8,6 +8,7 @@ import pandas as pd
 from terminal_sim.engine.draws import key_of
 from terminal_sim.fitting.calibrate import Calibration, calibrate
 from terminal_sim.fitting.fit import Fit
+from terminal_sim.paper.referee import CLOSURES
 from terminal_sim.planning.run import Run, run
 from terminal_sim.planning.whatif import WhatIf, whatif
 from terminal_sim.results.visits import shares
@@ -15,7 +16,6 @@ from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import load_study
 from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
 
-CLOSURES = ("q11-closed", "q15-q16-closed")
 SCORING_RUNS = 40
 
 

@@ -7,8 +7,11 @@ import pandas as pd
 
 from terminal_sim.errors import some
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.paper.comparison import PUBLISHED, Experiment
+from terminal_sim.paper.referee import SCENARIOS
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.whatif import WHOLE, WhatIf
+from terminal_sim.report import fit_findings
 from terminal_sim.results.intervals import interval_90
 
 if TYPE_CHECKING:
@@ -17,27 +20,25 @@ if TYPE_CHECKING:
 NOTICEABLE_MIN = 1.0
 """A change in a wait of less than this is not called a finding."""
 
-GOOD_FIT = 1.5
-"""ΔQ over the noise floor."""
-
-NARROWED = 0.6
-"""The width of an interval after the counts over its width before."""
-
-STOP_PHRASES = {"food": "stop to eat", "shop": "shop", "restroom": "use a restroom"}
+type Result = Run | Calibration | WhatIf | Experiment | Demo
 
 
-def findings(result: "Run | Calibration | WhatIf | Demo") -> list[str]:
+def findings(result: Result) -> list[str]:
     if isinstance(result, Run):
         return _of_run(result)
     if isinstance(result, Calibration):
-        return [_verdict(result), *_demand(result), *_behaviour(result)]
+        return fit_findings.of_calibration(result)
+    if isinstance(result, Experiment):
+        return _of_experiment(result)
     if isinstance(result, WhatIf):
         return [_of_scenario(result, name) for name in result.scenarios]
     return [
         "The counts are synthetic: they come from one simulated morning with hidden preferences, "
         "which the search never saw.",
-        _fit_quality(result.delta_q, result.noise_floor, "chance allows"),
-        *_behaviour(result.calibration),
+        *fit_findings.out_of_reach(result.calibration),
+        fit_findings.fit_quality(result.delta_q, result.noise_floor, "chance allows"),
+        fit_findings.held_out(result.calibration),
+        *fit_findings.behaviour(result.calibration),
         *findings(result.prediction),
         f"Against the hidden truth, these predictions have {result.error_ratio:.0%} of the error "
         "of those made without the counts.",
@@ -67,53 +68,28 @@ def _of_run(run: Run) -> list[str]:
     ]
 
 
-def _fit_quality(delta_q: float, floor: float, limit: str) -> str:
-    if not delta_q and not floor:
-        return "These counts come out the same whatever passengers prefer, so they taught nothing."
-    figures = f"ΔQ is {delta_q:,.0f}, against a noise floor of {floor:,.0f}"
-    if delta_q <= GOOD_FIT * floor:
-        return f"The fit reproduces the counts about as well as {limit}: {figures}."
-    return (
-        f"The fit does not reproduce the counts: {figures}. Check the terminal's capacities and the "
-        "schedule, or raise the budget, before trusting a prediction."
-    )
-
-
-def _verdict(calibration: Calibration) -> str:
-    if doubtful := next((one for one in calibration.demand_fits if one.is_doubtful), None):
-        return (
-            f"The schedule does not explain the counts at {some(doubtful.catchment.areas)}: it leaves an "
-            f"error of {doubtful.demand.error.hour_sd:.0%} from hour to hour, with passengers coming "
-            f"{doubtful.median_min:.0f} minutes early. Check the time zone, the zones, and whether flights "
-            "are missing, before trusting a prediction."
+def _of_experiment(experiment: Experiment) -> list[str]:
+    table = experiment.table_2.pivot(index="scenario", columns="model", values="delta_q")
+    sentences = []
+    for number, scenario in enumerate(SCENARIOS, 1):
+        ours, theirs = (
+            ", ".join(one.loc[scenario, list(PUBLISHED)].sort_values().index) for one in (table, PUBLISHED)
         )
-    limit = "the error left by the demand fit allows" if calibration.demand_fits else "chance allows"
-    return _fit_quality(calibration.delta_q, calibration.noise_floor, limit)
-
-
-def _demand(calibration: Calibration) -> list[str]:
-    return [
-        f"{one.catchment.name}: {one.per_seat:.2f} passengers a seat, who come a median of "
-        f"{one.median_min:.0f} minutes before departure. On the fitted days, the expected counts are "
-        f"{one.wape:.1%} off (WAPE)."
-        + (f" No {_listed(one.unseen_weekdays, 'or')} was counted." if one.unseen_weekdays else "")
-        for one in calibration.demand_fits
-    ]
-
-
-def _behaviour(calibration: Calibration) -> list[str]:
-    """Only what was counted, and what the counts have narrowed, is stated as learned."""
-    learned, unknown = [], []
-    for row in calibration.behaviour[calibration.behaviour["facility"] == ""].itertuples():
-        is_narrowed = row.high - row.low < NARROWED * (row.prior_high - row.prior_low)
-        if is_narrowed and row.kind in calibration.counted_kinds:
-            learned.append(f"{row.share:.0%} {STOP_PHRASES[row.kind]} ({row.low:.0%} to {row.high:.0%})")
-        else:
-            unknown.append(STOP_PHRASES[row.kind])
-    sentences = [f"Of all passengers, {_listed(learned)}."] if learned else []
-    return sentences + (
-        [f"The counts say little about how many {_listed(unknown, 'or')}."] if unknown else []
-    )
+        level = [
+            model
+            for model in PUBLISHED
+            if model != "M4"
+            and experiment.over_m4(model, scenario)[1] <= 1 <= experiment.over_m4(model, scenario)[2]
+        ]
+        over_floor = table.loc[scenario] / table.loc[scenario, "M"]
+        sentences.append(
+            f"Scenario {number} ({scenario}), from best to worst: {ours}"
+            + (", as in the paper." if ours == theirs else f". The paper has {theirs}.")
+            + (f" These seeds cannot tell M4 from {some(level)}." if level else "")
+            + f" M4's ΔQ is {over_floor['M4']:.2f} times the noise floor,"
+            + f" and our default's {over_floor['default']:.2f}."
+        )
+    return sentences
 
 
 def _of_scenario(whatif: WhatIf, name: str) -> str:
@@ -161,7 +137,3 @@ def _of_queues(whatif: WhatIf, name: str) -> str:
         f"{where}At {worse[0]} the wait reaches {waits.mean():.1f} minutes ({low:.1f} to {high:.1f}) "
         f"at {grid.starts[peak]:{clock}}, and {end}."
     )
-
-
-def _listed(items: list[str], word: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]

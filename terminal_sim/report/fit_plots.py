@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from terminal_sim.fitting.outcome import DemandFit
 from terminal_sim.report.drawing import BLACK, BLUE, GREY, edges, embedded, figure, time_axis
-from terminal_sim.report.findings import STOP_PHRASES
+from terminal_sim.report.fit_findings import STOP_PHRASES
 from terminal_sim.study.counts import Counts
 
 UNITS = {"occupancy": "People in the area", "throughput": "People per interval", "wait": "Minutes of waiting"}
@@ -77,6 +77,10 @@ def behaviour(table: pd.DataFrame, truth: pd.Series | None) -> Figure:
     axes.set_yticks(
         rows, [f"{kind} at {facility}" if facility else STOP_PHRASES[kind] for kind, facility in names]
     )
+    verdicts = axes.secondary_yaxis("right")
+    verdicts.set_yticks(rows, np.where(table["determined"], "determined", "not determined"))
+    verdicts.tick_params(length=0)
+    verdicts.spines["right"].set_visible(False)
     axes.set(xlim=(0, 1.02), ylim=(len(table) - 0.4, -0.6), xlabel="Share of passengers")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     drawn.legend(loc="outside upper center", ncols=3)

@@ -7,8 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from terminal_sim.errors import some
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.paper.comparison import Experiment
 from terminal_sim.planning.whatif import WHOLE, WhatIf
-from terminal_sim.report import fit_plots, whatif_plots
+from terminal_sim.report import fit_plots, paper_report, whatif_plots
 from terminal_sim.report.findings import findings, signed, wait_changes_min
 from terminal_sim.study.clock import span_in_words
 from terminal_sim.study.study import Study
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_HEAT_MAPS = 6
 MOST_AREAS = 6
+MOST_STRETCHES = 25
 SOURCES = {
     "fit": "Fitted: passengers' preferences. Each replication takes another member of the fit's ensemble.",
     "prior": "Assumed: passengers' preferences, at the prior's mean. The intervals hold chance alone.",
@@ -33,13 +35,16 @@ _templates = Environment(
 )
 
 
-def page(result: "Calibration | WhatIf | Demo") -> str:
+def page(result: "Calibration | WhatIf | Experiment | Demo") -> str:
     if isinstance(result, Calibration):
         fit = _fit(result, result.noise_floor, None)
         parts = _frame("Calibration", result.study, _fit_basis(result), result.notices) | {"fit": fit}
     elif isinstance(result, WhatIf):
         parts = _frame("What if", result.baseline.study, _whatif_basis(result), result.notices)
         parts["whatif"] = _whatif(result, None)
+    elif isinstance(result, Experiment):
+        parts = _frame("The DPARMG paper's experiment", result.study, _experiment_basis(result), ())
+        parts["paper"] = paper_report.parts(result)
     else:
         parts = _frame("Demo", result.calibration.study, _fit_basis(result.calibration), ())
         parts["fit"] = _fit(result.calibration, result.noise_floor, result.true_behaviour)
@@ -56,7 +61,7 @@ def _frame(title: str, study: Study, basis: list[str], notices: tuple[str, ...])
         "assumptions": study.terminal.assumptions,
         "areas": [area for area in study.terminal.areas if area.name],
         "notices": notices,
-    } | dict.fromkeys(("fit", "whatif", "errors"))
+    } | dict.fromkeys(("fit", "whatif", "errors", "paper"))
 
 
 def _fit(calibration: Calibration, noise_floor: float, truth: pd.Series | None) -> dict[str, Any]:
@@ -68,7 +73,18 @@ def _fit(calibration: Calibration, noise_floor: float, truth: pd.Series | None) 
         else None,
         "demand": [fit_plots.demand(one) for one in calibration.demand_fits],
         "has_truth": truth is not None,
+        "out_of_reach": list(calibration.out_of_reach.head(MOST_STRETCHES).itertuples()),
+        "stretches": len(calibration.out_of_reach),
     }
+
+
+def _experiment_basis(experiment: Experiment) -> list[str]:
+    settings = experiment.settings
+    return [
+        f"Synthetic: {settings['seeds']} mornings of counts, each from one run of R*.",
+        f"Fitted: each search had {settings['budget']:,} simulations a morning. M1 saw every choice of every "
+        f"passenger instead. Each fit was scored on {settings['runs']} fresh runs of each scenario.",
+    ]
 
 
 def _fit_basis(calibration: Calibration) -> list[str]:
@@ -79,7 +95,7 @@ def _fit_basis(calibration: Calibration) -> list[str]:
     ]
     settings = calibration.settings
     basis.append(
-        f"Fitted: preferences, by {settings['method']} with {settings['budget']:,} simulations "
+        f"Fitted: preferences, by {settings['method']} with {calibration.simulations:,} simulations "
         f"of {some(settings['days'])}."
     )
     return [*basis, _demand_basis(calibration.study, set(calibration.fit.demand))]

@@ -13,10 +13,12 @@ from terminal_sim.behaviour import reward_file
 from terminal_sim.files import PathLike
 from terminal_sim.fitting.fit import fit_files
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.paper.comparison import Experiment
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.whatif import WHOLE, WhatIf
+from terminal_sim.report.findings import Result
 from terminal_sim.study.clock import local_time
-from terminal_sim.study.counts import MEASURES
+from terminal_sim.study.counts import MEASURES, long_table
 from terminal_sim.study.study import Study
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ SUMMARY_FORMAT = 1
 type Files = Iterator[tuple[str, str | bytes]]
 
 
-def save(result: "Run | Calibration | WhatIf | Demo", folder: PathLike, *, overwrite: bool = False) -> Path:
+def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
     """Write a result's files into a folder, which must be new or empty unless `overwrite` is set.
 
     Overwriting replaces files of the same name, and deletes nothing.
@@ -42,11 +44,13 @@ def save(result: "Run | Calibration | WhatIf | Demo", folder: PathLike, *, overw
     return Path(folder)
 
 
-def _files(result: "Run | Calibration | WhatIf | Demo") -> Files:
+def _files(result: Result) -> Files:
     if isinstance(result, Run):
         return _run_files(result)
     if isinstance(result, Calibration):
         return _calibration_files(result)
+    if isinstance(result, Experiment):
+        return _experiment_files(result)
     return _whatif_files(result) if isinstance(result, WhatIf) else _demo_files(result)
 
 
@@ -64,12 +68,18 @@ def _calibration_files(calibration: Calibration) -> Files:
     yield "rewards.csv", _csv(reward_file.to_frame(calibration.fit.central))
     yield "history.csv", _csv(calibration.history)
     yield "behaviour.csv", _csv(calibration.behaviour)
+    yield "out_of_reach.csv", _csv(calibration.out_of_reach)
     figures = {
         "inputs": {f"observed {n}": counts.sha256 for n, counts in enumerate(calibration.observed, 1)},
         "interval_min": calibration.observed[0].grid.step_s / 60,
-        "simulations": int(calibration.history["simulations"].iloc[-1]),
+        "simulations": calibration.simulations,
         "delta_q": calibration.delta_q,
         "noise_floor": calibration.noise_floor,
+        "held_out": calibration.held_out
+        and {
+            name: getattr(calibration.held_out, name) for name in ("delta_q", "noise_floor", "prior_delta_q")
+        },
+        "out_of_reach": sorted(set(calibration.out_of_reach["area"])),
         "demand": [
             {"zones": one.catchment.zones, "per_seat": one.per_seat, "wape": one.wape}
             | dict(one.demand.error)
@@ -104,6 +114,20 @@ def _demo_files(demo: "Demo") -> Files:
         "whatif_error_ratio": demo.error_ratio,
     }
     yield _summary("demo", demo.calibration.study, figures, ())
+
+
+def _experiment_files(experiment: Experiment) -> Files:
+    yield "scores.csv", _csv(experiment.scores)
+    yield "table2.csv", _csv(experiment.table_2)
+    yield "figure4.csv", _csv(experiment.figure_4)
+    areas = tuple(experiment.study.terminal.area_index)
+    densities = {
+        key: long_table(experiment.grid, areas, "occupancy", one) for key, one in experiment.occupancy.items()
+    }
+    yield "figures6to8.csv", _csv(pd.concat(densities, names=["model", "scenario"]).reset_index(level=[0, 1]))
+    delta_q = experiment.table_2.pivot(index="scenario", columns="model", values="delta_q").to_dict()
+    figures = {"interval_min": experiment.grid.step_s / 60, "synthetic": True, "delta_q": delta_q}
+    yield _summary("paper", experiment.study, experiment.settings | figures, ())
 
 
 def _inside(folder: str, contents: Files) -> Files:

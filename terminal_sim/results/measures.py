@@ -58,7 +58,7 @@ class Meter:
         self._floor = floor_of(layout)
         self._areas = tuple(layout.terminal.area_index)
         self._includes = self._floor.within.T.astype(float)
-        self._background = self._includes @ [area.background for area in layout.terminal.areas]
+        self.background = self._includes @ [area.background for area in layout.terminal.areas]
         self._has_facility = np.isin(np.arange(len(self._areas)), layout.front)
 
     def measure(self, world: World) -> Measures:
@@ -75,7 +75,7 @@ class Meter:
         return Measures(
             grid,
             self._areas,
-            occupancy=np.where(present > 1e-9, present, 0) + self._background[:, None],
+            occupancy=np.where(present > 1e-9, present, 0) + self.background[:, None],
             throughput=np.where(self._has_facility[:, None], cells["served"], cells["exits"]).astype(float),
             waiters=waiters,
             wait=self._includes @ cells["waited_s"] / 60 / np.maximum(1, waiters),

@@ -125,6 +125,7 @@ class Behaviour(Frozen):
     free_time_min: tuple[Positive, Positive] = (50, 90)
     queue_min: tuple[Positive, Positive] = (2, 8)
     margin_min: NotNegative = 10
+    learner: Literal["maxq", "flat"] = "maxq"
     rehearsals: Annotated[int, Field(ge=1, le=10_000)] = 24
     alpha: Annotated[float, Field(gt=0, le=1)] = 1
     gamma: Annotated[float, Field(gt=0, le=1)] = 1

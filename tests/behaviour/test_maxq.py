@@ -133,3 +133,11 @@ def test_no_stop_is_worth_the_flight(tmp_path, shuangliu):
     result = ts.run(shuangliu, rewards=tmp_path / "greedy.csv")
     assert result.visits().query("kind == 'food'").passenger.nunique() > 2000
     assert result.totals["missed"] < 0.02 * result.totals["passengers"]
+
+
+def test_flat_q_learning_converges_on_the_optimum_but_needs_more_rehearsals(tmp_path):
+    few, many = (
+        agreement(shuangliu_with(tmp_path, learner="flat", rehearsals=count), paper_rewards, every=9)[0]
+        for count in (8, 400)
+    )
+    assert few < 0.99 <= many

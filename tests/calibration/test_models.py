@@ -22,8 +22,9 @@ def test_the_autoencoder_finds_the_few_factors_behind_many_parameters():
 
 def test_the_encoder_keeps_what_is_important_and_sampling_restores_the_rest():
     rng = np.random.default_rng(0)
-    coder = Autoencoder.train(normal_prior([0, 0, 0], [5, 1, 2]), np.array([0, 1, 0.01]), 1, rng)
-    samples = coder.sample(np.tile(coder.encode(np.array([0, 1.5, 0])), (3000, 1)), rng)
+    prior = normal_prior([0, 0, 0], [5, 1, 2])
+    coder = Autoencoder.train(prior, np.array([0, 1, 0.01]), 1, rng)
+    samples = coder.fill_in(np.tile(coder.encode(np.array([0, 1.5, 0])), (3000, 1)), prior(rng, 3000))
     assert samples.mean(axis=0) == pytest.approx([0, 1.5, 0], abs=0.4)
     assert samples.std(axis=0) == pytest.approx([5, 0, 2], abs=0.15)
 

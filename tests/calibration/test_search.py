@@ -1,95 +1,115 @@
-"""The search, on problems whose answer is known exactly."""
-
-from dataclasses import replace
+"""The searches, on problems whose answer is known exactly."""
 
 import numpy as np
 import pytest
+from linear import MATRIX, NOISE, SIZE, exact_posterior, linear_problem, recording, simulate
 
 from calibration import METHODS, Problem, calibrate, normal_prior
 
-SIZE, NOISE = 10, 0.5
-MATRIX = np.random.default_rng(0).normal(size=(30, SIZE)) * np.geomspace(2, 0.02, SIZE)
 
-
-def simulate(parameters, seeds):
-    return parameters @ MATRIX.T + [np.random.default_rng(seed).normal(0, NOISE, 30) for seed in seeds]
-
-
-def linear_problem(number=0):
-    truth = np.random.default_rng(100 + number).normal(size=(1, SIZE))
-    return Problem(
-        prior=normal_prior(np.zeros(SIZE), 1), simulate=simulate, observed=simulate(truth, [number])[0]
-    )
-
-
-def exact_posterior(observed):
-    seen = ~np.isnan(observed)
-    covariance = np.linalg.inv(np.eye(SIZE) + MATRIX[seen].T @ MATRIX[seen] / NOISE**2)
-    return covariance @ MATRIX[seen].T @ observed[seen] / NOISE**2, np.sqrt(np.diag(covariance))
-
-
-@pytest.mark.parametrize("number", [0, 1, 2])
-def test_the_ensemble_is_the_exact_posterior_and_no_surer(number):
+@pytest.mark.parametrize(("method", "number"), [("dparmg", 0), ("dparmg", 1), ("dparmg", 2), ("eki", 1)])
+def test_the_ensemble_is_the_exact_posterior_and_no_surer(method, number):
     problem = linear_problem(number)
     problem.observed[: 5 * number] = np.nan
-    result = calibrate(problem, budget=2000, members=1000, seed=number)
+    result = calibrate(problem, method=method, budget=1000, members=1000, seed=number)
     mean, sd = exact_posterior(problem.observed)
     ratios = result.ensemble.std(axis=0) / sd
     for estimate in (result.ensemble.mean(axis=0), result.central):
-        assert np.sqrt(np.mean(((estimate - mean) / sd) ** 2)) < 0.5
-    assert 0.85 < ratios.mean() < 1.1
-    assert ratios.min() > 0.75
+        assert np.sqrt(np.mean(((estimate - mean) / sd) ** 2)) < (0.5 if method == "dparmg" else 1)
+    assert (0.85 if method == "dparmg" else 0.7) < ratios.mean() < 1.1
+    assert ratios.min() > (0.75 if method == "dparmg" else 0.5)
     assert result.noise_floor == pytest.approx(NOISE * np.sqrt(2 * (30 - 5 * number)), rel=0.1)
 
 
-def test_the_diffusion_keeps_two_modes_that_a_regression_cannot_tell_apart():
+def test_the_diffusion_keeps_two_modes_where_a_kalman_method_cannot():
     def squared(parameters, seeds):
         return parameters**2 + [np.random.default_rng(seed).normal(0, 0.1, 1) for seed in seeds]
 
+    def at_a_mode(values):
+        return np.abs(np.abs(values) - 1) < 0.3
+
     problem = Problem(prior=normal_prior(0, 1), simulate=squared, observed=np.array([1.0]))
-    ensemble = calibrate(problem, budget=2000, members=500).ensemble[:, 0]
-    assert np.mean(np.abs(np.abs(ensemble) - 1) < 0.3) > 0.8
-    assert 0.25 < np.mean(ensemble > 0) < 0.75
+    result, kalman = (calibrate(problem, method=one, budget=1000, members=500) for one in ("dparmg", "eki"))
+    assert at_a_mode(result.ensemble).mean() > 0.8
+    assert 0.25 < np.mean(result.ensemble > 0) < 0.75
+    assert at_a_mode(result.central)  # and not at their mean
+    assert at_a_mode(kalman.ensemble).mean() < 0.5
 
 
-def recording(problem):
-    calls = []
-
-    def record(parameters, seeds):
-        outputs = problem.simulate(parameters, seeds)
-        calls.extend(zip(parameters, seeds, outputs, strict=True))
-        return outputs
-
-    return replace(problem, simulate=record), calls
+def test_cma_es_reaches_the_least_squares_fit():
+    problem = linear_problem()
+    best = np.linalg.lstsq(MATRIX, problem.observed)[0]
+    result = calibrate(problem, method="cma", budget=1500)
+    assert np.linalg.norm(MATRIX @ (result.central - best)) < 0.1 * np.linalg.norm(MATRIX @ best)
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("budget", [40, 41, 333])
-def test_the_budget_is_spent_exactly_and_every_seed_is_fresh(method, budget):
-    problem, calls = recording(linear_problem())
+def test_every_method_can_search_a_single_parameter(method):
+    def doubled(parameters, seeds):
+        return 2 * parameters + [np.random.default_rng(seed).normal(0, 0.01, 1) for seed in seeds]
+
+    problem = Problem(prior=normal_prior(0, 1), simulate=doubled, observed=np.array([1.0]))
+    assert calibrate(problem, method=method, budget=200).central == pytest.approx([0.5], abs=0.05)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("budget", [30, 41, 250])
+def test_the_budget_is_spent_exactly_and_seeds_are_fresh(method, budget):
+    problem, calls = recording(linear_problem(held_out=np.arange(30) < 5))
     told = []
     result = calibrate(problem, method=method, budget=budget, progress=told.append)
-    assert (
-        len(calls)
-        == len({seed for _, seed, _ in calls})
-        == told[-1]
-        == result.history[-1].simulations
-        == budget
-    )
+    assert len(calls) == told[-1] == result.history[-1].simulations == budget
+    seeds = [seed for _, seed, _ in calls]
+    assert len(set(seeds)) == budget or method == "cma"  # which has one for each generation
+    assert not set(seeds[-3:]) & set(seeds[:-3])
 
 
-def test_algorithm_1_returns_the_candidate_with_the_least_delta_q_and_scores_it_afresh():
+@pytest.mark.parametrize("method", ["dparmg-paper", "random"])
+def test_the_best_candidate_is_returned_and_scored_afresh(method):
     problem, calls = recording(linear_problem())
-    result = calibrate(problem, method="dparmg-paper", budget=600)
+    result = calibrate(problem, method=method, budget=480)
     tries = {}
-    for parameters, _, output in calls:
+    for parameters, _, output in calls[6:]:  # the prior's mean is checked first, and is no candidate
         tries.setdefault(tuple(parameters.round(9)), []).append(np.linalg.norm(output - problem.observed))
-    del tries[tuple(calls[0][0].round(9))]  # the prior's mean is checked, and is no candidate
     best = min(tries, key=lambda parameters: tries[parameters][0])
     assert result.ensemble == pytest.approx(np.array([best]))
     assert result.central == pytest.approx(np.array(best))
     assert result.delta_q == pytest.approx(np.mean(tries[best][-8:]))
     assert result.delta_q < 0.7 * result.history[0].delta_q
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_no_round_learns_from_held_out_cells(method):
+    held_out = np.arange(30) >= 20
+    (right, calls), (wrong, other_calls) = (recording(linear_problem(held_out=held_out)) for _ in range(2))
+    wrong.observed[held_out] += 10
+    good, bad = (calibrate(one, method=method, budget=300) for one in (right, wrong))
+    np.testing.assert_array_equal(
+        *([parameters for parameters, _, _ in one[:-10]] for one in (calls, other_calls))
+    )
+    assert good.held_out.delta_q < good.held_out.prior_delta_q < bad.held_out.delta_q
+    assert bad.held_out.delta_q == pytest.approx(10 * np.sqrt(10), rel=0.1)
+
+
+def test_held_out_cells_still_reach_the_final_ensemble():
+    problem = linear_problem(held_out=np.arange(30) >= 8)
+    ratios = (
+        calibrate(problem, budget=500, members=500).ensemble.std(axis=0)
+        / exact_posterior(problem.observed)[1]
+    )
+    assert ratios.mean() == pytest.approx(1, abs=0.15)
+
+
+def test_an_error_where_simulations_hardly_vary_does_not_throw_the_estimate():
+    """Two precise sensors count the same thing, and one reads 0.3 high. That is 200 times their noise."""
+
+    def twice(parameters, seeds):
+        return parameters[:, :1] + [np.random.default_rng(seed).normal(0, 0.001, 2) for seed in seeds]
+
+    problem = Problem(prior=normal_prior([0, 0], 1), simulate=twice, observed=np.array([0.5, 0.8]))
+    result = calibrate(problem, budget=200)
+    assert result.central == pytest.approx([0.65, 0], abs=0.2)
+    assert result.ensemble[:, 0].std() > 0.1
 
 
 def test_a_seed_decides_everything():
@@ -98,23 +118,54 @@ def test_a_seed_decides_everything():
     assert not np.allclose(one, other)
 
 
-def test_a_simulation_that_returns_nan_is_counted_and_left_out():
+@pytest.mark.parametrize("method", METHODS)
+def test_simulations_that_fail_are_recorded_and_skipped(method):
     def unreliable(parameters, seeds):
-        return np.where((seeds % 10 == 0)[:, None], np.nan, simulate(parameters, seeds))
+        if (parameters[:, -1] > 0.5).any():
+            raise ZeroDivisionError("too large")
+        return np.where((seeds % 7 == 0)[:, None], np.nan, simulate(parameters, seeds))
 
-    result = calibrate(replace(linear_problem(), simulate=unreliable), budget=600)
-    assert 30 < result.failures < 90
-    assert result.delta_q < 1.25 * result.noise_floor
+    result = calibrate(linear_problem(simulate=unreliable), method=method, budget=400)
+    assert {failure.reason for failure in result.failures} == {
+        "ZeroDivisionError: too large",
+        "the output, transformed, is not finite",
+    }
+    for parameters, seed, reason in result.failures:
+        assert parameters[-1] > 0.5 if "large" in reason else seed % 7 == 0
+    assert result.delta_q < 0.7 * result.history[0].delta_q
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("budget", [40, 100_000])
+def test_a_search_whose_simulations_all_fail_soon_says_so(method, budget):
+    problem, calls = recording(
+        linear_problem(simulate=lambda parameters, seeds: np.full((len(seeds), 30), np.nan))
+    )
+    with pytest.raises(RuntimeError, match="simulations in a row failed"):
+        calibrate(problem, method=method, budget=budget)
+    assert len(calls) < 250
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_outputs_that_never_vary_leave_the_prior_as_it_was(method):
-    problem = replace(linear_problem(), simulate=lambda parameters, seeds: np.zeros((len(seeds), 30)))
-    result = calibrate(problem, method=method, budget=400, members=500)
+    problem = linear_problem(simulate=lambda parameters, seeds: np.zeros((len(seeds), 30)))
+    result = calibrate(problem, method=method, budget=300, members=500)
     assert np.isfinite(result.ensemble).all()
-    assert method == "dparmg-paper" or result.ensemble.std(axis=0) == pytest.approx(1, abs=0.25)
+    assert len(result.ensemble) == 1 or result.ensemble.std(axis=0) == pytest.approx(1, abs=0.25)
+    assert len(result.ensemble) == 1 or result.central == pytest.approx(np.zeros(SIZE), abs=0.3)
 
 
-def test_an_output_of_the_wrong_shape_is_named():
-    with pytest.raises(ValueError, match=r"returned shape \(3, 10\), not \(3, 30\)"):
-        calibrate(replace(linear_problem(), simulate=lambda parameters, seeds: parameters), budget=100)
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"simulate": lambda parameters, seeds: parameters}, r"returned shape \(6, 10\), not \(6, 30\)"),
+        ({"prior": lambda rng, size: rng.normal(size=size)}, r"as \[sample, parameter\]"),
+        ({"prior": normal_prior(np.zeros(SIZE), 0)}, "nothing to search"),
+        ({"observed": np.full(30, np.nan)}, "nothing was observed"),
+        ({"held_out": np.ones(3, bool)}, "the shape of observed"),
+        ({"transform": np.sqrt}, "not all finite"),
+    ],
+)
+def test_a_problem_that_is_badly_posed_is_told_why(changes, message):
+    with pytest.raises(ValueError, match=message):
+        calibrate(linear_problem(**changes), budget=100)

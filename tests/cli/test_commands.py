@@ -1,25 +1,8 @@
 import json
-import sys
 
 import pandas as pd
 import pytest
 from builders import small, write_study
-
-from terminal_sim.cli.main import main
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    """Runs a command line in an empty folder. Returns its status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-
-    def call(line):
-        monkeypatch.setattr(sys, "argv", ["terminal-sim", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return call
 
 
 def header(path):

@@ -23,7 +23,7 @@ def test_a_fit_predicts_a_closure_that_it_never_saw_better_than_the_prior(calibr
     assert calibration.history.simulations.iloc[-1] == 400
 
 
-@pytest.mark.parametrize("method", ["dparmg", "dparmg-paper"])
+@pytest.mark.parametrize("method", ["dparmg", "cma"])
 def test_a_fit_does_not_depend_on_the_workers(calibrated, method):
     _, calibration = calibrated
     one, three = (

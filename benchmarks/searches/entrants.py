@@ -1,0 +1,117 @@
+"""Who takes part: the product's methods, the default with one part taken out, and sbi's."""
+
+import contextlib
+import io
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from calibration.dparmg import ResidualDiffusion, Sampler
+from calibration.methods import SEARCHERS
+from calibration.regression import Regression, principal_axes
+from calibration.searcher import Evaluations, Searcher
+
+
+class WithoutDiffusion(ResidualDiffusion):
+    """What the regression leaves is taken to be Gaussian."""
+
+    def learn(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> Sampler:
+        return lambda asked: rng.standard_normal((len(asked), data.shape[1]))
+
+
+class WithoutResiduals(ResidualDiffusion):
+    """Conditioned on the residual's norm alone. Since zero is never seen, it asks for the least so far."""
+
+    def tell(self, evaluations: Evaluations) -> None:
+        self.repeats = None
+        super().tell(evaluations)
+
+    def pooled(self) -> Evaluations:
+        tried = super().pooled()
+        return tried._replace(residuals=tried.distances[:, None] - tried.distances.min())
+
+    def propose(self, rng: np.random.Generator) -> np.ndarray:
+        return self.ensemble(self.round_size, rng)
+
+    def correct(self, tried: Evaluations) -> np.ndarray:
+        return self.draft()
+
+
+@dataclass(kw_only=True)
+class NeuralPosterior(Searcher):
+    """sbi's neural posterior estimation, on principal components of the same summaries.
+
+    With a round as large as the budget it is plain NPE. With smaller rounds it is NPE-C.
+    """
+
+    round_size: int = 1000
+    latent_size: int | None = 32
+    gives_ensemble: bool = True
+    components: int = 32
+    estimator: str = "MAF"
+    corrects: bool = True
+    """Whether its mean gets the same last step as the default's."""
+
+    def tell(self, evaluations: Evaluations) -> None:
+        super().tell(evaluations)
+        self._posterior = None
+
+    def propose(self, rng: np.random.Generator) -> np.ndarray:
+        return self.ensemble(self.round_size, rng)
+
+    def draft(self) -> np.ndarray:
+        return self.ensemble(2000, np.random.default_rng(0)).mean(axis=0)
+
+    def correct(self, tried: Evaluations) -> np.ndarray:
+        if not self.corrects:
+            return self.draft()
+        latents, residuals, _, _ = self.pooled()
+        nearest = np.argsort(np.linalg.norm(residuals, axis=1))[: len(latents) // 2]
+        line = Regression(latents[nearest], residuals[nearest], self.components)
+        line.centre = self.draft()
+        return line.corrected(tried)
+
+    def ensemble(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        with contextlib.redirect_stdout(io.StringIO()):
+            if self._posterior is None:
+                self._posterior = self._train()
+            torch.manual_seed(int(rng.integers(2**63)))
+            return self._posterior.sample((size,), show_progress_bars=False).numpy().astype(float)
+
+    def _train(self) -> object:
+        from sbi import neural_nets
+        from sbi.inference import NPE
+
+        class Untracked:
+            log_dir = None
+
+            def __getattr__(self, name: str) -> object:
+                return lambda *args, **kwargs: None
+
+        torch.manual_seed(0)
+        first = self.rounds[0].residuals
+        basis = principal_axes(first - first.mean(axis=0), self.components)[1].T
+        prior = torch.distributions.MultivariateNormal(
+            torch.zeros(self.dimensions), torch.eye(self.dimensions)
+        )
+        inference = NPE(
+            prior,
+            density_estimator=getattr(neural_nets, f"{self.estimator}Config")(),
+            show_progress_bars=False,
+            tracker=Untracked(),
+        )
+        posterior = None
+        for latents, residuals, _, _ in self.rounds:
+            theta, x = (torch.as_tensor(one, dtype=torch.float32) for one in (latents, residuals @ basis))
+            inference.append_simulations(theta, x, proposal=posterior).train(training_batch_size=100)
+            posterior = inference.build_posterior().set_default_x(torch.zeros(basis.shape[1]))
+        return posterior
+
+
+ABLATIONS: dict[str, Searcher] = {
+    "no-diffusion": WithoutDiffusion(),
+    "no-encoder": ResidualDiffusion(latent_size=None),
+    "no-residuals": WithoutResiduals(),
+}
+ENTRANTS: dict[str, Searcher] = SEARCHERS | {"sbi": NeuralPosterior()} | ABLATIONS

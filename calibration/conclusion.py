@@ -1,0 +1,77 @@
+"""From rounds to a result, scored on fresh seeds: the least of many noisy scores is too good."""
+
+from collections.abc import Callable
+from itertools import accumulate
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from calibration.log import Round
+from calibration.result import Checkpoint, HeldOut, Result
+from calibration.runner import Runner
+
+
+def final_checks(runner: Runner) -> int:
+    """How many estimates `conclude` tries out."""
+    return 1 + runner.method.gives_ensemble + bool(runner.problem._for_testing.any())
+
+
+def conclude(
+    runner: Runner,
+    rounds: list[Round],
+    repeats: int,
+    members: int,
+    rng: np.random.Generator,
+    progress: Callable[[int], None],
+) -> Result:
+    problem, space, checks = runner.problem, runner.space, list[Round]()
+
+    def try_out(latent: np.ndarray) -> Round:
+        spent = sum(len(one.outputs) for one in rounds + checks)
+        checks.append(Round.repeating(latent, repeats, rng))
+        runner.play(checks[-1], repeats, lambda done: progress(spent + done))
+        return checks[-1]
+
+    def delta_q(check: Round, cells: np.ndarray) -> float:
+        return _mean(runner.evaluate(check, cells).delta_q)
+
+    def noise_floor(check: Round, cells: np.ndarray) -> float:
+        return _mean(pdist(runner.successes(check)[1][:, cells]))
+
+    held_out = None
+    if (cells := problem._for_testing).any():
+        blind = try_out(runner.searcher(rounds, problem._for_learning).draft())
+        held_out = HeldOut(delta_q(blind, cells), noise_floor(blind, cells), delta_q(rounds[0], cells))
+
+    searcher = runner.searcher(rounds, problem._seen)
+    central, latents = searcher.draft(), searcher.ensemble(members, rng)
+    if searcher.gives_ensemble:
+        central = searcher.correct(runner.evaluate(try_out(central), problem._seen))
+        ensemble = space.fill_in(latents, problem.prior(rng, len(latents)))
+    else:
+        ensemble = space.decode(latents)
+    final = try_out(central)
+
+    played = rounds + checks
+    outputs = runner.successes(final)[1]
+    ranges = [(good.min(axis=0), good.max(axis=0)) for one in played if len(good := runner.successes(one)[1])]
+    return Result(
+        ensemble=ensemble,
+        central=space.decode(central),
+        history=tuple(
+            Checkpoint(spent, delta_q(one, problem._seen))
+            for one, spent in zip(played, accumulate(len(one.outputs) for one in played), strict=True)
+            if one.is_check and one.outputs and one not in checks[:-1]
+        ),
+        noise_floor=noise_floor(final, problem._seen),
+        simulated=outputs.mean(axis=0) if len(outputs) else np.full(outputs.shape[1:], np.nan),
+        lowest=np.min([lowest for lowest, _ in ranges], axis=0),
+        highest=np.max([highest for _, highest in ranges], axis=0),
+        held_out=held_out,
+        failures=tuple(failure for one in played for failure in runner.failures(one)),
+    )
+
+
+def _mean(values: np.ndarray) -> float:
+    """NaN if every run failed."""
+    return float(values.mean()) if len(values) else np.nan

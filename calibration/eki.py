@@ -1,0 +1,45 @@
+"""Ensemble Kalman inversion, with inflated noise so that the rounds together count the data about once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.regression import Regression
+from calibration.searcher import Evaluations, Searcher
+
+
+@dataclass(kw_only=True)
+class EnsembleKalman(Searcher):
+    gives_ensemble: bool = True
+    components: int = 48
+    inflation: float = 2.0
+    """Of the noise's variance in the first update. It grows with the square of the round's number."""
+
+    def propose(self, rng: np.random.Generator) -> np.ndarray:
+        line = self._regression()
+        # Each simulation has brought one share of noise with it.
+        added = line.noise(self.repeats) * np.sqrt(self.inflation * len(self.rounds) ** 2 - 1)
+        return self._updated(line, self.round_size, np.hypot(line.mismatch, added), rng)
+
+    def draft(self) -> np.ndarray:
+        return self._regression().centre
+
+    def correct(self, tried: Evaluations) -> np.ndarray:
+        return self._regression().corrected(tried)
+
+    def ensemble(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        line = self._regression()
+        return self._updated(line, min(size, len(line.latents)), line.mismatch, rng)
+
+    def _regression(self) -> Regression:
+        """A round that is short is filled up from the one before."""
+        latents, residuals, _, _ = (column[-self.round_size :] for column in self.pooled())
+        return Regression(latents, residuals, self.components)
+
+    def _updated(
+        self, line: Regression, size: int, noise: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """z - C_zy (C_yy + noise²)⁻¹ (y - y* + a draw of the noise)"""
+        members = np.resize(rng.permutation(len(line.latents)), size)
+        innovations = line.components[members] + noise * rng.standard_normal((size, len(noise)))
+        return line.latents[members] - innovations * (1 + line.mismatch**2) / (1 + noise**2) @ line.gain

@@ -1,0 +1,131 @@
+"""An unfinished search: its rounds of simulations, on disk if it has a folder. No method's insides are kept.
+
+search.json             the format, and what identifies the inputs
+space.safetensors       the autoencoder, which gives the latents their meaning
+round-00000.safetensors latents, seeds, and the outputs of as many as have been simulated
+"""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+
+from calibration.autoencoder import Autoencoder
+
+FORMAT = 1
+INDEX_FILE, SPACE_FILE = "search.json", "space.safetensors"
+
+
+class LogError(ValueError):
+    """A folder's search cannot be continued or stored. The message says why, and what to do."""
+
+
+@dataclass(eq=False)
+class Round:
+    is_check: bool
+    """If so, it is one estimate on several seeds."""
+    latents: np.ndarray
+    seeds: np.ndarray
+    outputs: list[np.ndarray] = field(default_factory=list)
+    """NaN where a simulation failed."""
+    errors: dict[int, str] = field(default_factory=dict)
+    """By candidate, the exception that it raised."""
+
+    @classmethod
+    def repeating(cls, latent: np.ndarray, times: int, rng: np.random.Generator) -> "Round":
+        return cls(True, np.tile(latent, (times, 1)), rng.integers(2**32, size=times))
+
+
+class Log:
+    def __init__(self, folder: Path | None, inputs: Mapping[str, str], *, overwrite: bool = False) -> None:
+        """Open a folder's search, or begin one. `overwrite` discards one that had other inputs."""
+        self.folder = folder
+        self.space: Autoencoder | None = None
+        self.rounds: list[Round] = []
+        if folder is None:
+            return
+        if _round_file(folder, 0).exists():
+            try:
+                self._load(folder, inputs)
+                return
+            except LogError:
+                if not overwrite:
+                    raise
+        self.space = None
+        self.forget(0)
+        _write(folder / INDEX_FILE, json.dumps({"format": FORMAT, "inputs": dict(inputs)}, indent=1).encode())
+
+    def keep(self, space: Autoencoder) -> Autoencoder:
+        self.space = space
+        if self.folder:
+            _write(self.folder / SPACE_FILE, safetensors.numpy.save(space._asdict()))
+        return space
+
+    def store(self, number: int) -> None:
+        one = self.rounds[number]
+        if self.folder and one.outputs:
+            arrays = {"latents": one.latents, "seeds": one.seeds, "outputs": np.array(one.outputs)}
+            notes = {"is_check": json.dumps(one.is_check), "errors": json.dumps(one.errors)}
+            _write(_round_file(self.folder, number), safetensors.numpy.save(arrays, notes))
+
+    def forget(self, first: int) -> None:
+        """Drop the rounds from this one on."""
+        del self.rounds[first:]
+        for path in sorted(self.folder.glob("round-*.safetensors"), reverse=True) if self.folder else ():
+            if self.folder and path >= _round_file(self.folder, first):
+                path.unlink()
+
+    def _load(self, folder: Path, inputs: Mapping[str, str]) -> None:
+        path = folder / INDEX_FILE
+        try:
+            index = json.loads(path.read_bytes())
+            if index["format"] != FORMAT:
+                raise LogError(f"{path} has format {index['format']}, and this release reads {FORMAT}.")
+            stored = dict(index["inputs"])
+            if changed := [name for name in stored | dict(inputs) if stored.get(name) != inputs.get(name)]:
+                raise LogError(f"The search in {folder} was begun with other inputs: {', '.join(changed)}.")
+            self.space = Autoencoder(**safetensors.numpy.load_file(path := folder / SPACE_FILE))
+            for number in count():
+                if not (path := _round_file(folder, number)).exists():
+                    break
+                self.rounds.append(_read_round(path))
+        except LogError:
+            raise
+        except (OSError, ValueError, KeyError, TypeError, SafetensorError):
+            remedy = " Delete that file, and its round is simulated again." if "round" in path.name else ""
+            raise LogError(f"{path} is damaged.{remedy}") from None
+
+
+def _round_file(folder: Path, number: int) -> Path:
+    return folder / f"round-{number:05}.safetensors"
+
+
+def _read_round(path: Path) -> Round:
+    with safe_open(path, "numpy") as file:
+        latents, seeds, outputs = (file.get_tensor(name) for name in ("latents", "seeds", "outputs"))
+        notes = file.metadata()
+    errors = {int(row): reason for row, reason in json.loads(notes["errors"]).items()}
+    return Round(json.loads(notes["is_check"]), latents, seeds, list(outputs), errors)
+
+
+def _write(path: Path, content: bytes) -> None:
+    """By rename, and to the disk itself: a kill or a power cut leaves the old file or the new one."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise LogError(f"{path} cannot be written: {error.strerror}.") from None

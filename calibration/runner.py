@@ -1,0 +1,98 @@
+"""Simulates rounds, and tells a searcher how their outputs compare with the observations."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from calibration.autoencoder import Autoencoder
+from calibration.log import Round
+from calibration.problem import Problem
+from calibration.result import Failure
+from calibration.searcher import Evaluations, Searcher
+
+BATCH = 32
+
+
+class Runner:
+    def __init__(self, problem: Problem, method: Searcher, space: Autoencoder, seed: int) -> None:
+        self.problem, self.method, self.space, self.seed = problem, method, space, seed
+
+    def searcher(self, rounds: list[Round], cells: np.ndarray) -> Searcher:
+        """A new one, which has been told these rounds."""
+        searcher = replace(self.method).start(self.space.latent_size, self.seed)
+        for round_ in rounds:
+            self.tell(searcher, round_, cells)
+        return searcher
+
+    def tell(self, searcher: Searcher, round_: Round, cells: np.ndarray) -> None:
+        evaluations = self.evaluate(round_, cells)
+        if round_.is_check and len(evaluations.latents) > 1:
+            searcher.repeats = evaluations.residuals
+        elif not round_.is_check and len(evaluations.latents):
+            searcher.tell(evaluations)
+
+    def play(self, round_: Round, size: int, progress: Callable[[int], None]) -> None:
+        """Simulate until the round has so many outputs."""
+        while len(round_.outputs) < size:
+            first = len(round_.outputs)
+            end = min(size, first - first % BATCH + BATCH)
+            parameters = self._parameters(round_, first // BATCH)[first % BATCH :][: end - first]
+            outputs, errors = self._simulate(parameters, round_.seeds[first:end])
+            round_.errors |= {first + row: reason for row, reason in errors.items()}
+            round_.outputs += list(outputs)
+            progress(end)
+
+    def successes(self, round_: Round) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of the round that can be compared with the observations, and their outputs."""
+        outputs = np.array(round_.outputs, float).reshape(-1, *self.problem._seen.shape)
+        with np.errstate(all="ignore"):
+            is_good = np.isfinite(self.problem.transform(outputs[:, self.problem._seen])).all(axis=1)
+        return np.flatnonzero(is_good), outputs[is_good]
+
+    def evaluate(self, round_: Round, cells: np.ndarray) -> Evaluations:
+        """As if only these cells had been observed."""
+        problem, (rows, outputs) = self.problem, self.successes(round_)
+        observed = np.asarray(problem.observed, float)[cells]
+        residuals = summaries = problem.transform(outputs[:, cells]) - problem.transform(observed)
+        if problem.summarise and len(rows):
+            in_place = np.zeros(outputs.shape)
+            in_place[:, cells] = residuals
+            summaries = problem.summarise(in_place)
+        distances, delta_q = (
+            np.linalg.norm(one, axis=1) for one in (residuals, outputs[:, cells] - observed)
+        )
+        return Evaluations(round_.latents[rows].astype(float), summaries, distances, delta_q)
+
+    def failures(self, round_: Round) -> Iterator[Failure]:
+        failed = np.setdiff1d(np.arange(len(round_.outputs)), self.successes(round_)[0])
+        for batch in np.unique(failed // BATCH):
+            parameters = self._parameters(round_, batch)
+            for row in failed[failed // BATCH == batch]:
+                reason = round_.errors.get(row, "the output, transformed, is not finite")
+                yield Failure(parameters[row % BATCH].copy(), int(round_.seeds[row]), reason)
+
+    def _parameters(self, round_: Round, batch: int) -> np.ndarray:
+        """Always of a whole batch, so that they do not depend on where a budget or a kill cut it."""
+        rows = slice(batch * BATCH, (batch + 1) * BATCH)
+        latents = round_.latents[rows]
+        if round_.is_check or not self.method.gives_ensemble:
+            return self.space.decode(latents)
+        return self.space.fill_in(
+            latents, self.problem.prior(np.random.default_rng(round_.seeds[rows]), len(latents))
+        )
+
+    def _simulate(self, parameters: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:
+        """If a batch raises an exception, its candidates are run one by one, to find those at fault."""
+        shape = (len(seeds), *self.problem._seen.shape)
+        try:
+            returned = self.problem.simulate(parameters.copy(), seeds.copy())
+        except Exception as error:
+            if len(seeds) == 1:
+                return np.full(shape, np.nan), {0: f"{type(error).__name__}: {error}"}
+            singles = [self._simulate(parameters[[row]], seeds[[row]]) for row in range(len(seeds))]
+            errors = {row: reasons[0] for row, (_, reasons) in enumerate(singles) if reasons}
+            return np.concatenate([output for output, _ in singles]), errors
+        if np.shape(returned) != shape:
+            raise ValueError(f"simulate returned shape {np.shape(returned)}, not {shape}")
+        return np.array(returned, float), {}

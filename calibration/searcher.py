@@ -1,0 +1,67 @@
+"""What every method offers to the search loop, and what it is told."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+
+class Evaluations(NamedTuple):
+    """Candidates that were simulated with success, and how far each was from the observations."""
+
+    latents: np.ndarray
+    residuals: np.ndarray
+    """[candidate, summary]: Q - Q*, transformed and summarised."""
+    distances: np.ndarray
+    """The Frobenius norm of Q - Q*, transformed."""
+    delta_q: np.ndarray
+    """The Frobenius norm of Q - Q* itself."""
+
+
+@dataclass(kw_only=True)
+class Searcher(ABC):
+    """A method, in the latent space. Its fields are its settings, and the defaults are the tuned ones.
+
+    All that it knows it has been told, so telling a new one the same rounds rebuilds it.
+    """
+
+    round_size: int = 230
+    latent_size: int | None = 128
+    """None does without the encoder."""
+    gives_ensemble: bool = False
+    """If so, it corrects its draft, and its candidates draw from the prior what their latents leave open."""
+    shares_seeds: bool = False
+    """Whether the candidates of a round are run on one seed."""
+
+    def start(self, dimensions: int, seed: int) -> Self:
+        self.dimensions = dimensions
+        self.rounds: list[Evaluations] = []
+        self.repeats: np.ndarray | None = None
+        """The residuals of the latest estimate on several seeds, which show the simulator's noise."""
+        return self
+
+    def tell(self, evaluations: Evaluations) -> None:
+        self.rounds.append(evaluations)
+
+    def pooled(self) -> Evaluations:
+        return Evaluations(*map(np.concatenate, zip(*self.rounds, strict=True)))
+
+    def first_round(self, from_prior: np.ndarray) -> np.ndarray:
+        return from_prior
+
+    @abstractmethod
+    def propose(self, rng: np.random.Generator) -> np.ndarray:
+        """The candidates of a later round."""
+
+    @abstractmethod
+    def draft(self) -> np.ndarray:
+        """The best guess so far."""
+
+    def correct(self, tried: Evaluations) -> np.ndarray:
+        """A better guess, given the draft's runs on several seeds."""
+        return self.draft()
+
+    def ensemble(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        """At most so many members. An optimiser has only one."""
+        return self.draft()[None]

@@ -1,0 +1,110 @@
+"""How far a fit can be trusted: what the counts determined, and which of them no preferences explain."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import ndimage
+
+from terminal_sim.behaviour.rewards import QUEUE_LEVELS, Actions, RewardTable, rows_of
+from terminal_sim.fitting.sample import Day
+from terminal_sim.results.intervals import interval_90
+from terminal_sim.results.visits import shares
+from terminal_sim.study.clock import local_time
+from terminal_sim.study.counts import Counts
+from terminal_sim.study.study import Study
+from terminal_sim.workers import in_parallel
+
+NARROWED = 0.6
+"""The width of an interval after the counts over its width before."""
+SELDOM = 0.02
+"""Of the times that passengers weigh a desk or lane."""
+BEYOND_ROOTS, BEYOND_SHARE, BEYOND_S = 0.5, 0.15, 900
+"""A count is out of reach if its square root is this far outside all that was simulated (one standard
+deviation of a Poisson count), the count itself this share, and it stays so for this long."""
+
+OUT_OF_REACH_COLUMNS = ["area", "measure", "start", "end", "counted", "nearest"]
+
+
+class Survey(NamedTuple):
+    reads: np.ndarray
+    """How often each row of the reward table was read."""
+    behaviour: pd.DataFrame
+    """[run, (kind, facility)]"""
+
+
+def survey(
+    sample: Sequence[Day], tables: Sequence[RewardTable], rng: np.random.Generator, workers: int | None
+) -> Survey:
+    """Run each table once."""
+
+    def run(task: tuple[RewardTable, int]) -> tuple[np.ndarray, pd.Series]:
+        worlds = [day.simulator.run(*task) for day in sample]
+        by_day = pd.DataFrame([shares(sample[0].simulator.study.terminal, world) for world in worlds])
+        return np.sum([world.outlook.rewards["reads"] for world in worlds], axis=0), by_day.mean()
+
+    tasks = zip(tables, rng.integers(2**32, size=len(tables)).tolist(), strict=True)
+    reads, behaviour = zip(*in_parallel(run, tasks, workers), strict=True)
+    return Survey(np.sum(reads, axis=0), pd.DataFrame(behaviour))
+
+
+def behaviour_table(
+    study: Study, observed: Sequence[Counts], before: Survey, after: Survey, *, is_ensemble: bool
+) -> pd.DataFrame:
+    """A share is `determined` if its interval has narrowed, and a facility of its kind was counted."""
+    table = _intervals(after.behaviour).join(_intervals(before.behaviour).add_prefix("prior_")).reset_index()
+    areas = {area for counts in observed if counts.measure != "wait" for area in counts.areas}
+    counted = {facility.kind for facility in study.terminal.facilities if facility.area in areas}
+    is_narrowed = table["high"] - table["low"] < NARROWED * (table["prior_high"] - table["prior_low"])
+    return table.assign(determined=is_ensemble & is_narrowed & table["kind"].isin(counted))
+
+
+def kinds_without_long_queues(actions: Actions, reads: np.ndarray) -> list[str]:
+    """The kinds of desk or lane at which passengers have a choice, but seldom saw a long queue."""
+    found = []
+    for kind in dict.fromkeys(a.kind for a in actions if not a.is_stop and a.stage != actions[-1].stage):
+        own = [(a, reads[rows]) for a, rows in rows_of(actions).items() if a.kind == kind]
+        long = sum(read[a.states[:, -1] == QUEUE_LEVELS.index("long")].sum() for a, read in own)
+        if len(own) > 1 and long < SELDOM * sum(read.sum() for _, read in own):
+            found.append(kind)
+    return found
+
+
+def out_of_reach(
+    lowest: Sequence[tuple[Counts, np.ndarray]], highest: Sequence[tuple[Counts, np.ndarray]]
+) -> pd.DataFrame:
+    """The stretches of counts that lie well outside those of every candidate. The worst comes first."""
+    found = [
+        row
+        for (counts, low), (_, high) in zip(lowest, highest, strict=True)
+        for row in _stretches(counts, low, high)
+    ]
+    return pd.DataFrame(
+        [row for _, row in sorted(found, key=lambda pair: -pair[0])], columns=OUT_OF_REACH_COLUMNS
+    )
+
+
+def _stretches(counts: Counts, lowest: np.ndarray, highest: np.ndarray) -> Iterator[tuple[float, tuple]]:
+    grid, nearest = counts.grid, np.clip(counts.values, lowest, highest)
+    beyond = np.sqrt(counts.values) - np.sqrt(nearest)
+    is_far = np.abs(counts.values - nearest) > BEYOND_SHARE * nearest
+    for row, area in enumerate(counts.areas):
+        for sign in (-1, 1):
+            labels, _ = ndimage.label(is_far[row] & (sign * beyond[row] > BEYOND_ROOTS))
+            for (span,) in ndimage.find_objects(labels):
+                if (span.stop - span.start) * grid.step_s >= BEYOND_S:
+                    start, end = (
+                        local_time(grid.start_s + column * grid.step_s, grid.zone).replace(tzinfo=None)
+                        for column in (span.start, span.stop)
+                    )
+                    means = (counts.values[row, span].mean(), nearest[row, span].mean())
+                    yield np.square(beyond[row, span]).sum(), (area, counts.measure, start, end, *means)
+
+
+def _intervals(runs: pd.DataFrame) -> pd.DataFrame:
+    low, high = interval_90(runs.to_numpy())
+    index = pd.MultiIndex.from_arrays(
+        [[key[0] for key in runs], [key[1] for key in runs]], names=["kind", "facility"]
+    )
+    return pd.DataFrame({"share": runs.mean().to_numpy(), "low": low, "high": high}, index=index)

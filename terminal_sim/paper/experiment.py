@@ -1,0 +1,179 @@
+"""The DPARMG paper's experiment (section 7), over several seeds, with our default beside its methods."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from calibration.methods import SEARCHERS
+from terminal_sim import files
+from terminal_sim.behaviour.paper_rewards import paper_rewards
+from terminal_sim.behaviour.rewards import RewardTable, actions_of
+from terminal_sim.engine.draws import key_of
+from terminal_sim.errors import InputError, require_range
+from terminal_sim.files import PathLike
+from terminal_sim.fitting.calibrate import LEAST_BUDGET, MOST_BUDGET, calibrate_with
+from terminal_sim.paper import trajectories
+from terminal_sim.paper.comparison import MODELS, Experiment
+from terminal_sim.paper.irl import learn_from_trajectories
+from terminal_sim.paper.referee import SCENARIOS, SCORING_RUNS, Referee
+from terminal_sim.study.study import Study, load_study
+from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
+
+FORMAT = 1
+INDEX_FILE = "experiment.json"
+FULL, QUICK = (1000, 5, SCORING_RUNS), (100, 2, 3)
+"""The budget, the number of seeds, and the runs that score a table."""
+
+SEARCHES = {
+    "M2": SEARCHERS["dparmg-paper"],
+    "M3": replace(SEARCHERS["dparmg-paper"], latent_size=None),
+    "M4": SEARCHERS["dparmg-paper"],
+    "default": SEARCHERS["dparmg"],
+}
+
+
+def reproduce_paper(
+    *,
+    budget: int | None = None,
+    seeds: int | None = None,
+    quick: bool = False,
+    seed: int = 0,
+    log_folder: PathLike | None = None,
+    overwrite: bool = False,
+    workers: int | None = None,
+    progress: Progress = quiet,
+) -> Experiment:
+    """Fit M1 to M4 and the default to counts made from R* in the baseline, and score them in all scenarios.
+
+    Args:
+        budget: Simulations for each search: by default 1,000.
+        seeds: Repetitions, each with counts of its own: by default 5.
+        quick: To try it out: a budget of 100, two seeds and rough scores.
+        seed: Decides every draw.
+        log_folder: Keeps searches and scores on disk. The same call then continues an experiment that was
+            stopped, and a larger budget or more seeds extend one that finished.
+        overwrite: Discard a log that was begun with other inputs, instead of refusing it.
+        workers: Threads; by default one for each core. The result does not depend on it.
+        progress: Told the task, how much of it is done, and its size.
+    """
+    usual_budget, usual_seeds, runs = QUICK if quick else FULL
+    budget, seeds = usual_budget if budget is None else budget, usual_seeds if seeds is None else seeds
+    require_range("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
+    require_range("--seeds", seeds, 2, 1000)
+    require_seed_and_workers(seed, workers)
+    study, folder = load_study("shuangliu"), Path(log_folder) if log_folder else None
+    inputs = study.inputs | {name: study.scenario(name).sha256 for name in SCENARIOS} | {"--seed": str(seed)}
+    if folder:
+        _begin(folder, inputs, overwrite)
+
+    truth, scores = paper_rewards(actions_of(study.layout)), {}
+    referees = [Referee(study, truth, int(key_of(seed, number)), workers, runs) for number in range(seeds)]
+    for done, (number, model) in enumerate(product(range(seeds), MODELS)):
+        progress("Fitting and scoring the models", done, seeds * len(MODELS))
+        own_folder = folder / f"seed-{number}-{model}" if folder else None
+        trial = _Trial(referees[number], model, budget, int(key_of(seed, number, "search")) >> 1, own_folder)
+        scores[number, model] = files.remembered(
+            own_folder / "scores.json" if own_folder else None,
+            inputs | {"format": FORMAT, "runs": runs, "budget": budget if model in SEARCHES else None},
+            trial.scores,
+        )
+    progress("Fitting and scoring the models", len(scores), len(scores))
+    return _gathered(
+        study, referees[0], scores, {"budget": budget, "seeds": seeds, "seed": seed, "runs": runs}
+    )
+
+
+@dataclass
+class _Trial:
+    """One model on one seed's counts."""
+
+    referee: Referee
+    model: str
+    budget: int
+    seed: int
+    folder: Path | None
+
+    @property
+    def study(self) -> Study:
+        """M2's passengers learn without a hierarchy, in the search and after it."""
+        study = self.referee.study
+        learner = "flat" if self.model == "M2" else "maxq"
+        behaviour = study.terminal.behaviour.model_copy(update={"learner": learner})
+        terminal = study.terminal.model_copy(update={"behaviour": behaviour})
+        return replace(study, layout=replace(study.layout, terminal=terminal))
+
+    def fit(self) -> RewardTable:
+        referee = self.referee
+        if self.model == "M":
+            return referee.truth
+        if self.model == "M1":
+            baseline = referee.simulator("baseline")
+            return learn_from_trajectories(baseline, referee.truth, referee.counting_seed, self.seed)
+        return calibrate_with(
+            SEARCHES[self.model],
+            self.study,
+            (referee.counts(referee.observe()),),
+            budget=self.budget,
+            method=self.model,
+            hold_out=self.model == "default",
+            seed=self.seed,
+            log_folder=self.folder,
+            overwrite=True,  # `_begin` has compared the inputs
+            workers=referee.workers,
+        ).fit.central
+
+    def scores(self) -> dict[str, Any]:
+        table = self.fit()
+        return {scenario: self._score(table, scenario) for scenario in SCENARIOS}
+
+    def _score(self, table: RewardTable, scenario: str) -> dict[str, Any]:
+        referee, behaviour = self.referee, self.study.terminal.behaviour
+        runs, observed = referee.run(table, scenario, behaviour), referee.observe(scenario)
+        reference, own = referee.simulator(scenario), referee.simulator(scenario, behaviour)
+        agreement = partial(trajectories.agreement, reference, referee.truth, own, table)
+        same, present = np.sum(list(in_parallel(agreement, referee.seeds[::3], referee.workers)), axis=0).T
+        return {
+            "delta_q": float(np.linalg.norm(runs.occupancy - observed, axis=(1, 2)).mean()),
+            "whatif_error": float(np.linalg.norm(runs.mean - referee.true[scenario].mean)),
+            "accuracy": (same / np.maximum(1, present)).tolist(),
+            "occupancy": runs.mean.round(2).tolist(),
+        }
+
+
+def _begin(folder: Path, inputs: dict[str, str], overwrite: bool) -> None:
+    index = json.dumps({"format": FORMAT, "inputs": inputs}, indent=1)
+    if (
+        not overwrite
+        and (folder / INDEX_FILE).exists()
+        and files.read_bytes(folder / INDEX_FILE) != index.encode()
+    ):
+        raise InputError(
+            f"The experiment in {folder} was begun with another --seed or another terminal. "
+            "To start afresh, choose another folder or pass --overwrite."
+        )
+    files.write(folder / INDEX_FILE, index)
+
+
+def _gathered(
+    study: Study, first: Referee, scores: dict[tuple[int, str], dict[str, Any]], settings: dict[str, int]
+) -> Experiment:
+    rows = [
+        {"seed": number, "model": model, "scenario": scenario, "delta_q": one["delta_q"]}
+        | {"whatif_error": one["whatif_error"]}
+        | {f"accuracy_{slice_}": share for slice_, share in enumerate(one["accuracy"], 1)}
+        for (number, model), by_scenario in scores.items()
+        for scenario, one in by_scenario.items()
+    ]
+    occupancy = {
+        (model, scenario): np.mean(
+            [scores[number, model][scenario]["occupancy"] for number in range(settings["seeds"])], axis=0
+        )
+        for model, scenario in product(MODELS, SCENARIOS)
+    }
+    return Experiment(pd.DataFrame(rows), occupancy, study, first.meter.grid, settings)

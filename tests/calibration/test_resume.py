@@ -1,0 +1,132 @@
+"""A search that is stopped and continued is the search that was never stopped."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from linear import SIZE, linear_problem, recording, simulate
+
+from calibration import METHODS, Interrupted, calibrate, normal_prior
+
+
+class Killed(BaseException):
+    """Gives the search no chance to tidy up."""
+
+
+def stopping_after(simulations, stop):
+    def progress(spent):
+        if spent >= simulations and not stops:
+            stops.append(spent)
+            raise stop
+
+    stops = []
+    return progress
+
+
+def assert_same(one, other):
+    np.testing.assert_array_equal(one.ensemble, other.ensemble)
+    np.testing.assert_array_equal(one.central, other.central)
+    assert (one.history, one.held_out, len(one.failures)) == (
+        other.history,
+        other.held_out,
+        len(other.failures),
+    )
+
+
+def unreliable(parameters, seeds):
+    if (parameters[:, 0] > 2).any():
+        raise OverflowError("too much")
+    return simulate(parameters, seeds)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_stopped_extended_or_cut_short_a_search_gives_the_undisturbed_result(tmp_path, method):
+    problem = linear_problem(held_out=np.arange(30) >= 24, simulate=unreliable)
+    settings = {"method": method, "log_folder": tmp_path}
+    short = calibrate(problem, budget=77, **settings)
+    with pytest.raises(Killed):
+        calibrate(problem, budget=400, progress=stopping_after(270, Killed), **settings)
+    assert_same(calibrate(problem, budget=400, **settings), calibrate(problem, method=method, budget=400))
+    assert_same(calibrate(problem, budget=77, **settings), short)
+
+
+def test_a_kill_loses_at_most_the_round_under_way(tmp_path):
+    with pytest.raises(Killed):
+        calibrate(
+            linear_problem(),
+            method="eki",
+            budget=1000,
+            log_folder=tmp_path,
+            progress=stopping_after(700, Killed),
+        )
+    problem, calls = recording(linear_problem())
+    calibrate(problem, method="eki", budget=1000, log_folder=tmp_path)
+    assert 300 <= len(calls) <= 300 + 230
+
+
+def test_ctrl_c_hands_over_the_best_so_far_and_loses_nothing(tmp_path):
+    settings = {"method": "eki", "budget": 600, "log_folder": tmp_path}
+    with pytest.raises(Interrupted) as stop:
+        calibrate(linear_problem(), progress=stopping_after(134, KeyboardInterrupt), **settings)
+    best = stop.value.result
+    assert best.history[-1].simulations < 150
+    assert best.delta_q < 1.3 * best.noise_floor
+    problem, calls = recording(linear_problem())
+    assert_same(calibrate(problem, **settings), calibrate(linear_problem(), method="eki", budget=600))
+    assert len(calls) == 600 - 134
+
+
+def test_ctrl_c_before_anything_is_known_is_a_plain_one():
+    with pytest.raises(KeyboardInterrupt) as stop:
+        calibrate(linear_problem(), progress=stopping_after(1, KeyboardInterrupt))
+    assert not isinstance(stop.value, Interrupted)
+
+
+@pytest.mark.parametrize(
+    ("problem", "changes", "message"),
+    [
+        (linear_problem(1), {}, "other inputs: observed"),
+        (linear_problem(held_out=np.arange(30) > 20), {}, "other inputs: observed"),
+        (linear_problem(), {"seed": 1, "method": "cma"}, "other inputs: method, seed"),
+        (linear_problem(), {"inputs": {"model": "2"}}, "other inputs: model"),
+        (linear_problem(prior=normal_prior(np.zeros(SIZE), 2)), {}, "another prior"),
+        (linear_problem(prior=normal_prior(np.zeros(SIZE + 1), 1)), {}, "another prior"),
+    ],
+)
+def test_changed_inputs_are_refused_and_the_log_is_left_alone(tmp_path, problem, changes, message):
+    settings = {"method": "random", "budget": 40, "log_folder": tmp_path, "inputs": {"model": "1"}}
+    calibrate(linear_problem(), **settings)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(ValueError, match=message):
+        calibrate(problem, **settings | changes)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_damaged_round_is_named_and_without_it_the_search_goes_on(tmp_path):
+    settings = {"method": "cma", "budget": 100, "log_folder": tmp_path}
+    whole = calibrate(linear_problem(), **settings)
+    (path := tmp_path / "round-00002.safetensors").write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(ValueError, match=r"round-00002\.safetensors is damaged\. Delete that file"):
+        calibrate(linear_problem(), **settings)
+    path.unlink()
+    assert_same(calibrate(linear_problem(), **settings), whole)
+
+
+def test_a_log_from_a_newer_release_is_refused(tmp_path):
+    calibrate(linear_problem(), method="random", budget=40, log_folder=tmp_path)
+    (path := tmp_path / "search.json").write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
+    with pytest.raises(ValueError, match="has format 2"):
+        calibrate(linear_problem(), method="random", budget=40, log_folder=tmp_path)
+
+
+def test_a_search_that_gave_up_continues_once_the_simulator_works(tmp_path):
+    def broken(parameters, seeds):
+        raise OSError("no licence")
+
+    settings = {"method": "eki", "budget": 300, "log_folder": tmp_path}
+    with pytest.raises(RuntimeError, match="OSError: no licence"):
+        calibrate(replace(linear_problem(), simulate=broken), **settings)
+    assert_same(
+        calibrate(linear_problem(), **settings), calibrate(linear_problem(), method="eki", budget=300)
+    )
