@@ -36,7 +36,7 @@ class Autoencoder(NamedTuple):
         unit = 1 / np.where(spread > 0, spread, 1)
         if latent_size is None:
             return cls(mean, np.arange(len(mean)), unit, spread)
-        scale = unit if importance is None else importance
+        scale = unit if importance is None else np.asarray(importance, float)
         inputs = np.argsort(-scale * spread, kind="stable")[:MOST_INPUTS]
         weighted = samples[:, inputs] * scale[inputs].astype(float)
         variances, directions = np.linalg.eigh(weighted.T @ weighted / len(samples))
@@ -49,14 +49,6 @@ class Autoencoder(NamedTuple):
     @property
     def latent_size(self) -> int:
         return len(self.decoder)
-
-    def suits(self, prior: Prior, rng: np.random.Generator) -> bool:
-        """Whether a prior's samples come out about standard normal, as those that it was trained on did."""
-        samples = np.asarray(prior(rng, 1000))
-        if samples.shape[1:] != self.mean.shape:
-            return False
-        latents = self.encode(samples)
-        return bool(np.abs(latents.mean(axis=0)).max() < 0.25 and np.abs(latents.std(axis=0) - 1).max() < 0.3)
 
     def encode(self, parameters: np.ndarray) -> np.ndarray:
         return _times(parameters[..., self.inputs] - self.mean[self.inputs], self.encoder)

@@ -9,11 +9,12 @@ from scipy.spatial.distance import pdist
 from calibration.log import Round
 from calibration.result import Checkpoint, HeldOut, Result
 from calibration.runner import Runner
+from calibration.searcher import Searcher
 
 
 def final_checks(runner: Runner) -> int:
     """How many estimates `conclude` tries out."""
-    return 1 + runner.method.gives_ensemble + bool(runner.problem._for_testing.any())
+    return (1 + runner.method.gives_ensemble) * (1 + bool(runner.problem._for_testing.any()))
 
 
 def conclude(
@@ -38,15 +39,18 @@ def conclude(
     def noise_floor(check: Round, cells: np.ndarray) -> float:
         return _mean(pdist(runner.successes(check)[1][:, cells]))
 
+    def estimate(searcher: Searcher, cells: np.ndarray) -> np.ndarray:
+        draft = searcher.draft()
+        return searcher.correct(runner.evaluate(try_out(draft), cells)) if searcher.gives_ensemble else draft
+
     held_out = None
     if (cells := problem._for_testing).any():
-        blind = try_out(runner.searcher(rounds, problem._for_learning).draft())
+        blind = try_out(estimate(runner.searcher(rounds, problem._for_learning), problem._for_learning))
         held_out = HeldOut(delta_q(blind, cells), noise_floor(blind, cells), delta_q(rounds[0], cells))
 
     searcher = runner.searcher(rounds, problem._seen)
-    central, latents = searcher.draft(), searcher.ensemble(members, rng)
+    central, latents = estimate(searcher, problem._seen), searcher.ensemble(members, rng)
     if searcher.gives_ensemble:
-        central = searcher.correct(runner.evaluate(try_out(central), problem._seen))
         ensemble = space.fill_in(latents, problem.prior(rng, len(latents)))
     else:
         ensemble = space.decode(latents)

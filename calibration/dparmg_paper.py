@@ -14,6 +14,8 @@ from calibration.searcher import Searcher
 
 @dataclass(kw_only=True)
 class Algorithm1(Searcher):
+    round_size: int = 150
+    latent_size: int | None = 16
     alpha: float = 0.05
     """The paper's "small positive number", as a share of the least ΔQ so far."""
 
@@ -22,7 +24,7 @@ class Algorithm1(Searcher):
         mean, sd = latents.mean(axis=0), latents.std(axis=0)
         unit = delta_q.mean() or 1.0
         model = Diffusion((latents - mean) / sd, delta_q[:, None] / unit - 1, rng)  # 4
-        asked = self.alpha * delta_q.min() * (1 - rng.random((self.round_size, 1)))  # 5: 0 < ΔQ' <= alpha
+        asked = self.alpha * delta_q.min() * (1 - rng.random((self.grown_size(), 1)))  # 5: 0 < ΔQ' <= alpha
         return mean + sd * model.sample(asked / unit - 1)  # 6
 
     def draft(self) -> np.ndarray:

@@ -1,4 +1,8 @@
-"""Ensemble Kalman inversion, with inflated noise so that the rounds together count the data about once."""
+"""Ensemble Kalman inversion.
+
+The answer is a full update of the latest ensemble. The updates before it only bring that ensemble near. Their
+noise is inflated, so that together they count the observations less than half a time more.
+"""
 
 from dataclasses import dataclass
 
@@ -11,15 +15,15 @@ from calibration.searcher import Evaluations, Searcher
 @dataclass(kw_only=True)
 class EnsembleKalman(Searcher):
     gives_ensemble: bool = True
-    components: int = 48
-    inflation: float = 2.0
+    components: int = 100
+    inflation: float = 4.0
     """Of the noise's variance in the first update. It grows with the square of the round's number."""
 
     def propose(self, rng: np.random.Generator) -> np.ndarray:
         line = self._regression()
         # Each simulation has brought one share of noise with it.
         added = line.noise(self.repeats) * np.sqrt(self.inflation * len(self.rounds) ** 2 - 1)
-        return self._updated(line, self.round_size, np.hypot(line.mismatch, added), rng)
+        return self._updated(line, self.grown_size(), np.hypot(line.mismatch, added), rng)
 
     def draft(self) -> np.ndarray:
         return self._regression().centre
@@ -33,7 +37,8 @@ class EnsembleKalman(Searcher):
 
     def _regression(self) -> Regression:
         """A round that is short is filled up from the one before."""
-        latents, residuals, _, _ = (column[-self.round_size :] for column in self.pooled())
+        size = max(self.round_size, *(len(one.latents) for one in self.rounds))
+        latents, residuals, _, _ = (column[-size:] for column in self.pooled())
         return Regression(latents, residuals, self.components)
 
     def _updated(

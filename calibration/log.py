@@ -9,7 +9,6 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,7 @@ from safetensors import SafetensorError, safe_open
 from calibration.autoencoder import Autoencoder
 
 FORMAT = 1
-INDEX_FILE, SPACE_FILE = "search.json", "space.safetensors"
+INDEX_FILE, SPACE_FILE, ROUND_FILES = "search.json", "space.safetensors", "round-*.safetensors"
 
 
 class LogError(ValueError):
@@ -44,26 +43,24 @@ class Round:
 
 class Log:
     def __init__(self, folder: Path | None, inputs: Mapping[str, str], *, overwrite: bool = False) -> None:
-        """Open a folder's search, or begin one. `overwrite` discards one that had other inputs."""
-        self.folder = folder
+        """Open a folder's search, if it has one. With `overwrite`, pass over one that cannot be continued."""
+        self.folder, self._inputs = folder, dict(inputs)
         self.space: Autoencoder | None = None
         self.rounds: list[Round] = []
-        if folder is None:
-            return
-        if _round_file(folder, 0).exists():
+        if folder and any(folder.glob(ROUND_FILES)):
             try:
-                self._load(folder, inputs)
-                return
+                self.space, self.rounds = _load(folder, self._inputs)
             except LogError:
                 if not overwrite:
                     raise
-        self.space = None
-        self.forget(0)
-        _write(folder / INDEX_FILE, json.dumps({"format": FORMAT, "inputs": dict(inputs)}, indent=1).encode())
 
-    def keep(self, space: Autoencoder) -> Autoencoder:
+    def begin(self, space: Autoencoder) -> Autoencoder:
+        """Only now is an earlier search in the folder discarded."""
+        self.forget(0)
         self.space = space
         if self.folder:
+            index = json.dumps({"format": FORMAT, "inputs": self._inputs}, indent=1)
+            _write(self.folder / INDEX_FILE, index.encode())
             _write(self.folder / SPACE_FILE, safetensors.numpy.save(space._asdict()))
         return space
 
@@ -77,29 +74,30 @@ class Log:
     def forget(self, first: int) -> None:
         """Drop the rounds from this one on."""
         del self.rounds[first:]
-        for path in sorted(self.folder.glob("round-*.safetensors"), reverse=True) if self.folder else ():
-            if self.folder and path >= _round_file(self.folder, first):
-                path.unlink()
+        if self.folder:
+            for path in sorted(self.folder.glob(ROUND_FILES), reverse=True):
+                if path >= _round_file(self.folder, first):
+                    path.unlink()
 
-    def _load(self, folder: Path, inputs: Mapping[str, str]) -> None:
-        path = folder / INDEX_FILE
-        try:
-            index = json.loads(path.read_bytes())
-            if index["format"] != FORMAT:
-                raise LogError(f"{path} has format {index['format']}, and this release reads {FORMAT}.")
-            stored = dict(index["inputs"])
-            if changed := [name for name in stored | dict(inputs) if stored.get(name) != inputs.get(name)]:
-                raise LogError(f"The search in {folder} was begun with other inputs: {', '.join(changed)}.")
-            self.space = Autoencoder(**safetensors.numpy.load_file(path := folder / SPACE_FILE))
-            for number in count():
-                if not (path := _round_file(folder, number)).exists():
-                    break
-                self.rounds.append(_read_round(path))
-        except LogError:
-            raise
-        except (OSError, ValueError, KeyError, TypeError, SafetensorError):
-            remedy = " Delete that file, and its round is simulated again." if "round" in path.name else ""
-            raise LogError(f"{path} is damaged.{remedy}") from None
+
+def _load(folder: Path, inputs: dict[str, str]) -> tuple[Autoencoder, list[Round]]:
+    path, rounds = folder / INDEX_FILE, list[Round]()
+    try:
+        index = json.loads(path.read_bytes())
+        if index["format"] != FORMAT:
+            raise LogError(f"{path} has format {index['format']}, and this release reads {FORMAT}.")
+        stored = dict(index["inputs"])
+        if changed := [name for name in stored | inputs if stored.get(name) != inputs.get(name)]:
+            raise LogError(f"The search in {folder} was begun with other inputs: {', '.join(changed)}.")
+        space = Autoencoder(**safetensors.numpy.load_file(path := folder / SPACE_FILE))
+        while (path := _round_file(folder, len(rounds))).exists():
+            rounds.append(_read_round(path))
+    except LogError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError):
+        remedy = " Delete that file, and the search goes on from there." if path.match(ROUND_FILES) else ""
+        raise LogError(f"{path} is damaged.{remedy}") from None
+    return space, rounds
 
 
 def _round_file(folder: Path, number: int) -> Path:

@@ -70,16 +70,19 @@ def calibrate(
         raise ValueError("held_out must have the shape of observed")
     if not problem._for_learning.any():
         raise ValueError("nothing was observed, or all of it is held out")
-    with np.errstate(all="ignore"):
-        if not np.isfinite(problem.transform(np.asarray(problem.observed, float)[problem._seen])).all():
-            raise ValueError("the observations, transformed, are not all finite. Mark a gap with NaN")
+    transformed = problem._transformed(problem._observed[None])[0]
+    if not np.isfinite(transformed[problem._seen]).all():
+        raise ValueError("the observations, transformed, are not all finite. Mark a gap with NaN")
     searcher = replace(SEARCHERS[method], latent_size=latent_size) if latent_size else SEARCHERS[method]
     identity = {
         **(inputs or {}),
         "method": method,
         "latent_size": str(latent_size),
         "seed": str(seed),
-        "observed": digest(problem.observed, problem._for_learning),
+        "observed": digest(problem._observed, problem._for_learning),
+        # Rounded, since the last digits may differ on another machine.
+        "transform": f"{transformed[problem._seen].sum():.5g}",
+        "prior": f"{np.abs(problem.prior(np.random.default_rng(0), 10)).sum():.5g}",
     }
     log = Log(None if log_folder is None else Path(log_folder), identity)
     return search(problem, searcher, log, budget=budget, members=members, seed=seed, progress=progress)

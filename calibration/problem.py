@@ -19,7 +19,8 @@ class Problem:
             output has the shape of `observed`. It may run the candidates side by side. A candidate for
             which it raises an exception or returns NaN is recorded and skipped.
         observed: Any array, with NaN for a gap.
-        transform: Evens out the noise of outputs before they are compared: `np.sqrt` for counts.
+        transform: Evens out the noise of outputs before they are compared: `np.sqrt` for counts. It
+            keeps their shape, [candidate, ...].
         summarise: Reduces residuals, [candidate, ...] with zeros in the gaps, to [candidate, summary], for
             example by smoothing over time. It should be linear. By default every cell is a summary.
         importance: By parameter, how much a change of one unit matters. It decides what the encoder
@@ -37,8 +38,16 @@ class Problem:
     held_out: np.ndarray | None = None
 
     @cached_property
+    def _observed(self) -> np.ndarray:
+        return np.asarray(self.observed, float)
+
+    @cached_property
     def _seen(self) -> np.ndarray:
-        return ~np.isnan(self.observed)
+        return ~np.isnan(self._observed)
+
+    def _transformed(self, outputs: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):  # the caller looks for what is not finite
+            return np.asarray(self.transform(outputs))
 
     @cached_property
     def _for_testing(self) -> np.ndarray:

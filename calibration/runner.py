@@ -46,21 +46,20 @@ class Runner:
     def successes(self, round_: Round) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the round that can be compared with the observations, and their outputs."""
         outputs = np.array(round_.outputs, float).reshape(-1, *self.problem._seen.shape)
-        with np.errstate(all="ignore"):
-            is_good = np.isfinite(self.problem.transform(outputs[:, self.problem._seen])).all(axis=1)
+        is_good = np.isfinite(self.problem._transformed(outputs)[:, self.problem._seen]).all(axis=1)
         return np.flatnonzero(is_good), outputs[is_good]
 
     def evaluate(self, round_: Round, cells: np.ndarray) -> Evaluations:
         """As if only these cells had been observed."""
         problem, (rows, outputs) = self.problem, self.successes(round_)
-        observed = np.asarray(problem.observed, float)[cells]
-        residuals = summaries = problem.transform(outputs[:, cells]) - problem.transform(observed)
+        observed = problem._observed[None]
+        residuals = summaries = (problem._transformed(outputs) - problem._transformed(observed))[:, cells]
         if problem.summarise and len(rows):
             in_place = np.zeros(outputs.shape)
             in_place[:, cells] = residuals
             summaries = problem.summarise(in_place)
         distances, delta_q = (
-            np.linalg.norm(one, axis=1) for one in (residuals, outputs[:, cells] - observed)
+            np.linalg.norm(one, axis=1) for one in (residuals, (outputs - observed)[:, cells])
         )
         return Evaluations(round_.latents[rows].astype(float), summaries, distances, delta_q)
 

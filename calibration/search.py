@@ -13,7 +13,7 @@ import numpy as np
 
 from calibration.autoencoder import Autoencoder
 from calibration.conclusion import conclude, final_checks
-from calibration.log import Log, LogError, Round
+from calibration.log import Log, Round
 from calibration.problem import Problem
 from calibration.result import Interrupted, Result
 from calibration.runner import Runner
@@ -25,6 +25,10 @@ CHECK_EVERY, CHECK_SIZE = 200, 6
 FEWEST_REPEATS, MOST_REPEATS = 3, 16
 LEAST_SUCCESSES = 8
 """Among any `CHECK_EVERY` candidates in a row. With fewer, a search gives up."""
+
+
+class HopelessError(RuntimeError):
+    """Too many simulations fail."""
 
 
 class Purpose(IntEnum):
@@ -50,7 +54,11 @@ def search(
         return conclude(runner, loop.rounds, repeats, members, rng, progress)
 
     with one_thread():
-        runner = Runner(problem, method, _space(problem, method, log, seed), seed)
+        rng = np.random.default_rng([seed, Purpose.SPACE])
+        space = log.space or log.begin(
+            Autoencoder.train(problem.prior, problem.importance, method.latent_size, rng)
+        )
+        runner = Runner(problem, method, space, seed)
         loop = _Loop(runner, log, progress)
         repeats = min(max(FEWEST_REPEATS, budget // 60), MOST_REPEATS)
         try:
@@ -60,15 +68,6 @@ def search(
             if loop.successes(loop.rounds) < LEAST_SUCCESSES:
                 raise
         raise Interrupted(result(FEWEST_REPEATS))
-
-
-def _space(problem: Problem, method: Searcher, log: Log, seed: int) -> Autoencoder:
-    rng = np.random.default_rng([seed, Purpose.SPACE])
-    if log.space is None:
-        return log.keep(Autoencoder.train(problem.prior, problem.importance, method.latent_size, rng))
-    if not log.space.suits(problem.prior, rng):
-        raise LogError(f"The search in {log.folder} was begun with another prior.")
-    return log.space
 
 
 class _Loop:
@@ -94,16 +93,20 @@ class _Loop:
         return sum(len(self.runner.successes(one)[0]) for one in rounds if not one.is_check)
 
     def _plan(self, searcher: Searcher, number: int, *, is_check: bool) -> Round:
-        runner, size = self.runner, searcher.round_size
+        runner = self.runner
         rng = np.random.default_rng([runner.seed, Purpose.ROUND, number])
         if is_check:
             estimate = searcher.draft() if searcher.rounds else np.zeros(searcher.dimensions)
             return Round.repeating(estimate, CHECK_SIZE, rng)
-        seeds = np.resize(rng.integers(2**32, size=1 if searcher.shares_seeds else size), size)
         if searcher.rounds:
             latents = searcher.propose(rng)
         else:
-            latents = searcher.first_round(runner.space.encode(runner.problem.prior(rng, size)))
+            latents = searcher.first_round(
+                runner.space.encode(runner.problem.prior(rng, searcher.round_size))
+            )
+        seeds = np.resize(
+            rng.integers(2**32, size=1 if searcher.shares_seeds else len(latents)), len(latents)
+        )
         return Round(False, np.ascontiguousarray(latents, np.float32), seeds)
 
     def _play_round(self, number: int, spent: int, budget: int) -> Round:
@@ -132,6 +135,6 @@ class _Loop:
         if (is_over or tried >= CHECK_EVERY) and (successes := self.successes(latest)) < LEAST_SUCCESSES:
             reason = next(failure.reason for one in latest for failure in self.runner.failures(one))
             self.log.forget(first)
-            raise RuntimeError(
+            raise HopelessError(
                 f"{tried - successes} of {tried} simulations in a row failed. One reason: {reason}"
             )

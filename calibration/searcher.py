@@ -6,6 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+LARGEST_ROUND = 1000
+
 
 class Evaluations(NamedTuple):
     """Candidates that were simulated with success, and how far each was from the observations."""
@@ -43,6 +45,11 @@ class Searcher(ABC):
 
     def tell(self, evaluations: Evaluations) -> None:
         self.rounds.append(evaluations)
+
+    def grown_size(self) -> int:
+        """For methods that gain more from large rounds than from many: a third of all candidates so far."""
+        told = sum(len(one.latents) for one in self.rounds)
+        return max(self.round_size, min(told // 3, LARGEST_ROUND))
 
     def pooled(self) -> Evaluations:
         return Evaluations(*map(np.concatenate, zip(*self.rounds, strict=True)))

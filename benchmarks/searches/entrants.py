@@ -21,11 +21,17 @@ class WithoutDiffusion(ResidualDiffusion):
 
 
 class WithoutResiduals(ResidualDiffusion):
-    """Conditioned on the residual's norm alone. Since zero is never seen, it asks for the least so far."""
+    """Conditioned on the residual's norm alone. Since zero is never seen, it asks for the least so far.
 
-    def tell(self, evaluations: Evaluations) -> None:
-        self.repeats = None
-        super().tell(evaluations)
+    A norm has no direction, so the last correction goes too.
+    """
+
+    def regression(self) -> Regression:
+        """A norm is one-sided, which must not be taken for a sensor's error."""
+        line = super().regression()
+        line.gain, line.mismatch = line.gain * (1 + line.mismatch[:, None] ** 2), 0 * line.mismatch
+        line.centre = line.latents.mean(axis=0) - line.components.mean(axis=0) @ line.gain
+        return line
 
     def pooled(self) -> Evaluations:
         tried = super().pooled()

@@ -1,6 +1,8 @@
 """Every search against twelve hidden truths. It takes hours; stop it at will, and repeat it to continue.
 
 uv run --group benchmarks python benchmarks/searches/main.py [--budget N ...] [--only NAME ...] [--tuning]
+
+After changing the code, use another --out.
 """
 
 import argparse
@@ -18,6 +20,7 @@ from truths import SCORED, TUNING, Truth
 import terminal_sim as ts
 from calibration import METHODS
 from terminal_sim import files
+from terminal_sim.paper.referee import identity
 from terminal_sim.results.intervals import mean_with_interval
 
 HEADLINE_BUDGET = 1000
@@ -27,7 +30,7 @@ HEADLINE_BUDGET = 1000
 def score(truth: Truth, name: str, budget: int, out: Path) -> dict[str, object]:
     """A larger budget extends the search of a smaller one, so its time is added to that one's."""
     folder, searcher = out / truth.name / name, ENTRANTS[name]
-    inputs = {"searcher": repr(searcher)} | ts.load_study("shuangliu").inputs
+    inputs = {"searcher": repr(searcher)} | identity(ts.load_study("shuangliu"))
     if files.remembered(folder / "settings.json", {}, lambda: inputs) != inputs:
         raise ts.InputError(
             f"{folder} was begun with other settings or another terminal. Choose another --out."
@@ -54,6 +57,7 @@ def summary(scores: pd.DataFrame) -> pd.DataFrame:
     logs = np.log(scores.pivot(index="truth", columns=["budget", "method"], values="whatif_error"))
     groups = scores.groupby(["budget", "method"], sort=False)
     table = groups[["behaviour_error", "coverage", "width", "seconds"]].mean()
+    table["timed"] = groups["seconds"].count()
     table.insert(0, "whatif_error", np.exp(logs.mean()))
     if (default := (HEADLINE_BUDGET, "dparmg")) in logs:
         ratios = [np.exp(mean_with_interval(logs[default] - logs[row])) for row in table.index]

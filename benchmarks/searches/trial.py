@@ -11,6 +11,7 @@ import terminal_sim as ts
 from calibration.dparmg import ResidualDiffusion
 from calibration.searcher import Searcher
 from terminal_sim.behaviour.rewards import actions_of
+from terminal_sim.engine.draws import key_of
 from terminal_sim.fitting.calibrate import calibrate_with
 from terminal_sim.paper.referee import SCENARIOS, SCORING_RUNS, Referee
 
@@ -43,7 +44,7 @@ def trial(
         budget=budget,
         method=name,
         hold_out=isinstance(searcher, ResidualDiffusion),
-        seed=1000 * seed + truth.seed,
+        seed=int(key_of(truth.seed, seed, "search")) >> 1,
         log_folder=log_folder,
         workers=1,
     )

@@ -1,6 +1,7 @@
 """terminal-sim."""
 
 import io
+import json
 import sys
 from itertools import count
 from pathlib import Path
@@ -146,6 +147,12 @@ def calibrate(
 ) -> None:
     """Learn preferences and demand from counts. Repeat it to continue, or to extend with a larger budget."""
     require_free(out, overwrite=overwrite or (out / LOG_FOLDER / "search.json").exists())
+    reached = 0 if overwrite else _simulations_behind(out)
+    if budget < reached:
+        raise ts.InputError(
+            f"{out} holds a fit from {reached:,} simulations. Raise --budget, choose another folder, "
+            "or pass --overwrite."
+        )
     loaded = _load(study, flights, openings, first_day, last_day, date_order)
     counts = [
         ts.read_counts(path, loaded, measure=measure, missing=missing, interval_min=interval)
@@ -167,7 +174,8 @@ def calibrate(
                 progress=progress,
             )
     except ts.Interrupted as stop:
-        conclude(stop.calibration, ts.save(stop.calibration, out, overwrite=True))
+        if stop.calibration.simulations > reached:
+            conclude(stop.calibration, ts.save(stop.calibration, out, overwrite=True))
         raise _stopped() from None
     except KeyboardInterrupt:
         raise _stopped() from None
@@ -241,6 +249,14 @@ def whatif(
             progress=progress,
         )
     conclude(result, ts.save(result, out, overwrite=overwrite))
+
+
+def _simulations_behind(out: Path) -> int:
+    """Those of the fit that a folder holds, if any."""
+    try:
+        return int(json.loads((out / "summary.json").read_bytes())["simulations"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return 0
 
 
 def _stopped() -> typer.Exit:

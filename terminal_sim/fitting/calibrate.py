@@ -12,7 +12,7 @@ import pandas as pd
 import calibration
 from calibration.log import Log, LogError
 from calibration.methods import SEARCHERS, digest
-from calibration.search import search
+from calibration.search import HopelessError, search
 from calibration.searcher import Searcher
 from terminal_sim.behaviour.prior import prior_mean, sample_prior
 from terminal_sim.behaviour.rewards import Actions, RewardTable, actions_of
@@ -22,7 +22,7 @@ from terminal_sim.fitting import demand as demand_fit
 from terminal_sim.fitting import trust
 from terminal_sim.fitting.catchments import calls_for_fit, find_catchments
 from terminal_sim.fitting.fit import Fit
-from terminal_sim.fitting.outcome import Calibration, DemandFit, HeldOutTime, Interrupted
+from terminal_sim.fitting.outcome import GOOD_FIT, Calibration, DemandFit, HeldOutTime, Interrupted
 from terminal_sim.fitting.problem import by_sheet, held_out_span_s, importance_of, terminal_problem
 from terminal_sim.fitting.sample import sample_days, typical_dates
 from terminal_sim.study.counts import Counts
@@ -146,13 +146,14 @@ def calibrate_with(
             sample, [ensemble[n % len(ensemble)] for n in range(DESCRIBING_RUNS)], rng, workers
         )
         progress("Describing the fit", 1, 1)
+        is_sound = len(ensemble) > 1 and result.delta_q <= GOOD_FIT * result.noise_floor
         return Calibration(
             fit=Fit(central, tuple(ensemble), study.terminal.behaviour, fitted_demand),
             history=pd.DataFrame(
                 [(spent + n, dq) for n, dq in result.history], columns=["simulations", "delta_q"]
             ),
             noise_floor=result.noise_floor,
-            behaviour=trust.behaviour_table(study, observed, before, after, is_ensemble=len(ensemble) > 1),
+            behaviour=trust.behaviour_table(study, observed, before, after, is_sound=is_sound),
             held_out=result.held_out
             and HeldOutTime(*result.held_out, [held_out_span_s(day) for day in sample]),
             out_of_reach=trust.out_of_reach(
@@ -211,6 +212,8 @@ def _as_input_error() -> Iterator[None]:
         yield
     except LogError as error:
         raise InputError(f"{error} To start afresh, choose another folder or pass --overwrite.") from None
+    except HopelessError as error:
+        raise InputError(f"The search gave up: {error}") from None
 
 
 def _skipped(result: calibration.Result) -> list[str]:

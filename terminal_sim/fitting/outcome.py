@@ -13,6 +13,9 @@ from terminal_sim.study.counts import Counts
 from terminal_sim.study.demand import CountError, ZoneDemand
 from terminal_sim.study.study import Study
 
+GOOD_FIT = 1.5
+"""ΔQ over the noise floor."""
+
 USUAL_HOUR_SD = 0.2
 USUAL_MEDIAN_MIN = (45, 180)
 """Rules of thumb. Beyond them, the counts and the schedule probably do not belong together."""

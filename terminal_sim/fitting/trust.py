@@ -50,14 +50,14 @@ def survey(
 
 
 def behaviour_table(
-    study: Study, observed: Sequence[Counts], before: Survey, after: Survey, *, is_ensemble: bool
+    study: Study, observed: Sequence[Counts], before: Survey, after: Survey, *, is_sound: bool
 ) -> pd.DataFrame:
-    """A share is `determined` if its interval has narrowed, and a facility of its kind was counted."""
+    """Of a sound fit, a share is `determined` if its interval has narrowed and its kind was counted."""
     table = _intervals(after.behaviour).join(_intervals(before.behaviour).add_prefix("prior_")).reset_index()
     areas = {area for counts in observed if counts.measure != "wait" for area in counts.areas}
     counted = {facility.kind for facility in study.terminal.facilities if facility.area in areas}
     is_narrowed = table["high"] - table["low"] < NARROWED * (table["prior_high"] - table["prior_low"])
-    return table.assign(determined=is_ensemble & is_narrowed & table["kind"].isin(counted))
+    return table.assign(determined=is_sound & is_narrowed & table["kind"].isin(counted))
 
 
 def kinds_without_long_queues(actions: Actions, reads: np.ndarray) -> list[str]:

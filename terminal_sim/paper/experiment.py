@@ -21,13 +21,13 @@ from terminal_sim.fitting.calibrate import LEAST_BUDGET, MOST_BUDGET, calibrate_
 from terminal_sim.paper import trajectories
 from terminal_sim.paper.comparison import MODELS, Experiment
 from terminal_sim.paper.irl import learn_from_trajectories
-from terminal_sim.paper.referee import SCENARIOS, SCORING_RUNS, Referee
+from terminal_sim.paper.referee import SCENARIOS, SCORING_RUNS, Referee, identity
 from terminal_sim.study.study import Study, load_study
 from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
 
 FORMAT = 1
 INDEX_FILE = "experiment.json"
-FULL, QUICK = (1000, 5, SCORING_RUNS), (100, 2, 3)
+FULL, QUICK = (1000, 5, SCORING_RUNS), (200, 2, 3)
 """The budget, the number of seeds, and the runs that score a table."""
 
 SEARCHES = {
@@ -54,7 +54,7 @@ def reproduce_paper(
     Args:
         budget: Simulations for each search: by default 1,000.
         seeds: Repetitions, each with counts of its own: by default 5.
-        quick: To try it out: a budget of 100, two seeds and rough scores.
+        quick: To try it out: a budget of 200, two seeds and rough scores.
         seed: Decides every draw.
         log_folder: Keeps searches and scores on disk. The same call then continues an experiment that was
             stopped, and a larger budget or more seeds extend one that finished.
@@ -68,9 +68,9 @@ def reproduce_paper(
     require_range("--seeds", seeds, 2, 1000)
     require_seed_and_workers(seed, workers)
     study, folder = load_study("shuangliu"), Path(log_folder) if log_folder else None
-    inputs = study.inputs | {name: study.scenario(name).sha256 for name in SCENARIOS} | {"--seed": str(seed)}
+    inputs = identity(study) | {"--seed": str(seed)}
     if folder:
-        _begin(folder, inputs, overwrite)
+        _begin(folder, inputs, [budget, seeds, runs], overwrite)
 
     truth, scores = paper_rewards(actions_of(study.layout)), {}
     referees = [Referee(study, truth, int(key_of(seed, number)), workers, runs) for number in range(seeds)]
@@ -146,18 +146,24 @@ class _Trial:
         }
 
 
-def _begin(folder: Path, inputs: dict[str, str], overwrite: bool) -> None:
-    index = json.dumps({"format": FORMAT, "inputs": inputs}, indent=1)
-    if (
-        not overwrite
-        and (folder / INDEX_FILE).exists()
-        and files.read_bytes(folder / INDEX_FILE) != index.encode()
-    ):
-        raise InputError(
-            f"The experiment in {folder} was begun with another --seed or another terminal. "
-            "To start afresh, choose another folder or pass --overwrite."
-        )
-    files.write(folder / INDEX_FILE, index)
+def _begin(folder: Path, inputs: dict[str, str], size: list[int], overwrite: bool) -> None:
+    """Scores of another release are not refused, only made again."""
+    path, remedy = folder / INDEX_FILE, "Choose another folder, or pass --overwrite."
+    index = {"format": FORMAT, "inputs": inputs | {"version": ""}, "size": size}
+    if path.exists() and not overwrite:
+        try:
+            stored = json.loads(files.read_bytes(path))
+            is_same = (stored["format"], stored["inputs"]) == (FORMAT, index["inputs"])
+            is_smaller = any(new < old for new, old in zip(size, stored["size"], strict=True))
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{path} is damaged. {remedy}") from None
+        if not is_same:
+            raise InputError(
+                f"The experiment in {folder} was begun with another --seed or terminal. {remedy}"
+            )
+        if is_smaller:
+            raise InputError(f"{folder} holds a larger experiment, with more seeds, budget or runs. {remedy}")
+    files.write(path, json.dumps(index, indent=1))
 
 
 def _gathered(

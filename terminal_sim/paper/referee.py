@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
@@ -92,7 +93,7 @@ class Referee:
     def coverage(self, ensemble: Sequence[RewardTable]) -> tuple[float, float]:
         """How often the 90% intervals for mean occupancy in the closures hold the truth's, and their width.
 
-        Only cells in which the truth has passengers count. In the rest, every member is right.
+        Only cells in which the truth has passengers count. Empty ones would be too easy to get right.
         """
         held, widths = [], []
         for name in CLOSURES:
@@ -102,6 +103,12 @@ class Referee:
             held.append(((low <= true) & (true <= high))[is_used].mean())
             widths.append((high - low)[is_used].mean())
         return float(np.mean(held)), float(np.mean(widths))
+
+
+def identity(study: Study) -> dict[str, str]:
+    """What stored scores depend on, besides the method."""
+    scenarios = {name: study.scenario(name).sha256 for name in SCENARIOS}
+    return study.inputs | scenarios | {"version": version("terminal-sim")}
 
 
 def geometric_mean(values: Iterable[float | np.floating]) -> float:

@@ -3,12 +3,11 @@
 import numpy as np
 
 from terminal_sim.errors import some
-from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.fitting.outcome import GOOD_FIT, Calibration
 from terminal_sim.study.clock import local_time
 
-GOOD_FIT = 1.5
-"""ΔQ over the noise floor."""
 MOST_NAMED = 4
+ENOUGH_SIMULATIONS = 250
 
 STOP_PHRASES = {"food": "stop to eat", "shop": "shop", "restroom": "use a restroom"}
 
@@ -48,9 +47,13 @@ def out_of_reach(calibration: Calibration) -> list[str]:
         for row in worst.head(MOST_NAMED).itertuples()
     ]
     others = f" So it is in {some(worst['area'][MOST_NAMED:], 10)}." if len(worst) > MOST_NAMED else ""
+    few = calibration.simulations < ENOUGH_SIMULATIONS or len(calibration.fit.ensemble) == 1
+    caveat = (
+        f" This search tried few, so first try dparmg with a budget of {ENOUGH_SIMULATIONS} or more." * few
+    )
     return [
         f"Warning: no candidate could produce the counts in {'; '.join(places)}.{others} Check the sensors "
-        "there, the schedule, the opening hours and the capacities, before trusting a prediction."
+        "there, the schedule, the opening hours and the capacities, before trusting a prediction." + caveat
     ]
 
 
@@ -64,6 +67,8 @@ def held_out(calibration: Calibration) -> str:
         for start_s, end_s in test.spans_s
         if start_s < end_s
     ]
+    if not test.delta_q and not test.noise_floor:
+        return f"The held-out time ({some(spans, 3)}) comes out the same in every run, so it tests nothing."
     verdict = "holds" if test.delta_q <= GOOD_FIT * test.noise_floor else "does not hold"
     caveat = " The demand fit had seen that time." if calibration.demand_fits else ""
     return (
@@ -78,6 +83,8 @@ def behaviour(calibration: Calibration) -> list[str]:
             f"The method {calibration.settings['method']} gives one answer and no ensemble. It cannot tell "
             "which behaviours the counts determined, and what-if intervals will hold chance alone."
         ]
+    if calibration.delta_q > GOOD_FIT * calibration.noise_floor:
+        return ["Until a fit reproduces the counts, no behaviour can be called determined."]
     determined, open_ = [], []
     for kind, rows in calibration.behaviour.groupby("kind", sort=False):
         if kind in STOP_PHRASES:

@@ -90,8 +90,9 @@ def test_ctrl_c_before_anything_is_known_is_a_plain_one():
         (linear_problem(held_out=np.arange(30) > 20), {}, "other inputs: observed"),
         (linear_problem(), {"seed": 1, "method": "cma"}, "other inputs: method, seed"),
         (linear_problem(), {"inputs": {"model": "2"}}, "other inputs: model"),
-        (linear_problem(prior=normal_prior(np.zeros(SIZE), 2)), {}, "another prior"),
-        (linear_problem(prior=normal_prior(np.zeros(SIZE + 1), 1)), {}, "another prior"),
+        (linear_problem(prior=normal_prior(np.zeros(SIZE), 1.05)), {}, "other inputs: prior"),
+        (linear_problem(prior=normal_prior(np.zeros(SIZE + 1), 1)), {}, "other inputs: prior"),
+        (linear_problem(transform=np.cbrt), {}, "other inputs: transform"),
     ],
 )
 def test_changed_inputs_are_refused_and_the_log_is_left_alone(tmp_path, problem, changes, message):
@@ -130,3 +131,10 @@ def test_a_search_that_gave_up_continues_once_the_simulator_works(tmp_path):
     assert_same(
         calibrate(linear_problem(), **settings), calibrate(linear_problem(), method="eki", budget=300)
     )
+
+
+def test_without_its_first_round_a_log_still_knows_its_inputs(tmp_path):
+    calibrate(linear_problem(), method="random", budget=40, log_folder=tmp_path)
+    (tmp_path / "round-00000.safetensors").unlink()
+    with pytest.raises(ValueError, match="other inputs"):
+        calibrate(linear_problem(1), method="random", budget=40, log_folder=tmp_path)

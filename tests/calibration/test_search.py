@@ -1,6 +1,7 @@
 """The searches, on problems whose answer is known exactly."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from linear import MATRIX, NOISE, SIZE, exact_posterior, linear_problem, recording, simulate
 
@@ -169,3 +170,19 @@ def test_outputs_that_never_vary_leave_the_prior_as_it_was(method):
 def test_a_problem_that_is_badly_posed_is_told_why(changes, message):
     with pytest.raises(ValueError, match=message):
         calibrate(linear_problem(**changes), budget=100)
+
+
+def test_a_data_frame_a_list_and_a_transform_by_column_are_as_good_as_arrays():
+    def two_series(parameters, seeds):
+        return parameters[:, None] * [1, 10] + [
+            np.random.default_rng(seed).normal(0, 0.01, (5, 2)) for seed in seeds
+        ]
+
+    problem = Problem(
+        prior=normal_prior([0, 0], 1),
+        simulate=two_series,
+        observed=pd.DataFrame({"few": [0.5] * 5, "many": [-3, -3, np.nan, -3, -3]}),
+        transform=lambda outputs: outputs / [1, 10],
+        importance=[1, 1],
+    )
+    assert calibrate(problem, method="eki", budget=100).central == pytest.approx([0.5, -0.3], abs=0.02)

@@ -85,3 +85,14 @@ def test_one_changed_count_is_noticed(calibrated, tmp_path):
     counts.to_csv(tmp_path / "edited.csv", index=False)
     with pytest.raises(ts.InputError, match="other inputs: the counts"):
         ts.calibrate(study, ts.read_counts(tmp_path / "edited.csv", study), **settings)
+
+
+def test_a_smaller_budget_or_a_bad_option_destroys_nothing(calibrated, command, tmp_path):
+    def contents():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+
+    assert repeated(command, calibrated[0], "fit", "--method random --budget 70")[0] == 0
+    before = contents()
+    assert "holds a fit from 70" in repeated(command, calibrated[0], "fit", "--method random --budget 50")[2]
+    assert repeated(command, calibrated[0], "fit", "--demand fit --overwrite")[0] == 2
+    assert contents() == before

@@ -1,0 +1,46 @@
+"""The whole experiment, at the smallest size that runs every part of it."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from terminal_sim.paper import experiment
+
+SMALLEST = "paper --quick --budget 50 --out p"
+
+
+def test_stopped_and_repeated_it_writes_every_table_and_figure(command, monkeypatch, tmp_path):
+    fitted, fit = [], experiment._Trial.fit
+
+    def fit_until_ctrl_c(trial):
+        fitted.append(trial.model)
+        if len(fitted) == 4:
+            raise KeyboardInterrupt
+        return fit(trial)
+
+    monkeypatch.setattr(experiment._Trial, "fit", fit_until_ctrl_c)
+    assert command(SMALLEST)[0] == 130
+    status, said, _ = command(SMALLEST)
+    assert status == 0
+    assert fitted[:6] == ["M", "M1", "M2", "M3", "M3", "M4"]
+    assert len(fitted) == 2 * 6 + 1
+    assert "Scenario 3 (q15-q16-closed), from best to worst" in said
+
+    table = pd.read_csv(tmp_path / "p/table2.csv").set_index(["model", "scenario"])
+    assert table.published["M4"].tolist() == [5.29, 2.3, 32.2]
+    assert (table.whatif_error["M"] == 0).all()
+    assert (table.whatif_error["M1"] < 0.6 * table.whatif_error["M4"]).all()  # M1 needs no budget
+    assert ((table.low <= table.delta_q) & (table.delta_q <= table.high)).all()
+    accuracy = pd.read_csv(tmp_path / "p/figure4.csv")
+    assert len(accuracy) == 4 * 6 * 3
+    assert accuracy.accuracy.between(0, 1).all()
+    assert len(pd.read_csv(tmp_path / "p/figures6to8.csv")) == 6 * 3 * 21 * 108
+    summary = json.loads((tmp_path / "p/summary.json").read_text())
+    assert summary["delta_q"]["M"]["baseline"] == pytest.approx(table.delta_q["M", "baseline"])
+    html = (tmp_path / "p/report.html").read_text()
+    assert all(f"<h2>{part}:" in html for part in ("Table 2", "Figure 4", "Figure 6", "Figure 7", "Figure 8"))
+
+    assert "another --seed" in command(f"{SMALLEST} --seed 1")[2]
+    monkeypatch.setattr(experiment, "QUICK", (50, 2, 1))
+    assert "holds a larger experiment" in command(SMALLEST)[2]
