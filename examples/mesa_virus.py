@@ -16,7 +16,7 @@ def outbreak(logits: np.ndarray, seed: int) -> np.ndarray:
     """[step, (infected, resistant)]"""
     random.seed(seed)  # the model draws its network from the global generator
     chances = dict(zip(NAMES, expit(logits), strict=True))
-    model = VirusOnNetwork(num_nodes=150, avg_node_degree=4, initial_outbreak_size=10, rng=seed, **chances)
+    model = VirusOnNetwork(num_nodes=80, avg_node_degree=4, initial_outbreak_size=8, rng=seed, **chances)
     model.run_for(25)
     return model.datacollector.get_model_vars_dataframe()[["Infected", "Resistant"]].to_numpy(float)
 
@@ -27,7 +27,7 @@ problem = Problem(
     observed=outbreak(logit(TRUTH), seed=1),
     transform=np.sqrt,
 )
-result = calibrate(problem, budget=500, progress=lambda spent: print(spent, end="\r"))
+result = calibrate(problem, budget=300, progress=lambda spent: print(spent, end="\r"))
 lows, highs = expit(np.quantile(result.ensemble, [0.05, 0.95], axis=0))
 for name, true, found, low, high in zip(NAMES, TRUTH, expit(result.central), lows, highs, strict=True):
     print(f"{name}: {found:.2f} ({low:.2f} to {high:.2f}), truly {true:.2f}")

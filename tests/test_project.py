@@ -69,6 +69,13 @@ def test_the_examples_run(tmp_path, name, arguments, expected):
     assert expected in python(ROOT / "examples" / name, *arguments, cwd=tmp_path)
 
 
+def test_the_mesa_example_recovers_the_virus_models_parameters():
+    found = re.findall(r"\(([\d.]+) to ([\d.]+)\), truly ([\d.]+)", python(ROOT / "examples/mesa_virus.py"))
+    assert len(found) == 3
+    for low, high, true in (map(float, one) for one in found):
+        assert low <= true <= high < low + 0.35  # the prior's interval is 0.59 wide
+
+
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
