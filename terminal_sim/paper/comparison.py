@@ -77,4 +77,6 @@ class Experiment:
         groups = self.scores.groupby(["model", "scenario"], sort=False)[column]
         rows = {key: mean_with_interval(values) for key, values in groups}
         index = pd.MultiIndex.from_tuples(rows, names=["model", "scenario"])
-        return pd.DataFrame(list(rows.values()), index, [column, f"{prefix}low", f"{prefix}high"])
+        return pd.DataFrame(list(rows.values()), index, [column, f"{prefix}low", f"{prefix}high"]).clip(
+            0, 1 if "accuracy" in column else None
+        )

@@ -4,8 +4,9 @@ It is shown what the other methods never see: every choice of every passenger, a
 for the rest of a stage is taken to be as likely as exp(its reward / temperature). The table's means and the
 temperature are those that make the choices most likely, under the prior that the searches have.
 
-That model has no tastes, only noise that is new at each decision, and a sigma as wide as that noise is too
-narrow. So one sigma for all rows is then found by simulation, to match how often each action was taken.
+That model's passengers have no tastes, only noise that is new at each decision, and so they act otherwise
+than MAXQ's. The last steps therefore have the simulator in the loop. They find one sigma for all rows, and
+then move each action's mean until it is taken as often as in the trajectories.
 """
 
 from dataclasses import replace
@@ -27,6 +28,8 @@ PRIOR_SAMPLES = 600
 MOST_STEPS = 100_000
 MOST_ITERATIONS = 200
 SIGMA_FACTORS = np.geomspace(0.7, 5, 20)
+MATCHING_STEPS = 60
+RARE = 0.01
 
 
 class Choices(NamedTuple):
@@ -47,10 +50,19 @@ def learn_from_trajectories(
     choices, taken = watch(simulator, truth, seed), _taken(simulator.run(truth, seed))
     rng = np.random.default_rng(own_seed)
     inferred, trial_seed = infer(simulator.actions, choices, rng), int(rng.integers(2**32))
-    return min(
+    table = min(
         (replace(inferred, sigma=np.float32(factor) * inferred.sigma) for factor in SIGMA_FACTORS),
         key=lambda table: float(np.linalg.norm(_taken(simulator.run(table, trial_seed)) - taken)),
     )
+    actions = tuple(np.transpose(list(simulator.study.layout.actions())))
+    sizes = [len(action.states) for action in simulator.actions]
+    for step in np.linspace(0.4, 0.05, MATCHING_STEPS):
+        got = _taken(simulator.run(table, int(rng.integers(2**32))))
+        shortfall = np.log((taken[actions] + RARE) / (got[actions] + RARE))
+        table = replace(
+            table, mu=table.mu + (step * table.sigma * shortfall.repeat(sizes)).astype(np.float32)
+        )
+    return table
 
 
 def watch(simulator: Simulator, rewards: RewardTable, seed: int) -> Choices:

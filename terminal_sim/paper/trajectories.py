@@ -10,6 +10,8 @@ from terminal_sim.engine.state import NEVER, World
 from terminal_sim.results.floor import floor_of, locate
 
 SLICES = 10
+STRAGGLERS = 0.01
+"""The run begins when this share has come. Before that, a slice would hold a handful of passengers."""
 OUTSIDE = -1
 
 
@@ -25,7 +27,8 @@ def agreement(
     redrawn.passengers["key"] ^= key_of("other draws")
     other_run = play(redrawn, other.study.end_s)
     left_s = true_run.visits["left_s"][: true_run.clock["visits"]]
-    edges_s = np.linspace(true_run.passengers["arrival_s"][0], left_s[left_s < NEVER].max(), SLICES + 1)
+    first_s, last_s = np.quantile(true_run.passengers["arrival_s"], STRAGGLERS), left_s[left_s < NEVER].max()
+    edges_s = np.linspace(first_s, last_s, SLICES + 1)
     counts = []
     for moment_s in (edges_s[:-1] + edges_s[1:]) / 2:
         true, found = areas_at(reference, true_run, moment_s), areas_at(other, other_run, moment_s)

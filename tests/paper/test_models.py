@@ -12,6 +12,7 @@ from terminal_sim.paper import irl, trajectories
 from terminal_sim.paper.referee import Referee
 from terminal_sim.results.intervals import mean_with_interval
 from terminal_sim.results.measures import Meter
+from terminal_sim.results.visits import shares
 
 
 def test_inverse_rl_recovers_the_reward_and_temperature_behind_logit_choices(study):
@@ -47,6 +48,22 @@ def test_without_tastes_the_best_of_the_watched_plans_is_the_one_that_was_begun(
     assert len(best) > 400
     assert choices.rows.sum(axis=1).max() == 2  # the cafe, and then a desk or lane
     assert choices.was_begun[best].all()
+
+
+def test_passengers_with_the_inferred_rewards_behave_like_those_who_were_watched(study):
+    simulator = Simulator(study)
+    truth = paper_rewards(simulator.actions)
+    inferred = irl.learn_from_trajectories(simulator, truth, 0, 1)
+    watched, imitated, assumed = (
+        np.mean([list(shares(study.terminal, simulator.run(table, seed)).values()) for seed in seeds], axis=0)
+        for table, seeds in (
+            (truth, [0]),
+            (inferred, range(1, 20)),
+            (prior_mean(truth.actions), range(1, 20)),
+        )
+    )
+    assert imitated == pytest.approx(watched, abs=0.03)
+    assert assumed != pytest.approx(watched, abs=0.1)
 
 
 def test_where_passengers_are_adds_up_to_the_occupancy(study):
