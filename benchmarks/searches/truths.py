@@ -64,5 +64,5 @@ def _foreign(actions: Actions, rng: np.random.Generator) -> RewardTable:
     return RewardTable(actions, np.concatenate(mu, dtype=np.float32), np.concatenate(sigma, dtype=np.float32))
 
 
-SCORED = tuple(Truth(kind, 101 + number) for number, kind in enumerate(KINDS))
-TUNING = tuple(Truth(kind, 201 + number) for number, kind in enumerate(KINDS))
+SCORED = tuple(Truth(kind, 301 + number) for number, kind in enumerate(KINDS))
+TUNING = tuple(Truth(kind, first + number) for first in (201, 101) for number, kind in enumerate(KINDS))
