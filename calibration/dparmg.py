@@ -32,6 +32,8 @@ class ResidualDiffusion(Searcher):
     """How many standard deviations of the noise the residuals asked of proposals keep."""
     nearest_share: float = 0.7
     """The share of all candidates to learn from, since the regression holds best near the observations."""
+    caution: float = 8.0
+    """For the answer, not for proposals. A wrong model's errors do not average out as a sensor's do."""
 
     def propose(self, rng: np.random.Generator) -> np.ndarray:
         line = self.regression()
@@ -39,20 +41,20 @@ class ResidualDiffusion(Searcher):
         return self._sample(line, narrowing * rng.choice(line.components, self.round_size), rng)
 
     def draft(self) -> np.ndarray:
-        return self.regression().centre
+        return self.regression(self.caution).centre
 
     def correct(self, tried: Evaluations) -> np.ndarray:
-        return self.regression().corrected(tried)
+        return self.regression(self.caution).corrected(tried)
 
     def ensemble(self, size: int, rng: np.random.Generator) -> np.ndarray:
-        line = self.regression()
+        line = self.regression(self.caution)
         return self._sample(line, np.zeros((size, len(line.gain))), rng)
 
-    def regression(self) -> Regression:
+    def regression(self, caution: float = 1) -> Regression:
         latents, residuals, _, _ = self.pooled()
         wanted = min(max(self.round_size, int(self.nearest_share * len(latents))), MOST_CANDIDATES)
         nearest = np.argsort(np.linalg.norm(residuals, axis=1), kind="stable")[:wanted]
-        return Regression(latents[nearest], residuals[nearest], self.components)
+        return Regression(latents[nearest], residuals[nearest], self.components, caution)
 
     def learn(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> Sampler:
         return Diffusion(data, conditions, rng).sample

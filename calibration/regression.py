@@ -8,7 +8,6 @@ from calibration.searcher import Evaluations
 CANDIDATES_PER_COMPONENT = 6
 MISMATCHES = np.append(0, np.logspace(-6, 0, 40))
 """The variances to try, as shares of the first component's."""
-RIDGE = 5.0
 
 
 class Regression:
@@ -21,7 +20,10 @@ class Regression:
         mismatch: By component, the standard deviation of what the observations have and no simulation does.
     """
 
-    def __init__(self, latents: np.ndarray, residuals: np.ndarray, most_components: int) -> None:
+    def __init__(
+        self, latents: np.ndarray, residuals: np.ndarray, most_components: int, caution: float = 1
+    ) -> None:
+        """`caution` multiplies the variance of the mismatch."""
         self.latents, self.residuals = latents, residuals
         count = min(most_components, max(1, len(latents) // CANDIDATES_PER_COMPONENT))
         sizes, directions = principal_axes(residuals - residuals.mean(axis=0), count)
@@ -30,7 +32,7 @@ class Regression:
         self._basis = directions[kept].T / np.sqrt(variances)
         self.components = residuals @ self._basis
         mean = self.components.mean(axis=0)
-        self.mismatch = np.sqrt(_mismatch(variances, mean, len(latents)) / variances)
+        self.mismatch = np.sqrt(caution * _mismatch(variances, mean, len(latents)) / variances)
         self.gain = (self.components - mean).T @ latents / len(latents) / (1 + self.mismatch[:, None] ** 2)
         self.centre = latents.mean(axis=0) - mean @ self.gain
 
@@ -50,7 +52,7 @@ class Regression:
             return self.latents[norms.argmin()]
         mean = self.latents.mean(axis=0)
         sizes, directions = principal_axes(self.latents - mean)
-        lever = directions.T @ (directions @ (self.centre - mean) / (sizes**2 + RIDGE))
+        lever = directions.T @ (directions @ (self.centre - mean) / sizes**2)
         aim = (1 / len(self.latents) + (self.latents - mean) @ lever) @ self.components
         return self.centre + (aim - tried.residuals.mean(axis=0) @ self._basis) @ self.gain
 

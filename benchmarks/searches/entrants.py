@@ -26,7 +26,7 @@ class WithoutResiduals(ResidualDiffusion):
     A norm has no direction, so the last correction goes too.
     """
 
-    def regression(self) -> Regression:
+    def regression(self, caution: float = 1) -> Regression:
         """A norm is one-sided, which must not be taken for a sensor's error."""
         line = super().regression()
         line.gain, line.mismatch = line.gain * (1 + line.mismatch[:, None] ** 2), 0 * line.mismatch

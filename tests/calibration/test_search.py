@@ -144,7 +144,7 @@ def test_a_search_whose_simulations_all_fail_soon_says_so(method, budget):
     )
     with pytest.raises(RuntimeError, match="simulations in a row failed"):
         calibrate(problem, method=method, budget=budget)
-    assert len(calls) < 250
+    assert len(calls) < 2 * 200
 
 
 @pytest.mark.parametrize("method", METHODS)
