@@ -16,6 +16,9 @@ from terminal_sim.study.study import Study
 GOOD_FIT = 1.5
 """ΔQ over the noise floor."""
 
+NO_CHOICE = 0.1
+"""The width of a share's interval under the prior."""
+
 USUAL_HOUR_SD = 0.2
 USUAL_MEDIAN_MIN = (45, 180)
 """Rules of thumb. Beyond them, the counts and the schedule probably do not belong together."""
@@ -109,6 +112,11 @@ class Calibration:
     def delta_q(self) -> float:
         """The Frobenius distance of a single run from the counts, averaged over fresh seeds."""
         return float(self.history["delta_q"].iloc[-1])
+
+    @property
+    def is_a_choice(self) -> pd.Series:
+        """By row of `behaviour`. It is not where the schedule fixes a share, whatever passengers prefer."""
+        return self.behaviour["prior_high"] - self.behaviour["prior_low"] > NO_CHOICE
 
     @property
     def simulations(self) -> int:

@@ -20,9 +20,9 @@ NARROWED = 0.6
 """The width of an interval after the counts over its width before."""
 SELDOM = 0.02
 """Of the times that passengers weigh a desk or lane."""
-BEYOND_ROOTS, BEYOND_SHARE, BEYOND_S = 0.5, 0.15, 900
-"""A count is out of reach if its square root is this far outside all that was simulated (one standard
-deviation of a Poisson count), the count itself this share, and it stays so for this long."""
+BEYOND_SHARE, BEYOND_PEAK, BEYOND_UNITS, BEYOND_S = 0.15, 0.05, 3, 900
+"""A count is out of reach if it lies outside all that was simulated by this share, by this share of its
+area's peak, and by so many people or minutes, for this long. A few staff at night are no alarm."""
 
 OUT_OF_REACH_COLUMNS = ["area", "measure", "start", "end", "counted", "nearest"]
 
@@ -87,11 +87,11 @@ def out_of_reach(
 
 def _stretches(counts: Counts, lowest: np.ndarray, highest: np.ndarray) -> Iterator[tuple[float, tuple]]:
     grid, nearest = counts.grid, np.clip(counts.values, lowest, highest)
-    beyond = np.sqrt(counts.values) - np.sqrt(nearest)
-    is_far = np.abs(counts.values - nearest) > BEYOND_SHARE * nearest
+    beyond, peaks = counts.values - nearest, np.nan_to_num(nearest).max(axis=1, keepdims=True)
+    margin = np.maximum(BEYOND_SHARE * nearest, np.maximum(BEYOND_PEAK * peaks, BEYOND_UNITS))
     for row, area in enumerate(counts.areas):
         for sign in (-1, 1):
-            labels, _ = ndimage.label(is_far[row] & (sign * beyond[row] > BEYOND_ROOTS))
+            labels, _ = ndimage.label(sign * beyond[row] > margin[row])
             for (span,) in ndimage.find_objects(labels):
                 if (span.stop - span.start) * grid.step_s >= BEYOND_S:
                     start, end = (

@@ -86,20 +86,21 @@ def behaviour(calibration: Calibration) -> list[str]:
     if calibration.delta_q > GOOD_FIT * calibration.noise_floor:
         return ["Until a fit reproduces the counts, no behaviour can be called determined."]
     determined, open_ = [], []
-    for kind, rows in calibration.behaviour.groupby("kind", sort=False):
+    choices = calibration.behaviour[calibration.is_a_choice]
+    for kind, rows in choices.groupby("kind", sort=False):
         if kind in STOP_PHRASES:
             row = next(rows.itertuples())
             share = f"{row.share:.0%} ({row.low:.0%} to {row.high:.0%})"
             determined += [f"that {share} {STOP_PHRASES[kind]}"] * row.determined
             open_ += [f"how many {STOP_PHRASES[kind]}"] * (not row.determined)
-        elif len(rows := rows[rows["prior_high"] > rows["prior_low"]]):
+        else:
             for is_determined, found in ((True, determined), (False, open_)):
                 if names := rows.loc[rows["determined"] == is_determined, "facility"].tolist():
                     found.append(f"how many take {kind} at {some(names)}")
     sentences = [f"The counts determined {'; '.join(determined)}."] if determined else []
     sentences += [f"They did not determine {'; '.join(open_)}."] if open_ and determined else []
     sentences += [f"The counts did not determine {'; '.join(open_)}."] if open_ and not determined else []
-    if kinds := calibration.kinds_without_long_queues:
+    if kinds := [kind for kind in calibration.kinds_without_long_queues if kind in set(choices["kind"])]:
         minutes = calibration.fit.behaviour.queue_min[1]
         sentences.append(
             f"A queue of over {minutes:g} minutes at {_listed(kinds, 'or')} was rare while they were taken, "

@@ -78,7 +78,12 @@ def behaviour(table: pd.DataFrame, truth: pd.Series | None) -> Figure:
         rows, [f"{kind} at {facility}" if facility else STOP_PHRASES[kind] for kind, facility in names]
     )
     verdicts = axes.secondary_yaxis("right")
-    verdicts.set_yticks(rows, np.where(table["determined"], "determined", "not determined"))
+    verdicts.set_yticks(
+        rows,
+        np.select(
+            [~table["is_a_choice"], table["determined"]], ["no choice", "determined"], "not determined"
+        ),
+    )
     verdicts.tick_params(length=0)
     verdicts.spines["right"].set_visible(False)
     axes.set(xlim=(0, 1.02), ylim=(len(table) - 0.4, -0.6), xlabel="Share of passengers")

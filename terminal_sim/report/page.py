@@ -68,7 +68,9 @@ def _fit(calibration: Calibration, noise_floor: float, truth: pd.Series | None) 
     return {
         "heat_maps": [fit_plots.heat_maps(*pair) for pair in calibration.compared[:MOST_HEAT_MAPS]],
         "progress": fit_plots.progress(calibration.history, noise_floor),
-        "behaviour": fit_plots.behaviour(calibration.behaviour, truth)
+        "behaviour": fit_plots.behaviour(
+            calibration.behaviour.assign(is_a_choice=calibration.is_a_choice), truth
+        )
         if len(calibration.behaviour)
         else None,
         "demand": [fit_plots.demand(one) for one in calibration.demand_fits],

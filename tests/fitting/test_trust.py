@@ -34,6 +34,7 @@ def test_counts_that_no_candidate_can_produce_are_named_by_area_and_time(tmp_pat
     counts.loc[
         (counts.area == "Pier") & counts.time.between("2026-03-14 07:00", "2026-03-14 07:25"), "occupancy"
     ] = 0
+    counts.loc[(counts.area == "Gate") & (counts.time.dt.hour == 4), "occupancy"] += 4  # cleaners: no alarm
     calibration = calibrated_on(counts, study, tmp_path)
     found = calibration.out_of_reach.set_index("area")
     assert found[["start", "end"]].map(lambda time: f"{time:%H:%M}").T.to_dict("list") == {
