@@ -4,17 +4,20 @@ from collections.abc import Callable
 from itertools import accumulate
 
 import numpy as np
+from scipy.optimize import nnls
 from scipy.spatial.distance import pdist
 
 from calibration.log import Round
 from calibration.result import Checkpoint, HeldOut, Result
 from calibration.runner import Runner
-from calibration.searcher import Searcher
+from calibration.searcher import Evaluations, Searcher
 
 
 def final_checks(runner: Runner) -> int:
-    """How many estimates `conclude` tries out."""
-    return (1 + runner.method.gives_ensemble) * (1 + bool(runner.problem._for_testing.any()))
+    """How many estimates `conclude` tries out. The last, which is the one reported, counts double."""
+    return 1 + (1 + runner.method.gives_ensemble + runner.method.blends) * (
+        1 + bool(runner.problem._for_testing.any())
+    )
 
 
 def conclude(
@@ -27,10 +30,10 @@ def conclude(
 ) -> Result:
     problem, space, checks = runner.problem, runner.space, list[Round]()
 
-    def try_out(latent: np.ndarray) -> Round:
+    def try_out(latent: np.ndarray, times: int = repeats) -> Round:
         spent = sum(len(one.outputs) for one in rounds + checks)
-        checks.append(Round.repeating(latent, repeats, rng))
-        runner.play(checks[-1], repeats, lambda done: progress(spent + done))
+        checks.append(Round.repeating(latent, times, rng))
+        runner.play(checks[-1], times, lambda done: progress(spent + done))
         return checks[-1]
 
     def delta_q(check: Round, cells: np.ndarray) -> float:
@@ -41,7 +44,17 @@ def conclude(
 
     def estimate(searcher: Searcher, cells: np.ndarray) -> np.ndarray:
         draft = searcher.draft()
-        return searcher.correct(runner.evaluate(try_out(draft), cells)) if searcher.gives_ensemble else draft
+        if not searcher.gives_ensemble:
+            return draft
+        tried = runner.evaluate(try_out(draft), cells)
+        corrected = searcher.correct(tried)
+        if not searcher.blends:
+            return corrected
+        earlier = [runner.evaluate(one, cells) for one in rounds if one.is_check]
+        known = [
+            one for one in (*earlier, tried, runner.evaluate(try_out(corrected), cells)) if len(one.latents)
+        ]
+        return _best_mixture(known) if known else corrected
 
     held_out = None
     if (cells := problem._for_testing).any():
@@ -54,7 +67,7 @@ def conclude(
         ensemble = space.fill_in(latents, problem.prior(rng, len(latents)))
     else:
         ensemble = space.decode(latents)
-    final = try_out(central)
+    final = try_out(central, 2 * repeats)
 
     played = rounds + checks
     outputs = runner.successes(final)[1]
@@ -74,6 +87,15 @@ def conclude(
         held_out=held_out,
         failures=tuple(failure for one in played for failure in runner.failures(one)),
     )
+
+
+def _best_mixture(estimates: list[Evaluations]) -> np.ndarray:
+    """The weighted mean whose residual should be least. A correction that overshoots is thus cut short."""
+    residuals = np.array([one.residuals.mean(axis=0) for one in estimates]).T
+    # A further equation asks that the weights add up to one.
+    equations = np.vstack([np.full(len(estimates), np.linalg.norm(residuals) or 1), residuals])
+    weights = nnls(equations, np.append(equations[0, 0], np.zeros(len(residuals))))[0]
+    return weights / weights.sum() @ [one.latents[0] for one in estimates]
 
 
 def _mean(values: np.ndarray) -> float:

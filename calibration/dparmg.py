@@ -27,6 +27,7 @@ type Sampler = Callable[[np.ndarray], np.ndarray]
 @dataclass(kw_only=True)
 class ResidualDiffusion(Searcher):
     gives_ensemble: bool = True
+    blends: bool = True
     components: int = 100
     noise_widths: float = 1.5
     """How many standard deviations of the noise the residuals asked of proposals keep."""

@@ -22,7 +22,7 @@ from calibration.threads import one_thread
 
 LEAST_BUDGET = 30
 CHECK_EVERY, CHECK_SIZE = 200, 6
-FEWEST_REPEATS, MOST_REPEATS = 3, 16
+HASTY_REPEATS, MOST_REPEATS = 3, 12
 LEAST_SUCCESSES = 8
 """Among any `CHECK_EVERY` candidates in a row. With fewer, a search gives up."""
 
@@ -60,14 +60,14 @@ def search(
         )
         runner = Runner(problem, method, space, seed)
         loop = _Loop(runner, log, progress)
-        repeats = min(max(FEWEST_REPEATS, budget // 60), MOST_REPEATS)
+        repeats = min(2 + budget // 90, MOST_REPEATS)
         try:
             loop.play(budget - repeats * final_checks(runner))
             return result(repeats)
         except KeyboardInterrupt:
             if loop.successes(loop.rounds) < LEAST_SUCCESSES:
                 raise
-        raise Interrupted(result(FEWEST_REPEATS))
+        raise Interrupted(result(HASTY_REPEATS))
 
 
 class _Loop:

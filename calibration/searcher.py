@@ -33,6 +33,8 @@ class Searcher(ABC):
     """None does without the encoder."""
     gives_ensemble: bool = False
     """If so, it corrects its draft, and its candidates draw from the prior what their latents leave open."""
+    blends: bool = False
+    """Whether its answer is the best mixture of all the estimates that were tried out."""
     shares_seeds: bool = False
     """Whether the candidates of a round are run on one seed."""
 

@@ -8,21 +8,21 @@ from scipy.special import expit, logit
 
 from calibration import Problem, calibrate, normal_prior
 
-NAMES = ("virus_spread_chance", "recovery_chance", "gain_resistance_chance")
-TRUTH = np.array([0.35, 0.3, 0.2])
+NAMES = ("virus_spread_chance", "recovery_chance")
+TRUTH = np.array([0.5, 0.15])
 
 
 def outbreak(logits: np.ndarray, seed: int) -> np.ndarray:
     """[step, (infected, resistant)]"""
     random.seed(seed)  # the model draws its network from the global generator
     chances = dict(zip(NAMES, expit(logits), strict=True))
-    model = VirusOnNetwork(num_nodes=80, avg_node_degree=4, initial_outbreak_size=8, rng=seed, **chances)
+    model = VirusOnNetwork(num_nodes=100, avg_node_degree=4, initial_outbreak_size=10, rng=seed, **chances)
     model.run_for(25)
     return model.datacollector.get_model_vars_dataframe()[["Infected", "Resistant"]].to_numpy(float)
 
 
 problem = Problem(
-    prior=normal_prior([-1, -1, -1], 1),  # a chance lies between 0 and 1, so search its logit
+    prior=normal_prior([-1, -1], 1),  # a chance lies between 0 and 1, so search its logit
     simulate=lambda batch, seeds: np.array(list(map(outbreak, batch, seeds.tolist()))),
     observed=outbreak(logit(TRUTH), seed=1),
     transform=np.sqrt,

@@ -1,5 +1,6 @@
 import sys
 
+import numpy as np
 import pytest
 from builders import small, study_of
 from hypothesis import settings
@@ -46,3 +47,11 @@ def command(monkeypatch, capsys, tmp_path):
         return stop.value.code, *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture(scope="session")
+def true_floor(calibrated):
+    """R*'s own ΔQ against those counts. It was a busy morning: two other runs lie closer together."""
+    study, counts = calibrated[1].study, calibrated[1].observed[0]
+    runs = ts.run(study, rewards="paper", seed=5, replications=40).replications
+    return np.mean([np.linalg.norm(run.measures.occupancy - counts.values) for run in runs])

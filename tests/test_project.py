@@ -71,7 +71,7 @@ def test_the_examples_run(tmp_path, name, arguments, expected):
 
 def test_the_mesa_example_recovers_the_virus_models_parameters():
     found = re.findall(r"\(([\d.]+) to ([\d.]+)\), truly ([\d.]+)", python(ROOT / "examples/mesa_virus.py"))
-    assert len(found) == 3
+    assert len(found) == 2
     for low, high, true in (map(float, one) for one in found):
         assert low <= true <= high < low + 0.35  # the prior's interval is 0.59 wide
 

@@ -118,6 +118,6 @@ class NeuralPosterior(Searcher):
 ABLATIONS: dict[str, Searcher] = {
     "no-diffusion": WithoutDiffusion(),
     "no-encoder": ResidualDiffusion(latent_size=None),
-    "no-residuals": WithoutResiduals(),
+    "no-residuals": WithoutResiduals(blends=False),
 }
 ENTRANTS: dict[str, Searcher] = SEARCHERS | {"sbi": NeuralPosterior()} | ABLATIONS

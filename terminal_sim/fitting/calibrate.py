@@ -1,7 +1,6 @@
 """From counts to a fit: demand first, by its expectation; then preferences, by search."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -10,20 +9,21 @@ import numpy as np
 import pandas as pd
 
 import calibration
-from calibration.log import Log, LogError
-from calibration.methods import SEARCHERS, digest
-from calibration.search import HopelessError, search
+from calibration.log import Log
+from calibration.methods import SEARCHERS
+from calibration.search import search
 from calibration.searcher import Searcher
-from terminal_sim.behaviour.prior import prior_mean, sample_prior
+from terminal_sim.behaviour.prior import sample_prior
 from terminal_sim.behaviour.rewards import Actions, RewardTable, actions_of
-from terminal_sim.errors import InputError, choices, require_range, some
+from terminal_sim.errors import InputError, choices, require_range
 from terminal_sim.files import PathLike
 from terminal_sim.fitting import demand as demand_fit
 from terminal_sim.fitting import trust
-from terminal_sim.fitting.catchments import calls_for_fit, find_catchments
+from terminal_sim.fitting.before_search import fit_demands
 from terminal_sim.fitting.fit import Fit
-from terminal_sim.fitting.outcome import GOOD_FIT, Calibration, DemandFit, HeldOutTime, Interrupted
+from terminal_sim.fitting.outcome import GOOD_FIT, Calibration, HeldOutTime, Interrupted
 from terminal_sim.fitting.problem import by_sheet, held_out_span_s, importance_of, terminal_problem
+from terminal_sim.fitting.resuming import as_input_error, inputs_of
 from terminal_sim.fitting.sample import sample_days, typical_dates
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
@@ -112,16 +112,18 @@ def calibrate_with(
     require_range("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
     require_seed_and_workers(seed, workers)
     options = {"--method": method, "--days": str(days), "--demand": demand, "--seed": str(seed)}
-    with _as_input_error():
+    with as_input_error():
         log = Log(
-            Path(log_folder) if log_folder else None, _inputs(study, observed) | options, overwrite=overwrite
+            Path(log_folder) if log_folder else None,
+            inputs_of(study, observed) | options,
+            overwrite=overwrite,
         )
     revealed = (opening for counts in observed for opening in counts.openings(study.terminal))
     as_counted = replace(study, openings=(*revealed, *study.openings))
     actions, rng = actions_of(study.layout), np.random.default_rng(seed)
     dates = typical_dates(study, observed, days)
 
-    demand_fits = _fit_demand(as_counted, observed, dates, demand, int(rng.integers(2**32)), progress)
+    demand_fits = fit_demands(as_counted, observed, dates, demand, int(rng.integers(2**32)), progress)
     errors: dict[Counts, dict] = {}
     for one in demand_fits:
         errors.setdefault(one.catchment.counts, {}).update(one.area_errors)
@@ -178,7 +180,7 @@ def calibrate_with(
         )
 
     try:
-        with _as_input_error():
+        with as_input_error():
             result = search(
                 terminal_problem(sample, importance_of(actions, before.reads), workers, hold_out=hold_out),
                 searcher,
@@ -192,30 +194,6 @@ def calibrate_with(
     return describe(result)
 
 
-def _inputs(study: Study, observed: Sequence[Counts]) -> dict[str, str]:
-    """All that a search depends on, under the names by which a user knows it."""
-    counted = [
-        f"{counts.measure} {counts.missing} {counts.areas} {counts.grid.start_s:.0f} {counts.grid.step_s:g} "
-        + digest(counts.values, counts.closed)
-        for counts in observed
-    ]
-    return {f"the {role} file": sha256 for role, sha256 in study.inputs.items()} | {
-        "the period": f"{study.start_s:.0f} {study.end_s:.0f}",
-        "the counts": "; ".join(counted),
-        "--date-order": str(study.date_order),
-    }
-
-
-@contextmanager
-def _as_input_error() -> Iterator[None]:
-    try:
-        yield
-    except LogError as error:
-        raise InputError(f"{error} To start afresh, choose another folder or pass --overwrite.") from None
-    except HopelessError as error:
-        raise InputError(f"The search gave up: {error}") from None
-
-
 def _skipped(result: calibration.Result) -> list[str]:
     failures = result.failures
     return (
@@ -223,35 +201,6 @@ def _skipped(result: calibration.Result) -> list[str]:
         if failures
         else []
     )
-
-
-def _fit_demand(
-    study: Study,
-    observed: Sequence[Counts],
-    dates: list[np.datetime64],
-    mode: str,
-    seed: int,
-    progress: Progress,
-) -> list[DemandFit]:
-    """Fit once as if people were counted at the door, simulate how long they really take, and fit again."""
-    catchments = [] if mode == "assume" else find_catchments(study, observed)
-    if mode == "fit" and not catchments:
-        stages = some(stage.id for stage in study.terminal.stages[:-1])
-        raise InputError(
-            f"Demand can be fitted only from the throughput of every facility in a stage ({stages}) "
-            "that a zone may use. Add those counts, or drop --demand fit."
-        )
-    catchments = [one for one in catchments if mode == "fit" or calls_for_fit(study, one)]
-    if not catchments:
-        return []
-    progress("Fitting demand", 0, 2)
-    rough = demand_fit.by_zone([demand_fit.fit_demand(study, one, np.zeros(1)) for one in catchments])
-    progress("Fitting demand", 1, 2)
-    simulators = [day.simulator for day in sample_days(study, observed, dates, rough, {})]
-    runs = [(simulator, simulator.run(prior_mean(simulator.actions), seed)) for simulator in simulators]
-    fits = [demand_fit.fit_demand(study, one, demand_fit.lags_s(one, runs)) for one in catchments]
-    progress("Fitting demand", 2, 2)
-    return fits
 
 
 def _tables(actions: Actions, parameters: np.ndarray) -> list[RewardTable]:

@@ -35,8 +35,8 @@ def findings(result: Result) -> list[str]:
     return [
         "The counts are synthetic: they come from one simulated morning with hidden preferences, "
         "which the search never saw.",
-        *fit_findings.out_of_reach(result.calibration),
         fit_findings.fit_quality(result.delta_q, result.noise_floor, "chance allows"),
+        *fit_findings.out_of_reach(result.calibration),
         fit_findings.held_out(result.calibration),
         *fit_findings.behaviour(result.calibration),
         *findings(result.prediction),

@@ -15,8 +15,8 @@ STOP_PHRASES = {"food": "stop to eat", "shop": "shop", "restroom": "use a restro
 def of_calibration(calibration: Calibration) -> list[str]:
     return [
         *_stopped_early(calibration),
-        *out_of_reach(calibration),
         _verdict(calibration),
+        *out_of_reach(calibration),
         held_out(calibration),
         *_demand(calibration),
         *behaviour(calibration),
@@ -71,6 +71,7 @@ def held_out(calibration: Calibration) -> str:
         return f"The held-out time ({some(spans, 3)}) comes out the same in every run, so it tests nothing."
     verdict = "holds" if test.delta_q <= GOOD_FIT * test.noise_floor else "does not hold"
     caveat = " The demand fit had seen that time." if calibration.demand_fits else ""
+    caveat += " In a small terminal, an unusually busy or quiet day can be the cause." * (verdict != "holds")
     return (
         f"On held-out time ({some(spans, 3)}) the fit {verdict}: ΔQ is {test.delta_q:,.0f}, against a noise "
         f"floor of {test.noise_floor:,.0f}, and {test.prior_delta_q:,.0f} with assumed preferences.{caveat}"
@@ -125,7 +126,7 @@ def _verdict(calibration: Calibration) -> str:
             "are missing, before trusting a prediction."
         )
     limit = "the error left by the demand fit allows" if calibration.demand_fits else "chance allows"
-    limit = f"{limit}, apart from those" if len(calibration.out_of_reach) else limit
+    limit = f"{limit}, taken as a whole" if len(calibration.out_of_reach) else limit
     verdict = fit_quality(calibration.delta_q, calibration.noise_floor, limit)
     if calibration.delta_q <= GOOD_FIT * calibration.noise_floor:
         return verdict

@@ -62,7 +62,7 @@ def test_the_budget_is_spent_exactly_and_seeds_are_fresh(method, budget):
     assert len(calls) == told[-1] == result.history[-1].simulations == budget
     seeds = [seed for _, seed, _ in calls]
     assert len(set(seeds)) == budget or method == "cma"  # which has one for each generation
-    assert not set(seeds[-3:]) & set(seeds[:-3])
+    assert not set(seeds[-2:]) & set(seeds[:-2])
 
 
 @pytest.mark.parametrize("method", ["dparmg-paper", "random"])
@@ -75,7 +75,7 @@ def test_the_best_candidate_is_returned_and_scored_afresh(method):
     best = min(tries, key=lambda parameters: tries[parameters][0])
     assert result.ensemble == pytest.approx(np.array([best]))
     assert result.central == pytest.approx(np.array(best))
-    assert result.delta_q == pytest.approx(np.mean(tries[best][-8:]))
+    assert result.delta_q == pytest.approx(np.mean(tries[best][-14:]))
     assert result.delta_q < 0.7 * result.history[0].delta_q
 
 
@@ -86,7 +86,7 @@ def test_no_round_learns_from_held_out_cells(method):
     wrong.observed[held_out] += 10
     good, bad = (calibrate(one, method=method, budget=300) for one in (right, wrong))
     np.testing.assert_array_equal(
-        *([parameters for parameters, _, _ in one[:-10]] for one in (calls, other_calls))
+        *([parameters for parameters, _, _ in one[:-20]] for one in (calls, other_calls))
     )
     assert good.held_out.delta_q < good.held_out.prior_delta_q < bad.held_out.delta_q
     assert bad.held_out.delta_q == pytest.approx(10 * np.sqrt(10), rel=0.1)

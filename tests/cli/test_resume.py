@@ -45,14 +45,14 @@ def test_killed_and_repeated_a_calibration_gives_the_undisturbed_fit(calibrated,
         assert (out / name).read_bytes() == (folder / "fit" / name).read_bytes()
 
 
-def test_ctrl_c_leaves_the_best_fit_so_far(calibrated, tmp_path):
+def test_ctrl_c_leaves_the_best_fit_so_far(calibrated, true_floor, tmp_path):
     said, status = stopped(calibrated[0], tmp_path, 50_000, signal.SIGINT)
     assert status == 130
     assert "This is the best fit so far" in said
     assert "Traceback" not in said
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert 250 < summary["simulations"] < 5000
-    assert summary["delta_q"] < 1.5 * summary["noise_floor"]
+    assert summary["delta_q"] < 1.5 * true_floor
     assert len(ts.load_fit(tmp_path).ensemble) == 100
 
 

@@ -9,7 +9,7 @@ from builders import by_area, small, study_of
 import terminal_sim as ts
 
 
-def test_a_fit_predicts_a_closure_that_it_never_saw_better_than_the_prior(calibrated):
+def test_a_fit_predicts_a_closure_that_it_never_saw_better_than_the_prior(calibrated, true_floor):
     _, calibration = calibrated
 
     def occupancy(**preferences):
@@ -19,7 +19,7 @@ def test_a_fit_predicts_a_closure_that_it_never_saw_better_than_the_prior(calibr
 
     truth = occupancy(rewards="paper")
     assert np.linalg.norm(occupancy(fit=calibration.fit) - truth) < 0.7 * np.linalg.norm(occupancy() - truth)
-    assert calibration.delta_q < 1.25 * calibration.noise_floor
+    assert calibration.delta_q < 1.25 * true_floor
     assert calibration.history.simulations.iloc[-1] == 400
 
 

@@ -13,15 +13,15 @@ def calibrated_on(table, study, folder, **settings):
     return ts.calibrate(study, ts.read_counts(folder / "counts.csv", study), **{"budget": 250} | settings)
 
 
-def test_honest_counts_hold_on_held_out_time_and_raise_no_warning(calibrated):
-    folder, calibration = calibrated
+def test_honest_counts_hold_on_held_out_time_and_raise_no_warning(tmp_path, study):
+    calibration = calibrated_on(ts.run(study, rewards="paper", seed=3).occupancy, study, tmp_path, budget=400)
     test, counts = calibration.held_out, calibration.observed[0]
     assert test.delta_q < 1.3 * test.noise_floor
     (start_s, end_s), starts_s = test.spans_s[0], counts.grid.starts_s
     share = counts.values[:, (start_s <= starts_s) & (starts_s < end_s)].sum() / counts.values.sum()
     assert share == pytest.approx(0.2, abs=0.04)
     assert calibration.out_of_reach.empty
-    html = (folder / "fit/report.html").read_text()
+    html = (ts.save(calibration, tmp_path / "fit") / "report.html").read_text()
     assert f"the fit holds: ΔQ is {test.delta_q:,.0f}" in html
     assert "no candidate" not in html
 
@@ -41,8 +41,8 @@ def test_counts_that_no_candidate_can_produce_are_named_by_area_and_time(tmp_pat
         "Cafe": ["05:00", "05:30"],
         "Pier": ["07:00", "07:30"],
     }
-    assert "Cafe from 05:00 to 05:30 on 2026-03-14 (occupancy 70, where the most" in findings(calibration)[0]
-    assert "Pier from 07:00 to 07:30 on 2026-03-14 (occupancy 0, where the least" in findings(calibration)[0]
+    assert "Cafe from 05:00 to 05:30 on 2026-03-14 (occupancy 70, where the most" in findings(calibration)[1]
+    assert "Pier from 07:00 to 07:30 on 2026-03-14 (occupancy 0, where the least" in findings(calibration)[1]
     out = ts.save(calibration, tmp_path / "fit")
     assert "Counts that no candidate could produce" in (out / "report.html").read_text()
     assert set(pd.read_csv(out / "out_of_reach.csv").area) == {"Cafe", "Pier"}

@@ -1,0 +1,44 @@
+"""The demand fits that a study's counts call for, before any search."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from terminal_sim.behaviour.prior import prior_mean
+from terminal_sim.errors import InputError, some
+from terminal_sim.fitting import demand as demand_fit
+from terminal_sim.fitting.catchments import calls_for_fit, find_catchments
+from terminal_sim.fitting.outcome import DemandFit
+from terminal_sim.fitting.sample import sample_days
+from terminal_sim.study.counts import Counts
+from terminal_sim.study.study import Study
+from terminal_sim.workers import Progress
+
+
+def fit_demands(
+    study: Study,
+    observed: Sequence[Counts],
+    dates: list[np.datetime64],
+    mode: str,
+    seed: int,
+    progress: Progress,
+) -> list[DemandFit]:
+    """Fit once as if people were counted at the door, simulate how long they really take, and fit again."""
+    catchments = [] if mode == "assume" else find_catchments(study, observed)
+    if mode == "fit" and not catchments:
+        stages = some(stage.id for stage in study.terminal.stages[:-1])
+        raise InputError(
+            f"Demand can be fitted only from the throughput of every facility in a stage ({stages}) "
+            "that a zone may use. Add those counts, or drop --demand fit."
+        )
+    catchments = [one for one in catchments if mode == "fit" or calls_for_fit(study, one)]
+    if not catchments:
+        return []
+    progress("Fitting demand", 0, 2)
+    rough = demand_fit.by_zone([demand_fit.fit_demand(study, one, np.zeros(1)) for one in catchments])
+    progress("Fitting demand", 1, 2)
+    simulators = [day.simulator for day in sample_days(study, observed, dates, rough, {})]
+    runs = [(simulator, simulator.run(prior_mean(simulator.actions), seed)) for simulator in simulators]
+    fits = [demand_fit.fit_demand(study, one, demand_fit.lags_s(one, runs)) for one in catchments]
+    progress("Fitting demand", 2, 2)
+    return fits
