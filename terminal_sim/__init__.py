@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from terminal_sim.model import TerminalModel
     from terminal_sim.paper.demo import demo
     from terminal_sim.paper.experiment import reproduce_paper
+    from terminal_sim.planning.plan import plan
     from terminal_sim.planning.run import run
+    from terminal_sim.planning.validate import validate
     from terminal_sim.planning.whatif import whatif
     from terminal_sim.report.save import save
     from terminal_sim.study.check import check
-    from terminal_sim.study.counts import read_counts
-    from terminal_sim.study.study import init, load_study
+    from terminal_sim.study.loading import init, load_study
+    from terminal_sim.study.observed import read_counts, read_observed
 
 __all__ = [
     "InputError",
@@ -31,10 +33,13 @@ __all__ = [
     "init",
     "load_fit",
     "load_study",
+    "plan",
     "read_counts",
+    "read_observed",
     "reproduce_paper",
     "run",
     "save",
+    "validate",
     "whatif",
 ]
 
@@ -48,13 +53,16 @@ _MODULES = {
     "calibrate": "fitting.calibrate",
     "check": "study.check",
     "demo": "paper.demo",
-    "init": "study.study",
+    "init": "study.loading",
     "load_fit": "fitting.fit",
-    "load_study": "study.study",
-    "read_counts": "study.counts",
+    "load_study": "study.loading",
+    "plan": "planning.plan",
+    "read_counts": "study.observed",
+    "read_observed": "study.observed",
     "reproduce_paper": "paper.experiment",
     "run": "planning.run",
     "save": "report.save",
+    "validate": "planning.validate",
     "whatif": "planning.whatif",
 }
 

@@ -63,7 +63,8 @@ class Passenger(CellAgent):
     def _options(self) -> list[Option]:
         """The legal options in the outlook, which the engine has just filled in for this passenger."""
         outlook, facilities = self.model._world.outlook, self.model.study.terminal.facilities
-        count, walks_s = outlook.scene["options"], outlook.walk_s[outlook.scene["place"]]
+        count, layout, start, pace = outlook.scene[["options", "layout", "place", "pace"]].tolist()
+        walks_s = pace * outlook.walks_s[layout, start]
         seen = outlook.options[["facility", "place", "wait_s"]][:count].tolist()
         learned = self.model._world.tables.entries[["v", "c", "legal"]][START, :count].tolist()
         return [

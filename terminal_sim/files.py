@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,12 @@ MAX_FILE_BYTES = 500_000_000
 type PathLike = str | os.PathLike[str]
 
 
+def split_sheet(path: Path) -> tuple[Path, str]:
+    """`week.xlsx#Flights` names a workbook and one of its sheets."""
+    match = re.fullmatch(r"(.+?\.(?:xls[xmb]?|ods))#(.+)", path.name, re.IGNORECASE)
+    return (path.with_name(match[1]), match[2]) if match else (path, "")
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
@@ -29,13 +36,14 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path) -> str:
     match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
     if match is None:
-        raise InputError(f"{path} is not a text file. Save it as text in UTF-8; a spreadsheet as CSV.")
+        raise InputError(f"{path} is not a text file. Save it as text in UTF-8, or a table as .xlsx.")
     return str(match)
 
 
 def fingerprint(path: Path) -> str:
     """The SHA-256 by which a summary records an input."""
-    return hashlib.sha256(read_bytes(path)).hexdigest()
+    file, sheet = split_sheet(path)
+    return hashlib.sha256(read_bytes(file) + sheet.encode()).hexdigest()
 
 
 def write(path: Path, content: str | bytes) -> None:

@@ -1,5 +1,6 @@
 """The terminal as a Mesa model: the compiled driver's rules, with agents to inspect and subclass."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import mesa
@@ -16,8 +17,10 @@ from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import preferences_for
 from terminal_sim.results.floor import floor_of, locate
 from terminal_sim.results.visits import totals, visit_table
+from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.clock import local_time
-from terminal_sim.study.study import Study, load_study
+from terminal_sim.study.loading import load_study
+from terminal_sim.study.study import Study
 
 STEP_S = 60.0
 
@@ -27,7 +30,7 @@ class TerminalModel(mesa.Model):
 
     Args:
         study: From `load_study`, or what that takes.
-        scenario: The name of one of its scenarios, or a scenario file.
+        scenario: The name of one of its scenarios, or a scenario file. Several combine.
         fit: Learned preferences and demand, or the folder that holds them.
         rewards: In place of a fit: a rewards.csv, or "paper".
         passenger_class: `Passenger` or a subclass.
@@ -42,18 +45,20 @@ class TerminalModel(mesa.Model):
         self,
         study: Study | PathLike = "shuangliu",
         *,
-        scenario: PathLike | None = None,
+        scenario: PathLike | Sequence[PathLike] | None = None,
         fit: Fit | PathLike | None = None,
         rewards: PathLike | None = None,
         passenger_class: type[Passenger] = Passenger,
         rng: int = 0,
     ) -> None:
         super().__init__(rng=int(rng))
-        self.study = study if isinstance(study, Study) else load_study(study)
+        loaded = study if isinstance(study, Study) else load_study(study)
+        chosen = loaded.scenario(scenario)
+        self.study = under(with_room_for(loaded, [chosen]), chosen)
         preferences = preferences_for(self.study, fit, rewards)
-        self._simulator = preferences.simulator(self.study, self.study.scenario(scenario))
-        self._world = self._simulator.start(preferences.central, rng)
-        self._floor = floor_of(self.study.layout)
+        self._simulator = preferences.simulator(self.study)
+        self._world = preferences.central.start(self._simulator, rng)
+        self._floor = floor_of(self.study)
         self._passenger_class = passenger_class
         self._inside: dict[int, Passenger] = {}
 
@@ -83,7 +88,7 @@ class TerminalModel(mesa.Model):
         return visit_table(self._simulator, self._world)
 
     def totals(self) -> dict[str, float]:
-        """`passengers`, `boarded`, `missed` and `inside` so far, and each stage's mean wait."""
+        """`passengers`, `boarded`, `missed` and `inside` so far, and each stage's and stop's figures."""
         return totals(self.study.terminal, self._world)
 
     def _play_until(self, until_s: float) -> None:

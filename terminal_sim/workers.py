@@ -26,3 +26,15 @@ def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T], workers: int |
     """Results in the order of the items. Threads suffice: the compiled driver releases the GIL."""
     with ThreadPoolExecutor(workers or os.cpu_count()) as executor:
         yield from executor.map(work, items)
+
+
+def repeat[R](
+    work: Callable[[int], R], count: int, workers: int | None, task: str, progress: Progress
+) -> list[R]:
+    """So many numbered pieces of work, with progress."""
+    results: list[R] = []
+    progress(task, 0, count)
+    for result in in_parallel(work, range(count), workers):
+        results.append(result)
+        progress(task, len(results), count)
+    return results

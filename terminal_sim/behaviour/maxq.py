@@ -19,7 +19,7 @@ import numpy as np
 
 from terminal_sim.behaviour.outlook import MOST_STOPS, Outlook, duration_s, is_legal, reward
 from terminal_sim.jit import Record, Records, rule
-from terminal_sim.study.terminal import STOP_KINDS
+from terminal_sim.study.parts import STOP_KINDS
 
 KINDS = len(STOP_KINDS)
 STATES = (1 + MOST_STOPS) << KINDS

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from terminal_sim.jit import Record, Records, rule
-from terminal_sim.study.terminal import STOP_KINDS
+from terminal_sim.study.parts import STOP_KINDS
 
 STOPS_PER_KIND = 3
 """A passenger weighs only the nearest few open stops of each kind."""
@@ -36,6 +36,8 @@ SCENE = np.dtype(
         ("free_s", "f8"),  # until departure
         ("taste_for_time", "f8"),
         ("taste_for_queue", "f8"),
+        ("pace", "f8"),  # how many times as long as usual they take to walk
+        ("layout", "i8"),  # which links are open to them
         ("place", "i8"),
         ("kinds_visited", "i8"),  # one bit for each kind of stop
         ("stage_state", "i8"),  # the pair of levels with which the stage began
@@ -72,7 +74,14 @@ class Outlook(NamedTuple):
     settings: Record
     options: Records
     rewards: Records
-    walk_s: np.ndarray
+    walks_s: np.ndarray
+    """[layout, from, to], at the usual speed."""
+
+
+@rule
+def walk_s(outlook: Outlook, start: int, end: int) -> float:
+    """How long this passenger takes from one place to another. Infinite where there is no way."""
+    return outlook.walks_s[outlook.scene.layout, start, end] * outlook.scene.pace
 
 
 @rule
@@ -89,19 +98,19 @@ def queue_level(settings: Record, wait_s: float) -> int:
 @rule
 def is_legal(outlook: Outlook, option: Record, place: int, elapsed_s: float, kinds_visited: int) -> bool:
     """The hard rules: a way there, one stop of a kind, and none that would cost the flight."""
-    reached_s = elapsed_s + outlook.walk_s[place, option.place]
+    reached_s = elapsed_s + walk_s(outlook, place, option.place)
     return reached_s < option.latest_s and not kinds_visited & option.kind_bit
 
 
 @rule
 def duration_s(outlook: Outlook, option: Record, place: int) -> float:
-    return outlook.walk_s[place, option.place] + option.wait_s + option.stay_s
+    return walk_s(outlook, place, option.place) + option.wait_s + option.stay_s
 
 
 @rule
 def cost_min(outlook: Outlook, option: Record, place: int) -> float:
     """The minutes spent walking and waiting."""
-    return (outlook.walk_s[place, option.place] + option.wait_s + option.onward_s) / 60
+    return (walk_s(outlook, place, option.place) + option.wait_s + option.onward_s) / 60
 
 
 @rule
@@ -132,5 +141,5 @@ def reward(outlook: Outlook, option: Record, place: int, elapsed_s: float) -> fl
 @rule
 def _free_there(outlook: Outlook, option: Record, place: int, elapsed_s: float) -> int:
     return free_level(
-        outlook.settings, outlook.scene.free_s - elapsed_s - outlook.walk_s[place, option.place]
+        outlook.settings, outlook.scene.free_s - elapsed_s - walk_s(outlook, place, option.place)
     )

@@ -17,7 +17,7 @@ from terminal_sim.behaviour.rewards import (
 from terminal_sim.errors import InputError, choices, some
 from terminal_sim.study.cells import numbers
 from terminal_sim.study.documents import spelling
-from terminal_sim.study.tables import Table, is_blank, read_table
+from terminal_sim.study.tables import Reading, Table, is_blank, read_table
 
 LEVELS = dict(zip(STATE_COLUMNS, (FREE_LEVELS, QUEUE_LEVELS) * 3, strict=True))
 COLUMNS = ("stage", "action", *STATE_COLUMNS, "mu", "sigma2")
@@ -38,7 +38,9 @@ def to_frame(table: RewardTable) -> pd.DataFrame:
 
 def read_rewards(path: Path, actions: Actions) -> tuple[RewardTable, list[str]]:
     """The file's table for those of `actions` that it has, and notices about the others in it."""
-    table = read_table(path, {name: [name] for name in COLUMNS}, required=[[name] for name in COLUMNS])
+    table = read_table(path, {name: [name] for name in COLUMNS}, Reading())
+    for name in COLUMNS:
+        table.require(name)
     known = {(spelling(action.stage), spelling(action.facility)): action for action in actions}
     names = list(zip(table.cells("stage"), table.cells("action"), strict=True))
     by_record = [known.get((spelling(stage), spelling(facility))) for stage, facility in names]

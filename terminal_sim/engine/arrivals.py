@@ -18,6 +18,8 @@ class Demand(NamedTuple):
     """[curve, quantile]"""
     type_limits: np.ndarray
     """[domestic or international, passenger type]: their shares, added up."""
+    type_curves: np.ndarray
+    """By passenger type, its own show-up curve, or -1 for the flight's."""
     routes: Records
     entrances: np.ndarray
 
@@ -35,10 +37,19 @@ CALM = Surges(0.0, np.ones((1, 1)))
 
 def draw_passengers(demand: Demand, surges: Surges, seed_key: np.uint64) -> Records:
     """In order of arrival."""
-    layers = np.ceil(demand.flights["per_seat"] * surges.factors.max())
+    layers = np.ceil(demand.flights["per_seat"] * _greatest_surges(demand, surges))
     room = np.zeros(int(demand.flights["seats"] @ layers), PASSENGER)
     drawn = room[: _draw(demand, surges, layers, seed_key, room)]
     return drawn.take(np.argsort(drawn["arrival_s"], kind="stable"))
+
+
+def _greatest_surges(demand: Demand, surges: Surges) -> np.ndarray:
+    """By flight, over the hours in which its passengers may come."""
+    flights, (zones, hours) = demand.flights, surges.factors.shape
+    back = np.arange(2 + (demand.show_up_s.max() + flights["earlier_s"].max(initial=0)) // 3600)
+    columns = ((flights["scheduled_s"] - surges.start_s) // 3600)[:, None] - back
+    rows = flights["zone"].clip(max=zones - 1)[:, None]
+    return surges.factors[rows, columns.clip(0, hours - 1).astype(int)].max(axis=1)
 
 
 @entry
@@ -54,23 +65,33 @@ def _draw(demand: Demand, surges: Surges, layers: np.ndarray, seed_key: np.uint6
             layer_key = subkey(subkey(seed_key, flight.key), layer)
             for seat in range(flight.seats):
                 key = subkey(layer_key, seat)
-                arrival_s = flight.scheduled_s - _lead_s(demand, flight, uniform(key, Purpose.SHOW_UP))
-                if layer + uniform(key, Purpose.SEAT_TAKEN) < flight.per_seat * _surge(
-                    surges, flight, arrival_s
-                ):
+                kind = _draw_type(demand, flight, key)
+                arrival_s = flight.scheduled_s - _lead_s(demand, flight, kind, uniform(key, Purpose.SHOW_UP))
+                rate = flight.per_seat * _surge(surges, flight, arrival_s)
+                if layer + uniform(key, Purpose.SEAT_TAKEN) < rate:
                     passenger = room[drawn]
                     passenger.key, passenger.arrival_s, passenger.flight = key, arrival_s, index
+                    passenger.type = kind
                     _draw_route(demand, flight, passenger)
                     drawn += 1
     return drawn
 
 
 @rule
-def _lead_s(demand: Demand, flight: Record, share: float) -> float:
+def _draw_type(demand: Demand, flight: Record, key: np.uint64) -> int:
+    kind, share = 0, uniform(key, Purpose.TYPE)
+    while share >= demand.type_limits[int(flight.international), kind]:
+        kind += 1
+    return kind
+
+
+@rule
+def _lead_s(demand: Demand, flight: Record, kind: int, share: float) -> float:
+    curve = flight.show_up if demand.type_curves[kind] < 0 else demand.type_curves[kind]
     position = share * (demand.show_up_s.shape[1] - 1)
     below = int(position)
-    low_s, high_s = demand.show_up_s[flight.show_up, below], demand.show_up_s[flight.show_up, below + 1]
-    return low_s + (position - below) * (high_s - low_s)
+    low_s, high_s = demand.show_up_s[curve, below], demand.show_up_s[curve, below + 1]
+    return max(0.0, low_s + (position - below) * (high_s - low_s) + flight.earlier_s)
 
 
 @rule
@@ -82,9 +103,6 @@ def _surge(surges: Surges, flight: Record, time_s: float) -> float:
 
 @rule
 def _draw_route(demand: Demand, flight: Record, passenger: Record) -> None:
-    share = uniform(passenger.key, Purpose.TYPE)
-    while share >= demand.type_limits[int(flight.international), passenger.type]:
-        passenger.type += 1
     passenger.route = flight.first_route + passenger.type
     route = demand.routes[passenger.route]
     door = int(uniform(passenger.key, Purpose.ENTRANCE) * route.entrances)

@@ -1,5 +1,6 @@
 """What happens to one passenger: setting off, arriving, being served, and leaving the terminal."""
 
+from terminal_sim.behaviour.outlook import walk_s
 from terminal_sim.engine import queues
 from terminal_sim.engine.events import schedule
 from terminal_sim.engine.looking import STAGE_NOT_BEGUN, longest_absence_s
@@ -46,7 +47,11 @@ def set_off(world: World, who: int, index: int) -> None:
     visit.first_joined_s, visit.first_queue = passenger.first_joined_s, passenger.first_queue
     passenger.leave_by_s = now_s + longest_absence_s(world, index)
     facility.heading += 1
-    schedule(world, who, now_s + world.outlook.walk_s[passenger.place, destination])
+    scene = world.outlook.scene
+    if walk_s(world.outlook, passenger.place, destination) == NEVER:  # a closed link has shut them in
+        scene.layout = 0
+    visit.layout, visit.pace = scene.layout, scene.pace
+    schedule(world, who, now_s + walk_s(world.outlook, passenger.place, destination))
 
 
 @rule
@@ -71,7 +76,9 @@ def carry_on(world: World, who: int) -> None:
 
 @rule
 def is_too_late(world: World, passenger: Record) -> bool:
-    return world.clock.now_s >= world.flights[passenger.flight].gate_closes_s
+    """Whether their gate has closed, or the stage that they are in."""
+    flight, leg = world.flights[passenger.flight], world.legs[passenger.route, passenger.stage]
+    return world.clock.now_s >= min(flight.gate_closes_s, flight.departure_s - leg.closes_s)
 
 
 @rule
@@ -108,13 +115,12 @@ def _arrive(world: World, who: int, facility: Record) -> None:
 
 @rule
 def _queue_up(world: World, who: int, facility: Record) -> None:
-    """Join the queue, unless the facility is not as it was when they set off for it."""
+    """Join the queue, unless the facility or the way on is not as it was when they set off for it."""
     passenger = world.passengers[who]
-    if facility.servers:
-        must_choose = passenger.place != facility.front
-    else:
-        must_choose = world.visits[passenger.visit].set_off_s < world.clock.changed_s
-    if must_choose:
+    set_off_s = world.visits[passenger.visit].set_off_s
+    has_changed = passenger.place != facility.front if facility.servers else set_off_s < world.clock.changed_s
+    is_last_stage = world.legs[passenger.route, passenger.stage].next_stage < 0
+    if has_changed or (set_off_s < world.clock.diverted_s and not is_last_stage):
         _end_visit(world, passenger, Outcome.CHOSE_AGAIN)
         passenger.status = Status.CHOOSING.value
         ask_to_choose(world, who)

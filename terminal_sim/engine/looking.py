@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from terminal_sim.behaviour.maxq import KINDS
-from terminal_sim.behaviour.outlook import STOPS_PER_KIND, free_level, queue_level
+from terminal_sim.behaviour.outlook import STOPS_PER_KIND, free_level, queue_level, walk_s
 from terminal_sim.engine.draws import Purpose, normal, subkey
 from terminal_sim.engine.queues import backlog_s
 from terminal_sim.engine.state import NEVER, Status, World
@@ -23,12 +23,16 @@ def look(world: World, passenger: Record) -> None:
     scene.free_s = flight.departure_s - world.clock.now_s
     scene.taste_for_time = normal(passenger.key, Purpose.TASTE_FOR_TIME)
     scene.taste_for_queue = normal(passenger.key, Purpose.TASTE_FOR_QUEUE)
+    scene.pace, scene.layout = world.paces[passenger.type], world.clock.layout
+    if scene.layout and nearest_closed(world, passenger) < 0:  # whoever a closed link shuts in is let through
+        scene.layout = 0
 
     shortest_wait_s = NEVER
     for choice in range(leg.first, leg.end):
-        if _is_open_to(world, passenger, world.choices[choice]):
+        onward_s = _onward_s(world, passenger, world.choices[choice])
+        if onward_s < NEVER and _is_open_to(world, passenger, world.choices[choice]):
             option = _add_option(world, passenger, world.choices[choice])
-            option.onward_s, option.latest_s = world.onward_s[passenger.route, option.facility], NEVER
+            option.onward_s, option.latest_s = onward_s, NEVER
             shortest_wait_s = min(shortest_wait_s, option.wait_s)
     scene.processes, scene.process_queue = scene.options, queue_level(settings, shortest_wait_s)
     if passenger.stage_state == STAGE_NOT_BEGUN:
@@ -43,13 +47,14 @@ def look(world: World, passenger: Record) -> None:
 
 @rule
 def nearest_closed(world: World, passenger: Record) -> int:
-    """The facility to wait for when none is open."""
+    """The facility to wait for when none is open, or -1 if none can be reached."""
     leg = world.legs[passenger.route, passenger.stage]
     nearest, nearest_s = -1, NEVER
     for choice in range(leg.first, leg.end):
-        walk_s = world.outlook.walk_s[passenger.place, world.facilities[world.choices[choice]].front]
-        if walk_s < nearest_s:
-            nearest, nearest_s = world.choices[choice], walk_s
+        index = world.choices[choice]
+        there_s = walk_s(world.outlook, passenger.place, world.facilities[index].front)
+        if there_s < nearest_s and _onward_s(world, passenger, index) < NEVER:
+            nearest, nearest_s = index, there_s
     return nearest
 
 
@@ -63,9 +68,15 @@ def longest_absence_s(world: World, index: int) -> float:
 
 
 @rule
+def _onward_s(world: World, passenger: Record, index: int) -> float:
+    return world.onward_s[world.outlook.scene.layout, passenger.route, index] * world.outlook.scene.pace
+
+
+@rule
 def _is_open_to(world: World, passenger: Record, index: int) -> bool:
     facility = world.facilities[index]
-    return facility.servers > 0 and world.outlook.walk_s[passenger.place, facility.front] < NEVER
+    serves_them = facility.servers > 0 and world.service_factors[passenger.type, index] > 0
+    return serves_them and walk_s(world.outlook, passenger.place, facility.front) < NEVER
 
 
 @rule
@@ -77,7 +88,7 @@ def _add_option(world: World, passenger: Record, index: int) -> Record:
     option.first_row = world.first_row[passenger.stage, index]
     option.wait_s = _wait_s(world, passenger, index)
     option.queue_level = queue_level(outlook.settings, option.wait_s)
-    option.stay_s = facility.service_s + facility.passage_s
+    option.stay_s = facility.service_s * world.service_factors[passenger.type, index] + facility.passage_s
     for_kind = normal(subkey(passenger.key, facility.kind_key), Purpose.TASTE_FOR_KIND)
     for_facility = normal(subkey(passenger.key, facility.key), Purpose.TASTE_FOR_FACILITY)
     option.taste = (for_kind + for_facility) * math.sqrt(0.5)
@@ -90,16 +101,17 @@ def _wait_s(world: World, passenger: Record, index: int) -> float:
     facility = world.facilities[index]
     if passenger.status == Status.QUEUEING and passenger.facility == index:
         return backlog_s(facility, passenger.position - facility.defected)
-    walk_s = world.outlook.walk_s[passenger.place, facility.front]
-    return max(backlog_s(facility, facility.waiting + facility.heading) - walk_s, 0.0)
+    there_s = walk_s(world.outlook, passenger.place, facility.front)
+    return max(backlog_s(facility, facility.waiting + facility.heading) - there_s, 0.0)
 
 
 @rule
 def _add_stops(world: World, passenger: Record, leg: Record) -> None:
     """The nearest open stops of each kind, as far as there is time for them."""
-    outlook = world.outlook
-    gate_closes_s = world.flights[passenger.flight].gate_closes_s - world.clock.now_s
-    spare_s = gate_closes_s - outlook.settings.margin_s - _later_stages_s(world, passenger, leg)
+    outlook, flight = world.outlook, world.flights[passenger.flight]
+    closes_s = min(flight.gate_closes_s, flight.departure_s - leg.later_closes_s) - world.clock.now_s
+    spare_here_s = outlook.scene.free_s - leg.closes_s - outlook.settings.margin_s
+    spare_s = closes_s - outlook.settings.margin_s - _later_stages_s(world, passenger, leg)
     for kind in range(KINDS):
         if not (leg.stop_kinds & ~passenger.kinds_visited) >> kind & 1:
             continue
@@ -113,7 +125,10 @@ def _add_stops(world: World, passenger: Record, leg: Record) -> None:
                 stop = _add_option(world, passenger, index)
                 stop.onward_s = 0.0
                 stop.latest_s = spare_s - stop.wait_s - stop.stay_s - _to_gate_s(world, stop.place, leg)
-                if stop.latest_s <= outlook.walk_s[passenger.place, stop.place]:
+                if leg.closes_s:
+                    away_s = stop.wait_s + stop.stay_s + _to_being_served_s(world, stop.place)
+                    stop.latest_s = min(stop.latest_s, spare_here_s - away_s)
+                if stop.latest_s <= walk_s(outlook, passenger.place, stop.place):
                     outlook.scene.options -= 1
 
 
@@ -124,7 +139,16 @@ def _to_gate_s(world: World, place: int, leg: Record) -> float:
     for index in range(world.outlook.scene.processes):
         process = world.outlook.options[index]
         through_s = process.wait_s + process.stay_s + process.onward_s if leg.next_stage >= 0 else 0.0
-        quickest_s = min(quickest_s, world.outlook.walk_s[place, process.place] + through_s)
+        quickest_s = min(quickest_s, walk_s(world.outlook, place, process.place) + through_s)
+    return quickest_s
+
+
+@rule
+def _to_being_served_s(world: World, place: int) -> float:
+    quickest_s = NEVER
+    for index in range(world.outlook.scene.processes):
+        process = world.outlook.options[index]
+        quickest_s = min(quickest_s, walk_s(world.outlook, place, process.place) + process.wait_s)
     return quickest_s
 
 

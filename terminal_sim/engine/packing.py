@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from datetime import time
 
 import numpy as np
 
@@ -10,13 +11,13 @@ from terminal_sim.engine.arrivals import ROUTE, Demand
 from terminal_sim.engine.draws import key_of
 from terminal_sim.engine.state import CHANGE, FACILITY, FLIGHT, LEG, NEVER, NOBODY, Distribution
 from terminal_sim.jit import Record, Records
-from terminal_sim.study.capacity import Steps
+from terminal_sim.study.capacity import at, capacities, service_times
 from terminal_sim.study.demand import ShowUp, ZoneDemand
-from terminal_sim.study.documents import spelling
-from terminal_sim.study.flights import Flight
+from terminal_sim.study.flights import Flight, flight_key
 from terminal_sim.study.layout import Layout, Route
+from terminal_sim.study.parts import STOP_KINDS, Behaviour
 from terminal_sim.study.study import Study
-from terminal_sim.study.terminal import STOP_KINDS, Behaviour, Terminal
+from terminal_sim.study.terminal import Terminal
 
 QUEUE_M2_PER_PERSON = 1.2
 
@@ -41,11 +42,10 @@ def pack_settings(behaviour: Behaviour) -> Record:
     return records(SETTINGS, [row])[0]
 
 
-def pack_facilities(layout: Layout, capacities: Sequence[Steps]) -> Records:
+def pack_facilities(layout: Layout) -> Records:
+    """Their servers and service times come with their first change."""
     terminal, rows = layout.terminal, []
-    for facility, front, exit_, (_, servers) in zip(
-        terminal.facilities, layout.front, layout.exit, capacities, strict=True
-    ):
+    for facility, front, exit_ in zip(terminal.facilities, layout.front, layout.exit, strict=True):
         area = terminal.areas[front]
         outside = terminal.area_index[area.inside or area.id]
         is_next_door = np.isfinite(layout.walk_s[front, outside] + layout.walk_s[outside, front])
@@ -55,8 +55,8 @@ def pack_facilities(layout: Layout, capacities: Sequence[Steps]) -> Records:
             {
                 "key": key_of(facility.id),
                 "kind_key": key_of(facility.kind),
-                "service_s": facility.service_s,
-                "service_international_s": facility.service_international_s or facility.service_s,
+                "usual_s": facility.service_s,
+                "usual_international_s": facility.service_international_s or facility.service_s,
                 "log_sd": math.sqrt(math.log1p(facility.service_cv**2)),
                 "passage_s": facility.passage_s,
                 "changed_s": -NEVER,
@@ -66,20 +66,37 @@ def pack_facilities(layout: Layout, capacities: Sequence[Steps]) -> Records:
                 "exit": exit_,
                 "outside": outside if is_next_door else front,
                 "queue_places": floor_m2 // QUEUE_M2_PER_PERSON if places is None else places,
-                "servers": servers[0],
             }
             | dict.fromkeys(("first", "last", "first_outside"), NOBODY)
         )
     return records(FACILITY, rows)
 
 
-def pack_changes(capacities: Sequence[Steps]) -> Records:
-    changes = [
-        (time_s, facility, servers)
-        for facility, steps in enumerate(capacities)
-        for time_s, servers in list(zip(*steps, strict=True))[1:]
-    ]
+def pack_changes(study: Study) -> Records:
+    changes = []
+    for index, (facility, servers) in enumerate(
+        zip(study.terminal.facilities, capacities(study), strict=True)
+    ):
+        times = service_times(study, facility.id)
+        moments_s = np.union1d(servers[0], times[0])
+        steps = zip(moments_s, at(servers, moments_s), at(times, moments_s), strict=True)
+        changes += [(moment_s, index, count, *pair) for moment_s, count, pair in steps]
     return np.array(sorted(changes), dtype=CHANGE)
+
+
+def pack_deadlines(terminal: Terminal, flights: Records) -> np.ndarray:
+    stages = [flights["departure_s"] - 60 * stage.closes_min for stage in terminal.stages]
+    return np.unique(np.concatenate([*stages, flights["gate_closes_s"], [NEVER]]))
+
+
+def pack_types(terminal: Terminal) -> tuple[np.ndarray, np.ndarray]:
+    """Their paces, and their service factors."""
+    usual_m_s, types = terminal.walking_m_s, terminal.passenger_types
+    paces = [usual_m_s / (kind.walking_m_s or usual_m_s) for kind in types]
+    factors = [
+        [kind.service_factor_at(f.kind) * f.serves(kind) for f in terminal.facilities] for kind in types
+    ]
+    return np.array(paces), np.array(factors, dtype=float)
 
 
 def pack_legs(terminal: Terminal, routes: Sequence[Route]) -> tuple[Records, np.ndarray]:
@@ -92,37 +109,49 @@ def pack_legs(terminal: Terminal, routes: Sequence[Route]) -> tuple[Records, np.
             choices += [
                 facility for facility in terminal.of_kind(stage.process) if route.onward_s[facility] < NEVER
             ]
-            legs[number, index] = (first, len(choices), next_stage, _kind_bits(stage.stops))
+            later_min = max([0, *(terminal.stages[one].closes_min for one in route.stages if one > index)])
+            stops = _kind_bits(stage.stops)
+            legs[number, index] = (
+                first,
+                len(choices),
+                next_stage,
+                stops,
+                60 * stage.closes_min,
+                60 * later_min,
+            )
     return legs, np.array(choices, dtype=np.int32)
 
 
 def pack_demand(
     study: Study, flights: Sequence[Flight], fitted: Mapping[str, ZoneDemand]
-) -> tuple[Demand, list[Route]]:
-    """Zones are numbered as in `fitted`, and the rest share the number after its last."""
+) -> tuple[Demand, list[list[Route]]]:
+    """With the routes in each layout. Zones are numbered as in `fitted`, and the rest come after its last."""
     terminal, zones = study.terminal, list(fitted)
-    curves: dict[tuple[str, int], int] = {}
-    show_up_s: list[np.ndarray] = []
+    curves: dict[tuple[str, time, bool], int] = {}
+    own = [kind.show_up for kind in terminal.passenger_types]
+    show_up_s = [(curve or terminal.demand.show_up).quantiles_s() for curve in own]
     first_routes: dict[frozenset[str], int] = {}
-    routes: list[Route] = []
     rows = []
     for flight in flights:
         zone = fitted.get(flight.zone)
-        curve = (flight.zone, flight.scheduled.hour) if zone else ("", -1 - flight.international)
+        curve = (
+            flight.zone,
+            time(flight.scheduled.hour) if zone else flight.scheduled.time(),
+            flight.international,
+        )
         if curve not in curves:
             curves[curve] = len(show_up_s)
             show_up_s.append(_show_up(terminal, flight, zone).quantiles_s())
-        if flight.allowed not in first_routes:
-            first_routes[flight.allowed] = len(routes)
-            routes += [study.layout.route(kind, flight.allowed) for kind in terminal.passenger_types]
+        first_routes.setdefault(flight.allowed, len(first_routes) * len(own))
         rows.append(
             {
-                "key": key_of(spelling(flight.name).replace(" ", ""), flight.scheduled_s),
+                "key": key_of(flight_key(flight.name), flight.scheduled_s),
                 "scheduled_s": flight.scheduled_s,
                 "departure_s": flight.departure_s,
                 "boarding_opens_s": flight.departure_s - 60 * terminal.boarding.opens_min,
                 "gate_closes_s": flight.departure_s - 60 * terminal.boarding.closes_min,
-                "per_seat": _per_seat(terminal, flight, zone),
+                "per_seat": _per_seat(terminal, flight, zone) * flight.growth,
+                "earlier_s": flight.earlier_s,
                 "seats": flight.seats,
                 "show_up": curves[curve],
                 "first_route": first_routes[flight.allowed],
@@ -131,6 +160,11 @@ def pack_demand(
                 "in_period": study.departs_in_period(flight),
             }
         )
+    by_layout = [
+        [layout.route(kind, allowed) for allowed in first_routes for kind in terminal.passenger_types]
+        for layout in study.detours[0]
+    ]
+    routes = by_layout[0]
     limits = np.cumsum(
         [[kind.share_of(abroad) for kind in terminal.passenger_types] for abroad in (False, True)], axis=1
     )
@@ -139,18 +173,19 @@ def pack_demand(
         flights=records(FLIGHT, rows),
         show_up_s=np.array(show_up_s),
         type_limits=limits / limits[:, -1:],
+        type_curves=np.array([number if curve else -1 for number, curve in enumerate(own)]),
         routes=np.array(
             [(r.stages[0], doors[n], len(r.entrances)) for n, r in enumerate(routes)], dtype=ROUTE
         ),
         entrances=np.array([entrance for route in routes for entrance in route.entrances], dtype=np.int32),
     )
-    return demand, routes
+    return demand, by_layout
 
 
 def _show_up(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> ShowUp:
     if zone:
         return zone.show_up(flight.scheduled.hour)
-    return terminal.demand.show_up_international if flight.international else terminal.demand.show_up
+    return terminal.demand.show_up_for(flight.scheduled, flight.international)
 
 
 def _per_seat(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> float:

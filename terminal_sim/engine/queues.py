@@ -76,11 +76,9 @@ def backlog_s(facility: Record, ahead: int) -> float:
 @rule
 def _service_s(world: World, passenger: Record, facility: Record) -> float:
     """A passenger who is slow at one desk would have been as slow at the next."""
-    mean_s = (
-        facility.service_international_s
-        if world.flights[passenger.flight].international
-        else facility.service_s
-    )
+    is_international = world.flights[passenger.flight].international
+    mean_s = facility.service_international_s if is_international else facility.service_s
+    mean_s *= world.service_factors[passenger.type, passenger.facility]
     key = subkey(subkey(passenger.key, facility.kind_key), passenger.stage)
     if facility.distribution == Distribution.LOGNORMAL:
         return mean_s * math.exp(facility.log_sd * (normal(key, Purpose.SERVICE) - facility.log_sd / 2))

@@ -49,14 +49,17 @@ apply = journey.set_off
 def _play_next_event(world: World, until_s: float) -> bool:
     clock = world.clock
     change_s = world.changes[clock.changes_made].time_s if clock.changes_made < len(world.changes) else NEVER
-    deadline_s = timetable.next_deadline_s(world)
+    detour_s = world.detours[clock.detours_made].time_s if clock.detours_made < len(world.detours) else NEVER
+    deadline_s = world.deadlines_s[clock.deadlines_passed]
     arrival_s = world.passengers[clock.arrived].arrival_s if clock.arrived < len(world.passengers) else NEVER
     event_s = world.events[0].time_s if clock.events else NEVER
-    clock.now_s = min(change_s, deadline_s, arrival_s, event_s, until_s)
+    clock.now_s = min(change_s, detour_s, deadline_s, arrival_s, event_s, until_s)
     if clock.now_s == until_s:
         return False
     if clock.now_s == change_s:
-        timetable.change_servers(world)
+        timetable.change_facilities(world)
+    elif clock.now_s == detour_s:
+        timetable.divert(world)
     elif clock.now_s == event_s:
         journey.carry_on(world, events.pop(world))
     elif clock.now_s == deadline_s:

@@ -70,6 +70,8 @@ PASSENGER = _record(
 FACILITY = _record(
     key="u8",
     kind_key="u8",
+    usual_s="f8",  # its service times before any change
+    usual_international_s="f8",
     service_s="f8",
     service_international_s="f8",
     log_sd="f8",
@@ -99,6 +101,7 @@ FLIGHT = _record(
     boarding_opens_s="f8",
     gate_closes_s="f8",
     per_seat="f8",
+    earlier_s="f8",  # than their show-up curve says, its passengers come
     seats="i4",
     show_up="i4",
     first_route="i4",  # followed by one for each further passenger type
@@ -107,10 +110,14 @@ FLIGHT = _record(
     in_period="?",
 )
 
-LEG = _record(first="i4", end="i4", next_stage="i4", stop_kinds="i4")
-"""One stage of one route. Its process may be done at `choices[first:end]`."""
+LEG = _record(first="i4", end="i4", next_stage="i4", stop_kinds="i4", closes_s="f8", later_closes_s="f8")
+"""One stage of one route. Its process may be done at `choices[first:end]`, if it is begun `closes_s` before
+departure. `later_closes_s` is the most that a later stage asks."""
 
-CHANGE = _record(time_s="f8", facility="i4", servers="i4")
+CHANGE = _record(time_s="f8", facility="i4", servers="i4", fixed_s="f8", factor="f8")
+"""From then on, a facility's service time is `fixed_s` plus `factor` times its usual one."""
+
+DETOUR = _record(time_s="f8", layout="i8")
 EVENT = _record(time_s="f8", order="i4", passenger="i4")
 
 VISIT = _record(
@@ -123,6 +130,8 @@ VISIT = _record(
     left_s="f8",
     waited_before_s="f8",  # in queues that they left for this one
     first_joined_s="f8",  # the first of those, if there were any
+    pace="f8",
+    layout="i4",
     first_queue="i4",
     passenger="i4",
     facility="i4",
@@ -136,10 +145,12 @@ VISIT = _record(
 CLOCK = _record(
     now_s="f8",
     changed_s="f8",  # when any facility's servers last changed
+    diverted_s="f8",  # when a link last closed or opened
+    layout="i8",
     arrived="i8",  # how many of each list have been dealt with
     changes_made="i8",
-    gates_closed="i8",
-    departed="i8",
+    detours_made="i8",
+    deadlines_passed="i8",
     scheduled="i8",
     events="i8",  # how many of each list are in use
     visits="i8",
@@ -165,11 +176,18 @@ class World(NamedTuple):
     flights: Records
     """In order of departure."""
     changes: Records
+    detours: Records
+    deadlines_s: np.ndarray
+    """Every moment at which a stage or a gate closes to a flight, or one leaves. The last is NEVER."""
+    paces: np.ndarray
+    """By passenger type."""
+    service_factors: np.ndarray
+    """[passenger type, facility]: how many times as long as usual they take, or 0 if they may not use it."""
     legs: Records
     """[route, stage]"""
     choices: np.ndarray
     onward_s: np.ndarray
-    """[route, facility]"""
+    """[layout, route, facility]"""
     first_row: np.ndarray
     """[stage, facility]: where its rewards start, or -1 if it is no action in that stage."""
     stops_by_distance: np.ndarray

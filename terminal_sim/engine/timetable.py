@@ -1,13 +1,13 @@
-"""What happens by the clock: facilities open and close, gates close, and flights leave."""
+"""What happens by the clock: facilities and links open and close, gates close, and flights leave."""
 
 from terminal_sim.engine import queues
 from terminal_sim.engine.journey import ask_to_choose, is_at_open_gate, is_too_late, miss_flight
-from terminal_sim.engine.state import NEVER, NOBODY, World
+from terminal_sim.engine.state import NOBODY, World
 from terminal_sim.jit import Record, rule
 
 
 @rule
-def change_servers(world: World) -> None:
+def change_facilities(world: World) -> None:
     """Make every change that is due. Those in service finish; those whom it concerns choose again."""
     clock = world.clock
     clock.changed_s = clock.now_s
@@ -15,41 +15,32 @@ def change_servers(world: World) -> None:
         change = world.changes[clock.changes_made]
         facility = world.facilities[change.facility]
         facility.servers, facility.changed_s = change.servers, clock.now_s
+        facility.service_s = change.fixed_s + change.factor * facility.usual_s
+        facility.service_international_s = change.fixed_s + change.factor * facility.usual_international_s
         clock.changes_made += 1
-    for facility in world.facilities:
-        facility.defected, who, position = 0, facility.first, 0
-        while who != NOBODY:
-            passenger = world.passengers[who]
-            if _is_concerned(world, passenger):
-                passenger.position = position
-                ask_to_choose(world, who)
-            who, position = passenger.behind, position + 1
-    clock.unsettled = True
+    _ask_those_concerned(world)
 
 
 @rule
-def next_deadline_s(world: World) -> float:
-    """When the next gate closes or flight leaves."""
-    clock, flights = world.clock, world.flights
-    closes_s = flights[clock.gates_closed].gate_closes_s if clock.gates_closed < len(flights) else NEVER
-    return min(closes_s, flights[clock.departed].departure_s if clock.departed < len(flights) else NEVER)
+def divert(world: World) -> None:
+    """Links close or open. Those under way finish their walk, and those in a queue choose again."""
+    clock = world.clock
+    clock.layout, clock.diverted_s = world.detours[clock.detours_made].layout, clock.now_s
+    clock.detours_made += 1
+    _ask_those_concerned(world)
 
 
 @rule
 def pass_deadline(world: World) -> None:
-    """Those in a queue give up when their gate closes or, in the gate's own, when the flight leaves."""
-    clock, flights = world.clock, world.flights
-    while clock.gates_closed < len(flights) and flights[clock.gates_closed].gate_closes_s <= clock.now_s:
-        clock.gates_closed += 1
-    while clock.departed < len(flights) and flights[clock.departed].departure_s <= clock.now_s:
-        clock.departed += 1
+    """Those in a queue give up when it is too late or, in the gate's own, when the flight leaves."""
+    clock = world.clock
+    clock.deadlines_passed += 1
     for facility in world.facilities:
         who = facility.first
         while who != NOBODY:
             passenger = world.passengers[who]
-            if passenger.flight < (
-                clock.departed if is_at_open_gate(world, passenger) else clock.gates_closed
-            ):
+            has_left = clock.now_s >= world.flights[passenger.flight].departure_s
+            if has_left if is_at_open_gate(world, passenger) else is_too_late(world, passenger):
                 miss_flight(world, who)
             who = passenger.behind
     clock.unsettled = True
@@ -64,15 +55,28 @@ def settle(world: World) -> None:
 
 
 @rule
+def _ask_those_concerned(world: World) -> None:
+    for facility in world.facilities:
+        facility.defected, who, position = 0, facility.first, 0
+        while who != NOBODY:
+            passenger = world.passengers[who]
+            if _is_concerned(world, passenger):
+                passenger.position = position
+                ask_to_choose(world, who)
+            who, position = passenger.behind, position + 1
+    world.clock.unsettled = True
+
+
+@rule
 def _is_concerned(world: World, passenger: Record) -> bool:
-    """Whether their own facility has just changed, or one that they could use in its place."""
+    """Whether their own facility has just changed, or one that they could use in its place, or a link."""
     now_s, own = world.clock.now_s, world.facilities[passenger.facility]
     if own.kind_bit:
         return own.changed_s == now_s
     if is_too_late(world, passenger) and own.servers:  # at the gate in time, which no other would be
         return False
     leg = world.legs[passenger.route, passenger.stage]
-    concerned = False
+    concerned = world.clock.diverted_s == now_s and leg.next_stage >= 0
     for choice in range(leg.first, leg.end):
         concerned |= world.facilities[world.choices[choice]].changed_s == now_s
     return concerned

@@ -13,18 +13,18 @@ from calibration.log import Log
 from calibration.methods import SEARCHERS
 from calibration.search import search
 from calibration.searcher import Searcher
-from terminal_sim.behaviour.prior import sample_prior
-from terminal_sim.behaviour.rewards import Actions, RewardTable, actions_of
 from terminal_sim.errors import InputError, choices, require_range
 from terminal_sim.files import PathLike
 from terminal_sim.fitting import demand as demand_fit
 from terminal_sim.fitting import trust
+from terminal_sim.fitting.backtest import backtest, earlier_demand, hold_out_weeks
 from terminal_sim.fitting.before_search import fit_demands
 from terminal_sim.fitting.fit import Fit
-from terminal_sim.fitting.outcome import GOOD_FIT, Calibration, HeldOutTime, Interrupted
-from terminal_sim.fitting.problem import by_sheet, held_out_span_s, importance_of, terminal_problem
+from terminal_sim.fitting.outcome import GOOD_FIT, Calibration, DemandFit, HeldOutTime, Interrupted
+from terminal_sim.fitting.problem import by_sheet, held_out_span_s, terminal_problem
 from terminal_sim.fitting.resuming import as_input_error, inputs_of
 from terminal_sim.fitting.sample import sample_days, typical_dates
+from terminal_sim.fitting.unknowns import Candidate, Unknowns
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
 from terminal_sim.workers import Progress, quiet, require_seed_and_workers
@@ -52,7 +52,7 @@ def calibrate(
 
     Args:
         study: The terminal and flights at the time of the counts.
-        observed: From `read_counts`.
+        observed: From `read_counts` or `read_observed`.
         budget: Simulations to spend. Each runs one candidate once on the sample of days.
         method: `dparmg`; or, to compare with it, `dparmg-paper`, `cma`, `eki` or `random`.
         days: The size of that sample. The demand fit uses every day.
@@ -120,10 +120,12 @@ def calibrate_with(
         )
     revealed = (opening for counts in observed for opening in counts.openings(study.terminal))
     as_counted = replace(study, openings=(*revealed, *study.openings))
-    actions, rng = actions_of(study.layout), np.random.default_rng(seed)
-    dates = typical_dates(study, observed, days)
+    unknowns, rng = Unknowns.of(study), np.random.default_rng(seed)
+    weeks, demand_seed = hold_out_weeks(study, observed), int(rng.integers(2**32))
+    dates = typical_dates(study, weeks.earlier, days)
 
-    demand_fits = fit_demands(as_counted, observed, dates, demand, int(rng.integers(2**32)), progress)
+    demand_fits = fit_demands(as_counted, observed, dates, demand, demand_seed, progress)
+    tested_demand = earlier_demand(as_counted, weeks, dates, demand, demand_seed)
     errors: dict[Counts, dict] = {}
     for one in demand_fits:
         errors.setdefault(one.catchment.counts, {}).update(one.area_errors)
@@ -132,25 +134,22 @@ def calibrate_with(
 
     progress("Learning preferences", 0, budget)
     spent = bool(demand_fits) + PILOT_RUNS
-    before = trust.survey(sample, _tables(actions, sample_prior(actions, rng, PILOT_RUNS)), rng, workers)
+    before = trust.survey(sample, list(map(unknowns.decode, unknowns.prior(rng, PILOT_RUNS))), rng, workers)
     if not before.reads.any():
         raise InputError(
             "No passenger has a choice to make during the counts. Check the seats and the hours."
         )
 
-    def describe(result: calibration.Result) -> Calibration:
+    def describe(result: calibration.Result, *, is_finished: bool) -> Calibration:
         progress("Describing the fit", 0, 1)
-        central, ensemble = (
-            RewardTable.from_parameters(actions, result.central),
-            _tables(actions, result.ensemble),
-        )
+        central, *ensemble = map(unknowns.decode, (result.central, *result.ensemble))
         after = trust.survey(
             sample, [ensemble[n % len(ensemble)] for n in range(DESCRIBING_RUNS)], rng, workers
         )
         progress("Describing the fit", 1, 1)
         is_sound = len(ensemble) > 1 and result.delta_q <= GOOD_FIT * result.noise_floor
         return Calibration(
-            fit=Fit(central, tuple(ensemble), study.terminal.behaviour, fitted_demand),
+            fit=_fit(study, observed, [central, *ensemble], demand_fits),
             history=pd.DataFrame(
                 [(spent + n, dq) for n, dq in result.history], columns=["simulations", "delta_q"]
             ),
@@ -158,6 +157,9 @@ def calibrate_with(
             behaviour=trust.behaviour_table(study, observed, before, after, is_sound=is_sound),
             held_out=result.held_out
             and HeldOutTime(*result.held_out, [held_out_span_s(day) for day in sample]),
+            forecasts=backtest(study, weeks, tested_demand, central, demand_seed, workers, progress)
+            if is_finished
+            else [],
             out_of_reach=trust.out_of_reach(
                 by_sheet(sample, result.lowest), by_sheet(sample, result.highest)
             ),
@@ -170,7 +172,7 @@ def calibrate_with(
             observed=observed,
             compared=by_sheet(sample, result.simulated),
             demand_fits=demand_fits,
-            kinds_without_long_queues=trust.kinds_without_long_queues(actions, after.reads),
+            kinds_without_long_queues=trust.kinds_without_long_queues(unknowns.actions, after.reads),
             settings={
                 "method": method,
                 "budget": budget,
@@ -182,7 +184,7 @@ def calibrate_with(
     try:
         with as_input_error():
             result = search(
-                terminal_problem(sample, importance_of(actions, before.reads), workers, hold_out=hold_out),
+                terminal_problem(sample, unknowns, before.reads, workers, hold_out=hold_out),
                 searcher,
                 log,
                 budget=budget - spent,
@@ -190,8 +192,8 @@ def calibrate_with(
                 progress=lambda searched: progress("Learning preferences", spent + searched, budget),
             )
     except calibration.Interrupted as stop:
-        raise Interrupted(describe(stop.result)) from None
-    return describe(result)
+        raise Interrupted(describe(stop.result, is_finished=False)) from None
+    return describe(result, is_finished=True)
 
 
 def _skipped(result: calibration.Result) -> list[str]:
@@ -203,5 +205,13 @@ def _skipped(result: calibration.Result) -> list[str]:
     )
 
 
-def _tables(actions: Actions, parameters: np.ndarray) -> list[RewardTable]:
-    return [RewardTable.from_parameters(actions, row) for row in parameters]
+def _fit(study: Study, observed: Sequence[Counts], members: list[Candidate], demands: list[DemandFit]) -> Fit:
+    """The first member is the central estimate."""
+    central, *ensemble = (member.rewards for member in members)
+    service_s = {name: tuple(member.service_s[name] for member in members) for name in members[0].service_s}
+    counted_s = (min(one.grid.start_s for one in observed), max(one.grid.end_s for one in observed))
+    demand, unscheduled = (
+        dict(demand_fit.by_zone(demands)),
+        {a: n for one in demands for a, n in one.unscheduled.items()},
+    )
+    return Fit(central, tuple(ensemble), study.terminal.behaviour, demand, service_s, unscheduled, counted_s)

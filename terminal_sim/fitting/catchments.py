@@ -16,6 +16,7 @@ from terminal_sim.study.study import Study
 class Catchment:
     """Zones, and the counted areas through which all of their passengers in one stage pass, and no others."""
 
+    stage: str
     zones: tuple[str, ...]
     areas: tuple[str, ...]
     counts: Counts
@@ -28,10 +29,19 @@ class Catchment:
         return f"Zone {', '.join(zone or '(none)' for zone in self.zones)}" if any(self.zones) else "Demand"
 
     @property
+    def total_name(self) -> str:
+        """For the sum of its areas' counts."""
+        return (
+            f"({self.name[0].lower()}{self.name[1:]}, {self.stage})"
+            if any(self.zones)
+            else f"(all {self.stage})"
+        )
+
+    @property
     def by_area(self) -> np.ndarray:
         """[area, interval], with zero for closed and NaN for a gap."""
         rows = [self.counts.areas.index(area) for area in self.areas]
-        return np.where(self.counts.closed[rows], 0, self.counts.values[rows])
+        return self.counts.known[rows]
 
     @property
     def totals(self) -> np.ndarray:
@@ -49,7 +59,7 @@ def find_catchments(study: Study, observed: Sequence[Counts]) -> list[Catchment]
                 if counts.measure == "throughput" and set(areas) <= set(counts.areas) - mixed:
                     flights = [flight for flight in study.flights if flight.zone in zones]
                     shares = np.array([terminal.share_taking(stage.id, f.international) for f in flights])
-                    found.append(Catchment(zones, areas, counts, flights, shares))
+                    found.append(Catchment(stage.id, zones, areas, counts, flights, shares))
     chosen: list[Catchment] = []
     for catchment in sorted(found, key=lambda catchment: -catchment.shares.mean()):
         is_new = not any(set(catchment.zones) & set(other.zones) for other in chosen)

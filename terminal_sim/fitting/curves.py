@@ -8,7 +8,8 @@ alike, and everything is drawn gently towards the terminal file's assumptions, s
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +17,10 @@ import torch
 from torch import Tensor
 
 from calibration.threads import one_thread
+from terminal_sim.fitting.catchments import Catchment
 from terminal_sim.study.clock import Grid
-from terminal_sim.study.demand import EARLIEST_MIN, LATEST_MIN, AssumedDemand
-from terminal_sim.study.flights import Flight
+from terminal_sim.study.demand import EARLIEST_MIN, LATEST_MIN, QUANTILES
+from terminal_sim.study.terminal import Terminal
 
 # Each effect's shape, and its prior standard deviation on a log scale. A "step" is from one hour to the next.
 EFFECTS = {
@@ -42,16 +44,14 @@ class Curves(NamedTuple):
     expected: np.ndarray
 
 
-def fit_curves(
-    assumed: AssumedDemand,
-    flights: Sequence[Flight],
-    shares: np.ndarray,
-    lags_s: np.ndarray,
-    grid: Grid,
-    totals: np.ndarray,
-) -> Curves:
-    """The most probable curves, given totals by interval (NaN for a gap) of these shares of the flights."""
-    model = _Model(assumed, flights, shares, lags_s, grid)
+def curve_fitter(
+    terminal: Terminal, catchment: Catchment, lags_s: np.ndarray
+) -> Callable[[np.ndarray], Curves]:
+    """From a catchment's totals by interval, with NaN for a gap, to the most probable curves."""
+    return partial(_fit, _Model(terminal, catchment, lags_s), catchment.counts.grid)
+
+
+def _fit(model: "_Model", grid: Grid, totals: np.ndarray) -> Curves:
     effects = {
         name: torch.zeros(shape, dtype=torch.float64, requires_grad=True)
         for name, (shape, _) in EFFECTS.items()
@@ -79,21 +79,13 @@ def fit_curves(
 
 
 class _Model:
-    def __init__(
-        self,
-        assumed: AssumedDemand,
-        flights: Sequence[Flight],
-        shares: np.ndarray,
-        lags_s: np.ndarray,
-        grid: Grid,
-    ) -> None:
+    def __init__(self, terminal: Terminal, catchment: Catchment, lags_s: np.ndarray) -> None:
+        assumed, flights, grid = terminal.demand, catchment.flights, catchment.counts.grid
         leads_min = assumed.show_up.quantiles_s() / 60
         self.load_factor, self.median_min = assumed.load_factor, float(np.median(leads_min))
         self.spread = max(0.1, float(np.log(np.quantile(leads_min, 0.84) / self.median_min)))
         self.size = grid.size
-        self.weight = torch.as_tensor(
-            shares * [f.seats * f.relative_load(assumed.load_factor) for f in flights]
-        )
+        self.weight = torch.tensor([f.seats * f.relative_load(assumed.load_factor) for f in flights]).double()
         self.weekday = torch.tensor([flight.scheduled.weekday() for flight in flights])
         self.hour = torch.tensor([flight.scheduled.hour for flight in flights])
 
@@ -107,6 +99,15 @@ class _Model:
         leads_s = patterns[:, 1, None, None] + grid.step_s * (edges[:, None] - 1) + lags_s
         self.log_lead = torch.as_tensor(np.log(np.clip(leads_s / 60, LATEST_MIN, EARLIEST_MIN)))
         self.pattern_hour = torch.as_tensor(patterns[:, 0].astype(int))
+
+        # A passenger type with a show-up curve of its own keeps it.
+        fitted, given = catchment.shares.copy(), np.zeros((len(flights), len(edges) - 1))
+        for kind in terminal.passenger_types:
+            if kind.show_up and catchment.stage in kind.stages:
+                shares = np.array([kind.share_of(flight.international) for flight in flights])
+                chance = np.diff(np.interp(leads_s, kind.show_up.quantiles_s(), QUANTILES).mean(-1))
+                fitted, given = fitted - shares, given + shares[:, None] * chance[self.pattern]
+        self.fitted_share, self.given_chance = torch.as_tensor(fitted[:, None]), torch.as_tensor(given)
         intervals = last.astype(int)[:, None] - edges[:-1]
         self.interval = torch.as_tensor(
             np.where((intervals >= 0) & (intervals < grid.size), intervals, grid.size)
@@ -126,7 +127,8 @@ class _Model:
         ends = torch.tensor([LATEST_MIN, EARLIEST_MIN]).log()[:, None]
         within_limits = torch.special.ndtr((ends - median_min.log()) / spread).diff(dim=0)[0]
         chance = later.mean(-1).diff(dim=1) / within_limits[self.pattern_hour, None]
-        people = (self.weight * per_seat[self.weekday, self.hour])[:, None] * chance[self.pattern]
+        chance = self.fitted_share * chance[self.pattern] + self.given_chance
+        people = (self.weight * per_seat[self.weekday, self.hour])[:, None] * chance
         expected = torch.zeros(self.size + 1, dtype=torch.float64).index_add(
             0, self.interval.ravel(), people.ravel()
         )

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import safetensors.numpy
@@ -13,9 +14,9 @@ from terminal_sim import files
 from terminal_sim.behaviour.rewards import Action, RewardTable
 from terminal_sim.errors import InputError
 from terminal_sim.files import PathLike
-from terminal_sim.study.demand import ZoneDemand
+from terminal_sim.study.demand import Hourly, ZoneDemand
 from terminal_sim.study.documents import Frozen
-from terminal_sim.study.terminal import Behaviour
+from terminal_sim.study.parts import Behaviour, NotNegative, Positive
 
 FORMAT = 1
 INDEX_FILE, TABLES_FILE = "fit.json", "fit.safetensors"
@@ -30,6 +31,12 @@ class Fit:
     behaviour: Behaviour
     demand: dict[str, ZoneDemand]
     """By zone. Flights without one are in the zone ""."""
+    service_s: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """The fitted service times by facility: the central estimate, then each member's."""
+    unscheduled: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """By area and hour of the day, those who pass when the schedule brings hardly anyone."""
+    counted_s: tuple[float, float] | None = None
+    """From its first count to its last."""
     sha256: str = ""
     """Of its fit.json, if it was loaded."""
 
@@ -43,6 +50,9 @@ class _Index(Frozen):
     actions: tuple[Action, ...]
     behaviour: Behaviour
     demand: dict[str, ZoneDemand]
+    service_s: dict[str, tuple[Positive, ...]]
+    unscheduled: dict[str, Annotated[tuple[NotNegative, ...], Hourly]]
+    counted_s: tuple[float, float] | None
 
 
 def fit_files(fit: Fit) -> dict[str, str | bytes]:
@@ -56,6 +66,9 @@ def fit_files(fit: Fit) -> dict[str, str | bytes]:
         actions=fit.central.actions,
         behaviour=fit.behaviour,
         demand=fit.demand,
+        service_s=fit.service_s,
+        unscheduled=fit.unscheduled,
+        counted_s=fit.counted_s,
     )
     return {TABLES_FILE: content, INDEX_FILE: index.model_dump_json(indent=1) + "\n"}
 
@@ -85,7 +98,18 @@ def load_fit(folder: PathLike) -> Fit:
     arrays = safetensors.numpy.load(content)
     if arrays["mu"].shape[1] != sum(len(action.states) for action in index.actions):
         raise damaged
+    if any(len(times_s) != len(arrays["mu"]) for times_s in index.service_s.values()):
+        raise damaged
     central, *ensemble = (
         RewardTable(index.actions, *row) for row in zip(arrays["mu"], arrays["sigma"], strict=True)
     )
-    return Fit(central, tuple(ensemble), index.behaviour, index.demand, files.fingerprint(path))
+    return Fit(
+        central,
+        tuple(ensemble),
+        index.behaviour,
+        index.demand,
+        index.service_s,
+        index.unscheduled,
+        index.counted_s,
+        files.fingerprint(path),
+    )

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from terminal_sim.fitting.accuracy import Forecast, scores
 from terminal_sim.fitting.catchments import Catchment
 from terminal_sim.fitting.fit import Fit
+from terminal_sim.results.intervals import interval_90
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.demand import CountError, ZoneDemand
 from terminal_sim.study.study import Study
@@ -29,7 +31,10 @@ class DemandFit(NamedTuple):
     demand: ZoneDemand
     expected: np.ndarray
     """The catchment's total, by interval."""
+    hour_sd: float
+    """The error from hour to hour that it leaves on the fitted days."""
     area_errors: dict[str, CountError]
+    unscheduled: dict[str, tuple[float, ...]]
 
     @property
     def wape(self) -> float:
@@ -42,7 +47,7 @@ class DemandFit(NamedTuple):
     def is_doubtful(self) -> bool:
         """The error that it leaves becomes part of the noise floor, so ΔQ cannot show that it is large."""
         latest, earliest = USUAL_MEDIAN_MIN
-        return self.demand.error.hour_sd > USUAL_HOUR_SD or not latest < self.median_min < earliest
+        return self.hour_sd > USUAL_HOUR_SD or not latest < self.median_min < earliest
 
     @property
     def unseen_weekdays(self) -> list[str]:
@@ -98,6 +103,8 @@ class Calibration:
     noise_floor: float
     behaviour: pd.DataFrame
     held_out: HeldOutTime | None
+    forecasts: list[Forecast]
+    """Of the last weeks, made without them."""
     out_of_reach: pd.DataFrame
     notices: tuple[str, ...]
     study: Study
@@ -112,6 +119,20 @@ class Calibration:
     def delta_q(self) -> float:
         """The Frobenius distance of a single run from the counts, averaged over fresh seeds."""
         return float(self.history["delta_q"].iloc[-1])
+
+    @property
+    def accuracy(self) -> pd.DataFrame:
+        """On held-out weeks, by `area` or zone: `wape`, `four_week_wape` and `bias`. Empty below 14 days."""
+        return scores(self.forecasts).drop(columns=["coverage", "width"])
+
+    @property
+    def service_times(self) -> pd.DataFrame:
+        """By unknown `facility`: the `first_guess_s`, and `service_s` with its `low` and `high`."""
+        terminal, rows = self.study.terminal, []
+        for name, (central_s, *members_s) in self.fit.service_s.items():
+            guess_s = terminal.facilities[terminal.facility_index[name]].service_s
+            rows.append((name, guess_s, central_s, *map(float, interval_90(np.array(members_s)))))
+        return pd.DataFrame(rows, columns=["facility", "first_guess_s", "service_s", "low", "high"])
 
     @property
     def is_a_choice(self) -> pd.Series:

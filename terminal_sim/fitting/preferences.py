@@ -1,6 +1,7 @@
 """Whose preferences a run uses: a fit's, a file's, the paper's, or the prior's."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +11,15 @@ from terminal_sim.behaviour.prior import prior_mean
 from terminal_sim.behaviour.reward_file import read_rewards
 from terminal_sim.behaviour.rewards import RewardTable, actions_of
 from terminal_sim.engine.simulator import Simulator
+from terminal_sim.engine.state import World
 from terminal_sim.errors import InputError, some
 from terminal_sim.files import PathLike, fingerprint
 from terminal_sim.fitting.fit import Fit, load_fit
+from terminal_sim.fitting.unknowns import Candidate
+from terminal_sim.results.measures import Measures
 from terminal_sim.study.demand import ZoneDemand
-from terminal_sim.study.scenario import Scenario
+from terminal_sim.study.parts import Behaviour
 from terminal_sim.study.study import Study
-from terminal_sim.study.terminal import Behaviour
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +27,32 @@ class Preferences:
     """Reward tables for one terminal's own actions, with the settings and demand that go with them."""
 
     source: str
-    central: RewardTable
-    ensemble: tuple[RewardTable, ...]
+    central: Candidate
+    ensemble: tuple[Candidate, ...]
     behaviour: Behaviour
     demand: dict[str, ZoneDemand]
     inputs: dict[str, str]
     notices: tuple[str, ...]
+    fitted_s: tuple[float, float] | None = None
+    """The span of the counts behind a fit."""
+    unscheduled: dict[str, tuple[float, ...]] = field(default_factory=dict)
 
-    def simulator(self, study: Study, scenario: Scenario) -> Simulator:
-        return Simulator(study, scenario, self.behaviour, self.demand)
+    def simulator(self, study: Study) -> Simulator:
+        return Simulator(study, None, self.behaviour, self.demand)
+
+    def real_day(self, simulator: Simulator, number: int, seed: int) -> World:
+        """With the ensemble's next member, and demand that strays as far as the counts did."""
+        return self.ensemble[number % len(self.ensemble)].run(simulator, seed, real_days=True)
+
+    def as_counted(self, measures: Measures, seed: int) -> Measures:
+        """With those whom no flight explains in the throughput. They come in bursts, and are not simulated."""
+        grid, throughput, rng = measures.grid, measures.throughput.copy(), np.random.default_rng(seed)
+        hours = ((grid.starts_s - grid.start_s) // 3600).astype(int)
+        bursts = rng.exponential(size=hours[-1] + 1)[hours] * min(1, grid.step_s / 3600)
+        for row, area in enumerate(measures.areas):
+            if area in self.unscheduled:
+                throughput[row] += rng.poisson(np.array(self.unscheduled[area])[grid.hours] * bursts)
+        return replace(measures, throughput=throughput)
 
 
 def preferences_for(study: Study, fit: Fit | PathLike | None, rewards: PathLike | None) -> Preferences:
@@ -51,7 +71,8 @@ def preferences_for(study: Study, fit: Fit | PathLike | None, rewards: PathLike 
         source, table = "file", given.carried_over(prior_mean(actions))
         notices += _unseen(given, table, Path(rewards).name)
         inputs["rewards"] = fingerprint(Path(rewards))
-    return Preferences(source, table, (table,), study.terminal.behaviour, {}, inputs, tuple(notices))
+    only, notices = Candidate(table, {}), notices + _unfitted(study, ())
+    return Preferences(source, only, (only,), study.terminal.behaviour, {}, inputs, tuple(notices))
 
 
 def _from_fit(study: Study, fit: Fit) -> Preferences:
@@ -72,9 +93,35 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
         notices.append("The terminal file's load factor has changed since the fit, whose own demand is used.")
     if fit.behaviour != study.terminal.behaviour:
         notices.append("The behaviour settings are those of the fit, not those in the terminal file.")
-    central, *ensemble = (table.carried_over(fallback) for table in (fit.central, *fit.ensemble))
+    if "show-up" in study.inputs and fit.demand:
+        notices.append(
+            "Where demand is fitted, the fit's show-up curves are used, not those of the show-up file."
+        )
+    fitted = [f.id for f in study.terminal.facilities if f.fit_service and f.id in fit.service_s]
+    notices += _unfitted(study, fitted)
+    central, *ensemble = (
+        Candidate(table.carried_over(fallback), {name: fit.service_s[name][row] for name in fitted})
+        for row, table in enumerate((fit.central, *fit.ensemble))
+    )
     inputs = {"fit": fit.sha256} if fit.sha256 else {}
-    return Preferences("fit", central, tuple(ensemble), fit.behaviour, fit.demand, inputs, tuple(notices))
+    return Preferences(
+        "fit",
+        central,
+        tuple(ensemble),
+        fit.behaviour,
+        fit.demand,
+        inputs,
+        tuple(notices),
+        fit.counted_s,
+        fit.unscheduled,
+    )
+
+
+def _unfitted(study: Study, fitted: Collection[str]) -> list[str]:
+    unknown = [f.id for f in study.terminal.facilities if f.fit_service and f.id not in fitted]
+    return [
+        f"The service time at {some(unknown)} is unknown and not fitted, so a first guess is used."
+    ] * bool(unknown)
 
 
 def _unseen(given: RewardTable, wanted: RewardTable, name: str) -> list[str]:

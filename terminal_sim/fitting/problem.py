@@ -1,15 +1,13 @@
 """The terminal as a problem for `calibration`."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from calibration import Problem
-from terminal_sim.behaviour.prior import prior_mean, sample_prior
-from terminal_sim.behaviour.rewards import Actions, RewardTable, rows_of
 from terminal_sim.fitting.sample import Day
+from terminal_sim.fitting.unknowns import Unknowns
 from terminal_sim.study.counts import Counts
 from terminal_sim.workers import in_parallel
 
@@ -21,21 +19,20 @@ HELD_OUT = (0.6, 0.8)
 
 
 def terminal_problem(
-    days: Sequence[Day], importance: np.ndarray, workers: int | None, *, hold_out: bool
+    days: Sequence[Day], unknowns: Unknowns, reads: np.ndarray, workers: int | None, *, hold_out: bool
 ) -> Problem:
-    """Parameters are a reward table. Outputs are the days' sheets, flattened and joined."""
-    actions = days[0].simulator.actions
+    """Outputs are the days' sheets, flattened and joined."""
     parts = [sheet.counts for day in days for sheet in day.sheets]
     observed = np.concatenate([part.values.ravel() for part in parts])
     smoothing = sparse.block_diag([_smoothing(part) for part in parts], format="csr")
     smoothing = smoothing[smoothing @ ~np.isnan(observed) > 0]
 
-    def simulate_one(candidate: tuple[np.ndarray, int]) -> np.ndarray:
-        parameters, seed = candidate
-        rewards, rng = RewardTable.from_parameters(actions, parameters), np.random.default_rng(seed)
+    def simulate_one(task: tuple[np.ndarray, int]) -> np.ndarray:
+        parameters, seed = task
+        candidate, rng = unknowns.decode(parameters), np.random.default_rng(seed)
         outputs = []
         for simulator, sheets in days:
-            world = simulator.run(rewards, seed)
+            world = candidate.run(simulator, seed)
             outputs += [sheet.read(world, rng).ravel() for sheet in sheets]
         return np.concatenate(outputs)
 
@@ -50,12 +47,12 @@ def terminal_problem(
         for sheet in day.sheets
     ]
     return Problem(
-        prior=partial(sample_prior, actions),
+        prior=unknowns.prior,
         simulate=simulate,
         observed=observed,
         transform=np.sqrt,
         summarise=lambda residuals: (smoothing @ residuals.T).T,
-        importance=importance,
+        importance=unknowns.importance(reads),
         held_out=np.concatenate(held_out) if hold_out else None,
     )
 
@@ -81,16 +78,6 @@ def is_within(counts: Counts, span_s: tuple[float, float]) -> np.ndarray:
     """By interval, whether it overlaps the span."""
     starts_s = counts.grid.starts_s
     return np.maximum(starts_s, span_s[0]) < np.minimum(starts_s + counts.grid.step_s, span_s[1])
-
-
-def importance_of(actions: Actions, reads: np.ndarray) -> np.ndarray:
-    """Rows matter by how often passengers read them, and every facility as much as any other."""
-    weights = reads.astype(float)
-    for facility in {action.facility for action in actions}:
-        own = np.r_[tuple(rows for action, rows in rows_of(actions).items() if action.facility == facility)]
-        weights[own] /= max(1.0, weights[own].sum())
-    # A step in log sigma moves a reward about sigma times as far as the same step in mu.
-    return np.concatenate([np.sqrt(weights), np.sqrt(weights) * prior_mean(actions).sigma])
 
 
 def _smoothing(counts: Counts) -> sparse.sparray:

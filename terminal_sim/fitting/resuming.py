@@ -21,7 +21,8 @@ def inputs_of(study: Study, observed: Sequence[Counts]) -> dict[str, str]:
     return {f"the {role} file": sha256 for role, sha256 in study.inputs.items()} | {
         "the period": f"{study.start_s:.0f} {study.end_s:.0f}",
         "the counts": "; ".join(counted),
-        "--date-order": str(study.date_order),
+        "--date-order": str(study.reading.date_order),
+        "--column and --skip": f"{sorted(study.reading.columns.items())} {sorted(study.reading.skip)}",
     }
 
 

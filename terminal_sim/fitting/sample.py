@@ -1,7 +1,6 @@
 """The fixed sample of days on which every candidate is run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +53,7 @@ def sample_days(
                     if counts in errors
                     else []
                 )
-                sheets.append(Sheet(part, Meter(study.layout, part.grid), rows, by_area))
+                sheets.append(Sheet(part, Meter(study, part.grid), rows, by_area))
         that_day = study.during((sheet.counts.grid.start_s, sheet.counts.grid.end_s) for sheet in sheets)
         days.append(Day(Simulator(that_day, fitted_demand=demand), sheets))
     return days
@@ -90,8 +89,4 @@ def _has_passengers(study: Study, observed: Sequence[Counts], date: np.datetime6
 def _on(counts: Counts, date: np.datetime64) -> Counts | None:
     """The counts of one day, from its first to its last."""
     columns = np.flatnonzero((counts.grid.days == date) & ~np.isnan(counts.values).all(axis=0))
-    if not len(columns):
-        return None
-    first, end = int(columns[0]), int(columns[-1]) + 1
-    grid = replace(counts.grid, start_s=counts.grid.start_s + first * counts.grid.step_s, size=end - first)
-    return replace(counts, grid=grid, values=counts.values[:, first:end], closed=counts.closed[:, first:end])
+    return counts.part(slice(columns[0], columns[-1] + 1)) if len(columns) else None

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from terminal_sim.behaviour.rewards import QUEUE_LEVELS, Actions, RewardTable, rows_of
+from terminal_sim.behaviour.rewards import QUEUE_LEVELS, Actions, rows_of
 from terminal_sim.fitting.sample import Day
+from terminal_sim.fitting.unknowns import Candidate
 from terminal_sim.results.intervals import interval_90
 from terminal_sim.results.visits import shares
 from terminal_sim.study.clock import local_time
@@ -35,16 +36,16 @@ class Survey(NamedTuple):
 
 
 def survey(
-    sample: Sequence[Day], tables: Sequence[RewardTable], rng: np.random.Generator, workers: int | None
+    sample: Sequence[Day], candidates: Sequence[Candidate], rng: np.random.Generator, workers: int | None
 ) -> Survey:
-    """Run each table once."""
+    """Run each candidate once."""
 
-    def run(task: tuple[RewardTable, int]) -> tuple[np.ndarray, pd.Series]:
-        worlds = [day.simulator.run(*task) for day in sample]
+    def run(task: tuple[Candidate, int]) -> tuple[np.ndarray, pd.Series]:
+        worlds = [task[0].run(day.simulator, task[1]) for day in sample]
         by_day = pd.DataFrame([shares(sample[0].simulator.study.terminal, world) for world in worlds])
         return np.sum([world.outlook.rewards["reads"] for world in worlds], axis=0), by_day.mean()
 
-    tasks = zip(tables, rng.integers(2**32, size=len(tables)).tolist(), strict=True)
+    tasks = zip(candidates, rng.integers(2**32, size=len(candidates)).tolist(), strict=True)
     reads, behaviour = zip(*in_parallel(run, tasks, workers), strict=True)
     return Survey(np.sum(reads, axis=0), pd.DataFrame(behaviour))
 

@@ -13,7 +13,7 @@ from terminal_sim.planning.run import Run, run
 from terminal_sim.planning.whatif import WhatIf, whatif
 from terminal_sim.results.visits import shares
 from terminal_sim.study.counts import Counts
-from terminal_sim.study.study import load_study
+from terminal_sim.study.loading import load_study
 from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
 
 SCORING_RUNS = 40
@@ -80,6 +80,7 @@ def demo(
             fit=fit,
             rewards=rewards,
             replications=SCORING_RUNS,
+            vary_capacity=False,
             seed=scoring_seed,
             workers=workers,
             progress=progress,
@@ -118,9 +119,9 @@ def demo(
 
 
 def _behaviour(runs: Run, seed: int, workers: int | None) -> pd.Series:
-    simulator = runs.preferences.simulator(runs.study, runs.scenario)
+    simulator = runs.preferences.simulator(runs.study)
 
     def one(number: int) -> dict[tuple[str, str], float]:
-        return shares(runs.study.terminal, simulator.run(runs.preferences.central, seed + number))
+        return shares(runs.study.terminal, runs.preferences.central.run(simulator, seed + number))
 
     return pd.DataFrame(in_parallel(one, range(SCORING_RUNS), workers)).mean()

@@ -22,7 +22,8 @@ from terminal_sim.paper import trajectories
 from terminal_sim.paper.comparison import MODELS, Experiment
 from terminal_sim.paper.irl import learn_from_trajectories
 from terminal_sim.paper.referee import SCENARIOS, SCORING_RUNS, Referee, identity
-from terminal_sim.study.study import Study, load_study
+from terminal_sim.study.loading import load_study
+from terminal_sim.study.study import Study
 from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
 
 FORMAT = 1

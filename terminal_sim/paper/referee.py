@@ -15,8 +15,8 @@ from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
 from terminal_sim.results.measures import Meter
 from terminal_sim.results.visits import shares
 from terminal_sim.study.counts import Counts
+from terminal_sim.study.parts import Behaviour
 from terminal_sim.study.study import Study
-from terminal_sim.study.terminal import Behaviour
 from terminal_sim.workers import in_parallel
 
 CLOSURES = ("q11-closed", "q15-q16-closed")
@@ -45,7 +45,7 @@ class Referee:
         self, study: Study, truth: RewardTable, seed: int, workers: int | None, runs: int = SCORING_RUNS
     ) -> None:
         self.study, self.truth, self.workers = study, truth, workers
-        self.meter = Meter(study.layout, study.grid(INTERVAL_MIN))
+        self.meter = Meter(study, study.grid(INTERVAL_MIN))
         self.counting_seed = int(key_of(seed, "counting")) >> 1
         self.seeds = [int(key_of(seed, "scoring", number)) for number in range(runs)]
 

@@ -41,6 +41,6 @@ def areas_at(simulator: Simulator, world: World, moment_s: float) -> np.ndarray:
     visits = world.visits[: world.clock["visits"]]
     visits = visits[(visits["set_off_s"] <= moment_s) & (moment_s < visits["left_s"])]
     inside, areas = np.empty(len(visits), int), np.full(len(world.passengers), OUTSIDE)
-    locate(floor_of(simulator.study.layout), visits, float(moment_s), inside)
+    locate(floor_of(simulator.study), visits, float(moment_s), inside)
     areas[visits["passenger"]] = inside
     return areas

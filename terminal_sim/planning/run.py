@@ -1,9 +1,9 @@
 """One scenario, replicated."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -14,29 +14,32 @@ from terminal_sim.errors import InputError, require_range
 from terminal_sim.files import PathLike
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import Preferences, preferences_for
+from terminal_sim.results import tables
+from terminal_sim.results.intervals import ENOUGH_FOR_90
 from terminal_sim.results.measures import Measures, Meter
-from terminal_sim.results.visits import totals, visit_table
+from terminal_sim.results.replication import Gauges, Replication
+from terminal_sim.results.visits import visit_table
+from terminal_sim.study.altering import under, with_room_for
+from terminal_sim.study.clock import Grid
 from terminal_sim.study.scenario import Scenario
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
+from terminal_sim.workers import Progress, quiet, repeat, require_seed_and_workers
 
 MAX_REPLICATIONS = 10_000
 MAX_KEPT_CELLS = 200_000_000
 
 
-class Replication(NamedTuple):
-    measures: Measures
-    totals: dict[str, float]
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """What `run` returns. Tables are means over the replications, with a row for each `time` and `area`."""
+    """What `run` returns. Its tables are means over the replications."""
 
     study: Study
+    """As the scenario leaves it."""
     scenario: Scenario
     preferences: Preferences
     replications: list[Replication]
+    real_days: list[Measures]
+    """Runs that hold all that is in doubt, for the intervals."""
     settings: dict[str, Any]
     _first_visits: Callable[[], pd.DataFrame]
 
@@ -59,22 +62,50 @@ class Run:
         """`wait_min`: the mean wait of those who began to queue in the interval."""
         return self.mean.to_frame("wait")
 
+    @cached_property
+    def facilities(self) -> pd.DataFrame:
+        """Each facility's waits, queue, utilisation and server-hours over the whole period."""
+        return tables.facilities(self.study, self.replications)
+
+    @cached_property
+    def hourly(self) -> pd.DataFrame:
+        """The same by the hour."""
+        return tables.hourly(self.study, self.replications)
+
+    @cached_property
+    def level_of_service(self) -> pd.DataFrame:
+        """By area and hour: the space for each person, the wait, and the `level` that they make."""
+        return tables.levels_of_service(self.study, self.replications)
+
+    @cached_property
+    def missed(self) -> pd.DataFrame:
+        """The `passengers` who miss their flight, by `flight` and `cause`."""
+        return tables.missed(self.study, self.replications)
+
+    @cached_property
+    def intervals(self) -> pd.DataFrame | None:
+        """Where nine real days in ten fall, by time, area and measure. None below 19 replications."""
+        if len(self.real_days) < ENOUGH_FOR_90:
+            return None
+        seeds = (replication_seed(self.settings["seed"], number) for number in range(len(self.real_days)))
+        return tables.intervals(
+            self.study.terminal, list(map(self.preferences.as_counted, self.real_days, seeds))
+        )
+
     @property
     def rewards(self) -> pd.DataFrame:
         """The reward table used or, for a fit, its central estimate."""
-        return reward_file.to_frame(self.preferences.central)
+        return reward_file.to_frame(self.preferences.central.rewards)
 
-    @property
+    @cached_property
     def totals(self) -> dict[str, float]:
-        """`passengers`, `boarded`, `missed`, `inside` and each stage's mean wait, per replication."""
+        """`passengers`, `boarded`, `missed`, `inside`, and each stage's and stop's figures."""
         return pd.DataFrame([replication.totals for replication in self.replications]).mean().to_dict()
 
     @property
     def notices(self) -> tuple[str, ...]:
         """What the user should know about the inputs."""
-        openings = self.scenario.openings(self.study.terminal, self.study.days)
-        idle = self.study.idle_notice(f"'{self.scenario.name}'", openings)
-        return self.study.notices + self.preferences.notices + idle
+        return self.study.notices + self.preferences.notices
 
     def visits(self) -> pd.DataFrame:
         """The first replication's visit table. It is large, so it is simulated again on demand."""
@@ -84,7 +115,7 @@ class Run:
 def run(
     study: Study,
     *,
-    scenario: PathLike | None = None,
+    scenario: PathLike | Sequence[PathLike] | None = None,
     fit: Fit | PathLike | None = None,
     rewards: PathLike | None = None,
     replications: int = 1,
@@ -94,14 +125,15 @@ def run(
     workers: int | None = None,
     progress: Progress = quiet,
 ) -> Run:
-    """Simulate a study's period with one reward table.
+    """Simulate a study's period with one reward table, and the demand that is expected.
 
     Args:
         study: From `load_study`.
-        scenario: The name of one of its scenarios, or a scenario file.
+        scenario: The name of one of its scenarios, or a scenario file. Several combine.
         fit: Learned preferences and demand, or the folder that holds them. Its central table is used.
         rewards: In place of a fit: a rewards.csv, or "paper". With neither, the prior's mean is used.
-        replications: Runs with different passengers.
+        replications: Runs with different passengers. From 19 on, a fit is run as often again as `whatif`
+            runs it, for the `intervals`.
         engine: The two drivers give identical results.
         interval_min: Of the tables.
         seed: Decides every draw.
@@ -111,25 +143,71 @@ def run(
     require_seed_and_workers(seed, workers)
     if engine not in ("compiled", "mesa"):
         raise InputError(f"--engine must be compiled or mesa, not '{engine}'.")
-    preferences, chosen = preferences_for(study, fit, rewards), study.scenario(scenario)
-    simulator = preferences.simulator(study, chosen)
+    chosen = study.scenario(scenario)
+    changed = under(with_room_for(study, [chosen]), chosen)
+    grid, preferences = grid_for(changed, interval_min, replications), preferences_for(changed, fit, rewards)
+    simulator, gauges = preferences.simulator(changed), Gauges(changed, grid)
 
     def simulate(number: int) -> World:
         if engine == "compiled":
-            return simulator.run(preferences.central, replication_seed(seed, number))
+            return preferences.central.run(simulator, replication_seed(seed, number))
         from terminal_sim.model import TerminalModel  # Mesa takes a while to import
 
-        model = TerminalModel(
-            study, scenario=scenario, fit=fit, rewards=rewards, rng=replication_seed(seed, number)
-        )
+        model = TerminalModel(changed, fit=fit, rewards=rewards, rng=replication_seed(seed, number))
         model.run_model()
         return model._world
 
-    done = replicate(
-        study, simulate, replications, interval_min, workers, f"Simulating {chosen.name}", progress
+    done = repeat(
+        lambda n: gauges.read(simulate(n)), replications, workers, f"Simulating {chosen.name}", progress
     )
+    real_days = [one.measures for one in done]
+    if preferences.source == "fit" and replications >= ENOUGH_FOR_90:
+        meter = Meter(changed, grid)
+        real_days = repeat(
+            lambda n: meter.measure(preferences.real_day(simulator, n, replication_seed(seed, n))),
+            replications,
+            workers,
+            "Simulating real days, for the intervals",
+            progress,
+        )
     settings = {"seed": seed, "replications": replications, "interval_min": interval_min, "engine": engine}
-    return Run(study, chosen, preferences, done, settings, lambda: visit_table(simulator, simulate(0)))
+    return Run(
+        changed, chosen, preferences, done, real_days, settings, lambda: visit_table(simulator, simulate(0))
+    )
+
+
+def run_real_days(
+    study: Study,
+    scenario: Scenario,
+    preferences: Preferences,
+    *,
+    replications: int,
+    interval_min: float,
+    seed: int,
+    workers: int | None,
+    task: str,
+    progress: Progress,
+) -> Run:
+    """Of a study that its scenario has already changed. Each replication takes the ensemble's next member."""
+    gauges, simulator = (
+        Gauges(study, grid_for(study, interval_min, replications)),
+        preferences.simulator(study),
+    )
+
+    def simulate(number: int) -> World:
+        return preferences.real_day(simulator, number, replication_seed(seed, number))
+
+    done = repeat(lambda number: gauges.read(simulate(number)), replications, workers, task, progress)
+    settings = {
+        "seed": seed,
+        "replications": replications,
+        "interval_min": interval_min,
+        "engine": "compiled",
+    }
+    real_days = [one.measures for one in done]
+    return Run(
+        study, scenario, preferences, done, real_days, settings, lambda: visit_table(simulator, simulate(0))
+    )
 
 
 def replication_seed(seed: int, number: int) -> int:
@@ -137,31 +215,13 @@ def replication_seed(seed: int, number: int) -> int:
     return int(key_of(seed, number)) if number else seed
 
 
-def replicate(
-    study: Study,
-    simulate: Callable[[int], World],
-    count: int,
-    interval_min: float,
-    workers: int | None,
-    task: str,
-    progress: Progress,
-) -> list[Replication]:
-    """Simulate and measure so many replications. Their visits are let go at once."""
-    require_range("--replications", count, 1, MAX_REPLICATIONS)
-    meter = Meter(study.layout, study.grid(interval_min))
-    if count * meter.grid.size * len(study.terminal.areas) > MAX_KEPT_CELLS:
+def grid_for(study: Study, interval_min: float, replications: int) -> Grid:
+    """Refuses more than can be kept. A facility's hour holds as much as three of an area's intervals."""
+    require_range("--replications", replications, 1, MAX_REPLICATIONS)
+    grid, terminal = study.grid(interval_min), study.terminal
+    cells = grid.size * (len(terminal.areas) + 3 * len(terminal.facilities) * grid.step_s / 3600)
+    if replications * cells > MAX_KEPT_CELLS:
         raise InputError(
             f"That makes over {MAX_KEPT_CELLS:,} counts. Use fewer --replications or a longer --interval."
         )
-
-    def measure(number: int) -> Replication:
-        world = simulate(number)
-        return Replication(meter.measure(world), totals(study.terminal, world))
-
-    def with_progress(replications: Iterable[Replication]) -> Iterable[Replication]:
-        progress(task, 0, count)
-        for done, replication in enumerate(replications, 1):
-            progress(task, done, count)
-            yield replication
-
-    return list(with_progress(in_parallel(measure, range(count), workers)))
+    return grid

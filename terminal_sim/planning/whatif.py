@@ -7,14 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from terminal_sim.engine.state import World
 from terminal_sim.errors import InputError
 from terminal_sim.files import PathLike
-from terminal_sim.fitting.fit import Fit
+from terminal_sim.fitting.fit import Fit, load_fit
 from terminal_sim.fitting.preferences import preferences_for
-from terminal_sim.planning.run import Replication, Run, replicate, replication_seed
+from terminal_sim.planning.run import Run, run_real_days
+from terminal_sim.planning.sensitivity import sensitivity
 from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
-from terminal_sim.results.visits import visit_table
+from terminal_sim.results.replication import Replication
+from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.scenario import Scenario
 from terminal_sim.study.study import Study
 from terminal_sim.workers import Progress, quiet, require_seed_and_workers
@@ -31,11 +32,14 @@ class WhatIf:
         comparison: `scenario`, `area`, `measure`, `baseline`, `value`, `difference`, and the `low` and
             `high` ends of the 90% interval of the paired difference.
         runs: By scenario, with the baseline.
+        sensitivity: By `scenario` and `capacity`, the waits and missed flights if the desks and lanes whose
+            capacity is only assumed have 0.8, 1 and 1.2 times as much. Empty if there are none.
         notices: What the user should know about the inputs.
     """
 
     comparison: pd.DataFrame
     runs: dict[str, Run]
+    sensitivity: pd.DataFrame
     notices: tuple[str, ...]
 
     @property
@@ -59,6 +63,7 @@ def whatif(
     fit: Fit | PathLike | None = None,
     rewards: PathLike | None = None,
     replications: int = 40,
+    vary_capacity: bool = True,
     interval_min: float = 5,
     seed: int = 0,
     workers: int | None = None,
@@ -70,49 +75,50 @@ def whatif(
     from the fitted demand as far as real ones did. The interval is the range in which nine in ten of
     such days fall, so it holds both chance and doubt about the fit.
 
-    `scenarios` are names of the study's, or scenario files. The other arguments are those of `run`.
+    `scenarios` are names of the study's, or scenario files; "a+b" combines two. Without `vary_capacity`
+    there is no `sensitivity`, which saves two thirds of the time. The other arguments are those of `run`.
     """
     require_seed_and_workers(seed, workers)
     asked = _distinct(study, [scenarios] if isinstance(scenarios, str | os.PathLike) else scenarios)
-    preferences = preferences_for(study, fit, rewards)
-    settings = {
-        "seed": seed,
-        "replications": replications,
-        "interval_min": interval_min,
-        "engine": "compiled",
-    }
-
-    def run_scenario(scenario: Scenario) -> Run:
-        simulator = preferences.simulator(study, scenario)
-
-        def simulate(number: int) -> World:
-            table = preferences.ensemble[number % len(preferences.ensemble)]
-            return simulator.run(table, replication_seed(seed, number), real_days=True)
-
-        done = replicate(
-            study, simulate, replications, interval_min, workers, f"Simulating {scenario.name}", progress
+    study = with_room_for(study, asked.values())
+    fit = load_fit(fit) if isinstance(fit, str | os.PathLike) else fit
+    every = {"baseline": study.scenario(None)} | asked
+    changed = {name: under(study, scenario) for name, scenario in every.items()}
+    runs = {
+        name: run_real_days(
+            changed[name],
+            scenario,
+            preferences_for(changed[name], fit, rewards),
+            replications=replications,
+            interval_min=interval_min,
+            seed=seed,
+            workers=workers,
+            task=f"Simulating {name}",
+            progress=progress,
         )
-        return Run(study, scenario, preferences, done, settings, lambda: visit_table(simulator, simulate(0)))
-
-    runs = {name: run_scenario(one) for name, one in ({"baseline": study.scenario(None)} | asked).items()}
+        for name, scenario in every.items()
+    }
     notices = tuple(dict.fromkeys(notice for run in runs.values() for notice in run.notices))
     if replications < ENOUGH_FOR_90:
         notices += (f"With fewer than {ENOUGH_FOR_90} replications the intervals hold less than 90%.",)
     comparison = pd.concat([_compare(runs["baseline"], runs[name]) for name in asked], ignore_index=True)
-    return WhatIf(comparison, runs, notices)
+    doubts = {name: sensitivity(run, workers, progress) for name, run in runs.items() if vary_capacity}
+    by_capacity = pd.concat(doubts, names=["scenario"]).reset_index(level=0) if doubts else pd.DataFrame()
+    return WhatIf(comparison, runs, by_capacity.reset_index(drop=True), notices)
 
 
 def _distinct(study: Study, names: Sequence[PathLike]) -> dict[str, Scenario]:
     scenarios: dict[str, Scenario] = {}
     for scenario in map(study.scenario, names):
-        if scenarios.setdefault(scenario.name.casefold(), scenario).changes != scenario.changes:
+        first = scenarios.setdefault(scenario.name.casefold(), scenario)
+        if [one.change for one in first.changes] != [one.change for one in scenario.changes]:
             raise InputError(f"Two scenarios are called '{scenario.name}'. Rename one file.")
     if not scenarios:
         raise InputError("There is no scenario to compare. Pass --scenario.")
     return {scenario.name: scenario for scenario in scenarios.values()}
 
 
-def _figures(replication: Replication) -> dict[tuple[str, str], float]:
+def _figures(replication: Replication, facilities: Sequence[str]) -> dict[tuple[str, str], float]:
     measures = replication.measures
     by_area = {
         "occupancy": measures.occupancy.mean(axis=1),
@@ -122,14 +128,24 @@ def _figures(replication: Replication) -> dict[tuple[str, str], float]:
         / np.maximum(1, measures.waiters.sum(axis=1)),
         "peak_wait_min": measures.busy_wait.max(axis=1),
     }
-    figures = {(WHOLE, name): value for name, value in replication.totals.items() if name != "passengers"}
-    return figures | {
-        (area, name): by_area[name][row] for row, area in enumerate(measures.areas) for name in by_area
+    by_facility = {
+        name: np.nan_to_num(values[:, 0], nan=name == "within_target")
+        for name, values in replication.whole._asdict().items()
     }
+    return (
+        {(WHOLE, name): value for name, value in replication.totals.items()}
+        | {(area, name): by_area[name][row] for row, area in enumerate(measures.areas) for name in by_area}
+        | {(one, name): by_facility[name][row] for row, one in enumerate(facilities) for name in by_facility}
+    )
 
 
 def _compare(baseline: Run, other: Run) -> pd.DataFrame:
-    before, after = (pd.DataFrame(map(_figures, run.replications)) for run in (baseline, other))
+    """What a scenario adds is empty in the baseline."""
+    before, after = (
+        pd.DataFrame([_figures(one, list(run.study.terminal.facility_index)) for one in run.replications])
+        for run in (baseline, other)
+    )
+    before = before.reindex(columns=after.columns, fill_value=0.0)
     low, high = interval_90((after - before).to_numpy())
     return pd.DataFrame(
         {

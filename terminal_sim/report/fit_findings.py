@@ -121,7 +121,7 @@ def _verdict(calibration: Calibration) -> str:
     if doubtful := next((one for one in calibration.demand_fits if one.is_doubtful), None):
         return (
             f"The schedule does not explain the counts at {some(doubtful.catchment.areas)}: it leaves an "
-            f"error of {doubtful.demand.error.hour_sd:.0%} from hour to hour, with passengers coming "
+            f"error of {doubtful.hour_sd:.0%} from hour to hour, with passengers coming "
             f"{doubtful.median_min:.0f} minutes early. Check the time zone, the zones, and whether flights "
             "are missing, before trusting a prediction."
         )

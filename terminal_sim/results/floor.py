@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from terminal_sim.jit import Record, Records, entry, rule
-from terminal_sim.study.layout import Layout
+from terminal_sim.study.study import Study
 
 
 class Floor(NamedTuple):
     area_of_place: np.ndarray
     walk_s: np.ndarray
     next_place: np.ndarray
+    """Both are [layout, from, to]."""
     outer: np.ndarray
     """By area, the one that it lies directly inside, or -1."""
     within: np.ndarray
@@ -19,25 +20,30 @@ class Floor(NamedTuple):
     facility_area: np.ndarray
 
 
-def floor_of(layout: Layout) -> Floor:
-    terminal, index = layout.terminal, layout.terminal.area_index
+def floor_of(study: Study) -> Floor:
+    terminal, index, layouts = study.terminal, study.terminal.area_index, study.detours[0]
     within = np.zeros((len(index), len(index)), dtype=bool)
     for area, row in index.items():
         within[row, [index[outer] for outer in terminal.enclosing(area)]] = True
     outer = np.array([index.get(area.inside or "", -1) for area in terminal.areas])
-    return Floor(layout.area_of_place, layout.walk_s, layout.next_place, outer, within, layout.front)
+    walk_s, next_place = (
+        np.array([one.walk_s for one in layouts]),
+        np.array([one.next_place for one in layouts]),
+    )
+    return Floor(study.layout.area_of_place, walk_s, next_place, outer, within, study.layout.front)
 
 
 @rule
-def crossing(floor: Floor, place: int, destination: int, time_s: float) -> tuple[int, float, float]:
+def crossing(floor: Floor, visit: Record, place: int, time_s: float) -> tuple[int, float, float]:
     """One link of a walk begun at a time: the next place, when its area is entered, and when it is reached.
 
     A link lies half in each of its areas, or wholly in the outer if one lies inside the other.
     """
-    step = floor.next_place[place, destination]
+    step = floor.next_place[visit.layout, place, visit.destination]
     here, there = floor.area_of_place[place], floor.area_of_place[step]
     share_here = 1.0 if floor.within[there, here] else 0.0 if floor.within[here, there] else 0.5
-    return step, time_s + share_here * floor.walk_s[place, step], time_s + floor.walk_s[place, step]
+    link_s = floor.walk_s[visit.layout, place, step] * visit.pace
+    return step, time_s + share_here * link_s, time_s + link_s
 
 
 @rule
@@ -54,7 +60,7 @@ def area_at(floor: Floor, visit: Record, now_s: float) -> int:
         return floor.facility_area[visit.facility] if visit.entered_s <= now_s else spill_area(floor, visit)
     place, time_s = visit.origin, visit.set_off_s
     while place != visit.destination:
-        step, crossed_s, time_s = crossing(floor, place, visit.destination, time_s)
+        step, crossed_s, time_s = crossing(floor, visit, place, time_s)
         if now_s < crossed_s:
             break
         place = step

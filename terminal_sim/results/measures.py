@@ -11,7 +11,7 @@ from terminal_sim.results.floor import floor_of
 from terminal_sim.results.tally import CELL, Sheet, tally
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.counts import Measure, long_table
-from terminal_sim.study.layout import Layout
+from terminal_sim.study.study import Study
 
 QUIET_SHARE = 0.05
 """Of the arrivals in an area's busiest interval."""
@@ -53,9 +53,9 @@ class Measures:
 class Meter:
     """Measures runs of one terminal on one grid."""
 
-    def __init__(self, layout: Layout, grid: Grid) -> None:
-        self.grid = grid
-        self._floor = floor_of(layout)
+    def __init__(self, study: Study, grid: Grid) -> None:
+        self.grid, layout = grid, study.layout
+        self._floor = floor_of(study)
         self._areas = tuple(layout.terminal.area_index)
         self._includes = self._floor.within.T.astype(float)
         self.background = self._includes @ [area.background for area in layout.terminal.areas]

@@ -39,7 +39,7 @@ def tally(floor: Floor, visits: Records, last_area: np.ndarray, sheet: Sheet) ->
         )
         place, time_s = visit.origin, visit.set_off_s
         while place != visit.destination:
-            place, crossed_s, time_s = crossing(floor, place, visit.destination, time_s)
+            place, crossed_s, time_s = crossing(floor, visit, place, time_s)
             area = _move(floor, sheet, area, floor.area_of_place[place], crossed_s)
         own_area = floor.facility_area[visit.facility]
         if visit.joined_s < visit.entered_s:

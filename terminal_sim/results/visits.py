@@ -1,22 +1,25 @@
 """The visit table, and the figures that sum up a run."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import NEVER, Outcome, Status, World
-from terminal_sim.jit import Records
-from terminal_sim.results.tally import find_waits
-from terminal_sim.study.terminal import STOP_KINDS, Terminal
+from terminal_sim.results.waits import Waits, visits_of, waits_of
+from terminal_sim.study.parts import STOP_KINDS
+from terminal_sim.study.terminal import Terminal
 
 TIMES = ("set_off_s", "arrived_s", "joined_s", "started_s", "served_s", "left_s")
 
 
 def visit_table(simulator: Simulator, world: World) -> pd.DataFrame:
     """One row for each trip to a facility. Times are seconds into the period, or NaN if not reached."""
-    terminal, visits = simulator.study.terminal, _visits(world)
+    terminal, visits = simulator.study.terminal, visits_of(world)
     passengers = world.passengers[visits["passenger"]]
-    since_s, wait_s = _waits(world)
+    waits, wait_s = waits_of(world), np.full(len(visits), np.nan)
+    wait_s[waits.visit] = waits.wait_s
 
     def named(names: list[str], indices: np.ndarray) -> np.ndarray:
         return np.array(names, dtype=object)[indices]
@@ -33,34 +36,46 @@ def visit_table(simulator: Simulator, world: World) -> pd.DataFrame:
                 name: np.where(visits[name] < NEVER, visits[name] - simulator.study.start_s, np.nan)
                 for name in TIMES
             },
-            "wait_s": np.where(since_s < NEVER, wait_s, np.nan),
+            "wait_s": wait_s,
             "outcome": named([outcome.name.lower() for outcome in Outcome], visits["outcome"]),
         }
     )
 
 
-def totals(terminal: Terminal, world: World) -> dict[str, float]:
-    """What became of those whose flights are scheduled in the period, and their mean wait in each stage."""
+def totals(terminal: Terminal, world: World, waits: Waits | None = None) -> dict[str, float]:
+    """What became of those whose flights are scheduled in the period: their waits, and their stops."""
     counted = world.flights["in_period"][world.passengers["flight"]]
     status = world.passengers["status"][counted]
-    figures = {
-        "passengers": float(np.sum(status != Status.EXPECTED)),
-        "boarded": float(np.sum(status == Status.BOARDED)),
-        "missed": float(np.sum(status == Status.MISSED)),
-        "inside": float(np.sum((status > Status.EXPECTED) & (status < Status.BOARDED))),
+    figures: dict[str, Any] = {
+        "passengers": np.sum(status != Status.EXPECTED),
+        "boarded": np.sum(status == Status.BOARDED),
+        "missed": np.sum(status == Status.MISSED),
+        "inside": np.sum((status > Status.EXPECTED) & (status < Status.BOARDED)),
     }
-    visits = _visits(world)
-    since_s, wait_s = _waits(world)
-    waited = (since_s < NEVER) & counted[visits["passenger"]]
+    waits, kinds = waits or waits_of(world), np.array([facility.kind for facility in terminal.facilities])
     for stage in terminal.stages:
-        waits_s = wait_s[waited & np.isin(visits["facility"], terminal.of_kind(stage.process))]
-        figures[f"{stage.id}_wait_min"] = float(waits_s.mean() / 60) if len(waits_s) else 0.0
-    return figures
+        wait_min = waits.wait_s[counted[waits.passenger] & (kinds == stage.process)[waits.facility]] / 60
+        wait_min = wait_min if len(wait_min) else np.zeros(1)
+        figures |= {
+            f"{stage.id}_wait_min": wait_min.mean(),
+            f"{stage.id}_p95_wait_min": np.quantile(wait_min, 0.95, method="inverted_cdf"),
+            f"{stage.id}_max_wait_min": wait_min.max(),
+            f"{stage.id}_within_target": np.mean(wait_min <= terminal.standard(stage.process).target_min),
+        }
+    visits, everyone = visits_of(world), max(1, int(figures["passengers"]))
+    is_served = counted[visits["passenger"]] & (visits["served_s"] < NEVER)
+    for kind in filter(terminal.of_kind, STOP_KINDS):
+        stops = np.flatnonzero(is_served & (kinds == kind)[visits["facility"]])
+        figures[f"{kind}_share"] = np.count_nonzero(np.bincount(visits["passenger"][stops])) / everyone
+        figures[f"{kind}_min"] = (
+            np.sum(visits["served_s"][stops] - visits["started_s"][stops]) / 60 / everyone
+        )
+    return {name: float(value) for name, value in figures.items()}
 
 
 def shares(terminal: Terminal, world: World) -> dict[tuple[str, str], float]:
     """By (kind, facility): the share who make each kind of stop, and each facility's share of a process."""
-    visits = _visits(world)
+    visits = visits_of(world)
     served = visits[visits["served_s"] < NEVER]
     found = {}
     for kind in STOP_KINDS:
@@ -73,14 +88,3 @@ def shares(terminal: Terminal, world: World) -> dict[tuple[str, str], float]:
         for index in facilities:
             found[stage.process, terminal.facilities[index].id] = uses[index] / max(1, uses[facilities].sum())
     return found
-
-
-def _visits(world: World) -> Records:
-    return world.visits[: world.clock["visits"]]
-
-
-def _waits(world: World) -> tuple[np.ndarray, np.ndarray]:
-    visits = _visits(world)
-    since_s, wait_s = np.empty(len(visits)), np.empty(len(visits))
-    find_waits(visits, float(world.clock["now_s"]), since_s, wait_s)
-    return since_s, wait_s

@@ -1,13 +1,13 @@
 """How many passengers a seat brings, and when they show up."""
 
-from datetime import datetime
+from datetime import datetime, time
 from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 from scipy.special import ndtr, ndtri
 
-from terminal_sim.study.documents import Frozen
+from terminal_sim.study.documents import Fraction, Frozen
 
 EARLIEST_MIN = 300.0
 LATEST_MIN = 20.0
@@ -55,9 +55,18 @@ class ShowUp(Frozen):
 class AssumedDemand(Frozen):
     """The terminal file's demand. It holds for every zone whose demand has not been fitted."""
 
-    load_factor: Annotated[float, Field(gt=0, le=1)] = 0.835
+    load_factor: Annotated[Fraction, Field(gt=0, le=1)] = 0.835
     show_up: ShowUp = ShowUp()
     show_up_international: ShowUp = ShowUp(median_min=120)
+    show_up_early: ShowUp | None = None
+    """For domestic flights that leave by `early_until`."""
+    early_until: time = time(8)
+
+    def show_up_for(self, scheduled: datetime, international: bool) -> ShowUp:
+        if international:
+            return self.show_up_international
+        is_early = scheduled.time() <= self.early_until.replace(tzinfo=None)
+        return self.show_up_early if self.show_up_early and is_early else self.show_up
 
 
 class CountError(Frozen):
@@ -65,11 +74,14 @@ class CountError(Frozen):
 
     day_sd: Annotated[float, Field(ge=0, le=2)] = 0
     hour_sd: Annotated[float, Field(ge=0, le=2)] = 0
+    hourly_sd: Annotated[tuple[Annotated[float, Field(ge=0, le=2)], ...], Hourly] | None = None
+    """By hour of the day, in place of `hour_sd`. Quiet hours stray further."""
 
     def factors(self, rng: np.random.Generator) -> np.ndarray:
         """One day's 24 hourly multipliers, with a mean of one."""
-        logs = self.day_sd * rng.normal() + self.hour_sd * rng.normal(size=24)
-        return np.exp(logs - (self.day_sd**2 + self.hour_sd**2) / 2)
+        hour_sd = np.array(self.hourly_sd or self.hour_sd)
+        logs = self.day_sd * rng.normal() + hour_sd * rng.normal(size=24)
+        return np.exp(logs - (self.day_sd**2 + hour_sd**2) / 2)
 
 
 class ZoneDemand(Frozen):

@@ -1,12 +1,13 @@
 """YAML files as validated values, with errors that name the line."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from terminal_sim.errors import InputError, choices
 from terminal_sim.files import read_text
@@ -21,6 +22,15 @@ class Frozen(BaseModel):
     """A value that cannot change, and in which a misspelt key is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given if isinstance(given, dict) else ():
+            if key not in keys:
+                raise Fault((key,), f"'{key}' is not a key here. {choices(key, keys)}")
+        return given
 
 
 class Fault(ValueError):
@@ -37,10 +47,15 @@ def spelling(name: str) -> str:
 
 
 def plain_name(name: str) -> str:
-    """Names end up in CSV files, where a spreadsheet would run some as formulas."""
-    if not name or name[0] in "=+-@" or not name.isprintable():
-        raise ValueError(f"{name!r} cannot be a name. Start it with a letter or a digit.")
+    if not name or not name.isprintable():
+        raise ValueError(f"{name!r} cannot be a name. Use one line of visible characters.")
     return name
+
+
+def _fraction(given: Any) -> Any:
+    if isinstance(given, str) and re.fullmatch(r"[+-]?\d+(\.\d+)? *%", given.strip()):
+        return float(given.strip("% ")) / 100
+    return given
 
 
 def _known_format(version: int) -> int:
@@ -50,15 +65,22 @@ def _known_format(version: int) -> int:
 
 
 Name = Annotated[str, AfterValidator(plain_name)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
+Fraction = Annotated[float, BeforeValidator(_fraction)]
+"""0.9 or 90%."""
 Format = Annotated[int, AfterValidator(_known_format)]
 
 
-def read_document[T: BaseModel](path: Path, schema: type[T], context: Any = None) -> T:
+def read_document[T: BaseModel](path: Path, schema: type[T]) -> T:
     """Read a YAML file. Every scalar is text until the schema says otherwise, so 10:00 is never 600."""
+    return read_with_lines(path, schema)[0]
+
+
+def read_with_lines[T: BaseModel](path: Path, schema: type[T]) -> tuple[T, dict[Location, int]]:
     lines: dict[Location, int] = {(): 1}
     try:
         root = yaml.compose(read_text(path), yaml.BaseLoader)
-        return schema.model_validate({} if root is None else _unfold(root, (), lines), context=context)
+        return schema.model_validate({} if root is None else _unfold(root, (), lines)), lines
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
@@ -69,9 +91,7 @@ def read_document[T: BaseModel](path: Path, schema: type[T], context: Any = None
     except Fault as fault:
         location, message = fault.location, str(fault)
     except ValidationError as invalid:
-        errors = invalid.errors()
-        misspelt = [error for error in errors if error["type"] == "extra_forbidden"]
-        location, message = _explain((misspelt or errors)[0], schema)
+        location, message = _explain(invalid.errors()[0])
     while location not in lines:
         location = location[:-1]
     raise InputError(f"{path}, line {lines[location]}: {message}")
@@ -95,7 +115,7 @@ def _unfold(node: yaml.Node, location: Location, lines: dict[Location, int]) -> 
     return values
 
 
-def _explain(error: Mapping[str, Any], schema: type[BaseModel]) -> tuple[Location, str]:
+def _explain(error: Mapping[str, Any]) -> tuple[Location, str]:
     location = error["loc"]
     key = next((part for part in reversed(location) if isinstance(part, str)), "the file")
     cause = error.get("ctx", {}).get("error")
@@ -103,20 +123,9 @@ def _explain(error: Mapping[str, Any], schema: type[BaseModel]) -> tuple[Locatio
         return (*location, *getattr(cause, "location", ())), str(cause)
     if error["type"] == "missing":
         return location, f"'{key}' is missing. Add it."
-    if error["type"] == "extra_forbidden":
-        return location, f"'{key}' is not a key here. {choices(key, _keys(schema, location[:-1]))}"
     if error["type"] in ("model_type", "dict_type"):
         return location, f"{key} should hold keys with values, as in {{key: value}}."
     if error["type"] == "tuple_type":
         return location, f"{key} should be a list, as in [one, two]."
     found = f", not '{error['input']}'" if isinstance(error["input"], str) else ""
     return location, f"{key}: {error['msg'][0].lower()}{error['msg'][1:]}{found}."
-
-
-def _keys(schema: Any, location: Location) -> list[str]:
-    """The keys that the schema allows at a place in the document."""
-    while not (isinstance(schema, type) and issubclass(schema, BaseModel)):
-        schema = schema.__args__[0]
-    fields = {field.alias or name: field.annotation for name, field in schema.model_fields.items()}
-    path = [part for part in location if isinstance(part, str)]
-    return _keys(fields[path[0]], tuple(path[1:])) if path else list(fields)

@@ -2,31 +2,57 @@
 
 import math
 import re
-from datetime import datetime
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from terminal_sim.errors import InputError, choices
-from terminal_sim.study.cells import DateOrder, local_times, numbers, yes_or_no
+from terminal_sim.errors import choices, some
+from terminal_sim.study.aircraft import MAX_SEATS, Aircraft
+from terminal_sim.study.cells import numbers, yes_or_no
+from terminal_sim.study.dates import DATE_PARTS, with_date
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.layout import Layout
-from terminal_sim.study.tables import Table, is_blank, read_table
+from terminal_sim.study.schedule import dated, departures
+from terminal_sim.study.tables import Reading, Table, is_blank, read_table
 from terminal_sim.study.terminal import Terminal
 
-MAX_SEATS = 2_000
+
+def _usual(names: str) -> list[str]:
+    return names.split(", ")
+
 
 COLUMNS = {
-    "flight": ["flight", "flight no", "flight nr", "flight number", "flight id"],
-    "airline": ["airline", "carrier"],
-    "date": ["date", "flight date", "departure date"],
-    "time": ["std", "scheduled departure", "sched dep time", "departure time", "departure", "time"],
-    "seats": ["seats", "seat capacity", "capacity"],
-    "load_factor": ["load_factor"],
+    "flight": _usual(
+        "flight, flight no, flight nr, flight number, flight num, flight id, flt, flt no, op carrier fl num"
+    ),
+    "airline": _usual("airline, carrier, airline code, op carrier, op unique carrier"),
+    "date": _usual("date, flight date, departure date, dep date, fl date"),
+    **DATE_PARTS,
+    "std": _usual(
+        "std, sobt, scheduled departure, scheduled departure time, sched dep time, crs dep time, "
+        "scheduled time, scheduled, departure time, dep time, departure, time"
+    ),
+    "weekdays": _usual(
+        "weekdays, days of operation, operating days, days, frequency, day of week, weekday, dow"
+    ),
+    "valid_from": _usual("valid from, effective from, start date, first day"),
+    "valid_to": _usual("valid to, valid until, effective to, end date, last day"),
+    "seats": _usual("seats, seat capacity, capacity, total seats"),
+    "aircraft": _usual("aircraft type, aircraft, equipment, ac type"),
+    "passengers": _usual("passengers, pax, booked"),
+    "load_factor": _usual("load factor, lf"),
     "zone": ["zone"],
-    "international": ["international"],
-    "cancelled": ["cancelled", "canceled"],
-    "status": ["status"],
-    "delay_min": ["delay_min", "delay minutes", "delay"],
+    "international": _usual("international, intl, dom/int, int/dom, d/i"),
+    "cancelled": _usual("cancelled, canceled"),
+    "status": _usual("status, remarks"),
+    "cargo": _usual("cargo, freighter"),
+    "service": _usual("service type, flight type, type"),
+    "direction": _usual("a/d, arr/dep, dep/arr, arrival/departure, direction, movement"),
+    "origin": ["origin"],
+    "destination": _usual("destination, dest"),
+    "delay_min": _usual("delay_min, delay minutes, dep delay, delay"),
 }
 
 
@@ -40,6 +66,9 @@ class Flight(NamedTuple):
     international: bool
     allowed: frozenset[str]
     """Facility ids. A kind of facility of which none is named is not limited."""
+    growth: float = 1
+    earlier_s: float = 0
+    """A scenario's: how many times as many passengers come, and how much sooner."""
 
     def relative_load(self, usual: float) -> float:
         """How full it is beside a flight at the usual load factor."""
@@ -54,57 +83,104 @@ class Flight(NamedTuple):
         return self.scheduled_s + self.delay_s
 
 
-def read_flights(path: Path, layout: Layout, order: DateOrder | None) -> tuple[list[Flight], list[str]]:
-    """The flights that operate, in order of schedule, and notices about the rows left out."""
-    terminal = layout.terminal
-    limits = {f"use {stage.process}": [stage.process] for stage in terminal.stages}
-    table = read_table(path, COLUMNS | limits, required=[["flight"], ["time"], ["seats"]])
-    flags = zip(yes_or_no(table, "cancelled"), table.cells("status"), strict=True)
-    cancelled = {
-        record for record, (flag, status) in enumerate(flags) if flag or "cancel" in status.casefold()
-    }
-    notices = [
-        *table.notices,
-        *([f"{path.name}: left out, as cancelled: {len(cancelled):,} flights."] if cancelled else []),
-    ]
-    table = table.without(cancelled)
-    if not len(table):
-        raise InputError(f"{path}: every flight is cancelled. Add one that operates.")
+def read_flights(
+    path: Path, layout: Layout, reading: Reading, days: Sequence[date], aircraft: Path
+) -> tuple[list[Flight], Table]:
+    """The departures in order of schedule, and the table that they came from, with its notices.
 
-    times = local_times(table, "time", terminal.timezone, order)
-    seats = numbers(table, "seats", 0, MAX_SEATS)
-    load_factors = [None if math.isnan(own) else own for own in numbers(table, "load_factor", 0, 1)]
+    `days` are those of a schedule without dates, and `aircraft` gives the seats that it lacks.
+    """
+    terminal = layout.terminal
+    limits = {stage.process: [stage.process] for stage in terminal.stages if stage.process not in COLUMNS}
+    table = read_table(path, COLUMNS | limits, reading)
+    for group in (["flight"], ["std", "date"], ["seats", "aircraft", "passengers"]):
+        table.require(*group)
+    if "std" not in table.columns and ":" in table.cells("date")[0]:
+        table = table.with_columns(std=table.cells("date"))
+    table.require("std")
+    table, times = dated(departures(with_date(table), terminal), terminal, days)
+    table, seats, load_factors = _seats(table, aircraft)
     delays_min = numbers(table, "delay_min", -1440, 7 * 1440)
-    international = yes_or_no(table, "international")
-    zones = table.parse(table.cells("zone"), lambda cell: _zone(cell, terminal))
+    international = yes_or_no(table, "international", yes=("i", "int", "intl"), no=("d", "dom", "domestic"))
+    zones = table.parse(table.cells("zone"), lambda cell: zone_named(cell, terminal))
     allowed = _allowed(table, zones, international, layout)
 
-    flights: dict[tuple[float, str], Flight] = {}
+    flights: dict[tuple[float, str], tuple[int, Flight]] = {}
+    repeats = []
     for record, (airline, number) in enumerate(
         zip(table.cells("airline"), table.cells("flight"), strict=True)
     ):
         if not number:
             raise table.error(record, "the flight has no name. Fill it in.")
-        if not seats[record].is_integer():
-            raise table.error(record, "seats must be a whole number. Fill it in.")
+        number = re.sub(r"^(\d+)\.0$", r"\1", number)
         flight = Flight(
             name=f"{airline} {number}".strip() if number.isdigit() else number,
             scheduled=times[record],
             delay_s=60 * delays_min[record] if delays_min[record] > 0 else 0,
-            seats=int(seats[record]),
+            seats=seats[record],
             load_factor=load_factors[record],
             zone=zones[record],
             international=international[record],
             allowed=allowed[record],
         )
-        if flights.setdefault((flight.scheduled_s, spelling(flight.name)), flight) is not flight:
+        first, known = flights.setdefault((flight.scheduled_s, flight_key(flight.name)), (record, flight))
+        if known._replace(name=flight.name) != flight:
             raise table.error(
-                record, f"{flight.name} at {flight.scheduled:%Y-%m-%d %H:%M} stands twice. Remove one."
+                record,
+                f"{flight.name} at {flight.scheduled:%Y-%m-%d %H:%M} stands twice, with other details "
+                f"in row {table.rows[first]}. Remove one.",
             )
-    return [flights[key] for key in sorted(flights)], notices
+        repeats.append(first != record)
+    table = _noting_codeshares(table, [record for record, _ in flights.values()], times, seats)
+    return [flights[key][1] for key in sorted(flights)], table.skipping(repeats, "as repeats")
 
 
-def _zone(cell: str, terminal: Terminal) -> str:
+def flight_key(name: str) -> str:
+    """XA 101 and xa101 are one flight."""
+    return spelling(name).replace(" ", "")
+
+
+def _seats(table: Table, path: Path) -> tuple[Table, list[int], list[float | None]]:
+    """Each flight's seats, and its own load factor if it has one."""
+    seats, booked = (numbers(table, column, 0, MAX_SEATS) for column in ("seats", "passengers"))
+    unknown = [math.isnan(one) and math.isnan(other) for one, other in zip(seats, booked, strict=True)]
+    types = [cell * lacks for cell, lacks in zip(table.cells("aircraft"), unknown, strict=True)]
+    if any(types):
+        aircraft = Aircraft(path)
+        typical = table.parse(types, lambda name: aircraft.seats(name) if name else math.nan)
+        seats = [usual if name else own for own, usual, name in zip(seats, typical, types, strict=True)]
+        used = {name: f"{name} {usual:.0f}" for name, usual in zip(types, typical, strict=True) if name}
+        table = table.noting(
+            f"seats are assumed from the table of aircraft types: {some(used.values())}. "
+            "To change them, edit the study's aircraft.csv."
+        )
+    load_factors: list[float | None] = []
+    for record, own in enumerate(numbers(table, "load_factor", 0, 1)):
+        if math.isnan(seats[record]) and not math.isnan(booked[record]):
+            seats[record] = float(math.ceil(booked[record]))
+        if not seats[record].is_integer():
+            raise table.error(record, "seats must be a whole number. Fill it in.")
+        if booked[record] > 1.1 * seats[record]:  # infants have no seat
+            raise table.error(record, "there are more passengers than seats. Correct one of them.")
+        own = own if math.isnan(booked[record]) else booked[record] / max(1, seats[record])
+        load_factors.append(None if math.isnan(own) else own)
+    return table, [int(one) for one in seats], load_factors
+
+
+def _noting_codeshares(table: Table, records: list[int], times: list[datetime], seats: list[int]) -> Table:
+    places = table.cells("destination")
+    trips = {n: (times[n], spelling(places[n]), seats[n]) for n in records if not is_blank(places[n])}
+    how_often = Counter(trips.values())
+    rows = dict.fromkeys(str(table.rows[n]) for n, trip in trips.items() if how_often[trip] > 1)
+    if not rows:
+        return table
+    return table.noting(
+        f"some flights share their time, destination and seats: row {some(rows)}. "
+        "All are counted. If they are codeshares, keep one row of each."
+    )
+
+
+def zone_named(cell: str, terminal: Terminal) -> str:
     zones = {spelling(zone): zone for zone in terminal.zones}
     if spelling(cell) in zones:
         return zones[spelling(cell)]
@@ -124,15 +200,18 @@ def _allowed(
 
     def allowed(limits: tuple[Any, ...]) -> frozenset[str]:
         zone, is_international, *cells = limits
-        facilities = _facilities(terminal, zone, dict(zip(kinds, cells, strict=True)))
-        _require_route(layout, facilities, is_international)
+        try:
+            facilities = allowed_facilities(terminal, zone, dict(zip(kinds, cells, strict=True)))
+        except ValueError as error:
+            raise ValueError(f"{error} To ignore such a column, pass --skip and its header.") from None
+        require_route(layout, facilities, is_international)
         return facilities
 
-    columns = (table.cells(f"use {kind}") for kind in kinds)
+    columns = (table.cells(kind) for kind in kinds)
     return table.parse(list(zip(zones, international, *columns, strict=True)), allowed)
 
 
-def _facilities(terminal: Terminal, zone: str, cells: dict[str, str]) -> frozenset[str]:
+def allowed_facilities(terminal: Terminal, zone: str, cells: dict[str, str]) -> frozenset[str]:
     in_zone = [
         facility for name in terminal.zones.get(zone, ()) for facility in terminal.facilities_named(name)
     ]
@@ -149,7 +228,7 @@ def _facilities(terminal: Terminal, zone: str, cells: dict[str, str]) -> frozens
     return frozenset(allowed)
 
 
-def _require_route(layout: Layout, allowed: frozenset[str], international: bool) -> None:
+def require_route(layout: Layout, allowed: frozenset[str], international: bool) -> None:
     for passenger_type in layout.terminal.passenger_types:
         if passenger_type.share_of(international) and not layout.route(passenger_type, allowed).entrances:
             raise ValueError(

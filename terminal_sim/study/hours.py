@@ -31,12 +31,11 @@ def _read_time(value: Any) -> time | datetime:
 When = Annotated[time | datetime, PlainValidator(_read_time)]
 
 
-class Window(Frozen):
+class Within(Frozen):
     """A span that recurs daily or has dates. Without an end it runs to midnight or, if dated, for good."""
 
     start: When | None = Field(default=None, alias="from")
     end: When | None = Field(default=None, alias="to")
-    servers: Servers | None = None
 
     @model_validator(mode="after")
     def _ends_agree(self) -> Self:
@@ -66,6 +65,28 @@ class Window(Frozen):
                 moment_s(self.start, zone) if self.start else float("-inf"),
                 moment_s(self.end, zone) if self.end else float("inf"),
             )
+
+
+class Window(Within):
+    servers: Servers | None = None
+
+
+class Retiming(NamedTuple):
+    """For a while, a facility's service time becomes `service_s` + `factor` times what it was."""
+
+    facility: str
+    start_s: float
+    end_s: float
+    service_s: float
+    factor: float
+
+
+class Barrier(NamedTuple):
+    """Closes the link between two areas for a while."""
+
+    link: frozenset[str]
+    start_s: float
+    end_s: float
 
 
 class Opening(NamedTuple):

@@ -4,6 +4,7 @@ A *place* is where someone can stand. Each area is one. A checkpoint's area has 
 its lanes, where its one-way links start. Only being served leads there, so no walk passes a checkpoint.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +13,8 @@ import networkx as nx
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
-from terminal_sim.study.terminal import PassengerType, Terminal
+from terminal_sim.study.parts import PassengerType
+from terminal_sim.study.terminal import Terminal
 
 
 class Route(NamedTuple):
@@ -44,12 +46,13 @@ class Layout:
         options = []
         for stage in stages:
             every = terminal.of_kind(terminal.stages[stage].process)
-            options.append([index for index in every if terminal.facilities[index].id in allowed] or every)
+            named = [index for index in every if terminal.facilities[index].id in allowed] or every
+            options.append([index for index in named if terminal.facilities[index].serves(passenger_type)])
         onward_s = np.full(len(terminal.facilities), np.inf)
         onward_s[options[-1]] = 0
         for later, earlier in pairwise(reversed(options)):
             walks_s = self.walk_s[np.ix_(self.exit[earlier], self.front[later])]
-            onward_s[earlier] = (walks_s + onward_s[later]).min(axis=1)
+            onward_s[earlier] = (walks_s + onward_s[later]).min(axis=1, initial=np.inf)
         doors = [terminal.area_index[area] for area in passenger_type.entrances]
         journeys_s = self.walk_s[np.ix_(doors, self.front[options[0]])] + onward_s[options[0]]
         usable = np.isfinite(journeys_s).any(axis=1)
@@ -69,7 +72,10 @@ class Layout:
                 processes = [f for f in processes if np.isfinite(route.onward_s[f])]
                 leads_on = np.isfinite(self.walk_s[np.ix_(self.exit, self.front[processes])]).any(axis=1)
                 stops = [
-                    f for kind in stage.stops for f in terminal.of_kind(kind) if reached[f] & leads_on[f]
+                    f
+                    for kind in stage.stops
+                    for f in terminal.of_kind(kind)
+                    if reached[f] and leads_on[f] and terminal.facilities[f].serves(passenger_type)
                 ]
                 found |= {(index, False, f) for f in processes} | {(index, True, f) for f in stops}
                 places = self.exit[processes]
@@ -90,6 +96,26 @@ def area_graph(terminal: Terminal) -> nx.DiGraph:
 
 def lay_out(terminal: Terminal) -> Layout:
     """Work out every walk. Raises ValueError for a terminal that passengers could not get through."""
+    layout, places = _walks(terminal, ())
+    for place in range(len(terminal.areas), len(places)):
+        front = layout.area_of_place[place]
+        area = terminal.areas[front].id
+        if not places.out_degree(place):
+            raise ValueError(f"no one-way link leads on from the checkpoint '{area}'. Add one.")
+        if np.isfinite(layout.walk_s[place, front]):
+            path = nx.shortest_path(places, place, front)
+            way = " > ".join(terminal.areas[layout.area_of_place[step]].id for step in path)
+            raise ValueError(f"passengers could walk back round '{area}' ({way}). Remove a link.")
+    _require_reachable(layout)
+    return layout
+
+
+def detour(terminal: Terminal, closed: Collection[frozenset[str]]) -> Layout:
+    """The same places, with the walks that are left when the links between some pairs of areas are closed."""
+    return _walks(terminal, closed)[0]
+
+
+def _walks(terminal: Terminal, closed: Collection[frozenset[str]]) -> tuple[Layout, nx.DiGraph]:
     barriers = {stage.process for stage in terminal.stages if stage.one_way}
     checkpoints = dict.fromkeys(f.area for f in terminal.facilities if f.kind in barriers)
     index = terminal.area_index
@@ -99,6 +125,8 @@ def lay_out(terminal: Terminal) -> Layout:
     places = nx.DiGraph()
     places.add_nodes_from(range(len(index) + len(behind)))
     for start, end, length_m in areas.edges(data="length_m"):
+        if frozenset((start, end)) in closed:
+            continue
         leads_out = start in behind and not areas.has_edge(end, start)
         places.add_edge(behind[start] if leads_out else index[start], index[end], weight=length_m)
         if end in behind and not leads_out:  # whoever has not been served can turn back
@@ -114,15 +142,7 @@ def lay_out(terminal: Terminal) -> Layout:
         front=np.array([index[f.area] for f in terminal.facilities]),
         exit=np.array([behind[f.area] if f.kind in barriers else index[f.area] for f in terminal.facilities]),
     )
-    for area, place in behind.items():
-        if not places.out_degree(place):
-            raise ValueError(f"no one-way link leads on from the checkpoint '{area}'. Add one.")
-        if np.isfinite(layout.walk_s[place, index[area]]):
-            path = nx.shortest_path(places, place, index[area])
-            way = " > ".join(terminal.areas[layout.area_of_place[step]].id for step in path)
-            raise ValueError(f"passengers could walk back round '{area}' ({way}). Remove a link.")
-    _require_reachable(layout)
-    return layout
+    return layout, places
 
 
 def _require_reachable(layout: Layout) -> None:
@@ -133,7 +153,7 @@ def _require_reachable(layout: Layout) -> None:
             if terminal.area_index[entrance] not in usable:
                 raise ValueError(
                     f"no gate can be reached by '{passenger_type.id}' passengers from '{entrance}' through "
-                    f"{', '.join(passenger_type.stages)}. Add the missing link."
+                    f"{', '.join(passenger_type.stages)}. Add the missing link, or check 'only_for'."
                 )
     used = {facility for _, facility in layout.actions()}
     wanted = {

@@ -1,30 +1,29 @@
 """A study: a terminal, its flights and its scenarios."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cached_property
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 
-from terminal_sim import files
 from terminal_sim.errors import InputError, choices
 from terminal_sim.files import PathLike
-from terminal_sim.study.cells import YEARS, DateOrder
-from terminal_sim.study.clock import Grid, days_between, local_time, midnight_s, span_in_words
+from terminal_sim.study.clock import Grid, days_between, local_time, span_in_words
 from terminal_sim.study.demand import EARLIEST_MIN
-from terminal_sim.study.documents import read_document
-from terminal_sim.study.flights import Flight, read_flights
-from terminal_sim.study.hours import Opening
-from terminal_sim.study.layout import Layout, area_graph, lay_out
-from terminal_sim.study.scenario import Scenario, read_openings, read_scenario
+from terminal_sim.study.flights import Flight
+from terminal_sim.study.hours import Barrier, Opening, Retiming
+from terminal_sim.study.layout import Layout, area_graph, detour
+from terminal_sim.study.scenario import Scenario, combined, read_scenario
+from terminal_sim.study.tables import Reading
 from terminal_sim.study.terminal import Terminal
 
 MAX_DAYS = 800
 MAX_CELLS = 50_000_000
-
-# A wheel holds the bundled studies inside the package; a checkout, beside it.
-BUNDLED = next(folder / "data" for folder in Path(__file__).parents[1:3] if (folder / "data").is_dir())
+MAX_DETOURS = 50
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,10 +37,16 @@ class Study:
     openings: tuple[Opening, ...]
     start_s: float
     end_s: float
-    date_order: DateOrder | None
+    is_fixed: tuple[bool, bool]
+    """Whether the user chose the period's start, and its end. If not, they follow the flights."""
+    reading: Reading
     inputs: dict[str, str]
     """The SHA-256 of each file read."""
+    headers: dict[str, dict[str, str]]
+    """By table read, the header that was taken for each column."""
     notices: tuple[str, ...]
+    retimings: tuple[Retiming, ...] = ()
+    barriers: tuple[Barrier, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Study of {self.terminal.name}: {len(self.flights):,} flights>"
@@ -55,13 +60,41 @@ class Study:
         """The areas and links. Nodes have `name`, `floor_m2` and `pos`; edges have `length_m`."""
         return area_graph(self.terminal)
 
-    @property
+    @cached_property
+    def by_departure(self) -> list[Flight]:
+        """The flights in the order in which the engine numbers them."""
+        return sorted(self.flights, key=lambda flight: flight.departure_s)
+
+    @cached_property
+    def detours(self) -> tuple[list[Layout], list[tuple[float, int]]]:
+        """The usual layout, then one for each set of closed links; and from when each is in force."""
+        sets: dict[frozenset[frozenset[str]], int] = {frozenset(): 0}
+        steps = []
+        for moment_s in sorted({-np.inf, *(s for one in self.barriers for s in (one.start_s, one.end_s))}):
+            closed = frozenset(one.link for one in self.barriers if one.start_s <= moment_s < one.end_s)
+            steps.append((moment_s, sets.setdefault(closed, len(sets))))
+        if len(sets) > MAX_DETOURS:
+            raise InputError(
+                f"Links close in over {MAX_DETOURS} different combinations. Simplify the scenario."
+            )
+        return [self.layout, *(detour(self.terminal, closed) for closed in list(sets)[1:])], steps
+
+    @cached_property
     def longest_lead_s(self) -> float:
         """Nobody comes earlier than this before a scheduled departure."""
         demand = self.terminal.demand
-        return 60 * max(
-            EARLIEST_MIN, *demand.show_up.percent_by_min, *demand.show_up_international.percent_by_min, 0
-        )
+        curves = [demand.show_up, demand.show_up_international, demand.show_up_early]
+        curves += [kind.show_up for kind in self.terminal.passenger_types]
+        longest_min = max([EARLIEST_MIN, *(end for curve in curves if curve for end in curve.percent_by_min)])
+        return 60 * longest_min + max([0, *(flight.earlier_s for flight in self.flights)])
+
+    @property
+    def flown_span_s(self) -> tuple[float, float]:
+        """The whole hours from when the first passenger may come to the last departure."""
+        first_s = min(flight.scheduled_s for flight in self.flights) - self.longest_lead_s
+        last_s = max(flight.departure_s for flight in self.flights)
+        hours = Grid.covering(first_s, last_s + 1, 3600, self.terminal.timezone)
+        return hours.start_s, hours.end_s
 
     @property
     def days(self) -> list[date]:
@@ -74,12 +107,14 @@ class Study:
     def assumed_passengers(self, flights: Iterable[Flight]) -> float:
         """On those of the flights that leave in the period, going by the terminal file."""
         usual = self.terminal.demand.load_factor
-        return usual * sum(f.seats * f.relative_load(usual) for f in flights if self.departs_in_period(f))
+        return usual * sum(
+            f.seats * f.relative_load(usual) * f.growth for f in flights if self.departs_in_period(f)
+        )
 
     def departs_in_period(self, flight: Flight) -> bool:
         return self.start_s <= flight.scheduled_s < self.end_s
 
-    def idle_notice(self, name: str, openings: Iterable[Opening]) -> tuple[str, ...]:
+    def idle_notice(self, name: str, openings: Iterable[Opening | Retiming | Barrier]) -> tuple[str, ...]:
         """A warning if there are openings, and all lie outside the period."""
         inside = [opening.start_s < self.end_s and self.start_s < opening.end_s for opening in openings]
         if any(inside) or not inside:
@@ -105,119 +140,16 @@ class Study:
             raise InputError(f"That makes over {MAX_CELLS:,} counts. Use a longer --interval or fewer days.")
         return grid
 
-    def scenario(self, name: PathLike | None) -> Scenario:
-        """A scenario of the study by its name, or any scenario file by its path."""
-        if name is None:
+    def scenario(self, name: PathLike | Sequence[PathLike] | None) -> Scenario:
+        """A scenario of the study by its name, or any file by its path. A list, or a+b, combines several."""
+        if not name:
             return self.scenarios["baseline"]
+        if isinstance(name, Sequence) and not isinstance(name, str):
+            return combined([self.scenario(one) for one in name])
         if str(name) in self.scenarios:
             return self.scenarios[str(name)]
-        if Path(name).is_file():
+        if os.path.isfile(name):  # noqa: PTH113 - unlike Path's, it says no to a name that is too long
             return read_scenario(Path(name), self.terminal)
+        if len(parts := [part.strip() for part in str(name).split("+")]) > 1 and all(parts):
+            return self.scenario(parts)
         raise InputError(f"'{name}' is neither a scenario nor a file. {choices(str(name), self.scenarios)}")
-
-
-def load_study(
-    study: PathLike,
-    *,
-    flights: PathLike | None = None,
-    openings: PathLike | None = None,
-    first_day: date | str | None = None,
-    last_day: date | str | None = None,
-    date_order: DateOrder | None = None,
-) -> Study:
-    """Read and validate a study.
-
-    Args:
-        study: A folder with `terminal.yaml`, `flights.csv` and `scenarios/`, or a bundled study's name.
-        flights: A schedule to use in place of the folder's own.
-        openings: An opening plan, which overrides the terminal's hours.
-        first_day: Start the period at this day's midnight, not when the first passenger may come.
-        last_day: End the period with this day, not with the last departure.
-        date_order: How to read dates such as 03/04/2026, here and in the study's counts.
-    """
-    if date_order not in (None, "day-first", "month-first"):
-        raise InputError(f"--date-order must be day-first or month-first, not '{date_order}'.")
-    folder = _find(study)
-    paths = {"terminal": folder / "terminal.yaml", "flights": Path(flights or folder / "flights.csv")}
-    terminal = read_document(paths["terminal"], Terminal)
-    try:
-        layout = lay_out(terminal)
-    except ValueError as error:
-        raise InputError(f"{paths['terminal']}: {error}") from None
-    schedule, notices = read_flights(paths["flights"], layout, date_order)
-    plan: list[Opening] = []
-    if openings:
-        paths["openings"] = Path(openings)
-        plan, plan_notices = read_openings(paths["openings"], terminal, date_order)
-        notices += plan_notices
-    scenarios = [read_scenario(path, terminal) for path in sorted(folder.glob("scenarios/*.y*ml"))]
-    whole = Study(
-        layout=layout,
-        flights=tuple(schedule),
-        scenarios={scenario.name: scenario for scenario in (Scenario(), *scenarios)},
-        openings=tuple(plan),
-        start_s=-float("inf"),
-        end_s=float("inf"),
-        date_order=date_order,
-        inputs={role: files.fingerprint(path) for role, path in paths.items()},
-        notices=tuple(notices),
-    )
-    loaded = _in_period(whole, _day(first_day, "--from"), _day(last_day, "--to"), paths["flights"])
-    return replace(loaded, notices=loaded.notices + loaded.idle_notice("The opening plan", plan))
-
-
-def init(folder: PathLike, *, example: str = "shuangliu", overwrite: bool = False) -> Path:
-    """Copy a bundled study into a folder, to edit it into your own."""
-    if example not in _bundled_names():
-        raise InputError(f"'{example}' is not a bundled study. {choices(example, _bundled_names())}")
-    files.require_free(Path(folder), overwrite=overwrite)
-    for path in (BUNDLED / example).rglob("*.*"):
-        files.write(Path(folder) / path.relative_to(BUNDLED / example), path.read_bytes())
-    return Path(folder)
-
-
-def _bundled_names() -> list[str]:
-    return sorted(path.parent.name for path in BUNDLED.glob("*/terminal.yaml"))
-
-
-def _find(study: PathLike) -> Path:
-    if (Path(study) / "terminal.yaml").is_file():
-        return Path(study)
-    if str(study) in _bundled_names():
-        return BUNDLED / study
-    raise InputError(
-        f"'{study}' is neither a folder with a terminal.yaml nor a bundled study "
-        f"({', '.join(_bundled_names())}). `terminal-sim init` makes such a folder."
-    )
-
-
-def _day(value: date | str | None, option: str) -> date | None:
-    try:
-        day = date.fromisoformat(value) if isinstance(value, str) else value
-        if day is None or day.year in YEARS:
-            return day and date(day.year, day.month, day.day)
-    except ValueError:
-        pass
-    raise InputError(f"{option} '{value}' is not a date. Write it like 2026-03-14.")
-
-
-def _in_period(study: Study, first: date | None, last: date | None, source: Path) -> Study:
-    if first and last and last < first:
-        raise InputError(f"--to {last} is before --from {first}. Swap them.")
-    zone = study.terminal.timezone
-    earliest_s = study.flights[0].scheduled_s - study.longest_lead_s
-    hours = Grid.covering(earliest_s, max(flight.departure_s for flight in study.flights) + 1, 3600, zone)
-    start_s = midnight_s(first, zone) if first else hours.start_s
-    end_s = midnight_s(last + timedelta(1), zone) if last else hours.end_s
-    study_in_period = study.during([(start_s, end_s)])
-    dates = f"{study.flights[0].scheduled:%Y-%m-%d} to {study.flights[-1].scheduled:%Y-%m-%d}"
-    if not any(map(study_in_period.departs_in_period, study_in_period.flights)):
-        raise InputError(
-            f"{source}: no flight leaves in the period. They run from {dates}: change --from and --to."
-        )
-    if end_s - start_s > MAX_DAYS * 86_400:
-        raise InputError(
-            f"{source}: the period is over {MAX_DAYS} days, with flights from {dates}. "
-            "Look for a mistyped year, or narrow it with --from and --to."
-        )
-    return study_in_period

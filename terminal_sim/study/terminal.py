@@ -2,147 +2,45 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from terminal_sim.errors import choices
 from terminal_sim.study.demand import AssumedDemand
-from terminal_sim.study.documents import Fault, Format, Frozen, Location, Name, spelling
-from terminal_sim.study.hours import Servers, Window
+from terminal_sim.study.documents import Fault, Format, Frozen, Location, Name, Names, spelling
+from terminal_sim.study.parts import (
+    EVERY_KIND,
+    STOP_KINDS,
+    Area,
+    Behaviour,
+    Boarding,
+    Facility,
+    Link,
+    PassengerType,
+    Speed,
+    Stage,
+)
+from terminal_sim.study.standards import HALL, Standard, standard_for
 
 MAX_AREAS = 2_000
 MAX_FACILITIES = 2_000
 
-STOP_KINDS = ("food", "shop", "restroom")
-"""The optional stops: the paper's services. Every other kind of facility is a stage's process."""
+MEASURABLE = ("distances", "floor space", "load factor", "show-up", "passenger types", "opening hours")
+"""What `measured` may list, besides facilities."""
 
-DEFAULTS_BY_KIND: dict[str, dict[str, float]] = {
-    "check-in": {"service_s": 150, "service_international_s": 180},
-    "security": {"service_s": 25, "service_international_s": 37, "passage_s": 95},
-    "gate": {"service_s": 8},
-    "food": {"service_s": 1200},
-    "shop": {"service_s": 480},
-    "restroom": {"service_s": 120},
-}
-
-Positive = Annotated[float, Field(gt=0, le=1e7)]
-NotNegative = Annotated[float, Field(ge=0, le=1e7)]
-Names = Annotated[tuple[Name, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
-
-
-class Area(Frozen):
-    id: Name
-    name: str = ""
-    floor_m2: Positive
-    x_m: float
-    y_m: float
-    inside: Name | None = None
-    background: NotNegative = 0
-
-
-class Link(Frozen):
-    start: Name = Field(alias="from")
-    end: Name = Field(alias="to")
-    length_m: Positive
-    one_way: bool = False
-
-
-class Facility(Frozen):
-    """Servers with one queue. A server is held for `service_s`; the passenger stays `passage_s` longer."""
-
-    id: Name
-    kind: Name
-    area: Name
-    servers: Servers
-    service_s: Positive
-    service_international_s: Positive | None = None
-    distribution: Literal["lognormal", "exponential", "fixed"] = "lognormal"
-    service_cv: Annotated[float, Field(ge=0, le=2)] = 0.5
-    passage_s: NotNegative = 0
-    queue_places: Annotated[int, Field(ge=0, le=10**7)] | None = None
-    open: tuple[Window, ...] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_defaults(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        defaults: dict[str, Any] = dict(DEFAULTS_BY_KIND.get(str(given.get("kind")), {}))
-        if "service_s" in given:
-            defaults.pop("service_international_s", None)
-        if "area" in given:
-            defaults["id"] = given["area"]
-        return defaults | given
-
-
-class Stage(Frozen):
-    """One step of the journey: a `process` that must be done, and the `stops` allowed before it."""
-
-    id: Name
-    process: Name
-    stops: Names = STOP_KINDS
-    one_way: bool = False
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_defaults(cls, given: Any) -> Any:
-        if not isinstance(given, dict) or "id" not in given:
-            return given
-        process = given.get("process", given["id"])
-        return {"process": process, "one_way": process == "security"} | given
-
-
-class PassengerType(Frozen):
-    id: Name
-    share: Annotated[float, Field(ge=0, le=1)]
-    stages: Annotated[Names, Field(min_length=1)]
-    entrances: Annotated[Names, Field(min_length=1)]
-    flights: Literal["all", "domestic", "international"] = "all"
-
-    def share_of(self, international: bool) -> float:
-        """Of the passengers on such a flight."""
-        return 0 if self.flights == ("domestic" if international else "international") else self.share
-
-
-class Boarding(Frozen):
-    """Minutes before departure."""
-
-    opens_min: Annotated[float, Field(ge=0, le=1440)] = 35
-    closes_min: Annotated[float, Field(ge=0, le=1440)] = 10
-
-    @model_validator(mode="after")
-    def _opens_first(self) -> Self:
-        if self.opens_min < self.closes_min:
-            raise ValueError("boarding closes before it opens. Make 'opens_min' the larger number.")
-        return self
-
-
-class Behaviour(Frozen):
-    """The settings that give a reward table its meaning. A fit keeps those that it was made with."""
-
-    free_time_min: tuple[Positive, Positive] = (50, 90)
-    queue_min: tuple[Positive, Positive] = (2, 8)
-    margin_min: NotNegative = 10
-    learner: Literal["maxq", "flat"] = "maxq"
-    rehearsals: Annotated[int, Field(ge=1, le=10_000)] = 24
-    alpha: Annotated[float, Field(gt=0, le=1)] = 1
-    gamma: Annotated[float, Field(gt=0, le=1)] = 1
-
-    @model_validator(mode="after")
-    def _thresholds_rise(self) -> Self:
-        if self.free_time_min[0] > self.free_time_min[1] or self.queue_min[0] > self.queue_min[1]:
-            raise ValueError("a pair of thresholds is out of order. Write the lower one first.")
-        return self
+_AMENDED = object()
 
 
 class Terminal(Frozen):
     format: Format = 1
     name: str
+    airport: str = ""
     timezone: ZoneInfo = ZoneInfo("UTC")
     assumptions: tuple[str, ...] = ()
-    walking_m_s: Annotated[float, Field(ge=0.1, le=10)] = 1.36
+    measured: Names = ()
+    walking_m_s: Speed = 1.36
     areas: Annotated[tuple[Area, ...], Field(min_length=1, max_length=MAX_AREAS)]
     links: tuple[Link, ...] = ()
     facilities: Annotated[tuple[Facility, ...], Field(min_length=1, max_length=MAX_FACILITIES)]
@@ -152,6 +50,16 @@ class Terminal(Frozen):
     boarding: Boarding = Boarding()
     demand: AssumedDemand = AssumedDemand()
     behaviour: Behaviour = Behaviour()
+    standards: dict[Name, Standard] = Field(default={})
+    columns: dict[Name, Names] = Field(default={})
+    skip: Names = ()
+
+    def amended(self, areas: Sequence[Area], links: Sequence[Link], facilities: Sequence[Facility]) -> Self:
+        """With a scenario's additions."""
+        values = {name: getattr(self, name) for name in type(self).model_fields}
+        for name, added in (("areas", areas), ("links", links), ("facilities", facilities)):
+            values[name] += tuple(added)
+        return self.model_validate(values, context=_AMENDED)
 
     @cached_property
     def area_index(self) -> dict[str, int]:
@@ -174,8 +82,29 @@ class Terminal(Frozen):
     def of_kind(self, kind: str) -> list[int]:
         return [index for index, facility in enumerate(self.facilities) if facility.kind == kind]
 
+    @property
+    def queue_kinds(self) -> list[str]:
+        """The kinds of desk and lane: every process but the gate."""
+        return [stage.process for stage in self.stages[:-1]]
+
+    @property
+    def desks_and_lanes(self) -> list[int]:
+        return [index for index, facility in enumerate(self.facilities) if facility.kind in self.queue_kinds]
+
+    def standard(self, kind: str) -> Standard:
+        return standard_for(kind, self.standards.get(kind))
+
+    def is_measured(self, facility: Facility) -> bool:
+        """Whether the file vouches for its capacity."""
+        return any(
+            facility in self.facilities_named(name) for name in self.measured if name not in MEASURABLE
+        )
+
+    def has_facility(self, name: str) -> bool:
+        return spelling(name) in self._facilities_by_spelling
+
     def facilities_named(self, name: str) -> list[Facility]:
-        """The facility with this id or, failing that, those in the area with it."""
+        """The facility with this id or, failing that, those in the area with it, or those of this kind."""
         if found := self._facilities_by_spelling.get(spelling(name)):
             return found
         known = [*self.facility_index, *(area for f in self.facilities for area in self.enclosing(f.area))]
@@ -183,7 +112,11 @@ class Terminal(Frozen):
 
     @cached_property
     def _facilities_by_spelling(self) -> dict[str, list[Facility]]:
-        return self._facilities_by_area | {spelling(facility.id): [facility] for facility in self.facilities}
+        by_kind: dict[str, list[Facility]] = {}
+        for facility in self.facilities:
+            by_kind.setdefault(spelling(facility.kind), []).append(facility)
+        by_id = {spelling(facility.id): [facility] for facility in self.facilities}
+        return by_kind | self._facilities_by_area | by_id
 
     @cached_property
     def _facilities_by_area(self) -> dict[str, list[Facility]]:
@@ -194,20 +127,28 @@ class Terminal(Frozen):
         return by_area
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _consistent(self, info: ValidationInfo) -> Self:
         for section in ("areas", "facilities", "stages", "passenger_types"):
             _require_unique(section, "id", [item.id for item in getattr(self, section)])
         self._check_areas()
-        self._check_ids()
+        if info.context is not _AMENDED:  # there, a name keeps the meaning that it had
+            self._check_ids()
         self._check_stages()
         self._check_passenger_types()
         for zone, names in self.zones.items():
-            for name in names:
-                try:
-                    self.facilities_named(name)
-                except ValueError as error:
-                    raise Fault(("zones", zone), str(error)) from None
+            self._check_facility_names(("zones", zone), names, "")
+        vouched = [name for name in self.measured if name not in MEASURABLE]
+        self._check_facility_names(("measured",), vouched, f" Or one of: {', '.join(MEASURABLE)}.")
+        for kind in self.standards:
+            _require_known(("standards", kind), "kind", [kind], [*(s.process for s in self.stages), HALL])
         return self
+
+    def _check_facility_names(self, location: Location, names: Iterable[str], also: str) -> None:
+        for name in names:
+            try:
+                self.facilities_named(name)
+            except ValueError as error:
+                raise Fault(location, f"{error}{also}") from None
 
     def _check_areas(self) -> None:
         for index, area in enumerate(self.areas):
@@ -216,6 +157,11 @@ class Terminal(Frozen):
         for index, area in enumerate(self.areas):
             if self.areas[self.area_index[self.enclosing(area.id)[-1]]].inside:
                 raise Fault(("areas", index), f"'{area.id}' ends up inside itself. Remove one 'inside'.")
+        taken = {spelling(area.id): area.id for area in self.areas}
+        for index, area in enumerate(self.areas):
+            for sensor in area.sensors:
+                if (owner := taken.setdefault(spelling(sensor), area.id)) != area.id:
+                    raise Fault(("areas", index), f"'{sensor}' already means '{owner}'. Rename the sensor.")
         for index, link in enumerate(self.links):
             _require_known(("links", index), "area", [link.start, link.end], self.area_index)
         for index, facility in enumerate(self.facilities):
@@ -241,13 +187,20 @@ class Terminal(Frozen):
                 raise Fault(("stages", index), f"'{stage.process}' is an optional stop. Put it in 'stops'.")
             if not self.of_kind(stage.process):
                 raise Fault(("stages", index), f"no facility is of kind '{stage.process}'. Add one.")
+        if self.stages[-1].closes_min:
+            raise Fault(("stages", len(processes) - 1), "the gate closes by 'closes_min' under 'boarding'.")
         if processes[-1] != "gate":
             raise Fault(("stages", len(processes) - 1), "the last stage must have 'process: gate'.")
 
     def _check_passenger_types(self) -> None:
         stages = [stage.id for stage in self.stages]
+        types = [kind.id for kind in self.passenger_types]
+        for index, facility in enumerate(self.facilities):
+            _require_known(("facilities", index, "only_for"), "passenger type", facility.only_for, types)
         for index, kind in enumerate(self.passenger_types):
             here = ("passenger_types", index)
+            kinds = [EVERY_KIND, *(facility.kind for facility in self.facilities)]
+            _require_known((*here, "service_factor"), "kind", kind.service_factor, kinds)
             _require_known((*here, "entrances"), "area", kind.entrances, self.area_index)
             _require_known((*here, "stages"), "stage", kind.stages, stages)
             if list(kind.stages) != [

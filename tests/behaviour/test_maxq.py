@@ -15,7 +15,7 @@ from terminal_sim.behaviour.prior import prior_mean, sample_prior
 from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.engine import drivers
 from terminal_sim.engine.simulator import Simulator
-from terminal_sim.study.study import BUNDLED
+from terminal_sim.study.loading import BUNDLED
 
 
 def optimal_values(outlook, table, gamma):
@@ -34,7 +34,7 @@ def optimal_values(outlook, table, gamma):
     def q_values(place, elapsed_s, visited):
         values = {}
         for option in options:
-            walk_s = outlook.walk_s.item(place, option["place"])
+            walk_s = outlook.walks_s.item(0, place, option["place"])
             if visited & option["kind_bit"] or elapsed_s + walk_s >= option["latest_s"]:
                 continue
             free, queue = free_level(elapsed_s + walk_s), option["queue_level"]

@@ -70,7 +70,7 @@ def test_where_passengers_are_adds_up_to_the_occupancy(study):
     simulator = Simulator(study)
     world = simulator.run(paper_rewards(simulator.actions), 0)
     grid = study.grid(1 / 60)
-    occupancy, column = Meter(study.layout, grid).measure(world).occupancy, grid.size * 6 // 10
+    occupancy, column = Meter(study, grid).measure(world).occupancy, grid.size * 6 // 10
     areas = trajectories.areas_at(simulator, world, grid.starts_s[column] + 0.5)
     index = study.terminal.area_index
     assert np.sum(areas != trajectories.OUTSIDE) == pytest.approx(

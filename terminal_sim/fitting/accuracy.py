@@ -1,0 +1,122 @@
+"""Forecasts against counts that they have not seen, beside the planner's own rule."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from terminal_sim.engine.state import World
+from terminal_sim.fitting.catchments import find_catchments
+from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
+from terminal_sim.results.measures import Measures, Meter
+from terminal_sim.study.clock import Grid
+from terminal_sim.study.counts import Counts, Measure
+from terminal_sim.study.study import Study
+from terminal_sim.workers import Progress, repeat
+
+RULE_DAYS = 28
+RULE_MUST_COVER = 0.9
+"""Of the counts. Where it says nothing about more of them, it is not scored."""
+SCORE_COLUMNS = ["area", "measure", "is_total", "wape", "four_week_wape", "bias", "coverage", "width"]
+
+
+class Forecast(NamedTuple):
+    """Of one area, or of the total of those that serve a zone. Its arrays are by interval."""
+
+    name: str
+    measure: Measure
+    is_total: bool
+    grid: Grid
+    counted: np.ndarray
+    runs: np.ndarray
+    """[run, interval]"""
+    rule: np.ndarray
+    """The mean of the same weekday and time in the four weeks before the period."""
+
+    def score(self) -> tuple:
+        """WAPE is the sum of absolute errors over the sum of counts. Coverage is of times with traffic."""
+        seen, has_traffic = ~np.isnan(self.counted), self.counted > 0
+        ruled = seen & ~np.isnan(self.rule)
+        has_rule = ruled.sum() >= RULE_MUST_COVER * seen.sum() and (ruled & has_traffic).any()
+        errors, (low, high) = (self.runs.mean(axis=0) - self.counted)[seen], interval_90(self.runs)
+        held, enough = (low <= self.counted) & (self.counted <= high), len(self.runs) >= ENOUGH_FOR_90
+        return (
+            self.name,
+            self.measure,
+            self.is_total,
+            np.abs(errors).sum() / self.counted[seen].sum(),
+            np.abs(self.rule - self.counted)[ruled].sum() / self.counted[ruled].sum() if has_rule else np.nan,
+            errors.sum() / self.counted[seen].sum(),
+            held[has_traffic].mean() if enough else np.nan,
+            (high - low)[has_traffic].mean() if enough else np.nan,
+        )
+
+
+def forecasts(
+    study: Study,
+    observed: Sequence[Counts],
+    simulate: Callable[[int], World],
+    as_counted: Callable[[Measures, int], Measures],
+    replications: int,
+    workers: int | None,
+    task: str,
+    progress: Progress,
+) -> list[Forecast]:
+    """The zones' totals, then each area. One without any traffic has no relative error, and is left out."""
+    meters = [Meter(study, counts.grid) for counts in observed]
+
+    def read(number: int) -> list[np.ndarray]:
+        world = simulate(number)
+        return [
+            as_counted(meter.measure(world), number).of(counts.measure)[
+                [study.terminal.area_index[a] for a in counts.areas]
+            ]
+            for meter, counts in zip(meters, observed, strict=True)
+        ]
+
+    by_counts = zip(*repeat(read, replications, workers, task, progress), strict=True)
+    runs = dict(zip(observed, map(np.array, by_counts), strict=True))
+    rules = {counts: four_week_mean(counts) for counts in observed}
+
+    def forecast(name: str, counts: Counts, areas: Sequence[str], is_total: bool) -> Forecast:
+        rows = [counts.areas.index(area) for area in areas]
+        counted, rule = counts.known[rows].sum(axis=0), rules[counts][rows].sum(axis=0)
+        return Forecast(
+            name, counts.measure, is_total, counts.grid, counted, runs[counts][:, rows].sum(axis=1), rule
+        )
+
+    found = [
+        forecast(one.total_name, one.counts, one.areas, True) for one in find_catchments(study, observed)
+    ]
+    found += [forecast(area, counts, [area], False) for counts in observed for area in counts.areas]
+    return [one for one in found if (one.counted > 0).any()]
+
+
+def scores(found: Sequence[Forecast]) -> pd.DataFrame:
+    return pd.DataFrame([one.score() for one in found], columns=SCORE_COLUMNS)
+
+
+def four_week_mean(counts: Counts) -> np.ndarray:
+    """[area, interval]. NaN where the weeks before have no count."""
+    if counts.before is None:
+        return np.full(counts.values.shape, np.nan)
+    before = counts.before
+    recent = before.grid.days > before.grid.days[-1] - RULE_DAYS
+    usual = pd.DataFrame(before.known.T[recent]).groupby(_time_of_week(before.grid)[recent]).mean()
+    return usual.reindex(_time_of_week(counts.grid)).to_numpy().T
+
+
+def split(counts: Counts, moment_s: float) -> tuple[Counts | None, Counts | None]:
+    """Those before a moment and those from then on, where there are any."""
+    column = int(np.searchsorted(counts.grid.starts_s, moment_s))
+    earlier, later = (
+        None if np.isnan(counts.values[:, columns]).all() else counts.part(columns)
+        for columns in (slice(column), slice(column, None))
+    )
+    return earlier, later and replace(later, before=earlier)
+
+
+def _time_of_week(grid: Grid) -> np.ndarray:
+    return np.array([f"{start:%w %H:%M:%S}" for start in grid.starts])

@@ -1,0 +1,77 @@
+"""A calibration on several weeks keeps the last from its search, and is tested on them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from terminal_sim.engine.simulator import Simulator
+from terminal_sim.fitting import accuracy
+from terminal_sim.fitting.before_search import fit_demands
+from terminal_sim.fitting.demand import by_zone
+from terminal_sim.fitting.unknowns import Candidate
+from terminal_sim.study.clock import midnight_s
+from terminal_sim.study.counts import Counts
+from terminal_sim.study.demand import ZoneDemand
+from terminal_sim.study.study import Study
+from terminal_sim.workers import Progress, quiet
+
+HELD_OUT_DAYS = {42: 14, 14: 7}
+"""By the least number of days with counts."""
+RUNS = 6
+
+
+class Weeks(NamedTuple):
+    earlier: tuple[Counts, ...]
+    later: tuple[Counts, ...]
+    """Empty if the counts are too few to spare a week."""
+
+
+def hold_out_weeks(study: Study, observed: Sequence[Counts]) -> Weeks:
+    days = np.unique(np.concatenate([one.grid.days[~np.isnan(one.values).all(axis=0)] for one in observed]))
+    for least, held in HELD_OUT_DAYS.items():
+        if len(days) >= least:
+            moment_s = midnight_s(days[-held].item(), study.terminal.timezone)
+            earlier, later = zip(*(accuracy.split(counts, moment_s) for counts in observed), strict=True)
+            if all(earlier):  # otherwise the search would never see one of the files
+                return Weeks(earlier, tuple(filter(None, later)))
+    return Weeks(tuple(observed), ())
+
+
+def earlier_demand(
+    as_counted: Study, weeks: Weeks, dates: list[np.datetime64], mode: str, seed: int
+) -> dict[str, ZoneDemand]:
+    """The demand fit again, without the weeks that test it."""
+    if not weeks.later:
+        return {}
+    mode = "assume" if mode == "assume" else "auto"  # a zone that only the last weeks count is no error
+    return dict(by_zone(fit_demands(as_counted, weeks.earlier, dates, mode, seed, quiet, is_rough=True)))
+
+
+def backtest(
+    study: Study,
+    weeks: Weeks,
+    demand: dict[str, ZoneDemand],
+    central: Candidate,
+    seed: int,
+    workers: int | None,
+    progress: Progress,
+) -> list[accuracy.Forecast]:
+    """With the usual opening hours, since a forecast cannot know those of the day."""
+    if not weeks.later:
+        return []
+    tested = study.during((counts.grid.start_s, counts.grid.end_s) for counts in weeks.later)
+    if not tested.flights:
+        return []
+    simulator = Simulator(tested, fitted_demand=demand)
+    task = "Testing on the last weeks"
+    return accuracy.forecasts(
+        tested,
+        weeks.later,
+        lambda number: central.run(simulator, seed + number),
+        lambda measures, _: measures,
+        RUNS,
+        workers,
+        task,
+        progress,
+    )

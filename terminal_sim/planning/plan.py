@@ -1,0 +1,243 @@
+"""The fewest lane-hours and desk-hours that meet a waiting target."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from terminal_sim.errors import InputError, choices, require_range
+from terminal_sim.files import PathLike
+from terminal_sim.fitting.fit import Fit
+from terminal_sim.fitting.preferences import preferences_for
+from terminal_sim.planning.run import Run, grid_for, run_real_days
+from terminal_sim.planning.sensitivity import sensitivity
+from terminal_sim.planning.staffing.planner import SLOTS_AN_HOUR, Planner, least_slots
+from terminal_sim.planning.staffing.rules import RULES
+from terminal_sim.study.altering import under, with_room_for
+from terminal_sim.study.clock import Grid
+from terminal_sim.study.demand import CountError
+from terminal_sim.study.documents import spelling
+from terminal_sim.study.study import Study
+from terminal_sim.workers import Progress, quiet, require_seed_and_workers
+
+MAX_DAYS = 32
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """What `plan` returns.
+
+    Attributes:
+        openings: `facility`, `start`, `end` and `servers`.
+        comparison: By `rule`: its `server_hours`, also by stage; those who `missed` their flight; the share
+            of fresh `runs_on_target`; whether that `is_met`; and whether the rule's plan `is_chosen`.
+        run: The chosen plan on those fresh days.
+        sensitivity: As `whatif` gives it.
+        notices: What the user should know about the inputs.
+    """
+
+    openings: pd.DataFrame
+    comparison: pd.DataFrame
+    run: Run
+    sensitivity: pd.DataFrame
+    notices: tuple[str, ...]
+    slots: Grid
+    servers: pd.DataFrame
+    usual: pd.DataFrame
+    """Both are [planned facility, slot]: the plan, and the servers without one."""
+    settings: dict[str, Any]
+
+    @property
+    def chosen(self) -> pd.Series:
+        return self.comparison[self.comparison["is_chosen"]].iloc[0]
+
+    @property
+    def is_met(self) -> bool:
+        """Whether enough fresh runs met the target at every planned facility in every hour."""
+        return bool(self.chosen["is_met"])
+
+
+def plan(
+    study: Study,
+    *,
+    scenario: PathLike | Sequence[PathLike] | None = None,
+    fit: Fit | PathLike | None = None,
+    rewards: PathLike | None = None,
+    kinds: str | Sequence[str] = (),
+    target_min: float | None = None,
+    target_share: float | None = None,
+    confidence: float = 0.9,
+    min_open_min: float = 60,
+    max_staff: float | Mapping[str, float] | None = None,
+    keep_hours: bool = False,
+    expected_day: bool = False,
+    replications: int = 100,
+    interval_min: float = 5,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = quiet,
+) -> Plan:
+    """Choose how many desks and lanes to open in each quarter of an hour.
+
+    Three rules each make a plan, and each plan is run on fresh real days, as in `whatif`. The one with the
+    fewest server-hours that meets the target is chosen or, if none does, the one that comes nearest.
+
+    Args:
+        study: From `load_study`. A facility's servers are the most that it can open.
+        kinds: Of facility to plan. By default, every kind of desk and lane.
+        target_min: The wait to keep to. By default, each kind's own under `standards`.
+        target_share: Of the passengers at each facility in each hour, such as 0.9. The same holds.
+        confidence: The share of runs that must meet the target everywhere.
+        min_open_min: How long a server stays open at least.
+        max_staff: The most at work at one time: in all, or by kind of facility, where "" is all.
+        keep_hours: Never open outside a facility's hours, even if passengers find everything closed.
+        expected_day: Plan for the expected demand, and not for days that stray from it as real ones did.
+        replications: The fresh runs that confirm each plan.
+
+    The other arguments are those of `run`.
+    """
+    require_seed_and_workers(seed, workers)
+    require_range("--confidence", confidence, 0.5, 0.99)
+    require_range("--min-open", min_open_min, 0, 1440)
+    require_range("--replications", replications, 10, 10_000)
+    chosen = study.scenario(scenario)
+    changed = under(with_room_for(study, [chosen]), chosen)
+    if changed.end_s - changed.start_s > MAX_DAYS * 86_400:
+        raise InputError(f"One plan holds at most {MAX_DAYS} days. Choose some with --from and --to.")
+    grid_for(changed, interval_min, replications)
+    planned_kinds = [
+        _kind(changed, name, "--kind") for name in ([kinds] if isinstance(kinds, str) else kinds)
+    ]
+    planned_kinds = list(dict.fromkeys(planned_kinds or changed.terminal.queue_kinds))
+    if not planned_kinds:
+        raise InputError("The terminal has no desk or lane to plan. Add a stage before the gate.")
+    changed = _with_targets(changed, planned_kinds, target_min, target_share)
+    caps, preferences = _caps(changed, max_staff, planned_kinds), preferences_for(changed, fit, rewards)
+    if expected_day:
+        calm = {
+            zone: one.model_copy(update={"error": CountError()}) for zone, one in preferences.demand.items()
+        }
+        preferences = replace(preferences, demand=calm)
+    planned = [n for n, facility in enumerate(changed.terminal.facilities) if facility.kind in planned_kinds]
+    planner = Planner(
+        changed,
+        preferences,
+        planned,
+        least_slots(min_open_min),
+        caps,
+        keep_hours,
+        confidence,
+        seed,
+        workers,
+        progress,
+    )
+
+    plans = {rule: planner.plan_by(rule) for rule in RULES}
+    runs = {
+        rule: run_real_days(
+            planner.with_plan(servers),
+            chosen,
+            preferences,
+            replications=replications,
+            interval_min=interval_min,
+            seed=seed,
+            workers=workers,
+            task=f"Confirming the {rule} plan on fresh days",
+            progress=progress,
+        )
+        for rule, servers in plans.items()
+    }
+    comparison = _compare(plans, runs, planned, confidence)
+    best = comparison.loc[comparison["is_chosen"], "rule"].item()
+    names, slots = [changed.terminal.facilities[index].id for index in planned], planner.supply.slots
+    return Plan(
+        openings=_table(planner, plans[best]),
+        comparison=comparison,
+        run=runs[best],
+        sensitivity=sensitivity(runs[best], workers, progress),
+        notices=runs[best].notices,
+        slots=slots,
+        servers=pd.DataFrame(plans[best][planned], names),
+        usual=pd.DataFrame(planner.supply.usual[planned], names),
+        settings={
+            "kinds": planned_kinds,
+            "confidence": confidence,
+            "min_open_min": min_open_min,
+            "max_staff": caps,
+            "keep_hours": keep_hours,
+            "expected_day": expected_day,
+        },
+    )
+
+
+def _kind(study: Study, name: str, option: str) -> str:
+    terminal = study.terminal
+    known = {
+        spelling(one): stage.process for stage in terminal.stages[:-1] for one in (stage.id, stage.process)
+    }
+    if spelling(name) not in known:
+        raise InputError(
+            f"{option}: '{name}' is no kind of desk or lane. {choices(name, terminal.queue_kinds)}"
+        )
+    return known[spelling(name)]
+
+
+def _caps(
+    study: Study, max_staff: float | Mapping[str, float] | None, planned: list[str]
+) -> dict[str, float]:
+    given = max_staff if isinstance(max_staff, Mapping) else {} if max_staff is None else {"": max_staff}
+    caps = {name and _kind(study, name, "--max-staff"): float(most) for name, most in given.items()}
+    for kind, most in caps.items():
+        require_range("--max-staff", most, 0, 1_000_000)
+        if kind and kind not in planned:
+            raise InputError(
+                f"--max-staff names {kind}, which is not planned. Add --kind {kind}, or drop it."
+            )
+    return caps
+
+
+def _with_targets(study: Study, kinds: list[str], target_min: float | None, share: float | None) -> Study:
+    given = {}
+    if target_min is not None:
+        require_range("--target-wait", target_min, 0.1, 600)
+        given["target_min"] = target_min
+    if share is not None:
+        require_range("--target-share", share, 0.01, 1)
+        given["target_share"] = share
+    standards = {kind: study.terminal.standard(kind).model_copy(update=given) for kind in kinds}
+    terminal = study.terminal.model_copy(update={"standards": study.terminal.standards | standards})
+    return replace(study, layout=replace(study.layout, terminal=terminal))
+
+
+def _compare(
+    plans: dict[str, np.ndarray], runs: dict[str, Run], planned: list[int], confidence: float
+) -> pd.DataFrame:
+    rows = []
+    for rule, run in runs.items():
+        terminal, hours = run.study.terminal, plans[rule].sum(axis=1) / SLOTS_AN_HOUR
+        stages = [stage for stage in terminal.stages if set(terminal.of_kind(stage.process)) & set(planned)]
+        misses = np.array([one.misses_target[planned] for one in run.replications])
+        rows.append(
+            {"rule": rule, "server_hours": hours[planned].sum()}
+            | {f"{stage.id}_server_hours": hours[terminal.of_kind(stage.process)].sum() for stage in stages}
+            | {"missed": run.totals["missed"], "runs_on_target": 1 - misses.any(axis=(1, 2)).mean()}
+            | {"hours_off_target": misses.sum(axis=(1, 2)).mean()}
+        )
+    table = pd.DataFrame(rows)
+    table["is_met"] = table["runs_on_target"] >= confidence - 1e-9
+    ranked = table[table["is_met"]].sort_values("server_hours", kind="stable")
+    if ranked.empty:
+        ranked = table.sort_values(["hours_off_target", "server_hours"])
+    return table.assign(is_chosen=table.index == ranked.index[0])
+
+
+def _table(planner: Planner, servers: np.ndarray) -> pd.DataFrame:
+    slots = planner.supply.slots
+    edges = replace(slots, size=slots.size + 1)
+    times = dict(zip(edges.starts_s, edges.starts, strict=True))
+    rows = [
+        (one.facility, times[one.start_s], times[one.end_s], one.servers) for one in planner.openings(servers)
+    ]
+    return pd.DataFrame(rows, columns=["facility", "start", "end", "servers"])

@@ -1,0 +1,197 @@
+"""From a rule to a plan that holds: solve, simulate, and raise the caution of each pool that fails."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+from scipy import ndimage
+
+from terminal_sim.engine.draws import key_of
+from terminal_sim.engine.state import World
+from terminal_sim.fitting.preferences import Preferences
+from terminal_sim.planning.staffing import shifts
+from terminal_sim.planning.staffing.pools import Choice, Pool, Supply, pools_of, supply_of, work_in
+from terminal_sim.planning.staffing.rules import RULES, at_least
+from terminal_sim.results.queues import QueueMeter
+from terminal_sim.results.waits import waits_of
+from terminal_sim.study.hours import Opening
+from terminal_sim.study.study import Study
+from terminal_sim.workers import Progress, in_parallel, repeat
+
+SLOT_MIN = 15
+SLOTS_AN_HOUR = 60 // SLOT_MIN
+SURVEY_DAYS, TRIAL_DAYS, BATCH = 40, 80, 4
+SPARE = 0.6
+"""Of the failures that are allowed, this share is kept in hand for days that were not tried."""
+HIGHEST_LEVEL = 24
+EARLY_SLOTS, LATE_SLOTS, NIGHT_SLOTS = 2, 1, 4
+"""Something is open from this long before anyone came in the survey, until this long after, and through any
+lull shorter than a night. One passenger at a closed door would fail the hour."""
+
+
+@dataclass(frozen=True, eq=False)
+class Planner:
+    """Plans are servers by [facility, slot]. Only the rows in `planned` mean anything."""
+
+    study: Study
+    preferences: Preferences
+    planned: list[int]
+    least_slots: int
+    caps: Mapping[str, float]
+    """Staff, by kind of facility. The kind "" is all of them together."""
+    keep_hours: bool
+    confidence: float
+    seed: int
+    workers: int | None
+    progress: Progress
+    _misses_at_most: dict[int, np.ndarray] = field(default_factory=dict)
+    _solved: dict[tuple, list[shifts.Shifts]] = field(default_factory=dict)
+
+    def plan_by(self, rule: str) -> np.ndarray:
+        """A day that has passed is not tried again under a more cautious plan."""
+        levels, task = dict.fromkeys(self.pools, 0), f"Trying plans by the {rule} rule"
+        servers, is_short = self._solve(rule, levels)
+        failed: dict[int, set[Pool]] = {}
+        self.progress(task, 0, TRIAL_DAYS)
+        for tried in range(BATCH, TRIAL_DAYS + 1, BATCH):
+            failed |= self._failures(servers, is_short, range(tried - BATCH, tried))
+            while len(failed) > (1 - SPARE) * (1 - self.confidence) * TRIAL_DAYS:
+                blame = Counter(pool for pools in failed.values() for pool in self.pools if pool in pools)
+                raisable = [pool for pool, _ in blame.most_common() if levels[pool] < HIGHEST_LEVEL]
+                if not raisable:
+                    break
+                for pool in raisable:
+                    levels[pool] += blame[pool] == blame[raisable[0]]
+                servers, is_short = self._solve(rule, levels)
+                failed = self._failures(servers, is_short, list(failed))
+            self.progress(task, tried, TRIAL_DAYS)
+        return servers
+
+    def openings(self, servers: np.ndarray) -> Iterator[Opening]:
+        """Each planned facility's whole period, closed stretches too."""
+        slots = self.supply.slots
+        for index in self.planned:
+            start_s = slots.start_s
+            for count, stretch in groupby(servers[index].tolist()):
+                end_s = start_s + slots.step_s * len(list(stretch))
+                yield Opening(self.study.terminal.facilities[index].id, start_s, end_s, count)
+                start_s = end_s
+
+    def with_plan(self, servers: np.ndarray) -> Study:
+        return replace(self.study, openings=(*self.study.openings, *self.openings(servers)))
+
+    @cached_property
+    def supply(self) -> Supply:
+        hours = self.study.grid(60)
+        slots = replace(hours, step_s=60 * SLOT_MIN, size=hours.size * SLOTS_AN_HOUR)
+        return supply_of(self.study, slots, self.preferences.central.service_s)
+
+    @cached_property
+    def pools(self) -> list[Pool]:
+        """From days with every server open that usually may be."""
+        simulate = self._days("survey", self.study)
+        task = "Surveying the work"
+        return pools_of(
+            repeat(
+                lambda n: work_in(simulate(n), self.supply, self.planned),
+                SURVEY_DAYS,
+                self.workers,
+                task,
+                self.progress,
+            )
+        )
+
+    @cached_property
+    def available(self) -> np.ndarray:
+        """Where passengers would find everything closed, the facility whose hours are nearest opens too."""
+        usual, possible = self.supply.usual, self.supply.possible
+        available, slots = usual.copy(), np.arange(usual.shape[1])
+        for pool in self.pools if not self.keep_hours else ():
+            for choice, work in pool.work.items():
+                rows = list(choice)
+                distances = [
+                    ndimage.distance_transform_edt(np.append(row, 0) == 0)[:-1] for row in usual[rows]
+                ]
+                nearest = np.array(rows)[np.where(possible[rows] > 0, distances, np.inf).argmin(axis=0)]
+                shut = _attended(work) & ~available[rows].any(axis=0)
+                available[nearest[shut], slots[shut]] = possible[nearest[shut], slots[shut]]
+        return available
+
+    def _solve(self, rule: str, levels: Mapping[Pool, int]) -> tuple[np.ndarray, np.ndarray]:
+        """The plan, and by [facility, hour] whether its pool is short of servers then or just before."""
+        servers, is_short = np.zeros_like(self.available), np.zeros(self.available.shape, bool)
+
+        def solved(pools: Sequence[Pool]) -> list[shifts.Shifts]:
+            if (key := (rule, *((pool, levels[pool]) for pool in pools))) not in self._solved:
+                tasks = [self._task(pool, rule, levels[pool]) for pool in pools]
+                self._solved[key] = shifts.solve(tasks, self.least_slots, list(self.caps.values()))
+            return self._solved[key]
+
+        groups = [self.pools] if self.caps else [[pool] for pool in self.pools]
+        found = [one for group in in_parallel(solved, filter(None, groups), self.workers) for one in group]
+        for pool, one in zip(self.pools, found, strict=True):
+            servers[list(pool.facilities)], is_short[list(pool.facilities)] = one.servers, one.is_short
+        hours = is_short.reshape(len(servers), -1, SLOTS_AN_HOUR).any(axis=2)
+        return servers, ndimage.binary_dilation(hours, np.ones((1, 3))) & bool(self.caps)
+
+    def _task(self, pool: Pool, rule: str, level: int) -> shifts.Task:
+        terminal, rows = self.study.terminal, list(pool.facilities)
+        own = [terminal.facilities[index] for index in rows]
+        needs = list(RULES[rule](pool, self.supply, terminal.standard(own[0].kind), level))
+        attended: dict[Choice, np.ndarray] = {choice: _attended(work) for choice, work in pool.work.items()}
+        for index, facility, users in zip(rows, own, pool.users, strict=True):
+            if facility.only_for:  # a fast track is a promise, although its passengers could go elsewhere
+                attended.setdefault((index,), (users >= 0.5) & (self.available[index] > 0))
+        needs += [at_least(pool, choice, slots.astype(float)) for choice, slots in attended.items()]
+        staff = np.array([[f.staff * (kind in ("", f.kind)) for f in own] for kind in self.caps])
+        return shifts.Task(needs, self.available[rows], pool.users, staff)
+
+    def _failures(
+        self, servers: np.ndarray, is_short: np.ndarray, days: Sequence[int]
+    ) -> dict[int, set[Pool]]:
+        """By day, the pools that miss the target in an hour in which more caution could help."""
+        missed = {day: one & ~is_short for day, one in self._misses(servers, days).items()}
+        unknown = [day for day in days if missed[day].any() and day not in self._misses_at_most]
+        self._misses_at_most.update(self._misses(self.available, unknown))
+        failures = {}
+        for day in (day for day in days if missed[day].any()):
+            hopeless = self._misses_at_most[day]
+            rows = {pool: list(pool.facilities) for pool in self.pools}
+            failures[day] = {
+                p for p, own in rows.items() if (missed[day][own] & ~hopeless[own].any(axis=0)).any()
+            }
+        return {day: pools for day, pools in failures.items() if pools}
+
+    def _misses(self, servers: np.ndarray, days: Sequence[int]) -> dict[int, np.ndarray]:
+        """By day, [facility, hour]."""
+        if not days:
+            return {}
+        simulate, meter = self._days("trial", self.with_plan(servers)), self._meter
+        misses = in_parallel(
+            lambda day: meter.misses_target(meter.within_target(waits_of(simulate(day)))), days, self.workers
+        )
+        return dict(zip(days, misses, strict=True))
+
+    @cached_property
+    def _meter(self) -> QueueMeter:
+        return QueueMeter(self.study, self.study.grid(60))
+
+    def _days(self, purpose: str, study: Study) -> Callable[[int], World]:
+        simulator = self.preferences.simulator(study)
+        return lambda day: self.preferences.real_day(simulator, day, int(key_of(self.seed, purpose, day)))
+
+
+def least_slots(minutes: float) -> int:
+    return max(1, math.ceil(minutes / SLOT_MIN))
+
+
+def _attended(work: np.ndarray) -> np.ndarray:
+    """By slot, whether something has to be open."""
+    came = np.pad(work.any(axis=0), NIGHT_SLOTS + EARLY_SLOTS)
+    widened = np.any([np.roll(came, shift) for shift in range(-EARLY_SLOTS, LATE_SLOTS + 1)], axis=0)
+    margin = NIGHT_SLOTS + EARLY_SLOTS
+    return ndimage.binary_closing(widened, np.ones(NIGHT_SLOTS + 1))[margin:-margin]

@@ -1,0 +1,106 @@
+"""The fewest server-hours that meet some needs, as an integer program for HiGHS.
+
+For each facility and slot it has four numbers:
+
+    servers     whole, and no more than are available
+    openings    how many of them have just opened; they stay for the least opening time
+    shortfall   servers that are needed but not to be had, at a high cost; so there is always a solution
+    excess      over the facility's share of its pool, at a low cost; so lanes open where passengers go
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage, sparse
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from terminal_sim.planning.staffing.rules import Need
+
+SERVERS, OPENINGS, SHORTFALL, EXCESS = range(4)
+COSTS = (1, 0.02, 50, 0.2)
+"""The small cost of an opening keeps a plan from flickering."""
+SOLVER_OPTIONS = {"mip_rel_gap": 0.01, "node_limit": 20}
+"""A limit on time would make the plan depend on the machine."""
+
+
+class Task(NamedTuple):
+    """One pool's part. Matrices are by [own facility, slot]."""
+
+    needs: list[Need]
+    available: np.ndarray
+    users: np.ndarray
+    staff: np.ndarray
+    """[cap, own facility]: how much of each staff cap an open server takes."""
+
+
+class Shifts(NamedTuple):
+    servers: np.ndarray
+    is_short: np.ndarray
+    """By slot, whether more were needed."""
+
+
+def solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[Shifts]:
+    slots = tasks[0].available.shape[1]
+    parts = [_constraints(task, least_slots) for task in tasks]
+    constraints = [
+        LinearConstraint(sparse.block_diag([a for a, _ in parts]), np.concatenate([b for _, b in parts]))
+    ]
+    if caps:
+        rows = [_on({SERVERS: sparse.kron(task.staff, sparse.eye_array(slots))}) for task in tasks]
+        constraints.append(LinearConstraint(sparse.hstack(rows), ub=np.repeat(caps, slots)))
+    kinds = np.concatenate([np.repeat(range(4), task.available.size) for task in tasks])
+    found = milp(
+        np.take(COSTS, kinds),
+        constraints=constraints,
+        integrality=kinds == SERVERS,
+        bounds=Bounds(0, np.concatenate([_most(task, least_slots).ravel() for task in tasks])),
+        options=dict(SOLVER_OPTIONS),
+    )
+    if found.x is None:
+        raise RuntimeError(f"the solver found no shifts: {found.message}")
+    ends = np.cumsum([4 * task.available.size for task in tasks])
+    values = [part.reshape(4, -1, slots) for part in np.split(found.x, ends[:-1])]
+    return [Shifts(one[SERVERS].round().astype(int), one[SHORTFALL].sum(axis=0) > 0.05) for one in values]
+
+
+def _constraints(task: Task, least_slots: int) -> tuple[sparse.sparray, np.ndarray]:
+    """A and b in A x >= b."""
+    facilities, slots = task.available.shape
+    same, each = sparse.eye_array(facilities * slots), sparse.eye_array(facilities)
+    before = sparse.kron(each, sparse.eye_array(slots, k=-1))
+    lately = sparse.kron(
+        each, sum(sparse.eye_array(slots, k=-back) for back in range(min(least_slots, slots)))
+    )
+    total = sparse.hstack([sparse.eye_array(slots)] * facilities)
+    shares = sparse.diags_array(_shares(task).ravel()) @ sparse.vstack([total] * facilities)
+    rows = [
+        _on({OPENINGS: same, SERVERS: before - same}),
+        _on({SERVERS: same, OPENINGS: -lately}),
+        _on({EXCESS: same, SERVERS: shares - same}),
+    ]
+    least = [np.zeros(2 * facilities * slots), np.full(facilities * slots, -0.5)]  # rounding is no excess
+    for need in task.needs:
+        offered = need.over @ total @ sparse.diags_array(need.weights.ravel())
+        rows.append(_on({SERVERS: offered, SHORTFALL: offered}))
+        least.append(need.least)
+    return sparse.vstack(rows), np.concatenate(least)
+
+
+def _on(blocks: dict[int, sparse.sparray]) -> sparse.sparray:
+    """Rows over all four kinds of number, from the blocks that are not zero."""
+    nothing = sparse.csr_array(next(iter(blocks.values())).shape)
+    return sparse.hstack([blocks.get(kind, nothing) for kind in range(4)])
+
+
+def _shares(task: Task) -> np.ndarray:
+    """Of the passengers, over the hour round each slot."""
+    users = (ndimage.uniform_filter1d(task.users, 5).clip(0) + 1e-3) * (task.available > 0)
+    return users / np.maximum(users.sum(axis=0), 1e-9)
+
+
+def _most(task: Task, least_slots: int) -> np.ndarray:
+    most = np.full((4, *task.available.shape), np.inf)
+    most[SERVERS] = task.available
+    most[OPENINGS, :, max(1, task.available.shape[1] - least_slots + 1) :] = 0
+    return most

@@ -1,0 +1,196 @@
+"""A study as a scenario leaves it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime, time
+
+from terminal_sim.errors import InputError, choices, some
+from terminal_sim.study import changes as kinds
+from terminal_sim.study.documents import spelling
+from terminal_sim.study.flights import Flight, allowed_facilities, flight_key, require_route, zone_named
+from terminal_sim.study.hours import Barrier, Opening, Retiming, Within
+from terminal_sim.study.layout import lay_out
+from terminal_sim.study.scenario import Scenario, blaming
+from terminal_sim.study.study import MAX_DAYS, Study
+from terminal_sim.study.terminal import Terminal
+
+type FlightChange = kinds.Delay | kinds.Cancel | kinds.Move | kinds.Grow | kinds.ShiftShowUp
+
+
+def under(study: Study, scenario: Scenario) -> Study:
+    """The period stays as it is. See `with_room_for`."""
+    if not scenario.changes:
+        return study
+    terminal = scenario.amend(study.terminal)
+    overrides = scenario.overrides(terminal, study.days)
+    changed = replace(
+        study,
+        openings=(*study.openings, *(one for one in overrides if isinstance(one, Opening))),
+        retimings=(*study.retimings, *(one for one in overrides if isinstance(one, Retiming))),
+        barriers=(*study.barriers, *(one for one in overrides if isinstance(one, Barrier))),
+        notices=study.notices + study.idle_notice(f"'{scenario.name}'", overrides),
+    )
+    if terminal is not study.terminal:
+        changed = _with_additions(changed, terminal)
+    for change, place in scenario.changes:
+        with blaming(place):
+            if isinstance(change, kinds.AddFlight):
+                changed = _with_flight(changed, change.add_flight, place)
+            elif isinstance(change, FlightChange.__value__):
+                changed = _with_changed_flights(changed, change, place)
+    if not changed.flights:
+        raise InputError(f"'{scenario.name}' leaves no flight. Cancel fewer.")
+    with blaming(f"'{scenario.name}'"):
+        _require_detours(changed)
+    return changed
+
+
+def with_room_for(study: Study, scenarios: Iterable[Scenario]) -> Study:
+    """Unless the user has fixed the period, it grows to hold delayed and added flights and early comers."""
+    spans = [under(study, one).flown_span_s for one in scenarios if one.changes]
+    start_s = study.start_s if study.is_fixed[0] else min([study.start_s, *(start for start, _ in spans)])
+    end_s = study.end_s if study.is_fixed[1] else max([study.end_s, *(end for _, end in spans)])
+    if end_s - start_s > MAX_DAYS * 86_400:
+        raise InputError(f"An added flight makes the period over {MAX_DAYS} days. Look for a mistyped year.")
+    return replace(study, start_s=start_s, end_s=end_s)
+
+
+def _with_additions(study: Study, terminal: Terminal) -> Study:
+    """A limited flight may use a new facility in its zone, or beside one of that kind that it uses."""
+    before, added = study.terminal, terminal.facilities[len(study.terminal.facilities) :]
+
+    def extended(zone: str, allowed: frozenset[str]) -> frozenset[str]:
+        usual = {f.id for name in before.zones.get(zone, ()) for f in before.facilities_named(name)}
+        in_zone = {f.id for name in terminal.zones.get(zone, ()) for f in terminal.facilities_named(name)}
+        for new in added:
+            own = [f for f in before.facilities if f.kind == new.kind and f.id in allowed]
+            follows_zone = {f.id for f in own} == {
+                f.id for f in before.facilities if f.kind == new.kind
+            } & usual
+            if own and (any(f.area == new.area for f in own) or (follows_zone and new.id in in_zone)):
+                allowed |= {new.id}
+        return allowed
+
+    limits = {key: extended(*key) for key in {(flight.zone, flight.allowed) for flight in study.flights}}
+    flights = tuple(flight._replace(allowed=limits[flight.zone, flight.allowed]) for flight in study.flights)
+    layout = lay_out(terminal)
+    routes = [layout.route(kind, allowed) for allowed in limits.values() for kind in terminal.passenger_types]
+    unused = [
+        new.id
+        for new in added
+        if new.kind in terminal.queue_kinds
+        and all(route.onward_s[terminal.facility_index[new.id]] == float("inf") for route in routes)
+    ]
+    notice = f"No flight may use {some(unused)}. Put it in an area that the flights' zone names."
+    return replace(study, layout=layout, flights=flights, notices=study.notices + (notice,) * bool(unused))
+
+
+def _with_flight(study: Study, new: kinds.NewFlight, place: str) -> Study:
+    """One without a date flies on every day that has flights."""
+    terminal, zone = study.terminal, study.terminal.timezone
+    if isinstance(new.std, time):
+        days = sorted({flight.scheduled.date() for flight in study.flights})
+        times = [datetime.combine(day, new.std, zone) for day in days]
+    else:
+        times = [new.std.astimezone(zone) if new.std.tzinfo else new.std.replace(tzinfo=zone)]
+    own_zone = zone_named(new.zone, terminal)
+    if not own_zone and all(flight.zone for flight in study.flights):
+        raise ValueError(f"every other flight has a 'zone'. {choices('', terminal.zones)}")
+    allowed = _allowed(terminal, own_zone, new.gate)
+    require_route(study.layout, allowed, new.international)
+    taken = {(flight.scheduled_s, flight_key(flight.name)) for flight in study.flights}
+    if any((one.timestamp(), flight_key(new.flight)) in taken for one in times):
+        raise ValueError(f"{new.flight} is in the schedule already. Give it another name or time.")
+    added = [
+        Flight(new.flight, one, 0, new.seats, new.load_factor, own_zone, new.international, allowed)
+        for one in times
+    ]
+    flights = tuple(sorted((*study.flights, *added), key=lambda flight: flight.scheduled_s))
+    notice = f"{place}: {new.flight} leaves outside the period."
+    is_idle = not any(map(study.departs_in_period, added))
+    return replace(study, flights=flights, notices=study.notices + (notice,) * is_idle)
+
+
+def _with_changed_flights(study: Study, change: FlightChange, place: str) -> Study:
+    match change:
+        case kinds.Delay(delay=names) | kinds.Cancel(cancel=names) | kinds.Move(move=names):
+            chosen = _chosen(study, names, change)
+        case _:
+            chosen = _chosen(study, change.flights, change)
+    if not chosen:
+        return replace(study, notices=(*study.notices, f"{place}: no such flight leaves at those times."))
+    changed = {n: _changed(study.flights[n], change, study.terminal) for n in chosen}
+    for allowed, international in {(f.allowed, f.international) for f in changed.values() if f}:
+        require_route(study.layout, allowed, international)
+    flights = (changed.get(number, flight) for number, flight in enumerate(study.flights))
+    return replace(study, flights=tuple(filter(None, flights)))
+
+
+def _changed(flight: Flight, change: FlightChange, terminal: Terminal) -> Flight | None:
+    match change:
+        case kinds.Cancel():
+            return None
+        case kinds.Delay():
+            return flight._replace(delay_s=flight.delay_s + 60 * change.minutes)
+        case kinds.Grow():
+            return flight._replace(growth=flight.growth * (1 + change.grow))
+        case kinds.ShiftShowUp():
+            return flight._replace(earlier_s=flight.earlier_s + 60 * change.show_up_earlier_min)
+        case kinds.Move(
+            zone=str() as zone
+        ):  # its passengers stay the same, so its demand keeps the old zone's
+            return flight._replace(allowed=_allowed(terminal, zone_named(zone, terminal), change.gate))
+        case kinds.Move():
+            gates = {terminal.facilities[index].id for index in terminal.of_kind("gate")}
+            return flight._replace(allowed=flight.allowed - gates | _allowed(terminal, "", change.gate))
+
+
+def _allowed(terminal: Terminal, zone: str, gates: Sequence[str]) -> frozenset[str]:
+    return allowed_facilities(
+        terminal, zone, dict.fromkeys(terminal.queue_kinds, "") | {"gate": "|".join(gates)}
+    )
+
+
+def _chosen(study: Study, names: Sequence[str], window: Within) -> set[int]:
+    """The flights that one of the names means, and that are scheduled in the window."""
+    spans = list(window.spans_s(study.days, study.terminal.timezone))
+    return {
+        number
+        for name in names
+        for number in _meant(study, name)
+        if any(start_s <= study.flights[number].scheduled_s < end_s for start_s, end_s in spans)
+    }
+
+
+def _meant(study: Study, name: str) -> list[int]:
+    """A flight, with * for anything; or else all of them, those of a zone, or those limited to a facility."""
+    terminal, flights = study.terminal, study.flights
+    pattern = re.compile(re.escape(flight_key(name)).replace(r"\*", ".*"))
+    facilities = {f.id for f in terminal.facilities_named(name)} if terminal.has_facility(name) else set()
+    for is_meant in (
+        lambda flight: pattern.fullmatch(flight_key(flight.name)),
+        lambda flight: spelling(name) in (kinds.EVERY_FLIGHT, spelling(flight.zone)),
+        lambda flight: flight.allowed & facilities,
+    ):
+        if found := [number for number, flight in enumerate(flights) if is_meant(flight)]:
+            return found
+    known = dict.fromkeys([kinds.EVERY_FLIGHT, *terminal.zones, *(flight.name for flight in flights)])
+    raise ValueError(
+        f"'{name}' is no flight in the period, nor a zone or gate with one. {choices(name, known)}"
+    )
+
+
+def _require_detours(study: Study) -> None:
+    """Everyone who may be in the terminal while a link is closed needs another way from their door."""
+    layouts, steps = study.detours
+    for (start_s, number), (end_s, _) in zip(steps, [*steps[1:], (float("inf"), 0)], strict=True):
+        flights = study.during([(start_s, end_s)]).flights if number else ()
+        for flight in {(f.allowed, f.international): f for f in flights}.values():
+            for kind in study.terminal.passenger_types:
+                usual, left = (one.route(kind, flight.allowed) for one in (layouts[0], layouts[number]))
+                if kind.share_of(flight.international) and left.entrances != usual.entrances:
+                    raise ValueError(
+                        f"with the link closed, '{kind.id}' passengers on {flight.name} have no way to their "
+                        "gate. Add a link for the detour, or move the flight."
+                    )

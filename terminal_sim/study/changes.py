@@ -1,0 +1,144 @@
+"""What a scenario file may say. Each change is known by its first word."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+
+from terminal_sim.errors import choices
+from terminal_sim.study.aircraft import MAX_SEATS
+from terminal_sim.study.documents import Fraction, Frozen, Name, Names
+from terminal_sim.study.hours import Servers, When, Window, Within
+from terminal_sim.study.parts import Area, Facility, Factor, Link, Positive
+
+EVERY_FLIGHT = "all"
+
+Some = Annotated[Names, Field(min_length=1)]
+
+
+class Close(Within):
+    close: Some
+
+
+class Open(Window):
+    """Whatever their hours: with their usual servers, or with `servers`."""
+
+    open: Some
+
+
+class Resize(Within):
+    """During their own hours."""
+
+    resize: Some
+    servers: Servers
+
+
+class Service(Within):
+    service: Some
+    service_s: Positive | None = None
+    factor: Factor | None = None
+
+    @model_validator(mode="after")
+    def _one_way_of_saying(self) -> Self:
+        if (self.service_s is None) == (self.factor is None):
+            raise ValueError("'service' needs either the new 'service_s', or a 'factor' for the old.")
+        return self
+
+
+class CloseLink(Within):
+    close_link: tuple[Name, Name]
+
+
+class Delay(Within):
+    """Passengers still come for the scheduled time."""
+
+    delay: Some
+    minutes: Annotated[float, Field(gt=0, le=1440)]
+
+
+class Cancel(Within):
+    cancel: Some
+
+
+class Move(Within):
+    move: Some
+    gate: Names = ()
+    zone: Name | None = None
+
+    @model_validator(mode="after")
+    def _says_where(self) -> Self:
+        if not self.gate and not self.zone:
+            raise ValueError("'move' needs a 'gate', a 'zone' or both.")
+        return self
+
+
+def _needs_percent_sign(given: Any) -> Any:
+    if not str(given).strip().endswith("%"):
+        raise ValueError(f"'{given}' can be read two ways. Write a percentage, like 10% or -5%.")
+    return given
+
+
+class Grow(Within):
+    grow: Annotated[Fraction, Field(ge=-1, le=10), BeforeValidator(_needs_percent_sign)]
+    flights: Some = (EVERY_FLIGHT,)
+
+
+class ShiftShowUp(Within):
+    show_up_earlier_min: Annotated[float, Field(ge=-300, le=300)]
+    flights: Some = (EVERY_FLIGHT,)
+
+
+class NewFlight(Frozen):
+    flight: Name
+    std: When
+    seats: Annotated[int, Field(ge=0, le=MAX_SEATS)]
+    load_factor: Annotated[Fraction, Field(ge=0, le=1)] | None = None
+    zone: str = ""
+    gate: Names = ()
+    international: bool = False
+
+
+class AddFlight(Frozen):
+    add_flight: NewFlight
+
+
+class AddArea(Frozen):
+    add_area: Area
+
+
+class AddLink(Frozen):
+    add_link: Link
+
+
+class AddFacility(Frozen):
+    add_facility: Facility
+
+
+BY_WORD: dict[str, type[Frozen]] = {
+    "close": Close,
+    "open": Open,
+    "resize": Resize,
+    "service": Service,
+    "close_link": CloseLink,
+    "delay": Delay,
+    "cancel": Cancel,
+    "move": Move,
+    "grow": Grow,
+    "show_up_earlier_min": ShiftShowUp,
+    "add_flight": AddFlight,
+    "add_area": AddArea,
+    "add_link": AddLink,
+    "add_facility": AddFacility,
+}
+
+
+def _by_its_word(given: Any) -> Frozen:
+    keys = list(given) if isinstance(given, dict) else []
+    words = [key for key in keys if key in BY_WORD]
+    if len(words) > 1:
+        raise ValueError(f"'{words[0]}' and '{words[1]}' are two changes. Give each its own '-'.")
+    if not words:
+        raise ValueError(f"this is no change that a scenario can make. {choices(''.join(keys[:1]), BY_WORD)}")
+    return BY_WORD[words[0]].model_validate(given)
+
+
+Change = Annotated[Frozen, PlainValidator(_by_its_word)]

@@ -1,0 +1,215 @@
+"""From counts files to the counts of a study's period."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from terminal_sim.errors import InputError, choices, some
+from terminal_sim.files import PathLike, fingerprint
+from terminal_sim.study import sensors
+from terminal_sim.study.clock import Grid, span_in_words
+from terminal_sim.study.count_files import (
+    Records,
+    as_one_sensor,
+    named_measures,
+    read_count_table,
+    read_records,
+)
+from terminal_sim.study.counts import MEASURES, Counts, Measure, Missing
+from terminal_sim.study.study import MAX_CELLS, Study
+from terminal_sim.study.tables import Table
+
+BEFORE_S = 28 * 86_400 + 3600
+
+
+def read_counts(
+    path: PathLike,
+    study: Study,
+    *,
+    measure: Measure | None = None,
+    missing: Missing = "gap",
+    interval_min: float | None = None,
+    area: str | None = None,
+) -> Counts:
+    """Read one measure from a counts file, and keep what falls in the study's period on days with flights.
+
+    Args:
+        path: A CSV file or a workbook: long, wide, a matrix, or one sensor's. A time is its interval's start.
+        study: The study whose areas were counted.
+        measure: What was counted. Needed only if the header does not say.
+        missing: Whether a missing count is a `gap` or means that the facility was `closed`.
+        interval_min: The interval's length. By default, the usual distance between two times.
+        area: The area of a file that names none.
+    """
+    counts, *others = read_observed(
+        path, study, measure=measure, missing=missing, interval_min=interval_min, area=area
+    )
+    if others:
+        raise InputError(f"{path}: the header has several measures. Name one, or use read_observed.")
+    return counts
+
+
+def read_observed(
+    paths: PathLike | Sequence[PathLike],
+    study: Study,
+    *,
+    measure: Measure | Sequence[Measure] | None = None,
+    missing: Missing = "gap",
+    interval_min: float | None = None,
+    area: str | Sequence[str] | None = None,
+) -> list[Counts]:
+    """Read every measure in several files, and join those of one measure and interval.
+
+    `measure` holds for the files whose header does not say, or there is one for each file. `area` has one
+    for each file that names none. The other arguments are those of `read_counts`.
+    """
+    asked = [measure] if isinstance(measure, str) else list(measure or ())
+    for one in asked:
+        if one not in MEASURES:
+            raise InputError(f"--measure cannot be '{one}'. {choices('', MEASURES)}")
+    if missing not in ("gap", "closed"):
+        raise InputError(f"--missing must be gap or closed, not '{missing}'.")
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    areas = iter([area] if isinstance(area, str) else area or ())
+    tables = [read_count_table(Path(path), study) for path in listed]
+    tables = [
+        t if "area" in t.columns else as_one_sensor(t, next(areas, None), study.terminal) for t in tables
+    ]
+    if spare := next(areas, None):
+        raise InputError(f"--area {spare} is for a file that names no area, and none is left. Drop it.")
+
+    groups: dict[tuple[Measure, float], list[Records]] = {}
+    for table, own in _measures(tables, asked):
+        records = read_records(table, own, study.terminal, interval_min)
+        groups.setdefault((own, records.step_s), []).append(records)
+    # Where throughput tells what was closed, a missing wait or occupancy is only missing.
+    telling = {"throughput"} & {own for own, _ in groups} or MEASURES
+    return [_counts(group, study, missing if own in telling else "gap") for (own, _), group in groups.items()]
+
+
+def _measures(tables: list[Table], asked: list[Measure]) -> Iterator[tuple[Table, Measure]]:
+    """A header that says what was counted has the last word."""
+    if len(asked) > 1 and len(asked) != len(tables):
+        raise InputError("Pass --measure once, or once for each --observed file in their order.")
+    is_for_silent_files = len(asked) == 1 and not all(map(named_measures, tables))
+    for number, table in enumerate(tables):
+        named, own = named_measures(table), asked[number % len(asked)] if asked else None
+        if not named:
+            table.require("count")
+        if named and (own is None or is_for_silent_files):
+            yield from ((table, one) for one in named)
+        elif own is None:
+            raise InputError(
+                f"{table.path}: the header does not say what was counted. "
+                "Pass --measure occupancy, throughput or wait."
+            )
+        elif own in named or "count" in table.columns:
+            yield table, own
+        else:
+            raise InputError(f"{table.path}: the header says {named[0]}, and --measure says {own}. Drop one.")
+
+
+def _counts(group: list[Records], study: Study, missing: Missing) -> Counts:
+    measure, step_s, terminal = group[0].measure, group[0].step_s, study.terminal
+    name = ", ".join(dict.fromkeys(one.table.path.name for one in group))
+    frame, repeats = sensors.by_area(pd.concat([one.frame for one in group]), measure, missing, step_s)
+    moments_s = frame["moment_s"].to_numpy()
+    kept = (moments_s > study.start_s - step_s) & (moments_s < study.end_s)
+    if not kept.any():
+        raise _no_overlap(group, moments_s, study)
+    grid, matrix = _matrix(frame[kept], step_s, study, name)
+
+    notices = [*(notice for one in group for notice in one.table.notices), *repeats]
+    scheduled = _on_days_with_flights(grid, study)
+    counted_days = grid.days[(grid.starts_s >= study.start_s) & ~np.isnan(matrix).all(axis=0)]
+    if unscheduled := np.setdiff1d(counted_days, grid.days[scheduled]).astype(str).tolist():
+        notices.append(f"{name}: left out, as no flights are listed: {some(unscheduled)}.")
+    matrix[:, ~scheduled] = np.nan
+    counted = ~np.isnan(matrix).all(axis=1)
+    if not counted.any() or not _with_passengers(grid, study)[~np.isnan(matrix).all(axis=0)].any():
+        raise _no_overlap(group, moments_s, study)
+    if missing == "closed":  # an area that is counted only outside the period was shut throughout it
+        counted[frame["area"]] = True
+    counts = Counts(
+        name=name,
+        measure=measure,
+        grid=grid,
+        areas=tuple(area.id for area, has_counts in zip(terminal.areas, counted, strict=True) if has_counts),
+        values=matrix[counted],
+        closed=np.zeros((counted.sum(), grid.size), dtype=bool),
+        missing=missing,
+        sha256=_fingerprint([one.table.path for one in group]),
+        notices=tuple(notices),
+        headers={one.table.path.name: one.table.headers for one in group},
+    )
+    if (earlier := (moments_s >= study.start_s - BEFORE_S) & (moments_s <= study.start_s - step_s)).any():
+        grid, matrix = _matrix(frame[earlier], step_s, study, name)
+        before = replace(
+            counts, grid=grid, values=matrix[counted], closed=np.zeros_like(matrix[counted], bool)
+        )
+        counts = replace(counts, before=_cleaned(before, study, np.ones(grid.size, bool)))
+    counts = _cleaned(counts, study, scheduled)
+    return replace(counts, notices=(*counts.notices, *sensors.doubts(counts, study)))
+
+
+def _fingerprint(paths: list[Path]) -> str:
+    digests = [fingerprint(path) for path in paths]
+    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+
+
+def _matrix(frame: pd.DataFrame, step_s: float, study: Study, name: str) -> tuple[Grid, np.ndarray]:
+    start_s = float(frame["moment_s"].min())
+    columns = np.round((frame["moment_s"].to_numpy() - start_s) / step_s).astype(int)
+    grid = Grid(start_s, step_s, int(columns.max()) + 1, study.terminal.timezone)
+    if grid.size * len(study.terminal.areas) > MAX_CELLS:
+        raise InputError(f"{name} makes over {MAX_CELLS:,} counts. Use longer intervals or fewer days.")
+    matrix = np.full((len(study.terminal.areas), grid.size), np.nan)
+    matrix[frame["area"], columns] = frame["value"]
+    return grid, matrix
+
+
+def _cleaned(counts: Counts, study: Study, scheduled: np.ndarray) -> Counts:
+    """Missing may mean closed, but not for a day without any count: that is a lost report."""
+    days = counts.grid.days
+    counts, stuck = sensors.without_dead(counts)
+    if counts.missing != "closed":
+        return counts
+    reported = np.isin(days, days[~np.isnan(counts.values).all(axis=0)])
+    can_close = np.isin(counts.areas, [facility.area for facility in study.terminal.facilities])
+    notices = counts.notices
+    if lost := np.unique(days[scheduled & ~reported]).astype(str).tolist():
+        notices += (
+            f"{counts.name}: taken as gaps, not as closed, as they have no count at all: {some(lost)}.",
+        )
+    closed = np.isnan(counts.values) & ~stuck & np.outer(can_close, reported & scheduled)
+    return replace(counts, closed=closed, notices=notices)
+
+
+def _on_days_with_flights(grid: Grid, study: Study) -> np.ndarray:
+    """Intervals in the period, on a day when someone on a listed flight can be in the terminal."""
+    days = grid.days
+    in_period = grid.starts_s + grid.step_s > study.start_s
+    listed = np.array(sorted({flight.scheduled.date() for flight in study.flights}), dtype=days.dtype)
+    return in_period & (np.isin(days, listed) | _with_passengers(grid, study))
+
+
+def _with_passengers(grid: Grid, study: Study) -> np.ndarray:
+    lead_s = study.longest_lead_s
+    first = np.sort([flight.scheduled_s - lead_s for flight in study.flights])
+    last = np.sort([flight.departure_s for flight in study.flights])
+    return np.searchsorted(first, grid.starts_s + grid.step_s) > np.searchsorted(last, grid.starts_s)
+
+
+def _no_overlap(group: list[Records], moments_s: np.ndarray, study: Study) -> InputError:
+    zone = study.terminal.timezone
+    counted = span_in_words(moments_s.min(), moments_s.max(), zone)
+    flown = span_in_words(study.flights[0].scheduled_s, study.flights[-1].scheduled_s, zone)
+    return InputError(
+        f"{group[0].table.path}: the counts ({counted}) do not overlap the flights ({flown}). "
+        "Pass --flights for the same days, and check --from and --to."
+    )

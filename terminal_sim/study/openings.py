@@ -1,0 +1,100 @@
+"""Opening plans: how many servers a facility has, from when to when."""
+
+import math
+from collections.abc import Sequence
+from datetime import date, timedelta
+from itertools import pairwise
+from pathlib import Path
+
+from terminal_sim.study.cells import numbers
+from terminal_sim.study.dates import DATE_PARTS, with_date
+from terminal_sim.study.hours import MAX_SERVERS, Opening
+from terminal_sim.study.tables import Reading, Table, is_blank, read_table
+from terminal_sim.study.terminal import Terminal
+from terminal_sim.study.times import Written, dates_of, length_between, localised, read_times
+
+COLUMNS = {
+    "facility": ["facility", "area", "checkpoint", "location"],
+    "date": ["date"],
+    **DATE_PARTS,
+    "start": ["start", "start time", "from", "from time", "opens", "time", "period", "hour"],
+    "end": ["end", "end time", "to", "to time", "until", "closes"],
+    "servers": ["servers", "lanes", "desks", "open lanes", "lanes open", "counters", "positions"],
+}
+
+
+def read_openings(
+    path: Path, terminal: Terminal, reading: Reading, days: Sequence[date]
+) -> tuple[list[Opening], Table]:
+    """A plan without dates holds on each of `days`. Outside its rows a facility keeps its own hours."""
+    table = with_date(read_table(path, COLUMNS, reading))
+    table.require("start")
+    if "facility" not in table.columns and any(terminal.has_facility(header) for header, _ in table.others):
+        table = table.melted(terminal.has_facility, "facility", "servers")
+        table = table.skipping(
+            map(is_blank, table.cells("servers")), "empty cells, where the usual hours hold"
+        )
+    table.require("facility")
+    table.require("servers")
+    table = table.with_columns(
+        servers=["0" if c.casefold() == "closed" else c for c in table.cells("servers")]
+    )
+    records = zip(
+        table.parse(table.cells("facility"), terminal.facilities_named),
+        _spans_s(table, terminal, days),
+        numbers(table, "servers", 0, MAX_SERVERS),
+        strict=True,
+    )
+    found: dict[Opening, int] = {}
+    for record, (facilities, spans_s, servers) in enumerate(records):
+        if math.isnan(servers) or not servers.is_integer():
+            raise table.error(record, "servers must be a whole number. Write 0 for closed.")
+        if len(facilities) > 1 and servers:
+            raise table.error(record, f"that names {len(facilities)} facilities. Give each its own row.")
+        for start_s, end_s in spans_s:
+            found |= {
+                Opening(f.id, start_s, end_s, int(servers)): record for f in facilities if start_s < end_s
+            }
+    for one, later in pairwise(sorted(found)):
+        if one.facility == later.facility and later.start_s < one.end_s:
+            raise table.error(
+                found[later],
+                f"this overlaps row {table.rows[found[one]]}, which is for '{one.facility}' too. "
+                "Give one row for each stretch of time, with all the servers that are open in it.",
+            )
+    return list(found), table
+
+
+def _spans_s(table: Table, terminal: Terminal, days: Sequence[date]) -> list[list[tuple[float, float]]]:
+    """By record. An end without a date of its own is the next such time."""
+    zone, starts = terminal.timezone, read_times(table, "start", bare_hours=True)
+    if not all(start.length for start in starts):
+        table.require("end")
+    if "end" in table.columns:
+        ends = read_times(table.with_columns(date=[""] * len(table)), "end", bare_hours=True)
+    else:
+        ends = [Written("", start.clock + (start.length or timedelta())) for start in starts]
+    is_dated = any(time.date for time in starts + ends)
+    written = starts + [end if end.date else start for start, end in zip(starts, ends, strict=True)]
+    dates = dates_of(table.take([*range(len(table))] * 2), written) if is_dated else []
+
+    spans = []
+    for record, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        if end.date:
+            pairs = [
+                (localised(dates[record], start, zone), localised(dates[len(table) + record], end, zone))
+            ]
+            if pairs[0][1].timestamp() <= pairs[0][0].timestamp():
+                raise table.error(record, "the end is not after the start. Correct one of them.")
+        elif end.clock == start.clock != timedelta():
+            raise table.error(
+                record, "the start and the end are the same. For all day, write 00:00 to 24:00."
+            )
+        else:
+            until = start._replace(clock=start.clock + length_between(start, end))
+            pairs = [
+                (localised(day, start, zone), localised(day, until, zone))
+                for day in ([dates[record]] if is_dated else days)
+            ]
+        spans.append([(first.timestamp(), last.timestamp()) for first, last in pairs])
+    return spans
