@@ -49,4 +49,8 @@ def conclude(result: Any, folder: Path) -> None:
 
     for line in (*findings(result), *(f"Note: {notice}" for notice in result.notices)):
         print(line)
-    print(f"Wrote {folder}" if isinstance(result, Run) else f"Wrote {folder}. Open {folder / 'report.html'}")
+    print(
+        f"Wrote {folder}. Open {folder / 'results.xlsx'}"
+        if isinstance(result, Run)
+        else f"Wrote {folder}. Open {folder / 'report.html'}"
+    )

@@ -1,39 +1,133 @@
 """The options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from enum import StrEnum
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-Study = Annotated[
-    str, Argument(help="A study folder, or a bundled name: shuangliu or bwi.", show_default=False)
-]
+import terminal_sim as ts
+
+if TYPE_CHECKING:
+    from terminal_sim.study.counts import Counts
+    from terminal_sim.study.study import Study
+
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.", show_default=False)]
 Overwrite = Annotated[bool, Option("--overwrite", help="Write into a folder that is not empty.")]
 Seed = Annotated[int, Option(metavar="N", help="Decides every random draw.")]
 Workers = Annotated[int | None, Option(metavar="N", help="Threads. By default, one for each core.")]
 Budget = Annotated[int, Option(metavar="N", help="Simulations to spend on the search.")]
-
-Flights = Annotated[Path | None, Option(metavar="FILE", help="A schedule to use in place of the study's.")]
-Openings = Annotated[
-    Path | None, Option(metavar="FILE", help="An opening plan: facility, start, end, servers.")
-]
-FirstDay = Annotated[str | None, Option("--from", metavar="DATE", help="The first day, like 2026-03-14.")]
-LastDay = Annotated[str | None, Option("--to", metavar="DATE", help="The last day, included.")]
-DateOrder = Annotated[Literal["day-first", "month-first"] | None, Option(help="How to read 03/04/2026.")]
-
-Observed = Annotated[list[Path] | None, Option(metavar="FILE", help="A counts file. Repeat it for several.")]
-Measure = Annotated[
-    Literal["occupancy", "throughput", "wait"] | None,
-    Option(help="What was counted, if the header does not say."),
-]
-Missing = Annotated[Literal["gap", "closed"], Option(help="What a missing count means.")]
-CountInterval = Annotated[
-    float | None,
-    Option("--interval", metavar="MINUTES", help="Of the counts, if their times do not show it."),
-]
-
+Scenario = Annotated[list[str] | None, Option(metavar="NAME|FILE", help="Changes to make. Several combine.")]
 Fit = Annotated[Path | None, Option(metavar="DIR", help="The folder that `calibrate` wrote.")]
 Rewards = Annotated[str | None, Option(metavar="FILE|paper", help="A reward table to use in place of a fit.")]
 Replications = Annotated[int, Option(metavar="N", help="Runs with different passengers.")]
 Interval = Annotated[float, Option(metavar="MINUTES", help="Of the tables that are written.")]
+
+
+class Measure(StrEnum):
+    OCCUPANCY = "occupancy"
+    THROUGHPUT = "throughput"
+    WAIT = "wait"
+
+
+@dataclass(frozen=True)
+class StudyOptions:
+    study: Annotated[
+        str,
+        Argument(help="A study folder, or a bundled name: shuangliu, regional or bwi.", show_default=False),
+    ]
+    flights: Annotated[Path | None, Option(metavar="FILE", help="A schedule in place of the study's.")] = None
+    openings: Annotated[
+        Path | None, Option(metavar="FILE", help="An opening plan: facility, start, end, servers.")
+    ] = None
+    show_up: Annotated[
+        Path | None, Option(metavar="FILE", help="Show-up curves in place of the study's.")
+    ] = None
+    first_day: Annotated[
+        str | None, Option("--from", metavar="DATE", help="The first day, like 2026-03-14.")
+    ] = None
+    last_day: Annotated[str | None, Option("--to", metavar="DATE", help="The last day, included.")] = None
+    date_order: Annotated[
+        Literal["day-first", "month-first"] | None, Option(help="How to read 03/04/2026.")
+    ] = None
+    column: Annotated[
+        list[str] | None, Option(metavar="NAME=HEADER", help="Your header for a column, like std=Abflug.")
+    ] = None
+    skip: Annotated[list[str] | None, Option(metavar="HEADER", help="A column or sensor to leave out.")] = (
+        None
+    )
+
+    def load(self) -> "Study":
+        columns: dict[str, list[str]] = {}
+        for pair in self.column or ():
+            name, _, header = pair.partition("=")
+            if not name.strip() or not header.strip():
+                raise ts.InputError(f"--column '{pair}' needs our name and your header, like std=Abflug.")
+            columns.setdefault(name.strip(), []).append(header.strip())
+        return ts.load_study(
+            self.study,
+            flights=self.flights,
+            openings=self.openings,
+            show_up=self.show_up,
+            first_day=self.first_day,
+            last_day=self.last_day,
+            date_order=self.date_order,
+            columns=columns,
+            skip=self.skip or (),
+        )
+
+
+@dataclass(frozen=True)
+class CountOptions:
+    observed: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A counts file. Repeat it for several.")
+    ] = None
+    measure: Annotated[
+        list[Measure] | None,
+        Option(
+            case_sensitive=False, help="What was counted, if the header does not say: once, or for each file."
+        ),
+    ] = None
+    missing: Annotated[Literal["gap", "closed"], Option(help="What a missing count means.")] = "gap"
+    area: Annotated[list[str] | None, Option(metavar="ID", help="The area of each file that names none.")] = (
+        None
+    )
+    interval: Annotated[
+        float | None, Option(metavar="MINUTES", help="Of the counts, if their times do not show it.")
+    ] = None
+
+    def read(self, study: "Study") -> "list[Counts]":
+        if not self.observed:
+            return []
+        measures: list[Any] = [one.value for one in self.measure or ()]
+        return ts.read_observed(
+            self.observed,
+            study,
+            measure=measures,
+            missing=self.missing,
+            interval_min=self.interval,
+            area=self.area,
+        )
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer each field of a dataclass argument as an option of its own. Typer has no groups of options."""
+    own = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {one.name: one.annotation for one in own if is_dataclass(one.annotation)}
+    shared = [one for group in groups.values() for one in inspect.signature(group).parameters.values()]
+
+    @wraps(command)
+    def call(**given: Any) -> None:
+        made = {
+            name: group(**{f.name: given.pop(f.name) for f in fields(group)})
+            for name, group in groups.items()
+        }
+        command(**made, **given)
+
+    offered = [one.replace(kind=one.KEYWORD_ONLY) for one in (*own, *shared) if one.name not in groups]
+    call.__signature__ = inspect.Signature(offered)  # type: ignore[attr-defined]
+    return call

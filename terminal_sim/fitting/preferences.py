@@ -45,7 +45,7 @@ class Preferences:
         return self.ensemble[number % len(self.ensemble)].run(simulator, seed, real_days=True)
 
     def as_counted(self, measures: Measures, seed: int) -> Measures:
-        """With those whom no flight explains in the throughput. They come in bursts, and are not simulated."""
+        """With those whom no flight explains in the throughput. They come in bursts."""
         grid, throughput, rng = measures.grid, measures.throughput.copy(), np.random.default_rng(seed)
         hours = ((grid.starts_s - grid.start_s) // 3600).astype(int)
         bursts = rng.exponential(size=hours[-1] + 1)[hours] * min(1, grid.step_s / 3600)

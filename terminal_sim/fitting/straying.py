@@ -36,7 +36,7 @@ def count_error(grid: Grid, observed: np.ndarray, expected: np.ndarray, *, was_f
 
 
 def unscheduled(grid: Grid, observed: np.ndarray, expected: np.ndarray) -> tuple[float, ...]:
-    """By hour of the day, those counted when hardly anyone is expected: staff, or a late flight's passengers."""
+    """By hour of the day, those counted when hardly anyone is expected, such as staff."""
     quiet = _by_hour(grid, observed, expected).query("is_quiet")
     beyond = (quiet.observed - quiet.expected).clip(lower=0).groupby(level=1)
     return tuple((beyond.sum() / (beyond.count() + 1)).reindex(range(24), fill_value=0).round(2))

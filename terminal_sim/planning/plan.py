@@ -31,7 +31,7 @@ class Plan:
 
     Attributes:
         openings: `facility`, `start`, `end` and `servers`.
-        comparison: By `rule`: its `server_hours`, also by stage; those who `missed` their flight; the share
+        rules: By `rule`: its `server_hours`, also by stage; those who `missed` their flight; the share
             of fresh `runs_on_target`; whether that `is_met`; and whether the rule's plan `is_chosen`.
         run: The chosen plan on those fresh days.
         sensitivity: As `whatif` gives it.
@@ -39,7 +39,7 @@ class Plan:
     """
 
     openings: pd.DataFrame
-    comparison: pd.DataFrame
+    rules: pd.DataFrame
     run: Run
     sensitivity: pd.DataFrame
     notices: tuple[str, ...]
@@ -51,7 +51,7 @@ class Plan:
 
     @property
     def chosen(self) -> pd.Series:
-        return self.comparison[self.comparison["is_chosen"]].iloc[0]
+        return self.rules[self.rules["is_chosen"]].iloc[0]
 
     @property
     def is_met(self) -> bool:
@@ -149,12 +149,12 @@ def plan(
         )
         for rule, servers in plans.items()
     }
-    comparison = _compare(plans, runs, planned, confidence)
-    best = comparison.loc[comparison["is_chosen"], "rule"].item()
+    rules = _compare(plans, runs, planned, confidence)
+    best = rules.loc[rules["is_chosen"], "rule"].item()
     names, slots = [changed.terminal.facilities[index].id for index in planned], planner.supply.slots
     return Plan(
         openings=_table(planner, plans[best]),
-        comparison=comparison,
+        rules=rules,
         run=runs[best],
         sensitivity=sensitivity(runs[best], workers, progress),
         notices=runs[best].notices,

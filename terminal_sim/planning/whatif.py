@@ -103,7 +103,11 @@ def whatif(
         notices += (f"With fewer than {ENOUGH_FOR_90} replications the intervals hold less than 90%.",)
     comparison = pd.concat([_compare(runs["baseline"], runs[name]) for name in asked], ignore_index=True)
     doubts = {name: sensitivity(run, workers, progress) for name, run in runs.items() if vary_capacity}
-    by_capacity = pd.concat(doubts, names=["scenario"]).reset_index(level=0) if doubts else pd.DataFrame()
+    by_capacity = (
+        pd.concat(doubts, names=["scenario"]).reset_index(level=0)
+        if doubts
+        else pd.DataFrame({"scenario": []})
+    )
     return WhatIf(comparison, runs, by_capacity.reset_index(drop=True), notices)
 
 
@@ -126,7 +130,7 @@ def _figures(replication: Replication, facilities: Sequence[str]) -> dict[tuple[
         "throughput": measures.throughput.sum(axis=1),
         "wait_min": (measures.wait * measures.waiters).sum(axis=1)
         / np.maximum(1, measures.waiters.sum(axis=1)),
-        "peak_wait_min": measures.busy_wait.max(axis=1),
+        "peak_wait_min": (measures.wait * measures.is_busy).max(axis=1),
     }
     by_facility = {
         name: np.nan_to_num(values[:, 0], nan=name == "within_target")

@@ -32,16 +32,24 @@ STYLE = {
 }
 
 
+def as_svg(draw: Callable[[], Figure]) -> bytes:
+    svg = io.BytesIO()
+    with mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        draw().savefig(svg, format="svg", metadata={"Date": None})
+    return svg.getvalue()
+
+
+def data_address(svg: bytes) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+
+
 def embedded[**P](draw: Callable[P, Figure]) -> Callable[P, str]:
     """Make a function that draws a figure return it as a data address for an <img>."""
 
     @wraps(draw)
     def address(*args: P.args, **kwargs: P.kwargs) -> str:
-        svg = io.BytesIO()
-        with mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            draw(*args, **kwargs).savefig(svg, format="svg", metadata={"Date": None})
-        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+        return data_address(as_svg(lambda: draw(*args, **kwargs)))
 
     return address
 
@@ -55,8 +63,8 @@ def edges(grid: Grid) -> np.ndarray:
     return (grid.start_s + grid.step_s * np.arange(grid.size + 1)) / 86_400
 
 
-def time_axis(axes: Axes, grid: Grid) -> None:
-    locator = dates.AutoDateLocator(tz=grid.zone, minticks=2, maxticks=5)
+def time_axis(axes: Axes, grid: Grid, most_ticks: int = 5) -> None:
+    locator = dates.AutoDateLocator(tz=grid.zone, minticks=2, maxticks=most_ticks)
     pattern = "%H:%M" if grid.size * grid.step_s <= 90_000 else "%d %b\n%H:%M"
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(dates.DateFormatter(pattern, tz=grid.zone))

@@ -4,6 +4,8 @@ import numpy as np
 
 from terminal_sim.errors import some
 from terminal_sim.fitting.outcome import GOOD_FIT, Calibration
+from terminal_sim.report import accuracy_findings
+from terminal_sim.report.words import listed
 from terminal_sim.study.clock import local_time
 
 MOST_NAMED = 4
@@ -17,8 +19,10 @@ def of_calibration(calibration: Calibration) -> list[str]:
         *_stopped_early(calibration),
         _verdict(calibration),
         *out_of_reach(calibration),
+        *_held_out_weeks(calibration),
         held_out(calibration),
         *_demand(calibration),
+        *_service_times(calibration),
         *behaviour(calibration),
     ]
 
@@ -104,10 +108,17 @@ def behaviour(calibration: Calibration) -> list[str]:
     if kinds := [kind for kind in calibration.kinds_without_long_queues if kind in set(choices["kind"])]:
         minutes = calibration.fit.behaviour.queue_min[1]
         sentences.append(
-            f"A queue of over {minutes:g} minutes at {_listed(kinds, 'or')} was rare while they were taken, "
+            f"A queue of over {minutes:g} minutes at {listed(kinds, 'or')} was rare while they were taken, "
             "so how passengers react to one is mostly assumed."
         )
     return sentences
+
+
+def _held_out_weeks(calibration: Calibration) -> list[str]:
+    sentences = accuracy_findings.of_forecasts(calibration.forecasts)
+    return [" ".join(["As a test, the last counts were forecast without being seen.", *sentences])] * bool(
+        sentences
+    )
 
 
 def _stopped_early(calibration: Calibration) -> list[str]:
@@ -136,7 +147,7 @@ def _verdict(calibration: Calibration) -> str:
             counts.areas, np.nansum((counts.values - simulated) ** 2, axis=1), strict=True
         ):
             errors[area] = errors.get(area, 0) + error
-    return f"{verdict} It is furthest off in {_listed(sorted(errors, key=lambda area: -errors[area])[:3])}."
+    return f"{verdict} It is furthest off in {listed(sorted(errors, key=lambda area: -errors[area])[:3])}."
 
 
 def _demand(calibration: Calibration) -> list[str]:
@@ -144,10 +155,19 @@ def _demand(calibration: Calibration) -> list[str]:
         f"{one.catchment.name}: {one.per_seat:.2f} passengers a seat, who come a median of "
         f"{one.median_min:.0f} minutes before departure. On the fitted days, the expected counts are "
         f"{one.wape:.1%} off (WAPE)."
-        + (f" No {_listed(one.unseen_weekdays, 'or')} was counted." if one.unseen_weekdays else "")
+        + (f" No {listed(one.unseen_weekdays, 'or')} was counted." if one.unseen_weekdays else "")
         for one in calibration.demand_fits
     ]
 
 
-def _listed(items: list[str], word: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
+def _service_times(calibration: Calibration) -> list[str]:
+    times = [
+        f"{row.service_s:.0f} s at {row.facility} "
+        f"({row.low:.0f} to {row.high:.0f}, from a guess of {row.first_guess_s:g})"
+        for row in calibration.service_times.itertuples()
+    ]
+    if not times:
+        return []
+    blind = all(counts.measure == "throughput" for counts in calibration.observed)
+    caveat = " Throughput tells a service time only where queues are long: add waits or occupancy." * blind
+    return [f"The fitted service time is {some(times, 8)}.{caveat}"]

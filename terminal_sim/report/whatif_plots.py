@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.drawing import BLACK, BLUE, ORANGE, edges, embedded, figure, time_axis
-from terminal_sim.report.findings import wait_changes_min
+from terminal_sim.report.whatif_findings import wait_changes_min
 from terminal_sim.results.intervals import interval_90
 from terminal_sim.study.counts import Measure
 
@@ -21,7 +21,7 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
     """Waits and occupancy, where and when the scenario changes them most."""
     baseline, run = whatif.baseline, whatif.runs[name]
     areas, whole = run.mean.areas, run.mean.grid
-    changes = run.mean.occupancy - baseline.mean.occupancy
+    changes = run.mean.occupancy - baseline.mean.widened(areas).occupancy
     when = _while_changed(changes, whole.step_s)
     grid = replace(whole, start_s=whole.starts_s[when][0], size=len(whole.starts_s[when]))
     times = (edges(grid)[:-1] + edges(grid)[1:]) / 2
@@ -36,10 +36,15 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
     for part, (measure, rows) in zip(parts, shown.items(), strict=True):
         panels = part.subplots(1, len(rows), sharey=measure == "wait", squeeze=False)[0]
         for axes, row in zip(panels, rows, strict=True):
-            for one, colour, label in ((baseline, BLUE, "Baseline"), (run, ORANGE, "Scenario")):
-                values = np.array([each.measures.of(measure)[row, when] for each in one.replications])
+            for one, colour, dashes, label in (
+                (baseline, BLUE, "--", "Baseline"),
+                (run, ORANGE, "-", "Scenario"),
+            ):
+                values = np.array(
+                    [each.measures.widened(areas).of(measure)[row, when] for each in one.replications]
+                )
                 axes.fill_between(times, *interval_90(values), color=colour, alpha=0.2, linewidth=0)
-                axes.plot(times, values.mean(axis=0), color=colour, linewidth=1.3, label=label)
+                axes.plot(times, values.mean(axis=0), dashes, color=colour, linewidth=1.3, label=label)
             if truth is not None:
                 true = truth.runs[name].mean.of(measure)[row, when]
                 axes.plot(times, true, ":", color=BLACK, label="Hidden truth")

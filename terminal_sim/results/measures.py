@@ -13,6 +13,7 @@ from terminal_sim.study.clock import Grid
 from terminal_sim.study.counts import Measure, long_table
 from terminal_sim.study.study import Study
 
+MATRICES = ("occupancy", "throughput", "waiters", "wait")
 QUIET_SHARE = 0.05
 """Of the arrivals in an area's busiest interval."""
 
@@ -33,20 +34,24 @@ class Measures:
     """Their mean wait in minutes, and zero where nobody came."""
 
     @property
-    def busy_wait(self) -> np.ndarray:
-        """The wait, but zero in the quietest intervals, when it is that of a few who came before opening."""
-        return np.where(self.waiters >= QUIET_SHARE * self.waiters.max(axis=1, keepdims=True), self.wait, 0)
+    def is_busy(self) -> np.ndarray:
+        """All but the quietest intervals, when the wait is that of a few who came before opening."""
+        return self.waiters >= QUIET_SHARE * self.waiters.max(axis=1, keepdims=True)
 
     def of(self, measure: Measure) -> np.ndarray:
         return getattr(self, measure)
+
+    def widened(self, areas: tuple[str, ...]) -> "Measures":
+        """With the areas that a scenario adds after these, which are empty here."""
+        rows = ((0, len(areas) - len(self.areas)), (0, 0))
+        return Measures(self.grid, areas, **{name: np.pad(getattr(self, name), rows) for name in MATRICES})
 
     def to_frame(self, measure: Measure) -> pd.DataFrame:
         return long_table(self.grid, self.areas, measure, self.of(measure))
 
     @staticmethod
     def mean(runs: Sequence["Measures"]) -> "Measures":
-        names = ("occupancy", "throughput", "waiters", "wait")
-        means = {name: np.mean([getattr(run, name) for run in runs], axis=0) for name in names}
+        means = {name: np.mean([getattr(run, name) for run in runs], axis=0) for name in MATRICES}
         return Measures(runs[0].grid, runs[0].areas, **means)
 
 

@@ -25,7 +25,7 @@ from terminal_sim.workers import Progress, in_parallel, repeat
 SLOT_MIN = 15
 SLOTS_AN_HOUR = 60 // SLOT_MIN
 SURVEY_DAYS, TRIAL_DAYS, BATCH = 40, 80, 4
-SPARE = 0.6
+SPARE = 0.7
 """Of the failures that are allowed, this share is kept in hand for days that were not tried."""
 HIGHEST_LEVEL = 24
 EARLY_SLOTS, LATE_SLOTS, NIGHT_SLOTS = 2, 1, 4

@@ -2,7 +2,7 @@
 
 backlog     ours: over any stretch of time, enough servers for the work that a busy day brings in it
 Erlang C    each hour, enough for a steady queue at that hour's mean rate times a safety factor
-constant    one number of servers from the first passenger to the last
+constant    one number of servers all day
 """
 
 from collections.abc import Callable, Iterator
@@ -59,13 +59,11 @@ def erlang_c(pool: Pool, supply: Supply, standard: Standard, level: int) -> Iter
 
 
 def constant(pool: Pool, supply: Supply, _standard: Standard, level: int) -> Iterator[Need]:
-    """It is shut on either side of the night, and has no more servers than may be open."""
+    """At night, with under a hundredth of the peak's work, it needs no more than any other rule."""
     for choice, work in pool.work.items():
-        busiest = _hourly_loads(pool, choice, supply)[0].max()
-        servers = np.ceil(busiest * (0.7 + level / 20))
-        yield at_least(
-            pool, choice, np.minimum(servers, supply.possible[list(choice)].sum(axis=0)) * work.any(axis=0)
-        )
+        servers = np.ceil(_hourly_loads(pool, choice, supply)[0].max() * (0.7 + level / 20))
+        is_day = work.mean(axis=0) > 0.01 * work.mean(axis=0).max()
+        yield at_least(pool, choice, np.minimum(servers, supply.possible[list(choice)].sum(axis=0)) * is_day)
 
 
 RULES: dict[str, Rule] = {"backlog": backlog, "Erlang C": erlang_c, "constant": constant}

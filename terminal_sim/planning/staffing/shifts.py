@@ -18,7 +18,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from terminal_sim.planning.staffing.rules import Need
 
 SERVERS, OPENINGS, SHORTFALL, EXCESS = range(4)
-COSTS = (1, 0.02, 50, 0.2)
+COSTS = (1, 0.1, 50, 0.2)
 """The small cost of an opening keeps a plan from flickering."""
 SOLVER_OPTIONS = {"mip_rel_gap": 0.01, "node_limit": 20}
 """A limit on time would make the plan depend on the machine."""

@@ -1,0 +1,129 @@
+"""The commands that search. Those that take long continue when they are repeated."""
+
+import json
+import sys
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import terminal_sim as ts
+from terminal_sim.cli import options as opt
+from terminal_sim.cli.display import conclude, progress_bars
+from terminal_sim.files import require_free
+
+LOG_FOLDER = "search"
+
+
+def demo(
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="By default, a new folder under out/.")
+    ] = None,
+    budget: opt.Budget = 2000,
+    seed: opt.Seed = 0,
+    workers: opt.Workers = None,
+    overwrite: opt.Overwrite = False,
+) -> None:
+    """Learn from synthetic counts and predict two closures."""
+    names = (Path("out", f"demo-{number}" if number > 1 else "demo") for number in count(1))
+    out = out or next(name for name in names if overwrite or not name.exists())
+    require_free(out, overwrite=overwrite)
+    with progress_bars() as progress:
+        result = ts.demo(budget=budget, seed=seed, workers=workers, progress=progress)
+    conclude(result, ts.save(result, out, overwrite=overwrite))
+
+
+def calibrate(
+    source: opt.StudyOptions,
+    counts: opt.CountOptions,
+    out: opt.Out,
+    budget: opt.Budget = 1000,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="dparmg; or dparmg-paper, cma, eki or random.")
+    ] = "dparmg",
+    days: Annotated[int, typer.Option(metavar="N", help="How many typical days each simulation runs.")] = 2,
+    demand: Annotated[
+        Literal["auto", "fit", "assume"], typer.Option(help="Whether to fit passengers per seat and show-up.")
+    ] = "auto",
+    seed: opt.Seed = 0,
+    workers: opt.Workers = None,
+    overwrite: opt.Overwrite = False,
+) -> None:
+    """Learn preferences and demand from counts. Repeat it to continue, or to extend with a larger budget."""
+    require_free(out, overwrite=overwrite or (out / LOG_FOLDER / "search.json").exists())
+    reached = 0 if overwrite else _simulations_behind(out)
+    if budget < reached:
+        raise ts.InputError(
+            f"{out} holds a fit from {reached:,} simulations. Raise --budget, choose another folder, "
+            "or pass --overwrite."
+        )
+    study = source.load()
+    observed = counts.read(study)
+    try:
+        with progress_bars() as progress:
+            result = ts.calibrate(
+                study,
+                observed,
+                budget=budget,
+                method=method,
+                days=days,
+                demand=demand,
+                seed=seed,
+                log_folder=out / LOG_FOLDER,
+                overwrite=overwrite,
+                workers=workers,
+                progress=progress,
+            )
+    except ts.Interrupted as stop:
+        if stop.calibration.simulations > reached:
+            conclude(stop.calibration, ts.save(stop.calibration, out, overwrite=True))
+        raise _stopped() from None
+    except KeyboardInterrupt:
+        raise _stopped() from None
+    conclude(result, ts.save(result, out, overwrite=True))
+
+
+def paper(
+    out: opt.Out,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="A small budget and two seeds, to try it out.")
+    ] = False,
+    budget: Annotated[
+        int | None, typer.Option(metavar="N", help="For each search. By default 1,000.")
+    ] = None,
+    seeds: Annotated[int | None, typer.Option(metavar="N", help="Repetitions. By default 5.")] = None,
+    seed: opt.Seed = 0,
+    workers: opt.Workers = None,
+    overwrite: opt.Overwrite = False,
+) -> None:
+    """Reproduce the DPARMG paper's experiment. Repeat it to continue."""
+    require_free(out, overwrite=overwrite or (out / LOG_FOLDER / "experiment.json").exists())
+    try:
+        with progress_bars() as progress:
+            result = ts.reproduce_paper(
+                budget=budget,
+                seeds=seeds,
+                quick=quick,
+                seed=seed,
+                log_folder=out / LOG_FOLDER,
+                overwrite=overwrite,
+                workers=workers,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        raise _stopped() from None
+    conclude(result, ts.save(result, out, overwrite=True))
+
+
+def _simulations_behind(out: Path) -> int:
+    """Those of the fit that a folder holds, if any."""
+    try:
+        return int(json.loads((out / "summary.json").read_bytes())["simulations"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return 0
+
+
+def _stopped() -> typer.Exit:
+    print("Stopped. Repeat the command to continue.", file=sys.stderr)
+    return typer.Exit(130)

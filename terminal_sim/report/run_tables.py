@@ -1,0 +1,96 @@
+"""The tables that a report shows of one run."""
+
+import pandas as pd
+
+from terminal_sim.planning.run import Run
+from terminal_sim.report.words import Table, clock_of, shown
+from terminal_sim.study.standards import LEVELS
+
+MOST_ROWS = 8
+MOST_FACILITIES = 30
+
+
+def queues(run: Run) -> Table:
+    """Desks and lanes, in the terminal's order. Of very many, those with the longest waits."""
+    table = run.facilities.iloc[run.study.terminal.desks_and_lanes]
+    table = table.loc[table["p95_wait_min"].fillna(0).nlargest(MOST_FACILITIES).index.sort_values()]
+    columns = {
+        "passengers": ("Passengers", ",.0f"),
+        "mean_wait_min": ("Mean wait, min", ".1f"),
+        "p95_wait_min": ("95% wait under", ".1f"),
+        "max_wait_min": ("Longest", ".1f"),
+        "within_target": ("Within target", ".1%"),
+        "max_queue": ("Longest queue", ",.0f"),
+        "utilisation": ("Busy", ".0%"),
+        "server_hours": ("Hours open", ",.1f"),
+    }
+    rows = [
+        [row["facility"], *(shown(row[name], pattern) for name, (_, pattern) in columns.items())]
+        for _, row in table.iterrows()
+    ]
+    return Table(["", *(header for header, _ in columns.values())], rows)
+
+
+def missed(run: Run) -> Table:
+    clock = clock_of(run.mean.grid)
+    worst = run.missed[run.missed["passengers"] >= 0.5].sort_values(
+        "passengers", ascending=False, kind="stable"
+    )
+    rows = [
+        (row.flight, f"{row.std:{clock}}", row.cause, f"{row.passengers:,.1f}")
+        for row in worst.head(MOST_ROWS).itertuples()
+    ]
+    return Table(("Flight most missed", "Departure", "Cause", "Passengers"), rows, text_columns=3)
+
+
+def crowding(run: Run, baseline: Run | None = None) -> Table:
+    """The areas that are below the optimum Level of Service for longest."""
+    poor, clock = _below_optimum(run), clock_of(run.mean.grid)
+    before = _below_optimum(baseline or run)["area"].value_counts()
+    rows = []
+    for area, hours in poor["area"].value_counts().head(MOST_ROWS).items():
+        own = poor[poor["area"] == area]
+        level = max(own["level"], key=LEVELS.index)
+        first = own.loc[own["level"] == level, "time"].iloc[0]
+        rows.append(
+            [area, f"{level}, from {first:{clock}}", *[str(before.get(area, 0))] * bool(baseline), str(hours)]
+        )
+    headers = ["Hours below optimum: baseline", "Scenario"] if baseline else ["Hours below optimum"]
+    return Table(["Level of Service", "At its worst", *headers], rows, text_columns=2)
+
+
+def by_capacity(sensitivity: pd.DataFrame) -> Table:
+    """Of one scenario, with a column for each capacity."""
+    rows = []
+    for name in sensitivity.dropna(axis=1).columns.drop(["scenario", "capacity"], errors="ignore"):
+        if name == "missed":
+            label, pattern = "Passengers who miss their flight", ",.0f"
+        elif name.endswith("_within_target"):
+            label, pattern = f"Within target at {name.removesuffix('_within_target')}", ".1%"
+        elif name.endswith("_p95_wait_min"):
+            label, pattern = f"95th-percentile {name.removesuffix('_p95_wait_min')} wait, minutes", ".1f"
+        else:
+            label, pattern = f"Mean {name.removesuffix('_wait_min')} wait, minutes", ".1f"
+        rows.append([label, *(shown(value, pattern) for value in sensitivity[name])])
+    return Table(
+        ("If the assumed capacities are", "20% less", "As assumed", "20% more"),
+        rows if len(sensitivity) else [],
+    )
+
+
+def capacity_in_words(sensitivity: pd.DataFrame, stages: list[str]) -> str:
+    """The stage whose wait is longest, since that is what the reader will ask about."""
+    waits = sensitivity.filter([f"{stage}_wait_min" for stage in stages]).dropna(axis=1)
+    if waits.empty:
+        return ""
+    name = waits.mean().idxmax()
+    (less, _, more), (missed_less, _, missed_more) = waits[name], sensitivity["missed"]
+    return (
+        f"This rests on assumed capacities: the mean {name.removesuffix('_wait_min')} wait would be "
+        f"{less:.1f} minutes with 20% less and {more:.1f} with 20% more, "
+        f"and {missed_less:,.0f} or {missed_more:,.0f} would miss their flight."
+    )
+
+
+def _below_optimum(run: Run) -> pd.DataFrame:
+    return run.level_of_service[run.level_of_service["level"].isin(LEVELS[2:])]

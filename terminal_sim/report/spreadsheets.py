@@ -1,0 +1,72 @@
+"""Tables as CSV and as a workbook. A user's text stays text in both."""
+
+import io
+import math
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+import pandas as pd
+
+MOST_CELLS = 250_000
+"""On one sheet. A larger table would take minutes to write, and is in its CSV file anyway."""
+TIME_COLUMNS = ("time", "start", "end", "std")
+
+
+def csv(table: pd.DataFrame) -> str:
+    """A spreadsheet would run text that starts like a formula. Our readers take the apostrophe off."""
+    columns = {}
+    for name, column in table.items():
+        if name not in TIME_COLUMNS and pd.api.types.is_numeric_dtype(column):
+            columns[_inert(name)] = column
+            continue
+        # Times in one zone compare by their clocks, so the two 01:00 of a night would count as one.
+        distinct = (
+            column.map(datetime.isoformat) if name in TIME_COLUMNS and column.dtype == object else column
+        )
+        codes, values = pd.factorize(distinct, use_na_sentinel=False)
+        texts = [one.isoformat() if isinstance(one, datetime) else _inert(one) for one in values]
+        columns[_inert(name)] = pd.Series(pd.Index(texts, object)[codes], table.index)
+    return pd.DataFrame(columns).to_csv(index=False, float_format="%.7g", lineterminator="\n")
+
+
+def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+    import xlsxwriter
+
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True, "remove_timezone": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})  # so that one result is always one file
+        bold, clock = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
+        for name, table in sheets.items():
+            sheet = book.add_worksheet(name)
+            if table.size > MOST_CELLS:
+                sheet.write_string(0, 0, f"This table has {len(table):,} rows. It is in the CSV files only.")
+                continue
+            sheet.freeze_panes(1, 0)
+            for column, (header, values) in enumerate(table.items()):
+                width = (
+                    0
+                    if pd.api.types.is_numeric_dtype(values)
+                    else max(map(len, map(str, set(values))), default=0)
+                )
+                sheet.set_column(column, column, 2 + min(60, max(8, width, len(str(header)))))
+                sheet.write_string(0, column, str(header), bold)
+                for row, value in enumerate(values.tolist(), 1):
+                    _write(sheet, row, column, value, clock)
+    return content.getvalue()
+
+
+def _write(sheet: Any, row: int, column: int, value: object, clock: Any) -> None:
+    if isinstance(value, str):
+        sheet.write_string(row, column, value)
+    elif isinstance(value, datetime):
+        sheet.write_datetime(row, column, value, clock)
+    elif isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, int | float) and math.isfinite(value):
+        sheet.write_number(row, column, round(value, 3))
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) else cell

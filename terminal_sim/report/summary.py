@@ -1,0 +1,136 @@
+"""summary.json: what made a result, and its headline figures."""
+
+import json
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.paper.comparison import Experiment
+from terminal_sim.planning.plan import Plan
+from terminal_sim.planning.run import Run
+from terminal_sim.planning.validate import Validation
+from terminal_sim.planning.whatif import WHOLE, WhatIf
+from terminal_sim.report.findings import Result
+from terminal_sim.study.check import Checked
+from terminal_sim.study.clock import local_time
+from terminal_sim.study.counts import Counts
+from terminal_sim.study.study import Study
+
+if TYPE_CHECKING:
+    from terminal_sim.paper.demo import Demo
+
+FORMAT = 1
+
+
+def summary(result: Result) -> str:
+    command, study, figures = _described(result)
+    zone = study.terminal.timezone
+    document = {
+        "format": FORMAT,
+        "command": command,
+        "versions": {name: version(name) for name in ("terminal-sim", "numpy", "numba", "mesa", "torch")},
+        "terminal": study.terminal.name,
+        "period": [local_time(moment, zone).isoformat() for moment in (study.start_s, study.end_s)],
+        **figures,
+        "inputs": study.inputs | figures.get("inputs", {}),
+        "notices": result.notices,
+    }
+    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
+
+
+def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:
+    match result:
+        case Checked():
+            return "check", result.study, {"inputs": _hashes(result.observed)}
+        case Run():
+            return (
+                "run",
+                result.study,
+                _made_by([result]) | {"scenario": result.scenario.name} | result.totals,
+            )
+        case Calibration():
+            return "calibrate", result.study, result.settings | _of_calibration(result)
+        case Validation():
+            preferences = result.preferences
+            made_by = {
+                "preferences": preferences.source,
+                "inputs": preferences.inputs | _hashes(result.observed),
+            }
+            return "validate", result.study, result.settings | made_by | {"accuracy": _rows(result.accuracy)}
+        case WhatIf():
+            scenarios = {name: result.figures(name).loc[WHOLE].to_dict("index") for name in result.scenarios}
+            return (
+                "whatif",
+                result.baseline.study,
+                _made_by(list(result.runs.values())) | {"scenarios": scenarios},
+            )
+        case Plan():
+            return "plan", result.run.study, _made_by([result.run]) | result.settings | _of_plan(result)
+        case Experiment():
+            delta_q = result.table_2.pivot(index="scenario", columns="model", values="delta_q").to_dict()
+            figures = {"interval_min": result.grid.step_s / 60, "synthetic": True, "delta_q": delta_q}
+            return "paper", result.study, result.settings | figures
+        case _:
+            return "demo", result.calibration.study, _of_demo(result)
+
+
+def _of_calibration(calibration: Calibration) -> dict[str, Any]:
+    held_out = calibration.held_out
+    return {
+        "inputs": _hashes(calibration.observed),
+        "interval_min": calibration.observed[0].grid.step_s / 60,
+        "simulations": calibration.simulations,
+        "delta_q": calibration.delta_q,
+        "noise_floor": calibration.noise_floor,
+        "held_out": held_out
+        and {name: getattr(held_out, name) for name in ("delta_q", "noise_floor", "prior_delta_q")},
+        "accuracy": _rows(calibration.accuracy),
+        "out_of_reach": sorted(set(calibration.out_of_reach["area"])),
+        "demand": [
+            {"zones": one.catchment.zones, "per_seat": one.per_seat, "wape": one.wape}
+            | dict(one.demand.error)
+            for one in calibration.demand_fits
+        ],
+        "service_times": _rows(calibration.service_times),
+    }
+
+
+def _of_plan(plan: Plan) -> dict[str, Any]:
+    terminal, rules = plan.run.study.terminal, _rows(plan.rules)
+    targets = {
+        kind: terminal.standard(kind).model_dump(include={"target_min", "target_share"})
+        for kind in plan.settings["kinds"]
+    }
+    chosen = next(rule for rule in rules if rule["is_chosen"])
+    figures = {name: value for name, value in chosen.items() if name != "is_chosen"}
+    return {"scenario": plan.run.scenario.name, "targets": targets, **figures, "rules": rules}
+
+
+def _of_demo(demo: "Demo") -> dict[str, Any]:
+    return {
+        "seed": demo.seed,
+        "budget": demo.calibration.settings["budget"],
+        "interval_min": demo.calibration.observed[0].grid.step_s / 60,
+        "synthetic": True,
+        "delta_q": demo.delta_q,
+        "noise_floor": demo.noise_floor,
+        "whatif_error": demo.errors.to_dict("index"),
+        "whatif_error_ratio": demo.error_ratio,
+    }
+
+
+def _made_by(runs: list[Run]) -> dict[str, Any]:
+    scenarios = {f"scenario {run.scenario.name}": run.scenario.sha256 for run in runs if run.scenario.sha256}
+    preferences = runs[0].preferences
+    return runs[0].settings | {"preferences": preferences.source, "inputs": preferences.inputs | scenarios}
+
+
+def _hashes(observed: tuple[Counts, ...]) -> dict[str, str]:
+    return {f"observed {number}": counts.sha256 for number, counts in enumerate(observed, 1)}
+
+
+def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """With null for NaN, which JSON lacks."""
+    return json.loads(table.to_json(orient="records"))

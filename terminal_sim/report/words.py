@@ -1,0 +1,31 @@
+"""Numbers, times and lists as a report writes them."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from terminal_sim.study.clock import Grid
+
+
+class Table(NamedTuple):
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1
+    """The others hold numbers."""
+
+
+def signed(value: float, digits: int) -> str:
+    return f"{value:+,.{digits}f}".replace("-", "−") if round(value, digits) else "0"
+
+
+def shown(value: float, pattern: str) -> str:
+    return "–" if math.isnan(value) else format(value, pattern).replace("-", "−")
+
+
+def listed(items: Sequence[str], word: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
+
+
+def clock_of(grid: Grid) -> str:
+    """A format for times, with the date only if the period has several."""
+    return "%H:%M" if grid.size * grid.step_s <= 90_000 else "%H:%M on %d %B"
