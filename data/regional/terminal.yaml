@@ -52,7 +52,7 @@ facilities:
     kind: security
     servers: 5
     open:
-      - {from: "03:00", to: "09:00"}
+      - {from: "02:00", to: "09:00"}
       - {from: "09:00", to: "22:00", servers: 4}
   - {area: Fast track, kind: security, servers: 1, only_for: business, open: [{from: "04:30", to: "19:00"}]}
   - {area: Passport, kind: passport, servers: 4}

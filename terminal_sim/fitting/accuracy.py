@@ -103,7 +103,7 @@ def four_week_mean(counts: Counts) -> np.ndarray:
     if counts.before is None:
         return np.full(counts.values.shape, np.nan)
     before = counts.before
-    recent = before.grid.days > before.grid.days[-1] - RULE_DAYS
+    recent = before.grid.days > before.grid.days[-1] - np.timedelta64(RULE_DAYS, "D")
     usual = pd.DataFrame(before.known.T[recent]).groupby(_time_of_week(before.grid)[recent]).mean()
     return usual.reindex(_time_of_week(counts.grid)).to_numpy().T
 

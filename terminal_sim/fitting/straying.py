@@ -35,11 +35,11 @@ def count_error(grid: Grid, observed: np.ndarray, expected: np.ndarray, *, was_f
     return CountError(day_sd=min(1, day_variance**0.5), hour_sd=hour_sd, hourly_sd=tuple(hourly_sd))
 
 
-def unscheduled(grid: Grid, observed: np.ndarray, expected: np.ndarray) -> tuple[float, ...]:
+def unscheduled(grid: Grid, observed: np.ndarray, expected: np.ndarray) -> pd.Series:
     """By hour of the day, those counted when hardly anyone is expected, such as staff."""
     quiet = _by_hour(grid, observed, expected).query("is_quiet")
     beyond = (quiet.observed - quiet.expected).clip(lower=0).groupby(level=1)
-    return tuple((beyond.sum() / (beyond.count() + 1)).reindex(range(24), fill_value=0).round(2))
+    return (beyond.sum() / (beyond.count() + 1)).reindex(range(24), fill_value=0)
 
 
 def _by_hour(grid: Grid, observed: np.ndarray, expected: np.ndarray) -> pd.DataFrame:

@@ -29,10 +29,19 @@ def _draw(terminal: Terminal) -> Figure:
     drawn = figure(float(np.clip(WIDTH_IN * height_m / width_m, 7, 11)))
     axes = drawn.add_subplot(xlabel="x_m", ylabel="y_m")
     for link in terminal.links:
-        style = {"arrowstyle": "-|>" if link.one_way else "-", "color": BLACK if link.one_way else "#bbbbbb"}
-        axes.annotate(
-            "", at[link.end], at[link.start], arrowprops=style | {"shrinkA": 6, "shrinkB": 6}, zorder=1
+        start, end = np.array([at[link.start], at[link.end]])
+        axes.plot(
+            *np.transpose([start, end]), color=BLACK if link.one_way else "#bbbbbb", linewidth=1, zorder=1
         )
+        if link.one_way:
+            axes.annotate(
+                "",
+                (start + end) / 2,
+                start,
+                arrowprops={"arrowstyle": "-|>", "color": BLACK},
+                size=16,
+                zorder=1,
+            )
     for area in terminal.areas:
         marker, colour = MARKS[_role(terminal, area)]
         axes.plot(*at[area.id], marker, color=colour, markeredgecolor=BLACK, markersize=10)

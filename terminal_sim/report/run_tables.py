@@ -60,7 +60,7 @@ def crowding(run: Run, baseline: Run | None = None) -> Table:
 
 
 def by_capacity(sensitivity: pd.DataFrame) -> Table:
-    """Of one scenario, with a column for each capacity."""
+    """Of one scenario, with a column for each capacity. What comes out the same in all is left out."""
     rows = []
     for name in sensitivity.dropna(axis=1).columns.drop(["scenario", "capacity"], errors="ignore"):
         if name == "missed":
@@ -71,7 +71,9 @@ def by_capacity(sensitivity: pd.DataFrame) -> Table:
             label, pattern = f"95th-percentile {name.removesuffix('_p95_wait_min')} wait, minutes", ".1f"
         else:
             label, pattern = f"Mean {name.removesuffix('_wait_min')} wait, minutes", ".1f"
-        rows.append([label, *(shown(value, pattern) for value in sensitivity[name])])
+        values = [shown(value, pattern) for value in sensitivity[name]]
+        if len(set(values)) > 1 or name == "missed":
+            rows.append([label, *values])
     return Table(
         ("If the assumed capacities are", "20% less", "As assumed", "20% more"),
         rows if len(sensitivity) else [],

@@ -64,7 +64,7 @@ def of_scenario(whatif: WhatIf, name: str) -> str:
 
 
 def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> Table:
-    """The whole terminal's figures, then those of the areas whose waits or numbers change most."""
+    """The whole terminal's figures that change, then those of the areas that change most."""
     terminal, predicted = whatif.baseline.study.terminal, whatif.figures(name)
     wanted = [
         (WHOLE, "passengers", "Passengers", 0, 1),
@@ -88,6 +88,8 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> Table:
     for area, measure, label, digits, scale in wanted:
         row, plain = scale * predicted.loc[area, measure], f"z,.{digits}f"
         interval = f"{signed(row.low, digits)} to {signed(row.high, digits)}"
+        if interval == "0 to 0" and measure != "missed":
+            continue
         true = [signed(scale * truth.figures(name).loc[area, measure].difference, digits)] if truth else []
         rows.append(
             [
@@ -108,7 +110,7 @@ def _most_changed(whatif: WhatIf, name: str) -> list[str]:
     served = whatif.figures(name).xs("throughput", level="measure")
     changes = wait_changes_min(whatif, name).abs().max(axis=1).round()
     changes += (served.difference.abs() / served.baseline.clip(lower=1))[changes.index].round(2)
-    return [area for area in changes.index if area in changes.nlargest(MOST_AREAS) and changes[area]]
+    return [area for area in changes.index if area in changes.nlargest(MOST_AREAS) and changes[area] >= 0.03]
 
 
 def _of_queues(whatif: WhatIf, name: str) -> str:

@@ -28,7 +28,7 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
 
     by_wait = wait_changes_min(whatif, name).abs().max(axis=1).sort_values(ascending=False, kind="stable")
     shown: dict[Measure, list[int]] = {
-        "wait": [areas.index(area) for area in by_wait.index[:PANELS]],
+        "wait": [areas.index(area) for area in by_wait.index[: np.clip((by_wait >= 0.1).sum(), 1, PANELS)]],
         "occupancy": _most_changed(changes),
     }
     drawn = figure(5)

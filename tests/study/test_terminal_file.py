@@ -56,7 +56,7 @@ def link(start, end, **more):
         (lambda t: t["links"][4].pop("one_way"), "no one-way link leads on from the checkpoint 'North'"),
         (lambda t: t["areas"][0].update(inside="Desks"), "line 3: 'Hall' ends up inside itself"),
         (lambda t: t["areas"][1].update(id="hall"), "line 4: two areas have the id 'hall'"),
-        (lambda t: t["areas"][1].update(id="=1+1"), "cannot be a name"),
+        (lambda t: t["areas"][1].update(id="Two\nlines"), "cannot be a name"),
         (lambda t: t["areas"][1].update(floor_m2=-4), "floor_m2: input should be greater than 0, not '-4'"),
         (lambda t: t["facilities"][0].update(server=3), "'server' is not a key here. Did you mean 'servers'"),
         (lambda t: t["facilities"][0].pop("servers"), "line 19: 'servers' is missing"),
@@ -101,7 +101,9 @@ def scenario(folder, text):
 
 
 def test_a_time_without_quotes_is_a_time_and_not_a_number_in_base_60(tmp_path):
-    change = scenario(tmp_path, "changes:\n  - close: north\n    from: 6:30\n    to: 10:00\n").changes[0]
+    change = (
+        scenario(tmp_path, "changes:\n  - close: north\n    from: 6:30\n    to: 10:00\n").changes[0].change
+    )
     assert (str(change.start), str(change.end)) == ("06:30:00", "10:00:00")
 
 
@@ -110,7 +112,7 @@ def test_a_time_without_quotes_is_a_time_and_not_a_number_in_base_60(tmp_path):
     [
         ("changes:\n  - close: Nroth\n", "line 2: 'Nroth' is neither a facility nor an area with one"),
         ("changes:\n  - close: North\n    close: South\n", "line 3: 'close' stands twice"),
-        ("changes:\n  - resize: North\n", "'resize' needs 'servers'"),
+        ("changes:\n  - resize: North\n", "line 2: 'servers' is missing"),
         ("changes:\n  - {resize: Hall, servers: 2}\n", "'Hall' holds 4 facilities"),
         ("changes:\n  - {close: North, from: 2026-03-14 06:00, to: 07:00}\n", "Date both or neither"),
         ("changes:\n  - {close: North, from: 2026-03-14 06:00, to: 2026-03-14 05:00}\n", "'to' is not after"),

@@ -1,7 +1,7 @@
 """Three rules for what a pool needs. Each has a level of caution, which is raised until the target is met.
 
 backlog     ours: over any stretch of time, enough servers for the work that a busy day brings in it
-Erlang C    each hour, enough for a steady queue at that hour's mean rate times a safety factor
+Erlang C    each hour, enough for a steady queue at the rate that a busy day has in that hour
 constant    one number of servers all day
 """
 
@@ -14,7 +14,7 @@ from scipy import sparse, stats
 from terminal_sim.planning.staffing.pools import Choice, Pool, Supply
 from terminal_sim.study.standards import Standard
 
-STRETCHES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
+STRETCHES = (1, 2, 3, 4, 6, 8, 12)
 """In slots."""
 
 
@@ -31,8 +31,7 @@ type Rule = Callable[[Pool, Supply, Standard, int], Iterator[Need]]
 
 def backlog(pool: Pool, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
     """In a queue that is first come, first served, nobody waits longer than the target if the work that came
-    in every stretch is done by its end plus the target. A busy day is so many standard deviations above the
-    mean, on the scale of square roots, where counts are nearly normal."""
+    in every stretch is done by its end plus the target."""
     slots, deviations = supply.slots, 1 + level / 4
     per_server = slots.step_s / supply.service_s[list(pool.facilities)]
     grace = min(1, 60 * standard.target_min / slots.step_s)  # the stretch's last servers stand for the next
@@ -40,8 +39,7 @@ def backlog(pool: Pool, supply: Supply, standard: Standard, level: int) -> Itera
         for length in (one for one in STRETCHES if one <= slots.size):
             shape = (slots.size - length + 1, slots.size)
             stretch = sparse.diags_array([1.0] * length, offsets=range(length), shape=shape).tocsr()
-            roots = np.sqrt(stretch @ work.T)
-            least = (roots.mean(axis=1) + deviations * roots.std(axis=1)) ** 2
+            least = _busy_day((stretch @ work.T).T, deviations)
             has_work = work.any(axis=0)
             needed = has_work[: shape[0]] & has_work[length - 1 :]
             over = stretch + grace * sparse.eye_array(*shape, k=length - 1)
@@ -50,9 +48,9 @@ def backlog(pool: Pool, supply: Supply, standard: Standard, level: int) -> Itera
 
 def erlang_c(pool: Pool, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
     for choice in pool.work:
-        loads, service_s = _hourly_loads(pool, choice, supply)
+        loads, service_s = _hourly_loads(pool, choice, supply, deviations=level / 4)
         servers = [
-            erlang_servers(load * (1 + level / 20), one_s, 60 * standard.target_min, standard.target_share)
+            erlang_servers(load, one_s, 60 * standard.target_min, standard.target_share)
             for load, one_s in zip(loads, service_s, strict=True)
         ]
         yield at_least(pool, choice, np.repeat(servers, supply.slots.size // len(loads)))
@@ -61,7 +59,7 @@ def erlang_c(pool: Pool, supply: Supply, standard: Standard, level: int) -> Iter
 def constant(pool: Pool, supply: Supply, _standard: Standard, level: int) -> Iterator[Need]:
     """At night, with under a hundredth of the peak's work, it needs no more than any other rule."""
     for choice, work in pool.work.items():
-        servers = np.ceil(_hourly_loads(pool, choice, supply)[0].max() * (0.7 + level / 20))
+        servers = np.ceil(_hourly_loads(pool, choice, supply, deviations=0)[0].max() * (0.7 + level / 20))
         is_day = work.mean(axis=0) > 0.01 * work.mean(axis=0).max()
         yield at_least(pool, choice, np.minimum(servers, supply.possible[list(choice)].sum(axis=0)) * is_day)
 
@@ -86,10 +84,18 @@ def erlang_servers(load: float, service_s: float, target_s: float, share: float)
     return int(servers[np.argmax(too_long <= max(1e-6, 1 - share))])
 
 
-def _hourly_loads(pool: Pool, choice: Choice, supply: Supply) -> tuple[np.ndarray, np.ndarray]:
-    """By hour, how many servers the mean work keeps busy, and their service time."""
+def _busy_day(work: np.ndarray, deviations: float) -> np.ndarray:
+    """So many standard deviations above the runs' mean, in square roots, which are nearly normal."""
+    return (np.sqrt(work).mean(axis=0) + deviations * np.sqrt(work).std(axis=0)) ** 2
+
+
+def _hourly_loads(
+    pool: Pool, choice: Choice, supply: Supply, deviations: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """By hour, how many servers the work keeps busy, and their service time."""
+    work, slots = pool.work[choice], round(3600 / supply.slots.step_s)
     weights = pool.users[pool.mask(choice)] + 1e-9
-    service_s = np.average(supply.service_s[list(choice)], axis=0, weights=weights)
-    loads = pool.work[choice].mean(axis=0) * service_s / supply.slots.step_s
-    by_hour = np.reshape([loads, service_s], (2, -1, round(3600 / supply.slots.step_s))).mean(axis=2)
-    return by_hour[0], by_hour[1]
+    service_s = (
+        np.average(supply.service_s[list(choice)], axis=0, weights=weights).reshape(-1, slots).mean(axis=1)
+    )
+    return _busy_day(work.reshape(len(work), -1, slots).sum(axis=2), deviations) * service_s / 3600, service_s

@@ -6,6 +6,9 @@ For each facility and slot it has four numbers:
     openings    how many of them have just opened; they stay for the least opening time
     shortfall   servers that are needed but not to be had, at a high cost; so there is always a solution
     excess      over the facility's share of its pool, at a low cost; so lanes open where passengers go
+
+That alone would let one lane open just before another closes, which makes a peak of a few minutes. So such
+peaks are widened, and the program is solved again, with rises only where that plan has them.
 """
 
 from collections.abc import Sequence
@@ -20,7 +23,7 @@ from terminal_sim.planning.staffing.rules import Need
 SERVERS, OPENINGS, SHORTFALL, EXCESS = range(4)
 COSTS = (1, 0.1, 50, 0.2)
 """The small cost of an opening keeps a plan from flickering."""
-SOLVER_OPTIONS = {"mip_rel_gap": 0.01, "node_limit": 20}
+SOLVER_OPTIONS = {"mip_rel_gap": 0.03, "node_limit": 5}
 """A limit on time would make the plan depend on the machine."""
 
 
@@ -32,6 +35,8 @@ class Task(NamedTuple):
     users: np.ndarray
     staff: np.ndarray
     """[cap, own facility]: how much of each staff cap an open server takes."""
+    rises: np.ndarray | None = None
+    """Where the number of servers may rise. It then holds for the least opening time."""
 
 
 class Shifts(NamedTuple):
@@ -41,6 +46,36 @@ class Shifts(NamedTuple):
 
 
 def solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[Shifts]:
+    first = _solve(tasks, least_slots, caps)
+    if not any(_narrow_peaks(row, least_slots).any() for one in first for row in one.servers):
+        return first
+    patterned = []
+    for task, one in zip(tasks, first, strict=True):
+        widened = [_widened(*pair, least_slots) for pair in zip(one.servers, task.available, strict=True)]
+        patterned.append(task._replace(rises=np.diff(widened, prepend=0) > 0))
+    return _solve(patterned, least_slots, caps)
+
+
+def _narrow_peaks(servers: np.ndarray, least_slots: int) -> np.ndarray:
+    return servers > ndimage.grey_opening(servers, min(least_slots, len(servers)), mode="constant")
+
+
+def _widened(servers: np.ndarray, available: np.ndarray, least_slots: int) -> np.ndarray:
+    """From the highest narrow peak down, each is held over the stretch in which that costs least."""
+    servers, length = servers.copy(), min(least_slots, len(servers))
+    while (narrow := _narrow_peaks(servers, length)).any():
+        peak = int(np.argmax(servers * narrow))
+        starts = range(max(0, peak - length + 1), min(peak, len(servers) - length) + 1)
+        stretches = [slice(s, s + length) for s in starts if available[s : s + length].min() >= servers[peak]]
+        if stretches:
+            best = max(stretches, key=lambda stretch: servers[stretch].clip(max=servers[peak]).sum())
+            servers[best] = servers[best].clip(min=servers[peak])
+        else:
+            servers[peak] -= 1
+    return servers
+
+
+def _solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[Shifts]:
     slots = tasks[0].available.shape[1]
     parts = [_constraints(task, least_slots) for task in tasks]
     constraints = [
@@ -80,6 +115,11 @@ def _constraints(task: Task, least_slots: int) -> tuple[sparse.sparray, np.ndarr
         _on({EXCESS: same, SERVERS: shares - same}),
     ]
     least = [np.zeros(2 * facilities * slots), np.full(facilities * slots, -0.5)]  # rounding is no excess
+    if task.rises is not None:
+        for later in range(1, min(least_slots, slots)):
+            holds = (sparse.kron(each, sparse.eye_array(slots, k=later)) - same).tocsr()[task.rises.ravel()]
+            rows.append(_on({SERVERS: holds}))
+            least.append(np.zeros(holds.shape[0]))
     for need in task.needs:
         offered = need.over @ total @ sparse.diags_array(need.weights.ravel())
         rows.append(_on({SERVERS: offered, SHORTFALL: offered}))
@@ -102,5 +142,7 @@ def _shares(task: Task) -> np.ndarray:
 def _most(task: Task, least_slots: int) -> np.ndarray:
     most = np.full((4, *task.available.shape), np.inf)
     most[SERVERS] = task.available
+    if task.rises is not None:
+        most[OPENINGS][~task.rises] = 0
     most[OPENINGS, :, max(1, task.available.shape[1] - least_slots + 1) :] = 0
     return most
