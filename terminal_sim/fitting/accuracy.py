@@ -14,12 +14,15 @@ from terminal_sim.results.measures import Measures, Meter
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.counts import Counts, Measure
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, repeat
 
+EXPECTED_DAYS = 10
+"""Runs with the expected demand, whose mean is the forecast. That of real days would need hundreds."""
 RULE_DAYS = 28
 RULE_MUST_COVER = 0.9
 """Of the counts. Where it says nothing about more of them, it is not scored."""
 SCORE_COLUMNS = ["area", "measure", "is_total", "wape", "four_week_wape", "bias", "coverage", "width"]
+
+type Reading = dict[Counts, np.ndarray]
 
 
 class Forecast(NamedTuple):
@@ -30,8 +33,8 @@ class Forecast(NamedTuple):
     is_total: bool
     grid: Grid
     counted: np.ndarray
-    runs: np.ndarray
-    """[run, interval]"""
+    mean: np.ndarray
+    interval: tuple[np.ndarray, np.ndarray] | None
     rule: np.ndarray
     """The mean of the same weekday and time in the four weeks before the period."""
 
@@ -40,8 +43,8 @@ class Forecast(NamedTuple):
         seen, has_traffic = ~np.isnan(self.counted), self.counted > 0
         ruled = seen & ~np.isnan(self.rule)
         has_rule = ruled.sum() >= RULE_MUST_COVER * seen.sum() and (ruled & has_traffic).any()
-        errors, (low, high) = (self.runs.mean(axis=0) - self.counted)[seen], interval_90(self.runs)
-        held, enough = (low <= self.counted) & (self.counted <= high), len(self.runs) >= ENOUGH_FOR_90
+        errors, (low, high) = (self.mean - self.counted)[seen], self.interval or (self.mean, self.mean)
+        held = (low <= self.counted) & (self.counted <= high)
         return (
             self.name,
             self.measure,
@@ -49,43 +52,41 @@ class Forecast(NamedTuple):
             np.abs(errors).sum() / self.counted[seen].sum(),
             np.abs(self.rule - self.counted)[ruled].sum() / self.counted[ruled].sum() if has_rule else np.nan,
             errors.sum() / self.counted[seen].sum(),
-            held[has_traffic].mean() if enough else np.nan,
-            (high - low)[has_traffic].mean() if enough else np.nan,
+            held[has_traffic].mean() if self.interval else np.nan,
+            (high - low)[has_traffic].mean() if self.interval else np.nan,
         )
 
 
+class Sensors:
+    """Takes a run's counts where and when the observed ones were taken."""
+
+    def __init__(self, study: Study, observed: Sequence[Counts]) -> None:
+        self._meters = {counts: Meter(study, counts.grid) for counts in observed}
+        self._rows = {
+            counts: [study.terminal.area_index[area] for area in counts.areas] for counts in observed
+        }
+
+    def read(self, world: World, as_counted: Callable[[Measures], Measures] = lambda same: same) -> Reading:
+        return {
+            counts: as_counted(meter.measure(world)).of(counts.measure)[self._rows[counts]]
+            for counts, meter in self._meters.items()
+        }
+
+
 def forecasts(
-    study: Study,
-    observed: Sequence[Counts],
-    simulate: Callable[[int], World],
-    as_counted: Callable[[Measures, int], Measures],
-    replications: int,
-    workers: int | None,
-    task: str,
-    progress: Progress,
+    study: Study, expected_days: Sequence[Reading], real_days: Sequence[Reading] = ()
 ) -> list[Forecast]:
     """The zones' totals, then each area. One without any traffic has no relative error, and is left out."""
-    meters = [Meter(study, counts.grid) for counts in observed]
-
-    def read(number: int) -> list[np.ndarray]:
-        world = simulate(number)
-        return [
-            as_counted(meter.measure(world), number).of(counts.measure)[
-                [study.terminal.area_index[a] for a in counts.areas]
-            ]
-            for meter, counts in zip(meters, observed, strict=True)
-        ]
-
-    by_counts = zip(*repeat(read, replications, workers, task, progress), strict=True)
-    runs = dict(zip(observed, map(np.array, by_counts), strict=True))
+    observed = list(expected_days[0])
     rules = {counts: four_week_mean(counts) for counts in observed}
 
     def forecast(name: str, counts: Counts, areas: Sequence[str], is_total: bool) -> Forecast:
         rows = [counts.areas.index(area) for area in areas]
         counted, rule = counts.known[rows].sum(axis=0), rules[counts][rows].sum(axis=0)
-        return Forecast(
-            name, counts.measure, is_total, counts.grid, counted, runs[counts][:, rows].sum(axis=1), rule
-        )
+        mean = np.mean([day[counts][rows].sum(axis=0) for day in expected_days], axis=0)
+        spread = np.array([day[counts][rows].sum(axis=0) for day in real_days])
+        interval = interval_90(spread) if len(spread) >= ENOUGH_FOR_90 else None
+        return Forecast(name, counts.measure, is_total, counts.grid, counted, mean, interval, rule)
 
     found = [
         forecast(one.total_name, one.counts, one.areas, True) for one in find_catchments(study, observed)

@@ -14,11 +14,10 @@ from terminal_sim.study.clock import midnight_s
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.demand import ZoneDemand
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, quiet
+from terminal_sim.workers import Progress, quiet, repeat
 
 HELD_OUT_DAYS = {42: 14, 14: 7}
 """By the least number of days with counts."""
-RUNS = 6
 
 
 class Weeks(NamedTuple):
@@ -63,15 +62,12 @@ def backtest(
     tested = study.during((counts.grid.start_s, counts.grid.end_s) for counts in weeks.later)
     if not tested.flights:
         return []
-    simulator = Simulator(tested, fitted_demand=demand)
-    task = "Testing on the last weeks"
-    return accuracy.forecasts(
-        tested,
-        weeks.later,
-        lambda number: central.run(simulator, seed + number),
-        lambda measures, _: measures,
-        RUNS,
+    simulator, sensors = Simulator(tested, fitted_demand=demand), accuracy.Sensors(tested, weeks.later)
+    days = repeat(
+        lambda number: sensors.read(central.run(simulator, seed + number)),
+        accuracy.EXPECTED_DAYS,
         workers,
-        task,
+        "Testing on the last weeks",
         progress,
     )
+    return accuracy.forecasts(tested, days)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -13,10 +13,10 @@ from terminal_sim.fitting import accuracy
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import Preferences, preferences_for
 from terminal_sim.planning.run import grid_for, replication_seed
-from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
+from terminal_sim.results.intervals import ENOUGH_FOR_90
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, quiet, require_seed_and_workers
+from terminal_sim.workers import Progress, quiet, repeat, require_seed_and_workers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,17 +38,13 @@ class Validation:
     @property
     def forecast(self) -> pd.DataFrame:
         """By `time` and `area` or zone: `counted`, `forecast`, `low`, `high` and the `four_week_mean`."""
-        return pd.concat(
-            [
-                pd.DataFrame({"time": one.grid.starts, "area": one.name, "measure": one.measure})
-                .assign(counted=one.counted, forecast=one.runs.mean(axis=0))
-                .assign(
-                    **dict(zip(("low", "high"), interval_90(one.runs), strict=True)), four_week_mean=one.rule
-                )
-                for one in self.forecasts
-            ],
-            ignore_index=True,
-        )
+        tables = []
+        for one in self.forecasts:
+            low, high = one.interval or (None, None)
+            place = {"time": one.grid.starts, "area": one.name, "measure": one.measure}
+            values = {"counted": one.counted, "forecast": one.mean, "low": low, "high": high}
+            tables.append(pd.DataFrame(place | values | {"four_week_mean": one.rule}))
+        return pd.concat(tables, ignore_index=True)
 
 
 def validate(
@@ -66,7 +62,8 @@ def validate(
 
     The forecast takes nothing from the counts, not even the opening hours. Beside it stands the planner's
     rule, the mean of the same weekday and time in the four weeks before, if the counts files hold those.
-    Replications are real days, as in `whatif`. The other arguments are those of `run`.
+    The intervals come from `replications` real days, as in `whatif`.
+    The other arguments are those of `run`.
     """
     require_seed_and_workers(seed, workers)
     observed = (observed,) if isinstance(observed, Counts) else tuple(observed)
@@ -75,16 +72,27 @@ def validate(
     grid_for(study, min(counts.grid.step_s for counts in observed) / 60, replications)
     counted = study.during((counts.grid.start_s, counts.grid.end_s) for counts in observed)
     preferences = preferences_for(counted, fit, rewards)
-    simulator = preferences.simulator(counted)
+    simulator, sensors = preferences.simulator(counted), accuracy.Sensors(counted, observed)
+
+    def expected_day(number: int) -> accuracy.Reading:
+        return sensors.read(preferences.central.run(simulator, replication_seed(seed, number)))
+
+    def real_day(number: int) -> accuracy.Reading:
+        own = replication_seed(seed, number)
+        return sensors.read(
+            preferences.real_day(simulator, number, own), partial(preferences.as_counted, seed=own)
+        )
+
     found = accuracy.forecasts(
         counted,
-        observed,
-        lambda number: preferences.real_day(simulator, number, replication_seed(seed, number)),
-        lambda measures, number: preferences.as_counted(measures, replication_seed(seed, number)),
-        replications,
-        workers,
-        "Forecasting the counts",
-        progress,
+        repeat(
+            expected_day,
+            min(replications, accuracy.EXPECTED_DAYS),
+            workers,
+            "Forecasting the counts",
+            progress,
+        ),
+        repeat(real_day, replications, workers, "Simulating real days, for the intervals", progress),
     )
     notices = [*study.notices, *(notice for one in observed for notice in one.notices), *preferences.notices]
     if (
@@ -96,6 +104,6 @@ def validate(
             "The fit has seen some of these days, which flatters it. Choose later ones with --from."
         )
     if replications < ENOUGH_FOR_90:
-        notices.append(f"With fewer than {ENOUGH_FOR_90} replications the intervals hold less than 90%.")
+        notices.append(f"With fewer than {ENOUGH_FOR_90} replications there are no intervals.")
     settings = {"seed": seed, "replications": replications, "interval_min": observed[0].grid.step_s / 60}
     return Validation(counted, observed, preferences, found, settings, tuple(notices))

@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 
 from terminal_sim.fitting.accuracy import Forecast
 from terminal_sim.report.drawing import BLACK, BLUE, ORANGE, edges, embedded, figure, time_axis
-from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
 
 WEEK_S = 7 * 86_400
 UNITS = {"throughput": "Passengers", "occupancy": "People", "wait": "Wait, minutes"}
@@ -16,12 +15,13 @@ UNITS = {"throughput": "Passengers", "occupancy": "People", "wait": "Wait, minut
 @embedded
 def first_week(forecast: Forecast) -> Figure:
     grid = replace(forecast.grid, size=min(forecast.grid.size, int(WEEK_S // forecast.grid.step_s)))
-    times, runs = (edges(grid)[:-1] + edges(grid)[1:]) / 2, forecast.runs[:, : grid.size]
+    times = (edges(grid)[:-1] + edges(grid)[1:]) / 2
     drawn = figure(3)
     axes = drawn.add_subplot(title=forecast.name, ylabel=UNITS[forecast.measure])
-    if len(runs) >= ENOUGH_FOR_90:
-        axes.fill_between(times, *interval_90(runs), color=BLUE, alpha=0.2, linewidth=0, label="90% interval")
-    axes.plot(times, runs.mean(axis=0), color=BLUE, linewidth=1.2, label="Forecast")
+    if forecast.interval:
+        low, high = (end[: grid.size] for end in forecast.interval)
+        axes.fill_between(times, low, high, color=BLUE, alpha=0.2, linewidth=0, label="90% interval")
+    axes.plot(times, forecast.mean[: grid.size], color=BLUE, linewidth=1.2, label="Forecast")
     if not np.isnan(forecast.rule).all():
         axes.plot(times, forecast.rule[: grid.size], "--", color=ORANGE, linewidth=1, label="Four-week mean")
     axes.plot(times, forecast.counted[: grid.size], ".", color=BLACK, markersize=4, label="Counted")

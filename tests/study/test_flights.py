@@ -145,3 +145,43 @@ def test_a_flights_own_load_factor_is_used(tmp_path):
 def test_a_time_that_the_clocks_skip_is_refused(tmp_path):
     with pytest.raises(ts.InputError, match="the clocks in Europe/Zurich skip 2026-03-29 02:30"):
         load(tmp_path, "flight,std,seats\nX,2026-03-29 02:30,9", terminal=small(timezone="Europe/Zurich"))
+
+
+def test_a_repeated_row_counts_once_and_is_named(tmp_path):
+    study = load(tmp_path, three() + "xa101,2026-03-14,06:10,180\n")
+    assert (len(study.flights), study.notices) == (3, ("flights.csv: skipped as repeats: row 5.",))
+
+
+@pytest.mark.parametrize("last", ["00:20", "00:20+1", "24:20"])
+def test_a_board_runs_past_midnight(tmp_path, last):
+    text = f"flight,std,seats\nA,06:00,9\nB,23:55,9\nC,{last},9\n"
+    assert read(tmp_path, text, first_day="2026-03-14")[2] == ("C", "2026-03-15 00:20", 9)
+
+
+def test_a_seasons_schedule_flies_on_its_weekdays(tmp_path):
+    """2 March 2026 is a Monday."""
+    text = "flight,std,seats,days,valid from,valid to\nA,06:00,9,1.3....,2026-03-02,2026-03-09\n"
+    assert [std[8:10] for _, std, _ in read(tmp_path, text + "B,07:00,9,Sat-Sun,2026-03-01,2026-03-07\n")] == [
+        "01", "02", "04", "07", "09",
+    ]  # fmt: skip
+
+
+def test_arrivals_and_other_airports_flights_are_left_out(tmp_path):
+    text = "flight,std,seats,A/D,origin\nA,2026-03-14 06:00,9,D,ZRH\nB,2026-03-14 07:00,9,A,GVA\nC,2026-03-14 08:00,9,D,BSL\n"
+    with pytest.raises(ts.InputError, match="the flights leave from ZRH, BSL. Name yours as 'airport'"):
+        load(tmp_path, text)
+    assert [name for name, *_ in read(tmp_path, text, terminal=small(airport="zrh"))] == ["A"]
+
+
+def test_unusual_headers_are_mapped_by_an_option_or_by_the_terminal_file(tmp_path):
+    text, columns = three().replace("flight,date,std,seats", "Flug,Tag,Abflug,Sitze"), {
+        "flight": "Flug", "date": "Tag", "std": "Abflug", "seats": "Sitze",
+    }  # fmt: skip
+    assert (
+        read(tmp_path, text, columns=columns)
+        == read(tmp_path, text, terminal=small(columns=columns))
+        == THREE
+    )
+    assert "'Abflug' as std" in str(ts.check(ts.load_study(tmp_path)))
+    with pytest.raises(ts.InputError, match="'Abflug' is no column that is read"):
+        load(tmp_path, text, columns={"Abflug": "std"})
