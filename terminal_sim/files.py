@@ -34,7 +34,8 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
+    matches = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"])
+    match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(f"{path} is not a text file. Save it as text in UTF-8, or a table as .xlsx.")
     return str(match)

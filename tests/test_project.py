@@ -88,8 +88,23 @@ def test_the_manuals_python_runs(tmp_path):
 
 
 def test_the_manuals_yaml_is_valid(tmp_path, shuangliu):
-    terminal, scenario = blocks("inputs.md", "yaml")
+    [terminal], [scenario] = blocks("terminal.md", "yaml"), blocks("scenarios.md", "yaml")
     (write_study(tmp_path) / "terminal.yaml").write_text(terminal)
     (tmp_path / "scenario.yaml").write_text(scenario)
     assert terminal_sim.run(terminal_sim.load_study(tmp_path)).totals["boarded"] > 200
     assert len(shuangliu.scenario(tmp_path / "scenario.yaml").changes) == 2
+
+
+def test_the_guides_commands_run_in_order(command):
+    lines = "".join(blocks("guide.md", "sh")).splitlines()
+    outcomes = [command(line.removeprefix("terminal-sim ")) for line in lines]
+    assert [status for status, *_ in outcomes] == [0] * len(lines)
+    assert "The plan meets the target of 90% within 10 minutes at security" in outcomes[-2][1]
+
+
+def test_the_manuals_links_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            titles = re.findall(r"^#+ (.*)", (page.parent / name if name else page).read_text(), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+            assert not anchor or anchor in anchors, (page.name, name, anchor)

@@ -42,8 +42,8 @@ class Fault(ValueError):
 
 
 def spelling(name: str) -> str:
-    """What two names share if they differ only in letter case, spaces, and how accents are stored."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """What two names share if they differ only in letter case, spaces, dashes, and how accents are stored."""
+    return " ".join(unicodedata.normalize("NFKC", name).replace("–", "-").casefold().split())
 
 
 def plain_name(name: str) -> str:

@@ -1,6 +1,7 @@
 """Tables as people save them: a title above the header, empty rows, totals, and columns by many names."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -13,6 +14,7 @@ from terminal_sim.study.sheets import Sheet, read_sheets
 
 HEADER_WITHIN_ROWS = 30
 BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
+_TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum):?", re.IGNORECASE)
 
 type DateOrder = Literal["day-first", "month-first"]
 type ColumnNames = Mapping[str, Sequence[str]]
@@ -158,7 +160,7 @@ def read_table(
     rows = _rows_below(path, sheet, start)
 
     def cells(position: int) -> list[str]:
-        return [line[position] if position < len(line) else "" for line in rows.values()]
+        return [_plain(line[position]) if position < len(line) else "" for line in rows.values()]
 
     table = Table(
         path=path,
@@ -232,4 +234,9 @@ def _rows_below(path: Path, sheet: Sheet, start: int) -> dict[int, list[str]]:
 
 def _is_total_or_note(line: list[str]) -> bool:
     filled = [cell for cell in line if cell]
-    return len(filled) == 1 or bool(re.fullmatch(r"(grand |sub ?)?(totals?|sum):?", filled[0].casefold()))
+    return len(filled) == 1 or any(map(_TOTAL.fullmatch, filled))
+
+
+def _plain(cell: str) -> str:
+    """With ordinary digits, spaces and dashes."""
+    return " ".join(unicodedata.normalize("NFKC", cell).replace("–", "-").split())

@@ -53,9 +53,14 @@ def test_the_written_plan_meets_the_target_in_runs_with_other_seeds(planned):
 
 
 def test_the_plan_is_lean(planned):
-    """A fifth less capacity breaks it, and the constant plan needs far more."""
-    result = planned[1]
-    assert result.sensitivity["security_within_target"].iloc[0] < 0.99
+    """One server fewer wherever several are open breaks it, and the constant plan needs far more."""
+    folder, result, _ = planned
+    fewer = result.openings.assign(servers=result.openings.servers - (result.openings.servers > 1))
+    fewer.to_csv(folder / "fewer.csv", index=False)
+    assert (
+        ts.run(ts.load_study(folder, openings=folder / "fewer.csv"), replications=20).totals["on_target"]
+        < 0.7
+    )
     assert (
         result.chosen["server_hours"] < 0.8 * result.rules.set_index("rule").loc["constant", "server_hours"]
     )

@@ -67,7 +67,7 @@ def test_the_report_begins_with_the_answer_and_ends_with_each_input_marked(tmp_p
     html = (ts.save(ts.whatif(study, "north", replications=3), tmp_path / "out") / "report.html").read_text()
     text = " ".join(re.sub(r"<[^>]*>", " ", html).split())
     order = [
-        "The mean security wait goes from",
+        "At South the wait reaches",
         "with 20% less",
         "What each scenario changes",
         "What this rests on",

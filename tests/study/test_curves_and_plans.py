@@ -38,7 +38,8 @@ def test_shares_that_do_not_add_up_are_refused(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "facility,start,end,servers\nNorth,2026-03-14 05:00,2026-03-14 06:00,3\nnorth,2026-03-14T06:00,2026-03-14T07:00,0\n",
+        "facility,start,end,servers\nNorth,2026-03-14 05:00,2026-03-14 06:00,3\n"
+        "north,2026-03-14T06:00,2026-03-14T07:00,0\n",
         "Checkpoint;From;To;Lanes\nNorth;5:00;6:00;3\nNorth;6:00;7:00;closed\n",
         "Date,Period,North,South\n14.03.2026,0500-0600,3,\n14.03.2026,0600-0700,0,\n",
     ],

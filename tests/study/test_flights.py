@@ -36,6 +36,8 @@ def three(day="2026-03-14", times=("06:10", "13:45", "23:55"), separator=","):
         three(separator=";").replace("\n", "\r\n"),
         three(separator="\t").upper(),
         three(separator=" , "),
+        three().replace(" ", "\N{NO-BREAK SPACE}").replace("180", "\uff11\uff18\uff10"),
+        three() + ",450,Total,\n",
         *(
             three(day)
             for day in ("14.03.2026", "14/3/26", "3/14/2026", "20260314", "14-Mar-2026", '"March 14, 2026"')
@@ -59,6 +61,11 @@ def test_a_schedule_reads_the_same_however_it_was_saved(tmp_path, text):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_any_usual_encoding_keeps_its_accents(tmp_path, encoding):
     assert read(tmp_path, three().replace("XB 77", "Genève 77"), encoding)[2][0] == "Genève 77"
+
+
+def test_utf_8_is_never_taken_for_chinese(tmp_path):
+    text = "Departures summer plan;;;\nPrinted 01.03.2026;;;\n;;;\n" + three("14.03.2026", separator=";")
+    assert read(tmp_path, text.replace("XB 77", "Foë Fôdé-Feçsüsî"))[2][0] == "Foë Fôdé-Feçsüsî"
 
 
 def test_an_ambiguous_date_needs_the_user_to_say_which(tmp_path):
@@ -161,22 +168,21 @@ def test_a_board_runs_past_midnight(tmp_path, last):
 def test_a_seasons_schedule_flies_on_its_weekdays(tmp_path):
     """2 March 2026 is a Monday."""
     text = "flight,std,seats,days,valid from,valid to\nA,06:00,9,1.3....,2026-03-02,2026-03-09\n"
-    assert [std[8:10] for _, std, _ in read(tmp_path, text + "B,07:00,9,Sat-Sun,2026-03-01,2026-03-07\n")] == [
-        "01", "02", "04", "07", "09",
-    ]  # fmt: skip
+    flights = read(tmp_path, text + "B,07:00,9,Sat-Sun,2026-03-01,2026-03-07\n")
+    assert [int(std[8:10]) for _, std, _ in flights] == [1, 2, 4, 7, 9]
 
 
 def test_arrivals_and_other_airports_flights_are_left_out(tmp_path):
-    text = "flight,std,seats,A/D,origin\nA,2026-03-14 06:00,9,D,ZRH\nB,2026-03-14 07:00,9,A,GVA\nC,2026-03-14 08:00,9,D,BSL\n"
-    with pytest.raises(ts.InputError, match="the flights leave from ZRH, BSL. Name yours as 'airport'"):
+    text = "flight,std,seats,A/D,origin\nA,2026-03-14 06:00,9,D,ZRH\n"
+    text += "B,2026-03-14 07:00,9,A,GVA\nC,2026-03-14 08:00,9,D,BSL\n"
+    with pytest.raises(ts.InputError, match=r"the flights leave from ZRH, BSL\. Name yours as 'airport'"):
         load(tmp_path, text)
     assert [name for name, *_ in read(tmp_path, text, terminal=small(airport="zrh"))] == ["A"]
 
 
 def test_unusual_headers_are_mapped_by_an_option_or_by_the_terminal_file(tmp_path):
-    text, columns = three().replace("flight,date,std,seats", "Flug,Tag,Abflug,Sitze"), {
-        "flight": "Flug", "date": "Tag", "std": "Abflug", "seats": "Sitze",
-    }  # fmt: skip
+    text = three().replace("flight,date,std,seats", "Flug,Tag,Abflug,Sitze")
+    columns = {"flight": "Flug", "date": "Tag", "std": "Abflug", "seats": "Sitze"}
     assert (
         read(tmp_path, text, columns=columns)
         == read(tmp_path, text, terminal=small(columns=columns))

@@ -63,7 +63,7 @@ def test_three_flights_with_450_seats(sample, name):
 
 def test_a_board_needs_its_date_and_takes_seats_from_the_editable_table(sample, tmp_path):
     board = sample("flights-departure-board")
-    with pytest.raises(ts.InputError, match="the flights have no date. Pass --from"):
+    with pytest.raises(ts.InputError, match=r"the flights have no date\. Pass --from"):
         ts.load_study("shuangliu", flights=board)
     study = ts.load_study("shuangliu", flights=board, first_day="2026-03-14")
     assert departures(study) == FLIGHTS
@@ -81,7 +81,7 @@ def test_a_board_needs_its_date_and_takes_seats_from_the_editable_table(sample, 
 
 
 def test_an_ambiguous_date_is_refused_with_the_way_out(sample):
-    with pytest.raises(ts.InputError, match="'03/04/2026' can be read two ways. Pass --date-order"):
+    with pytest.raises(ts.InputError, match=r"'03/04/2026' can be read two ways\. Pass --date-order"):
         ts.load_study("shuangliu", flights=sample("flights-ambiguous-date"))
 
 
