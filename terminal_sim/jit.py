@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
@@ -17,6 +18,9 @@ type Record = Any
 
 type Records = Any
 """A structured array."""
+
+unsigned = np.uintp
+"""For an index in a hot loop. With a signed one, numba allows for counting from the end, which takes time."""
 
 
 def _source_digest() -> str:

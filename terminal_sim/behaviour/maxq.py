@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from terminal_sim.behaviour.outlook import MOST_STOPS, Outlook, duration_s, is_legal, reward
-from terminal_sim.jit import Record, Records, rule
+from terminal_sim.jit import Record, Records, rule, unsigned
 from terminal_sim.study.parts import STOP_KINDS
 
 KINDS = len(STOP_KINDS)
@@ -27,7 +27,7 @@ START = 0
 
 ENTRY = np.dtype([("v", "f8"), ("c", "f8"), ("tries", "i4"), ("legal", "?")], align=True)
 STATE = np.dtype([("process_value", "f8"), ("seen_in", "i8")], align=True)
-STEP = np.dtype([("state", "i8"), ("option", "i8")], align=True)
+STEP = np.dtype([("state", "u4"), ("option", "u4")], align=True)
 
 
 class Tables(NamedTuple):
@@ -69,6 +69,11 @@ def state_after(scene: Record, stop: int, kinds_visited: int) -> int:
 
 
 @rule
+def _entry(tables: Tables, state: int, option: int) -> Record:
+    return tables.entries[unsigned(state), unsigned(option)]
+
+
+@rule
 def _rehearsals(outlook: Outlook, tables: Tables) -> int:
     """As many as the settings ask. With alpha = 1, one for each order of the stops is enough."""
     orders, kinds = 1, 0
@@ -98,7 +103,7 @@ def _rehearse(outlook: Outlook, tables: Tables) -> None:
         option = _least_tried(outlook.scene, tables, state)
         if option < 0:
             break
-        stop, entry = outlook.options[option], tables.entries[state, option]
+        stop, entry = outlook.options[option], _entry(tables, state, option)
         if entry.tries and state != START:  # from the start, r is the same every time
             entry.v = alpha * reward(outlook, stop, place, elapsed_s) + (1 - alpha) * entry.v
         tables.path[steps].state, tables.path[steps].option = state, option
@@ -124,11 +129,11 @@ def _first_sight(
     """Set V for every action in a state. Until a stop is tried, its C is that of going straight on."""
     process_value = -np.inf
     for index in range(outlook.scene.options):
-        option, entry = outlook.options[index], tables.entries[state, index]
-        entry.legal, entry.tries = is_legal(outlook, option, place, elapsed_s, visited), 0
-        if not entry.legal:
+        option, entry = outlook.options[unsigned(index)], _entry(tables, state, index)
+        if not is_legal(outlook, option, place, elapsed_s, visited):
+            entry.legal, entry.tries = False, 0
             continue
-        entry.v = reward(outlook, option, place, elapsed_s)
+        entry.v, entry.legal, entry.tries = reward(outlook, option, place, elapsed_s), True, 0
         if index < outlook.scene.processes:
             entry.c, process_value = 0.0, max(process_value, entry.v)
         else:
@@ -142,8 +147,8 @@ def _least_tried(scene: Record, tables: Tables, state: int) -> int:
     """The legal stop tried least in a state, and of several the most promising. Or else -1."""
     least, fewest, best_q = -1, 1 << 30, -np.inf
     for option in range(scene.processes, scene.options):
-        entry = tables.entries[state, option]
-        if entry.legal and (entry.tries < fewest or (entry.tries == fewest and entry.v + entry.c > best_q)):
+        entry = _entry(tables, state, option)
+        if entry.legal & ((entry.tries < fewest) | ((entry.tries == fewest) & (entry.v + entry.c > best_q))):
             least, fewest, best_q = option, entry.tries, entry.v + entry.c
     return least
 
@@ -153,7 +158,6 @@ def _stage_value(scene: Record, tables: Tables, state: int) -> float:
     """V(i, s) of the stage. The paper's Equation 2 leaves out this max."""
     value = tables.states[state].process_value
     for option in range(scene.processes, scene.options):
-        entry = tables.entries[state, option]
-        if entry.legal:
-            value = max(value, entry.v + entry.c)
+        entry = _entry(tables, state, option)
+        value = max(value, entry.v + entry.c if entry.legal else -np.inf)
     return value

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.jit import Record, Records, rule
+from terminal_sim.jit import Record, Records, rule, unsigned
 from terminal_sim.study.parts import STOP_KINDS
 
 STOPS_PER_KIND = 3
@@ -37,11 +37,11 @@ SCENE = np.dtype(
         ("taste_for_time", "f8"),
         ("taste_for_queue", "f8"),
         ("pace", "f8"),  # how many times as long as usual they take to walk
-        ("layout", "i8"),  # which links are open to them
-        ("place", "i8"),
+        ("layout", "u4"),  # which links are open to them
+        ("place", "u4"),
         ("kinds_visited", "i8"),  # one bit for each kind of stop
-        ("stage_state", "i8"),  # the pair of levels with which the stage began
-        ("process_queue", "i8"),  # the level of the shortest queue for the process
+        ("stage_state", "u4"),  # the pair of levels with which the stage began
+        ("process_queue", "u4"),  # the level of the shortest queue for the process
         ("processes", "i8"),  # options[:processes] are the stage's process
         ("options", "i8"),  # options[processes:options] are stops
     ],
@@ -55,11 +55,11 @@ OPTION = np.dtype(
         ("onward_s", "f8"),  # a process's walk to the gate
         ("latest_s", "f8"),  # from now: reaching a stop any later would put the flight at risk
         ("taste", "f8"),
-        ("facility", "i8"),
-        ("place", "i8"),
+        ("facility", "u4"),
+        ("place", "u4"),
         ("kind_bit", "i8"),  # 0 for a process
-        ("queue_level", "i8"),
-        ("first_row", "i8"),
+        ("queue_level", "u4"),
+        ("first_row", "u4"),
     ],
     align=True,
 )
@@ -81,7 +81,7 @@ class Outlook(NamedTuple):
 @rule
 def walk_s(outlook: Outlook, start: int, end: int) -> float:
     """How long this passenger takes from one place to another. Infinite where there is no way."""
-    return outlook.walks_s[outlook.scene.layout, start, end] * outlook.scene.pace
+    return outlook.walks_s[outlook.scene.layout, unsigned(start), unsigned(end)] * outlook.scene.pace
 
 
 @rule
@@ -99,7 +99,7 @@ def queue_level(settings: Record, wait_s: float) -> int:
 def is_legal(outlook: Outlook, option: Record, place: int, elapsed_s: float, kinds_visited: int) -> bool:
     """The hard rules: a way there, one stop of a kind, and none that would cost the flight."""
     reached_s = elapsed_s + walk_s(outlook, place, option.place)
-    return reached_s < option.latest_s and not kinds_visited & option.kind_bit
+    return not kinds_visited & option.kind_bit and reached_s < option.latest_s
 
 
 @rule
@@ -128,14 +128,15 @@ def row_of(outlook: Outlook, option: Record, place: int, elapsed_s: float) -> in
 @rule
 def reward(outlook: Outlook, option: Record, place: int, elapsed_s: float) -> float:
     """This passenger's draw from the table, mu + sigma z, less the minutes spent walking and waiting."""
-    scene, row = outlook.scene, outlook.rewards[row_of(outlook, option, place, elapsed_s)]
-    row.reads += 1
+    scene, row = outlook.scene, outlook.rewards[unsigned(row_of(outlook, option, place, elapsed_s))]
 
     # The factors of z are the passenger's for good, so tastes do not change with the state.
     time, queue = _free_there(outlook, option, place, elapsed_s) - 1, option.queue_level - 1
     z = scene.taste_for_time * time + scene.taste_for_queue * queue + option.taste
-    z *= _TO_UNIT_VARIANCE[time * time + queue * queue]
-    return row.mu + row.sigma * z - cost_min(outlook, option, place)
+    z *= _TO_UNIT_VARIANCE[unsigned(time * time + queue * queue)]
+    value = row.mu + row.sigma * z - cost_min(outlook, option, place)
+    row.reads += 1
+    return value
 
 
 @rule

@@ -119,7 +119,7 @@ def pack_legs(terminal: Terminal, routes: Sequence[Route]) -> tuple[Records, np.
                 60 * stage.closes_min,
                 60 * later_min,
             )
-    return legs, np.array(choices, dtype=np.int32)
+    return legs, np.array(choices, dtype=np.uint32)
 
 
 def pack_demand(

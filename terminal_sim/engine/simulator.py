@@ -62,7 +62,7 @@ class Simulator:
             self._first_row[action] = rows.start
         stops = np.flatnonzero(self._facilities["kind_bit"])
         ranks = np.argsort(layout.walk_s[:, layout.front[stops]], axis=1, kind="stable")
-        self._stops_by_distance = np.ascontiguousarray(stops[ranks], dtype=np.int32)
+        self._stops_by_distance = np.ascontiguousarray(stops[ranks], dtype=np.uint32)
 
     def run(
         self,

@@ -52,10 +52,10 @@ PASSENGER = _record(
     waited_s="f8",  # for this stage's process, in queues that they left
     first_joined_s="f8",  # the first of those queues
     first_queue="i4",
-    flight="i4",
-    route="i4",
-    place="i4",
-    stage="i4",
+    flight="u4",
+    route="u4",
+    place="u4",
+    stage="u4",
     visit="i4",  # their latest
     facility="i4",  # that visit's
     ahead="i4",  # the neighbours in their queue
@@ -64,7 +64,7 @@ PASSENGER = _record(
     status="i1",
     kinds_visited="i1",
     stage_state="i1",
-    type="i1",
+    type="u1",
 )
 
 FACILITY = _record(
@@ -79,9 +79,9 @@ FACILITY = _record(
     changed_s="f8",  # when its servers last changed
     distribution="i8",
     kind_bit="i8",  # 0 for a process
-    front="i8",
-    exit="i8",
-    outside="i8",  # the place to wait while it is closed
+    front="u4",
+    exit="u4",
+    outside="u4",  # the place to wait while it is closed
     queue_places="i8",
     servers="i8",
     busy="i8",
@@ -118,7 +118,7 @@ CHANGE = _record(time_s="f8", facility="i4", servers="i4", fixed_s="f8", factor=
 """From then on, a facility's service time is `fixed_s` plus `factor` times its usual one."""
 
 DETOUR = _record(time_s="f8", layout="i8")
-EVENT = _record(time_s="f8", order="i4", passenger="i4")
+EVENT = _record(time_s="f8", order="i4", passenger="u4")
 
 VISIT = _record(
     set_off_s="f8",
