@@ -36,9 +36,6 @@ def conclude(
         runner.play(checks[-1], times, lambda done: progress(spent + done))
         return checks[-1]
 
-    def delta_q(check: Round, cells: np.ndarray) -> float:
-        return _mean(runner.evaluate(check, cells).delta_q)
-
     def noise_floor(check: Round, cells: np.ndarray) -> float:
         return _mean(pdist(runner.successes(check)[1][:, cells]))
 
@@ -59,7 +56,9 @@ def conclude(
     held_out = None
     if (cells := problem._for_testing).any():
         blind = try_out(estimate(runner.searcher(rounds, problem._for_learning), problem._for_learning))
-        held_out = HeldOut(delta_q(blind, cells), noise_floor(blind, cells), delta_q(rounds[0], cells))
+        held_out = HeldOut(
+            runner.delta_q(blind, cells), noise_floor(blind, cells), runner.delta_q(rounds[0], cells)
+        )
 
     searcher = runner.searcher(rounds, problem._seen)
     central, latents = estimate(searcher, problem._seen), searcher.ensemble(members, rng)
@@ -76,7 +75,7 @@ def conclude(
         ensemble=ensemble,
         central=space.decode(central),
         history=tuple(
-            Checkpoint(spent, delta_q(one, problem._seen))
+            Checkpoint(spent, runner.delta_q(one, problem._seen))
             for one, spent in zip(played, accumulate(len(one.outputs) for one in played), strict=True)
             if one.is_check and one.outputs and one not in checks[:-1]
         ),

@@ -63,6 +63,11 @@ class Runner:
         )
         return Evaluations(round_.latents[rows].astype(float), summaries, distances, delta_q)
 
+    def delta_q(self, check: Round, cells: np.ndarray) -> float:
+        """The mean over a round's runs, or NaN if they all failed."""
+        distances = self.evaluate(check, cells).delta_q
+        return float(distances.mean()) if len(distances) else np.nan
+
     def failures(self, round_: Round) -> Iterator[Failure]:
         failed = np.setdiff1d(np.arange(len(round_.outputs)), self.successes(round_)[0])
         for batch in np.unique(failed // BATCH):

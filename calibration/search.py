@@ -15,7 +15,7 @@ from calibration.autoencoder import Autoencoder
 from calibration.conclusion import conclude, final_checks
 from calibration.log import Log, Round
 from calibration.problem import Problem
-from calibration.result import Interrupted, Result
+from calibration.result import Checkpoint, Interrupted, Result
 from calibration.runner import Runner
 from calibration.searcher import Searcher
 from calibration.threads import one_thread
@@ -46,8 +46,9 @@ def search(
     members: int = 100,
     seed: int = 0,
     progress: Callable[[int], None] = lambda spent: None,
+    watch: Callable[[Checkpoint], None] = lambda checkpoint: None,
 ) -> Result:
-    """Carry on from what the log holds, until the budget is spent."""
+    """Carry on from what the log holds, until the budget is spent. `watch` sees the history grow."""
 
     def result(repeats: int) -> Result:
         rng = np.random.default_rng([seed, Purpose.CONCLUSION])
@@ -59,7 +60,7 @@ def search(
             Autoencoder.train(problem.prior, problem.importance, method.latent_size, rng)
         )
         runner = Runner(problem, method, space, seed)
-        loop = _Loop(runner, log, progress)
+        loop = _Loop(runner, log, progress, watch)
         repeats = min(2 + budget // 90, MOST_REPEATS)
         try:
             loop.play(budget - repeats * final_checks(runner))
@@ -71,8 +72,10 @@ def search(
 
 
 class _Loop:
-    def __init__(self, runner: Runner, log: Log, progress: Callable[[int], None]) -> None:
-        self.runner, self.log, self.progress = runner, log, progress
+    def __init__(
+        self, runner: Runner, log: Log, progress: Callable[[int], None], watch: Callable[[Checkpoint], None]
+    ) -> None:
+        self.runner, self.log, self.progress, self.watch = runner, log, progress, watch
         self.rounds: list[Round] = []
         """The log's, as far as the budget reaches. The first is a check of the prior's mean."""
 
@@ -88,6 +91,8 @@ class _Loop:
             spent += len(round_.outputs)
             unchecked = 0 if round_.is_check else unchecked + len(round_.outputs)
             self.runner.tell(searcher, round_, cells)
+            if round_.is_check:
+                self.watch(Checkpoint(spent, self.runner.delta_q(round_, self.runner.problem._seen)))
 
     def successes(self, rounds: list[Round]) -> int:
         return sum(len(self.runner.successes(one)[0]) for one in rounds if not one.is_check)

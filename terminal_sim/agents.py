@@ -2,10 +2,13 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from mesa.discrete_space import CellAgent
 
 from terminal_sim.behaviour.maxq import START
+from terminal_sim.engine.draws import Purpose, key_of, normal, subkey
 from terminal_sim.engine.state import Status
+from terminal_sim.study.parts import STOP_KINDS
 
 if TYPE_CHECKING:
     from terminal_sim.model import TerminalModel
@@ -21,6 +24,8 @@ class Option(NamedTuple):
     """What they expect, from the queue that they see."""
     value: float
     """Their own MAXQ value, V + C, in minutes."""
+    completion: float
+    """C: the part of that which they expect from the rest of the stage."""
 
 
 class Passenger(CellAgent):
@@ -35,6 +40,9 @@ class Passenger(CellAgent):
         super().__init__(model)
         self.number = number
         """Their `passenger` in the visit table."""
+        self.last_options: list[Option] = []
+        self.last_choice: Option | None = None
+        """Both are empty if everything was closed when they last looked."""
         self._record = model._world.passengers[number]
 
     def choose(self, options: list[Option]) -> Option:
@@ -44,6 +52,23 @@ class Passenger(CellAgent):
     @property
     def flight(self) -> str:
         return self.model._simulator.flights[self._record["flight"]].name
+
+    @property
+    def type(self) -> str:
+        return self.model.study.terminal.passenger_types[self._record["type"]].id
+
+    @property
+    def tastes(self) -> dict[str, float]:
+        """For free time, short queues and each kind of stop: standard deviations above the average."""
+        key, terminal = self._record["key"], self.model.study.terminal
+        with np.errstate(over="ignore"):  # keys are meant to wrap round
+            return {
+                "free time": float(normal(key, Purpose.TASTE_FOR_TIME)),
+                "short queues": float(normal(key, Purpose.TASTE_FOR_QUEUE)),
+            } | {
+                kind: float(normal(subkey(key, key_of(kind)), Purpose.TASTE_FOR_KIND))
+                for kind in filter(terminal.of_kind, STOP_KINDS)
+            }
 
     @property
     def free_time_min(self) -> float:
@@ -60,15 +85,23 @@ class Passenger(CellAgent):
         """choosing, walking, seated, queueing, in_service, passing, boarded or missed."""
         return Status(self._record["status"]).name.lower()
 
+    def _decide(self) -> Option | None:
+        """From the outlook, which the engine has just filled in for this passenger."""
+        options = self._options()
+        choice = self.choose(list(options)) if options else None
+        if options and choice not in options:
+            raise ValueError(f"choose() must return one of the options that it was given, not {choice!r}")
+        self.last_options, self.last_choice = options, choice
+        return choice
+
     def _options(self) -> list[Option]:
-        """The legal options in the outlook, which the engine has just filled in for this passenger."""
         outlook, facilities = self.model._world.outlook, self.model.study.terminal.facilities
         count, layout, start, pace = outlook.scene[["options", "layout", "place", "pace"]].tolist()
         walks_s = pace * outlook.walks_s[layout, start]
         seen = outlook.options[["facility", "place", "wait_s"]][:count].tolist()
         learned = self.model._world.tables.entries[["v", "c", "legal"]][START, :count].tolist()
         return [
-            Option(facilities[index].id, facilities[index].kind, walks_s.item(place), wait_s, v + c)
+            Option(facilities[index].id, facilities[index].kind, walks_s.item(place), wait_s, v + c, c)
             for (index, place, wait_s), (v, c, legal) in zip(seen, learned, strict=True)
             if legal
         ]

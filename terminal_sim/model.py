@@ -12,21 +12,30 @@ from terminal_sim.agents import Passenger
 from terminal_sim.engine import drivers
 from terminal_sim.engine.rules import TIME_IS_UP, VISITS_ARE_FULL
 from terminal_sim.engine.state import Status
+from terminal_sim.errors import InputError, choices
 from terminal_sim.files import PathLike
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import preferences_for
-from terminal_sim.results.floor import floor_of, locate
+from terminal_sim.results.floor import floor_of
+from terminal_sim.results.present import people_table, queue_table, whereabouts
+from terminal_sim.results.so_far import RunningMeter
 from terminal_sim.results.visits import totals, visit_table
-from terminal_sim.study.altering import under, with_room_for
+from terminal_sim.results.waits import visits_of
 from terminal_sim.study.clock import local_time
+from terminal_sim.study.counts import MEASURES, Measure
+from terminal_sim.study.interventions import Interventions
 from terminal_sim.study.loading import load_study
 from terminal_sim.study.study import Study
+from terminal_sim.workers import require_seed_and_workers
 
+OUTSIDE = -1
 STEP_S = 60.0
 
 
 class TerminalModel(mesa.Model):
     """One step is one minute of the study's period. Within a step, time is continuous.
+
+    `run_for` and `run_until` also stop between two steps, at the nearest second.
 
     Args:
         study: From `load_study`, or what that takes.
@@ -39,6 +48,7 @@ class TerminalModel(mesa.Model):
     Attributes:
         grid: A `Network` with one cell for each area, keyed by its id.
         datacollector: `inside`, `boarded` and `missed`, at each step.
+        notices: What the user should know about the inputs.
     """
 
     def __init__(
@@ -51,16 +61,21 @@ class TerminalModel(mesa.Model):
         passenger_class: type[Passenger] = Passenger,
         rng: int = 0,
     ) -> None:
+        require_seed_and_workers(rng, None)
         super().__init__(rng=int(rng))
         loaded = study if isinstance(study, Study) else load_study(study)
-        chosen = loaded.scenario(scenario)
-        self.study = under(with_room_for(loaded, [chosen]), chosen)
-        preferences = preferences_for(self.study, fit, rewards)
-        self._simulator = preferences.simulator(self.study)
-        self._world = preferences.central.start(self._simulator, rng)
+        self._interventions = Interventions(loaded, loaded.scenario(scenario))
+        self.study = self._interventions.study()
+        self._preferences = preferences_for(self.study, fit, rewards)
+        self.notices = self.study.notices + self._preferences.notices
+        self._simulator = self._preferences.simulator(self.study)
+        self._world = self._preferences.central.start(self._simulator, rng)
         self._floor = floor_of(self.study)
+        self._meters: dict[float, RunningMeter] = {}
         self._passenger_class = passenger_class
         self._inside: dict[int, Passenger] = {}
+        self._areas = np.full(len(self._world.passengers), OUTSIDE)
+        """By passenger, the area of their agent's cell."""
 
         graph = self.study.graph
         self.grid = Network(graph, random=self.random, layout=dict(graph.nodes(data="pos")))
@@ -72,26 +87,109 @@ class TerminalModel(mesa.Model):
                 "missed": lambda model: model._count(Status.MISSED),
             }
         )
-        self._play_until(self.study.start_s)
+        self._catch_up()
+        self.datacollector.collect(self)
 
     def step(self) -> None:
-        if self.running:
-            self._play_until(min(self.study.start_s + self.time * STEP_S, self.study.end_s))
+        if self._world.clock["now_s"] < self.study.end_s:
+            self._catch_up()
+            self.datacollector.collect(self)
+
+    def run_for(self, duration: float) -> None:
+        self.run_until(self.time + duration)
+
+    def run_until(self, end_time: float) -> None:
+        super().run_until(end_time)
+        self._catch_up()
 
     @property
     def now(self) -> datetime:
         """The terminal's local time."""
-        return local_time(self._world.clock["now_s"], self.study.terminal.timezone)
+        return local_time(self._now_s, self.study.terminal.timezone)
 
-    def visits(self) -> pd.DataFrame:
-        """The visit table so far: one row for each trip to a facility."""
-        return visit_table(self._simulator, self._world)
+    def passenger(self, number: int) -> Passenger | None:
+        """The agent with this number, while they are inside."""
+        return self._inside.get(number)
+
+    def people(self) -> pd.DataFrame:
+        """Everyone inside: `passenger`, `status`, their `facility`, how many are `ahead` in its queue, and
+        their innermost `area`. Those on a link have `walked` a share of it, `from_area` `to_area`."""
+        return people_table(self.study.terminal, self._world, *whereabouts(self._floor, self._world))
+
+    def queues(self) -> pd.DataFrame:
+        """By facility: its `servers`, those `in_service` and `waiting`, and a newcomer's `wait_min`."""
+        return queue_table(self.study.terminal, self._world)
+
+    def departures(self) -> dict[str, datetime]:
+        """The next departure of each flight that has yet to leave, with the delays announced so far."""
+        departures_s, found = self._world.flights["departure_s"], dict[str, datetime]()
+        ahead = np.flatnonzero(departures_s > self._now_s)
+        for index in ahead[np.argsort(departures_s[ahead], kind="stable")]:
+            if (name := self._simulator.flights[index].name) not in found:
+                found[name] = local_time(departures_s[index], self.study.terminal.timezone)
+        return found
+
+    def measured(self, measure: Measure = "occupancy", interval_min: float = 5) -> pd.DataFrame:
+        """`occupancy`, `throughput` or `wait` so far: a row for each interval and a column for each area."""
+        if measure not in MEASURES:
+            raise InputError(f"The measure cannot be '{measure}'. {choices(measure, MEASURES)}")
+        if interval_min not in self._meters:
+            self._meters[interval_min] = RunningMeter(self.study, interval_min)
+        return self._meters[interval_min].table(self._world, measure)
+
+    def visits(self, passenger: int | None = None) -> pd.DataFrame:
+        """The visit table so far, or one passenger's part of it: one row for each trip to a facility."""
+        visits = visits_of(self._world)
+        own = None if passenger is None else visits[visits["passenger"] == passenger]
+        return visit_table(self._simulator, self._world, own)
 
     def totals(self) -> dict[str, float]:
         """`passengers`, `boarded`, `missed` and `inside` so far, and each stage's and stop's figures."""
         return totals(self.study.terminal, self._world)
 
-    def _play_until(self, until_s: float) -> None:
+    def close(self, facility: str) -> None:
+        """From now on. Those in service finish, and those waiting choose again."""
+        self._intervene(self._interventions.close(facility, self._now_s))
+
+    def reopen(self, facility: str) -> None:
+        """Undo `close` or `resize`. If the facility would still be shut, open it whatever its hours."""
+        self._intervene(self._interventions.reopen(facility, self._now_s))
+
+    def resize(self, facility: str, servers: int) -> None:
+        """So many lanes, desks or seats from now on: in its own hours or, if it is shut, at all hours."""
+        self._intervene(self._interventions.resize(facility, servers, self._now_s))
+
+    def delay(self, flight: str, minutes: float) -> None:
+        """Announce that a flight's next departure will be so much later."""
+        self._intervene(self._interventions.delay(flight, minutes, self._now_s))
+
+    @property
+    def changes(self) -> tuple[str, ...]:
+        """What those four have done, in sentences."""
+        return self._interventions.said
+
+    def changes_as_scenario(self) -> str:
+        """The text of a scenario file. Run after the model's own scenario, it gives the same visits."""
+        return self._interventions.as_file()
+
+    @property
+    def _now_s(self) -> float:
+        return float(self._world.clock["now_s"])
+
+    def _intervene(self, interventions: Interventions) -> None:
+        if self._now_s >= self.study.end_s:
+            raise InputError("The period is over, so nothing can be changed. Start again.")
+        study = interventions.study()
+        self._simulator = self._preferences.simulator(study)
+        self._interventions, self.study = interventions, study
+        self._world = self._simulator.take_over(self._world)
+        self._meters.clear()
+
+    def _catch_up(self) -> None:
+        """Bring the world to the model's time."""
+        until_s = min(self.study.start_s + round(self.time * STEP_S), self.study.end_s)
+        if until_s <= self._now_s:
+            return
         while True:
             who, facility = drivers.next_choice(self._world, until_s)
             if who == TIME_IS_UP:
@@ -99,38 +197,30 @@ class TerminalModel(mesa.Model):
             if who == VISITS_ARE_FULL:
                 self._world = drivers.with_more_room(self._world)
             else:
-                drivers.apply(
-                    self._world, who, self._ask(who) if self._world.outlook.scene["options"] else facility
-                )
-        self._move_agents(until_s)
-        self.datacollector.collect(self)
+                drivers.apply(self._world, who, self._ask(who, facility))
+        self._move_agents()
         self.running = until_s < self.study.end_s
 
-    def _ask(self, who: int) -> int:
-        passenger = self._agent(who)
-        passenger.cell = self._cells[self._floor.area_of_place[self._world.outlook.scene["place"]]]
-        options = passenger._options()
-        choice = passenger.choose(list(options))
-        if choice not in options:
-            raise ValueError(f"choose() must return one of the options that it was given, not {choice!r}")
-        return self.study.terminal.facility_index[choice.facility]
+    def _ask(self, who: int, otherwise: int) -> int:
+        self._place(who, self._floor.area_of_place[self._world.outlook.scene["place"]])
+        choice = self._inside[who]._decide()
+        return self.study.terminal.facility_index[choice.facility] if choice else otherwise
 
-    def _agent(self, who: int) -> Passenger:
+    def _move_agents(self) -> None:
+        inside, spots = whereabouts(self._floor, self._world)
+        areas = np.full(len(self._areas), OUTSIDE)
+        areas[inside] = spots["area"]
+        for who in np.flatnonzero(areas != self._areas).tolist():
+            self._place(who, areas[who])
+
+    def _place(self, who: int, area: int) -> None:
+        self._areas[who] = area
+        if area == OUTSIDE:
+            self._inside.pop(who).remove()
+            return
         if who not in self._inside:
             self._inside[who] = self._passenger_class(self, who)
-        return self._inside[who]
-
-    def _move_agents(self, now_s: float) -> None:
-        passengers = self._world.passengers
-        present = np.flatnonzero(
-            (passengers["status"] > Status.EXPECTED) & (passengers["status"] < Status.BOARDED)
-        )
-        areas = np.empty(len(present), dtype=int)
-        locate(self._floor, self._world.visits[passengers["visit"][present]], now_s, areas)
-        for who in sorted(self._inside.keys() - set(present.tolist())):
-            self._inside.pop(who).remove()
-        for who, area in zip(present.tolist(), areas.tolist(), strict=True):
-            self._agent(who).cell = self._cells[area]
+        self._inside[who].cell = self._cells[area]
 
     def _count(self, status: Status) -> int:
         return int(np.sum(self._world.passengers["status"] == status))

@@ -7,13 +7,18 @@ from terminal_sim.jit import Record, rule
 @rule
 def schedule(world: World, passenger: int, time_s: float) -> None:
     """Events at one moment happen in the order in which they were scheduled."""
+    world.clock.events += 1
+    bring_forward(world, world.clock.events - 1, passenger, time_s)
+
+
+@rule
+def bring_forward(world: World, slot: int, passenger: int, time_s: float) -> None:
+    """Put an earlier event in the place of a slot's. The slots after it stay as they are."""
     clock, heap = world.clock, world.events
-    slot = clock.events
     while slot and heap[(slot - 1) >> 1].time_s > time_s:
         heap[slot] = heap[(slot - 1) >> 1]
         slot = (slot - 1) >> 1
     heap[slot].time_s, heap[slot].order, heap[slot].passenger = time_s, clock.scheduled, passenger
-    clock.events += 1
     clock.scheduled += 1
 
 

@@ -61,6 +61,8 @@ def carry_on(world: World, who: int) -> None:
     facility = world.facilities[passenger.facility]
     if passenger.status == Status.WALKING:
         _arrive(world, who, facility)
+    elif passenger.status == Status.SEATED and world.clock.now_s < _boarding_opens_s(world, passenger):
+        _think_again(world, who)
     elif passenger.status == Status.SEATED:
         _queue_up(world, who, facility)
     elif passenger.status == Status.IN_SERVICE and facility.passage_s:
@@ -121,11 +123,21 @@ def _queue_up(world: World, who: int, facility: Record) -> None:
     has_changed = passenger.place != facility.front if facility.servers else set_off_s < world.clock.changed_s
     is_last_stage = world.legs[passenger.route, passenger.stage].next_stage < 0
     if has_changed or (set_off_s < world.clock.diverted_s and not is_last_stage):
-        _end_visit(world, passenger, Outcome.CHOSE_AGAIN)
-        passenger.status = Status.CHOOSING.value
-        ask_to_choose(world, who)
+        _think_again(world, who)
     else:
         queues.join(world, who)
+
+
+@rule
+def _think_again(world: World, who: int) -> None:
+    _end_visit(world, world.passengers[who], Outcome.CHOSE_AGAIN)
+    world.passengers[who].status = Status.CHOOSING.value
+    ask_to_choose(world, who)
+
+
+@rule
+def _boarding_opens_s(world: World, passenger: Record) -> float:
+    return world.flights[passenger.flight].boarding_opens_s
 
 
 @rule

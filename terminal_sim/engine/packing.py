@@ -9,7 +9,7 @@ import numpy as np
 from terminal_sim.behaviour.outlook import SETTINGS
 from terminal_sim.engine.arrivals import ROUTE, Demand
 from terminal_sim.engine.draws import key_of
-from terminal_sim.engine.state import CHANGE, FACILITY, FLIGHT, LEG, NEVER, NOBODY, Distribution
+from terminal_sim.engine.state import ANNOUNCEMENT, CHANGE, FACILITY, FLIGHT, LEG, NEVER, NOBODY, Distribution
 from terminal_sim.jit import Record, Records
 from terminal_sim.study.capacity import at, capacities, service_times
 from terminal_sim.study.demand import ShowUp, ZoneDemand
@@ -84,9 +84,19 @@ def pack_changes(study: Study) -> Records:
     return np.array(sorted(changes), dtype=CHANGE)
 
 
-def pack_deadlines(terminal: Terminal, flights: Records) -> np.ndarray:
-    stages = [flights["departure_s"] - 60 * stage.closes_min for stage in terminal.stages]
-    return np.unique(np.concatenate([*stages, flights["gate_closes_s"], [NEVER]]))
+def pack_announcements(flights: Sequence[Flight]) -> Records:
+    rows = [(at_s, number, by_s) for number, one in enumerate(flights) for at_s, by_s in one.announcements]
+    return np.array(sorted(rows), dtype=ANNOUNCEMENT)
+
+
+def pack_deadlines(terminal: Terminal, flights: Sequence[Flight]) -> np.ndarray:
+    """Of each time of departure, as far as they come after it is known."""
+    known = [(-NEVER, flight.first_expected_s) for flight in flights]
+    known += [(at_s, flight.expected_s(at_s)) for flight in flights for at_s, _ in flight.announcements]
+    known_s, departures_s = np.reshape(known, (-1, 2, 1)).transpose(1, 0, 2)
+    closes_min = np.array([terminal.boarding.closes_min, *(stage.closes_min for stage in terminal.stages)])
+    deadlines_s = departures_s - 60 * closes_min
+    return np.unique([*deadlines_s[deadlines_s >= known_s], NEVER])
 
 
 def pack_types(terminal: Terminal) -> tuple[np.ndarray, np.ndarray]:
@@ -147,9 +157,9 @@ def pack_demand(
             {
                 "key": key_of(flight_key(flight.name), flight.scheduled_s),
                 "scheduled_s": flight.scheduled_s,
-                "departure_s": flight.departure_s,
-                "boarding_opens_s": flight.departure_s - 60 * terminal.boarding.opens_min,
-                "gate_closes_s": flight.departure_s - 60 * terminal.boarding.closes_min,
+                "departure_s": flight.first_expected_s,
+                "boarding_opens_s": flight.first_expected_s - 60 * terminal.boarding.opens_min,
+                "gate_closes_s": flight.first_expected_s - 60 * terminal.boarding.closes_min,
                 "per_seat": _per_seat(terminal, flight, zone) * flight.growth,
                 "earlier_s": flight.earlier_s,
                 "seats": flight.seats,

@@ -4,7 +4,7 @@ from terminal_sim.behaviour import flat, maxq
 from terminal_sim.engine import events, journey, timetable
 from terminal_sim.engine.looking import look, nearest_closed
 from terminal_sim.engine.state import NEVER, World
-from terminal_sim.jit import rule
+from terminal_sim.jit import Records, rule
 
 TIME_IS_UP = -1
 VISITS_ARE_FULL = -2
@@ -48,15 +48,17 @@ apply = journey.set_off
 @rule
 def _play_next_event(world: World, until_s: float) -> bool:
     clock = world.clock
-    change_s = world.changes[clock.changes_made].time_s if clock.changes_made < len(world.changes) else NEVER
-    detour_s = world.detours[clock.detours_made].time_s if clock.detours_made < len(world.detours) else NEVER
+    change_s, detour_s = _due_s(world.changes, clock.changes_made), _due_s(world.detours, clock.detours_made)
+    news_s = _due_s(world.announcements, clock.announcements_made)
     deadline_s = world.deadlines_s[clock.deadlines_passed]
     arrival_s = world.passengers[clock.arrived].arrival_s if clock.arrived < len(world.passengers) else NEVER
     event_s = world.events[0].time_s if clock.events else NEVER
-    clock.now_s = min(change_s, detour_s, deadline_s, arrival_s, event_s, until_s)
+    clock.now_s = min(change_s, detour_s, news_s, deadline_s, arrival_s, event_s, until_s)
     if clock.now_s == until_s:
         return False
-    if clock.now_s == change_s:
+    if clock.now_s == news_s:
+        timetable.announce(world)
+    elif clock.now_s == change_s:
         timetable.change_facilities(world)
     elif clock.now_s == detour_s:
         timetable.divert(world)
@@ -68,3 +70,8 @@ def _play_next_event(world: World, until_s: float) -> bool:
         journey.enter(world, clock.arrived)
         clock.arrived += 1
     return True
+
+
+@rule
+def _due_s(timed: Records, done: int) -> float:
+    return timed[done].time_s if done < len(timed) else NEVER

@@ -52,7 +52,8 @@ class Simulator:
         self._facilities = packing.pack_facilities(layout)
         self._changes = packing.pack_changes(study)
         self._detours = np.array(study.detours[1], DETOUR)
-        self._deadlines_s = packing.pack_deadlines(terminal, self._demand.flights)
+        self._announcements = packing.pack_announcements(self.flights)
+        self._deadlines_s = packing.pack_deadlines(terminal, self.flights)
         self._paces, self._service_factors = packing.pack_types(terminal)
         self._legs, self._choices = packing.pack_legs(terminal, routes[0])
         self._onward_s = np.array([[route.onward_s for route in in_layout] for in_layout in routes])
@@ -107,9 +108,10 @@ class Simulator:
             undecided=np.empty(len(passengers), np.int32),
             outlook=Outlook(np.zeros(1, SCENE)[0], self._settings, options, table, self._walks_s),
             tables=new_tables(most_options),
-            flights=self._demand.flights,
+            flights=self._demand.flights.copy(),
             changes=self._changes,
             detours=self._detours,
+            announcements=self._announcements,
             deadlines_s=self._deadlines_s,
             paces=self._paces,
             service_factors=self._service_factors,
@@ -118,6 +120,16 @@ class Simulator:
             onward_s=self._onward_s,
             first_row=self._first_row,
             stops_by_distance=self._stops_by_distance,
+        )
+
+    def take_over(self, world: World) -> World:
+        """A run under way, with this simulator's timetable from now on. Until now the two must agree."""
+        clock = world.clock
+        clock["changes_made"] = np.searchsorted(self._changes["time_s"], clock["now_s"])
+        clock["announcements_made"] = np.searchsorted(self._announcements["time_s"], clock["now_s"])
+        clock["deadlines_passed"] = np.searchsorted(self._deadlines_s, clock["now_s"])
+        return world._replace(
+            changes=self._changes, announcements=self._announcements, deadlines_s=self._deadlines_s
         )
 
     def _surges(self, seed: int) -> Surges:

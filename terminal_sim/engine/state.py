@@ -118,6 +118,7 @@ CHANGE = _record(time_s="f8", facility="i4", servers="i4", fixed_s="f8", factor=
 """From then on, a facility's service time is `fixed_s` plus `factor` times its usual one."""
 
 DETOUR = _record(time_s="f8", layout="i8")
+ANNOUNCEMENT = _record(time_s="f8", flight="i8", delay_s="f8")
 EVENT = _record(time_s="f8", order="i4", passenger="u4")
 
 VISIT = _record(
@@ -150,6 +151,7 @@ CLOCK = _record(
     arrived="i8",  # how many of each list have been dealt with
     changes_made="i8",
     detours_made="i8",
+    announcements_made="i8",
     deadlines_passed="i8",
     scheduled="i8",
     events="i8",  # how many of each list are in use
@@ -171,12 +173,12 @@ class World(NamedTuple):
     """Passengers who must choose before time moves on."""
     outlook: Outlook
     tables: Tables
-
-    # The rest does not change during a run.
     flights: Records
-    """In order of departure."""
+
+    # The rules do not change the rest.
     changes: Records
     detours: Records
+    announcements: Records
     deadlines_s: np.ndarray
     """Every moment at which a stage or a gate closes to a flight, or one leaves. The last is NEVER."""
     paces: np.ndarray

@@ -1,8 +1,8 @@
-"""What happens by the clock: facilities and links open and close, gates close, and flights leave."""
+"""What happens by the clock: facilities, links and gates open or close, and flights are delayed or leave."""
 
-from terminal_sim.engine import queues
+from terminal_sim.engine import events, queues
 from terminal_sim.engine.journey import ask_to_choose, is_at_open_gate, is_too_late, miss_flight
-from terminal_sim.engine.state import NOBODY, World
+from terminal_sim.engine.state import NOBODY, Status, World
 from terminal_sim.jit import Record, rule
 
 
@@ -28,6 +28,27 @@ def divert(world: World) -> None:
     clock.layout, clock.diverted_s = world.detours[clock.detours_made].layout, clock.now_s
     clock.detours_made += 1
     _ask_those_concerned(world)
+
+
+@rule
+def announce(world: World) -> None:
+    """A flight is delayed. Those seated at its gate get up; those in the gate's queue still board."""
+    clock = world.clock
+    news = world.announcements[clock.announcements_made]
+    clock.announcements_made += 1
+    flight = world.flights[news.flight]
+    flight.departure_s += news.delay_s
+    flight.boarding_opens_s += news.delay_s
+    flight.gate_closes_s += news.delay_s
+    for slot in range(clock.events):
+        event = world.events[slot]
+        passenger = world.passengers[event.passenger]
+        if (
+            passenger.flight == news.flight
+            and passenger.status == Status.SEATED
+            and event.time_s > clock.now_s
+        ):
+            events.bring_forward(world, slot, event.passenger, clock.now_s)
 
 
 @rule

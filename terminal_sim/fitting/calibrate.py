@@ -1,6 +1,6 @@
 """From counts to a fit: demand first, by its expectation; then preferences, by search."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -47,6 +47,7 @@ def calibrate(
     overwrite: bool = False,
     workers: int | None = None,
     progress: Progress = quiet,
+    watch: Callable[[int, float], None] = lambda simulations, delta_q: None,
 ) -> Calibration:
     """Learn passengers' preferences, and where the counts allow it their numbers, from counts alone.
 
@@ -64,6 +65,7 @@ def calibrate(
         overwrite: Discard a log that was begun with other inputs, instead of refusing it.
         workers: Threads; by default one for each core. The result does not depend on it.
         progress: Told the task, how much of it is done, and its size.
+        watch: Told each row of the `history` but the last, as soon as it is known.
 
     Raises:
         Interrupted: On Ctrl-C, with the best so far.
@@ -89,6 +91,7 @@ def calibrate(
         overwrite=overwrite,
         workers=workers,
         progress=progress,
+        watch=watch,
     )
 
 
@@ -107,6 +110,7 @@ def calibrate_with(
     overwrite: bool = False,
     workers: int | None = None,
     progress: Progress = quiet,
+    watch: Callable[[int, float], None] = lambda simulations, delta_q: None,
 ) -> Calibration:
     """`calibrate`, for experiments: with any searcher, under the name `method`."""
     require_range("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
@@ -190,6 +194,7 @@ def calibrate_with(
                 budget=budget - spent,
                 seed=int(rng.integers(2**32)),
                 progress=lambda searched: progress("Learning preferences", spent + searched, budget),
+                watch=lambda check: watch(spent + check.simulations, check.delta_q),
             )
     except calibration.Interrupted as stop:
         raise Interrupted(describe(stop.result, is_finished=False)) from None

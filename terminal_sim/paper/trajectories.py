@@ -7,7 +7,7 @@ from terminal_sim.engine.draws import key_of
 from terminal_sim.engine.drivers import play
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import NEVER, World
-from terminal_sim.results.floor import floor_of, locate
+from terminal_sim.results.floor import SPOT, floor_of, locate
 
 SLICES = 10
 STRAGGLERS = 0.01
@@ -40,7 +40,7 @@ def areas_at(simulator: Simulator, world: World, moment_s: float) -> np.ndarray:
     """By passenger, the innermost area."""
     visits = world.visits[: world.clock["visits"]]
     visits = visits[(visits["set_off_s"] <= moment_s) & (moment_s < visits["left_s"])]
-    inside, areas = np.empty(len(visits), int), np.full(len(world.passengers), OUTSIDE)
+    inside, areas = np.empty(len(visits), SPOT), np.full(len(world.passengers), OUTSIDE)
     locate(floor_of(simulator.study), visits, float(moment_s), inside)
-    areas[visits["passenger"]] = inside
+    areas[visits["passenger"]] = inside["area"]
     return areas

@@ -53,24 +53,38 @@ def spill_area(floor: Floor, visit: Record) -> int:
     return floor.outer[area] if floor.outer[area] >= 0 else area
 
 
-@rule
-def area_at(floor: Floor, visit: Record, now_s: float) -> int:
-    """The innermost area that an unfinished visit has its passenger in."""
-    if visit.joined_s <= now_s:
-        return floor.facility_area[visit.facility] if visit.entered_s <= now_s else spill_area(floor, visit)
-    place, time_s = visit.origin, visit.set_off_s
-    while place != visit.destination:
-        step, crossed_s, time_s = crossing(floor, visit, place, time_s)
-        if now_s < crossed_s:
-            break
-        place = step
-        if now_s < time_s:
-            break
-    return floor.area_of_place[place]
+SPOT = np.dtype([("area", "i4"), ("from_area", "i4"), ("to_area", "i4"), ("walked", "f8")], align=True)
+"""The innermost area that someone is in. On a walk, also the link and the share of it behind them."""
 
 
 @entry
-def locate(floor: Floor, visits: Records, now_s: float, areas: np.ndarray) -> None:
-    """Fill in each unfinished visit's area."""
+def locate(floor: Floor, visits: Records, now_s: float, spots: Records) -> None:
+    """Fill in where each unfinished visit has its passenger."""
     for index in range(len(visits)):
-        areas[index] = area_at(floor, visits[index], now_s)
+        visit, spot = visits[index], spots[index]
+        if visit.joined_s > now_s:
+            _on_the_way(floor, visit, now_s, spot)
+        elif visit.entered_s <= now_s:
+            _stand(spot, floor.facility_area[visit.facility])
+        else:
+            _stand(spot, spill_area(floor, visit))
+
+
+@rule
+def _on_the_way(floor: Floor, visit: Record, now_s: float, spot: Record) -> None:
+    place, time_s = visit.origin, visit.set_off_s
+    while place != visit.destination:
+        step, crossed_s, reached_s = crossing(floor, visit, place, time_s)
+        if now_s < reached_s:
+            spot.from_area, spot.to_area = floor.area_of_place[place], floor.area_of_place[step]
+            spot.area = spot.from_area if now_s < crossed_s else spot.to_area
+            spot.walked = (now_s - time_s) / (reached_s - time_s)
+            return
+        place, time_s = step, reached_s
+    _stand(spot, floor.area_of_place[place])
+
+
+@rule
+def _stand(spot: Record, area: int) -> None:
+    spot.area = spot.from_area = spot.to_area = area
+    spot.walked = 0.0

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from terminal_sim.engine.state import World
+from terminal_sim.jit import Records
 from terminal_sim.results.floor import floor_of
 from terminal_sim.results.tally import CELL, Sheet, tally
+from terminal_sim.results.waits import visits_of
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.counts import Measure, long_table
 from terminal_sim.study.study import Study
@@ -66,14 +68,15 @@ class Meter:
         self.background = self._includes @ [area.background for area in layout.terminal.areas]
         self._has_facility = np.isin(np.arange(len(self._areas)), layout.front)
 
-    def measure(self, world: World) -> Measures:
-        """Of a run that has reached the grid's last interval."""
+    def measure(self, world: World, visits: Records | None = None) -> Measures:
+        """Of a run that has reached the grid's last interval. Visits that ended before it may be left out."""
+        visits = visits_of(world) if visits is None else visits
         grid = self.grid
         cells = np.zeros((len(self._areas), 1 + grid.size), CELL)
         sheet = Sheet(
             cells, float(grid.start_s), float(grid.step_s), float(min(grid.end_s, world.clock["now_s"]))
         )
-        tally(self._floor, world.visits[: world.clock["visits"]], np.full(len(world.passengers), -1), sheet)
+        tally(self._floor, visits, np.full(len(world.passengers), -1), sheet)
         present = cells["net_entries"].cumsum(axis=1)[:, :-1] + cells["net_presence"][:, 1:]
         cells = cells[:, 1:]
         waiters = self._includes @ cells["waiters"]

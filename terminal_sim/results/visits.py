@@ -7,6 +7,7 @@ import pandas as pd
 
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import NEVER, Outcome, Status, World
+from terminal_sim.jit import Records
 from terminal_sim.results.waits import Waits, visits_of, waits_of
 from terminal_sim.study.parts import STOP_KINDS
 from terminal_sim.study.terminal import Terminal
@@ -14,11 +15,11 @@ from terminal_sim.study.terminal import Terminal
 TIMES = ("set_off_s", "arrived_s", "joined_s", "started_s", "served_s", "left_s")
 
 
-def visit_table(simulator: Simulator, world: World) -> pd.DataFrame:
+def visit_table(simulator: Simulator, world: World, visits: Records | None = None) -> pd.DataFrame:
     """One row for each trip to a facility. Times are seconds into the period, or NaN if not reached."""
-    terminal, visits = simulator.study.terminal, visits_of(world)
+    terminal, visits = simulator.study.terminal, visits_of(world) if visits is None else visits
     passengers = world.passengers[visits["passenger"]]
-    waits, wait_s = waits_of(world), np.full(len(visits), np.nan)
+    waits, wait_s = waits_of(world, visits), np.full(len(visits), np.nan)
     wait_s[waits.visit] = waits.wait_s
 
     def named(names: list[str], indices: np.ndarray) -> np.ndarray:

@@ -24,8 +24,9 @@ def visits_of(world: World) -> Records:
     return world.visits[: world.clock["visits"]]
 
 
-def waits_of(world: World) -> Waits:
-    visits = visits_of(world)
+def waits_of(world: World, visits: Records | None = None) -> Waits:
+    """In some visits, or else in all."""
+    visits = visits_of(world) if visits is None else visits
     since_s, wait_s = np.empty(len(visits)), np.empty(len(visits))
     find_waits(visits, float(world.clock["now_s"]), since_s, wait_s)
     rows = np.flatnonzero(since_s < NEVER)

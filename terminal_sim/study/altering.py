@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
+from typing import cast
+from zoneinfo import ZoneInfo
 
 from terminal_sim.errors import InputError, choices, some
 from terminal_sim.study import changes as kinds
+from terminal_sim.study.clock import local_time, moment_s
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.flights import Flight, allowed_facilities, flight_key, require_route, zone_named
 from terminal_sim.study.hours import Barrier, Opening, Retiming, Within
@@ -131,6 +134,8 @@ def _changed(flight: Flight, change: FlightChange, terminal: Terminal) -> Flight
     match change:
         case kinds.Cancel():
             return None
+        case kinds.Delay(announced=time() | datetime() as announced):
+            return _with_announcement(flight, announced, 60 * change.minutes)
         case kinds.Delay():
             return flight._replace(delay_s=flight.delay_s + 60 * change.minutes)
         case kinds.Grow():
@@ -144,6 +149,21 @@ def _changed(flight: Flight, change: FlightChange, terminal: Terminal) -> Flight
         case kinds.Move():
             gates = {terminal.facilities[index].id for index in terminal.of_kind("gate")}
             return flight._replace(allowed=flight.allowed - gates | _allowed(terminal, "", change.gate))
+
+
+def _with_announcement(flight: Flight, announced: time | datetime, by_s: float) -> Flight:
+    """A daily time is the last such before the departure."""
+    zone = cast(ZoneInfo, flight.scheduled.tzinfo)
+    if isinstance(announced, time):
+        leaves = local_time(flight.departure_s, zone)
+        announced = datetime.combine(leaves.date() - timedelta(announced >= leaves.time()), announced)
+    at_s = moment_s(announced, zone)
+    if at_s >= flight.expected_s(at_s):
+        raise ValueError(
+            f"{flight.name} has left by {announced:%Y-%m-%d %H:%M}. Announce the delay earlier, "
+            "or leave that flight out with 'from'."
+        )
+    return flight._replace(announcements=tuple(sorted([*flight.announcements, (at_s, by_s)])))
 
 
 def _allowed(terminal: Terminal, zone: str, gates: Sequence[str]) -> frozenset[str]:

@@ -53,6 +53,8 @@ class Delay(Within):
 
     delay: Some
     minutes: Annotated[float, Field(gt=0, le=1440)]
+    announced: When | None = None
+    """Until then, nobody knows of it."""
 
 
 class Cancel(Within):

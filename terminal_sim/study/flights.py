@@ -69,6 +69,8 @@ class Flight(NamedTuple):
     growth: float = 1
     earlier_s: float = 0
     """A scenario's: how many times as many passengers come, and how much sooner."""
+    announcements: tuple[tuple[float, float], ...] = ()
+    """When a further delay becomes known, and how long it is. `delay_s` is known from the start."""
 
     def relative_load(self, usual: float) -> float:
         """How full it is beside a flight at the usual load factor."""
@@ -79,8 +81,16 @@ class Flight(NamedTuple):
         return self.scheduled.timestamp()
 
     @property
-    def departure_s(self) -> float:
+    def first_expected_s(self) -> float:
         return self.scheduled_s + self.delay_s
+
+    @property
+    def departure_s(self) -> float:
+        return self.expected_s(math.inf)
+
+    def expected_s(self, now_s: float) -> float:
+        """The departure, going by what has been announced so far."""
+        return self.first_expected_s + sum(by_s for at_s, by_s in self.announcements if at_s <= now_s)
 
 
 def read_flights(

@@ -44,7 +44,9 @@ class Within(Frozen):
         if isinstance(self.start, datetime) != isinstance(self.end, datetime):
             raise ValueError("one of 'from' and 'to' has a date and the other none. Date both or neither.")
         if isinstance(self.start, datetime) and isinstance(self.end, datetime):
-            if self.end.replace(tzinfo=None) <= self.start.replace(tzinfo=None):
+            has_offsets = self.start.tzinfo and self.end.tzinfo
+            start, end = (one if has_offsets else one.replace(tzinfo=None) for one in (self.start, self.end))
+            if end <= start:
                 raise ValueError("'to' is not after 'from'. Put the later time in 'to'.")
         elif self.start == self.end != time():
             raise ValueError("'from' and 'to' are the same. Leave both out to mean all day.")

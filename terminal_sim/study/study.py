@@ -63,7 +63,7 @@ class Study:
     @cached_property
     def by_departure(self) -> list[Flight]:
         """The flights in the order in which the engine numbers them."""
-        return sorted(self.flights, key=lambda flight: flight.departure_s)
+        return sorted(self.flights, key=lambda flight: flight.first_expected_s)
 
     @cached_property
     def detours(self) -> tuple[list[Layout], list[tuple[float, int]]]:

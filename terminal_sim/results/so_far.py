@@ -1,0 +1,40 @@
+"""The measures of a run under way. Keeping them up costs no more in its last hour than in its first."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from terminal_sim.engine.state import Status, World
+from terminal_sim.results.measures import Meter
+from terminal_sim.results.waits import visits_of
+from terminal_sim.study.counts import MEASURES, Measure
+from terminal_sim.study.study import Study
+
+
+class RunningMeter:
+    def __init__(self, study: Study, interval_min: float) -> None:
+        self._study, self._grid = study, study.grid(interval_min)
+        self._values = {one: np.zeros((self._grid.size, len(study.terminal.areas))) for one in MEASURES}
+        self._times = pd.Index(self._grid.starts, name="time")
+        self._settled = 0
+        """Everyone who came in so many intervals has left, so their waits are final."""
+
+    def table(self, world: World, measure: Measure) -> pd.DataFrame:
+        """[time, area], for the intervals that are over."""
+        grid, first, now_s = self._grid, self._settled, world.clock["now_s"]
+        end = grid.size if now_s >= self._study.end_s else self._column(now_s)
+        if end > first:
+            recent = replace(grid, start_s=grid.start_s + first * grid.step_s, size=end - first)
+            visits = visits_of(world)
+            visits = visits.take(np.flatnonzero(visits["left_s"] >= recent.start_s))
+            measures = Meter(self._study, recent).measure(world, visits)
+            for one, values in self._values.items():
+                values[first:end] = measures.of(one).T
+            is_gone = world.passengers["status"] >= Status.BOARDED
+            self._settled = self._column(world.passengers["arrival_s"][~is_gone].min(initial=now_s))
+        areas = pd.Index(list(self._study.terminal.area_index), name="area")
+        return pd.DataFrame(self._values[measure][:end].copy(), self._times[:end], areas)
+
+    def _column(self, moment_s: float) -> int:
+        return max(0, int((moment_s - self._grid.start_s) // self._grid.step_s))
