@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from terminal_sim.agents import Option, Passenger
+    from terminal_sim.app.server import serve
     from terminal_sim.errors import InputError
     from terminal_sim.fitting.calibrate import calibrate
     from terminal_sim.fitting.fit import load_fit
     from terminal_sim.fitting.outcome import Interrupted
+    from terminal_sim.live.plan import draw
     from terminal_sim.model import TerminalModel
     from terminal_sim.paper.demo import demo
     from terminal_sim.paper.experiment import reproduce_paper
@@ -30,6 +32,7 @@ __all__ = [
     "calibrate",
     "check",
     "demo",
+    "draw",
     "init",
     "load_fit",
     "load_study",
@@ -39,6 +42,7 @@ __all__ = [
     "reproduce_paper",
     "run",
     "save",
+    "serve",
     "validate",
     "whatif",
 ]
@@ -53,6 +57,7 @@ _MODULES = {
     "calibrate": "fitting.calibrate",
     "check": "study.check",
     "demo": "paper.demo",
+    "draw": "live.plan",
     "init": "study.loading",
     "load_fit": "fitting.fit",
     "load_study": "study.loading",
@@ -62,6 +67,7 @@ _MODULES = {
     "reproduce_paper": "paper.experiment",
     "run": "planning.run",
     "save": "report.save",
+    "serve": "app.server",
     "validate": "planning.validate",
     "whatif": "planning.whatif",
 }

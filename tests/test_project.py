@@ -22,6 +22,8 @@ LAYERS = [
     "planning",
     "paper",
     "report",
+    "live",
+    "app",
     "cli",
 ]
 

@@ -9,6 +9,7 @@ import terminal_sim as ts
 from terminal_sim.cli.fitting import calibrate, demo, paper
 from terminal_sim.cli.options import with_groups
 from terminal_sim.cli.planning import check, init, plan, run, validate, whatif
+from terminal_sim.cli.serving import serve
 
 app = typer.Typer(
     help="Learn passengers' preferences from area counts, then predict a terminal under disruption.",
@@ -17,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, init, check, run, calibrate, validate, whatif, plan, paper):
+for command in (demo, init, check, run, calibrate, validate, whatif, plan, serve, paper):
     app.command()(with_groups(command))
 
 

@@ -62,23 +62,17 @@ class StudyOptions:
     )
 
     def load(self) -> "Study":
+        return ts.load_study(self.study, **self.keywords())
+
+    def keywords(self) -> dict[str, Any]:
         columns: dict[str, list[str]] = {}
         for pair in self.column or ():
             name, _, header = pair.partition("=")
             if not name.strip() or not header.strip():
                 raise ts.InputError(f"--column '{pair}' needs our name and your header, like std=Abflug.")
             columns.setdefault(name.strip(), []).append(header.strip())
-        return ts.load_study(
-            self.study,
-            flights=self.flights,
-            openings=self.openings,
-            show_up=self.show_up,
-            first_day=self.first_day,
-            last_day=self.last_day,
-            date_order=self.date_order,
-            columns=columns,
-            skip=self.skip or (),
-        )
+        names = ("flights", "openings", "show_up", "first_day", "last_day", "date_order")
+        return {name: getattr(self, name) for name in names} | {"columns": columns, "skip": self.skip or ()}
 
 
 @dataclass(frozen=True)
@@ -101,17 +95,16 @@ class CountOptions:
     ] = None
 
     def read(self, study: "Study") -> "list[Counts]":
-        if not self.observed:
-            return []
-        measures: list[Any] = [one.value for one in self.measure or ()]
-        return ts.read_observed(
-            self.observed,
-            study,
-            measure=measures,
-            missing=self.missing,
-            interval_min=self.interval,
-            area=self.area,
-        )
+        return ts.read_observed(self.observed, study, **self.keywords()) if self.observed else []
+
+    def keywords(self) -> dict[str, Any]:
+        measures = [one.value for one in self.measure or ()]
+        return {
+            "measure": measures,
+            "missing": self.missing,
+            "interval_min": self.interval,
+            "area": self.area,
+        }
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

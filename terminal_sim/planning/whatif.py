@@ -58,7 +58,7 @@ class WhatIf:
 
 def whatif(
     study: Study,
-    scenarios: PathLike | Sequence[PathLike],
+    scenarios: PathLike | Sequence[PathLike | Sequence[PathLike]],
     *,
     fit: Fit | PathLike | None = None,
     rewards: PathLike | None = None,
@@ -75,8 +75,9 @@ def whatif(
     from the fitted demand as far as real ones did. The interval is the range in which nine in ten of
     such days fall, so it holds both chance and doubt about the fit.
 
-    `scenarios` are names of the study's, or scenario files; "a+b" combines two. Without `vary_capacity`
-    there is no `sensitivity`, which saves two thirds of the time. The other arguments are those of `run`.
+    `scenarios` are names of the study's, or scenario files; "a+b" or a list combines several. Without
+    `vary_capacity` there is no `sensitivity`, which saves two thirds of the time. The other arguments are
+    those of `run`.
     """
     require_seed_and_workers(seed, workers)
     asked = _distinct(study, [scenarios] if isinstance(scenarios, str | os.PathLike) else scenarios)
@@ -111,7 +112,7 @@ def whatif(
     return WhatIf(comparison, runs, by_capacity.reset_index(drop=True), notices)
 
 
-def _distinct(study: Study, names: Sequence[PathLike]) -> dict[str, Scenario]:
+def _distinct(study: Study, names: Sequence[PathLike | Sequence[PathLike]]) -> dict[str, Scenario]:
     scenarios: dict[str, Scenario] = {}
     for scenario in map(study.scenario, names):
         first = scenarios.setdefault(scenario.name.casefold(), scenario)

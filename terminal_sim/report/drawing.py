@@ -2,6 +2,7 @@
 
 import base64
 import io
+import threading
 import warnings
 from collections.abc import Callable
 from functools import wraps
@@ -32,9 +33,13 @@ STYLE = {
 }
 
 
+_styling = threading.RLock()
+"""matplotlib's style is the whole process's, and the page makes reports on several threads."""
+
+
 def as_svg(draw: Callable[[], Figure]) -> bytes:
     svg = io.BytesIO()
-    with mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+    with _styling, mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
         draw().savefig(svg, format="svg", metadata={"Date": None})
     return svg.getvalue()

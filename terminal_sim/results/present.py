@@ -5,7 +5,7 @@ import pandas as pd
 
 from terminal_sim.engine.queues import backlog_s
 from terminal_sim.engine.state import Status, World
-from terminal_sim.jit import Records
+from terminal_sim.jit import Records, entry
 from terminal_sim.results.floor import SPOT, Floor, locate
 from terminal_sim.study.terminal import Terminal
 
@@ -47,10 +47,22 @@ def people_table(terminal: Terminal, world: World, inside: np.ndarray, spots: Re
 
 def queue_table(terminal: Terminal, world: World) -> pd.DataFrame:
     """Its servers are those from now on, so that a change shows before anyone has answered it."""
-    facilities = world.facilities.copy().view(np.recarray)
+    facilities = world.facilities.copy()
     due = np.searchsorted(world.changes["time_s"], world.clock["now_s"], "right")
     for change in world.changes[world.clock["changes_made"] : due]:
-        facilities.servers[change["facility"]] = change["servers"]
-    waits_s = [backlog_s(one, one.waiting) if one.servers else np.nan for one in facilities]
-    columns = {"servers": facilities.servers, "in_service": facilities.busy, "waiting": facilities.waiting}
-    return pd.DataFrame(columns | {"wait_min": np.array(waits_s) / 60}, index=list(terminal.facility_index))
+        facilities["servers"][change["facility"]] = change["servers"]
+    waits_s = np.empty(len(facilities))
+    _newcomers_waits(facilities, waits_s)
+    columns = {
+        "servers": facilities["servers"],
+        "in_service": facilities["busy"],
+        "waiting": facilities["waiting"],
+    }
+    return pd.DataFrame(columns | {"wait_min": waits_s / 60}, index=list(terminal.facility_index))
+
+
+@entry
+def _newcomers_waits(facilities: Records, waits_s: np.ndarray) -> None:
+    for index in range(len(facilities)):
+        facility = facilities[index]
+        waits_s[index] = backlog_s(facility, facility.waiting) if facility.servers else np.nan

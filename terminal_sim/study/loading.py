@@ -112,8 +112,8 @@ def load_study(
 
 def init(folder: PathLike, *, example: str = "shuangliu", overwrite: bool = False) -> Path:
     """Copy a bundled study into a folder, to edit it into your own."""
-    if example not in _bundled_names():
-        raise InputError(f"'{example}' is not a bundled study. {choices(example, _bundled_names())}")
+    if example not in bundled_names():
+        raise InputError(f"'{example}' is not a bundled study. {choices(example, bundled_names())}")
     files.require_free(Path(folder), overwrite=overwrite)
     files.write(Path(folder) / "aircraft.csv", (BUNDLED / "aircraft.csv").read_bytes())
     for path in (BUNDLED / example).rglob("*.*"):
@@ -121,18 +121,18 @@ def init(folder: PathLike, *, example: str = "shuangliu", overwrite: bool = Fals
     return Path(folder)
 
 
-def _bundled_names() -> list[str]:
+def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in BUNDLED.glob("*/terminal.yaml"))
 
 
 def _find(study: PathLike) -> Path:
     if (Path(study) / "terminal.yaml").is_file():
         return Path(study)
-    if str(study) in _bundled_names():
+    if str(study) in bundled_names():
         return BUNDLED / study
     raise InputError(
         f"'{study}' is neither a folder with a terminal.yaml nor a bundled study "
-        f"({', '.join(_bundled_names())}). `terminal-sim init` makes such a folder."
+        f"({', '.join(bundled_names())}). `terminal-sim init` makes such a folder."
     )
 
 

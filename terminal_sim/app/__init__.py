@@ -1,0 +1,1 @@
+"""The Solara page that `terminal-sim serve` opens."""

@@ -1,0 +1,168 @@
+"""All that one browser tab holds. Nothing in it is shared with another."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import solara
+
+import terminal_sim as ts
+from terminal_sim.app.folder import Folder
+from terminal_sim.app.inputs import Inputs, Loaded
+from terminal_sim.app.job import Job
+from terminal_sim.app.player import Player
+from terminal_sim.files import PathLike
+
+MY_CHANGES = "changes"
+
+_calibrating = threading.Lock()
+"""A calibration takes every core, and sets the whole process's number of threads."""
+
+
+class Start(NamedTuple):
+    """What every tab begins with."""
+
+    loaded: Loaded
+    scenarios: tuple[PathLike, ...]
+    seed: int
+
+
+class Desk:
+    def __init__(self, start: Start) -> None:
+        self.start, self.folder = start, Folder()
+        self.reading, self.calibrating, self.comparing = (Job(self.folder.hidden_in) for _ in range(3))
+        self.restarting = Job(self.folder.hidden_in, beside=self.reading)
+        self.player = solara.reactive(Player(*start))
+        self.draft = solara.reactive(start.loaded.inputs)
+        """What the form says. The player has it only once it has been read without a fault."""
+        self.speed = solara.reactive(5.0)
+        self.scenario_files = solara.reactive(
+            {Path(one).stem: Path(one) for one in start.scenarios if Path(one).is_file()}
+        )
+        self.message = solara.reactive("")
+        self.history = solara.reactive(([], 0))
+        self.calibration = solara.reactive(None)
+        self.comparison = solara.reactive(None)
+        """Both are the folders of saved results."""
+
+    @property
+    def scenarios(self) -> dict[str, PathLike]:
+        """By name, what `scenario=` takes."""
+        own = {name: name for name in self.player.value.loaded.checked.study.scenarios if name != "baseline"}
+        return own | self.scenario_files.value
+
+    def close(self) -> None:
+        for job in (self.reading, self.calibrating, self.comparing):
+            job.close()
+
+    def restart(self, scenarios: Sequence[PathLike] | None = None, seed: int | None = None) -> None:
+        """With the same settings, but for those given."""
+
+        def player(old: Player) -> Player:
+            return Player(
+                old.loaded,
+                old.scenarios if scenarios is None else scenarios,
+                old.seed if seed is None else seed,
+            )
+
+        self._replace_player(self.restarting, player)
+
+    def read(self, draft: Inputs) -> None:
+        def player(old: Player) -> Player:
+            return Player(
+                draft.read(), old.scenarios if draft.study == old.loaded.inputs.study else (), old.seed
+            )
+
+        self.draft.value = draft
+        self._replace_player(self.reading, player)
+
+    def upload(self, role: str, name: str, content: bytes) -> None:
+        draft, folder = self.draft.value, self.folder
+        try:
+            if role == "terminal":
+                self.read(replace(draft, study=folder.keep_terminal(content), fit=None))
+            elif role == "flights":
+                self.read(draft.with_study_options(flights=folder.keep(name, content)))
+            elif role == "counts":
+                others = [one for one in draft.observed if Path(one).name != name]
+                self.read(replace(draft, observed=(*others, folder.keep(name, content))))
+            else:
+                self.read(replace(draft, fit=folder.keep_fit(name, content)))
+        except ts.InputError as error:
+            self.reading.error.value = folder.hidden_in(str(error))
+
+    def add_scenario(self, name: str, content: bytes) -> None:
+        try:
+            path = self.folder.keep(name, content)
+            self.player.value.loaded.checked.study.scenario(path)
+            self.scenario_files.value = self.scenario_files.value | {path.stem: path}
+            self.comparing.error.value = ""
+        except ts.InputError as error:
+            self.comparing.error.value = self.folder.hidden_in(str(error))
+
+    def calibrate(self, budget: int) -> None:
+        checked, seed, job = self.player.value.loaded.checked, self.player.value.seed, self.calibrating
+
+        def watch(simulations: int, delta_q: float) -> None:
+            self.history.value = ([*self.history.value[0], (simulations, delta_q)], budget)
+
+        def work() -> None:
+            self.history.value = ([], budget)
+            while not _calibrating.acquire(timeout=0.5):
+                job.progress("Waiting for another tab's calibration", 0, 0)
+            try:
+                result = ts.calibrate(
+                    checked.study,
+                    checked.observed,
+                    budget=budget,
+                    seed=seed,
+                    progress=job.progress,
+                    watch=watch,
+                )
+            except ts.Interrupted as stop:
+                result = stop.calibration
+            finally:
+                _calibrating.release()
+            self.history.value = (list(result.history.itertuples(index=False)), budget)
+            self.calibration.value = ts.save(result, self.folder.new("fit"))
+
+        if not job.step.value:
+            job.start("Calibrating", work)
+
+    def compare(self, names: Sequence[str], replications: int) -> None:
+        """The changes made in the live view count together with the scenario that it began with."""
+        player, known = self.player.value, self.scenarios
+        text = player.model.changes_as_scenario().encode()
+
+        def work() -> None:
+            mine = [*player.scenarios, self.folder.keep(f"{MY_CHANGES}.yaml", text)]
+            result = ts.whatif(
+                player.loaded.checked.study,
+                [known.get(name, mine) for name in names],
+                fit=player.loaded.fit,
+                replications=replications,
+                seed=player.seed,
+                progress=self.comparing.progress,
+            )
+            self.comparison.value = ts.save(result, self.folder.new("comparison"))
+
+        if not self.comparing.step.value:
+            self.comparing.start("Comparing", work)
+
+    def _replace_player(self, job: Job, make: Callable[[Player], Player]) -> None:
+        """The old one's changes are kept, as a scenario."""
+        self.player.value.pause()
+
+        def work() -> None:
+            old = self.player.value
+            new, kept = make(old), ""
+            if old.model.changes:
+                name = f"{MY_CHANGES}-{len(self.scenario_files.value) + 1}"
+                path = self.folder.keep(f"{name}.yaml", old.model.changes_as_scenario().encode())
+                self.scenario_files.value = self.scenario_files.value | {name: path}
+                kept = f"Your changes are kept as the scenario '{name}'."
+            self.message.value, self.player.value = kept, new
+
+        job.start("Reading", work)

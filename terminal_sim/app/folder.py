@@ -1,0 +1,67 @@
+"""A tab's own temporary folder: what it has uploaded, and the results that it can download."""
+
+import io
+import re
+import tempfile
+import zipfile
+import zlib
+from itertools import count
+from pathlib import Path, PureWindowsPath
+
+from terminal_sim import files
+from terminal_sim.errors import InputError
+from terminal_sim.fitting.fit import INDEX_FILE, TABLES_FILE
+
+MAX_UPLOAD_BYTES = 200_000_000
+
+
+class Folder:
+    """It is removed with this object. Everything in it has a numbered folder, so nothing is overwritten."""
+
+    def __init__(self) -> None:
+        self._temporary = tempfile.TemporaryDirectory(prefix="terminal-sim-", ignore_cleanup_errors=True)
+        self._numbers = count()
+        self.path = Path(self._temporary.name)
+
+    def new(self, name: str) -> Path:
+        return self.path / str(next(self._numbers)) / name
+
+    def keep(self, name: str, content: bytes) -> Path:
+        files.write(path := self.new(PureWindowsPath(name).name), content)
+        return path
+
+    def keep_terminal(self, content: bytes) -> Path:
+        """As a study's folder."""
+        files.write((study := self.new("my-terminal")) / "terminal.yaml", content)
+        return study
+
+    def keep_fit(self, name: str, content: bytes) -> Path:
+        """From a zip of a fit's folder."""
+        fit = self.new("fit")
+        try:
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                for wanted in (INDEX_FILE, TABLES_FILE):
+                    [member] = [one for one in archive.infolist() if Path(one.filename).name == wanted]
+                    if member.file_size > files.MAX_FILE_BYTES:
+                        raise ValueError
+                    files.write(fit / wanted, archive.read(member))
+        except InputError:
+            raise
+        except (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError):
+            raise InputError(
+                f"{name} is not a zip with one {INDEX_FILE} and one {TABLES_FILE}. "
+                "Choose a fit that this page made, or zip the folder that `calibrate` wrote."
+            ) from None
+        return fit
+
+    def hidden_in(self, message: str) -> str:
+        """With its files called as the user knows them."""
+        return re.sub(re.escape(str(self.path)) + r"[/\\]\d+[/\\]", "", message)
+
+
+def zipped(folder: Path) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in sorted(folder.rglob("*")):
+            archive.write(path, path.relative_to(folder.parent))
+    return content.getvalue()

@@ -1,0 +1,41 @@
+"""The command that opens the page."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from typer import Argument, Option
+
+import terminal_sim as ts
+from terminal_sim.cli import options as opt
+
+
+@dataclass(frozen=True)
+class AnyStudy(opt.StudyOptions):
+    study: Annotated[str, Argument(help="A study folder, or a bundled name.")] = "shuangliu"
+
+
+def serve(
+    source: AnyStudy,
+    counts: opt.CountOptions,
+    fit: opt.Fit = None,
+    scenario: opt.Scenario = None,
+    seed: opt.Seed = 0,
+    port: Annotated[int, Option(metavar="N", help="0 takes any that is free.")] = 8765,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Whoever can reach it can run code as you.")
+    ] = "127.0.0.1",
+    open_browser: Annotated[bool, Option("--open/--no-open", help="Open the page in a browser.")] = True,
+) -> None:
+    """Watch the terminal in a browser, change it, calibrate it and compare scenarios."""
+    ts.serve(
+        source.study,
+        study_options=source.keywords(),
+        observed=counts.observed or (),
+        count_options=counts.keywords(),
+        fit=fit,
+        scenario=scenario,
+        seed=seed,
+        host=host,
+        port=port,
+        open_browser=open_browser,
+    )

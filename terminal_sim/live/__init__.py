@@ -1,0 +1,1 @@
+"""A running model as SVG and HTML. It needs no Solara."""
