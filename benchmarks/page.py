@@ -17,10 +17,9 @@ RECORD = """() => {
     let last = "";
     const look = (now) => {  // a frame counts only if the browser gets to paint it
         const clock = document.querySelector(".clock").textContent;
-        const paths = document.querySelectorAll(".frame path");
         const inside = document.querySelector("[data-total=inside]").textContent.replace(",", "");
-        if (paths[0] !== last) drawn.push([now / 1000, clock.slice(0, 19), +inside]);
-        last = paths[0];
+        if (clock !== last) drawn.push([now / 1000, clock.slice(0, 19), +inside]);
+        last = clock;
         requestAnimationFrame(look);
     };
     requestAnimationFrame(look);
@@ -44,7 +43,5 @@ frames["took_s"] = frames["at_s"].diff()
 hours = frames.dropna().groupby(frames["clock"].str[:13], sort=False)
 table = {"inside": hours["inside"].mean(), "frames a second": 1 / hours["took_s"].mean()}
 print(pd.DataFrame(table | {"seconds": hours["took_s"].sum()})[hours.size() > 20].round(1).to_string())
-crowded = frames.query("inside >= 2000")
-print(
-    f"With 2,000 or more inside: {1 / crowded['took_s'].mean():.1f} frames a second, over {len(crowded):,} frames"
-)
+crowded = frames.query("inside >= 2000")["took_s"]
+print(f"With 2,000 or more inside: {1 / crowded.mean():.1f} frames a second, over {len(crowded):,} frames")

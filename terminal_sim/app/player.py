@@ -38,7 +38,8 @@ class Player:
     def __init__(self, loaded: Loaded, scenarios: Sequence[PathLike], seed: int) -> None:
         self.loaded, self.scenarios, self.seed = loaded, tuple(scenarios), seed
         self.model = ts.TerminalModel(loaded.checked.study, scenario=scenarios, fit=loaded.fit, rng=seed)
-        while self.model.running and not self.model.agents:  # nobody wants to watch an empty terminal
+        few = min(10, self.model.study.assumed_passengers(self.model.study.flights) / 100)
+        while self.model.running and len(self.model.agents) < few:  # nobody wants to watch an empty terminal
             self.model.run_for(10)
         self.plan = LivePlan(self.model)
         self.is_playing = solara.reactive(False)

@@ -155,5 +155,5 @@ def draw(model: TerminalModel) -> str:
 
 
 def _path(spots: np.ndarray) -> str:
-    """One path of round ends draws faster than as many circles."""
+    """One path of line ends draws faster than as many shapes."""
     return "M%d %dh0" * len(spots) % tuple(spots.round().astype(int).ravel().tolist())

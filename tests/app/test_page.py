@@ -1,4 +1,4 @@
-"""The page in a real browser. Every test also checks that nothing failed, and that nothing left the machine."""
+"""The page in a real browser. Every test also checks that nothing failed or left the machine."""
 
 import json
 import os
