@@ -2,10 +2,13 @@
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 export UV_COMPILE_BYTECODE := 1
 
-.PHONY: demo test lint install
+.PHONY: demo serve test lint install
 
 demo: install
 	$(UV) run terminal-sim demo
+
+serve: install
+	$(UV) run terminal-sim serve
 
 test: install
 	$(UV) run pytest

@@ -107,6 +107,9 @@ def test_the_guides_commands_run_in_order(command):
 def test_the_manuals_links_lead_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            assert (page.parent / name).exists(), (page.name, name)
+            if not anchor:
+                continue
             titles = re.findall(r"^#+ (.*)", (page.parent / name if name else page).read_text(), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
-            assert not anchor or anchor in anchors, (page.name, name, anchor)
+            assert anchor in anchors, (page.name, name, anchor)

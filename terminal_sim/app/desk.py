@@ -56,6 +56,7 @@ class Desk:
     def close(self) -> None:
         for job in (self.reading, self.calibrating, self.comparing):
             job.close()
+        self.folder.remove()
 
     def restart(self, scenarios: Sequence[PathLike] | None = None, seed: int | None = None) -> None:
         """With the same settings, but for those given."""

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import tempfile
 import zipfile
 import zlib
@@ -16,12 +17,15 @@ MAX_UPLOAD_BYTES = 200_000_000
 
 
 class Folder:
-    """It is removed with this object. Everything in it has a numbered folder, so nothing is overwritten."""
+    """Everything in it has a numbered folder of its own, so nothing is overwritten."""
 
     def __init__(self) -> None:
         self._temporary = tempfile.TemporaryDirectory(prefix="terminal-sim-", ignore_cleanup_errors=True)
         self._numbers = count()
         self.path = Path(self._temporary.name)
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
 
     def new(self, name: str) -> Path:
         return self.path / str(next(self._numbers)) / name
