@@ -11,7 +11,7 @@ from matplotlib.image import imsave
 from terminal_sim.live.markup import render, shortened
 from terminal_sim.model import TerminalModel
 from terminal_sim.study.clock import Grid
-from terminal_sim.study.counts import Counts
+from terminal_sim.study.counts import Counts, Measure
 
 DAY_S = 86_400
 UNITS = {"occupancy": "people in the area", "throughput": "passengers served", "wait": "minutes of waiting"}
@@ -28,7 +28,8 @@ def heat_maps(model: TerminalModel, observed: tuple[Counts, ...]) -> str:
 
 
 def _heat_map(model: TerminalModel, counts: Counts | None) -> str:
-    measure, interval_min = (counts.measure, counts.grid.step_s / 60) if counts else ("occupancy", 5)
+    measure: Measure = counts.measure if counts else "occupancy"
+    interval_min = counts.grid.step_s / 60 if counts else 5
     whole, simulated = model.study.grid(interval_min), model.measured(measure, interval_min)
     simulated = simulated[list(counts.areas)] if counts else simulated
     a_day = max(1, int(DAY_S // whole.step_s))
