@@ -16,7 +16,7 @@ from terminal_sim.planning.sensitivity import sensitivity
 from terminal_sim.planning.staffing.planner import SLOTS_AN_HOUR, Planner, least_slots
 from terminal_sim.planning.staffing.rules import RULES
 from terminal_sim.study.altering import under, with_room_for
-from terminal_sim.study.clock import Grid
+from terminal_sim.study.clock import Grid, local_times
 from terminal_sim.study.demand import CountError
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.study import Study
@@ -82,7 +82,7 @@ def plan(
     """Choose how many desks and lanes to open in each quarter of an hour.
 
     Three rules each make a plan, and each plan is run on fresh real days, as in `whatif`. The one with the
-    fewest server-hours that meets the target is chosen or, if none does, the one that comes nearest.
+    fewest server-hours that meets the target is chosen or, if none does, the one with fewest missed flights.
 
     Args:
         study: From `load_study`. A facility's servers are the most that it can open.
@@ -229,15 +229,13 @@ def _compare(
     table["is_met"] = table["runs_on_target"] >= confidence - 1e-9
     ranked = table[table["is_met"]].sort_values("server_hours", kind="stable")
     if ranked.empty:
-        ranked = table.sort_values(["hours_off_target", "server_hours"])
+        ranked = table.round({"missed": 0}).sort_values(["missed", "hours_off_target", "server_hours"])
     return table.assign(is_chosen=table.index == ranked.index[0])
 
 
 def _table(planner: Planner, servers: np.ndarray) -> pd.DataFrame:
-    slots = planner.supply.slots
-    edges = replace(slots, size=slots.size + 1)
-    times = dict(zip(edges.starts_s, edges.starts, strict=True))
-    rows = [
-        (one.facility, times[one.start_s], times[one.end_s], one.servers) for one in planner.openings(servers)
-    ]
+    openings = list(planner.openings(servers))
+    edges_s = sorted({edge_s for one in openings for edge_s in (one.start_s, one.end_s)})
+    times = dict(zip(edges_s, local_times(edges_s, planner.study.terminal.timezone), strict=True))
+    rows = [(one.facility, times[one.start_s], times[one.end_s], one.servers) for one in openings]
     return pd.DataFrame(rows, columns=["facility", "start", "end", "servers"])

@@ -80,6 +80,7 @@ def _verdict(plan: Plan) -> str:
     where = some((f"{row.facility} from {row.time:{clock}}" for row in worst.itertuples()), 3)
     remedies = ["allow more staff"] * bool(plan.settings["max_staff"])
     remedies += ["let facilities open outside their hours"] * plan.settings["keep_hours"]
+    remedies += ["shorten the least opening time"] * (plan.settings["min_open_min"] > 60)
     return (
         f"The target of {target} cannot be met. The best plan held {held}, "
         f"where {plan.settings['confidence']:.0%} are needed. It fails most at {where}. "

@@ -1,6 +1,7 @@
 """Time. Inside the program a moment is seconds since 1970; users read and write local time."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
@@ -22,6 +23,14 @@ def local_time(moment: float, zone: ZoneInfo) -> datetime:
     return datetime.fromtimestamp(moment, zone)
 
 
+def local_times(moments_s: Iterable[float], zone: ZoneInfo) -> list[datetime]:
+    """With their UTC offsets only if the clocks change on the way."""
+    times = [local_time(moment, zone) for moment in moments_s]
+    if len({one.utcoffset() for one in times}) > 1:
+        return times
+    return [one.replace(tzinfo=None) for one in times]
+
+
 def span_in_words(start_s: float, end_s: float, zone: ZoneInfo) -> str:
     return " to ".join(f"{local_time(moment, zone):%Y-%m-%d %H:%M}" for moment in (start_s, end_s))
 
@@ -40,10 +49,12 @@ class Grid:
     zone: ZoneInfo
 
     @classmethod
-    def covering(cls, start_s: float, end_s: float, step_s: float, zone: ZoneInfo) -> "Grid":
-        """The shortest grid over a span whose intervals line up with local midnight."""
-        midnight = midnight_s(local_time(start_s, zone).date(), zone)
-        first_s = midnight + (start_s - midnight) // step_s * step_s
+    def covering(
+        cls, start_s: float, end_s: float, step_s: float, zone: ZoneInfo, origin_s: float | None = None
+    ) -> "Grid":
+        """The shortest grid over a span whose intervals line up with a moment: by default, local midnight."""
+        origin_s = midnight_s(local_time(start_s, zone).date(), zone) if origin_s is None else origin_s
+        first_s = origin_s + (start_s - origin_s) // step_s * step_s
         return cls(first_s, step_s, math.ceil((end_s - first_s) / step_s), zone)
 
     @property
@@ -56,11 +67,7 @@ class Grid:
 
     @cached_property
     def starts(self) -> list[datetime]:
-        """Each interval's local start, with its UTC offset only if the clocks change on the way."""
-        times = [local_time(start, self.zone) for start in self.starts_s]
-        if len({start.utcoffset() for start in times}) > 1:
-            return times
-        return [start.replace(tzinfo=None) for start in times]
+        return local_times(self.starts_s, self.zone)
 
     @cached_property
     def days(self) -> np.ndarray:

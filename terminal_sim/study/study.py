@@ -132,10 +132,12 @@ class Study:
         )
         return replace(self, flights=flights, start_s=min(spans)[0], end_s=max(end for _, end in spans))
 
-    def grid(self, interval_min: float) -> Grid:
+    def grid(self, interval_min: float, origin_s: float | None = None) -> Grid:
         if not (1 / 60 <= interval_min <= 1440):
             raise InputError(f"--interval must be between a second and a day (1440), not {interval_min:g}.")
-        grid = Grid.covering(self.start_s, self.end_s, round(60 * interval_min), self.terminal.timezone)
+        grid = Grid.covering(
+            self.start_s, self.end_s, round(60 * interval_min), self.terminal.timezone, origin_s
+        )
         if grid.size * len(self.terminal.areas) > MAX_CELLS:
             raise InputError(f"That makes over {MAX_CELLS:,} counts. Use a longer --interval or fewer days.")
         return grid

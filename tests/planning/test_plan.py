@@ -105,6 +105,30 @@ def test_it_opens_before_the_usual_hours_unless_told_not_to(tmp_path):
     assert not kept.servers.loc[:, kept.slots.hours < 6].any().any()
 
 
+def test_a_stage_that_opens_early_has_the_next_open_for_its_passengers(tmp_path):
+    terminal = small()
+    terminal["facilities"][0]["open"] = [{"from": "06:30", "to": "12:00"}]
+    terminal["facilities"][1]["servers"] = 4
+    result = ts.plan(study_of(tmp_path, terminal), replications=20)
+    assert result.is_met and result.servers.loc[["North", "South"], result.slots.hours == 5].any().all()
+
+
+def test_a_brief_closure_stays_brief_and_a_long_least_opening_time_still_opens_lanes(tmp_path):
+    study = roomy(tmp_path, blip=[{"close": "security", "from": "07:29", "to": "07:31"}])
+    result = ts.plan(study, scenario="blip", kinds="security", min_open_min=600, replications=20)
+    closed = result.openings.query("facility == 'North' and servers == 0")
+    assert [f"{one.start:%H:%M}-{one.end:%H:%M}" for one in closed.itertuples()] == ["07:29-07:31"]
+    assert result.is_met
+
+
+def test_short_of_staff_every_stage_keeps_a_server(tmp_path):
+    terminal = small()
+    terminal["facilities"][1]["staff"] = terminal["facilities"][2]["staff"] = 5
+    result = ts.plan(study_of(tmp_path, terminal), max_staff=7, replications=10)
+    peak = result.servers.loc[:, np.isin(result.slots.hours, (6, 7))]
+    assert (peak.loc["Desks"] == 2).all() and (peak.loc[["North", "South"]].sum() == 1).all()
+
+
 def test_erlang_c_gives_the_textbook_staffing():
     """10 erlangs at 180 s: 13 agents answer 79.6% within 20 s, and 14 answer 88.8%."""
     assert [erlang_servers(10, 180, 20, share) for share in (0.79, 0.80, 0.88, 0.89)] == [13, 14, 14, 15]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import pairwise
 
 import numpy as np
 from scipy import ndimage
@@ -14,10 +14,20 @@ from terminal_sim.engine.draws import key_of
 from terminal_sim.engine.state import World
 from terminal_sim.fitting.preferences import Preferences
 from terminal_sim.planning.staffing import shifts
-from terminal_sim.planning.staffing.pools import Choice, Pool, Supply, pools_of, supply_of, work_in
+from terminal_sim.planning.staffing.pools import (
+    Choice,
+    Pool,
+    Supply,
+    Work,
+    ceilings,
+    pools_of,
+    supply_of,
+    work_in,
+)
 from terminal_sim.planning.staffing.rules import RULES, at_least
 from terminal_sim.results.queues import QueueMeter
 from terminal_sim.results.waits import waits_of
+from terminal_sim.study.capacity import Steps, at
 from terminal_sim.study.hours import Opening
 from terminal_sim.study.study import Study
 from terminal_sim.workers import Progress, in_parallel, repeat
@@ -28,6 +38,8 @@ SURVEY_DAYS, TRIAL_DAYS, BATCH = 40, 80, 4
 SPARE = 0.7
 """Of the failures that are allowed, this share is kept in hand for days that were not tried."""
 HIGHEST_LEVEL = 24
+ATTENDED_URGENCY = 100
+"""Short of staff, a stage's only server counts for more than any number of further ones elsewhere."""
 EARLY_SLOTS, LATE_SLOTS, NIGHT_SLOTS = 2, 1, 4
 """Something is open from this long before anyone came in the survey, until this long after, and through any
 lull shorter than a night. One passenger at a closed door would fail the hour."""
@@ -72,14 +84,15 @@ class Planner:
         return servers
 
     def openings(self, servers: np.ndarray) -> Iterator[Opening]:
-        """Each planned facility's whole period, closed stretches too."""
+        """Each planned facility's whole period, closed stretches too. A closure may cut into a slot."""
         slots = self.supply.slots
         for index in self.planned:
-            start_s = slots.start_s
-            for count, stretch in groupby(servers[index].tolist()):
-                end_s = start_s + slots.step_s * len(list(stretch))
-                yield Opening(self.study.terminal.facilities[index].id, start_s, end_s, count)
-                start_s = end_s
+            ceiling = self._ceilings[index]
+            edges_s = np.union1d([*slots.starts_s, slots.end_s], ceiling[0].clip(slots.start_s, slots.end_s))
+            counts = np.minimum(at((slots.starts_s, servers[index]), edges_s[:-1]), at(ceiling, edges_s[:-1]))
+            for first, end in pairwise([*np.flatnonzero(np.diff(counts, prepend=-1)), len(counts)]):
+                name = self.study.terminal.facilities[index].id
+                yield Opening(name, float(edges_s[first]), float(edges_s[end]), int(counts[first]))
 
     def with_plan(self, servers: np.ndarray) -> Study:
         return replace(self.study, openings=(*self.study.openings, *self.openings(servers)))
@@ -90,27 +103,48 @@ class Planner:
         slots = replace(hours, step_s=60 * SLOT_MIN, size=hours.size * SLOTS_AN_HOUR)
         return supply_of(self.study, slots, self.preferences.central.service_s)
 
-    @cached_property
+    @property
     def pools(self) -> list[Pool]:
-        """From days with every server open that usually may be."""
-        simulate = self._days("survey", self.study)
-        task = "Surveying the work"
-        return pools_of(
-            repeat(
-                lambda n: work_in(simulate(n), self.supply, self.planned),
-                SURVEY_DAYS,
-                self.workers,
-                task,
-                self.progress,
-            )
-        )
+        return self._survey[0]
+
+    @property
+    def available(self) -> np.ndarray:
+        return self._survey[1]
 
     @cached_property
-    def available(self) -> np.ndarray:
+    def _ceilings(self) -> list[Steps]:
+        return ceilings(self.study, keep_hours=self.keep_hours)
+
+    @cached_property
+    def _survey(self) -> tuple[list[Pool], np.ndarray]:
+        """From days with everything open that may be. A stage that opens early sends its passengers on
+        early, so the later ones are then surveyed again."""
+        terminal, study, available = self.study.terminal, self.study, self.supply.usual
+        stages = [
+            rows for kind in terminal.queue_kinds if set(rows := terminal.of_kind(kind)) & set(self.planned)
+        ]
+        earlier = [row for rows in stages[:-1] for row in rows]
+        for _ in stages:
+            pools, surveyed = self._pools_in(study), available
+            available = self._extended(surveyed, pools)
+            if (available == surveyed)[earlier].all():
+                break
+            study = self.with_plan(available)
+        return pools, available
+
+    def _pools_in(self, study: Study) -> list[Pool]:
+        simulate = self._days("survey", study)
+
+        def work(day: int) -> Work:
+            return work_in(simulate(day), self.supply, self.planned)
+
+        return pools_of(repeat(work, SURVEY_DAYS, self.workers, "Surveying the work", self.progress))
+
+    def _extended(self, available: np.ndarray, pools: Sequence[Pool]) -> np.ndarray:
         """Where passengers would find everything closed, the facility whose hours are nearest opens too."""
         usual, possible = self.supply.usual, self.supply.possible
-        available, slots = usual.copy(), np.arange(usual.shape[1])
-        for pool in self.pools if not self.keep_hours else ():
+        available, slots = available.copy(), np.arange(usual.shape[1])
+        for pool in pools if not self.keep_hours else ():
             for choice, work in pool.work.items():
                 rows = list(choice)
                 distances = [
@@ -146,7 +180,9 @@ class Planner:
         for index, facility, users in zip(rows, own, pool.users, strict=True):
             if facility.only_for:  # a fast track is a promise, although its passengers could go elsewhere
                 attended.setdefault((index,), (users >= 0.5) & (self.available[index] > 0))
-        needs += [at_least(pool, choice, slots.astype(float)) for choice, slots in attended.items()]
+        for choice, slots in attended.items():
+            can_open = self.available[list(choice)].any(axis=0)
+            needs.append(at_least(pool, choice, 1.0 * (slots & can_open))._replace(urgency=ATTENDED_URGENCY))
         staff = np.array([[f.staff * (kind in ("", f.kind)) for f in own] for kind in self.caps])
         return shifts.Task(needs, self.available[rows], pool.users, staff)
 

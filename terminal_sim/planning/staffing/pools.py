@@ -10,7 +10,7 @@ import numpy as np
 from terminal_sim.engine.simulator import ServiceTimes
 from terminal_sim.engine.state import NEVER, World
 from terminal_sim.results.waits import visits_of
-from terminal_sim.study.capacity import at, capacities, over_intervals, service_times
+from terminal_sim.study.capacity import Steps, at, capacities, over_intervals, service_times
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.hours import Opening
 from terminal_sim.study.study import Study
@@ -24,7 +24,7 @@ class Supply(NamedTuple):
 
     slots: Grid
     usual: np.ndarray
-    """The servers that it has throughout the slot, by its own hours and the scenario."""
+    """The most servers that it has in the slot, by its own hours and the scenario."""
     possible: np.ndarray
     """The same, if it could also open outside its hours."""
     service_s: np.ndarray
@@ -53,12 +53,19 @@ class Pool:
         return np.isin(self.facilities, choice)
 
 
+def ceilings(study: Study, *, keep_hours: bool) -> list[Steps]:
+    """By facility, the most that it may open, moment by moment. A scenario's closure holds in any case."""
+    always = [Opening(f.id, -np.inf, np.inf, f.servers, "closed") for f in study.terminal.facilities]
+    return capacities(study if keep_hours else replace(study, openings=(*always, *study.openings)))
+
+
 def supply_of(study: Study, slots: Grid, fitted_s: ServiceTimes) -> Supply:
     facilities = study.terminal.facilities
-    always = [Opening(f.id, -np.inf, np.inf, f.servers) for f in facilities]
     usual, extended = (
-        np.array([over_intervals(steps, slots)[1] for steps in capacities(one)])
-        for one in (study, replace(study, openings=(*always, *study.openings)))
+        -np.array(
+            [over_intervals((at_s, -servers), slots)[1] for at_s, servers in ceilings(study, keep_hours=keep)]
+        )
+        for keep in (True, False)
     )
     middles_s = slots.starts_s + slots.step_s / 2
     service_s = [

@@ -24,6 +24,8 @@ class Need(NamedTuple):
     weights: np.ndarray
     over: sparse.sparray
     least: np.ndarray
+    urgency: float = 1
+    """How many times as much as usual a shortfall costs."""
 
 
 type Rule = Callable[[Pool, Supply, Standard, int], Iterator[Need]]

@@ -47,13 +47,33 @@ class Shifts(NamedTuple):
 
 def solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[Shifts]:
     first = _solve(tasks, least_slots, caps)
-    if not any(_narrow_peaks(row, least_slots).any() for one in first for row in one.servers):
+    widened = [one.servers.copy() for one in first]
+    for task, servers in zip(tasks, widened, strict=True):
+        for stretch in _open_stretches(task.available):
+            servers[stretch] = _widened(servers[stretch], task.available[stretch], least_slots)
+    if all((servers == one.servers).all() for servers, one in zip(widened, first, strict=True)):
         return first
-    patterned = []
-    for task, one in zip(tasks, first, strict=True):
-        widened = [_widened(*pair, least_slots) for pair in zip(one.servers, task.available, strict=True)]
-        patterned.append(task._replace(rises=np.diff(widened, prepend=0) > 0))
+    patterned = [
+        task._replace(rises=np.diff(one, prepend=0) > 0) for task, one in zip(tasks, widened, strict=True)
+    ]
     return _solve(patterned, least_slots, caps)
+
+
+def _open_stretches(available: np.ndarray) -> list[tuple[int, slice]]:
+    """Each is a facility, and slots in a row in which it may be open."""
+    return [
+        (row, slots)
+        for row, own in enumerate(available)
+        for [slots] in ndimage.find_objects(ndimage.label(own)[0])
+    ]
+
+
+def _holds(task: Task, least_slots: int) -> np.ndarray:
+    """By [facility, slot], how long a server that opens then stays: at most while the facility may be open."""
+    holds = np.ones(task.available.shape, int)
+    for row, slots in _open_stretches(task.available):
+        holds[row, slots] = min(least_slots, slots.stop - slots.start)
+    return holds
 
 
 def _narrow_peaks(servers: np.ndarray, least_slots: int) -> np.ndarray:
@@ -104,8 +124,10 @@ def _constraints(task: Task, least_slots: int) -> tuple[sparse.sparray, np.ndarr
     facilities, slots = task.available.shape
     same, each = sparse.eye_array(facilities * slots), sparse.eye_array(facilities)
     before = sparse.kron(each, sparse.eye_array(slots, k=-1))
-    lately = sparse.kron(
-        each, sum(sparse.eye_array(slots, k=-back) for back in range(min(least_slots, slots)))
+    holds, lags = _holds(task, least_slots).ravel(), range(min(least_slots, slots))
+    lately = sum(
+        sparse.kron(each, sparse.eye_array(slots, k=-lag)) @ sparse.diags_array(1.0 * (holds > lag))
+        for lag in lags
     )
     total = sparse.hstack([sparse.eye_array(slots)] * facilities)
     shares = sparse.diags_array(_shares(task).ravel()) @ sparse.vstack([total] * facilities)
@@ -116,13 +138,15 @@ def _constraints(task: Task, least_slots: int) -> tuple[sparse.sparray, np.ndarr
     ]
     least = [np.zeros(2 * facilities * slots), np.full(facilities * slots, -0.5)]  # rounding is no excess
     if task.rises is not None:
-        for later in range(1, min(least_slots, slots)):
-            holds = (sparse.kron(each, sparse.eye_array(slots, k=later)) - same).tocsr()[task.rises.ravel()]
-            rows.append(_on({SERVERS: holds}))
-            least.append(np.zeros(holds.shape[0]))
+        for lag in lags[1:]:
+            is_held = task.rises.ravel() & (holds > lag)
+            rows.append(
+                _on({SERVERS: (sparse.kron(each, sparse.eye_array(slots, k=lag)) - same).tocsr()[is_held]})
+            )
+            least.append(np.zeros(is_held.sum()))
     for need in task.needs:
         offered = need.over @ total @ sparse.diags_array(need.weights.ravel())
-        rows.append(_on({SERVERS: offered, SHORTFALL: offered}))
+        rows.append(_on({SERVERS: offered, SHORTFALL: offered / need.urgency}))
         least.append(need.least)
     return sparse.vstack(rows), np.concatenate(least)
 
@@ -144,5 +168,6 @@ def _most(task: Task, least_slots: int) -> np.ndarray:
     most[SERVERS] = task.available
     if task.rises is not None:
         most[OPENINGS][~task.rises] = 0
-    most[OPENINGS, :, max(1, task.available.shape[1] - least_slots + 1) :] = 0
+    slots = task.available.shape[1]
+    most[OPENINGS][np.arange(slots) + _holds(task, least_slots) > slots] = 0
     return most
