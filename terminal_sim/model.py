@@ -21,7 +21,7 @@ from terminal_sim.results.present import people_table, queue_table, whereabouts
 from terminal_sim.results.so_far import RunningMeter
 from terminal_sim.results.visits import totals, visit_table
 from terminal_sim.results.waits import visits_of
-from terminal_sim.study.clock import local_time
+from terminal_sim.study.clock import Grid, local_time, moment_s
 from terminal_sim.study.counts import MEASURES, Measure
 from terminal_sim.study.interventions import Interventions
 from terminal_sim.study.loading import load_study
@@ -71,7 +71,7 @@ class TerminalModel(mesa.Model):
         self._simulator = self._preferences.simulator(self.study)
         self._world = self._preferences.central.start(self._simulator, rng)
         self._floor = floor_of(self.study)
-        self._meters: dict[float, RunningMeter] = {}
+        self._meters: dict[Grid, RunningMeter] = {}
         self._passenger_class = passenger_class
         self._inside: dict[int, Passenger] = {}
         self._areas = np.full(len(self._world.passengers), OUTSIDE)
@@ -129,13 +129,21 @@ class TerminalModel(mesa.Model):
                 found[name] = local_time(departures_s[index], self.study.terminal.timezone)
         return found
 
-    def measured(self, measure: Measure = "occupancy", interval_min: float = 5) -> pd.DataFrame:
-        """`occupancy`, `throughput` or `wait` so far: a row for each interval and a column for each area."""
+    def measured(
+        self, measure: Measure = "occupancy", interval_min: float = 5, origin: datetime | None = None
+    ) -> pd.DataFrame:
+        """`occupancy`, `throughput` or `wait` so far: a row for each interval and a column for each area.
+
+        The intervals line up with `origin`, or else with midnight.
+        """
         if measure not in MEASURES:
             raise InputError(f"The measure cannot be '{measure}'. {choices(measure, MEASURES)}")
-        if interval_min not in self._meters:
-            self._meters[interval_min] = RunningMeter(self.study, interval_min)
-        return self._meters[interval_min].table(self._world, measure)
+        grid = self.study.grid(
+            interval_min, moment_s(origin, self.study.terminal.timezone) if origin else None
+        )
+        if grid not in self._meters:
+            self._meters[grid] = RunningMeter(self.study, grid)
+        return self._meters[grid].table(self._world, measure)
 
     def visits(self, passenger: int | None = None) -> pd.DataFrame:
         """The visit table so far, or one passenger's part of it: one row for each trip to a facility."""

@@ -157,3 +157,13 @@ def test_those_with_a_taste_for_food_are_those_who_eat(study):
             assert agent.last_choice == max(agent.last_options, key=lambda option: option.value)
     eats = np.isin(list(tastes), model.visits().query("kind == 'food'").passenger)
     assert np.corrcoef(list(tastes.values()), eats)[0, 1] > 0.2
+
+
+def test_reopening_outside_its_hours_says_so_and_needs_servers(tmp_path):
+    terminal = small()
+    terminal["facilities"][1]["open"], terminal["facilities"][4]["servers"] = [{"from": "06:00"}], 0
+    model = ts.TerminalModel(study_of(tmp_path, terminal))
+    model.reopen("North")
+    assert model.changes == ("At 03:00, North opens, and stays open at all hours.",)
+    with pytest.raises(ts.InputError, match="Set their number"):
+        model.reopen("Cafe")

@@ -12,7 +12,8 @@ LIVE = "/live"
 
 @solara.component
 def CompareView(desk: Desk) -> None:
-    player, folder = desk.player.value, desk.comparison.value
+    player, saved = desk.player.value, desk.comparison.value
+    folder = saved and saved.folder
     options = {LIVE: "My changes in the live view"} if player.panels.peek().changes else {}
     options |= {name: name for name in desk.scenarios}
     asked, set_asked = solara.use_state(list(options)[:1])
@@ -34,6 +35,8 @@ def CompareView(desk: Desk) -> None:
             for name, path in desk.scenario_files.value.items():
                 if name in chosen:
                     Download(f"Download {path.name}", path.name, path.read_bytes)
+            if saved and saved.loaded.inputs != player.loaded.inputs:
+                solara.Warning("This report was made before the inputs changed.", dense=True, icon=False)
             if folder:
                 Download("Download the report", "report.html", (folder / "report.html").read_bytes)
                 Download("Download the workbook", "results.xlsx", (folder / "results.xlsx").read_bytes)

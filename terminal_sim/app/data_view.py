@@ -1,4 +1,4 @@
-"""Choose a study or upload files, see what was understood, and calibrate."""
+"""Choose a study or upload files, and see what was understood."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,11 +8,9 @@ from pathlib import Path
 import solara
 
 from terminal_sim.app.desk import Desk
-from terminal_sim.app.folder import zipped
 from terminal_sim.app.inputs import Inputs
-from terminal_sim.app.parts import Button, Choice, Download, Fault, Markup, Progress, Report, Upload
+from terminal_sim.app.parts import Button, Choice, Fault, Progress, Upload
 from terminal_sim.files import PathLike
-from terminal_sim.live.panels import history
 from terminal_sim.study.counts import MEASURES
 from terminal_sim.study.loading import bundled_names
 
@@ -27,6 +25,9 @@ def DataView(desk: Desk) -> None:
         with solara.Div(classes=["main", "text"]):
             Progress(desk.reading, can_cancel=False)
             Fault(error and f"{error} Until then, what is described below stays in use.")
+            if error:
+                Button("Go back to those inputs", desk.go_back)
+            solara.Text(" ".join(desk.messages.value), classes=["quiet"])
             solara.HTML("h2", "What was understood")
             solara.Text(desk.folder.hidden_in(str(loaded.checked)), classes=["understood"])
 
@@ -34,7 +35,10 @@ def DataView(desk: Desk) -> None:
 @solara.component
 def Form(desk: Desk) -> None:
     draft, start = desk.draft.value, desk.start.loaded.inputs
-    studies = {str(one): one for one in (start.study, *bundled_names(), draft.study)}
+    studies = {
+        str(one): one
+        for one in (start.study, *bundled_names(), desk.player.value.loaded.inputs.study, draft.study)
+    }
 
     def choose(name: str) -> None:
         desk.read(start if studies[name] == start.study else Inputs(studies[name]))
@@ -42,9 +46,9 @@ def Form(desk: Desk) -> None:
     with solara.Div(classes=["form"]):
         Choice("Study", {name: Path(name).resolve().name for name in studies}, str(draft.study), choose)
         Upload("Or your own terminal.yaml", ".yaml,.yml", partial(desk.upload, "terminal"))
-        Upload("Flights", TABLES, partial(desk.upload, "flights"))
-        if flights := draft.study_options.get("flights"):
-            File(flights, partial(desk.read, draft.with_study_options(flights=None)))
+        if Path(draft.study).is_relative_to(desk.folder.path) and not draft.study_options.get("flights"):
+            solara.Warning("The flights are still the earlier study's. Add your own.", dense=True, icon=False)
+        Table(desk, "Flights", "flights")
         Upload("Counts", TABLES, partial(desk.upload, "counts"), multiple=True)
         for path in draft.observed:
             File(
@@ -55,6 +59,14 @@ def Form(desk: Desk) -> None:
         if draft.fit:
             File(draft.fit, partial(desk.read, replace(draft, fit=None)))
         Options(desk, draft)
+        Table(desk, "Show-up curves", "show_up")
+        Table(desk, "An opening plan", "openings")
+
+
+def Table(desk: Desk, label: str, keyword: str) -> None:
+    Upload(label, TABLES, partial(desk.upload, keyword))
+    if path := desk.draft.value.study_options.get(keyword):
+        File(path, partial(desk.read, desk.draft.value.with_study_options(**{keyword: None})))
 
 
 def File(path: PathLike, on_remove: Callable[[], None]) -> None:
@@ -94,6 +106,12 @@ def Options(desk: Desk, draft: Inputs) -> None:
     )
     meanings = {"gap": "A gap", "closed": "Closed"}
     Choice("A missing count (--missing)", meanings, counts.get("missing", "gap"), of_counts("missing"))
+    solara.InputFloat(
+        "Minutes between counts (--interval)",
+        counts.get("interval_min"),
+        of_counts("interval_min"),
+        optional=True,
+    )
     solara.InputText(
         "Area of counts that name none (--area)",
         "; ".join(counts.get("area") or ()),
@@ -110,36 +128,6 @@ def Options(desk: Desk, draft: Inputs) -> None:
         "; ".join(study.get("skip") or ()),
         lambda text: desk.read(desk.draft.value.with_study_options(skip=_listed(text))),
     )
-
-
-@solara.component
-def CalibrationView(desk: Desk) -> None:
-    budget, set_budget = solara.use_state(desk.history.value[1] or 1000)
-    loaded, fit = desk.player.value.loaded, desk.calibration.value
-    names = ", ".join(dict.fromkeys(counts.name for counts in loaded.checked.observed))
-    with solara.Div(classes=["view"]):
-        with solara.Div(classes=["form"]):
-            solara.Text(
-                f"Learn preferences and demand from {names}." if names else "First add counts, under Data."
-            )
-            with solara.Div(classes=["fields"]):
-                solara.InputInt("Simulations", budget, set_budget, continuous_update=True)
-                is_ready = names and not desk.calibrating.step.value
-                Button("Start", lambda: desk.calibrate(budget), is_main=True, disabled=not is_ready)
-            Progress(desk.calibrating)
-            Fault(desk.calibrating.error.value or desk.reading.error.value)
-            Markup(history(*desk.history.value))
-            if fit:
-                is_in_use = loaded.inputs.fit == fit
-                Button(
-                    "This fit is in use" if is_in_use else "Use this fit",
-                    lambda: desk.read(replace(loaded.inputs, fit=fit)),
-                    is_main=True,
-                    disabled=is_in_use,
-                )
-                Download("Download the fit", "fit.zip", lambda: zipped(fit))
-        if fit:
-            Report(fit, "Calibration report")
 
 
 def _listed(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +15,7 @@ from terminal_sim.app.inputs import Inputs, Loaded
 from terminal_sim.app.job import Job
 from terminal_sim.app.player import Player
 from terminal_sim.files import PathLike
-
-MY_CHANGES = "changes"
+from terminal_sim.study.loading import folder_of
 
 _calibrating = threading.Lock()
 """A calibration takes every core, and sets the whole process's number of threads."""
@@ -27,6 +27,13 @@ class Start(NamedTuple):
     loaded: Loaded
     scenarios: tuple[PathLike, ...]
     seed: int
+
+
+class Saved(NamedTuple):
+    """A result's folder, and what it was made from."""
+
+    folder: Path
+    loaded: Loaded
 
 
 class Desk:
@@ -41,17 +48,23 @@ class Desk:
         self.scenario_files = solara.reactive(
             {Path(one).stem: Path(one) for one in start.scenarios if Path(one).is_file()}
         )
-        self.message = solara.reactive("")
+        self.messages = solara.reactive(())
         self.history = solara.reactive(([], 0))
         self.calibration = solara.reactive(None)
         self.comparison = solara.reactive(None)
-        """Both are the folders of saved results."""
+        """Both are `Saved`, once there is one."""
 
     @property
     def scenarios(self) -> dict[str, PathLike]:
         """By name, what `scenario=` takes."""
         own = {name: name for name in self.player.value.loaded.checked.study.scenarios if name != "baseline"}
         return own | self.scenario_files.value
+
+    @property
+    def name_for_changes(self) -> str:
+        """One that no scenario has."""
+        names = (f"changes-{number}" if number > 1 else "changes" for number in count(1))
+        return next(name for name in names if name not in map(str.casefold, self.scenarios))
 
     def close(self) -> None:
         for job in (self.reading, self.calibrating, self.comparing):
@@ -72,25 +85,38 @@ class Desk:
 
     def read(self, draft: Inputs) -> None:
         def player(old: Player) -> Player:
-            return Player(
-                draft.read(), old.scenarios if draft.study == old.loaded.inputs.study else (), old.seed
-            )
+            loaded = draft.read()
+            if old.scenarios and draft.study == old.loaded.inputs.study:
+                try:
+                    return Player(loaded, old.scenarios, old.seed)
+                except ts.InputError as error:
+                    words = f"The live view is back to the baseline. {error}"
+                    self.messages.value = (self.folder.hidden_in(words),)
+            return Player(loaded, (), old.seed)
 
         self.draft.value = draft
         self._replace_player(self.reading, player)
 
+    def go_back(self) -> None:
+        """To the last inputs that could be read."""
+        self.draft.value, self.reading.error.value = self.player.value.loaded.inputs, ""
+
     def upload(self, role: str, name: str, content: bytes) -> None:
+        """`role` is terminal, counts, fit, or a keyword of `load_study`."""
         draft, folder = self.draft.value, self.folder
         try:
             if role == "terminal":
-                self.read(replace(draft, study=folder.keep_terminal(content), fit=None))
-            elif role == "flights":
-                self.read(draft.with_study_options(flights=folder.keep(name, content)))
+                earlier = folder_of(draft.study)
+                scenarios = {path.stem: path for path in sorted(earlier.glob("scenarios/*.y*ml"))}
+                self.scenario_files.value = scenarios | self.scenario_files.value
+                self.read(replace(draft, study=folder.keep_terminal(content, earlier)))
             elif role == "counts":
                 others = [one for one in draft.observed if Path(one).name != name]
                 self.read(replace(draft, observed=(*others, folder.keep(name, content))))
-            else:
+            elif role == "fit":
                 self.read(replace(draft, fit=folder.keep_fit(name, content)))
+            else:
+                self.read(draft.with_study_options(**{role: folder.keep(name, content)}))
         except ts.InputError as error:
             self.reading.error.value = folder.hidden_in(str(error))
 
@@ -104,7 +130,12 @@ class Desk:
             self.comparing.error.value = self.folder.hidden_in(str(error))
 
     def calibrate(self, budget: int) -> None:
-        checked, seed, job = self.player.value.loaded.checked, self.player.value.seed, self.calibrating
+        loaded, seed, job = self.player.value.loaded, self.player.value.seed, self.calibrating
+
+        def progress(task: str, done: int, total: int) -> None:
+            if done == total == budget:
+                job.see_through()
+            job.progress(task, done, total)
 
         def watch(simulations: int, delta_q: float) -> None:
             self.history.value = ([*self.history.value[0], (simulations, delta_q)], budget)
@@ -115,11 +146,11 @@ class Desk:
                 job.progress("Waiting for another tab's calibration", 0, 0)
             try:
                 result = ts.calibrate(
-                    checked.study,
-                    checked.observed,
+                    loaded.checked.study,
+                    loaded.checked.observed,
                     budget=budget,
                     seed=seed,
-                    progress=job.progress,
+                    progress=progress,
                     watch=watch,
                 )
             except ts.Interrupted as stop:
@@ -127,7 +158,7 @@ class Desk:
             finally:
                 _calibrating.release()
             self.history.value = (list(result.history.itertuples(index=False)), budget)
-            self.calibration.value = ts.save(result, self.folder.new("fit"))
+            self.calibration.value = Saved(ts.save(result, self.folder.new("fit")), loaded)
 
         if not job.step.value:
             job.start("Calibrating", work)
@@ -138,7 +169,7 @@ class Desk:
         text = player.model.changes_as_scenario().encode()
 
         def work() -> None:
-            mine = [*player.scenarios, self.folder.keep(f"{MY_CHANGES}.yaml", text)]
+            mine = [*player.scenarios, self.folder.keep(f"{self.name_for_changes}.yaml", text)]
             result = ts.whatif(
                 player.loaded.checked.study,
                 [known.get(name, mine) for name in names],
@@ -147,7 +178,7 @@ class Desk:
                 seed=player.seed,
                 progress=self.comparing.progress,
             )
-            self.comparison.value = ts.save(result, self.folder.new("comparison"))
+            self.comparison.value = Saved(ts.save(result, self.folder.new("comparison")), player.loaded)
 
         if not self.comparing.step.value:
             self.comparing.start("Comparing", work)
@@ -157,13 +188,13 @@ class Desk:
         self.player.value.pause()
 
         def work() -> None:
-            old = self.player.value
-            new, kept = make(old), ""
+            old, self.messages.value = self.player.value, ()
+            new = make(old)
             if old.model.changes:
-                name = f"{MY_CHANGES}-{len(self.scenario_files.value) + 1}"
+                name = self.name_for_changes
                 path = self.folder.keep(f"{name}.yaml", old.model.changes_as_scenario().encode())
                 self.scenario_files.value = self.scenario_files.value | {name: path}
-                kept = f"Your changes are kept as the scenario '{name}'."
-            self.message.value, self.player.value = kept, new
+                self.messages.value += (f"Your changes are kept as the scenario '{name}'.",)
+            self.player.value = new
 
         job.start("Reading", work)

@@ -34,9 +34,12 @@ class Folder:
         files.write(path := self.new(PureWindowsPath(name).name), content)
         return path
 
-    def keep_terminal(self, content: bytes) -> Path:
-        """As a study's folder."""
+    def keep_terminal(self, content: bytes, earlier: Path) -> Path:
+        """As a study's folder, with the tables of an earlier one."""
         files.write((study := self.new("my-terminal")) / "terminal.yaml", content)
+        for stem in ("flights", "show-up", "aircraft"):
+            for table in earlier.glob(f"{stem}.*"):
+                files.write(study / table.name, files.read_bytes(table))
         return study
 
     def keep_fit(self, name: str, content: bytes) -> Path:

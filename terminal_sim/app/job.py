@@ -24,17 +24,23 @@ class Job:
         self.error = solara.reactive("")
         self._wording = wording
         self._thread: ThreadPoolExecutor = beside._thread if beside else ThreadPoolExecutor(1)
+        self.can_cancel = solara.reactive(False)
         self._is_cancelled = False
 
     def start(self, task: str, work: Callable[[], None]) -> None:
-        self._is_cancelled, self.step.value = False, Step(task, 0, 0)
+        self._is_cancelled, self.can_cancel.value, self.step.value = False, True, Step(task, 0, 0)
         self._thread.submit(self._run, task, work)
 
     def cancel(self) -> None:
-        self._is_cancelled = True
+        if self.can_cancel.value:
+            self._is_cancelled, self.can_cancel.value = True, False
+
+    def see_through(self) -> None:
+        """From here on, stopping would only lose the result."""
+        self._is_cancelled = self.can_cancel.value = False
 
     def close(self) -> None:
-        self.cancel()
+        self._is_cancelled = True
         self._thread.shutdown(wait=False, cancel_futures=True)
 
     def progress(self, task: str, done: int, total: int) -> None:

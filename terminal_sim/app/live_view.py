@@ -5,8 +5,8 @@ from typing import Any
 
 import solara
 
-from terminal_sim.app.desk import MY_CHANGES, Desk
-from terminal_sim.app.parts import Button, Choice, Download, Fault, Markup, Tabs
+from terminal_sim.app.desk import Desk
+from terminal_sim.app.parts import Button, Choice, Download, Fault, Markup, Progress, Tabs
 from terminal_sim.app.player import Panels, Player
 
 SPEEDS = {0.25: "15 s a second", 1.0: "1 min a second", 5.0: "5 min a second", 30.0: "30 min a second"}
@@ -41,9 +41,10 @@ def LiveView(desk: Desk) -> None:
     with solara.Div(classes=["view"]):
         with solara.Div(classes=["main"]):
             Controls(desk, player)
+            Progress(desk.restarting, can_cancel=False)
             Fault(desk.restarting.error.value)
             Stage(player, desk.speed.value, point)
-            solara.Text(" ".join([desk.message.value, *player.model.notices]), classes=["quiet", "notes"])
+            solara.Text(" ".join([*desk.messages.value, *player.model.notices]), classes=["quiet", "notes"])
         Side(desk, player, side, set_side)
 
 
@@ -143,7 +144,7 @@ def Change(desk: Desk, player: Player, panels: Panels) -> None:
             )
         Fault(player.error.value)
         if panels.changes:
-            name, inputs = f"{MY_CHANGES}.yaml", player.loaded.inputs
+            name, inputs = f"{desk.name_for_changes}.yaml", player.loaded.inputs
             solara.Text(" ".join(panels.changes), classes=["changes"])
             Download("Save as a scenario", name, lambda: player.model.changes_as_scenario())
             solara.Text("This command then gives the same numbers:", classes=["quiet"])

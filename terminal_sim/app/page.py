@@ -5,8 +5,9 @@ from pathlib import Path
 import solara
 
 from terminal_sim.app import server
+from terminal_sim.app.calibration_view import CalibrationView
 from terminal_sim.app.compare_view import CompareView
-from terminal_sim.app.data_view import CalibrationView, DataView
+from terminal_sim.app.data_view import DataView
 from terminal_sim.app.desk import Desk
 from terminal_sim.app.live_view import LiveView
 from terminal_sim.app.parts import Tabs

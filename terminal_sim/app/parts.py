@@ -72,7 +72,7 @@ def Progress(job: Job, can_cancel: bool = True) -> None:
         if step := job.step.value:
             solara.Text(f"{step.task}: {step.done:,} of {step.total:,}" if step.total else f"{step.task}…")
             solara.ProgressLinear(max(1, 100 * step.done // step.total) if step.total else True)
-            if can_cancel:
+            if can_cancel and job.can_cancel.value:
                 Button("Cancel", job.cancel)
 
 

@@ -1,10 +1,11 @@
 """A box for each area: near where the terminal file puts it, and clear of the others."""
 
-from itertools import count
 from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
 from terminal_sim.study.layout import area_graph
@@ -13,7 +14,9 @@ from terminal_sim.study.terminal import Terminal
 CANVAS = np.array([1120.0, 590.0])
 SMALLEST, LARGEST = np.array([146.0, 58.0]), np.array([190.0, 70.0])
 GAP = np.array([18.0, 18.0])
-MOST_FILLED = 0.55
+GROWTHS = (1, 1.06, 1.15, 1.3)
+MOST_PUSHED = 40
+CELLS_A_BOX = 1.4
 ROUNDS = 150
 SIDESTEP = 4.0
 
@@ -27,14 +30,14 @@ class Boxes(NamedTuple):
 
 
 def arrange(terminal: Terminal) -> Boxes:
-    """The canvas grows until they all fit."""
+    """Pushed apart, on a canvas that may grow a little. Failing that, they take the cells of a grid."""
     floors = np.log([area.floor_m2 for area in terminal.areas])
     sizes = SMALLEST + np.outer((floors - floors.min()) / (np.ptp(floors) or 1), LARGEST - SMALLEST)
     wanted = _spread(terminal)
-    links = np.array([[terminal.area_index[end] for end in (one.start, one.end)] for one in terminal.links])
-    least = max(1, np.sqrt((sizes + GAP).prod(axis=1).sum() / CANVAS.prod() / MOST_FILLED))
-    for attempt in count():
-        canvas = CANVAS * least * 1.06**attempt
+    links = np.array(
+        [terminal.area_index[end] for one in terminal.links for end in (one.start, one.end)], int
+    )
+    for canvas in (CANVAS * growth for growth in GROWTHS if len(sizes) <= MOST_PUSHED):
         low, high = sizes / 2 + 2, canvas - sizes / 2 - 2
         centres = LARGEST / 2 + wanted * (canvas - LARGEST)
         for _ in range(ROUNDS // 3):
@@ -43,7 +46,15 @@ def arrange(terminal: Terminal) -> Boxes:
             if not (pushes := _pushes(centres, sizes)).any():
                 return Boxes(centres.round(), sizes.round(), canvas.round())
             centres = (centres + pushes).clip(low, high)
-    raise AssertionError("unreachable")
+    return _on_a_grid(wanted, sizes)
+
+
+def _on_a_grid(wanted: np.ndarray, sizes: np.ndarray) -> Boxes:
+    cell = LARGEST + GAP
+    counts = np.ceil(CANVAS / cell * np.sqrt(CELLS_A_BOX * len(sizes) / (CANVAS / cell).prod())).astype(int)
+    cells = (np.argwhere(np.ones(counts)) + 0.5) * cell
+    _, taken = linear_sum_assignment(cdist(wanted * counts * cell, cells, "sqeuclidean"))
+    return Boxes(cells[taken], sizes.round(), counts * cell)
 
 
 def _spread(terminal: Terminal) -> np.ndarray:

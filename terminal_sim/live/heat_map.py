@@ -30,7 +30,9 @@ def heat_maps(model: TerminalModel, observed: tuple[Counts, ...]) -> str:
 def _heat_map(model: TerminalModel, counts: Counts | None) -> str:
     measure: Measure = counts.measure if counts else "occupancy"
     interval_min = counts.grid.step_s / 60 if counts else 5
-    whole, simulated = model.study.grid(interval_min), model.measured(measure, interval_min)
+    origin = counts.grid.starts[0] if counts else None
+    whole = model.study.grid(interval_min, counts.grid.start_s if counts else None)
+    simulated = model.measured(measure, interval_min, origin)
     simulated = simulated[list(counts.areas)] if counts else simulated
     a_day = max(1, int(DAY_S // whole.step_s))
     first = max(0, len(simulated) - 1) // a_day * a_day if whole.size > 1.5 * a_day else 0

@@ -1,7 +1,5 @@
 """What stands beside the plan: the totals, the queues, and the passenger who is followed."""
 
-from datetime import timedelta
-
 import pandas as pd
 
 from terminal_sim.agents import Passenger
@@ -35,7 +33,7 @@ def passenger(model: TerminalModel, agent: Passenger) -> str:
         "passenger",
         agent=agent,
         is_inside=model.passenger(agent.number) is not None,
-        leaves=f"{model.now + timedelta(minutes=agent.free_time_min, seconds=0.5):%H:%M}",
+        leaves=f"{local_time(round(model.now.timestamp() + 60 * agent.free_time_min), zone):%H:%M}",
         route=route,
         options=sorted(agent.last_options, key=lambda option: -option.value),
     )

@@ -8,13 +8,14 @@ import pandas as pd
 from terminal_sim.engine.state import Status, World
 from terminal_sim.results.measures import Meter
 from terminal_sim.results.waits import visits_of
+from terminal_sim.study.clock import Grid
 from terminal_sim.study.counts import MEASURES, Measure
 from terminal_sim.study.study import Study
 
 
 class RunningMeter:
-    def __init__(self, study: Study, interval_min: float) -> None:
-        self._study, self._grid = study, study.grid(interval_min)
+    def __init__(self, study: Study, grid: Grid) -> None:
+        self._study, self._grid = study, grid
         self._values = {one: np.zeros((self._grid.size, len(study.terminal.areas))) for one in MEASURES}
         self._times = pd.Index(self._grid.starts, name="time")
         self._settled = 0

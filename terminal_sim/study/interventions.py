@@ -48,8 +48,12 @@ class Interventions:
     def reopen(self, facility: str, now_s: float) -> "Interventions":
         facility = self._id(facility)
         undone = self._undone(facility, now_s)
-        change = None if undone._is_open(facility, now_s) else {"open": facility}
-        return undone._with(change, f"{facility} is open as usual", now_s)
+        if undone._is_open(facility, now_s):
+            return undone._with(None, f"{facility} is open as usual", now_s)
+        opened = undone._with({"open": facility}, f"{facility} opens, and stays open at all hours", now_s)
+        if not opened._is_open(facility, now_s):
+            raise InputError(f"{facility} has no servers in the terminal file. Set their number instead.")
+        return opened
 
     def resize(self, facility: str, servers: int, now_s: float) -> "Interventions":
         require_range("The number of servers", servers, 0, MAX_SERVERS)
@@ -59,8 +63,10 @@ class Interventions:
             return self.close(facility, now_s)
         facility = self._id(facility)
         undone = self._undone(facility, now_s)
-        change = {"resize" if undone._is_open(facility, now_s) else "open": facility, "servers": int(servers)}
-        return undone._with(change, f"{facility} has {servers:,.0f} open", now_s)
+        word, hours = ("resize", "") if undone._is_open(facility, now_s) else ("open", " at all hours")
+        return undone._with(
+            {word: facility, "servers": int(servers)}, f"{facility} has {servers:,.0f} open{hours}", now_s
+        )
 
     def delay(self, name: str, minutes: float, now_s: float) -> "Interventions":
         if not 0 < minutes <= 1440:

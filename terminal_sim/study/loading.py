@@ -55,7 +55,7 @@ def load_study(
         columns: By column, its header in your files, as in `{"std": "Abflug"}`.
         skip: Headers and sensors to leave out.
     """
-    folder, first, last = _find(study), _day(first_day, "--from"), _day(last_day, "--to")
+    folder, first, last = folder_of(study), _day(first_day, "--from"), _day(last_day, "--to")
     if first and last and not 0 <= (last - first).days < MAX_DAYS:
         raise InputError(
             f"--to {last} is before --from {first}. Swap them."
@@ -125,7 +125,7 @@ def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in BUNDLED.glob("*/terminal.yaml"))
 
 
-def _find(study: PathLike) -> Path:
+def folder_of(study: PathLike) -> Path:
     if (Path(study) / "terminal.yaml").is_file():
         return Path(study)
     if str(study) in bundled_names():

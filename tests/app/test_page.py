@@ -123,7 +123,7 @@ def test_two_resets_keep_the_settings_and_the_changes(tab):
     expect(tab.area("North")).to_contain_text("CLOSED")
     expect(tab.page.get_by_label("Seed")).to_have_value("3")
     expect(tab.page.locator(".speed")).to_contain_text("1 min a second")
-    tab.choose("Scenarios", "changes-1")
+    tab.choose("Scenarios", "changes")
     expect(tab.area("Desks")).to_contain_text("CLOSED")
 
 
@@ -159,6 +159,8 @@ def test_a_bad_upload_is_explained_and_loses_nothing(tab, tmp_path):
     tab.upload("Flights", tmp_path / "bad.csv")
     expect(alert).to_have_text(re.compile(r"^\s*bad.csv, row 4.*many"))
     expect(understood).to_contain_text("seats: 377")
+    tab.press("Go back to those inputs")
+    expect(tab.page.locator(".file")).to_contain_text("good.csv")
     tab.upload("A fit", tmp_path / "fit.zip")
     expect(alert).to_contain_text("fit.zip is not a zip")
     tab.go_to("Live")

@@ -1,0 +1,50 @@
+"""Start a calibration, watch it, and take its fit."""
+
+from dataclasses import replace
+
+import solara
+
+from terminal_sim.app.desk import Desk, Saved
+from terminal_sim.app.folder import zipped
+from terminal_sim.app.parts import Button, Download, Fault, Markup, Progress, Report
+from terminal_sim.live.panels import history
+
+
+@solara.component
+def CalibrationView(desk: Desk) -> None:
+    budget, set_budget = solara.use_state(desk.history.value[1] or 1000)
+    observed, saved = desk.player.value.loaded.checked.observed, desk.calibration.value
+    names = ", ".join(dict.fromkeys(counts.name for counts in observed))
+    with solara.Div(classes=["view"]):
+        with solara.Div(classes=["form"]):
+            solara.Text(
+                f"Learn preferences and demand from {names}." if names else "First add counts, under Data."
+            )
+            with solara.Div(classes=["fields"]):
+                solara.InputInt("Simulations", budget, set_budget, continuous_update=True)
+                is_ready = names and not desk.calibrating.step.value
+                Button("Start", lambda: desk.calibrate(budget), is_main=True, disabled=not is_ready)
+            Progress(desk.calibrating)
+            Fault(desk.calibrating.error.value or desk.reading.error.value)
+            Markup(history(*desk.history.value))
+            if saved:
+                Offer(desk, saved)
+        if saved:
+            Report(saved.folder, "Calibration report")
+
+
+@solara.component
+def Offer(desk: Desk, saved: Saved) -> None:
+    loaded, fit = desk.player.value.loaded, saved.folder
+    is_in_use = loaded.inputs.fit == fit
+    with solara.Div(classes=["progress"]):
+        if replace(saved.loaded.inputs, fit=None) != replace(loaded.inputs, fit=None):
+            words = f"This fit was made from other inputs, for {saved.loaded.checked.study.terminal.name}."
+            solara.Warning(words, dense=True, icon=False)
+        Button(
+            "This fit is in use" if is_in_use else "Use this fit",
+            lambda: desk.read(replace(loaded.inputs, fit=fit)),
+            is_main=True,
+            disabled=is_in_use,
+        )
+        Download("Download the fit", "fit.zip", lambda: zipped(fit))

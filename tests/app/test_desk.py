@@ -1,0 +1,51 @@
+"""What a tab keeps when its inputs change. No browser is needed."""
+
+import pytest
+import yaml
+from builders import small, write_study
+
+from terminal_sim.app.desk import Desk, Start
+from terminal_sim.app.inputs import Inputs
+
+
+@pytest.fixture
+def desk(tmp_path):
+    write_study(tmp_path, late=[{"delay": "XA 1", "minutes": 30}])
+    (tmp_path / "show-up.csv").write_text("minutes before departure,percent\n0,0\n30,0\n40,100\n")
+    desk = Desk(Start(Inputs(tmp_path).read(), ("late",), 0))
+    yield desk
+    desk.close()
+    assert not desk.folder.path.exists()
+
+
+def settled(desk):
+    desk.reading._thread.submit(int).result()
+    assert not desk.reading.error.value + desk.restarting.error.value
+    return desk.player.value
+
+
+def test_kept_changes_never_replace_an_uploaded_scenario(desk):
+    desk.add_scenario("changes.yaml", b"changes: [{close: South}]")
+    desk.player.value.change(lambda model: model.close("North"))
+    desk.restart()
+    settled(desk)
+    files = desk.scenario_files.value
+    assert "South" in files["changes"].read_text() and "North" in files["changes-2"].read_text()
+
+
+def test_an_edited_terminal_keeps_the_studys_tables_and_scenarios(desk):
+    before = desk.player.value.model.study.inputs
+    desk.upload("terminal", "new.yaml", yaml.safe_dump(small(name="Edited")).encode())
+    study = settled(desk).model.study
+    assert study.terminal.name == "Edited" and "late" in desk.scenarios
+    assert [study.inputs[role] == before[role] for role in ("terminal", "flights", "show-up")] == [
+        False,
+        True,
+        True,
+    ]
+
+
+def test_new_flights_that_the_scenario_does_not_fit_are_taken_without_it(desk):
+    desk.upload("flights", "other.csv", b"flight,std,seats\nZZ 9,2026-03-14 08:00,50\n")
+    assert list(settled(desk).model.departures()) == ["ZZ 9"]
+    assert "back to the baseline" in desk.messages.value[0]
