@@ -69,7 +69,7 @@ def _open_stretches(available: np.ndarray) -> list[tuple[int, slice]]:
 
 
 def _holds(task: Task, least_slots: int) -> np.ndarray:
-    """By [facility, slot], how long a server that opens then stays: at most while the facility may be open."""
+    """By [facility, slot], how long a server that opens then stays: at most while its facility may be."""
     holds = np.ones(task.available.shape, int)
     for row, slots in _open_stretches(task.available):
         holds[row, slots] = min(least_slots, slots.stop - slots.start)
