@@ -11,9 +11,9 @@ from terminal_sim.errors import InputError, choices, require_range
 from terminal_sim.files import PathLike
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import preferences_for
-from terminal_sim.planning.run import Run, grid_for, run_real_days
+from terminal_sim.planning.run import Run, grid_for, replication_seed, run_real_days
 from terminal_sim.planning.sensitivity import sensitivity
-from terminal_sim.planning.staffing.planner import SLOTS_AN_HOUR, Planner, least_slots
+from terminal_sim.planning.staffing.planner import SLOTS_AN_HOUR, Outcome, Planner, least_slots
 from terminal_sim.planning.staffing.rules import RULES
 from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.clock import Grid, local_times
@@ -135,29 +135,39 @@ def plan(
     )
 
     plans = {rule: planner.plan_by(rule) for rule in RULES}
-    runs = {
-        rule: run_real_days(
-            planner.with_plan(servers),
+
+    def run_of(rule: str) -> Run:
+        return run_real_days(
+            planner.with_plan(plans[rule]),
             chosen,
             preferences,
             replications=replications,
             interval_min=interval_min,
             seed=seed,
             workers=workers,
-            task=f"Confirming the {rule} plan on fresh days",
+            task=f"Running the {rule} plan on fresh days",
             progress=progress,
         )
+
+    # The leanest is nearly always chosen, so only that one is measured in full from the start.
+    leanest = min(plans, key=lambda rule: plans[rule].sum())
+    run, seeds = run_of(leanest), [replication_seed(seed, number) for number in range(replications)]
+    outcomes = {
+        rule: planner.confirm(servers, seeds, f"Confirming the {rule} plan on fresh days")
+        if rule != leanest
+        else Outcome(np.array([one.misses_target[planned] for one in run.replications]), run.totals["missed"])
         for rule, servers in plans.items()
     }
-    rules = _compare(plans, runs, planned, confidence)
+    rules = _compare(planner, plans, outcomes)
     best = rules.loc[rules["is_chosen"], "rule"].item()
+    run = run if best == leanest else run_of(best)
     names, slots = [changed.terminal.facilities[index].id for index in planned], planner.supply.slots
     return Plan(
         openings=_table(planner, plans[best]),
         rules=rules,
-        run=runs[best],
-        sensitivity=sensitivity(runs[best], workers, progress),
-        notices=runs[best].notices,
+        run=run,
+        sensitivity=sensitivity(run, workers, progress),
+        notices=run.notices,
         slots=slots,
         servers=pd.DataFrame(plans[best][planned], names),
         usual=pd.DataFrame(planner.supply.usual[planned], names),
@@ -211,22 +221,19 @@ def _with_targets(study: Study, kinds: list[str], target_min: float | None, shar
     return replace(study, layout=replace(study.layout, terminal=terminal))
 
 
-def _compare(
-    plans: dict[str, np.ndarray], runs: dict[str, Run], planned: list[int], confidence: float
-) -> pd.DataFrame:
-    rows = []
-    for rule, run in runs.items():
-        terminal, hours = run.study.terminal, plans[rule].sum(axis=1) / SLOTS_AN_HOUR
-        stages = [stage for stage in terminal.stages if set(terminal.of_kind(stage.process)) & set(planned)]
-        misses = np.array([one.misses_target[planned] for one in run.replications])
+def _compare(planner: Planner, plans: dict[str, np.ndarray], outcomes: dict[str, Outcome]) -> pd.DataFrame:
+    rows, terminal, planned = [], planner.study.terminal, planner.planned
+    stages = [stage for stage in terminal.stages if set(terminal.of_kind(stage.process)) & set(planned)]
+    for rule, (misses, missed) in outcomes.items():
+        hours = plans[rule].sum(axis=1) / SLOTS_AN_HOUR
         rows.append(
             {"rule": rule, "server_hours": hours[planned].sum()}
             | {f"{stage.id}_server_hours": hours[terminal.of_kind(stage.process)].sum() for stage in stages}
-            | {"missed": run.totals["missed"], "runs_on_target": 1 - misses.any(axis=(1, 2)).mean()}
+            | {"missed": missed, "runs_on_target": 1 - misses.any(axis=(1, 2)).mean()}
             | {"hours_off_target": misses.sum(axis=(1, 2)).mean()}
         )
     table = pd.DataFrame(rows)
-    table["is_met"] = table["runs_on_target"] >= confidence - 1e-9
+    table["is_met"] = table["runs_on_target"] >= planner.confidence - 1e-9
     ranked = table[table["is_met"]].sort_values("server_hours", kind="stable")
     if ranked.empty:
         ranked = table.round({"missed": 0}).sort_values(["missed", "hours_off_target", "server_hours"])

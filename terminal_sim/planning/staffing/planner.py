@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -26,6 +27,7 @@ from terminal_sim.planning.staffing.pools import (
 )
 from terminal_sim.planning.staffing.rules import RULES, at_least
 from terminal_sim.results.queues import QueueMeter
+from terminal_sim.results.visits import totals
 from terminal_sim.results.waits import waits_of
 from terminal_sim.study.capacity import Steps, at
 from terminal_sim.study.hours import Opening
@@ -45,6 +47,18 @@ EARLY_SLOTS, LATE_SLOTS, NIGHT_SLOTS = 2, 1, 4
 lull shorter than a night. One passenger at a closed door would fail the hour."""
 
 
+type Job = tuple[tuple[Pool, int], ...]
+"""Pools that are solved together, each with its level of caution."""
+
+
+class Outcome(NamedTuple):
+    """Of a plan on fresh days."""
+
+    misses_target: np.ndarray
+    """[day, planned facility, hour]"""
+    missed: float
+
+
 @dataclass(frozen=True, eq=False)
 class Planner:
     """Plans are servers by [facility, slot]. Only the rows in `planned` mean anything."""
@@ -61,7 +75,7 @@ class Planner:
     workers: int | None
     progress: Progress
     _misses_at_most: dict[int, np.ndarray] = field(default_factory=dict)
-    _solved: dict[tuple, list[shifts.Shifts]] = field(default_factory=dict)
+    _solved: dict[tuple[str, Job], list[shifts.Shifts]] = field(default_factory=dict)
 
     def plan_by(self, rule: str) -> np.ndarray:
         """A day that has passed is not tried again under a more cautious plan."""
@@ -82,6 +96,18 @@ class Planner:
                 failed = self._failures(servers, is_short, list(failed))
             self.progress(task, tried, TRIAL_DAYS)
         return servers
+
+    def confirm(self, servers: np.ndarray, seeds: Sequence[int], task: str) -> Outcome:
+        """On the days that `run_real_days` would take, but without its measures, which take as long again."""
+        simulator = self.preferences.simulator(self.with_plan(servers))
+
+        def day(number: int) -> tuple[np.ndarray, float]:
+            waits = waits_of(world := self.preferences.real_day(simulator, number, seeds[number]))
+            missed = totals(self.study.terminal, world, waits)["missed"]
+            return self._meter.misses_target(self._meter.within_target(waits)), missed
+
+        misses, missed = zip(*repeat(day, len(seeds), self.workers, task, self.progress), strict=True)
+        return Outcome(np.array(misses)[:, self.planned], float(np.mean(missed)))
 
     def openings(self, servers: np.ndarray) -> Iterator[Opening]:
         """Each planned facility's whole period, closed stretches too. A closure may cut into a slot."""
@@ -159,14 +185,19 @@ class Planner:
         """The plan, and by [facility, hour] whether its pool is short of servers then or just before."""
         servers, is_short = np.zeros_like(self.available), np.zeros(self.available.shape, bool)
 
-        def solved(pools: Sequence[Pool]) -> list[shifts.Shifts]:
-            if (key := (rule, *((pool, levels[pool]) for pool in pools))) not in self._solved:
-                tasks = [self._task(pool, rule, levels[pool]) for pool in pools]
-                self._solved[key] = shifts.solve(tasks, self.least_slots, list(self.caps.values()))
-            return self._solved[key]
+        def solve(job: Job) -> list[shifts.Shifts]:
+            tasks = [self._task(pool, rule, level) for pool, level in job]
+            return shifts.solve(tasks, self.least_slots, list(self.caps.values()))
 
         groups = [self.pools] if self.caps else [[pool] for pool in self.pools]
-        found = [one for group in in_parallel(solved, filter(None, groups), self.workers) for one in group]
+        jobs = [tuple((pool, levels[pool]) for pool in group) for group in groups if group]
+        new = [job for job in jobs if (rule, job) not in self._solved]
+        if len(new) == 1 and not self.caps and self.workers != 1:  # an idle core tries the likely next one
+            new.append(tuple((pool, level + 1) for pool, level in new[0]))
+        self._solved.update(
+            zip(((rule, job) for job in new), in_parallel(solve, new, self.workers), strict=True)
+        )
+        found = [one for job in jobs for one in self._solved[rule, job]]
         for pool, one in zip(self.pools, found, strict=True):
             servers[list(pool.facilities)], is_short[list(pool.facilities)] = one.servers, one.is_short
         hours = is_short.reshape(len(servers), -1, SLOTS_AN_HOUR).any(axis=2)

@@ -34,7 +34,7 @@ type Rule = Callable[[Pool, Supply, Standard, int], Iterator[Need]]
 def backlog(pool: Pool, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
     """In a queue that is first come, first served, nobody waits longer than the target if the work that came
     in every stretch is done by its end plus the target."""
-    slots, deviations = supply.slots, 1 + level / 4
+    slots, deviations = supply.slots, 2 + level / 4
     per_server = slots.step_s / supply.service_s[list(pool.facilities)]
     grace = min(1, 60 * standard.target_min / slots.step_s)  # the stretch's last servers stand for the next
     for choice, work in pool.work.items():
