@@ -1,6 +1,6 @@
 # Each target does its own set-up. Without uv on the PATH, one is installed into .tools/.
 UV := $(or $(shell command -v uv),.tools/bin/uv)
-export UV_COMPILE_BYTECODE := 1
+export UV_COMPILE_BYTECODE ?= 1
 
 .PHONY: demo serve test lint install
 

@@ -25,7 +25,9 @@ for morning in (1, 2, 3):
     ts.save(calibration, folder / f"fit-{morning}")
     print(f"Morning {morning}: distance {calibration.delta_q:.0f}, noise floor {calibration.noise_floor:.0f}")
 
-    comparison = ts.whatif(study, "q15-q16-closed", fit=calibration.fit).comparison
+    comparison = ts.whatif(
+        study, "q15-q16-closed", fit=calibration.fit, replications=19, vary_capacity=False
+    ).comparison
     predictions[morning] = comparison.query("measure == 'security_wait_min'").set_index("measure")
 
 print(pd.concat(predictions, names=["morning"])[["baseline", "value", "low", "high"]].round(1))

@@ -21,6 +21,6 @@ page = SolaraViz(
         "scenario": {"type": "Select", "value": scenarios[0], "values": scenarios, "label": "Scenario"}
     },
     name="Terminal",
-    render_interval=60,
+    render_interval=15,
     play_interval=200,
 )

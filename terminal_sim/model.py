@@ -51,6 +51,9 @@ class TerminalModel(mesa.Model):
         notices: What the user should know about the inputs.
     """
 
+    scenario = None
+    """Mesa's own kind is not used. On a reset, SolaraViz would pass one in the place of ours."""
+
     def __init__(
         self,
         study: Study | PathLike = "shuangliu",
@@ -63,6 +66,7 @@ class TerminalModel(mesa.Model):
     ) -> None:
         require_seed_and_workers(rng, None)
         super().__init__(rng=int(rng))
+        self.scenario = None
         loaded = study if isinstance(study, Study) else load_study(study)
         self._interventions = Interventions(loaded, loaded.scenario(scenario))
         self.study = self._interventions.study()

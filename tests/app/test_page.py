@@ -8,6 +8,7 @@ import zipfile
 from http.client import HTTPConnection
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from browser import CHROMIUM, Tab, chromium, free_port, serving
 from builders import FLIGHTS, small, write_study
@@ -182,9 +183,10 @@ def test_a_small_calibration_gives_a_fit_to_use_and_to_download(tab, folder, tmp
     heights = tab.page.locator(".history circle").evaluate_all(
         "dots => dots.map(dot => dot.cy.baseVal.value)"
     )
-    assert heights[-1] > heights[0]
     expect(tab.page.frame_locator(".report").locator("h1")).to_have_text("Calibration: Small")
     zipfile.ZipFile(tab.download("Download the fit", tmp_path)).extractall(tmp_path)
+    history = pd.read_csv(tmp_path / "fit/history.csv").delta_q
+    assert heights == pytest.approx(list(165 - 150 * history / history.max()), abs=0.01)
 
     tab.go_to("Live")
     tab.skip_to("07:00")
@@ -236,7 +238,9 @@ def test_two_tabs_stay_apart(tab, served):
     tab.go_to("Change")
     tab.choose("Facility", "South")
     tab.press("Close")
+    tab.page.bring_to_front()
     tab.skip_to("07:00")
+    other.page.bring_to_front()
     assert other.clock.inner_text() == start
     other.skip_to("06:30")
     expect(other.area("South")).to_contain_text("1 open")
@@ -265,8 +269,9 @@ def test_the_model_steps_in_a_plain_solaraviz_page(served, tmp_path, monkeypatch
     with serving(tmp_path / "log", "run", example, *flags, module="solara.__main__") as address:
         tab = Tab(served[0], address)
         tab.page.get_by_role("button", name="Step").click()
-        expect(tab.page.get_by_text("Time: 60")).to_be_visible()
-        for _ in range(2):
-            tab.page.get_by_role("button", name="Step").click()
-        expect(tab.page.locator("path.seated")).to_have_attribute("d", re.compile("h0"))
+        expect(tab.page.get_by_text("Time: 15")).to_be_visible()
+        expect(tab.area("Q11")).to_contain_text("6 open")
+        tab.choose("Scenario", "q11-closed")
+        tab.page.get_by_role("button", name="Reset").click()
+        expect(tab.area("Q11")).to_contain_text("CLOSED")
         tab.page.close()

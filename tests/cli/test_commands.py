@@ -42,13 +42,19 @@ def test_from_init_to_a_prediction(command, tmp_path):
     assert "q11-closed" in (tmp_path / "w/report.html").read_text()
 
 
-def test_the_demo_meets_its_targets_and_says_that_its_counts_are_synthetic(command, tmp_path):
-    status, said, _ = command("demo")
+@pytest.mark.slow
+def test_the_demo_meets_its_targets(command, tmp_path):
+    assert command("demo")[0] == 0
     summary = json.loads((tmp_path / "out/demo/summary.json").read_text())
-    assert status == 0
     assert summary["delta_q"] < 1.25 * summary["noise_floor"]
     assert all(errors["fit"] < errors["prior"] for errors in summary["whatif_error"].values())
     assert summary["whatif_error_ratio"] <= 0.5
+
+
+def test_a_small_demo_beats_the_prior_and_says_that_its_counts_are_synthetic(command, tmp_path):
+    status, said, _ = command("demo --budget 150")
+    assert status == 0
+    assert json.loads((tmp_path / "out/demo/summary.json").read_text())["whatif_error_ratio"] < 1
     html = (tmp_path / "out/demo/report.html").read_text()
     assert "synthetic" in said
     assert all(words in html for words in ("The counts are synthetic", "True difference"))

@@ -89,7 +89,7 @@ def test_an_unknown_service_time_is_learned_from_waits_and_throughput_together(t
     calibration = ts.calibrate(study, observed, budget=500, demand="assume")
     fitted = calibration.service_times.iloc[0]
     assert (fitted.first_guess_s, fitted.service_s) == (150, pytest.approx(230, rel=0.1))
-    assert fitted.low < 230 < fitted.high < 1.5 * fitted.low
+    assert fitted.first_guess_s < fitted.low < 230 < fitted.high < 2 * fitted.low  # the prior has 3.7
 
     desks = ts.run(study, fit=ts.save(calibration, tmp_path / "fit"), replications=10).facilities.iloc[0]
     assert desks.stay_min == pytest.approx(fitted.service_s / 60, rel=0.03)

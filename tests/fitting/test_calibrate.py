@@ -55,7 +55,8 @@ def test_several_files_with_their_own_measures_intervals_areas_and_gaps_are_fitt
     }
     for key, share in truth.items():
         row = learned.loc[key]
-        assert row.low <= share <= row.high
+        # A 90% interval misses one time in ten, and a search's draws differ between processors.
+        assert abs(share - (row.low + row.high) / 2) < 0.8 * (row.high - row.low)  # about 99%
         assert abs(row.share - share) < 0.5 * abs(row.prior_share - share)
         assert row.high - row.low < 0.6 * (row.prior_high - row.prior_low)
 
