@@ -37,7 +37,7 @@ def CalibrationView(desk: Desk) -> None:
 def Offer(desk: Desk, saved: Saved) -> None:
     loaded, fit = desk.player.value.loaded, saved.folder
     is_in_use = loaded.inputs.fit == fit
-    with solara.Div(classes=["progress"]):
+    with solara.Div(classes=["stacked"]):
         if replace(saved.loaded.inputs, fit=None) != replace(loaded.inputs, fit=None):
             words = f"This fit was made from other inputs, for {saved.loaded.checked.study.terminal.name}."
             solara.Warning(words, dense=True, icon=False)

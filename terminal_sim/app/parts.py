@@ -68,7 +68,7 @@ def Fault(message: str) -> None:
 
 @solara.component
 def Progress(job: Job, can_cancel: bool = True) -> None:
-    with solara.Div(classes=["progress"]):
+    with solara.Div(classes=["stacked"]):
         if step := job.step.value:
             solara.Text(f"{step.task}: {step.done:,} of {step.total:,}" if step.total else f"{step.task}…")
             solara.ProgressLinear(max(1, 100 * step.done // step.total) if step.total else True)
