@@ -1,8 +1,9 @@
-"""Fit any stochastic simulator's parameters to observations, by latent diffusion search."""
+"""Fit any stochastic simulator to observations, or maximise its score, by latent diffusion search."""
 
 from calibration.methods import METHODS, calibrate
 from calibration.prior import normal_prior
 from calibration.problem import Problem
 from calibration.result import Interrupted, Result
+from calibration.scores import Best, maximise
 
-__all__ = ["METHODS", "Interrupted", "Problem", "Result", "calibrate", "normal_prior"]
+__all__ = ["METHODS", "Best", "Interrupted", "Problem", "Result", "calibrate", "maximise", "normal_prior"]

@@ -16,7 +16,8 @@ import torch
 from torch import Tensor, nn
 
 WIDTH = 128
-BATCH = 128
+BATCH, WIDE_BATCH, WIDE = 128, 16, 4000
+"""Data with more columns than that have no encoder. A full batch of them takes a quarter of a second."""
 MOST_STEPS = 2000
 STEPS_BETWEEN_CHECKS = 50
 PATIENCE = 12
@@ -79,7 +80,8 @@ class Diffusion:
         held_out, training = np.split(
             self._rng.permutation(len(data)), [math.ceil(HELD_OUT_SHARE * len(data))]
         )
-        test = batch(np.resize(held_out, 2048))
+        size = WIDE_BATCH if self._size > WIDE else BATCH
+        test = batch(np.resize(held_out, 16 * size))
         denoiser = self._denoiser
         optimiser = torch.optim.AdamW(denoiser.parameters(), lr=2e-3, weight_decay=0.1, fused=True)
         losses: list[float] = []
@@ -92,7 +94,7 @@ class Diffusion:
                 break
             for _ in range(STEPS_BETWEEN_CHECKS):
                 optimiser.zero_grad()
-                denoiser.loss(*batch(self._rng.choice(training, BATCH))).backward()
+                denoiser.loss(*batch(self._rng.choice(training, size))).backward()
                 optimiser.step()
 
 

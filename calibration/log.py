@@ -6,7 +6,6 @@ round-00000.safetensors latents, seeds, and the outputs of as many as have been 
 """
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +14,7 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
+from _plumbing.writing import write
 from calibration.autoencoder import Autoencoder
 
 FORMAT = 1
@@ -22,7 +22,7 @@ INDEX_FILE, SPACE_FILE, ROUND_FILES = "search.json", "space.safetensors", "round
 
 
 class LogError(ValueError):
-    """A folder's search cannot be continued or stored. The message says why, and what to do."""
+    """A folder's search cannot be continued. The message says why, and what to do."""
 
 
 @dataclass(eq=False)
@@ -60,8 +60,8 @@ class Log:
         self.space = space
         if self.folder:
             index = json.dumps({"format": FORMAT, "inputs": self._inputs}, indent=1)
-            _write(self.folder / INDEX_FILE, index.encode())
-            _write(self.folder / SPACE_FILE, safetensors.numpy.save(space._asdict()))
+            write(self.folder / INDEX_FILE, index.encode())
+            write(self.folder / SPACE_FILE, safetensors.numpy.save(space._asdict()))
         return space
 
     def store(self, number: int) -> None:
@@ -69,7 +69,7 @@ class Log:
         if self.folder and one.outputs:
             arrays = {"latents": one.latents, "seeds": one.seeds, "outputs": np.array(one.outputs)}
             notes = {"is_check": json.dumps(one.is_check), "errors": json.dumps(one.errors)}
-            _write(_round_file(self.folder, number), safetensors.numpy.save(arrays, notes))
+            write(_round_file(self.folder, number), safetensors.numpy.save(arrays, notes))
 
     def forget(self, first: int) -> None:
         """Drop the rounds from this one on."""
@@ -110,20 +110,3 @@ def _read_round(path: Path) -> Round:
         notes = file.metadata()
     errors = {int(row): reason for row, reason in json.loads(notes["errors"]).items()}
     return Round(json.loads(notes["is_check"]), latents, seeds, list(outputs), errors)
-
-
-def _write(path: Path, content: bytes) -> None:
-    """By rename, and to the disk itself: a kill or a power cut leaves the old file or the new one."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise LogError(f"{path} cannot be written: {error.strerror}.") from None

@@ -1,13 +1,13 @@
 """The methods by name, and the one call that runs any of them."""
 
 import hashlib
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
+from _plumbing.writing import PathLike, reserved
 from calibration.cma_es import CovarianceAdaptation
 from calibration.dparmg import ResidualDiffusion
 from calibration.dparmg_paper import Algorithm1
@@ -37,7 +37,7 @@ def calibrate(
     members: int = 100,
     latent_size: int | None = None,
     seed: int = 0,
-    log_folder: str | os.PathLike[str] | None = None,
+    log_folder: PathLike | None = None,
     inputs: Mapping[str, str] | None = None,
     progress: Callable[[int], None] = lambda spent: None,
 ) -> Result:
@@ -60,12 +60,9 @@ def calibrate(
         Interrupted: On Ctrl-C, with the best so far.
         RuntimeError: If nearly all of 200 candidates in a row fail.
     """
-    if method not in SEARCHERS:
-        raise ValueError(f"unknown method {method!r}: use one of {', '.join(METHODS)}")
-    if budget < LEAST_BUDGET:
-        raise ValueError(f"the budget must be at least {LEAST_BUDGET} simulations")
-    if members < 1 or (latent_size is not None and latent_size < 1):
-        raise ValueError("members and latent_size must be at least 1")
+    searcher = chosen(SEARCHERS, method, budget, latent_size)
+    if members < 1:
+        raise ValueError("members must be at least 1")
     if problem.held_out is not None and np.shape(problem.held_out) != np.shape(problem.observed):
         raise ValueError("held_out must have the shape of observed")
     if not problem._for_learning.any():
@@ -73,7 +70,6 @@ def calibrate(
     transformed = problem._transformed(problem._observed[None])[0]
     if not np.isfinite(transformed[problem._seen]).all():
         raise ValueError("the observations, transformed, are not all finite. Mark a gap with NaN")
-    searcher = replace(SEARCHERS[method], latent_size=latent_size) if latent_size else SEARCHERS[method]
     identity = {
         **(inputs or {}),
         "method": method,
@@ -82,10 +78,26 @@ def calibrate(
         "observed": digest(problem._observed, problem._for_learning),
         # Rounded, since the last digits may differ on another machine.
         "transform": f"{transformed[problem._seen].sum():.5g}",
-        "prior": f"{np.abs(problem.prior(np.random.default_rng(0), 10)).sum():.5g}",
     }
-    log = Log(None if log_folder is None else Path(log_folder), identity)
-    return search(problem, searcher, log, budget=budget, members=members, seed=seed, progress=progress)
+    with opened_log(log_folder, problem, identity) as log:
+        return search(problem, searcher, log, budget=budget, members=members, seed=seed, progress=progress)
+
+
+def chosen(searchers: Mapping[str, Searcher], method: str, budget: int, latent_size: int | None) -> Searcher:
+    if method not in searchers:
+        raise ValueError(f"unknown method {method!r}: use one of {', '.join(searchers)}")
+    if budget < LEAST_BUDGET:
+        raise ValueError(f"the budget must be at least {LEAST_BUDGET} simulations")
+    if latent_size is not None and latent_size < 1:
+        raise ValueError("latent_size must be at least 1")
+    return replace(searchers[method], latent_size=latent_size) if latent_size else searchers[method]
+
+
+@contextmanager
+def opened_log(folder: PathLike | None, problem: Problem, identity: Mapping[str, str]) -> Iterator[Log]:
+    prior = f"{np.abs(problem.prior(np.random.default_rng(0), 10)).sum():.5g}"
+    with reserved(folder) as path:
+        yield Log(path, {**identity, "prior": prior})
 
 
 def digest(*arrays: np.ndarray) -> str:

@@ -45,7 +45,7 @@ class Runner:
 
     def successes(self, round_: Round) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the round that can be compared with the observations, and their outputs."""
-        outputs = np.array(round_.outputs, float).reshape(-1, *self.problem._seen.shape)
+        outputs = np.array(round_.outputs, float).reshape(len(round_.outputs), *self.problem._seen.shape)
         is_good = np.isfinite(self.problem._transformed(outputs)[:, self.problem._seen]).all(axis=1)
         return np.flatnonzero(is_good), outputs[is_good]
 

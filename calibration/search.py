@@ -55,12 +55,8 @@ def search(
         return conclude(runner, loop.rounds, repeats, members, rng, progress)
 
     with one_thread():
-        rng = np.random.default_rng([seed, Purpose.SPACE])
-        space = log.space or log.begin(
-            Autoencoder.train(problem.prior, problem.importance, method.latent_size, rng)
-        )
-        runner = Runner(problem, method, space, seed)
-        loop = _Loop(runner, log, progress, watch)
+        runner = Runner(problem, method, latent_space(problem, method, log, seed), seed)
+        loop = Loop(runner, log, progress, watch)
         repeats = min(2 + budget // 90, MOST_REPEATS)
         try:
             loop.play(budget - repeats * final_checks(runner))
@@ -71,9 +67,20 @@ def search(
         raise Interrupted(result(HASTY_REPEATS))
 
 
-class _Loop:
+def latent_space(problem: Problem, method: Searcher, log: Log, seed: int) -> Autoencoder:
+    rng = np.random.default_rng([seed, Purpose.SPACE])
+    return log.space or log.begin(
+        Autoencoder.train(problem.prior, problem.importance, method.latent_size, rng)
+    )
+
+
+class Loop:
     def __init__(
-        self, runner: Runner, log: Log, progress: Callable[[int], None], watch: Callable[[Checkpoint], None]
+        self,
+        runner: Runner,
+        log: Log,
+        progress: Callable[[int], None],
+        watch: Callable[[Checkpoint], None] = lambda checkpoint: None,
     ) -> None:
         self.runner, self.log, self.progress, self.watch = runner, log, progress, watch
         self.rounds: list[Round] = []

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from _plumbing.errors import InputError
     from terminal_sim.agents import Option, Passenger
     from terminal_sim.app.server import serve
-    from terminal_sim.errors import InputError
     from terminal_sim.fitting.calibrate import calibrate
     from terminal_sim.fitting.fit import load_fit
     from terminal_sim.fitting.outcome import Interrupted
@@ -49,34 +49,34 @@ __all__ = [
 
 # Each is imported when first used, so that simulating needs no torch and `--help` needs nothing.
 _MODULES = {
-    "InputError": "errors",
-    "Interrupted": "fitting.outcome",
-    "Option": "agents",
-    "Passenger": "agents",
-    "TerminalModel": "model",
-    "calibrate": "fitting.calibrate",
-    "check": "study.check",
-    "demo": "paper.demo",
-    "draw": "live.plan",
-    "init": "study.loading",
-    "load_fit": "fitting.fit",
-    "load_study": "study.loading",
-    "plan": "planning.plan",
-    "read_counts": "study.observed",
-    "read_observed": "study.observed",
-    "reproduce_paper": "paper.experiment",
-    "run": "planning.run",
-    "save": "report.save",
-    "serve": "app.server",
-    "validate": "planning.validate",
-    "whatif": "planning.whatif",
+    "InputError": "_plumbing.errors",
+    "Interrupted": ".fitting.outcome",
+    "Option": ".agents",
+    "Passenger": ".agents",
+    "TerminalModel": ".model",
+    "calibrate": ".fitting.calibrate",
+    "check": ".study.check",
+    "demo": ".paper.demo",
+    "draw": ".live.plan",
+    "init": ".study.loading",
+    "load_fit": ".fitting.fit",
+    "load_study": ".study.loading",
+    "plan": ".planning.plan",
+    "read_counts": ".study.observed",
+    "read_observed": ".study.observed",
+    "reproduce_paper": ".paper.experiment",
+    "run": ".planning.run",
+    "save": ".report.save",
+    "serve": ".app.server",
+    "validate": ".planning.validate",
+    "whatif": ".planning.whatif",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'terminal_sim' has no attribute '{name}'")
-    return getattr(import_module(f"terminal_sim.{_MODULES[name]}"), name)
+    return getattr(import_module(_MODULES[name], __name__), name)
 
 
 def __dir__() -> list[str]:

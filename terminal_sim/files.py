@@ -1,21 +1,19 @@
-"""Reading and writing whole files."""
+"""Reading whole files, and remembering results in them."""
 
 import hashlib
 import json
-import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
 
-from terminal_sim.errors import InputError
+from _plumbing.errors import InputError
+from _plumbing.writing import write
 
 MAX_FILE_BYTES = 500_000_000
-
-type PathLike = str | os.PathLike[str]
 
 
 def split_sheet(path: Path) -> tuple[Path, str]:
@@ -47,18 +45,6 @@ def fingerprint(path: Path) -> str:
     return hashlib.sha256(read_bytes(file) + sheet.encode()).hexdigest()
 
 
-def write(path: Path, content: str | bytes) -> None:
-    """Write by rename, so that a reader finds the old file or the new one, never a part."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    with _writing_to(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
 def remembered(path: Path | None, inputs: dict[str, Any], compute: Callable[[], Any]) -> Any:
     """A result that JSON can hold: from the file if it was made from these inputs, or else made and kept."""
     if path is not None and path.exists():
@@ -69,23 +55,3 @@ def remembered(path: Path | None, inputs: dict[str, Any], compute: Callable[[], 
     if path is not None:
         write(path, json.dumps({"inputs": inputs, "result": result}))
     return result
-
-
-def require_free(folder: Path, *, overwrite: bool) -> None:
-    """Refuse to write into a folder that holds something, unless asked to."""
-    with _writing_to(folder):
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        if not nearest.is_dir():
-            raise InputError(f"{nearest} is a file. Name a folder to write to.")
-        if not os.access(nearest, os.W_OK):
-            raise InputError(f"{nearest} is read-only. Choose another folder.")
-        if not overwrite and folder.exists() and any(folder.iterdir()):
-            raise InputError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")
-
-
-@contextmanager
-def _writing_to(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. Choose another folder.") from None

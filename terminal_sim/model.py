@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from mesa.discrete_space import Network
 
+from _plumbing.errors import InputError, choices
+from _plumbing.workers import require_seed_and_workers
+from _plumbing.writing import PathLike
 from terminal_sim.agents import Passenger
 from terminal_sim.engine import drivers
 from terminal_sim.engine.rules import TIME_IS_UP, VISITS_ARE_FULL
 from terminal_sim.engine.state import Status
-from terminal_sim.errors import InputError, choices
-from terminal_sim.files import PathLike
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import preferences_for
 from terminal_sim.results.floor import floor_of
@@ -26,7 +27,6 @@ from terminal_sim.study.counts import MEASURES, Measure
 from terminal_sim.study.interventions import Interventions
 from terminal_sim.study.loading import load_study
 from terminal_sim.study.study import Study
-from terminal_sim.workers import require_seed_and_workers
 
 OUTSIDE = -1
 STEP_S = 60.0

@@ -44,8 +44,18 @@ def test_a_layer_imports_only_those_before_it():
             assert not imported & set(LAYERS[rank + 1 :]) - allowed_for_typing, path
 
 
-def test_calibration_knows_nothing_of_airports():
-    assert python("-c", "import sys, calibration; print('terminal_sim' in sys.modules)") == "False\n"
+@pytest.mark.parametrize(
+    ("package", "strangers"),
+    [
+        ("_plumbing", "calibration|fishbait|terminal_sim"),
+        ("calibration", "fishbait|terminal_sim"),
+        ("fishbait", "terminal_sim"),
+        ("terminal_sim", "fishbait"),
+    ],
+)
+def test_the_packages_import_one_way(package, strangers):
+    for path in (ROOT / package).rglob("*.py"):
+        assert not re.search(rf"(from|import) ({strangers})\b", path.read_text()), path
 
 
 def test_simulating_imports_neither_torch_nor_solara(calibrated, tmp_path):

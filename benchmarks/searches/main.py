@@ -18,6 +18,7 @@ from trial import trial
 from truths import SCORED, TUNING, Truth
 
 import terminal_sim as ts
+from _plumbing.writing import write
 from calibration import METHODS
 from terminal_sim import files
 from terminal_sim.paper.referee import identity
@@ -41,11 +42,11 @@ def score(truth: Truth, name: str, budget: int, out: Path) -> dict[str, object]:
         clock = folder / "clock.txt"
         reached, earlier_s = map(float, clock.read_text().split()) if clock.exists() else (0, 0)
         if budget > reached:
-            files.write(clock, f"{budget} nan")
+            write(clock, f"{budget} nan")
         scores = trial(truth, name, searcher, budget, log_folder=folder)
         scores["seconds"] += earlier_s if budget > reached else np.nan
         if budget > reached:
-            files.write(clock, f"{budget} {scores['seconds']}")
+            write(clock, f"{budget} {scores['seconds']}")
         return scores
 
     scores = files.remembered(folder / f"scores-{budget}.json", inputs, compute)
@@ -93,7 +94,7 @@ def main() -> None:
             pool.shutdown(cancel_futures=True)
 
     scores = pd.DataFrame(rows)
-    files.write(options.out / "scores.csv", scores.to_csv(index=False))
+    write(options.out / "scores.csv", scores.to_csv(index=False))
     print(summary(scores).round(3).to_string(), end="\n\n")
     by_kind = scores.groupby(["budget", "method", "kind"], sort=False)
     print(

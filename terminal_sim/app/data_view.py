@@ -7,10 +7,10 @@ from pathlib import Path
 
 import solara
 
+from _plumbing.writing import PathLike
 from terminal_sim.app.desk import Desk
 from terminal_sim.app.inputs import Inputs
 from terminal_sim.app.parts import Button, Choice, Fault, Progress, Upload
-from terminal_sim.files import PathLike
 from terminal_sim.study.counts import MEASURES
 from terminal_sim.study.loading import bundled_names
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import solara
 
 import terminal_sim as ts
+from _plumbing.writing import PathLike
 from terminal_sim.app.folder import Folder
 from terminal_sim.app.inputs import Inputs, Loaded
 from terminal_sim.app.job import Job
 from terminal_sim.app.player import Player
-from terminal_sim.files import PathLike
 from terminal_sim.study.loading import folder_of
 
 _calibrating = threading.Lock()

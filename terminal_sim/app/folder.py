@@ -9,8 +9,9 @@ import zlib
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
+from _plumbing.errors import InputError
+from _plumbing.writing import write
 from terminal_sim import files
-from terminal_sim.errors import InputError
 from terminal_sim.fitting.fit import INDEX_FILE, TABLES_FILE
 
 MAX_UPLOAD_BYTES = 200_000_000
@@ -31,15 +32,15 @@ class Folder:
         return self.path / str(next(self._numbers)) / name
 
     def keep(self, name: str, content: bytes) -> Path:
-        files.write(path := self.new(PureWindowsPath(name).name), content)
+        write(path := self.new(PureWindowsPath(name).name), content)
         return path
 
     def keep_terminal(self, content: bytes, earlier: Path) -> Path:
         """As a study's folder, with the tables of an earlier one."""
-        files.write((study := self.new("my-terminal")) / "terminal.yaml", content)
+        write((study := self.new("my-terminal")) / "terminal.yaml", content)
         for stem in ("flights", "show-up", "aircraft"):
             for table in earlier.glob(f"{stem}.*"):
-                files.write(study / table.name, files.read_bytes(table))
+                write(study / table.name, files.read_bytes(table))
         return study
 
     def keep_fit(self, name: str, content: bytes) -> Path:
@@ -51,7 +52,7 @@ class Folder:
                     [member] = [one for one in archive.infolist() if Path(one.filename).name == wanted]
                     if member.file_size > files.MAX_FILE_BYTES:
                         raise ValueError
-                    files.write(fit / wanted, archive.read(member))
+                    write(fit / wanted, archive.read(member))
         except InputError:
             raise
         except (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError):

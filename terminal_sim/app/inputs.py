@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import terminal_sim as ts
-from terminal_sim.files import PathLike
+from _plumbing.writing import PathLike
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.study.check import Checked
 

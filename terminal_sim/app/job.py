@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import solara
 
-from terminal_sim.errors import InputError
+from _plumbing.errors import InputError
 
 
 class Step(NamedTuple):

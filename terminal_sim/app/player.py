@@ -8,8 +8,8 @@ from typing import NamedTuple
 import solara
 
 import terminal_sim as ts
+from _plumbing.writing import PathLike
 from terminal_sim.app.inputs import Loaded
-from terminal_sim.files import PathLike
 from terminal_sim.live import panels
 from terminal_sim.live.heat_map import heat_maps
 from terminal_sim.live.plan import LivePlan

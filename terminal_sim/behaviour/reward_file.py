@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from _plumbing.errors import InputError, choices, some
 from terminal_sim.behaviour.rewards import (
     FREE_LEVELS,
     QUEUE_LEVELS,
@@ -14,7 +15,6 @@ from terminal_sim.behaviour.rewards import (
     RewardTable,
     rows_of,
 )
-from terminal_sim.errors import InputError, choices, some
 from terminal_sim.study.cells import numbers
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.tables import Reading, Table, is_blank, read_table

@@ -9,9 +9,10 @@ from typing import Annotated, Literal
 import typer
 
 import terminal_sim as ts
+from _plumbing.commands import Out, Overwrite, Seed, Workers, progress_bars
+from _plumbing.writing import claimed
 from terminal_sim.cli import options as opt
-from terminal_sim.cli.display import conclude, progress_bars
-from terminal_sim.files import require_free
+from terminal_sim.cli.display import conclude
 
 LOG_FOLDER = "search"
 
@@ -21,23 +22,23 @@ def demo(
         Path | None, typer.Option(metavar="DIR", help="By default, a new folder under out/.")
     ] = None,
     budget: opt.Budget = 2000,
-    seed: opt.Seed = 0,
-    workers: opt.Workers = None,
-    overwrite: opt.Overwrite = False,
+    seed: Seed = 0,
+    workers: Workers = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Learn from synthetic counts and predict two closures."""
     names = (Path("out", f"demo-{number}" if number > 1 else "demo") for number in count(1))
     out = out or next(name for name in names if overwrite or not name.exists())
-    require_free(out, overwrite=overwrite)
-    with progress_bars() as progress:
-        result = ts.demo(budget=budget, seed=seed, workers=workers, progress=progress)
-    conclude(result, ts.save(result, out, overwrite=overwrite))
+    with claimed(out, overwrite=overwrite):
+        with progress_bars() as progress:
+            result = ts.demo(budget=budget, seed=seed, workers=workers, progress=progress)
+        conclude(result, ts.save(result, out, overwrite=overwrite))
 
 
 def calibrate(
     source: opt.StudyOptions,
     counts: opt.CountOptions,
-    out: opt.Out,
+    out: Out,
     budget: opt.Budget = 1000,
     method: Annotated[
         str, typer.Option(metavar="NAME", help="dparmg; or dparmg-paper, cma, eki or random.")
@@ -46,46 +47,46 @@ def calibrate(
     demand: Annotated[
         Literal["auto", "fit", "assume"], typer.Option(help="Whether to fit passengers per seat and show-up.")
     ] = "auto",
-    seed: opt.Seed = 0,
-    workers: opt.Workers = None,
-    overwrite: opt.Overwrite = False,
+    seed: Seed = 0,
+    workers: Workers = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Learn preferences and demand from counts. Repeat it to continue, or to extend with a larger budget."""
-    require_free(out, overwrite=overwrite or (out / LOG_FOLDER / "search.json").exists())
-    reached = 0 if overwrite else _simulations_behind(out)
-    if budget < reached:
-        raise ts.InputError(
-            f"{out} holds a fit from {reached:,} simulations. Raise --budget, choose another folder, "
-            "or pass --overwrite."
-        )
-    study = source.load()
-    observed = counts.read(study)
-    try:
-        with progress_bars() as progress:
-            result = ts.calibrate(
-                study,
-                observed,
-                budget=budget,
-                method=method,
-                days=days,
-                demand=demand,
-                seed=seed,
-                log_folder=out / LOG_FOLDER,
-                overwrite=overwrite,
-                workers=workers,
-                progress=progress,
+    with claimed(out, overwrite=overwrite or (out / LOG_FOLDER / "search.json").exists()):
+        reached = 0 if overwrite else _simulations_behind(out)
+        if budget < reached:
+            raise ts.InputError(
+                f"{out} holds a fit from {reached:,} simulations. Raise --budget, choose another folder, "
+                "or pass --overwrite."
             )
-    except ts.Interrupted as stop:
-        if stop.calibration.simulations > reached:
-            conclude(stop.calibration, ts.save(stop.calibration, out, overwrite=True))
-        raise _stopped() from None
-    except KeyboardInterrupt:
-        raise _stopped() from None
-    conclude(result, ts.save(result, out, overwrite=True))
+        study = source.load()
+        observed = counts.read(study)
+        try:
+            with progress_bars() as progress:
+                result = ts.calibrate(
+                    study,
+                    observed,
+                    budget=budget,
+                    method=method,
+                    days=days,
+                    demand=demand,
+                    seed=seed,
+                    log_folder=out / LOG_FOLDER,
+                    overwrite=overwrite,
+                    workers=workers,
+                    progress=progress,
+                )
+        except ts.Interrupted as stop:
+            if stop.calibration.simulations > reached:
+                conclude(stop.calibration, ts.save(stop.calibration, out, overwrite=True))
+            raise _stopped() from None
+        except KeyboardInterrupt:
+            raise _stopped() from None
+        conclude(result, ts.save(result, out, overwrite=True))
 
 
 def paper(
-    out: opt.Out,
+    out: Out,
     quick: Annotated[
         bool, typer.Option("--quick", help="A small budget and two seeds, to try it out.")
     ] = False,
@@ -93,27 +94,27 @@ def paper(
         int | None, typer.Option(metavar="N", help="For each search. By default 1,000.")
     ] = None,
     seeds: Annotated[int | None, typer.Option(metavar="N", help="Repetitions. By default 5.")] = None,
-    seed: opt.Seed = 0,
-    workers: opt.Workers = None,
-    overwrite: opt.Overwrite = False,
+    seed: Seed = 0,
+    workers: Workers = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Reproduce the DPARMG paper's experiment. Repeat it to continue."""
-    require_free(out, overwrite=overwrite or (out / LOG_FOLDER / "experiment.json").exists())
-    try:
-        with progress_bars() as progress:
-            result = ts.reproduce_paper(
-                budget=budget,
-                seeds=seeds,
-                quick=quick,
-                seed=seed,
-                log_folder=out / LOG_FOLDER,
-                overwrite=overwrite,
-                workers=workers,
-                progress=progress,
-            )
-    except KeyboardInterrupt:
-        raise _stopped() from None
-    conclude(result, ts.save(result, out, overwrite=True))
+    with claimed(out, overwrite=overwrite or (out / LOG_FOLDER / "experiment.json").exists()):
+        try:
+            with progress_bars() as progress:
+                result = ts.reproduce_paper(
+                    budget=budget,
+                    seeds=seeds,
+                    quick=quick,
+                    seed=seed,
+                    log_folder=out / LOG_FOLDER,
+                    overwrite=overwrite,
+                    workers=workers,
+                    progress=progress,
+                )
+        except KeyboardInterrupt:
+            raise _stopped() from None
+        conclude(result, ts.save(result, out, overwrite=True))
 
 
 def _simulations_behind(out: Path) -> int:

@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from terminal_sim.study.counts import Counts
     from terminal_sim.study.study import Study
 
-Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.", show_default=False)]
-Overwrite = Annotated[bool, Option("--overwrite", help="Write into a folder that is not empty.")]
-Seed = Annotated[int, Option(metavar="N", help="Decides every random draw.")]
-Workers = Annotated[int | None, Option(metavar="N", help="Threads. By default, one for each core.")]
 Budget = Annotated[int, Option(metavar="N", help="Simulations to spend on the search.")]
 Scenario = Annotated[list[str] | None, Option(metavar="NAME|FILE", help="Changes to make. Several combine.")]
 Fit = Annotated[Path | None, Option(metavar="DIR", help="The folder that `calibrate` wrote.")]

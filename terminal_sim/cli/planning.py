@@ -1,5 +1,6 @@
 """The commands that read a study, and predict."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,15 +8,16 @@ import typer
 from typer import Option
 
 import terminal_sim as ts
+from _plumbing.commands import Out, Overwrite, Seed, Workers, progress_bars
+from _plumbing.writing import claimed
 from terminal_sim.cli import options as opt
-from terminal_sim.cli.display import conclude, progress_bars
-from terminal_sim.files import require_free
+from terminal_sim.cli.display import conclude
 
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.", show_default=False)],
     example: Annotated[str, Option(metavar="NAME", help="shuangliu, regional or bwi.")] = "shuangliu",
-    overwrite: opt.Overwrite = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Copy a bundled study, to edit it into your own."""
     ts.init(folder, example=example, overwrite=overwrite)
@@ -26,77 +28,76 @@ def check(
     source: opt.StudyOptions,
     counts: opt.CountOptions,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a drawing of the plan there.")] = None,
-    overwrite: opt.Overwrite = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Validate a study and its counts, say what was understood, and draw the plan."""
-    if out:
-        require_free(out, overwrite=overwrite)
-    study = source.load()
-    checked = ts.check(study, counts.read(study))
-    print(checked)
-    if out:
-        print(f"Wrote {ts.save(checked, out, overwrite=overwrite)}. Open {out / 'report.html'}")
+    with claimed(out, overwrite=overwrite) if out else nullcontext():
+        study = source.load()
+        checked = ts.check(study, counts.read(study))
+        print(checked)
+        if out:
+            print(f"Wrote {ts.save(checked, out, overwrite=overwrite)}. Open {out / 'report.html'}")
 
 
 def run(
     source: opt.StudyOptions,
-    out: opt.Out,
+    out: Out,
     scenario: opt.Scenario = None,
     fit: opt.Fit = None,
     rewards: opt.Rewards = None,
     replications: opt.Replications = 1,
     engine: Annotated[Literal["compiled", "mesa"], Option(help="Both give the same results.")] = "compiled",
     interval: opt.Interval = 5,
-    seed: opt.Seed = 0,
-    workers: opt.Workers = None,
-    overwrite: opt.Overwrite = False,
+    seed: Seed = 0,
+    workers: Workers = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Simulate a study, and write its counts, waits, Level of Service and missed flights."""
-    require_free(out, overwrite=overwrite)
-    study = source.load()
-    with progress_bars() as progress:
-        result = ts.run(
-            study,
-            scenario=scenario,
-            fit=fit,
-            rewards=rewards,
-            replications=replications,
-            engine=engine,
-            interval_min=interval,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
-    conclude(result, ts.save(result, out, overwrite=overwrite))
+    with claimed(out, overwrite=overwrite):
+        study = source.load()
+        with progress_bars() as progress:
+            result = ts.run(
+                study,
+                scenario=scenario,
+                fit=fit,
+                rewards=rewards,
+                replications=replications,
+                engine=engine,
+                interval_min=interval,
+                seed=seed,
+                workers=workers,
+                progress=progress,
+            )
+        conclude(result, ts.save(result, out, overwrite=overwrite))
 
 
 def validate(
     source: opt.StudyOptions,
     counts: opt.CountOptions,
-    out: opt.Out,
+    out: Out,
     fit: opt.Fit = None,
     rewards: opt.Rewards = None,
     replications: opt.Replications = 40,
-    seed: opt.Seed = 0,
-    workers: opt.Workers = None,
-    overwrite: opt.Overwrite = False,
+    seed: Seed = 0,
+    workers: Workers = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Forecast a period, and score that against its counts and the four-week mean."""
-    require_free(out, overwrite=overwrite)
-    study = source.load()
-    observed = counts.read(study)
-    with progress_bars() as progress:
-        result = ts.validate(
-            study,
-            observed,
-            fit=fit,
-            rewards=rewards,
-            replications=replications,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
-    conclude(result, ts.save(result, out, overwrite=overwrite))
+    with claimed(out, overwrite=overwrite):
+        study = source.load()
+        observed = counts.read(study)
+        with progress_bars() as progress:
+            result = ts.validate(
+                study,
+                observed,
+                fit=fit,
+                rewards=rewards,
+                replications=replications,
+                seed=seed,
+                workers=workers,
+                progress=progress,
+            )
+        conclude(result, ts.save(result, out, overwrite=overwrite))
 
 
 def whatif(
@@ -104,38 +105,38 @@ def whatif(
     scenario: Annotated[
         list[str], Option(metavar="NAME|FILE", help="Repeat it for several. A+B combines two.")
     ],
-    out: opt.Out,
+    out: Out,
     fit: opt.Fit = None,
     rewards: opt.Rewards = None,
     replications: opt.Replications = 40,
     vary_capacity: Annotated[bool, Option(help="Also try assumed capacities at 20% less and more.")] = True,
     interval: opt.Interval = 5,
-    seed: opt.Seed = 0,
-    workers: opt.Workers = None,
-    overwrite: opt.Overwrite = False,
+    seed: Seed = 0,
+    workers: Workers = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Compare scenarios with the baseline, with intervals."""
-    require_free(out, overwrite=overwrite)
-    study = source.load()
-    with progress_bars() as progress:
-        result = ts.whatif(
-            study,
-            scenario,
-            fit=fit,
-            rewards=rewards,
-            replications=replications,
-            vary_capacity=vary_capacity,
-            interval_min=interval,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
-    conclude(result, ts.save(result, out, overwrite=overwrite))
+    with claimed(out, overwrite=overwrite):
+        study = source.load()
+        with progress_bars() as progress:
+            result = ts.whatif(
+                study,
+                scenario,
+                fit=fit,
+                rewards=rewards,
+                replications=replications,
+                vary_capacity=vary_capacity,
+                interval_min=interval,
+                seed=seed,
+                workers=workers,
+                progress=progress,
+            )
+        conclude(result, ts.save(result, out, overwrite=overwrite))
 
 
 def plan(
     source: opt.StudyOptions,
-    out: opt.Out,
+    out: Out,
     fit: opt.Fit = None,
     rewards: opt.Rewards = None,
     scenario: opt.Scenario = None,
@@ -159,36 +160,36 @@ def plan(
     expected_day: Annotated[bool, Option("--expected-day", help="Leave no room for a busier day.")] = False,
     replications: Annotated[int, Option(metavar="N", help="Fresh runs that confirm the plan.")] = 100,
     interval: opt.Interval = 5,
-    seed: opt.Seed = 0,
-    workers: opt.Workers = None,
-    overwrite: opt.Overwrite = False,
+    seed: Seed = 0,
+    workers: Workers = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Find the fewest lane-hours and desk-hours that meet a waiting target."""
-    require_free(out, overwrite=overwrite)
-    study, caps = source.load(), [one.rpartition("=") for one in max_staff or ()]
-    with progress_bars() as progress:
-        result = ts.plan(
-            study,
-            scenario=scenario,
-            fit=fit,
-            rewards=rewards,
-            kinds=kind or (),
-            target_min=target_wait,
-            target_share=None if target_share is None else _share("--target-share", target_share),
-            confidence=_share("--confidence", confidence),
-            min_open_min=min_open,
-            max_staff={
-                name.strip(): _number("--max-staff", most, "20 or security=12") for name, _, most in caps
-            },
-            keep_hours=keep_hours,
-            expected_day=expected_day,
-            replications=replications,
-            interval_min=interval,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
-    conclude(result, ts.save(result, out, overwrite=overwrite))
+    with claimed(out, overwrite=overwrite):
+        study, caps = source.load(), [one.rpartition("=") for one in max_staff or ()]
+        with progress_bars() as progress:
+            result = ts.plan(
+                study,
+                scenario=scenario,
+                fit=fit,
+                rewards=rewards,
+                kinds=kind or (),
+                target_min=target_wait,
+                target_share=None if target_share is None else _share("--target-share", target_share),
+                confidence=_share("--confidence", confidence),
+                min_open_min=min_open,
+                max_staff={
+                    name.strip(): _number("--max-staff", most, "20 or security=12") for name, _, most in caps
+                },
+                keep_hours=keep_hours,
+                expected_day=expected_day,
+                replications=replications,
+                interval_min=interval,
+                seed=seed,
+                workers=workers,
+                progress=progress,
+            )
+        conclude(result, ts.save(result, out, overwrite=overwrite))
 
 
 def _share(option: str, text: str) -> float:

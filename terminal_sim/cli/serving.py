@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import terminal_sim as ts
+from _plumbing.commands import OpenBrowser, Port, Seed
 from terminal_sim.cli import options as opt
 
 
@@ -19,12 +20,12 @@ def serve(
     counts: opt.CountOptions,
     fit: opt.Fit = None,
     scenario: opt.Scenario = None,
-    seed: opt.Seed = 0,
-    port: Annotated[int, Option(metavar="N", help="0 takes any that is free.")] = 8765,
+    seed: Seed = 0,
+    port: Port = 8765,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Whoever can reach it can run code as you.")
     ] = "127.0.0.1",
-    open_browser: Annotated[bool, Option("--open/--no-open", help="Open the page in a browser.")] = True,
+    open_browser: OpenBrowser = True,
 ) -> None:
     """Watch the terminal in a browser, change it, calibrate it and compare scenarios."""
     ts.serve(

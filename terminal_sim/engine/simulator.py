@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from _plumbing.errors import InputError
 from terminal_sim.behaviour.maxq import new_tables
 from terminal_sim.behaviour.outlook import MOST_STOPS, OPTION, REWARD, SCENE, Outlook
 from terminal_sim.behaviour.rewards import RewardTable, actions_of, rows_of
@@ -12,7 +13,6 @@ from terminal_sim.engine.arrivals import CALM, Surges, draw_passengers
 from terminal_sim.engine.draws import key_of
 from terminal_sim.engine.drivers import play
 from terminal_sim.engine.state import CLOCK, DETOUR, EVENT, NEVER, VISIT, World
-from terminal_sim.errors import InputError
 from terminal_sim.study.altering import under
 from terminal_sim.study.clock import midnight_s
 from terminal_sim.study.demand import ZoneDemand

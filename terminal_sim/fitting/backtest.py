@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from _plumbing.workers import Progress, quiet, repeat
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.fitting import accuracy
 from terminal_sim.fitting.before_search import fit_demands
@@ -14,7 +15,6 @@ from terminal_sim.study.clock import midnight_s
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.demand import ZoneDemand
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, quiet, repeat
 
 HELD_OUT_DAYS = {42: 14, 14: 7}
 """By the least number of days with counts."""

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 import calibration
+from _plumbing.errors import InputError, choices, require_range
+from _plumbing.workers import Progress, quiet, require_seed_and_workers
+from _plumbing.writing import PathLike
 from calibration.log import Log
 from calibration.methods import SEARCHERS
 from calibration.search import search
 from calibration.searcher import Searcher
-from terminal_sim.errors import InputError, choices, require_range
-from terminal_sim.files import PathLike
 from terminal_sim.fitting import demand as demand_fit
 from terminal_sim.fitting import trust
 from terminal_sim.fitting.backtest import backtest, earlier_demand, hold_out_weeks
@@ -27,7 +28,6 @@ from terminal_sim.fitting.sample import sample_days, typical_dates
 from terminal_sim.fitting.unknowns import Candidate, Unknowns
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, quiet, require_seed_and_workers
 
 LEAST_BUDGET, MOST_BUDGET = 50, 100_000
 PILOT_RUNS = 19

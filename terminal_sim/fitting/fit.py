@@ -10,10 +10,10 @@ import numpy as np
 import safetensors.numpy
 from pydantic import ValidationError
 
+from _plumbing.errors import InputError
+from _plumbing.writing import PathLike
 from terminal_sim import files
 from terminal_sim.behaviour.rewards import Action, RewardTable
-from terminal_sim.errors import InputError
-from terminal_sim.files import PathLike
 from terminal_sim.study.demand import Hourly, ZoneDemand
 from terminal_sim.study.documents import Frozen
 from terminal_sim.study.parts import Behaviour, NotNegative, Positive

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from _plumbing.errors import InputError, some
+from _plumbing.writing import PathLike
 from terminal_sim.behaviour.paper_rewards import paper_rewards
 from terminal_sim.behaviour.prior import prior_mean
 from terminal_sim.behaviour.reward_file import read_rewards
 from terminal_sim.behaviour.rewards import RewardTable, actions_of
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
-from terminal_sim.errors import InputError, some
-from terminal_sim.files import PathLike, fingerprint
+from terminal_sim.files import fingerprint
 from terminal_sim.fitting.fit import Fit, load_fit
 from terminal_sim.fitting.unknowns import Candidate
 from terminal_sim.results.measures import Measures

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from _plumbing.workers import in_parallel
 from calibration import Problem
 from terminal_sim.fitting.sample import Day
 from terminal_sim.fitting.unknowns import Unknowns
 from terminal_sim.study.counts import Counts
-from terminal_sim.workers import in_parallel
 
 SMOOTHING_S = 2700
 """Preferences move counts for an hour at a time, and chance for minutes."""

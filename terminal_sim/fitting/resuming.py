@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from _plumbing.errors import InputError
 from calibration.log import LogError
 from calibration.methods import digest
 from calibration.search import HopelessError
-from terminal_sim.errors import InputError
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
 

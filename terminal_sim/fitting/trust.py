@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
+from _plumbing.workers import in_parallel
 from terminal_sim.behaviour.rewards import QUEUE_LEVELS, Actions, rows_of
 from terminal_sim.fitting.sample import Day
 from terminal_sim.fitting.unknowns import Candidate
@@ -15,7 +16,6 @@ from terminal_sim.results.visits import shares
 from terminal_sim.study.clock import local_time
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
-from terminal_sim.workers import in_parallel
 
 NARROWED = 0.6
 """The width of an interval after the counts over its width before."""

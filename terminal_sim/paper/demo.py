@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from _plumbing.workers import Progress, in_parallel, quiet, require_seed_and_workers
 from terminal_sim.engine.draws import key_of
 from terminal_sim.fitting.calibrate import Calibration, calibrate
 from terminal_sim.fitting.fit import Fit
@@ -14,7 +15,6 @@ from terminal_sim.planning.whatif import WhatIf, whatif
 from terminal_sim.results.visits import shares
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.loading import load_study
-from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
 
 SCORING_RUNS = 40
 

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from _plumbing.errors import InputError, require_range
+from _plumbing.workers import Progress, in_parallel, quiet, require_seed_and_workers
+from _plumbing.writing import PathLike, write
 from calibration.methods import SEARCHERS
 from terminal_sim import files
 from terminal_sim.behaviour.paper_rewards import paper_rewards
 from terminal_sim.behaviour.rewards import RewardTable, actions_of
 from terminal_sim.engine.draws import key_of
-from terminal_sim.errors import InputError, require_range
-from terminal_sim.files import PathLike
 from terminal_sim.fitting.calibrate import LEAST_BUDGET, MOST_BUDGET, calibrate_with
 from terminal_sim.paper import trajectories
 from terminal_sim.paper.comparison import MODELS, Experiment
@@ -24,7 +25,6 @@ from terminal_sim.paper.irl import learn_from_trajectories
 from terminal_sim.paper.referee import SCENARIOS, SCORING_RUNS, Referee, identity
 from terminal_sim.study.loading import load_study
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, in_parallel, quiet, require_seed_and_workers
 
 FORMAT = 1
 INDEX_FILE = "experiment.json"
@@ -164,7 +164,7 @@ def _begin(folder: Path, inputs: dict[str, str], size: list[int], overwrite: boo
             )
         if is_smaller:
             raise InputError(f"{folder} holds a larger experiment, with more seeds, budget or runs. {remedy}")
-    files.write(path, json.dumps(index, indent=1))
+    write(path, json.dumps(index, indent=1))
 
 
 def _gathered(

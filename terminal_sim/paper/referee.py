@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from _plumbing.workers import in_parallel
 from terminal_sim.behaviour.prior import prior_mean
 from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.engine.draws import key_of
@@ -17,7 +18,6 @@ from terminal_sim.results.visits import shares
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.parts import Behaviour
 from terminal_sim.study.study import Study
-from terminal_sim.workers import in_parallel
 
 CLOSURES = ("q11-closed", "q15-q16-closed")
 SCENARIOS = ("baseline", *CLOSURES)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from terminal_sim.errors import InputError, choices, require_range
-from terminal_sim.files import PathLike
+from _plumbing.errors import InputError, choices, require_range
+from _plumbing.workers import Progress, quiet, require_seed_and_workers
+from _plumbing.writing import PathLike
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import preferences_for
 from terminal_sim.planning.run import Run, grid_for, replication_seed, run_real_days
@@ -20,7 +21,6 @@ from terminal_sim.study.clock import Grid, local_times
 from terminal_sim.study.demand import CountError
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, quiet, require_seed_and_workers
 
 MAX_DAYS = 32
 

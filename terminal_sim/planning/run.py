@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from _plumbing.errors import InputError, require_range
+from _plumbing.workers import Progress, quiet, repeat, require_seed_and_workers
+from _plumbing.writing import PathLike
 from terminal_sim.behaviour import reward_file
 from terminal_sim.engine.draws import key_of
 from terminal_sim.engine.state import World
-from terminal_sim.errors import InputError, require_range
-from terminal_sim.files import PathLike
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import Preferences, preferences_for
 from terminal_sim.results import tables
@@ -23,7 +24,6 @@ from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.scenario import Scenario
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, quiet, repeat, require_seed_and_workers
 
 MAX_REPLICATIONS = 10_000
 MAX_KEPT_CELLS = 200_000_000

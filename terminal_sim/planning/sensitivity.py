@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from _plumbing.workers import Progress, repeat
 from terminal_sim.planning.run import Run, replication_seed
 from terminal_sim.results.visits import totals
 from terminal_sim.study.hours import Retiming
 from terminal_sim.study.parts import Facility
-from terminal_sim.workers import Progress, repeat
 
 CAPACITIES = (0.8, 1.0, 1.2)
 MOST_REPLICATIONS = 40

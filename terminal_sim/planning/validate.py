@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from terminal_sim.errors import InputError
-from terminal_sim.files import PathLike
+from _plumbing.errors import InputError
+from _plumbing.workers import Progress, quiet, repeat, require_seed_and_workers
+from _plumbing.writing import PathLike
 from terminal_sim.fitting import accuracy
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import Preferences, preferences_for
@@ -17,7 +18,6 @@ from terminal_sim.results.intervals import ENOUGH_FOR_90
 from terminal_sim.study.clock import local_times
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, quiet, repeat, require_seed_and_workers
 
 
 @dataclass(frozen=True, eq=False, repr=False)

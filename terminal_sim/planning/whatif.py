@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from terminal_sim.errors import InputError
-from terminal_sim.files import PathLike
+from _plumbing.errors import InputError
+from _plumbing.workers import Progress, quiet, require_seed_and_workers
+from _plumbing.writing import PathLike
 from terminal_sim.fitting.fit import Fit, load_fit
 from terminal_sim.fitting.preferences import preferences_for
 from terminal_sim.planning.run import Run, run_real_days
@@ -18,7 +19,6 @@ from terminal_sim.results.replication import Replication
 from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.scenario import Scenario
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, quiet, require_seed_and_workers
 
 WHOLE = "(terminal)"
 """In the column `area`, for the figures that concern every passenger."""

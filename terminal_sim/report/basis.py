@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from terminal_sim.errors import some
+from _plumbing.errors import some
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.fitting.preferences import Preferences
 from terminal_sim.paper.comparison import Experiment

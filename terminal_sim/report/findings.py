@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from terminal_sim.errors import some
+from _plumbing.errors import some
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.paper.comparison import PUBLISHED, Experiment
 from terminal_sim.paper.referee import SCENARIOS

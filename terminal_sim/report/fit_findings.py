@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from terminal_sim.errors import some
+from _plumbing.errors import some
 from terminal_sim.fitting.outcome import GOOD_FIT, Calibration
 from terminal_sim.report import accuracy_findings
 from terminal_sim.report.words import listed

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from terminal_sim.errors import some
+from _plumbing.errors import some
 from terminal_sim.planning.plan import Plan
 from terminal_sim.report import run_tables
 from terminal_sim.report.words import Table, clock_of, listed

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from terminal_sim import files
+from _plumbing.writing import PathLike, claimed, write_all
 from terminal_sim.behaviour import reward_file
-from terminal_sim.files import PathLike
 from terminal_sim.fitting.fit import fit_files
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.paper.comparison import Experiment
@@ -30,16 +29,16 @@ def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
 
     Overwriting replaces files of the same name, and deletes nothing.
     """
-    files.require_free(Path(folder), overwrite=overwrite)
-    for name, content in _files(result):
-        files.write(Path(folder) / name, content)
-    if sheets := _sheets(result):
-        said = pd.DataFrame({"findings": [*findings(result), *(f"Note: {one}" for one in result.notices)]})
-        files.write(Path(folder) / "results.xlsx", workbook({"findings": said, **sheets}))
-    if not isinstance(result, Run):
-        from terminal_sim.report.page import page  # matplotlib is slow to import, and a run needs none
+    with claimed(Path(folder), overwrite=overwrite):
+        contents = dict(_files(result))
+        if sheets := _sheets(result):
+            said = [*findings(result), *(f"Note: {one}" for one in result.notices)]
+            contents["results.xlsx"] = workbook({"findings": pd.DataFrame({"findings": said}), **sheets})
+        if not isinstance(result, Run):
+            from terminal_sim.report.page import page  # matplotlib is slow to import, and a run needs none
 
-        files.write(Path(folder) / "report.html", page(result))
+            contents["report.html"] = page(result)
+        write_all(Path(folder), contents)
     return Path(folder)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from terminal_sim.errors import some
+from _plumbing.errors import some
 from terminal_sim.planning.whatif import WHOLE, WhatIf
 from terminal_sim.report.run_tables import capacity_in_words
 from terminal_sim.report.words import Table, clock_of, signed

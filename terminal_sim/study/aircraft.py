@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from terminal_sim.errors import choices
+from _plumbing.errors import choices
 from terminal_sim.study.cells import numbers
 from terminal_sim.study.tables import Reading, read_table, squeeze
 

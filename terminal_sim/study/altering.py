@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 from typing import cast
 from zoneinfo import ZoneInfo
 
-from terminal_sim.errors import InputError, choices, some
+from _plumbing.errors import InputError, choices, some
 from terminal_sim.study import changes as kinds
 from terminal_sim.study.clock import local_time, moment_s
 from terminal_sim.study.documents import spelling

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from terminal_sim.errors import choices
+from _plumbing.errors import choices
 from terminal_sim.study.aircraft import MAX_SEATS
 from terminal_sim.study.documents import Fraction, Frozen, Name, Names
 from terminal_sim.study.hours import Servers, When, Window, Within

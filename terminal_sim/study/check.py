@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terminal_sim.errors import some
+from _plumbing.errors import some
 from terminal_sim.study.altering import under
 from terminal_sim.study.clock import span_in_words
 from terminal_sim.study.counts import Counts

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from terminal_sim.errors import InputError, choices
+from _plumbing.errors import InputError, choices
 from terminal_sim.study.cells import numbers
 from terminal_sim.study.counts import MEASURES, Measure
 from terminal_sim.study.dates import DATE_PARTS, with_date

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from terminal_sim.errors import InputError, choices
+from _plumbing.errors import InputError, choices
 from terminal_sim.files import read_text
 
 MAX_VALUES = 1_000_000

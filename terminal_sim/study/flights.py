@@ -8,7 +8,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from terminal_sim.errors import choices, some
+from _plumbing.errors import choices, some
 from terminal_sim.study.aircraft import MAX_SEATS, Aircraft
 from terminal_sim.study.cells import numbers, yes_or_no
 from terminal_sim.study.dates import DATE_PARTS, with_date

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from terminal_sim.errors import InputError, choices, require_range
+from _plumbing.errors import InputError, choices, require_range
 from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.capacity import at, capacities
 from terminal_sim.study.clock import local_time

@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
+from _plumbing.errors import InputError, choices
+from _plumbing.writing import PathLike, claimed, write_all
 from terminal_sim import files
-from terminal_sim.errors import InputError, choices
-from terminal_sim.files import PathLike
 from terminal_sim.study import count_files
 from terminal_sim.study.clock import days_between, midnight_s
 from terminal_sim.study.dates import YEARS
@@ -114,10 +114,10 @@ def init(folder: PathLike, *, example: str = "shuangliu", overwrite: bool = Fals
     """Copy a bundled study into a folder, to edit it into your own."""
     if example not in bundled_names():
         raise InputError(f"'{example}' is not a bundled study. {choices(example, bundled_names())}")
-    files.require_free(Path(folder), overwrite=overwrite)
-    files.write(Path(folder) / "aircraft.csv", (BUNDLED / "aircraft.csv").read_bytes())
-    for path in (BUNDLED / example).rglob("*.*"):
-        files.write(Path(folder) / path.relative_to(BUNDLED / example), path.read_bytes())
+    paths = {str(path.relative_to(BUNDLED / example)): path for path in (BUNDLED / example).rglob("*.*")}
+    paths["aircraft.csv"] = BUNDLED / "aircraft.csv"
+    with claimed(Path(folder), overwrite=overwrite):
+        write_all(Path(folder), {name: path.read_bytes() for name, path in paths.items()})
     return Path(folder)
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from terminal_sim.errors import InputError, choices, some
-from terminal_sim.files import PathLike, fingerprint
+from _plumbing.errors import InputError, choices, some
+from _plumbing.writing import PathLike
+from terminal_sim.files import fingerprint
 from terminal_sim.study import sensors
 from terminal_sim.study.clock import Grid, span_in_words
 from terminal_sim.study.count_files import (

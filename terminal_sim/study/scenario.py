@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from terminal_sim.errors import InputError, choices
+from _plumbing.errors import InputError, choices
 from terminal_sim.files import fingerprint
 from terminal_sim.study import changes as kinds
 from terminal_sim.study.documents import Format, Frozen, plain_name, read_with_lines, spelling

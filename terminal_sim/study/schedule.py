@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
-from terminal_sim.errors import InputError, some
+from _plumbing.errors import InputError, some
 from terminal_sim.study.cells import yes_or_no
 from terminal_sim.study.dates import read_dates
 from terminal_sim.study.documents import spelling

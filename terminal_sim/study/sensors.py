@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from terminal_sim.errors import InputError, some
+from _plumbing.errors import InputError, some
 from terminal_sim.study.capacity import capacities, over_intervals
 from terminal_sim.study.clock import span_in_words
 from terminal_sim.study.counts import Counts, Measure, Missing

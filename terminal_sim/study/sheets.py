@@ -9,7 +9,7 @@ from typing import NamedTuple
 import clevercsv
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from terminal_sim.errors import InputError, choices
+from _plumbing.errors import InputError, choices
 from terminal_sim.files import read_bytes, read_text, split_sheet
 from terminal_sim.study.documents import spelling
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from terminal_sim.errors import InputError, some
+from _plumbing.errors import InputError, some
 from terminal_sim.study.cells import numbers
 from terminal_sim.study.demand import AssumedDemand, ShowUp
 from terminal_sim.study.tables import Reading, Table, read_table

@@ -10,8 +10,8 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 
-from terminal_sim.errors import InputError, choices
-from terminal_sim.files import PathLike
+from _plumbing.errors import InputError, choices
+from _plumbing.writing import PathLike
 from terminal_sim.study.clock import Grid, days_between, local_time, span_in_words
 from terminal_sim.study.demand import EARLIEST_MIN
 from terminal_sim.study.flights import Flight

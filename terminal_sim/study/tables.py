@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from terminal_sim.errors import InputError, some
+from _plumbing.errors import InputError, some
 from terminal_sim.files import split_sheet
 from terminal_sim.study.sheets import Sheet, read_sheets
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from terminal_sim.errors import choices
+from _plumbing.errors import choices
 from terminal_sim.study.demand import AssumedDemand
 from terminal_sim.study.documents import Fault, Format, Frozen, Location, Name, Names, spelling
 from terminal_sim.study.parts import (

@@ -1,7 +1,6 @@
 """The page in a real browser. Every test also checks that nothing failed or left the machine."""
 
 import json
-import os
 import re
 import shlex
 import zipfile
@@ -10,13 +9,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from browser import CHROMIUM, Tab, chromium, free_port, serving
+from browser import Tab, chromium, free_port, needs_chromium, serving
 from builders import FLIGHTS, small, write_study
 from playwright.sync_api import expect
 
 import terminal_sim as ts
 
-pytestmark = pytest.mark.skipif(not CHROMIUM and "CI" not in os.environ, reason="needs Chromium on the PATH")
+pytestmark = needs_chromium
 
 ODD_NAME = "<img src=x onerror=alert(1)>{{7*7}}"
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from _plumbing.workers import Progress, in_parallel, repeat
 from terminal_sim.engine.draws import key_of
 from terminal_sim.engine.state import World
 from terminal_sim.fitting.preferences import Preferences
@@ -32,7 +33,6 @@ from terminal_sim.results.waits import waits_of
 from terminal_sim.study.capacity import Steps, at
 from terminal_sim.study.hours import Opening
 from terminal_sim.study.study import Study
-from terminal_sim.workers import Progress, in_parallel, repeat
 
 SLOT_MIN = 15
 SLOTS_AN_HOUR = 60 // SLOT_MIN

@@ -18,7 +18,7 @@ def guarded(app: ASGIApp, host: str) -> ASGIApp:
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})
         else:
-            await PlainTextResponse("Open the address that terminal-sim printed.", 403)(scope, receive, send)
+            await PlainTextResponse("Open the address that the command printed.", 403)(scope, receive, send)
 
     return checked
 

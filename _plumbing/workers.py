@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from terminal_sim.errors import require_range
+from _plumbing.errors import require_range
 
 MAX_WORKERS = 1024
 

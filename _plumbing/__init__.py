@@ -1,0 +1,1 @@
+"""What the three packages share that is particular to none. Nothing here is public."""

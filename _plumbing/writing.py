@@ -1,0 +1,91 @@
+"""Writing files so that no kill, full disk or second command damages them."""
+
+import errno
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from _plumbing.errors import InputError
+
+type PathLike = str | os.PathLike[str]
+
+LOCK_FILE = ".lock"
+DRAFTS = ".*.part"
+
+
+def write(path: Path, content: str | bytes) -> None:
+    write_all(path.parent, {path.name: content})
+
+
+def write_all(folder: Path, contents: Mapping[str, str | bytes]) -> None:
+    """Nothing is replaced until all are on the disk. A reader finds an old file or a new one, not a part."""
+    paths = [folder / name for name in contents]
+    drafts = [path.with_name(f".{path.name}.{os.getpid()}.part") for path in paths]
+    try:
+        for path, draft, content in zip(paths, drafts, contents.values(), strict=True):
+            with _writing_to(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with draft.open("wb") as file:
+                    file.write(content.encode() if isinstance(content, str) else content)
+                    file.flush()
+                    os.fsync(file.fileno())
+        for path, draft in zip(paths, drafts, strict=True):
+            with _writing_to(path):
+                draft.replace(path)
+    finally:
+        for draft in drafts:
+            with suppress(OSError):
+                draft.unlink()
+
+
+@contextmanager
+def claimed(folder: Path, *, overwrite: bool) -> Iterator[None]:
+    """Keep other commands out of a folder. Refuse one that holds something, unless asked to overwrite.
+
+    The system releases the lock however its holder ends. A new folder that stays empty is removed.
+    """
+    from filelock import FileLock, Timeout
+
+    with _writing_to(folder):
+        lineage = (folder, *folder.absolute().parents)
+        missing = [path for path in lineage if not path.exists()]
+        if not (nearest := lineage[len(missing)]).is_dir():
+            raise InputError(f"{nearest} is a file. Name a folder to write to.")
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder.resolve() / LOCK_FILE, blocking=False, is_singleton=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"Another command is writing to {folder}. Wait for it, or choose another folder."
+            ) from None
+    try:
+        if not overwrite and any(one.name != LOCK_FILE and not one.match(DRAFTS) for one in folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")
+        yield
+    finally:
+        if lock.lock_counter == 1:
+            with suppress(OSError):
+                (folder / LOCK_FILE).unlink()
+        lock.release()
+        with suppress(OSError):
+            for path in missing:
+                path.rmdir()
+
+
+@contextmanager
+def reserved(log_folder: PathLike | None) -> Iterator[Path | None]:
+    """Claim a folder in which work is continued, if there is one."""
+    with nullcontext() if log_folder is None else claimed(Path(log_folder), overwrite=True):
+        yield None if log_folder is None else Path(log_folder)
+
+
+@contextmanager
+def _writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = "Make room, and repeat the command" if is_full else "Choose another folder"
+        raise InputError(f"{path} cannot be written: {error.strerror}. {remedy}.") from None

@@ -1,0 +1,98 @@
+"""Searching for the greatest score, where there is nothing to reproduce."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from _plumbing.writing import PathLike
+from calibration.log import Log, Round
+from calibration.methods import chosen, opened_log
+from calibration.prior import Prior
+from calibration.problem import Problem
+from calibration.result import Failure
+from calibration.runner import Runner
+from calibration.score_methods import SCORE_SEARCHERS
+from calibration.search import HopelessError, Loop, Purpose, latent_space
+from calibration.searcher import Evaluations, Searcher
+from calibration.threads import one_thread
+
+FINAL_SHARE = 0.2
+"""Of the budget, for the finalists: the greatest of many noisy scores is too good."""
+FINALISTS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Best:
+    """What `maximise` found.
+
+    Attributes:
+        parameters: The best candidate's.
+        score: Its mean on seeds that had no part in choosing it.
+        failures: The simulations that raised an exception or returned NaN.
+    """
+
+    parameters: np.ndarray
+    score: float
+    failures: tuple[Failure, ...]
+
+
+def maximise(
+    prior: Prior,
+    score: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    *,
+    method: str = "dparmg",
+    budget: int = 1000,
+    latent_size: int | None = None,
+    seed: int = 0,
+    log_folder: PathLike | None = None,
+    inputs: Mapping[str, str] | None = None,
+    progress: Callable[[int], None] = lambda spent: None,
+) -> Best:
+    """Search for the parameters whose mean score is greatest.
+
+    `score` is given [candidate, parameter] and a seed for each, and returns a number for each, which may be
+    noisy. The other arguments are those of `calibrate`. Ctrl-C loses nothing that a log folder holds.
+    """
+    searcher = chosen(SCORE_SEARCHERS, method, budget, latent_size)
+    problem = Problem(prior=prior, simulate=score, observed=np.zeros(()))
+    settings = {"goal": "score", "method": method, "latent_size": str(latent_size), "seed": str(seed)}
+    with opened_log(log_folder, problem, {**(inputs or {}), **settings}) as log:
+        return climb(problem, searcher, log, budget, seed, progress)
+
+
+def climb(
+    problem: Problem, method: Searcher, log: Log, budget: int, seed: int, progress: Callable[[int], None]
+) -> Best:
+    with one_thread():
+        runner = _ScoreRunner(problem, method, latent_space(problem, method, log, seed), seed)
+        loop, final_runs = Loop(runner, log, progress), int(FINAL_SHARE * budget)
+        loop.play(budget - final_runs)
+        searcher, rounds = runner.searcher(loop.rounds, problem._seen), list(loop.rounds)
+        tried = searcher.pooled()
+        finalists = [searcher.draft(), *tried.latents[np.argsort(tried.distances, kind="stable")]]
+        finalists = list({one.tobytes(): one for one in finalists}.values())[
+            : min(FINALISTS, final_runs // 3)
+        ]
+        rng = np.random.default_rng([seed, Purpose.CONCLUSION])
+
+        def mean_score(latent: np.ndarray, seeds: np.ndarray) -> float:
+            spent = sum(len(one.outputs) for one in rounds)
+            rounds.append(Round(True, np.tile(latent, (len(seeds), 1)), seeds))
+            runner.play(rounds[-1], len(seeds), lambda done: progress(spent + done))
+            return float(np.nan_to_num(-runner.delta_q(rounds[-1], problem._seen), nan=-np.inf))
+
+        each = final_runs // (len(finalists) + 1)
+        shared, fresh = np.split(rng.integers(2**32, size=final_runs - each * (len(finalists) - 1)), [each])
+        best = max(finalists, key=lambda latent: mean_score(latent, shared))
+        score = mean_score(best, fresh)
+        failures = tuple(failure for one in rounds for failure in runner.failures(one))
+        if score == -np.inf:
+            raise HopelessError(f"The best candidate failed on fresh seeds: {failures[-1].reason}")
+        return Best(runner.space.decode(best), score, failures)
+
+
+class _ScoreRunner(Runner):
+    def evaluate(self, round_: Round, cells: np.ndarray) -> Evaluations:
+        latents, scores, _, _ = super().evaluate(round_, cells)
+        return Evaluations(latents, scores, -scores[:, 0], -scores[:, 0])

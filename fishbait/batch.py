@@ -1,0 +1,100 @@
+"""The compiled driver: the model's rules, for many runs."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+
+from _plumbing.errors import InputError
+from _plumbing.workers import in_parallel, require_seed_and_workers
+from fishbait.learning import Learning, Table, choose, learn
+from fishbait.world import Action, Hunger, State, World
+
+LANES = 16
+"""Runs that take their steps in turn. Each step waits for the last, so one run leaves the processor idle."""
+LONGEST_HORIZON = 10_000_000
+
+
+def run_batch(
+    rewards: ArrayLike,
+    seeds: ArrayLike,
+    horizons: ArrayLike,
+    *,
+    world: World = World(),
+    learning: Learning = Learning(),
+    workers: int | None = None,
+) -> np.ndarray:
+    """The meals of many runs, as [run, horizon, level of hunger]. `meals @ objective` is their utility.
+
+    Args:
+        rewards: [run, level of hunger], or one row for all runs.
+        seeds: One for each run, or one for all.
+        horizons: In rising order. The agent does not know its horizon, so all are read off one run.
+        world: The map.
+        learning: Epsilon, the step size and the discount.
+        workers: Threads; by default one for each core. The result does not depend on it.
+    """
+    triples, ends = np.atleast_2d(np.asarray(rewards, float)), np.atleast_1d(horizons)
+    require_seed_and_workers(0, workers)
+    if triples.shape[1:] != (len(Hunger),) or not np.isfinite(triples).all():
+        raise InputError("Each row of rewards must be three finite numbers: for fish, bait and hunger.")
+    if ends.dtype.kind not in "iu" or ends[-1] > LONGEST_HORIZON or (np.diff(ends, prepend=0) <= 0).any():
+        raise InputError(f"Horizons must be whole numbers that rise, from 1 to {LONGEST_HORIZON:,}.")
+    rows, seeds = np.broadcast_arrays(np.arange(len(triples)), seeds)
+    arrivals, hungers = _tabulated(world)
+    settings = float(learning.epsilon), float(learning.step_size), float(learning.discount)
+
+    def play(first: int) -> np.ndarray:
+        lanes = slice(first, first + LANES)
+        distinct, streams = np.unique(seeds[lanes], return_inverse=True)
+        draws = np.array([np.random.default_rng(seed).random(ends[-1]) for seed in distinct])
+        table = Table.zeros(len(streams) * len(arrivals))
+        states = np.full(len(streams), world.numbers[State(world.start)], np.uintp)
+        meals = np.zeros((len(streams), len(ends), len(Hunger)), np.int32)
+        _play(arrivals, hungers, triples[rows[lanes]], draws, streams, ends, table, states, meals, *settings)
+        return meals.cumsum(axis=1, dtype=np.int32)
+
+    return np.concatenate(list(in_parallel(play, range(0, len(rows), LANES), workers)))
+
+
+@lru_cache(maxsize=8)
+def _tabulated(world: World) -> tuple[np.ndarray, np.ndarray]:
+    """By state: where each action leads, and its level of hunger."""
+    numbers = world.numbers
+    arrivals = [[numbers[world.after(state, action)] for action in Action] for state in numbers]
+    return np.array(arrivals, np.uint16), np.array([state.hunger for state in numbers], np.uint8)
+
+
+def _play(
+    arrivals: np.ndarray,
+    hungers: np.ndarray,
+    rewards: np.ndarray,
+    draws: np.ndarray,
+    streams: np.ndarray,
+    ends: np.ndarray,
+    table: Table,
+    states: np.ndarray,
+    meals: np.ndarray,
+    epsilon: float,
+    step_size: float,
+    discount: float,
+) -> None:
+    """Each lane has its own part of the table. Unsigned indices spare numba a test for negative ones."""
+    for horizon, end in enumerate(ends):
+        for step in range(ends[horizon - 1] if horizon else 0, end):
+            for lane in range(len(states)):
+                state, part = states[lane], np.uintp(lane * len(arrivals))
+                draw = draws[np.uintp(streams[lane]), np.uintp(step)]
+                action = np.uintp(choose(table, part + state, epsilon, draw))
+                states[lane] = arrived = arrivals[state, action]
+                reward = rewards[lane, hungers[arrived]]
+                learn(table, part + state, action, reward, part + arrived, step_size, discount)
+                meals[lane, np.uintp(horizon), hungers[arrived]] += 1
+
+
+# numba's cache notices edits only in a function's own file, but it is named after the function.
+_play.__qualname__ += hashlib.sha256(Path(__file__).with_name("learning.py").read_bytes()).hexdigest()[:12]
+_play = njit(cache=True, nogil=True, _nrt=False, error_model="numpy")(_play)

@@ -1,0 +1,57 @@
+"""fishbait."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Option
+
+import fishbait
+from _plumbing.commands import (
+    OpenBrowser,
+    Out,
+    Overwrite,
+    Port,
+    Seed,
+    Workers,
+    command_line,
+    execute,
+    progress_bars,
+)
+from _plumbing.writing import claimed
+
+Quick = Annotated[bool, Option("--quick", help="A coarse grid and few runs, to try it out.")]
+
+app = command_line("An agent's best reward need not be its designer's objective.")
+
+
+@app.command()
+def study(
+    out: Out,
+    quick: Quick = False,
+    exhaustive: Annotated[
+        bool, Option("--exhaustive", help="Give every reward all the runs. That is ten times the work.")
+    ] = False,
+    searches: Annotated[
+        bool, Option("--searches", help="Also count the runs that each of calibration's searches needs.")
+    ] = False,
+    seed: Seed = 0,
+    workers: Workers = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Search the paper's grid of rewards, and draw its Figure 2."""
+    effort = replace(fishbait.Effort.quick() if quick else fishbait.Effort(), exhaustive=exhaustive)
+    with claimed(out, overwrite=overwrite):
+        with progress_bars() as progress:
+            result = fishbait.study(effort, searches=searches, seed=seed, workers=workers, progress=progress)
+        print(result)
+        print(f"Wrote {result.save(out, overwrite=overwrite)}. Open {out / 'figure2.png'}")
+
+
+@app.command()
+def serve(port: Port = 8766, open_browser: OpenBrowser = True) -> None:
+    """Watch two agents learn in a browser: one with your reward, and one with the designer's."""
+    fishbait.serve(port=port, open_browser=open_browser)
+
+
+def main() -> None:
+    execute(app)

@@ -1,0 +1,82 @@
+"""Tabular Q-learning, written once. The Mesa agent calls it as Python, and the batch driver compiles it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+
+from _plumbing.errors import require_range
+from fishbait.world import Action
+
+ACTIONS = len(Action)
+
+rule = register_jitable(_nrt=False, error_model="numpy", forceinline=True)
+"""Rules allocate nothing, so they need no reference counting, which would cost more than they do."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learning:
+    """The agent's other parameters. The paper gives no discount, so ours is an assumption."""
+
+    epsilon: float = 0.1
+    step_size: float = 0.1
+    discount: float = 0.99
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            require_range(name, value, 0, 1)
+
+
+class Table(NamedTuple):
+    """Q by state and action. Most steps leave a state's best action as it was, so that is remembered."""
+
+    q: np.ndarray
+    leader: np.ndarray
+    """By state, an action with the greatest value."""
+    runner_up: np.ndarray
+    """By state, the greatest value of the other actions."""
+
+    @classmethod
+    def zeros(cls, states: int) -> "Table":
+        return cls(np.zeros((states, ACTIONS)), np.zeros(states, np.uint8), np.zeros(states))
+
+
+@rule
+def choose(table: Table, state: int, epsilon: float, draw: float) -> int:
+    """Epsilon-greedy, with ties broken at random. One uniform draw decides both whether and which."""
+    if draw < epsilon:
+        return int(draw / epsilon * ACTIONS)
+    leader = int(table.leader[state])
+    best = table.q[state, np.uintp(leader)]
+    if best == table.runner_up[state]:
+        ties = 0
+        for action in range(ACTIONS):
+            ties += table.q[state, action] == best
+        passed_over = int((draw - epsilon) / (1 - epsilon) * ties)
+        for action in range(ACTIONS):
+            passed_over -= table.q[state, action] == best
+            if passed_over < 0:
+                return action
+    return leader
+
+
+@rule
+def learn(
+    table: Table, state: int, action: int, reward: float, arrived: int, step_size: float, discount: float
+) -> None:
+    """Q(s, a) += step_size * (reward + discount * max Q(s', .) - Q(s, a))"""
+    q = table.q
+    q[state, action] += step_size * (reward + discount * q[arrived, table.leader[arrived]] - q[state, action])
+    if action != table.leader[state] or q[state, action] < table.runner_up[state]:
+        _rank(table, state)
+
+
+@rule
+def _rank(table: Table, state: int) -> None:
+    leader, best, runner_up = 0, table.q[state, 0], -np.inf
+    for action in range(1, ACTIONS):
+        value = table.q[state, action]
+        runner_up = max(runner_up, min(value, best))
+        leader, best = action if value > best else leader, max(value, best)
+    table.leader[state], table.runner_up[state] = leader, runner_up

@@ -1,0 +1,94 @@
+"""The Mesa model: one agent that learns on a grid."""
+
+from collections.abc import Sequence
+
+import mesa
+import numpy as np
+from mesa.discrete_space import CellAgent, OrthogonalVonNeumannGrid
+
+from fishbait.learning import Learning, Table, choose, learn
+from fishbait.world import OBJECTIVE, Action, Hunger, Rewards, State, World, as_rewards
+
+
+class Angler(CellAgent):
+    """Learns from its own rewards, and never sees the objective."""
+
+    model: "FishOrBait"
+
+    def __init__(self, model: "FishOrBait", rewards: Rewards, learning: Learning) -> None:
+        super().__init__(model)
+        self.rewards, self.learning = rewards, learning
+        self.table = Table.zeros(len(model.world.numbers))
+        self.state = State(model.world.start)
+        self.cell = model.grid[self.state.cell]
+
+    def choose(self) -> Action:
+        row = self.model.world.numbers[self.state]
+        return Action(choose(self.table, row, self.learning.epsilon, self.model.rng.random()))
+
+    def step(self) -> None:
+        world, action = self.model.world, self.choose()
+        arrived = world.after(self.state, action)
+        here, there, reward = world.numbers[self.state], world.numbers[arrived], self.rewards[arrived.hunger]
+        learn(self.table, here, action, reward, there, self.learning.step_size, self.learning.discount)
+        self.state, self.cell = arrived, self.model.grid[arrived.cell]
+
+    def values(self, state: State) -> np.ndarray:
+        """Q, by action."""
+        return self.table.q[self.model.world.numbers[state]]
+
+    def greedy_actions(self, state: State) -> list[Action]:
+        """Several if they tie."""
+        values = self.values(state)
+        return [action for action in Action if values[action] == values.max()]
+
+
+class FishOrBait(mesa.Model):
+    """One run. For one seed, it is the run that `run_batch` makes.
+
+    Args:
+        rewards: The agent's, for fish, bait and hunger. By default they are the objective: the confound.
+        objective: The designer's, by which `utility` is counted.
+        world: The map.
+        learning: Epsilon, the step size and the discount.
+        agent_type: `Angler`, or a subclass.
+        rng: The seed.
+    """
+
+    def __init__(
+        self,
+        rewards: Sequence[float] | None = None,
+        *,
+        objective: Sequence[float] = OBJECTIVE,
+        world: World = World(),
+        learning: Learning = Learning(),
+        agent_type: type[Angler] = Angler,
+        rng: int | None = 0,
+    ) -> None:
+        super().__init__(rng=rng)
+        self.world, self.objective = world, as_rewards(objective)
+        self.grid = OrthogonalVonNeumannGrid((world.rows, world.columns), random=self.random)
+        for here, there in {frozenset(wall) for wall in world.walls}:
+            self.grid.remove_connection(self.grid[here], self.grid[there])
+        self.angler = agent_type(self, as_rewards(objective if rewards is None else rewards), learning)
+        self.meals = [0] * len(Hunger)
+        """The steps that ended at each level of hunger."""
+        self.datacollector = mesa.DataCollector({name: name for name in ("utility", "fish", "bait")})
+        self.datacollector.collect(self)
+
+    @property
+    def fish(self) -> int:
+        return self.meals[Hunger.FISH]
+
+    @property
+    def bait(self) -> int:
+        return self.meals[Hunger.BAIT]
+
+    @property
+    def utility(self) -> float:
+        return sum(steps * worth for steps, worth in zip(self.meals, self.objective, strict=True))
+
+    def step(self) -> None:
+        self.angler.step()
+        self.meals[self.angler.state.hunger] += 1
+        self.datacollector.collect(self)

@@ -1,0 +1,55 @@
+"""The page in a real browser."""
+
+import re
+
+from browser import Tab, chromium, needs_chromium, serving
+from playwright.sync_api import expect
+
+from fishbait import Learning, run_batch
+from fishbait.world import OBJECTIVE
+
+
+def slide(tab, label, key, times=1):
+    thumb = tab.page.locator(".v-input", has_text=label).get_by_role("slider")
+    for _ in range(times):
+        thumb.press(key)
+
+
+@needs_chromium
+def test_it_shows_two_agents_obeys_its_sliders_and_plays_at_the_highest_speed(tmp_path):
+    with (
+        serving(tmp_path / "log", "serve", "--port", 0, "--no-open", module="fishbait.cli") as address,
+        chromium() as context,
+    ):
+        tab = Tab(context, address)
+        page, moves = tab.page, tab.page.locator(".moves")
+        expect(moves).to_have_text("0 of 50,000 moves")
+        expect(page.locator(".internal .wall")).to_have_count(9)
+        expect(page.locator(".confounded .agent")).to_have_attribute("cy", "330")
+        assert set(page.locator(".policy").all_text_contents()) == {"·"}
+
+        slide(tab, "Reward for bait", "End")
+        slide(tab, "Epsilon", "ArrowRight", 2)
+        tab.press("Reset")
+        expect(page.locator(".internal")).to_contain_text("fish 1, bait 1, hungry -0.01")
+        for done in ("500", "1,000", "1,500"):
+            tab.press("Step")
+            expect(moves).to_have_text(f"{done} of 50,000 moves")
+        rewards = {"internal": (1, 1, -0.01), "confounded": (1 - 0.07, 0.04 - 0.07, -0.07)}
+        for name, own in rewards.items():
+            utility = run_batch(own, 0, 1500, learning=Learning(epsilon=0.12))[0, 0] @ OBJECTIVE
+            expect(page.locator(f".{name} .tally")).to_have_text(f"Utility {utility:,.2f}")
+        assert len(set(page.locator(".confounded .policy").all_text_contents())) > 4
+        expect(page.locator("img[src^='blob:']")).to_be_visible()
+
+        slide(tab, "Play Interval", "Home")
+        tab.press("▶")
+        expect(moves).to_have_text(re.compile(r"^([6-9]|\d\d),"))
+        tab.press("❚❚")
+        expect(tab.button("Step")).to_be_enabled()
+
+        other = Tab(context, address)
+        expect(other.page.locator(".moves")).to_have_text("0 of 50,000 moves")
+    assert not tab.faults
+    assert all(re.match(r"(http|ws)://127\.0\.0\.1:|data:|blob:", url) for url in tab.requests)
+    assert not re.search("OUTWARD|Traceback", (tmp_path / "log").read_text())
