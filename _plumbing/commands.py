@@ -18,7 +18,7 @@ from _plumbing.workers import Progress
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.", show_default=False)]
 Overwrite = Annotated[bool, Option("--overwrite", help="Write into a folder that is not empty.")]
 Seed = Annotated[int, Option(metavar="N", help="Decides every random draw.")]
-Workers = Annotated[int | None, Option(metavar="N", help="Threads. By default, one for each core.")]
+Threads = Annotated[int | None, Option(metavar="N", help="Threads. By default, one for each core.")]
 Port = Annotated[int, Option(metavar="N", help="0 takes any that is free.")]
 OpenBrowser = Annotated[bool, Option("--open/--no-open", help="Open the page in a browser.")]
 

@@ -1,4 +1,4 @@
-"""The one error that is the user's to mend."""
+"""The errors that are the user's to mend."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the place, the cause and the remedy."""
+
+
+class ClusterError(InputError):
+    """The machines failed, not the work that they were given."""
 
 
 def choices(name: str, known: Iterable[str]) -> str:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from _plumbing.errors import InputError, require_range
-from _plumbing.guard import guarded
 
 SOLARA_SETTINGS = {
     "SOLARA_MODE": "production",
@@ -37,6 +36,8 @@ def hosting(
         os.environ.update(SOLARA_SETTINGS, SOLARA_APP=module, SOLARA_THEME_TITLE=title)
         import uvicorn
         from solara.server.starlette import app
+
+        from _plumbing.guard import guarded
 
         yield
         config = uvicorn.Config(

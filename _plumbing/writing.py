@@ -9,6 +9,7 @@ from pathlib import Path
 from _plumbing.errors import InputError
 
 type PathLike = str | os.PathLike[str]
+type Content = str | bytes | Iterator[str]
 
 LOCK_FILE = ".lock"
 DRAFTS = ".*.part"
@@ -18,7 +19,7 @@ def write(path: Path, content: str | bytes) -> None:
     write_all(path.parent, {path.name: content})
 
 
-def write_all(folder: Path, contents: Mapping[str, str | bytes]) -> None:
+def write_all(folder: Path, contents: Mapping[str, Content]) -> None:
     """Nothing is replaced until all are on the disk. A reader finds an old file or a new one, not a part."""
     paths = [folder / name for name in contents]
     drafts = [path.with_name(f".{path.name}.{os.getpid()}.part") for path in paths]
@@ -27,7 +28,8 @@ def write_all(folder: Path, contents: Mapping[str, str | bytes]) -> None:
             with _writing_to(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with draft.open("wb") as file:
-                    file.write(content.encode() if isinstance(content, str) else content)
+                    for part in [content] if isinstance(content, str | bytes) else content:
+                        file.write(part.encode() if isinstance(part, str) else part)
                     file.flush()
                     os.fsync(file.fileno())
         for path, draft in zip(paths, drafts, strict=True):

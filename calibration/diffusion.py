@@ -15,6 +15,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from _plumbing.errors import InputError
+
 WIDTH = 128
 BATCH, WIDE_BATCH, WIDE = 128, 16, 4000
 """Data with more columns than that have no encoder. A full batch of them takes a quarter of a second."""
@@ -25,7 +27,15 @@ OVERFITTED = 1.03
 """Training ends after so many checks without a better held-out loss, or three in a row this much worse."""
 HELD_OUT_SHARE = 0.15
 SAMPLING_STEPS = 40
-FREQUENCIES = torch.tensor([1.0, 2.0, 4.0, 8.0])
+FREQUENCIES = (1.0, 2.0, 4.0, 8.0)
+
+
+def require_device(device: str) -> None:
+    if device not in ("cpu", "cuda"):
+        raise InputError(f"--device must be cpu or cuda, not '{device}'.")
+    if device == "cuda" and not torch.cuda.is_available():
+        cause = "torch finds no GPU here" if torch.version.cuda else "this build of torch has no CUDA"
+        raise InputError(f"--device cuda cannot be used: {cause}. Leave it out: nothing needs a GPU.")
 
 
 class Denoiser(nn.Module):
@@ -36,12 +46,12 @@ class Denoiser(nn.Module):
         nn.init.zeros_(last.bias)
         first = nn.Linear(size + 2 * len(FREQUENCIES) + condition_size, WIDTH)
         self.network = nn.Sequential(first, nn.SiLU(), nn.Linear(WIDTH, WIDTH), nn.SiLU(), last)
+        self.frequencies = nn.Buffer(torch.tensor(FREQUENCIES))
 
     def velocity(self, noisy: Tensor, t: Tensor, condition: Tensor) -> Tensor:
         """The expected dz_t/dt."""
-        return self.network(
-            torch.cat([noisy, (t * FREQUENCIES).sin(), (t * FREQUENCIES).cos(), condition], 1)
-        )
+        phases = t * self.frequencies
+        return self.network(torch.cat([noisy, phases.sin(), phases.cos(), condition], 1))
 
     def loss(self, data: Tensor, condition: Tensor, t: Tensor, noise: Tensor) -> Tensor:
         noisy = t.cos() * data + t.sin() * noise
@@ -52,30 +62,36 @@ class Denoiser(nn.Module):
 class Diffusion:
     """Learns p(data | condition). Both should be on a scale of about one."""
 
-    def __init__(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> None:
-        self._rng = rng
+    def __init__(
+        self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator, device: str = "cpu"
+    ) -> None:
+        """Every random number is drawn on the CPU, so that devices differ only by rounding."""
+        self._rng, self._device = rng, device
         self._size = data.shape[1]
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(int(rng.integers(2**63)))
-            self._denoiser = Denoiser(self._size, conditions.shape[1])
-        self._train(_tensor(data), _tensor(conditions))
+            self._denoiser = Denoiser(self._size, conditions.shape[1]).to(device)
+        self._train(self._tensor(data), self._tensor(conditions))
 
     @torch.no_grad()
     def sample(self, conditions: np.ndarray) -> np.ndarray:
         """One sample for each condition, by following the noise back to t = 0."""
-        z, given = _tensor(self._rng.standard_normal((len(conditions), self._size))), _tensor(conditions)
+        z, given = (
+            self._tensor(self._rng.standard_normal((len(conditions), self._size))),
+            self._tensor(conditions),
+        )
         step = math.pi / 2 / SAMPLING_STEPS
         for remaining in range(SAMPLING_STEPS, 0, -1):
             z = z - step * self._denoiser.velocity(
-                z, torch.full((len(z), 1), (remaining - 0.5) * step), given
+                z, torch.full((len(z), 1), (remaining - 0.5) * step, device=self._device), given
             )
-        return z.numpy().astype(float)
+        return z.cpu().numpy().astype(float)
 
     def _train(self, data: Tensor, conditions: Tensor) -> None:
         def batch(rows: np.ndarray) -> tuple[Tensor, ...]:
             t = self._rng.uniform(0, math.pi / 2, (len(rows), 1))
             noise = self._rng.standard_normal((len(rows), self._size))
-            return data[rows], conditions[rows], _tensor(t), _tensor(noise)
+            return data[rows], conditions[rows], self._tensor(t), self._tensor(noise)
 
         held_out, training = np.split(
             self._rng.permutation(len(data)), [math.ceil(HELD_OUT_SHARE * len(data))]
@@ -97,6 +113,5 @@ class Diffusion:
                 denoiser.loss(*batch(self._rng.choice(training, size))).backward()
                 optimiser.step()
 
-
-def _tensor(values: np.ndarray) -> Tensor:
-    return torch.as_tensor(values, dtype=torch.float32)
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.as_tensor(values, dtype=torch.float32, device=self._device)

@@ -58,7 +58,7 @@ class ResidualDiffusion(Searcher):
         return Regression(latents[nearest], residuals[nearest], self.components, caution)
 
     def learn(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> Sampler:
-        return Diffusion(data, conditions, rng).sample
+        return Diffusion(data, conditions, rng, self.device).sample
 
     def _sample(self, line: Regression, asked: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         as_observed = line.components + line.mismatch * rng.standard_normal(line.components.shape)

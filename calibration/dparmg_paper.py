@@ -23,7 +23,7 @@ class Algorithm1(Searcher):
         latents, _, _, delta_q = self.pooled()
         mean, sd = latents.mean(axis=0), latents.std(axis=0)
         unit = delta_q.mean() or 1.0
-        model = Diffusion((latents - mean) / sd, delta_q[:, None] / unit - 1, rng)  # 4
+        model = Diffusion((latents - mean) / sd, delta_q[:, None] / unit - 1, rng, self.device)  # 4
         asked = self.alpha * delta_q.min() * (1 - rng.random((self.grown_size(), 1)))  # 5: 0 < ΔQ' <= alpha
         return mean + sd * model.sample(asked / unit - 1)  # 6
 

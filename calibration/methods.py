@@ -37,6 +37,7 @@ def calibrate(
     members: int = 100,
     latent_size: int | None = None,
     seed: int = 0,
+    device: str = "cpu",
     log_folder: PathLike | None = None,
     inputs: Mapping[str, str] | None = None,
     progress: Callable[[int], None] = lambda spent: None,
@@ -50,6 +51,7 @@ def calibrate(
         members: The size of the ensemble.
         latent_size: The most dimensions to search. By default, what suits the method.
         seed: Decides every draw, the simulations' seeds too.
+        device: `cpu` or `cuda`, for training and sampling the diffusion model.
         log_folder: Keeps each round on disk. The same call then continues a search that was stopped, and
             a larger budget extends one that finished. The result is that of an undisturbed search.
         inputs: By name, whatever else decides the simulator's outputs, such as its version. A log that
@@ -60,7 +62,7 @@ def calibrate(
         Interrupted: On Ctrl-C, with the best so far.
         RuntimeError: If nearly all of 200 candidates in a row fail.
     """
-    searcher = chosen(SEARCHERS, method, budget, latent_size)
+    searcher = chosen(SEARCHERS, method, budget, latent_size).on(device)
     if members < 1:
         raise ValueError("members must be at least 1")
     if problem.held_out is not None and np.shape(problem.held_out) != np.shape(problem.observed):

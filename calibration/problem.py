@@ -27,6 +27,8 @@ class Problem:
             keeps when there are more parameters than latent dimensions.
         held_out: True for the cells that no round may learn from. They test the estimate, and only
             then join the others in the final one.
+        batch_size: How many candidates `simulate` gets at once, in multiples of 32, if a round has so many.
+            No result depends on it.
     """
 
     prior: Prior
@@ -36,6 +38,7 @@ class Problem:
     summarise: Callable[[np.ndarray], np.ndarray] | None = None
     importance: np.ndarray | None = None
     held_out: np.ndarray | None = None
+    batch_size: int = 32
 
     @cached_property
     def _observed(self) -> np.ndarray:

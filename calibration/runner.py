@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from _plumbing.errors import ClusterError
 from calibration.autoencoder import Autoencoder
 from calibration.log import Round
 from calibration.problem import Problem
@@ -36,8 +37,10 @@ class Runner:
         """Simulate until the round has so many outputs."""
         while len(round_.outputs) < size:
             first = len(round_.outputs)
-            end = min(size, first - first % BATCH + BATCH)
-            parameters = self._parameters(round_, first // BATCH)[first % BATCH :][: end - first]
+            batch = first // BATCH
+            end = min(size, BATCH * (batch + max(1, self.problem.batch_size // BATCH)))
+            batches = [self._parameters(round_, one) for one in range(batch, (end - 1) // BATCH + 1)]
+            parameters = np.concatenate(batches)[first % BATCH :][: end - first]
             outputs, errors = self._simulate(parameters, round_.seeds[first:end])
             round_.errors |= {first + row: reason for row, reason in errors.items()}
             round_.outputs += list(outputs)
@@ -91,6 +94,8 @@ class Runner:
         shape = (len(seeds), *self.problem._seen.shape)
         try:
             returned = self.problem.simulate(parameters.copy(), seeds.copy())
+        except ClusterError:
+            raise
         except Exception as error:
             if len(seeds) == 1:
                 return np.full(shape, np.nan), {0: f"{type(error).__name__}: {error}"}

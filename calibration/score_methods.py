@@ -34,7 +34,7 @@ class RankDiffusion(Searcher):
             return rng.standard_normal((self.round_size, self.dimensions))
         mean, sd = best.mean(axis=0), best.std(axis=0) + 1e-6
         ranks = ndtri((np.arange(len(best))[:, None] + 0.5) / len(best))
-        model = Diffusion((best - mean) / sd, ranks, rng)
+        model = Diffusion((best - mean) / sd, ranks, rng, self.device)
         return mean + self.widening * sd * model.sample(np.full((self.grown_size(), 1), ranks.min()))
 
     def draft(self) -> np.ndarray:

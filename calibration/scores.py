@@ -45,6 +45,7 @@ def maximise(
     budget: int = 1000,
     latent_size: int | None = None,
     seed: int = 0,
+    device: str = "cpu",
     log_folder: PathLike | None = None,
     inputs: Mapping[str, str] | None = None,
     progress: Callable[[int], None] = lambda spent: None,
@@ -54,7 +55,7 @@ def maximise(
     `score` is given [candidate, parameter] and a seed for each, and returns a number for each, which may be
     noisy. The other arguments are those of `calibrate`. Ctrl-C loses nothing that a log folder holds.
     """
-    searcher = chosen(SCORE_SEARCHERS, method, budget, latent_size)
+    searcher = chosen(SCORE_SEARCHERS, method, budget, latent_size).on(device)
     problem = Problem(prior=prior, simulate=score, observed=np.zeros(()))
     settings = {"goal": "score", "method": method, "latent_size": str(latent_size), "seed": str(seed)}
     with opened_log(log_folder, problem, {**(inputs or {}), **settings}) as log:

@@ -11,6 +11,7 @@ from itertools import count
 
 import numpy as np
 
+from _plumbing.errors import ClusterError
 from calibration.autoencoder import Autoencoder
 from calibration.conclusion import conclude, final_checks
 from calibration.log import Log, Round
@@ -130,7 +131,7 @@ class Loop:
         if stored < size:
             try:
                 self.runner.play(round_, size, lambda done: self.progress(spent + done))
-            except KeyboardInterrupt:
+            except (KeyboardInterrupt, ClusterError):
                 self.log.store(number)
                 raise
             self.log.store(number)

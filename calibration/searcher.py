@@ -1,10 +1,12 @@
 """What every method offers to the search loop, and what it is told."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
+
+from calibration.diffusion import require_device
 
 LARGEST_ROUND = 1000
 
@@ -37,6 +39,11 @@ class Searcher(ABC):
     """Whether its answer is the best mixture of all the estimates that were tried out."""
     shares_seeds: bool = False
     """Whether the candidates of a round are run on one seed."""
+    device: str = field(default="cpu", repr=False)
+
+    def on(self, device: str) -> Self:
+        require_device(device)
+        return replace(self, device=device)
 
     def start(self, dimensions: int, seed: int) -> Self:
         self.dimensions = dimensions

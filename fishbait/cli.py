@@ -12,7 +12,7 @@ from _plumbing.commands import (
     Overwrite,
     Port,
     Seed,
-    Workers,
+    Threads,
     command_line,
     execute,
     progress_bars,
@@ -35,7 +35,7 @@ def study(
         bool, Option("--searches", help="Also count the runs that each of calibration's searches needs.")
     ] = False,
     seed: Seed = 0,
-    workers: Workers = None,
+    workers: Threads = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Search the paper's grid of rewards, and draw its Figure 2."""

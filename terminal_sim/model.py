@@ -20,7 +20,8 @@ from terminal_sim.fitting.preferences import preferences_for
 from terminal_sim.results.floor import floor_of
 from terminal_sim.results.present import people_table, queue_table, whereabouts
 from terminal_sim.results.so_far import RunningMeter
-from terminal_sim.results.visits import totals, visit_table
+from terminal_sim.results.totals import totals
+from terminal_sim.results.visits import visit_table
 from terminal_sim.results.waits import visits_of
 from terminal_sim.study.clock import Grid, local_time, moment_s
 from terminal_sim.study.counts import MEASURES, Measure
@@ -157,7 +158,7 @@ class TerminalModel(mesa.Model):
 
     def totals(self) -> dict[str, float]:
         """`passengers`, `boarded`, `missed` and `inside` so far, and each stage's and stop's figures."""
-        return totals(self.study.terminal, self._world)
+        return totals(self.study.terminal, [self._world])
 
     def close(self, facility: str) -> None:
         """From now on. Those in service finish, and those waiting choose again."""

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 import terminal_sim as ts
-from _plumbing.commands import Out, Overwrite, Seed, Workers, progress_bars
+from _plumbing.commands import Out, Overwrite, Seed, Threads, progress_bars
 from _plumbing.writing import claimed
 from terminal_sim.cli import options as opt
 from terminal_sim.cli.display import conclude
@@ -23,7 +23,7 @@ def demo(
     ] = None,
     budget: opt.Budget = 2000,
     seed: Seed = 0,
-    workers: Workers = None,
+    workers: Threads = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Learn from synthetic counts and predict two closures."""
@@ -48,7 +48,9 @@ def calibrate(
         Literal["auto", "fit", "assume"], typer.Option(help="Whether to fit passengers per seat and show-up.")
     ] = "auto",
     seed: Seed = 0,
-    workers: Workers = None,
+    workers: Threads = None,
+    scheduler: opt.Scheduler = None,
+    device: opt.Device = "cpu",
     overwrite: Overwrite = False,
 ) -> None:
     """Learn preferences and demand from counts. Repeat it to continue, or to extend with a larger budget."""
@@ -73,7 +75,8 @@ def calibrate(
                     seed=seed,
                     log_folder=out / LOG_FOLDER,
                     overwrite=overwrite,
-                    workers=workers,
+                    workers=workers if scheduler is None else scheduler,
+                    device=device,
                     progress=progress,
                 )
         except ts.Interrupted as stop:
@@ -95,7 +98,9 @@ def paper(
     ] = None,
     seeds: Annotated[int | None, typer.Option(metavar="N", help="Repetitions. By default 5.")] = None,
     seed: Seed = 0,
-    workers: Workers = None,
+    workers: Threads = None,
+    scheduler: opt.Scheduler = None,
+    device: opt.Device = "cpu",
     overwrite: Overwrite = False,
 ) -> None:
     """Reproduce the DPARMG paper's experiment. Repeat it to continue."""
@@ -109,7 +114,8 @@ def paper(
                     seed=seed,
                     log_folder=out / LOG_FOLDER,
                     overwrite=overwrite,
-                    workers=workers,
+                    workers=workers if scheduler is None else scheduler,
+                    device=device,
                     progress=progress,
                 )
         except KeyboardInterrupt:

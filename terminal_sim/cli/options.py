@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from terminal_sim.study.counts import Counts
     from terminal_sim.study.study import Study
 
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Simulate on this Dask scheduler's workers, not on threads.")
+]
+Device = Annotated[Literal["cpu", "cuda"], Option(help="Where the diffusion model is trained and sampled.")]
 Budget = Annotated[int, Option(metavar="N", help="Simulations to spend on the search.")]
 Scenario = Annotated[list[str] | None, Option(metavar="NAME|FILE", help="Changes to make. Several combine.")]
 Fit = Annotated[Path | None, Option(metavar="DIR", help="The folder that `calibrate` wrote.")]

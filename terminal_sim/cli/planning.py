@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 import terminal_sim as ts
-from _plumbing.commands import Out, Overwrite, Seed, Workers, progress_bars
+from _plumbing.commands import Out, Overwrite, Seed, Threads, progress_bars
 from _plumbing.writing import claimed
 from terminal_sim.cli import options as opt
 from terminal_sim.cli.display import conclude
@@ -49,7 +49,8 @@ def run(
     engine: Annotated[Literal["compiled", "mesa"], Option(help="Both give the same results.")] = "compiled",
     interval: opt.Interval = 5,
     seed: Seed = 0,
-    workers: Workers = None,
+    workers: Threads = None,
+    scheduler: opt.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Simulate a study, and write its counts, waits, Level of Service and missed flights."""
@@ -65,7 +66,7 @@ def run(
                 engine=engine,
                 interval_min=interval,
                 seed=seed,
-                workers=workers,
+                workers=workers if scheduler is None else scheduler,
                 progress=progress,
             )
         conclude(result, ts.save(result, out, overwrite=overwrite))
@@ -79,7 +80,8 @@ def validate(
     rewards: opt.Rewards = None,
     replications: opt.Replications = 40,
     seed: Seed = 0,
-    workers: Workers = None,
+    workers: Threads = None,
+    scheduler: opt.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Forecast a period, and score that against its counts and the four-week mean."""
@@ -94,7 +96,7 @@ def validate(
                 rewards=rewards,
                 replications=replications,
                 seed=seed,
-                workers=workers,
+                workers=workers if scheduler is None else scheduler,
                 progress=progress,
             )
         conclude(result, ts.save(result, out, overwrite=overwrite))
@@ -112,7 +114,8 @@ def whatif(
     vary_capacity: Annotated[bool, Option(help="Also try assumed capacities at 20% less and more.")] = True,
     interval: opt.Interval = 5,
     seed: Seed = 0,
-    workers: Workers = None,
+    workers: Threads = None,
+    scheduler: opt.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Compare scenarios with the baseline, with intervals."""
@@ -128,7 +131,7 @@ def whatif(
                 vary_capacity=vary_capacity,
                 interval_min=interval,
                 seed=seed,
-                workers=workers,
+                workers=workers if scheduler is None else scheduler,
                 progress=progress,
             )
         conclude(result, ts.save(result, out, overwrite=overwrite))
@@ -161,7 +164,8 @@ def plan(
     replications: Annotated[int, Option(metavar="N", help="Fresh runs that confirm the plan.")] = 100,
     interval: opt.Interval = 5,
     seed: Seed = 0,
-    workers: Workers = None,
+    workers: Threads = None,
+    scheduler: opt.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Find the fewest lane-hours and desk-hours that meet a waiting target."""
@@ -186,7 +190,7 @@ def plan(
                 replications=replications,
                 interval_min=interval,
                 seed=seed,
-                workers=workers,
+                workers=workers if scheduler is None else scheduler,
                 progress=progress,
             )
         conclude(result, ts.save(result, out, overwrite=overwrite))

@@ -35,11 +35,13 @@ class Surges(NamedTuple):
 CALM = Surges(0.0, np.ones((1, 1)))
 
 
-def draw_passengers(demand: Demand, surges: Surges, seed_key: np.uint64) -> Records:
-    """In order of arrival."""
+def draw_passengers(demand: Demand, surges: Surges, seed_key: np.uint64, flights: slice) -> Records:
+    """Those of some flights, in order of arrival."""
+    demand = demand._replace(flights=demand.flights[flights])
     layers = np.ceil(demand.flights["per_seat"] * _greatest_surges(demand, surges))
     room = np.zeros(int(demand.flights["seats"] @ layers), PASSENGER)
     drawn = room[: _draw(demand, surges, layers, seed_key, room)]
+    drawn["flight"] += int(flights.start)
     return drawn.take(np.argsort(drawn["arrival_s"], kind="stable"))
 
 

@@ -8,7 +8,7 @@ from terminal_sim.behaviour.maxq import KINDS
 from terminal_sim.behaviour.outlook import STOPS_PER_KIND, free_level, queue_level, walk_s
 from terminal_sim.engine.draws import Purpose, normal, subkey
 from terminal_sim.engine.queues import backlog_s
-from terminal_sim.engine.state import NEVER, Status, World
+from terminal_sim.engine.state import NEVER, NOBODY, Status, World
 from terminal_sim.jit import Record, rule
 
 STAGE_NOT_BEGUN = -1
@@ -116,12 +116,11 @@ def _add_stops(world: World, passenger: Record, leg: Record) -> None:
         if not (leg.stop_kinds & ~passenger.kinds_visited) >> kind & 1:
             continue
         end = outlook.scene.options + STOPS_PER_KIND
-        for rank in range(world.stops_by_distance.shape[1]):
-            index = world.stops_by_distance[passenger.place, rank]
-            offered = (
-                world.facilities[index].kind_bit == 1 << kind and world.first_row[passenger.stage, index] >= 0
-            )
-            if offered and outlook.scene.options < end and _is_open_to(world, passenger, index):
+        for rank in range(world.stops_by_distance.shape[2]):
+            index = world.stops_by_distance[passenger.place, kind, rank]
+            if index == NOBODY or outlook.scene.options == end or _is_too_far(world, index, spare_s):
+                break
+            if world.first_row[passenger.stage, index] >= 0 and _is_open_to(world, passenger, index):
                 stop = _add_option(world, passenger, index)
                 stop.onward_s = 0.0
                 stop.latest_s = spare_s - stop.wait_s - stop.stay_s - _to_gate_s(world, stop.place, leg)
@@ -130,6 +129,13 @@ def _add_stops(world: World, passenger: Record, leg: Record) -> None:
                     stop.latest_s = min(stop.latest_s, spare_here_s - away_s)
                 if stop.latest_s <= walk_s(outlook, passenger.place, stop.place):
                     outlook.scene.options -= 1
+
+
+@rule
+def _is_too_far(world: World, index: int, spare_s: float) -> bool:
+    """Even with every link open. If so, those of a later rank are too."""
+    scene = world.outlook.scene
+    return world.outlook.walks_s[0, scene.place, world.facilities[index].front] * scene.pace >= spare_s
 
 
 @rule

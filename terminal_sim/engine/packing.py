@@ -72,6 +72,17 @@ def pack_facilities(layout: Layout) -> Records:
     return records(FACILITY, rows)
 
 
+def pack_stops(layout: Layout) -> np.ndarray:
+    """[place, kind, rank]"""
+    by_kind = [np.array(layout.terminal.of_kind(kind), int) for kind in STOP_KINDS]
+    ranked = np.full((len(layout.walk_s), len(by_kind), max(map(len, by_kind))), NOBODY, np.int32)
+    for kind, stops in enumerate(by_kind):
+        walks_s = layout.walk_s[:, layout.front[stops]]
+        ranks = np.argsort(walks_s, axis=1, kind="stable")
+        ranked[:, kind, : len(stops)] = np.where(np.sort(walks_s) < NEVER, stops[ranks], NOBODY)
+    return ranked
+
+
 def pack_changes(study: Study) -> Records:
     changes = []
     for index, (facility, servers) in enumerate(

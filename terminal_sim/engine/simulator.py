@@ -1,6 +1,6 @@
 """A study and a scenario, ready to be run many times with other rewards and seeds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -8,11 +8,12 @@ from _plumbing.errors import InputError
 from terminal_sim.behaviour.maxq import new_tables
 from terminal_sim.behaviour.outlook import MOST_STOPS, OPTION, REWARD, SCENE, Outlook
 from terminal_sim.behaviour.rewards import RewardTable, actions_of, rows_of
-from terminal_sim.engine import packing
+from terminal_sim.engine import packing, pieces
 from terminal_sim.engine.arrivals import CALM, Surges, draw_passengers
 from terminal_sim.engine.draws import key_of
 from terminal_sim.engine.drivers import play
-from terminal_sim.engine.state import CLOCK, DETOUR, EVENT, NEVER, VISIT, World
+from terminal_sim.engine.state import CLOCK, DETOUR, EVENT, NEVER, PASSENGER, VISIT, World
+from terminal_sim.jit import Records
 from terminal_sim.study.altering import under
 from terminal_sim.study.clock import midnight_s
 from terminal_sim.study.demand import ZoneDemand
@@ -20,7 +21,7 @@ from terminal_sim.study.parts import Behaviour
 from terminal_sim.study.scenario import Scenario
 from terminal_sim.study.study import Study
 
-MAX_PASSENGERS = 20_000_000
+MOST_PASSENGERS, MOST_AT_ONCE = 50_000_000, 3_000_000
 
 type ServiceTimes = Mapping[str, float]
 """By facility id, in place of the terminal file's. The international one keeps its proportion."""
@@ -42,11 +43,7 @@ class Simulator:
         self.flights = study.by_departure
         self._fitted = fitted_demand or {}
         self._demand, routes = packing.pack_demand(study, self.flights, self._fitted)
-        if (expected := self._demand.flights["seats"] @ self._demand.flights["per_seat"]) > MAX_PASSENGERS:
-            raise InputError(
-                f"That is {expected:,.0f} passengers, and one run holds {MAX_PASSENGERS:,}. "
-                "Narrow the period with --from and --to."
-            )
+        self._passengers = _counted(self._demand.flights)
         terminal, layout = study.terminal, study.layout
         self._settings = packing.pack_settings(behaviour or terminal.behaviour)
         self._facilities = packing.pack_facilities(layout)
@@ -61,9 +58,7 @@ class Simulator:
         self._first_row = np.full((len(terminal.stages), len(terminal.facilities)), -1)
         for action, rows in zip(layout.actions(), rows_of(self.actions).values(), strict=True):
             self._first_row[action] = rows.start
-        stops = np.flatnonzero(self._facilities["kind_bit"])
-        ranks = np.argsort(layout.walk_s[:, layout.front[stops]], axis=1, kind="stable")
-        self._stops_by_distance = np.ascontiguousarray(stops[ranks], dtype=np.uint32)
+        self._stops_by_distance = packing.pack_stops(layout)
 
     def run(
         self,
@@ -85,13 +80,38 @@ class Simulator:
         service_s: ServiceTimes | None = None,
     ) -> World:
         """The world before anyone has come. With `real_days`, demand strays as far as the counts did."""
+        if self._passengers > MOST_AT_ONCE:
+            raise _too_many(self._passengers, f"and here a run holds {MOST_AT_ONCE:,}")
+        surges, everyone = self._surges(seed) if real_days else CALM, slice(0, len(self.flights))
+        passengers = draw_passengers(self._demand, surges, key_of(seed), everyone)
+        return pieces.joined(self._empty(rewards, service_s), passengers)
+
+    def in_pieces(
+        self,
+        rewards: RewardTable,
+        seed: int,
+        *,
+        real_days: bool = False,
+        service_s: ServiceTimes | None = None,
+    ) -> Iterator[World]:
+        """The same run as that of `run`, of which only a part is ever in memory."""
+        world, surges = self._empty(rewards, service_s), self._surges(seed) if real_days else CALM
+        for flights, until_s in pieces.batches(self._demand, self.study.end_s):
+            world = pieces.joined(world, draw_passengers(self._demand, surges, key_of(seed), flights))
+            world = play(world, until_s)
+            if until_s < self.study.end_s:
+                piece, world = pieces.split(world)
+                yield piece
+        yield world
+
+    def _empty(self, rewards: RewardTable, service_s: ServiceTimes | None) -> World:
         if rewards.actions != self.actions:
             raise ValueError("the reward table is for another terminal")
-        passengers = draw_passengers(self._demand, self._surges(seed) if real_days else CALM, key_of(seed))
         table = np.zeros(len(rewards.mu), REWARD)
         table["mu"], table["sigma"] = rewards.mu, rewards.sigma
         clock = np.zeros(1, CLOCK)
         clock["now_s"] = clock["changed_s"] = clock["diverted_s"] = -NEVER
+        clock["pending_s"] = NEVER
         facilities = self._facilities.copy()
         for name, usual_s in (service_s or {}).items():
             facility = facilities[self.study.terminal.facility_index[name]]
@@ -101,11 +121,11 @@ class Simulator:
         options = np.zeros(most_options, OPTION)
         return World(
             clock=clock[0],
-            passengers=passengers,
+            passengers=np.empty(0, PASSENGER),
             facilities=facilities,
-            events=np.empty(len(passengers) + 1, EVENT),
-            visits=np.empty(len(passengers) * (self._legs.shape[1] + 3) + 1, VISIT),
-            undecided=np.empty(len(passengers), np.int32),
+            events=np.empty(0, EVENT),
+            visits=np.empty(0, VISIT),
+            undecided=np.empty(0, np.int32),
             outlook=Outlook(np.zeros(1, SCENE)[0], self._settings, options, table, self._walks_s),
             tables=new_tables(most_options),
             flights=self._demand.flights.copy(),
@@ -141,3 +161,23 @@ class Simulator:
                 demand.error.factors(np.random.default_rng(key_of(seed, name, day))) for day in days
             ]
         return Surges(midnight_s(days[0], zone), factors.reshape(len(factors), -1))
+
+
+def _counted(flights: Records) -> float:
+    """How many passengers to expect. Refuses more than a run, or a day of it, can hold."""
+    expected = flights["seats"] * flights["per_seat"]
+    by_day = np.bincount(np.unique(flights["scheduled_s"] // 86_400, return_inverse=True)[1], expected)
+    if by_day.max(initial=0) > MOST_AT_ONCE:
+        raise InputError(
+            f"That is {by_day.max():,.0f} passengers in one day, and the limit is {MOST_AT_ONCE:,}. "
+            "Check the flights' dates and seats, and any growth."
+        )
+    if expected.sum() > MOST_PASSENGERS:
+        raise _too_many(expected.sum(), f"and one run holds {MOST_PASSENGERS:,}")
+    return expected.sum()
+
+
+def _too_many(passengers: float, limit: str) -> InputError:
+    return InputError(
+        f"That is {passengers:,.0f} passengers, {limit}. Narrow the period with --from and --to."
+    )

@@ -147,6 +147,7 @@ CLOCK = _record(
     now_s="f8",
     changed_s="f8",  # when any facility's servers last changed
     diverted_s="f8",  # when a link last closed or opened
+    pending_s="f8",  # in a piece of a run: when the first came who is in a later piece
     layout="i8",
     arrived="i8",  # how many of each list have been dealt with
     changes_made="i8",
@@ -193,4 +194,4 @@ class World(NamedTuple):
     first_row: np.ndarray
     """[stage, facility]: where its rewards start, or -1 if it is no action in that stage."""
     stops_by_distance: np.ndarray
-    """[place, rank]"""
+    """[place, kind, rank]: those that can be reached, then NOBODY."""

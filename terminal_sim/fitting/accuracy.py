@@ -1,6 +1,6 @@
 """Forecasts against counts that they have not seen, beside the planner's own rule."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import pandas as pd
 from terminal_sim.engine.state import World
 from terminal_sim.fitting.catchments import find_catchments
 from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
-from terminal_sim.results.measures import Measures, Meter
+from terminal_sim.results.measures import Measures, Meter, measured
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.counts import Counts, Measure
 from terminal_sim.study.study import Study
@@ -22,7 +22,8 @@ RULE_MUST_COVER = 0.9
 """Of the counts. Where it says nothing about more of them, it is not scored."""
 SCORE_COLUMNS = ["area", "measure", "is_total", "wape", "four_week_wape", "bias", "coverage", "width"]
 
-type Reading = dict[Counts, np.ndarray]
+type Reading = list[np.ndarray]
+"""One run's counterpart of each of the observed counts."""
 
 
 class Forecast(NamedTuple):
@@ -61,30 +62,32 @@ class Sensors:
     """Takes a run's counts where and when the observed ones were taken."""
 
     def __init__(self, study: Study, observed: Sequence[Counts]) -> None:
-        self._meters = {counts: Meter(study, counts.grid) for counts in observed}
-        self._rows = {
-            counts: [study.terminal.area_index[area] for area in counts.areas] for counts in observed
-        }
+        self._meters = [Meter(study, counts.grid) for counts in observed]
+        index = study.terminal.area_index
+        self._wanted = [(counts.measure, [index[area] for area in counts.areas]) for counts in observed]
 
-    def read(self, world: World, as_counted: Callable[[Measures], Measures] = lambda same: same) -> Reading:
-        return {
-            counts: as_counted(meter.measure(world)).of(counts.measure)[self._rows[counts]]
-            for counts, meter in self._meters.items()
-        }
+    def read(
+        self, pieces: Iterable[World], as_counted: Callable[[Measures], Measures] = lambda same: same
+    ) -> Reading:
+        pairs = zip(measured(self._meters, pieces), self._wanted, strict=True)
+        return [as_counted(measures).of(measure)[rows] for measures, (measure, rows) in pairs]
 
 
 def forecasts(
-    study: Study, expected_days: Sequence[Reading], real_days: Sequence[Reading] = ()
+    study: Study,
+    observed: Sequence[Counts],
+    expected_days: Sequence[Reading],
+    real_days: Sequence[Reading] = (),
 ) -> list[Forecast]:
     """The zones' totals, then each area. One without any traffic has no relative error, and is left out."""
-    observed = list(expected_days[0])
     rules = {counts: four_week_mean(counts) for counts in observed}
 
     def forecast(name: str, counts: Counts, areas: Sequence[str], is_total: bool) -> Forecast:
         rows = [counts.areas.index(area) for area in areas]
         counted, rule = counts.known[rows].sum(axis=0), rules[counts][rows].sum(axis=0)
-        mean = np.mean([day[counts][rows].sum(axis=0) for day in expected_days], axis=0)
-        spread = np.array([day[counts][rows].sum(axis=0) for day in real_days])
+        index = observed.index(counts)
+        mean = np.mean([day[index][rows].sum(axis=0) for day in expected_days], axis=0)
+        spread = np.array([day[index][rows].sum(axis=0) for day in real_days])
         interval = interval_90(spread) if len(spread) >= ENOUGH_FOR_90 else None
         return Forecast(name, counts.measure, is_total, counts.grid, counted, mean, interval, rule)
 

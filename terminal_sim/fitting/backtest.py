@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from _plumbing.workers import Progress, quiet, repeat
+from _plumbing.workers import Progress, Workers, quiet, repeat
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.fitting import accuracy
 from terminal_sim.fitting.before_search import fit_demands
@@ -53,7 +53,7 @@ def backtest(
     demand: dict[str, ZoneDemand],
     central: Candidate,
     seed: int,
-    workers: int | None,
+    workers: Workers,
     progress: Progress,
 ) -> list[accuracy.Forecast]:
     """With the usual opening hours, since a forecast cannot know those of the day."""
@@ -64,10 +64,10 @@ def backtest(
         return []
     simulator, sensors = Simulator(tested, fitted_demand=demand), accuracy.Sensors(tested, weeks.later)
     days = repeat(
-        lambda number: sensors.read(central.run(simulator, seed + number)),
-        accuracy.EXPECTED_DAYS,
+        lambda number: sensors.read(central.in_pieces(simulator, seed + number)),
+        range(accuracy.EXPECTED_DAYS),
         workers,
         "Testing on the last weeks",
         progress,
     )
-    return accuracy.forecasts(tested, days)
+    return accuracy.forecasts(tested, weeks.later, days)

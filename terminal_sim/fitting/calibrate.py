@@ -10,8 +10,8 @@ import pandas as pd
 
 import calibration
 from _plumbing.errors import InputError, choices, require_range
-from _plumbing.workers import Progress, quiet, require_seed_and_workers
-from _plumbing.writing import PathLike
+from _plumbing.workers import Progress, Workers, quiet, require_seed_and_workers
+from _plumbing.writing import PathLike, reserved
 from calibration.log import Log
 from calibration.methods import SEARCHERS
 from calibration.search import search
@@ -45,7 +45,8 @@ def calibrate(
     seed: int = 0,
     log_folder: PathLike | None = None,
     overwrite: bool = False,
-    workers: int | None = None,
+    workers: Workers = None,
+    device: str = "cpu",
     progress: Progress = quiet,
     watch: Callable[[int, float], None] = lambda simulations, delta_q: None,
 ) -> Calibration:
@@ -63,7 +64,8 @@ def calibrate(
         log_folder: Keeps each round on disk. The same call then continues a search that was stopped, and
             a larger budget extends one that finished. The fit is that of an undisturbed search.
         overwrite: Discard a log that was begun with other inputs, instead of refusing it.
-        workers: Threads; by default one for each core. The result does not depend on it.
+        workers: Threads, by default one a core; or a Dask scheduler's address. No result depends on it.
+        device: `cpu` or `cuda`, for training and sampling the diffusion model.
         progress: Told the task, how much of it is done, and its size.
         watch: Told each row of the `history` but the last, as soon as it is known.
 
@@ -78,21 +80,22 @@ def calibrate(
     observed = (observed,) if isinstance(observed, Counts) else tuple(observed)
     if not observed:
         raise InputError("There are no counts to fit. Pass --observed.")
-    return calibrate_with(
-        SEARCHERS[method],
-        study,
-        observed,
-        budget=budget,
-        method=method,
-        days=days,
-        demand=demand,
-        seed=seed,
-        log_folder=log_folder,
-        overwrite=overwrite,
-        workers=workers,
-        progress=progress,
-        watch=watch,
-    )
+    with reserved(log_folder):
+        return calibrate_with(
+            SEARCHERS[method].on(device),
+            study,
+            observed,
+            budget=budget,
+            method=method,
+            days=days,
+            demand=demand,
+            seed=seed,
+            log_folder=log_folder,
+            overwrite=overwrite,
+            workers=workers,
+            progress=progress,
+            watch=watch,
+        )
 
 
 def calibrate_with(
@@ -108,7 +111,7 @@ def calibrate_with(
     seed: int = 0,
     log_folder: PathLike | None = None,
     overwrite: bool = False,
-    workers: int | None = None,
+    workers: Workers = None,
     progress: Progress = quiet,
     watch: Callable[[int, float], None] = lambda simulations, delta_q: None,
 ) -> Calibration:

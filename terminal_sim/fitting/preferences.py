@@ -1,6 +1,6 @@
 """Whose preferences a run uses: a fit's, a file's, the paper's, or the prior's."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -41,9 +41,12 @@ class Preferences:
     def simulator(self, study: Study) -> Simulator:
         return Simulator(study, None, self.behaviour, self.demand)
 
-    def real_day(self, simulator: Simulator, number: int, seed: int) -> World:
-        """With the ensemble's next member, and demand that strays as far as the counts did."""
-        return self.ensemble[number % len(self.ensemble)].run(simulator, seed, real_days=True)
+    def real_day(self, simulator: Simulator, number: int, seed: int) -> Iterator[World]:
+        """In pieces, with the ensemble's next member, and demand that strays as far as the counts did."""
+        return self.member(number).in_pieces(simulator, seed, real_days=True)
+
+    def member(self, number: int) -> Candidate:
+        return self.ensemble[number % len(self.ensemble)]
 
     def as_counted(self, measures: Measures, seed: int) -> Measures:
         """With those whom no flight explains in the throughput. They come in bursts."""

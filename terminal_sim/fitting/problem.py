@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from _plumbing.workers import in_parallel
+from _plumbing.workers import Workers, in_parallel, side_by_side
 from calibration import Problem
 from terminal_sim.fitting.sample import Day
 from terminal_sim.fitting.unknowns import Unknowns
@@ -19,7 +19,7 @@ HELD_OUT = (0.6, 0.8)
 
 
 def terminal_problem(
-    days: Sequence[Day], unknowns: Unknowns, reads: np.ndarray, workers: int | None, *, hold_out: bool
+    days: Sequence[Day], unknowns: Unknowns, reads: np.ndarray, workers: Workers, *, hold_out: bool
 ) -> Problem:
     """Outputs are the days' sheets, flattened and joined."""
     parts = [sheet.counts for day in days for sheet in day.sheets]
@@ -52,6 +52,7 @@ def terminal_problem(
         observed=observed,
         transform=np.sqrt,
         summarise=lambda residuals: (smoothing @ residuals.T).T,
+        batch_size=8 * side_by_side(workers),
         importance=unknowns.importance(reads),
         held_out=np.concatenate(held_out) if hold_out else None,
     )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from _plumbing.workers import in_parallel
+from _plumbing.workers import Workers, in_parallel
 from terminal_sim.behaviour.rewards import QUEUE_LEVELS, Actions, rows_of
 from terminal_sim.fitting.sample import Day
 from terminal_sim.fitting.unknowns import Candidate
@@ -36,7 +36,7 @@ class Survey(NamedTuple):
 
 
 def survey(
-    sample: Sequence[Day], candidates: Sequence[Candidate], rng: np.random.Generator, workers: int | None
+    sample: Sequence[Day], candidates: Sequence[Candidate], rng: np.random.Generator, workers: Workers
 ) -> Survey:
     """Run each candidate once."""
 

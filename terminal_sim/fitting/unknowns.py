@@ -1,5 +1,6 @@
 """What a search varies: the reward table, then the log of a factor for each unknown service time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,6 +27,9 @@ class Candidate(NamedTuple):
 
     def run(self, simulator: Simulator, seed: int, *, real_days: bool = False) -> World:
         return simulator.run(self.rewards, seed, real_days=real_days, service_s=self.service_s)
+
+    def in_pieces(self, simulator: Simulator, seed: int, *, real_days: bool = False) -> Iterator[World]:
+        return simulator.in_pieces(self.rewards, seed, real_days=real_days, service_s=self.service_s)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from _plumbing.workers import Progress, in_parallel, quiet, require_seed_and_workers
+from _plumbing.workers import Progress, Workers, in_parallel, quiet, require_seed_and_workers
 from terminal_sim.engine.draws import key_of
 from terminal_sim.fitting.calibrate import Calibration, calibrate
 from terminal_sim.fitting.fit import Fit
@@ -52,9 +52,7 @@ class Demo:
         return float(np.exp(np.log(self.errors["ratio"]).mean()))
 
 
-def demo(
-    *, budget: int = 2000, seed: int = 0, workers: int | None = None, progress: Progress = quiet
-) -> Demo:
+def demo(*, budget: int = 2000, seed: int = 0, workers: Workers = None, progress: Progress = quiet) -> Demo:
     """Make counts from the paper's R*, learn preferences from them alone, and predict two closures."""
     require_seed_and_workers(seed, workers)
     study = load_study("shuangliu")
@@ -118,7 +116,7 @@ def demo(
     return result
 
 
-def _behaviour(runs: Run, seed: int, workers: int | None) -> pd.Series:
+def _behaviour(runs: Run, seed: int, workers: Workers) -> pd.Series:
     simulator = runs.preferences.simulator(runs.study)
 
     def one(number: int) -> dict[tuple[str, str], float]:

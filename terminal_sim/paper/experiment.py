@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from _plumbing.errors import InputError, require_range
-from _plumbing.workers import Progress, in_parallel, quiet, require_seed_and_workers
-from _plumbing.writing import PathLike, write
+from _plumbing.workers import Progress, Workers, in_parallel, quiet, require_seed_and_workers
+from _plumbing.writing import PathLike, reserved, write
+from calibration.diffusion import require_device
 from calibration.methods import SEARCHERS
 from terminal_sim import files
 from terminal_sim.behaviour.paper_rewards import paper_rewards
@@ -47,7 +48,8 @@ def reproduce_paper(
     seed: int = 0,
     log_folder: PathLike | None = None,
     overwrite: bool = False,
-    workers: int | None = None,
+    workers: Workers = None,
+    device: str = "cpu",
     progress: Progress = quiet,
 ) -> Experiment:
     """Fit M1 to M4 and the default to counts made from R* in the baseline, and score them in all scenarios.
@@ -60,7 +62,8 @@ def reproduce_paper(
         log_folder: Keeps searches and scores on disk. The same call then continues an experiment that was
             stopped, and a larger budget or more seeds extend one that finished.
         overwrite: Discard a log that was begun with other inputs, instead of refusing it.
-        workers: Threads; by default one for each core. The result does not depend on it.
+        workers: Threads, by default one a core; or a Dask scheduler's address. No result depends on it.
+        device: `cpu` or `cuda`, for training and sampling the diffusion models.
         progress: Told the task, how much of it is done, and its size.
     """
     usual_budget, usual_seeds, runs = QUICK if quick else FULL
@@ -68,22 +71,26 @@ def reproduce_paper(
     require_range("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
     require_range("--seeds", seeds, 2, 1000)
     require_seed_and_workers(seed, workers)
-    study, folder = load_study("shuangliu"), Path(log_folder) if log_folder else None
-    inputs = identity(study) | {"--seed": str(seed)}
-    if folder:
-        _begin(folder, inputs, [budget, seeds, runs], overwrite)
-
-    truth, scores = paper_rewards(actions_of(study.layout)), {}
+    require_device(device)
+    study = load_study("shuangliu")
+    inputs, truth, scores = (
+        identity(study) | {"--seed": str(seed)},
+        paper_rewards(actions_of(study.layout)),
+        {},
+    )
     referees = [Referee(study, truth, int(key_of(seed, number)), workers, runs) for number in range(seeds)]
-    for done, (number, model) in enumerate(product(range(seeds), MODELS)):
-        progress("Fitting and scoring the models", done, seeds * len(MODELS))
-        own_folder = folder / f"seed-{number}-{model}" if folder else None
-        trial = _Trial(referees[number], model, budget, int(key_of(seed, number, "search")) >> 1, own_folder)
-        scores[number, model] = files.remembered(
-            own_folder / "scores.json" if own_folder else None,
-            inputs | {"format": FORMAT, "runs": runs, "budget": budget if model in SEARCHES else None},
-            trial.scores,
-        )
+    with reserved(log_folder) as folder:
+        if folder:
+            _begin(folder, inputs, [budget, seeds, runs], overwrite)
+        for done, (number, model) in enumerate(product(range(seeds), MODELS)):
+            progress("Fitting and scoring the models", done, seeds * len(MODELS))
+            own_folder = folder / f"seed-{number}-{model}" if folder else None
+            own_seed = int(key_of(seed, number, "search")) >> 1
+            scores[number, model] = files.remembered(
+                own_folder / "scores.json" if own_folder else None,
+                inputs | {"format": FORMAT, "runs": runs, "budget": budget if model in SEARCHES else None},
+                _Trial(referees[number], model, budget, own_seed, own_folder, device).scores,
+            )
     progress("Fitting and scoring the models", len(scores), len(scores))
     return _gathered(
         study, referees[0], scores, {"budget": budget, "seeds": seeds, "seed": seed, "runs": runs}
@@ -99,6 +106,7 @@ class _Trial:
     budget: int
     seed: int
     folder: Path | None
+    device: str
 
     @property
     def study(self) -> Study:
@@ -117,7 +125,7 @@ class _Trial:
             baseline = referee.simulator("baseline")
             return learn_from_trajectories(baseline, referee.truth, referee.counting_seed, self.seed)
         return calibrate_with(
-            SEARCHES[self.model],
+            SEARCHES[self.model].on(self.device),
             self.study,
             (referee.counts(referee.observe()),),
             budget=self.budget,

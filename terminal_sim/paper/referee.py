@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from _plumbing.workers import in_parallel
+from _plumbing.workers import Workers, in_parallel
 from terminal_sim.behaviour.prior import prior_mean
 from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.engine.draws import key_of
@@ -42,7 +42,7 @@ class Referee:
     """Every table is scored on the same seeds, which are not the one behind the counts."""
 
     def __init__(
-        self, study: Study, truth: RewardTable, seed: int, workers: int | None, runs: int = SCORING_RUNS
+        self, study: Study, truth: RewardTable, seed: int, workers: Workers, runs: int = SCORING_RUNS
     ) -> None:
         self.study, self.truth, self.workers = study, truth, workers
         self.meter = Meter(study, study.grid(INTERVAL_MIN))
@@ -62,10 +62,11 @@ class Referee:
 
     def run(self, table: RewardTable, scenario: str, behaviour: Behaviour | None = None) -> Runs:
         simulator = self.simulator(scenario, behaviour)
+        meter = self.meter
 
         def one(seed: int) -> tuple[np.ndarray, list[float]]:
             world = simulator.run(table, seed)
-            return self.meter.measure(world).occupancy, list(shares(self.study.terminal, world).values())
+            return meter.measure(world).occupancy, list(shares(simulator.study.terminal, world).values())
 
         occupancy, behaviours = zip(*in_parallel(one, self.seeds, self.workers), strict=True)
         return Runs(np.array(occupancy), np.mean(behaviours, axis=0))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from _plumbing.errors import InputError, choices, require_range
-from _plumbing.workers import Progress, quiet, require_seed_and_workers
+from _plumbing.workers import Progress, Workers, quiet, require_seed_and_workers
 from _plumbing.writing import PathLike
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import preferences_for
@@ -76,7 +76,7 @@ def plan(
     replications: int = 100,
     interval_min: float = 5,
     seed: int = 0,
-    workers: int | None = None,
+    workers: Workers = None,
     progress: Progress = quiet,
 ) -> Plan:
     """Choose how many desks and lanes to open in each quarter of an hour.

@@ -1,6 +1,6 @@
 """One scenario, replicated."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from _plumbing.errors import InputError, require_range
-from _plumbing.workers import Progress, quiet, repeat, require_seed_and_workers
+from _plumbing.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
 from _plumbing.writing import PathLike
 from terminal_sim.behaviour import reward_file
 from terminal_sim.engine.draws import key_of
@@ -17,7 +17,7 @@ from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import Preferences, preferences_for
 from terminal_sim.results import tables
 from terminal_sim.results.intervals import ENOUGH_FOR_90
-from terminal_sim.results.measures import Measures, Meter
+from terminal_sim.results.measures import Measures, Meter, measured
 from terminal_sim.results.replication import Gauges, Replication
 from terminal_sim.results.visits import visit_table
 from terminal_sim.study.altering import under, with_room_for
@@ -122,7 +122,7 @@ def run(
     engine: Literal["compiled", "mesa"] = "compiled",
     interval_min: float = 5,
     seed: int = 0,
-    workers: int | None = None,
+    workers: Workers = None,
     progress: Progress = quiet,
 ) -> Run:
     """Simulate a study's period with one reward table, and the demand that is expected.
@@ -137,7 +137,7 @@ def run(
         engine: The two drivers give identical results.
         interval_min: Of the tables.
         seed: Decides every draw.
-        workers: Threads; by default one for each core. The result does not depend on it.
+        workers: Threads, by default one a core; or a Dask scheduler's address. No result depends on it.
         progress: Told the task, how much of it is done, and its size.
     """
     require_seed_and_workers(seed, workers)
@@ -148,31 +148,41 @@ def run(
     grid, preferences = grid_for(changed, interval_min, replications), preferences_for(changed, fit, rewards)
     simulator, gauges = preferences.simulator(changed), Gauges(changed, grid)
 
-    def simulate(number: int) -> World:
+    def simulate(number: int) -> Iterable[World]:
         if engine == "compiled":
-            return preferences.central.run(simulator, replication_seed(seed, number))
+            return preferences.central.in_pieces(simulator, replication_seed(seed, number))
         from terminal_sim.model import TerminalModel  # Mesa takes a while to import
 
         model = TerminalModel(changed, fit=fit, rewards=rewards, rng=replication_seed(seed, number))
         model.run_model()
-        return model._world
+        return [model._world]
 
     done = repeat(
-        lambda n: gauges.read(simulate(n)), replications, workers, f"Simulating {chosen.name}", progress
+        lambda n: gauges.read(simulate(n)),
+        range(replications),
+        workers,
+        f"Simulating {chosen.name}",
+        progress,
     )
     real_days = [one.measures for one in done]
     if preferences.source == "fit" and replications >= ENOUGH_FOR_90:
         meter = Meter(changed, grid)
         real_days = repeat(
-            lambda n: meter.measure(preferences.real_day(simulator, n, replication_seed(seed, n))),
-            replications,
+            lambda n: measured([meter], preferences.real_day(simulator, n, replication_seed(seed, n)))[0],
+            range(replications),
             workers,
             "Simulating real days, for the intervals",
             progress,
         )
     settings = {"seed": seed, "replications": replications, "interval_min": interval_min, "engine": engine}
     return Run(
-        changed, chosen, preferences, done, real_days, settings, lambda: visit_table(simulator, simulate(0))
+        changed,
+        chosen,
+        preferences,
+        done,
+        real_days,
+        settings,
+        lambda: visit_table(simulator, preferences.central.run(simulator, seed)),
     )
 
 
@@ -184,7 +194,7 @@ def run_real_days(
     replications: int,
     interval_min: float,
     seed: int,
-    workers: int | None,
+    workers: Workers,
     task: str,
     progress: Progress,
 ) -> Run:
@@ -194,10 +204,10 @@ def run_real_days(
         preferences.simulator(study),
     )
 
-    def simulate(number: int) -> World:
+    def simulate(number: int) -> Iterable[World]:
         return preferences.real_day(simulator, number, replication_seed(seed, number))
 
-    done = repeat(lambda number: gauges.read(simulate(number)), replications, workers, task, progress)
+    done = repeat(lambda number: gauges.read(simulate(number)), range(replications), workers, task, progress)
     settings = {
         "seed": seed,
         "replications": replications,
@@ -206,7 +216,13 @@ def run_real_days(
     }
     real_days = [one.measures for one in done]
     return Run(
-        study, scenario, preferences, done, real_days, settings, lambda: visit_table(simulator, simulate(0))
+        study,
+        scenario,
+        preferences,
+        done,
+        real_days,
+        settings,
+        lambda: visit_table(simulator, preferences.member(0).run(simulator, seed, real_days=True)),
     )
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from _plumbing.workers import Progress, repeat
+from _plumbing.workers import Progress, Workers, repeat
 from terminal_sim.planning.run import Run, replication_seed
-from terminal_sim.results.visits import totals
+from terminal_sim.results.totals import totals
 from terminal_sim.study.hours import Retiming
 from terminal_sim.study.parts import Facility
 
@@ -22,9 +22,10 @@ def assumed_facilities(run: Run) -> list[Facility]:
     return [one for one in listed if not terminal.is_measured(one) and one.id not in fitted]
 
 
-def sensitivity(run: Run, workers: int | None, progress: Progress) -> pd.DataFrame:
+def sensitivity(run: Run, workers: Workers, progress: Progress) -> pd.DataFrame:
     """A row for each `capacity`, with the mean waits and missed flights on the first of a run's real days."""
     assumed, count = assumed_facilities(run), min(len(run.replications), MOST_REPLICATIONS)
+    preferences, first_seed = run.preferences, run.settings["seed"]
     stages = [stage.id for stage in run.study.terminal.stages if stage.process in {f.kind for f in assumed}]
     columns = [
         f"{stage}_{figure}" for stage in stages for figure in ("wait_min", "p95_wait_min", "within_target")
@@ -34,16 +35,14 @@ def sensitivity(run: Run, workers: int | None, progress: Progress) -> pd.DataFra
         if capacity == 1:
             return pd.DataFrame([one.totals for one in run.replications[:count]]).mean()
         retimings = (Retiming(facility.id, -np.inf, np.inf, 0, 1 / capacity) for facility in assumed)
-        simulator = run.preferences.simulator(
-            replace(run.study, retimings=(*run.study.retimings, *retimings))
-        )
+        simulator = preferences.simulator(replace(run.study, retimings=(*run.study.retimings, *retimings)))
 
         def one(number: int) -> dict[str, float]:
-            seed = replication_seed(run.settings["seed"], number)
-            return totals(run.study.terminal, run.preferences.real_day(simulator, number, seed))
+            seed = replication_seed(first_seed, number)
+            return totals(simulator.study.terminal, preferences.real_day(simulator, number, seed))
 
         task = f"Simulating {run.scenario.name} at {capacity:.0%} of the assumed capacity"
-        return pd.DataFrame(repeat(one, count, workers, task, progress)).mean()
+        return pd.DataFrame(repeat(one, range(count), workers, task, progress)).mean()
 
     rows = [{"capacity": capacity, **figures(capacity)} for capacity in CAPACITIES if assumed]
     return pd.DataFrame(rows, columns=["capacity", *columns, "missed"])

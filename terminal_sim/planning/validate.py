@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from _plumbing.errors import InputError
-from _plumbing.workers import Progress, quiet, repeat, require_seed_and_workers
+from _plumbing.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
 from _plumbing.writing import PathLike
 from terminal_sim.fitting import accuracy
 from terminal_sim.fitting.fit import Fit
@@ -57,7 +57,7 @@ def validate(
     rewards: PathLike | None = None,
     replications: int = 40,
     seed: int = 0,
-    workers: int | None = None,
+    workers: Workers = None,
     progress: Progress = quiet,
 ) -> Validation:
     """Forecast the study's period, and score that against its counts.
@@ -77,7 +77,7 @@ def validate(
     simulator, sensors = preferences.simulator(counted), accuracy.Sensors(counted, observed)
 
     def expected_day(number: int) -> accuracy.Reading:
-        return sensors.read(preferences.central.run(simulator, replication_seed(seed, number)))
+        return sensors.read(preferences.central.in_pieces(simulator, replication_seed(seed, number)))
 
     def real_day(number: int) -> accuracy.Reading:
         own = replication_seed(seed, number)
@@ -87,14 +87,15 @@ def validate(
 
     found = accuracy.forecasts(
         counted,
+        observed,
         repeat(
             expected_day,
-            min(replications, accuracy.EXPECTED_DAYS),
+            range(min(replications, accuracy.EXPECTED_DAYS)),
             workers,
             "Forecasting the counts",
             progress,
         ),
-        repeat(real_day, replications, workers, "Simulating real days, for the intervals", progress),
+        repeat(real_day, range(replications), workers, "Simulating real days, for the intervals", progress),
     )
     notices = [*study.notices, *(notice for one in observed for notice in one.notices), *preferences.notices]
     if (

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from _plumbing.errors import InputError
-from _plumbing.workers import Progress, quiet, require_seed_and_workers
+from _plumbing.workers import Progress, Workers, quiet, require_seed_and_workers
 from _plumbing.writing import PathLike
 from terminal_sim.fitting.fit import Fit, load_fit
 from terminal_sim.fitting.preferences import preferences_for
@@ -66,7 +66,7 @@ def whatif(
     vary_capacity: bool = True,
     interval_min: float = 5,
     seed: int = 0,
-    workers: int | None = None,
+    workers: Workers = None,
     progress: Progress = quiet,
 ) -> WhatIf:
     """Predict what each scenario changes.

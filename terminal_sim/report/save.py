@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from _plumbing.writing import PathLike, claimed, write_all
+from _plumbing.writing import Content, PathLike, claimed, write_all
 from terminal_sim.behaviour import reward_file
 from terminal_sim.fitting.fit import fit_files
 from terminal_sim.fitting.outcome import Calibration
@@ -15,12 +15,12 @@ from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.findings import Result, findings
-from terminal_sim.report.spreadsheets import csv, workbook
+from terminal_sim.report.spreadsheets import csv_parts, workbook
 from terminal_sim.report.summary import summary
 from terminal_sim.study.check import Checked
 from terminal_sim.study.counts import MEASURES, long_table
 
-type Files = Iterator[tuple[str, str | bytes]]
+type Files = Iterator[tuple[str, Content]]
 type Tables = Mapping[str, pd.DataFrame]
 
 
@@ -43,7 +43,7 @@ def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
 
 
 def _files(result: Result) -> Files:
-    yield from ((f"{name}.csv", csv(table)) for name, table in _tables(result).items())
+    yield from ((f"{name}.csv", csv_parts(table)) for name, table in _tables(result).items())
     match result:
         case Checked():
             from terminal_sim.report.floor_plan import floor_plan

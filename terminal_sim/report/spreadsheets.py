@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -11,10 +11,17 @@ import pandas as pd
 
 MOST_CELLS = 250_000
 """On one sheet. A larger table would take minutes to write, and is in its CSV file anyway."""
+ROWS_AT_ONCE = 50_000
 TIME_COLUMNS = ("time", "start", "end", "std")
 
 
-def csv(table: pd.DataFrame) -> str:
+def csv_parts(table: pd.DataFrame) -> Iterator[str]:
+    """The text of a long table is far larger than the table, so it is made a part at a time."""
+    for first in range(0, max(1, len(table)), ROWS_AT_ONCE):
+        yield csv(table.iloc[first : first + ROWS_AT_ONCE], header=not first)
+
+
+def csv(table: pd.DataFrame, *, header: bool = True) -> str:
     """A spreadsheet would run text that starts like a formula. Our readers take the apostrophe off."""
     columns = {}
     for name, column in table.items():
@@ -28,7 +35,7 @@ def csv(table: pd.DataFrame) -> str:
         codes, values = pd.factorize(distinct, use_na_sentinel=False)
         texts = [one.isoformat() if isinstance(one, datetime) else _inert(one) for one in values]
         columns[_inert(name)] = pd.Series(pd.Index(texts, object)[codes], table.index)
-    return pd.DataFrame(columns).to_csv(index=False, float_format="%.7g", lineterminator="\n")
+    return pd.DataFrame(columns).to_csv(index=False, header=header, float_format="%.7g", lineterminator="\n")
 
 
 def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:

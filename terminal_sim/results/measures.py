@@ -1,6 +1,6 @@
 """The measures by area and interval: occupancy, throughput and wait."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from terminal_sim.engine.state import World
 from terminal_sim.jit import Records
 from terminal_sim.results.floor import floor_of
-from terminal_sim.results.tally import CELL, Sheet, tally
+from terminal_sim.results.tally import CELL, sheet_of, tally
 from terminal_sim.results.waits import visits_of
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.counts import Measure, long_table
@@ -70,21 +70,36 @@ class Meter:
 
     def measure(self, world: World, visits: Records | None = None) -> Measures:
         """Of a run that has reached the grid's last interval. Visits that ended before it may be left out."""
-        visits = visits_of(world) if visits is None else visits
-        grid = self.grid
-        cells = np.zeros((len(self._areas), 1 + grid.size), CELL)
-        sheet = Sheet(
-            cells, float(grid.start_s), float(grid.step_s), float(min(grid.end_s, world.clock["now_s"]))
-        )
-        tally(self._floor, visits, np.full(len(world.passengers), -1), sheet)
+        cells = self.blank()
+        self.add(cells, world, visits)
+        return self.read(cells)
+
+    def blank(self) -> Records:
+        return np.zeros((len(self._areas), 1 + self.grid.size), CELL)
+
+    def add(self, cells: Records, world: World, visits: Records | None = None) -> None:
+        """Count a piece of a run in."""
+        visits, outside = visits_of(world) if visits is None else visits, np.full(len(world.passengers), -1)
+        tally(self._floor, visits, outside, sheet_of(cells, self.grid, world))
+
+    def read(self, cells: Records) -> Measures:
         present = cells["net_entries"].cumsum(axis=1)[:, :-1] + cells["net_presence"][:, 1:]
         cells = cells[:, 1:]
         waiters = self._includes @ cells["waiters"]
         return Measures(
-            grid,
+            self.grid,
             self._areas,
             occupancy=np.where(present > 1e-9, present, 0) + self.background[:, None],
             throughput=np.where(self._has_facility[:, None], cells["served"], cells["exits"]).astype(float),
             waiters=waiters,
             wait=self._includes @ cells["waited_s"] / 60 / np.maximum(1, waiters),
         )
+
+
+def measured(meters: Sequence[Meter], pieces: Iterable[World]) -> list[Measures]:
+    """One run, by each meter."""
+    pairs = [(meter, meter.blank()) for meter in meters]
+    for piece in pieces:
+        for meter, cells in pairs:
+            meter.add(cells, piece)
+    return [meter.read(cells) for meter, cells in pairs]

@@ -23,6 +23,8 @@ def missed_flights(terminal: Terminal, world: World) -> Counter[tuple[int, str]]
     """
     passengers, visits = world.passengers, visits_of(world)
     has_missed = (passengers["status"] == Status.MISSED) & world.flights["in_period"][passengers["flight"]]
+    if not has_missed.any():
+        return Counter()
     who, visits = np.flatnonzero(has_missed), visits[has_missed[visits["passenger"]]]
     rows = np.searchsorted(who, visits["passenger"])
 

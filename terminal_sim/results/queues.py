@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.engine.state import NEVER, World
-from terminal_sim.results.waits import Waits, visits_of
+from terminal_sim.engine.state import World
+from terminal_sim.results.queue_tally import Sum, tally_queues
+from terminal_sim.results.tally import sheet_of
+from terminal_sim.results.waits import WaitCounts, Waits, visits_of
 from terminal_sim.study.capacity import capacities, over_intervals
-from terminal_sim.study.clock import Grid
 from terminal_sim.study.study import Study
 
 
@@ -30,94 +31,110 @@ class Queues(NamedTuple):
 
 
 class QueueMeter:
-    """Measures runs of one study on one grid."""
+    """Measures runs of one study by the hour."""
 
-    def __init__(self, study: Study, grid: Grid) -> None:
+    def __init__(self, study: Study) -> None:
         standards = [study.terminal.standard(facility.kind) for facility in study.terminal.facilities]
-        self.grid = grid
-        self._target_s = np.array([60 * standard.target_min for standard in standards])
+        self.grid = study.grid(60)
+        self.servers = np.array([over_intervals(steps, self.grid)[0] for steps in capacities(study)])
+        self._targets_s = np.array([60.0 * standard.target_min for standard in standards])
         self._target_share = np.array([[standard.target_share] for standard in standards])
-        self._servers = np.array([over_intervals(steps, grid)[0] for steps in capacities(study)])
 
-    def measure(self, world: World, waits: Waits) -> Queues:
-        visits, now_s = visits_of(world), world.clock["now_s"]
-        cells, wait_s = self._cells(waits.facility, waits.since_s), waits.wait_s
-        passengers = self._sums(cells)
+    def blank(self) -> np.ndarray:
+        return np.zeros((len(self.servers), 1 + self.grid.size, len(Sum)))
 
-        queue_left_s = np.minimum(np.minimum(visits["started_s"], visits["left_s"]), now_s)
-        queued = np.flatnonzero(visits["joined_s"] < queue_left_s)
-        in_queue = (visits["facility"][queued], visits["joined_s"][queued], queue_left_s[queued])
-        busy = self._mean_number(
-            visits["facility"], visits["started_s"], np.minimum(visits["served_s"], now_s)
-        )
-        done = np.flatnonzero((visits["served_s"] < NEVER) & (visits["left_s"] < NEVER))
-        stays = self._cells(visits["facility"][done], visits["started_s"][done])
-        stay_s = self._sums(stays, visits["left_s"][done] - visits["started_s"][done])
-        p95_s, max_s = self._quantiles(cells, wait_s, passengers, (0.95, 1))
-        return Queues(
-            passengers=passengers,
-            mean_wait_min=ratio(self._sums(cells, wait_s), passengers) / 60,
-            p95_wait_min=p95_s / 60,
-            max_wait_min=max_s / 60,
-            within_target=self.within_target(waits),
-            mean_queue=self._mean_number(*in_queue),
-            max_queue=self._most(*in_queue),
-            utilisation=np.minimum(1, ratio(busy, self._servers)),  # a closing server finishes its passenger
-            server_hours=self._servers * self.grid.step_s / 3600,
-            stay_min=ratio(stay_s, self._sums(stays)) / 60,
-        )
+    def add(self, cells: np.ndarray, world: World) -> None:
+        tally_queues(visits_of(world), self._targets_s, sheet_of(cells, self.grid, world))
 
-    def within_target(self, waits: Waits) -> np.ndarray:
-        cells = self._cells(waits.facility, waits.since_s)
-        return ratio(self._sums(cells, waits.wait_s <= self._target_s[waits.facility]), self._sums(cells))
+    def misses_in(self, world: World) -> np.ndarray:
+        self.add(cells := self.blank(), world)
+        return self.misses_target(cells)
 
-    def misses_target(self, within_target: np.ndarray) -> np.ndarray:
-        return within_target < self._target_share - 1e-9
+    def misses_target(self, cells: np.ndarray) -> np.ndarray:
+        """[facility, hour]"""
+        return ratio(cells[:, 1:, Sum.WITHIN_TARGET], cells[:, 1:, Sum.WAITERS]) < self._target_share - 1e-9
 
-    def _cells(self, facility: np.ndarray, moments_s: np.ndarray) -> np.ndarray:
-        """Flat indices into [facility, 1 + interval + 1], whose ends hold all before and after the grid."""
-        column = np.floor((moments_s - self.grid.start_s) / self.grid.step_s + 1).clip(0, self.grid.size + 1)
-        return facility * (self.grid.size + 2) + column.astype(int)
 
-    def _with_ends(self, cells: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        shape = (len(self._servers), self.grid.size + 2)
-        return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).astype(float)
+class QueueReading:
+    """Of one run, a piece at a time. Percentiles and peaks do not add up, so an hour's waits are kept until
+    no later piece can have any in it."""
 
-    def _sums(self, cells: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        return self._with_ends(cells, weights)[:, 1:-1]
+    def __init__(self, meter: QueueMeter) -> None:
+        self._meter, self.cells = meter, meter.blank()
+        self._p95_s, self._most = np.zeros((2, *meter.servers.shape))
+        self._by_hour, self._by_facility = WaitCounts(), WaitCounts()
+        self._spans = np.zeros((3, 0))
+        """The facility, start and end of each stay in a queue."""
+        self._hours_done = 0
 
-    def _quantiles(
-        self, cells: np.ndarray, wait_s: np.ndarray, passengers: np.ndarray, shares: tuple[float, ...]
-    ) -> list[np.ndarray]:
-        """The least wait that each share did not exceed. Most waits are nil, and need no sorting."""
-        cells, wait_s = cells[wait_s > 0], wait_s[wait_s > 0]
-        ordered_s = np.append(wait_s[np.lexsort((wait_s, cells))], 0)
-        counts = self._with_ends(cells)
-        ends = counts.cumsum().reshape(counts.shape)[:, 1:-1]
-        found = []
-        for share in shares:
-            longer = passengers - np.ceil(share * passengers - 1e-9)
-            rows = np.where(longer < counts[:, 1:-1], ends - 1 - longer, -1).astype(int)
-            found.append(np.where(passengers > 0, ordered_s[rows], np.nan))
-        return found
+    def add(self, world: World, waits: Waits) -> None:
+        self._meter.add(self.cells, world)
+        hours = self._hours(waits.since_s)
+        facility, wait_s = waits.facility[hours >= 0], waits.wait_s[hours >= 0]
+        self._by_hour.add(hours[hours >= 0] * len(self.cells) + facility, wait_s)
+        self._by_facility.add(facility, wait_s)
+        visits = visits_of(world)
+        left_s = np.minimum(np.minimum(visits["started_s"], visits["left_s"]), world.clock["now_s"])
+        queued = np.flatnonzero(visits["joined_s"] < left_s)
+        spans = [visits["facility"][queued], visits["joined_s"][queued], left_s[queued]]
+        self._spans = np.hstack([self._spans, spans])
+        if (end := int(self._hours(world.clock["pending_s"]))) > self._hours_done:
+            self._finish(self._hours_done, end)
 
-    def _mean_number(self, facility: np.ndarray, start_s: np.ndarray, end_s: np.ndarray) -> np.ndarray:
-        """How many spans are under way, averaged over each interval."""
-        is_span, total = start_s < end_s, np.zeros(self._servers.shape)
-        for moments_s, sign in ((start_s[is_span], 1), (end_s[is_span], -1)):
-            cells = self._cells(facility[is_span], moments_s)
-            remaining = 1 - (moments_s - self.grid.start_s) / self.grid.step_s % 1
-            total += sign * (self._with_ends(cells).cumsum(axis=1)[:, :-2] + self._sums(cells, remaining))
-        return np.where(total > 1e-9, total, 0)
+    def hourly(self) -> Queues:
+        return _queues(self.cells[:, 1:], self._p95_s, self._most, self._meter.servers)
 
-    def _most(self, facility: np.ndarray, start_s: np.ndarray, end_s: np.ndarray) -> np.ndarray:
-        """The most spans that are under way at once in each interval."""
-        facilities, moments_s = np.tile(facility, 2), np.concatenate([end_s, start_s])
-        cells, steps = self._cells(facilities, moments_s), np.repeat([-1, 1], len(facility))
-        order, net = np.lexsort((moments_s, facilities)), self._with_ends(cells, steps)
-        most = net.cumsum(axis=1) - net
-        np.maximum.at(most.ravel(), cells[order], steps[order].cumsum())
-        return most[:, 1:-1]
+    def whole(self) -> Queues:
+        """With the period as its one interval."""
+        sums, longest_s = self.cells[:, 1:].sum(axis=1), self.cells[:, 1:, Sum.LONGEST_WAIT_S].max(axis=1)
+        sums[:, Sum.LONGEST_WAIT_S] = longest_s
+        p95_s, servers = self._by_facility.p95_s(sums[:, Sum.WAITERS], longest_s), self._meter.servers
+        most, server_hours = self._most.max(axis=1, keepdims=True), servers.sum(axis=1, keepdims=True)
+        return _queues(sums[:, None], p95_s[:, None], most, server_hours, self._meter.grid.size)
+
+    def _hours(self, moments_s: np.ndarray) -> np.ndarray:
+        """-1 before the period, and the number of hours after it."""
+        grid = self._meter.grid
+        return np.floor((moments_s - grid.start_s) / grid.step_s).clip(-1, grid.size).astype(int)
+
+    def _finish(self, first: int, end: int) -> None:
+        facilities, sums = len(self.cells), self.cells[:, 1 + first : 1 + end].T
+        waiters, longest_s = sums[Sum.WAITERS].ravel(), sums[Sum.LONGEST_WAIT_S].ravel()
+        p95_s = self._by_hour.take(end * facilities).p95_s(waiters, longest_s, first * facilities)
+        self._p95_s[:, first:end] = p95_s.reshape(-1, facilities).T
+        self._most[:, first:end] = self._longest_queues(first, end)
+        self._spans, self._hours_done = self._spans[:, self._hours(self._spans[2]) >= end], end
+
+    def _longest_queues(self, first: int, end: int) -> np.ndarray:
+        """Two further columns hold all that happens before and after those hours."""
+        facility, start_s, end_s = self._spans
+        rows, moments_s = np.tile(facility.astype(int), 2), np.concatenate([end_s, start_s])
+        width, steps = end - first + 2, np.repeat([-1, 1], len(facility))
+        cells = rows * width + (self._hours(moments_s) - first + 1).clip(0, width - 1)
+        net, order = np.bincount(cells, steps, len(self.cells) * width), np.lexsort((moments_s, rows))
+        most = net.cumsum() - net
+        np.maximum.at(most, cells[order], steps[order].cumsum().astype(most.dtype))
+        return most.reshape(-1, width)[:, 1:-1]
+
+
+def _queues(
+    cells: np.ndarray, p95_s: np.ndarray, most: np.ndarray, server_hours: np.ndarray, hours: int = 1
+) -> Queues:
+    sums = np.moveaxis(cells, -1, 0)
+    waiters = sums[Sum.WAITERS].copy()
+    return Queues(
+        passengers=waiters,
+        mean_wait_min=ratio(sums[Sum.WAITED_S], waiters) / 60,
+        p95_wait_min=np.where(waiters > 0, p95_s / 60, np.nan),
+        max_wait_min=np.where(waiters > 0, sums[Sum.LONGEST_WAIT_S] / 60, np.nan),
+        within_target=ratio(sums[Sum.WITHIN_TARGET], waiters),
+        mean_queue=sums[Sum.QUEUED_S] / 3600 / hours,
+        max_queue=most,
+        # A closing server finishes its passenger.
+        utilisation=np.minimum(1, ratio(sums[Sum.SERVING_S] / 3600, server_hours)),
+        server_hours=server_hours,
+        stay_min=ratio(sums[Sum.STAYED_S], sums[Sum.STAYS]) / 60,
+    )
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

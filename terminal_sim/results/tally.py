@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.engine.state import NEVER, Outcome
+from terminal_sim.engine.state import NEVER, Outcome, World
 from terminal_sim.jit import Record, Records, entry, rule
 from terminal_sim.results.floor import Floor, crossing, spill_area
+from terminal_sim.study.clock import Grid
 
 CELL = np.dtype(
     [
@@ -23,11 +24,15 @@ CELL = np.dtype(
 
 class Sheet(NamedTuple):
     cells: Records
-    """[area, 1 + interval]. Column 0 holds everything before the first interval."""
+    """By area or facility, then 1 + interval. Column 0 holds everything before the first interval."""
     start_s: float
     step_s: float
     end_s: float
     """Nothing is known from here on."""
+
+
+def sheet_of(cells: Records, grid: Grid, world: World) -> Sheet:
+    return Sheet(cells, float(grid.start_s), float(grid.step_s), float(min(grid.end_s, world.clock["now_s"])))
 
 
 @entry
@@ -51,11 +56,11 @@ def tally(floor: Floor, visits: Records, last_area: np.ndarray, sheet: Sheet) ->
         last_area[visit.passenger] = area
 
         if visit.served_s < sheet.end_s:
-            sheet.cells[own_area, _column(sheet, visit.served_s)].served += 1
+            sheet.cells[own_area, column_of(sheet, visit.served_s)].served += 1
         since_s, wait_s = wait_of(visit, sheet.end_s)
         if since_s < sheet.end_s:
             queue = visit.first_queue if visit.waited_before_s else visit.facility
-            cell = sheet.cells[floor.facility_area[queue], _column(sheet, since_s)]
+            cell = sheet.cells[floor.facility_area[queue], column_of(sheet, since_s)]
             cell.waiters += 1
             cell.waited_s += wait_s
 
@@ -83,7 +88,7 @@ def _move(floor: Floor, sheet: Sheet, source: int, target: int, time_s: float) -
     """Count a passenger out of the areas that they leave and into the others, enclosing ones too."""
     if source == target or time_s >= sheet.end_s:
         return target
-    column = _column(sheet, time_s)
+    column = column_of(sheet, time_s)
     remaining = column - (time_s - sheet.start_s) / sheet.step_s
     area = source
     while area >= 0 and not (target >= 0 and floor.within[target, area]):
@@ -102,5 +107,5 @@ def _move(floor: Floor, sheet: Sheet, source: int, target: int, time_s: float) -
 
 
 @rule
-def _column(sheet: Sheet, time_s: float) -> int:
+def column_of(sheet: Sheet, time_s: float) -> int:
     return min(int(max(0.0, 1 + (time_s - sheet.start_s) / sheet.step_s)), sheet.cells.shape[1] - 1)

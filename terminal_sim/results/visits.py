@@ -1,14 +1,12 @@
-"""The visit table, and the figures that sum up a run."""
-
-from typing import Any
+"""The visit table, and the shares of passengers who choose each thing."""
 
 import numpy as np
 import pandas as pd
 
 from terminal_sim.engine.simulator import Simulator
-from terminal_sim.engine.state import NEVER, Outcome, Status, World
+from terminal_sim.engine.state import NEVER, Outcome, World
 from terminal_sim.jit import Records
-from terminal_sim.results.waits import Waits, visits_of, waits_of
+from terminal_sim.results.waits import visits_of, waits_of
 from terminal_sim.study.parts import STOP_KINDS
 from terminal_sim.study.terminal import Terminal
 
@@ -41,37 +39,6 @@ def visit_table(simulator: Simulator, world: World, visits: Records | None = Non
             "outcome": named([outcome.name.lower() for outcome in Outcome], visits["outcome"]),
         }
     )
-
-
-def totals(terminal: Terminal, world: World, waits: Waits | None = None) -> dict[str, float]:
-    """What became of those whose flights are scheduled in the period: their waits, and their stops."""
-    counted = world.flights["in_period"][world.passengers["flight"]]
-    status = world.passengers["status"][counted]
-    figures: dict[str, Any] = {
-        "passengers": np.sum(status != Status.EXPECTED),
-        "boarded": np.sum(status == Status.BOARDED),
-        "missed": np.sum(status == Status.MISSED),
-        "inside": np.sum((status > Status.EXPECTED) & (status < Status.BOARDED)),
-    }
-    waits, kinds = waits or waits_of(world), np.array([facility.kind for facility in terminal.facilities])
-    for stage in terminal.stages:
-        wait_min = waits.wait_s[counted[waits.passenger] & (kinds == stage.process)[waits.facility]] / 60
-        wait_min = wait_min if len(wait_min) else np.zeros(1)
-        figures |= {
-            f"{stage.id}_wait_min": wait_min.mean(),
-            f"{stage.id}_p95_wait_min": np.quantile(wait_min, 0.95, method="inverted_cdf"),
-            f"{stage.id}_max_wait_min": wait_min.max(),
-            f"{stage.id}_within_target": np.mean(wait_min <= terminal.standard(stage.process).target_min),
-        }
-    visits, everyone = visits_of(world), max(1, int(figures["passengers"]))
-    is_served = counted[visits["passenger"]] & (visits["served_s"] < NEVER)
-    for kind in filter(terminal.of_kind, STOP_KINDS):
-        stops = np.flatnonzero(is_served & (kinds == kind)[visits["facility"]])
-        figures[f"{kind}_share"] = np.count_nonzero(np.bincount(visits["passenger"][stops])) / everyone
-        figures[f"{kind}_min"] = (
-            np.sum(visits["served_s"][stops] - visits["started_s"][stops]) / 60 / everyone
-        )
-    return {name: float(value) for name, value in figures.items()}
 
 
 def shares(terminal: Terminal, world: World) -> dict[tuple[str, str], float]:

@@ -18,12 +18,13 @@ def test_waits_by_the_hour_are_those_of_the_visits(busy):
     visits = busy.visits().dropna(subset="wait_s")
     waits_min = (visits.wait_s / 60).groupby([visits.joined_s // 3600, visits.facility])
     hourly = busy.hourly.query("passengers > 0").sort_values(["time", "facility"])
+    p95_min = waits_min.apply(np.quantile, 0.95, method="inverted_cdf")
     assert hourly.max_wait_min.max() > 15
     for column, expected in {
         "passengers": waits_min.size(),
         "mean_wait_min": waits_min.mean(),
         "max_wait_min": waits_min.max(),
-        "p95_wait_min": waits_min.apply(np.quantile, 0.95, method="inverted_cdf"),
+        "p95_wait_min": np.minimum((60 * p95_min).round() / 60, waits_min.max()),  # to the second
         "within_target": waits_min.apply(lambda own: np.mean(own <= (20 if own.name[1] == "Desks" else 10))),
     }.items():
         assert hourly[column].to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-6), column

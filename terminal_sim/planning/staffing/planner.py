@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -11,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from _plumbing.workers import Progress, in_parallel, repeat
+from _plumbing.workers import Progress, Workers, in_parallel, repeat
 from terminal_sim.engine.draws import key_of
+from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
 from terminal_sim.fitting.preferences import Preferences
+from terminal_sim.fitting.unknowns import Candidate
 from terminal_sim.planning.staffing import shifts
 from terminal_sim.planning.staffing.pools import (
     Choice,
@@ -28,8 +30,7 @@ from terminal_sim.planning.staffing.pools import (
 )
 from terminal_sim.planning.staffing.rules import RULES, at_least
 from terminal_sim.results.queues import QueueMeter
-from terminal_sim.results.visits import totals
-from terminal_sim.results.waits import waits_of
+from terminal_sim.results.totals import totals
 from terminal_sim.study.capacity import Steps, at
 from terminal_sim.study.hours import Opening
 from terminal_sim.study.study import Study
@@ -49,6 +50,16 @@ lull shorter than a night. One passenger at a closed door would fail the hour.""
 
 type Job = tuple[tuple[Pool, int], ...]
 """Pools that are solved together, each with its level of caution."""
+
+
+class Day(NamedTuple):
+    """A real day, which any plan can be tried on."""
+
+    member: Candidate
+    seed: int
+
+    def run(self, simulator: Simulator) -> World:
+        return self.member.run(simulator, self.seed, real_days=True)
 
 
 class Outcome(NamedTuple):
@@ -72,7 +83,7 @@ class Planner:
     keep_hours: bool
     confidence: float
     seed: int
-    workers: int | None
+    workers: Workers
     progress: Progress
     _misses_at_most: dict[int, np.ndarray] = field(default_factory=dict)
     _solved: dict[tuple[str, Job], list[shifts.Shifts]] = field(default_factory=dict)
@@ -99,14 +110,14 @@ class Planner:
 
     def confirm(self, servers: np.ndarray, seeds: Sequence[int], task: str) -> Outcome:
         """On the days that `run_real_days` would take, but without its measures, which take as long again."""
-        simulator = self.preferences.simulator(self.with_plan(servers))
+        simulator, meter = self.preferences.simulator(self.with_plan(servers)), self._meter
 
-        def day(number: int) -> tuple[np.ndarray, float]:
-            waits = waits_of(world := self.preferences.real_day(simulator, number, seeds[number]))
-            missed = totals(self.study.terminal, world, waits)["missed"]
-            return self._meter.misses_target(self._meter.within_target(waits)), missed
+        def judge(day: Day) -> tuple[np.ndarray, float]:
+            world = day.run(simulator)
+            return meter.misses_in(world), totals(simulator.study.terminal, [world])["missed"]
 
-        misses, missed = zip(*repeat(day, len(seeds), self.workers, task, self.progress), strict=True)
+        days = [Day(self.preferences.member(number), seed) for number, seed in enumerate(seeds)]
+        misses, missed = zip(*repeat(judge, days, self.workers, task, self.progress), strict=True)
         return Outcome(np.array(misses)[:, self.planned], float(np.mean(missed)))
 
     def openings(self, servers: np.ndarray) -> Iterator[Opening]:
@@ -159,12 +170,13 @@ class Planner:
         return pools, available
 
     def _pools_in(self, study: Study) -> list[Pool]:
-        simulate = self._days("survey", study)
+        simulator, supply, planned = self.preferences.simulator(study), self.supply, self.planned
 
-        def work(day: int) -> Work:
-            return work_in(simulate(day), self.supply, self.planned)
+        def work(day: Day) -> Work:
+            return work_in(day.run(simulator), supply, planned)
 
-        return pools_of(repeat(work, SURVEY_DAYS, self.workers, "Surveying the work", self.progress))
+        days = self._days("survey", range(SURVEY_DAYS))
+        return pools_of(repeat(work, days, self.workers, "Surveying the work", self.progress))
 
     def _extended(self, available: np.ndarray, pools: Sequence[Pool]) -> np.ndarray:
         """Where passengers would find everything closed, the facility whose hours are nearest opens too."""
@@ -194,9 +206,8 @@ class Planner:
         new = [job for job in jobs if (rule, job) not in self._solved]
         if len(new) == 1 and not self.caps and self.workers != 1:  # an idle core tries the likely next one
             new.append(tuple((pool, level + 1) for pool, level in new[0]))
-        self._solved.update(
-            zip(((rule, job) for job in new), in_parallel(solve, new, self.workers), strict=True)
-        )
+        solutions = in_parallel(solve, new, None if isinstance(self.workers, str) else self.workers)
+        self._solved.update(zip(((rule, job) for job in new), solutions, strict=True))
         found = [one for job in jobs for one in self._solved[rule, job]]
         for pool, one in zip(self.pools, found, strict=True):
             servers[list(pool.facilities)], is_short[list(pool.facilities)] = one.servers, one.is_short
@@ -237,19 +248,17 @@ class Planner:
         """By day, [facility, hour]."""
         if not days:
             return {}
-        simulate, meter = self._days("trial", self.with_plan(servers)), self._meter
-        misses = in_parallel(
-            lambda day: meter.misses_target(meter.within_target(waits_of(simulate(day)))), days, self.workers
-        )
+        simulator, meter = self.preferences.simulator(self.with_plan(servers)), self._meter
+        tried = self._days("trial", days)
+        misses = in_parallel(lambda day: meter.misses_in(day.run(simulator)), tried, self.workers)
         return dict(zip(days, misses, strict=True))
 
     @cached_property
     def _meter(self) -> QueueMeter:
-        return QueueMeter(self.study, self.study.grid(60))
+        return QueueMeter(self.study)
 
-    def _days(self, purpose: str, study: Study) -> Callable[[int], World]:
-        simulator = self.preferences.simulator(study)
-        return lambda day: self.preferences.real_day(simulator, day, int(key_of(self.seed, purpose, day)))
+    def _days(self, purpose: str, numbers: Sequence[int]) -> list[Day]:
+        return [Day(self.preferences.member(one), int(key_of(self.seed, purpose, one))) for one in numbers]
 
 
 def least_slots(minutes: float) -> int:

@@ -1,0 +1,57 @@
+"""An invented hub, of any number of like halls in a row. Each has 20 areas and 25,000 passengers a day."""
+
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import yaml
+
+FLIGHTS_A_HALL, SEATS = 150, 200
+
+# By main area: the kind, number and servers of the facilities inside it.
+PARTS = {
+    "Door": [("food", 1, 250), ("shop", 1, 150), ("restroom", 1, 30)],
+    "Hall": [("check-in", 3, 17), ("security", 2, 7)],
+    "Concourse": [("food", 1, 400), ("shop", 1, 250), ("restroom", 1, 40)],
+    "Pier": [("gate", 5, 3)],
+}
+
+
+def write_hub(folder: Path, halls: int, days: int = 1, *, assigned: bool = True) -> Path:
+    """An assigned flight has its hall's desks and lanes, and one gate. Any other may use them all."""
+    areas, links, facilities, flights = [], [], [], ["flight,std,seats,zone,gate"]
+    for hall in range(halls):
+        for row, (main, parts) in enumerate(PARTS.items()):
+            place = {"x_m": 150 * hall, "y_m": 80 * row}
+            areas.append({"id": f"{main}{hall}", "floor_m2": 8000, **place})
+            for kind, number, servers in ((k, n, s) for k, count, s in parts for n in range(count)):
+                name = f"{main}{hall}-{kind}{number}"
+                areas.append({"id": name, "floor_m2": 600, "inside": f"{main}{hall}", **place})
+                links.append({"from": f"{main}{hall}", "to": name, "length_m": 30 + 5 * number})
+                facilities.append({"area": name, "kind": kind, "servers": servers})
+                if kind == "security":
+                    links.append({"from": name, "to": f"Concourse{hall}", "length_m": 40, "one_way": True})
+        pairs = [(f"Door{hall}", f"Hall{hall}"), (f"Concourse{hall}", f"Pier{hall}")]
+        pairs += [(f"{main}{hall - 1}", f"{main}{hall}") for main in ("Door", "Concourse") if hall]
+        links += [{"from": one, "to": other, "length_m": 100} for one, other in pairs]
+        for day in range(days):
+            for number in range(FLIGHTS_A_HALL):
+                std = datetime(2026, 3, 2, 6) + timedelta(days=day, minutes=7 * number + hall % 7)
+                places = f"Z{hall},Pier{hall}-gate{number % 5}" if assigned else ","
+                flights.append(f"H{hall} {number},{std},{SEATS},{places}")
+    doors, stages = [f"Door{hall}" for hall in range(halls)], ["check-in", "security", "boarding"]
+    terminal = {
+        "name": "Hub",
+        "areas": areas,
+        "links": links,
+        "facilities": facilities,
+        "stages": [{"id": "check-in"}, {"id": "security"}, {"id": "boarding", "process": "gate"}],
+        "passenger_types": [
+            {"id": "desk", "share": 0.6, "stages": stages, "entrances": doors},
+            {"id": "online", "share": 0.4, "stages": stages[1:], "entrances": list(doors)},
+        ],
+        "zones": {f"Z{hall}": [f"Hall{hall}", f"Pier{hall}"] for hall in range(halls)},
+    }
+    folder.mkdir(parents=True)
+    (folder / "terminal.yaml").write_text(yaml.safe_dump(terminal))
+    (folder / "flights.csv").write_text("\n".join(flights))
+    return folder

@@ -1,0 +1,115 @@
+"""Speed and memory. Contestants take turns, so that a slow minute of the machine hits all alike.
+
+uv run python benchmarks/speed/main.py [peers] [threads] [hub] [memory] [start]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from hub import write_hub
+from peers import Network, in_ciw, in_simpy, plain_maxq
+
+import terminal_sim as ts
+from terminal_sim.behaviour.paper_rewards import paper_rewards
+from terminal_sim.engine.simulator import Simulator
+
+COMMAND = [sys.executable, "-c", "from terminal_sim.cli.main import main; main()"]
+
+
+def in_turns(
+    jobs: dict[str, Callable[[], object]], turns: int, clock: Callable[[], float]
+) -> dict[str, float]:
+    """Median seconds. A first turn, which may compile, is left out."""
+    seconds: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(1 + turns):
+        for name, job in jobs.items():
+            started = clock()
+            job()
+            seconds[name].append(clock() - started)
+    return {name: median(own[1:]) for name, own in seconds.items()}
+
+
+def peak_mb(*arguments: object) -> float:
+    """Of one command. A child's peak starts from its parent's size, so a small process stands between."""
+    measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    measure += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    said = subprocess.check_output([sys.executable, "-c", measure, *COMMAND, *map(str, arguments)], text=True)
+    return int(said.split()[-1]) / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def peers(folder: Path) -> None:
+    study, runs = ts.load_study("shuangliu"), 30
+    simulator = Simulator(study)
+    rewards = paper_rewards(simulator.actions)
+    network = Network(simulator, simulator.start(rewards, 0))
+    jobs = {
+        "compiled": lambda: [simulator.run(rewards, seed) for seed in range(runs)],
+        "compiled, with every measure": partial(ts.run, study, rewards="paper", replications=runs, workers=1),
+        "Mesa": lambda: ts.TerminalModel(study, rewards="paper").run_model(),
+        "SimPy": partial(in_simpy, network),
+        "Ciw": partial(in_ciw, network),
+        "MAXQ alone, in plain Python": plain_maxq(simulator.start(rewards, 0), study.end_s),
+    }
+    seconds = in_turns(jobs, 5, time.process_time)
+    for name, took_s in seconds.items():
+        took_s /= runs if name.startswith("compiled") else 1
+        each_us = 1e6 * took_s / len(network.travellers)
+        print(f"{name}: {each_us:.1f} µs a passenger, {seconds['SimPy'] / took_s:.2f} times SimPy's speed")
+    totals = ts.run(study, rewards="paper").totals
+    ours = {stage.process: totals[f"{stage.id}_wait_min"] for stage in study.terminal.stages}
+    for name, waits in {"ours": ours, "SimPy": in_simpy(network), "Ciw": in_ciw(network)}.items():
+        print(f"Mean waits, {name}:", ", ".join(f"{kind} {waits[kind]:.1f} min" for kind in ours))
+
+
+def threads(folder: Path) -> None:
+    for study, runs in ((ts.load_study("shuangliu"), 60), (ts.load_study(write_hub(folder / "one", 1)), 8)):
+        jobs = {str(n): partial(ts.run, study, rewards="paper", replications=runs, workers=n) for n in (1, 2)}
+        seconds = in_turns(jobs, 5, time.perf_counter)
+        print(
+            f"{study.terminal.name}: two threads are {seconds['1'] / seconds['2']:.2f} times as fast as one"
+        )
+
+
+def hub(folder: Path) -> None:
+    for kind, assigned in (("assigned", True), ("free", False)):
+        paths = {f"{n} halls": write_hub(folder / f"{kind}-{n}", n, assigned=assigned) for n in (1, 10)}
+        jobs = {name: partial(ts.run, ts.load_study(path), rewards="paper") for name, path in paths.items()}
+        for name, took_s in in_turns(jobs, 3, time.process_time).items():
+            totals = jobs[name]().totals
+            size_mb = peak_mb("run", paths[name], "--rewards", "paper", "--out", paths[name] / "out")
+            print(
+                f"{name}, {kind}: {totals['passengers']:,.0f} passengers, {totals['missed']:,.0f} missed, "
+                f"{1e6 * took_s / totals['passengers']:.1f} µs each, {size_mb:.0f} MB"
+            )
+
+
+def memory(folder: Path) -> None:
+    for days in (9, 90):
+        study = write_hub(folder / f"{days}-days", 1, days)
+        print(f"One hall, {days} days: {peak_mb('run', study, '--out', study / 'out'):.0f} MB")
+
+
+def start(folder: Path) -> None:
+    lines = {
+        "--help": ["--help"],
+        "run shuangliu": ["run", "shuangliu", "--out", folder / "run", "--overwrite"],
+    }
+    settings = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    call = partial(subprocess.run, check=True, capture_output=True, env=settings)
+    jobs = {name: partial(call, [*COMMAND, *line]) for name, line in lines.items()}
+    for name, took_s in in_turns(jobs, 7, time.perf_counter).items():
+        print(f"terminal-sim {name}: {took_s:.2f} s")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (peers, threads, hub, memory, start)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for chosen in sys.argv[1:] or parts:
+            parts[chosen](Path(scratch))
