@@ -1,5 +1,7 @@
 """What both command lines do alike."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Iterator
@@ -7,9 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TextColumn, TimeElapsedColumn
-from rich.progress import Progress as Bars
 from typer import Option, Typer
 
 from _plumbing.errors import InputError
@@ -37,6 +36,8 @@ def execute(app: Typer) -> None:
     """Bad input ends in one message and status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks ΔQ's first letter
+    gc.set_threshold(100_000)  # or it searches the libraries for garbage again and again while they load
+    atexit.register(gc.freeze)  # and once more at the end
     try:
         app()
     except InputError as error:
@@ -47,6 +48,10 @@ def execute(app: Typer) -> None:
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """Bars in a terminal. In a log, a line for each tenth."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bars
+
     console = Console(stderr=True)
     tasks: dict[str, TaskID] = {}
     tenths: dict[str, int] = {}

@@ -1,11 +1,11 @@
 """The passenger as a Mesa agent."""
 
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from mesa.discrete_space import CellAgent
 
-from terminal_sim.behaviour.maxq import START
 from terminal_sim.engine.draws import Purpose, key_of, normal, subkey
 from terminal_sim.engine.state import Status
 from terminal_sim.study.parts import STOP_KINDS
@@ -47,7 +47,7 @@ class Passenger(CellAgent):
 
     def choose(self, options: list[Option]) -> Option:
         """Pick where to go next. Every option is open, can be reached, and leaves time for the flight."""
-        return max(options, key=lambda option: option.value)
+        return max(options, key=attrgetter("value"))
 
     @property
     def flight(self) -> str:
@@ -85,23 +85,9 @@ class Passenger(CellAgent):
         """choosing, walking, seated, queueing, in_service, passing, boarded or missed."""
         return Status(self._record["status"]).name.lower()
 
-    def _decide(self) -> Option | None:
-        """From the outlook, which the engine has just filled in for this passenger."""
-        options = self._options()
+    def _decide(self, options: list[Option]) -> Option | None:
         choice = self.choose(list(options)) if options else None
         if options and choice not in options:
             raise ValueError(f"choose() must return one of the options that it was given, not {choice!r}")
         self.last_options, self.last_choice = options, choice
         return choice
-
-    def _options(self) -> list[Option]:
-        outlook, facilities = self.model._world.outlook, self.model.study.terminal.facilities
-        count, layout, start, pace = outlook.scene[["options", "layout", "place", "pace"]].tolist()
-        walks_s = pace * outlook.walks_s[layout, start]
-        seen = outlook.options[["facility", "place", "wait_s"]][:count].tolist()
-        learned = self.model._world.tables.entries[["v", "c", "legal"]][START, :count].tolist()
-        return [
-            Option(facilities[index].id, facilities[index].kind, walks_s.item(place), wait_s, v + c, c)
-            for (index, place, wait_s), (v, c, legal) in zip(seen, learned, strict=True)
-            if legal
-        ]

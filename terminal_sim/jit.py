@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
-from numba import njit
+from numba import njit, typeof
 from numba.extending import register_jitable
 
 type Record = Any
@@ -44,3 +44,8 @@ def entry[F: Callable[..., Any]](function: F) -> F:
     # numba notices edits only in the function's own file, but it names its cache after the function.
     function.__qualname__ += f"_{_DIGEST}"
     return cast(F, njit(cache=True, nogil=True, _nrt=False, error_model="numpy")(function))
+
+
+def unchecked[F: Callable[..., Any]](function: F, *arguments: Any) -> F:
+    """An entry for arguments of just these types. Working out a world's type takes longer than a decision."""
+    return cast(Any, function).compile(tuple(map(typeof, arguments)))

@@ -11,12 +11,13 @@ from mesa.discrete_space import Network
 from _plumbing.errors import InputError, choices
 from _plumbing.workers import require_seed_and_workers
 from _plumbing.writing import PathLike
-from terminal_sim.agents import Passenger
+from terminal_sim.agents import Option, Passenger
 from terminal_sim.engine import drivers
 from terminal_sim.engine.rules import TIME_IS_UP, VISITS_ARE_FULL
-from terminal_sim.engine.state import Status
+from terminal_sim.engine.state import NOBODY, Status
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import preferences_for
+from terminal_sim.jit import unchecked
 from terminal_sim.results.floor import floor_of
 from terminal_sim.results.present import people_table, queue_table, whereabouts
 from terminal_sim.results.so_far import RunningMeter
@@ -75,6 +76,10 @@ class TerminalModel(mesa.Model):
         self.notices = self.study.notices + self._preferences.notices
         self._simulator = self._preferences.simulator(self.study)
         self._world = self._preferences.central.start(self._simulator, rng)
+        self._offers = drivers.new_offers(self._world)
+        self._move_on = unchecked(drivers.move_on, self._world, NOBODY, NOBODY, 0.0, self._offers)
+        self._facilities = [(facility.id, facility.kind) for facility in self.study.terminal.facilities]
+        self._facility_index = self.study.terminal.facility_index
         self._floor = floor_of(self.study)
         self._meters: dict[Grid, RunningMeter] = {}
         self._passenger_class = passenger_class
@@ -203,37 +208,41 @@ class TerminalModel(mesa.Model):
         until_s = min(self.study.start_s + round(self.time * STEP_S), self.study.end_s)
         if until_s <= self._now_s:
             return
+        who = facility = NOBODY
         while True:
-            who, facility = drivers.next_choice(self._world, until_s)
+            who, facility, place, count = self._move_on(self._world, who, facility, until_s, self._offers)
             if who == TIME_IS_UP:
                 break
             if who == VISITS_ARE_FULL:
                 self._world = drivers.with_more_room(self._world)
             else:
-                drivers.apply(self._world, who, self._ask(who, facility))
+                facility = self._ask(who, self._floor.area_of_place.item(place), count, otherwise=facility)
         self._move_agents()
         self.running = until_s < self.study.end_s
 
-    def _ask(self, who: int, otherwise: int) -> int:
-        self._place(who, self._floor.area_of_place[self._world.outlook.scene["place"]])
-        choice = self._inside[who]._decide()
-        return self.study.terminal.facility_index[choice.facility] if choice else otherwise
+    def _ask(self, who: int, area: int, offers: int, otherwise: int) -> int:
+        if who not in self._inside:
+            self._inside[who] = self._passenger_class(self, who)
+        agent, self._areas[who] = self._inside[who], area
+        agent.cell = self._cells[area]
+        choice = agent._decide(
+            [
+                Option(*self._facilities[index], walk_s, wait_s, value, completion)
+                for index, walk_s, wait_s, value, completion in self._offers[:offers].tolist()
+            ]
+        )
+        return self._facility_index[choice.facility] if choice else otherwise
 
     def _move_agents(self) -> None:
         inside, spots = whereabouts(self._floor, self._world)
-        areas = np.full(len(self._areas), OUTSIDE)
-        areas[inside] = spots["area"]
-        for who in np.flatnonzero(areas != self._areas).tolist():
-            self._place(who, areas[who])
-
-    def _place(self, who: int, area: int) -> None:
-        self._areas[who] = area
-        if area == OUTSIDE:
-            self._inside.pop(who).remove()
-            return
-        if who not in self._inside:
-            self._inside[who] = self._passenger_class(self, who)
-        self._inside[who].cell = self._cells[area]
+        before, self._areas = self._areas, np.full(len(self._areas), OUTSIDE)
+        self._areas[inside] = spots["area"]
+        moved = np.flatnonzero(self._areas != before)
+        for who, area in zip(moved.tolist(), self._areas[moved].tolist(), strict=True):
+            if area == OUTSIDE:
+                self._inside.pop(who).remove()
+            else:
+                self._inside[who].cell = self._cells[area]
 
     def _count(self, status: Status) -> int:
-        return int(np.sum(self._world.passengers["status"] == status))
+        return int(np.count_nonzero(self._world.passengers["status"] == status.value))

@@ -136,10 +136,9 @@ def plain_maxq(world: World, end_s: float) -> Callable[[], None]:
     seen, decisions = world.outlook, []
     [settings], rewards = plain(np.array([seen.settings])), plain(seen.rewards)
     walks_s = {index: float(value) for index, value in np.ndenumerate(seen.walks_s)}
-    while (choice := drivers.next_choice(world, end_s))[0] >= 0:
+    for facility in drivers.decisions(world, end_s):
         [scene], options = plain(np.array([seen.scene])), plain(seen.options[: seen.scene["options"]])
-        decisions.append((outlook.Outlook(scene, settings, options, rewards, walks_s), choice[1]))
-        drivers.apply(world, *choice)
+        decisions.append((outlook.Outlook(scene, settings, options, rewards, walks_s), facility))
     entries, states, path = maxq.new_tables(len(seen.options))
     by_index = dict(zip(np.ndindex(entries.shape), plain(entries.ravel()), strict=True))
     tables = maxq.Tables(by_index, plain(states), plain(path))

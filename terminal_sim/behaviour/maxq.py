@@ -103,7 +103,7 @@ def _rehearse(outlook: Outlook, tables: Tables) -> None:
         option = _least_tried(outlook.scene, tables, state)
         if option < 0:
             break
-        stop, entry = outlook.options[option], _entry(tables, state, option)
+        stop, entry = outlook.options[unsigned(option)], _entry(tables, state, option)
         if entry.tries and state != START:  # from the start, r is the same every time
             entry.v = alpha * reward(outlook, stop, place, elapsed_s) + (1 - alpha) * entry.v
         tables.path[steps].state, tables.path[steps].option = state, option
@@ -111,13 +111,13 @@ def _rehearse(outlook: Outlook, tables: Tables) -> None:
         elapsed_s += duration_s(outlook, stop, place)
         place, kinds_visited = stop.place, kinds_visited | stop.kind_bit
         state = state_after(outlook.scene, option, kinds_visited)
-        if tables.states[state].seen_in != tables.states[START].seen_in:
+        if tables.states[unsigned(state)].seen_in != tables.states[START].seen_in:
             _first_sight(outlook, tables, state, place, elapsed_s, kinds_visited)
 
     for step in range(steps - 1, -1, -1):
         target = gamma * _stage_value(outlook.scene, tables, state)
         state = tables.path[step].state
-        entry = tables.entries[state, tables.path[step].option]
+        entry = _entry(tables, state, tables.path[step].option)
         entry.c = alpha * target + (1 - alpha) * entry.c if entry.tries else target
         entry.tries += 1
 
@@ -135,7 +135,7 @@ def _first_sight(
             continue
         entry.v, entry.legal, entry.tries = reward(outlook, option, place, elapsed_s), True, 0
         if index < outlook.scene.processes:
-            entry.c, process_value = 0.0, max(process_value, entry.v)
+            entry.c, process_value = 0.0, entry.v if entry.v > process_value else process_value
         else:
             entry.c = outlook.settings.gamma * process_value
     tables.states[state].process_value = process_value
@@ -156,8 +156,8 @@ def _least_tried(scene: Record, tables: Tables, state: int) -> int:
 @rule
 def _stage_value(scene: Record, tables: Tables, state: int) -> float:
     """V(i, s) of the stage. The paper's Equation 2 leaves out this max."""
-    value = tables.states[state].process_value
+    value = tables.states[unsigned(state)].process_value
     for option in range(scene.processes, scene.options):
         entry = _entry(tables, state, option)
-        value = max(value, entry.v + entry.c if entry.legal else -np.inf)
+        value = entry.v + entry.c if entry.legal & (entry.v + entry.c > value) else value
     return value

@@ -1,10 +1,19 @@
 """The rules as Python calls them: in one compiled loop, or a move at a time for the Mesa model."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from terminal_sim.behaviour.maxq import START
+from terminal_sim.behaviour.outlook import walk_s
 from terminal_sim.engine import rules
-from terminal_sim.engine.state import World
-from terminal_sim.jit import entry
+from terminal_sim.engine.state import NOBODY, World
+from terminal_sim.jit import Records, entry
+
+OFFER = np.dtype(
+    [("facility", "i8"), *((name, "f8") for name in ("walk_s", "wait_s", "value", "completion"))]
+)
+"""A legal option, as the passenger has weighed it."""
 
 
 def play(world: World, until_s: float) -> World:
@@ -28,12 +37,41 @@ def _play(world: World, until_s: float) -> int:
 
 
 @entry
-def next_choice(world: World, until_s: float) -> tuple[int, int]:
-    """Who decides next, and the facility that they prefer."""
+def move_on(
+    world: World, who: int, facility: int, until_s: float, offers: Records
+) -> tuple[int, int, int, int]:
+    """Send whoever was last asked to a facility, unless that is NOBODY, and run to the next decision.
+
+    Returns who must make it, or else why nobody must; the facility that they prefer; the place where they
+    stand; and how many offers have been filled in for them. One call does all, since a call is dear.
+    """
+    if who >= 0:
+        rules.apply(world, who, facility)
     who = rules.next_decision(world, until_s)
-    return who, rules.choose(world, who) if who >= 0 else -1
+    if who < 0:
+        return who, NOBODY, NOBODY, 0
+    preferred, outlook, count = rules.choose(world, who), world.outlook, 0
+    for index in range(outlook.scene.options):
+        option, learned, offer = outlook.options[index], world.tables.entries[START, index], offers[count]
+        offer.facility, offer.wait_s = option.facility, option.wait_s
+        offer.walk_s = walk_s(outlook, outlook.scene.place, option.place)
+        offer.value, offer.completion = learned.v + learned.c, learned.c
+        count += learned.legal
+    return who, preferred, int(outlook.scene.place), count
 
 
-@entry
-def apply(world: World, who: int, facility: int) -> None:
-    rules.apply(world, who, facility)
+def new_offers(world: World) -> Records:
+    return np.zeros(len(world.outlook.options), OFFER)
+
+
+def decisions(world: World, until_s: float) -> Iterator[int]:
+    """The facility of each choice in turn. Meanwhile the world's outlook and tables are those behind it."""
+    who, facility, offers = NOBODY, NOBODY, new_offers(world)
+    while True:
+        who, facility, _, _ = move_on(world, who, facility, float(until_s), offers)
+        if who == rules.TIME_IS_UP:
+            return
+        if who == rules.VISITS_ARE_FULL:
+            world = with_more_room(world)
+        else:
+            yield facility

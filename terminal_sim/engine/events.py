@@ -1,7 +1,7 @@
 """The event list: a binary heap with one entry for each passenger who waits for a known moment."""
 
 from terminal_sim.engine.state import World
-from terminal_sim.jit import Record, rule
+from terminal_sim.jit import Record, rule, unsigned
 
 
 @rule
@@ -28,14 +28,14 @@ def pop(world: World) -> int:
     clock, heap = world.clock, world.events
     passenger = heap[0].passenger
     clock.events -= 1
-    last, slot = heap[clock.events], 0
-    while 2 * slot + 1 < clock.events:
-        child = 2 * slot + 1
-        child += _is_before(heap[child + 1], heap[child])  # child + 1 may be `last`, which is still in place
-        if not _is_before(heap[child], last):
+    last, slot, child = heap[clock.events], 0, 1
+    while child < clock.events:
+        # The second child may be `last`, which is still in place.
+        child += _is_before(heap[unsigned(child + 1)], heap[unsigned(child)])
+        if not _is_before(heap[unsigned(child)], last):
             break
-        heap[slot] = heap[child]
-        slot = child
+        heap[unsigned(slot)] = heap[unsigned(child)]
+        slot, child = child, 2 * child + 1
     heap[slot] = last
     return passenger
 

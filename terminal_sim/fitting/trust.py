@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import ndimage
+import scipy
 
 from _plumbing.workers import Workers, in_parallel
 from terminal_sim.behaviour.rewards import QUEUE_LEVELS, Actions, rows_of
@@ -92,8 +92,8 @@ def _stretches(counts: Counts, lowest: np.ndarray, highest: np.ndarray) -> Itera
     margin = np.maximum(BEYOND_SHARE * nearest, np.maximum(BEYOND_PEAK * peaks, BEYOND_UNITS))
     for row, area in enumerate(counts.areas):
         for sign in (-1, 1):
-            labels, _ = ndimage.label(sign * beyond[row] > margin[row])
-            for (span,) in ndimage.find_objects(labels):
+            labels, _ = scipy.ndimage.label(sign * beyond[row] > margin[row])
+            for (span,) in scipy.ndimage.find_objects(labels):
                 if (span.stop - span.start) * grid.step_s >= BEYOND_S:
                     start, end = (
                         local_time(grid.start_s + column * grid.step_s, grid.zone).replace(tzinfo=None)

@@ -20,7 +20,7 @@ from calibration.threads import one_thread
 from terminal_sim.behaviour.plans import PLAN_STEP, unfold
 from terminal_sim.behaviour.prior import prior_mean, sample_prior
 from terminal_sim.behaviour.rewards import Actions, RewardTable
-from terminal_sim.engine import drivers, rules
+from terminal_sim.engine import drivers
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
 
@@ -69,17 +69,11 @@ def watch(simulator: Simulator, rewards: RewardTable, seed: int) -> Choices:
     """The trajectories of one run."""
     world, steps = simulator.start(rewards, seed), np.zeros(MOST_STEPS, PLAN_STEP)
     trees, chosen = list[bytes](), list[int]()
-    while True:
-        who, facility = drivers.next_choice(world, simulator.study.end_s)
-        if who == rules.TIME_IS_UP:
-            return _choices(trees, chosen, len(rewards.mu))
-        if who == rules.VISITS_ARE_FULL:
-            world = drivers.with_more_room(world)
-            continue
+    for facility in drivers.decisions(world, simulator.study.end_s):
         if (count := unfold(world.outlook, steps)) > 2:
             trees.append(steps[:count].tobytes())
             chosen.append(facility)
-        drivers.apply(world, who, facility)
+    return _choices(trees, chosen, len(rewards.mu))
 
 
 def infer(actions: Actions, choices: Choices, rng: np.random.Generator) -> RewardTable:

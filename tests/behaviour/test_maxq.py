@@ -67,18 +67,14 @@ def agreement(study, rewards, scenario=None, every=3):
     """The share of optimal choices among those with several legal actions, and how many options those had."""
     simulator = Simulator(study, study.scenario(scenario))
     table = rewards(simulator.actions)
-    world, agreed, sizes, decisions = simulator.start(table, seed=5), [], Counter(), 0
-    while True:
-        who, facility = drivers.next_choice(world, study.end_s)
-        if who < 0:
-            return np.mean(agreed), sizes
-        decisions += 1
-        if decisions % every == 0:
+    world, agreed, sizes = simulator.start(table, seed=5), [], Counter()
+    for number, facility in enumerate(drivers.decisions(world, study.end_s), 1):
+        if number % every == 0:
             values = optimal_values(world.outlook, table, study.terminal.behaviour.gamma)
             if len(values) > 1:
                 agreed.append(values[facility] >= max(values.values()) - 1e-6)
                 sizes[len(values)] += 1
-        drivers.apply(world, who, facility)
+    return np.mean(agreed), sizes
 
 
 def from_the_prior(actions):

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from _plumbing.workers import Progress, Workers, in_parallel, repeat
 from terminal_sim.engine.draws import key_of
@@ -186,7 +186,7 @@ class Planner:
             for choice, work in pool.work.items():
                 rows = list(choice)
                 distances = [
-                    ndimage.distance_transform_edt(np.append(row, 0) == 0)[:-1] for row in usual[rows]
+                    scipy.ndimage.distance_transform_edt(np.append(row, 0) == 0)[:-1] for row in usual[rows]
                 ]
                 nearest = np.array(rows)[np.where(possible[rows] > 0, distances, np.inf).argmin(axis=0)]
                 shut = _attended(work) & ~available[rows].any(axis=0)
@@ -212,7 +212,7 @@ class Planner:
         for pool, one in zip(self.pools, found, strict=True):
             servers[list(pool.facilities)], is_short[list(pool.facilities)] = one.servers, one.is_short
         hours = is_short.reshape(len(servers), -1, SLOTS_AN_HOUR).any(axis=2)
-        return servers, ndimage.binary_dilation(hours, np.ones((1, 3))) & bool(self.caps)
+        return servers, scipy.ndimage.binary_dilation(hours, np.ones((1, 3))) & bool(self.caps)
 
     def _task(self, pool: Pool, rule: str, level: int) -> shifts.Task:
         terminal, rows = self.study.terminal, list(pool.facilities)
@@ -270,4 +270,4 @@ def _attended(work: np.ndarray) -> np.ndarray:
     came = np.pad(work.any(axis=0), NIGHT_SLOTS + EARLY_SLOTS)
     widened = np.any([np.roll(came, shift) for shift in range(-EARLY_SLOTS, LATE_SLOTS + 1)], axis=0)
     margin = NIGHT_SLOTS + EARLY_SLOTS
-    return ndimage.binary_closing(widened, np.ones(NIGHT_SLOTS + 1))[margin:-margin]
+    return scipy.ndimage.binary_closing(widened, np.ones(NIGHT_SLOTS + 1))[margin:-margin]

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, stats
+import scipy  # which loads its slower parts when they are first used
+from scipy import sparse
 
 from terminal_sim.planning.staffing.pools import Choice, Pool, Supply
 from terminal_sim.study.standards import Standard
@@ -80,7 +81,7 @@ def erlang_servers(load: float, service_s: float, target_s: float, share: float)
     if load < 1e-3:
         return 0
     servers = np.arange(int(load) + 1, int(load + 10 * load**0.5) + 20)
-    blocked = stats.poisson.pmf(servers, load) / stats.poisson.cdf(servers, load)
+    blocked = scipy.stats.poisson.pmf(servers, load) / scipy.stats.poisson.cdf(servers, load)
     delayed = blocked / (1 - load / servers * (1 - blocked))
     too_long = delayed * np.exp(-(servers - load) * target_s / service_s)
     return int(servers[np.argmax(too_long <= max(1e-6, 1 - share))])

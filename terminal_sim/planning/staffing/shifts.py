@@ -15,8 +15,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage, sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
+import scipy  # which loads its slower parts when they are first used
+from scipy import sparse
 
 from terminal_sim.planning.staffing.rules import Need
 
@@ -64,7 +64,7 @@ def _open_stretches(available: np.ndarray) -> list[tuple[int, slice]]:
     return [
         (row, slots)
         for row, own in enumerate(available)
-        for [slots] in ndimage.find_objects(ndimage.label(own)[0])
+        for [slots] in scipy.ndimage.find_objects(scipy.ndimage.label(own)[0])
     ]
 
 
@@ -77,7 +77,7 @@ def _holds(task: Task, least_slots: int) -> np.ndarray:
 
 
 def _narrow_peaks(servers: np.ndarray, least_slots: int) -> np.ndarray:
-    return servers > ndimage.grey_opening(servers, min(least_slots, len(servers)), mode="constant")
+    return servers > scipy.ndimage.grey_opening(servers, min(least_slots, len(servers)), mode="constant")
 
 
 def _widened(servers: np.ndarray, available: np.ndarray, least_slots: int) -> np.ndarray:
@@ -99,17 +99,19 @@ def _solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> li
     slots = tasks[0].available.shape[1]
     parts = [_constraints(task, least_slots) for task in tasks]
     constraints = [
-        LinearConstraint(sparse.block_diag([a for a, _ in parts]), np.concatenate([b for _, b in parts]))
+        scipy.optimize.LinearConstraint(
+            sparse.block_diag([a for a, _ in parts]), np.concatenate([b for _, b in parts])
+        )
     ]
     if caps:
         rows = [_on({SERVERS: sparse.kron(task.staff, sparse.eye_array(slots))}) for task in tasks]
-        constraints.append(LinearConstraint(sparse.hstack(rows), ub=np.repeat(caps, slots)))
+        constraints.append(scipy.optimize.LinearConstraint(sparse.hstack(rows), ub=np.repeat(caps, slots)))
     kinds = np.concatenate([np.repeat(range(4), task.available.size) for task in tasks])
-    found = milp(
+    found = scipy.optimize.milp(
         np.take(COSTS, kinds),
         constraints=constraints,
         integrality=kinds == SERVERS,
-        bounds=Bounds(0, np.concatenate([_most(task, least_slots).ravel() for task in tasks])),
+        bounds=scipy.optimize.Bounds(0, np.concatenate([_most(task, least_slots).ravel() for task in tasks])),
         options=dict(SOLVER_OPTIONS),
     )
     if found.x is None:
@@ -159,7 +161,7 @@ def _on(blocks: dict[int, sparse.sparray]) -> sparse.sparray:
 
 def _shares(task: Task) -> np.ndarray:
     """Of the passengers, over the hour round each slot."""
-    users = (ndimage.uniform_filter1d(task.users, 5).clip(0) + 1e-3) * (task.available > 0)
+    users = (scipy.ndimage.uniform_filter1d(task.users, 5).clip(0) + 1e-3) * (task.available > 0)
     return users / np.maximum(users.sum(axis=0), 1e-9)
 
 
