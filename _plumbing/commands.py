@@ -1,7 +1,5 @@
 """What both command lines do alike."""
 
-import atexit
-import gc
 import io
 import sys
 from collections.abc import Iterator
@@ -36,8 +34,6 @@ def execute(app: Typer) -> None:
     """Bad input ends in one message and status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks ΔQ's first letter
-    gc.set_threshold(100_000)  # or it searches the libraries for garbage again and again while they load
-    atexit.register(gc.freeze)  # and once more at the end
     try:
         app()
     except InputError as error:

@@ -63,8 +63,9 @@ def claimed(folder: Path, *, overwrite: bool) -> Iterator[None]:
                 f"Another command is writing to {folder}. Wait for it, or choose another folder."
             ) from None
     try:
-        if not overwrite and any(one.name != LOCK_FILE and not one.match(DRAFTS) for one in folder.iterdir()):
-            raise InputError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")
+        with _writing_to(folder):
+            if not overwrite and any(map(_is_content, folder.iterdir())):
+                raise InputError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")
         yield
     finally:
         if lock.lock_counter == 1:
@@ -81,6 +82,13 @@ def reserved(log_folder: PathLike | None) -> Iterator[Path | None]:
     """Claim a folder in which work is continued, if there is one."""
     with nullcontext() if log_folder is None else claimed(Path(log_folder), overwrite=True):
         yield None if log_folder is None else Path(log_folder)
+
+
+def _is_content(path: Path) -> bool:
+    """What a failed command has left is not, or it would stand in the way of the next."""
+    if path.is_dir() and not path.is_symlink():
+        return any(map(_is_content, path.iterdir()))
+    return path.name != LOCK_FILE and not path.match(DRAFTS)
 
 
 @contextmanager

@@ -17,6 +17,8 @@ LONGEST_SIDE = 100
 
 
 class Action(IntEnum):
+    """What an agent can do in a step."""
+
     NORTH = 0
     SOUTH = 1
     EAST = 2

@@ -22,17 +22,19 @@ def split_sheet(path: Path) -> tuple[Path, str]:
     return (path.with_name(match[1]), match[2]) if match else (path, "")
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = MAX_FILE_BYTES) -> bytes:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB. Cut it to fewer days.")
+        if path.stat().st_size > most:
+            raise InputError(
+                f"{path} is larger than {most // 10**6} MB. Check that it is the right file, or cut it."
+            )
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
 
 
-def read_text(path: Path) -> str:
-    matches = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"])
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
+    matches = from_bytes(read_bytes(path, most_bytes), cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"])
     match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(f"{path} is not a text file. Save it as text in UTF-8, or a table as .xlsx.")

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from builders import write_study
 
+import calibration
+import fishbait
 import terminal_sim
 
 ROOT = Path(__file__).parents[1]
@@ -68,9 +70,22 @@ def test_simulating_imports_neither_torch_nor_solara(calibrated, tmp_path):
     assert python("-c", script, cwd=calibrated[0]) == "set()\n"
 
 
-def test_everything_offered_can_be_imported_and_is_documented():
-    assert all(getattr(terminal_sim, name).__doc__ for name in terminal_sim.__all__)
-    assert all(f"`{name}" in (ROOT / "docs/python.md").read_text() for name in terminal_sim.__all__)
+def test_a_run_and_the_help_import_nothing_slow_that_they_do_not_use(tmp_path):
+    script = (
+        "import sys; from terminal_sim.cli.main import app; app(sys.argv[1:], standalone_mode=False);"
+        "slow = {'numpy', 'scipy.stats', 'scipy.optimize', 'matplotlib', 'mesa', 'distributed'};"
+        "print(slow & set(sys.modules))"
+    )
+    assert python("-c", script, "--help").endswith("set()\n")
+    assert python("-c", script, "run", "bwi", "--out", tmp_path).endswith("{'numpy'}\n")
+
+
+@pytest.mark.parametrize(
+    ("package", "page"), [(terminal_sim, "python.md"), (calibration, "python.md"), (fishbait, "fishbait.md")]
+)
+def test_everything_offered_can_be_imported_and_is_documented(package, page):
+    assert all(getattr(package, name).__doc__ for name in package.__all__)
+    assert not [name for name in package.__all__ if f"`{name}" not in (ROOT / "docs" / page).read_text()]
 
 
 @pytest.mark.parametrize(
@@ -97,6 +112,13 @@ def test_the_manuals_python_runs(tmp_path):
     assert "peak_wait_min" in of_terminal
     level, rate = map(float, re.findall(r"\d\.\d+", of_calibration)[:2])
     assert (level, rate) == (pytest.approx(3.5, abs=0.2), pytest.approx(0.08, abs=0.015))
+
+
+def test_the_manuals_fish_or_bait_runs(tmp_path):
+    [code] = blocks("fishbait.md", "python")
+    of_model, of_batch = python("-c", code, cwd=tmp_path).splitlines()
+    assert float(of_model) == pytest.approx(float(of_batch))
+    assert float(of_model) > 0.04 * 30_000  # more than any number of worms would give
 
 
 def test_the_manuals_yaml_is_valid(tmp_path, shuangliu):

@@ -12,7 +12,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 from _plumbing.errors import InputError, choices
 from terminal_sim.files import read_text
 
-MAX_VALUES = 1_000_000
+MAX_BYTES = 5_000_000
+MAX_VALUES = 500_000
 MAX_DEPTH = 30
 
 type Location = tuple[str | int, ...]
@@ -79,7 +80,7 @@ def read_document[T: BaseModel](path: Path, schema: type[T]) -> T:
 def read_with_lines[T: BaseModel](path: Path, schema: type[T]) -> tuple[T, dict[Location, int]]:
     lines: dict[Location, int] = {(): 1}
     try:
-        root = yaml.compose(read_text(path), yaml.BaseLoader)
+        root = yaml.compose(read_text(path, MAX_BYTES), yaml.BaseLoader)
         return schema.model_validate({} if root is None else _unfold(root, (), lines)), lines
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1

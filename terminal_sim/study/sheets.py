@@ -14,6 +14,7 @@ from terminal_sim.files import read_bytes, read_text, split_sheet
 from terminal_sim.study.documents import spelling
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MAX_ROWS, MAX_CELLS = 5_000_000, 50_000_000
 
 
 class Sheet(NamedTuple):
@@ -40,8 +41,10 @@ def read_sheets(path: Path) -> list[Sheet]:
         ]
         if not names:
             raise InputError(f"{file} has no sheet called '{wanted}'. {choices(wanted, book.sheet_names)}")
-        return [Sheet(name, _lines(book.get_sheet_by_name(name)), "") for name in names]
-    except CalamineError:
+        return [Sheet(name, _lines(file, book.get_sheet_by_name(name)), "") for name in names]
+    except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise _too_large(file) from None
         raise InputError(
             f"{file} is damaged, has a password, or is no workbook. Save it again as .xlsx or .csv."
         ) from None
@@ -53,11 +56,26 @@ def _read_csv(path: Path) -> Sheet:
         raise InputError(f"{path} holds NUL bytes, so it is damaged or not CSV. Export it again.")
     dialect = clevercsv.Sniffer().sniff("\n".join(text.split("\n", 200)[:200]), delimiters=",;\t|")
     separator = (dialect and dialect.delimiter) or ","
+    _require_small(path, text.count("\n"), 1 + text.count(separator) / (1 + text.count("\n")))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
-        return Sheet("", [[_unguarded(cell.strip()) for cell in line] for line in reader], separator)
+        lines = [[_unguarded(cell.strip()) for cell in line] for line in reader]
     except csv.Error:
         raise InputError(f"{path}, row {reader.line_num}: this is not CSV. Check the quotes.") from None
+    _require_small(path, len(lines), max(map(len, lines), default=0))  # short rows will be filled up
+    return Sheet("", lines, separator)
+
+
+def _require_small(path: Path, rows: int, columns: float) -> None:
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise _too_large(path)
+
+
+def _too_large(path: Path) -> InputError:
+    return InputError(
+        f"{path} has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. "
+        "Cut it to fewer days, or delete any stray cell far below or to the right of the table."
+    )
 
 
 def _unguarded(cell: str) -> str:
@@ -65,7 +83,8 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
 
 
-def _lines(sheet: CalamineSheet) -> list[list[str]]:
+def _lines(path: Path, sheet: CalamineSheet) -> list[list[str]]:
+    _require_small(path, *(1 + last for last in sheet.end or (0, 0)))
     lines = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():  # as a date down the side of its flights
         for line in lines[top + 1 : bottom + 1]:
