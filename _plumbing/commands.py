@@ -1,5 +1,7 @@
 """What both command lines do alike."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Iterator
@@ -34,11 +36,18 @@ def execute(app: Typer) -> None:
     """Bad input ends in one message and status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks ΔQ's first letter
+    atexit.register(_leave_the_garbage)
     try:
         app()
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def _leave_the_garbage() -> None:
+    """Collecting it on the way out takes half a second. Some builds of torch complain if that is left out."""
+    if "torch" not in sys.modules:
+        gc.freeze()
 
 
 @contextmanager

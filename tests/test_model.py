@@ -1,3 +1,5 @@
+import gc
+import weakref
 from collections import Counter
 
 import mesa
@@ -71,3 +73,12 @@ def test_the_clock_shows_local_time(shuangliu):
     model = ts.TerminalModel(shuangliu, rng=np.int64(3))
     model.run_for(90)
     assert model.now.isoformat() == "2026-03-14T04:30:00+08:00"
+
+
+def test_a_model_that_is_let_go_leaves_nothing_behind(study):
+    model = ts.TerminalModel(study)
+    model.run_for(240)
+    parts = [weakref.ref(part) for part in (model, model.agents[0], model._world.visits)]
+    del model
+    gc.collect()
+    assert [part() for part in parts] == [None] * 3

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import yaml
 
+from terminal_sim.study.parts import STOP_KINDS
+
 FLIGHTS_A_HALL, SEATS = 150, 200
 
 # By main area: the kind, number and servers of the facilities inside it.
@@ -16,18 +18,25 @@ PARTS = {
 }
 
 
-def write_hub(folder: Path, halls: int, days: int = 1, *, assigned: bool = True) -> Path:
-    """An assigned flight has its hall's desks and lanes, and one gate. Any other may use them all."""
+def write_hub(folder: Path, halls: int, days: int = 1, *, outlets: int = 1, assigned: bool = True) -> Path:
+    """An assigned flight has its hall's desks and lanes, and one gate. Any other may use them all.
+
+    Each area of restaurants, shops or restrooms is divided among so many outlets.
+    """
     areas, links, facilities, flights = [], [], [], ["flight,std,seats,zone,gate"]
     for hall in range(halls):
-        for row, (main, parts) in enumerate(PARTS.items()):
+        for row, (main, inside) in enumerate(PARTS.items()):
             place = {"x_m": 150 * hall, "y_m": 80 * row}
             areas.append({"id": f"{main}{hall}", "floor_m2": 8000, **place})
-            for kind, number, servers in ((k, n, s) for k, count, s in parts for n in range(count)):
+            for kind, number, servers in ((k, n, s) for k, count, s in inside for n in range(count)):
                 name = f"{main}{hall}-{kind}{number}"
                 areas.append({"id": name, "floor_m2": 600, "inside": f"{main}{hall}", **place})
                 links.append({"from": f"{main}{hall}", "to": name, "length_m": 30 + 5 * number})
-                facilities.append({"area": name, "kind": kind, "servers": servers})
+                parts = outlets if kind in STOP_KINDS else 1
+                facilities += [
+                    {"id": name + "+" * part, "area": name, "kind": kind, "servers": servers // parts}
+                    for part in range(parts)
+                ]
                 if kind == "security":
                     links.append({"from": name, "to": f"Concourse{hall}", "length_m": 40, "one_way": True})
         pairs = [(f"Door{hall}", f"Hall{hall}"), (f"Concourse{hall}", f"Pier{hall}")]

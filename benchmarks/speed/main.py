@@ -1,8 +1,10 @@
 """Speed and memory. Contestants take turns, so that a slow minute of the machine hits all alike.
 
-uv run python benchmarks/speed/main.py [peers] [threads] [hub] [memory] [start]
+uv run python benchmarks/speed/main.py [peers] [threads] [hub] [memory] [leaks] [start]
 """
 
+import gc
+import json
 import os
 import subprocess
 import sys
@@ -15,6 +17,7 @@ from statistics import median
 
 from hub import write_hub
 from peers import Network, in_ciw, in_simpy, plain_maxq
+from psutil import Process
 
 import terminal_sim as ts
 from terminal_sim.behaviour.paper_rewards import paper_rewards
@@ -78,22 +81,33 @@ def threads(folder: Path) -> None:
 
 
 def hub(folder: Path) -> None:
-    for kind, assigned in (("assigned", True), ("free", False)):
-        paths = {f"{n} halls": write_hub(folder / f"{kind}-{n}", n, assigned=assigned) for n in (1, 10)}
-        jobs = {name: partial(ts.run, ts.load_study(path), rewards="paper") for name, path in paths.items()}
+    kinds = {"three outlets": {"outlets": 3}, "one outlet": {}, "flights unassigned": {"assigned": False}}
+    for kind, settings in kinds.items():
+        paths = {f"{n} halls": write_hub(folder / f"{kind}-{n}", n, **settings) for n in (1, 10)}
+        studies = {name: ts.load_study(path) for name, path in paths.items()}
+        jobs = {name: partial(ts.run, study, rewards="paper") for name, study in studies.items()}
         for name, took_s in in_turns(jobs, 3, time.process_time).items():
-            totals = jobs[name]().totals
             size_mb = peak_mb("run", paths[name], "--rewards", "paper", "--out", paths[name] / "out")
-            print(
-                f"{name}, {kind}: {totals['passengers']:,.0f} passengers, {totals['missed']:,.0f} missed, "
-                f"{1e6 * took_s / totals['passengers']:.1f} µs each, {size_mb:.0f} MB"
-            )
+            passengers = json.loads((paths[name] / "out/summary.json").read_text())["passengers"]
+            each_us = 1e6 * took_s / passengers
+            print(f"{kind}, {name}: {passengers:,.0f} passengers, {each_us:.1f} µs each, {size_mb:.0f} MB")
 
 
 def memory(folder: Path) -> None:
     for days in (9, 90):
         study = write_hub(folder / f"{days}-days", 1, days)
         print(f"One hall, {days} days: {peak_mb('run', study, '--out', study / 'out'):.0f} MB")
+
+
+def leaks(folder: Path) -> None:
+    study = ts.load_study("bwi")
+    for number in range(1, 1001):
+        ts.TerminalModel(study, rng=number).run_for(200)
+        if number in (100, 1000):
+            gc.collect()
+            print(
+                f"After {number} models: {sys.getallocatedblocks():,} blocks, {Process().memory_info().rss >> 20} MB"
+            )
 
 
 def start(folder: Path) -> None:
@@ -109,7 +123,7 @@ def start(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, threads, hub, memory, start)}
+    parts = {part.__name__: part for part in (peers, threads, hub, memory, leaks, start)}
     with tempfile.TemporaryDirectory() as scratch:
         for chosen in sys.argv[1:] or parts:
             parts[chosen](Path(scratch))

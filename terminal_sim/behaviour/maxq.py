@@ -26,7 +26,7 @@ STATES = (1 + MOST_STOPS) << KINDS
 START = 0
 
 ENTRY = np.dtype([("v", "f8"), ("c", "f8"), ("tries", "i4"), ("legal", "?")], align=True)
-STATE = np.dtype([("process_value", "f8"), ("seen_in", "i8")], align=True)
+STATE = np.dtype([("process_value", "f8"), ("seen_in", "i8"), ("stops", "i8")], align=True)
 STEP = np.dtype([("state", "u4"), ("option", "u4")], align=True)
 
 
@@ -34,12 +34,15 @@ class Tables(NamedTuple):
     entries: Records
     """[state, option]"""
     states: Records
+    stops: np.ndarray
+    """[state, number]: its legal stops, as options. Deep in a rehearsal, few are left."""
     path: Records
     """The rehearsal under way."""
 
 
 def new_tables(most_options: int) -> Tables:
-    return Tables(np.zeros((STATES, most_options), ENTRY), np.zeros(STATES, STATE), np.zeros(KINDS, STEP))
+    entries, stops = np.zeros((STATES, most_options), ENTRY), np.zeros((STATES, MOST_STOPS), np.uint32)
+    return Tables(entries, np.zeros(STATES, STATE), stops, np.zeros(KINDS, STEP))
 
 
 @rule
@@ -79,8 +82,8 @@ def _rehearsals(outlook: Outlook, tables: Tables) -> int:
     orders, kinds = 1, 0
     for kind in range(KINDS):
         stops = 0
-        for option in range(outlook.scene.processes, outlook.scene.options):
-            stops += tables.entries[START, option].legal and outlook.options[option].kind_bit == 1 << kind
+        for number in range(tables.states[START].stops):
+            stops += outlook.options[tables.stops[START, number]].kind_bit == 1 << kind
         if stops:
             kinds += 1
             orders *= kinds * stops
@@ -100,7 +103,7 @@ def _rehearse(outlook: Outlook, tables: Tables) -> None:
     state, place, elapsed_s, kinds_visited = START, outlook.scene.place, 0.0, outlook.scene.kinds_visited
     steps = 0
     while True:
-        option = _least_tried(outlook.scene, tables, state)
+        option = _least_tried(tables, state)
         if option < 0:
             break
         stop, entry = outlook.options[unsigned(option)], _entry(tables, state, option)
@@ -115,7 +118,7 @@ def _rehearse(outlook: Outlook, tables: Tables) -> None:
             _first_sight(outlook, tables, state, place, elapsed_s, kinds_visited)
 
     for step in range(steps - 1, -1, -1):
-        target = gamma * _stage_value(outlook.scene, tables, state)
+        target = gamma * _stage_value(tables, state)
         state = tables.path[step].state
         entry = _entry(tables, state, tables.path[step].option)
         entry.c = alpha * target + (1 - alpha) * entry.c if entry.tries else target
@@ -127,37 +130,40 @@ def _first_sight(
     outlook: Outlook, tables: Tables, state: int, place: int, elapsed_s: float, visited: int
 ) -> None:
     """Set V for every action in a state. Until a stop is tried, its C is that of going straight on."""
-    process_value = -np.inf
+    process_value, stops = -np.inf, 0
     for index in range(outlook.scene.options):
         option, entry = outlook.options[unsigned(index)], _entry(tables, state, index)
-        if not is_legal(outlook, option, place, elapsed_s, visited):
-            entry.legal, entry.tries = False, 0
+        entry.legal = is_legal(outlook, option, place, elapsed_s, visited)
+        if not entry.legal:
             continue
-        entry.v, entry.legal, entry.tries = reward(outlook, option, place, elapsed_s), True, 0
+        entry.v, entry.tries = reward(outlook, option, place, elapsed_s), 0
         if index < outlook.scene.processes:
-            entry.c, process_value = 0.0, entry.v if entry.v > process_value else process_value
+            entry.c, process_value = 0.0, max(process_value, entry.v)
         else:
             entry.c = outlook.settings.gamma * process_value
-    tables.states[state].process_value = process_value
-    tables.states[state].seen_in = tables.states[START].seen_in
+            tables.stops[unsigned(state), unsigned(stops)] = index
+            stops += 1
+    own = tables.states[unsigned(state)]
+    own.process_value, own.stops, own.seen_in = process_value, stops, tables.states[START].seen_in
 
 
 @rule
-def _least_tried(scene: Record, tables: Tables, state: int) -> int:
+def _least_tried(tables: Tables, state: int) -> int:
     """The legal stop tried least in a state, and of several the most promising. Or else -1."""
     least, fewest, best_q = -1, 1 << 30, -np.inf
-    for option in range(scene.processes, scene.options):
+    for number in range(tables.states[unsigned(state)].stops):
+        option = tables.stops[unsigned(state), number]
         entry = _entry(tables, state, option)
-        if entry.legal & ((entry.tries < fewest) | ((entry.tries == fewest) & (entry.v + entry.c > best_q))):
+        if (entry.tries < fewest) | ((entry.tries == fewest) & (entry.v + entry.c > best_q)):
             least, fewest, best_q = option, entry.tries, entry.v + entry.c
     return least
 
 
 @rule
-def _stage_value(scene: Record, tables: Tables, state: int) -> float:
+def _stage_value(tables: Tables, state: int) -> float:
     """V(i, s) of the stage. The paper's Equation 2 leaves out this max."""
     value = tables.states[unsigned(state)].process_value
-    for option in range(scene.processes, scene.options):
-        entry = _entry(tables, state, option)
-        value = entry.v + entry.c if entry.legal & (entry.v + entry.c > value) else value
+    for number in range(tables.states[unsigned(state)].stops):
+        entry = _entry(tables, state, tables.stops[unsigned(state), number])
+        value = max(value, entry.v + entry.c)
     return value

@@ -6,7 +6,6 @@ from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-import clevercsv
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from _plumbing.errors import InputError, choices
@@ -54,8 +53,7 @@ def _read_csv(path: Path) -> Sheet:
     text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         raise InputError(f"{path} holds NUL bytes, so it is damaged or not CSV. Export it again.")
-    dialect = clevercsv.Sniffer().sniff("\n".join(text.split("\n", 200)[:200]), delimiters=",;\t|")
-    separator = (dialect and dialect.delimiter) or ","
+    separator = _separator("\n".join(text.split("\n", 200)[:200]))
     _require_small(path, text.count("\n"), 1 + text.count(separator) / (1 + text.count("\n")))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
@@ -64,6 +62,15 @@ def _read_csv(path: Path) -> Sheet:
         raise InputError(f"{path}, row {reader.line_num}: this is not CSV. Check the quotes.") from None
     _require_small(path, len(lines), max(map(len, lines), default=0))  # short rows will be filled up
     return Sheet("", lines, separator)
+
+
+def _separator(head: str) -> str:
+    if set(head).isdisjoint(";\t|"):
+        return ","
+    import clevercsv  # which takes a third of a second
+
+    dialect = clevercsv.Sniffer().sniff(head, delimiters=",;\t|")
+    return (dialect and dialect.delimiter) or ","
 
 
 def _require_small(path: Path, rows: int, columns: float) -> None:
