@@ -1,1 +1,1 @@
-"""What the three packages share that is particular to none. Nothing here is public."""
+"""What the three packages share: errors, safe writing, workers, and serving. Nothing here is public."""

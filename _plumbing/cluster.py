@@ -1,10 +1,11 @@
 """Work on a Dask cluster. The function goes to each worker once, and a task holds only its item."""
 
+import atexit
 import pickle
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
@@ -17,6 +18,7 @@ from _plumbing.errors import ClusterError
 CONNECTING_S, PATIENCE_S = 10, 120
 """To wait for the scheduler, and for a worker when there is none."""
 ATTEMPTS = 3
+PREFIX = "terminal-sim-"
 
 
 class _Work(WorkerPlugin):
@@ -34,6 +36,8 @@ class _Work(WorkerPlugin):
 def _task(plugin: str, item: bytes) -> bytes:
     """The work's own exception is returned, so whatever Dask raises is a fault of the cluster."""
     installed: Any = get_worker().plugins[plugin]
+    if not hasattr(installed, "work"):  # of one that joins late, Dask only logs that it failed
+        installed.setup(get_worker())
     try:
         return cloudpickle.dumps((installed.work(pickle.loads(item)), None))
     except Exception as error:
@@ -59,7 +63,7 @@ class Cluster:
                 if plugin:
                     self._install(plugin)
                     self._work = work
-                futures = self._client.map(_task, [self._client.id] * len(tasks), tasks, pure=False)[::-1]
+                futures = self._client.map(_task, [self._name] * len(tasks), tasks, pure=False)[::-1]
             while futures:
                 with _asking(self.address):
                     result, error = pickle.loads(self._result(futures.pop()))
@@ -71,10 +75,22 @@ class Cluster:
         with _asking(self.address):
             return sum(self._client.nthreads().values())
 
+    def tidy_up(self) -> None:
+        """Take our work off the cluster, and any that a killed command has left."""
+        if self._client.status == "running":
+            with suppress(Exception):
+                for name in self._client.run_on_scheduler(_abandoned) + [self._name] * bool(self._work):
+                    self._client.unregister_worker_plugin(name)
+        self._work = None
+
+    @property
+    def _name(self) -> str:
+        return PREFIX + self._client.id
+
     def _install(self, plugin: _Work, attempts: int = ATTEMPTS) -> None:
         self._work = None
         try:
-            self._client.register_plugin(plugin, name=self._client.id)
+            self._client.register_plugin(plugin, name=self._name)
         except OSError:  # a worker was lost just then
             if attempts == 1:
                 raise
@@ -92,6 +108,11 @@ class Cluster:
                     raise RuntimeError(f"it has had no worker for {PATIENCE_S} s") from None
 
 
+def _abandoned(dask_scheduler: Any) -> list[str]:
+    in_use = {PREFIX + client for client in dask_scheduler.clients}
+    return [name for name in dask_scheduler.worker_plugins if name.startswith(PREFIX) and name not in in_use]
+
+
 _clusters: dict[str, Cluster] = {}
 
 
@@ -100,6 +121,8 @@ def cluster_at(address: str) -> Cluster:
     if address not in _clusters or _clusters[address]._client.status != "running":
         with _asking(address):
             _clusters[address] = Cluster(address, Client(address, timeout=CONNECTING_S, set_as_default=False))
+        _clusters[address].tidy_up()
+        atexit.register(_clusters[address].tidy_up)
     return _clusters[address]
 
 

@@ -12,7 +12,7 @@ type PathLike = str | os.PathLike[str]
 type Content = str | bytes | Iterator[str]
 
 LOCK_FILE = ".lock"
-DRAFTS = ".*.part"
+DRAFTS = ".*.[0-9]*.part"
 
 
 def write(path: Path, content: str | bytes) -> None:
@@ -27,6 +27,8 @@ def write_all(folder: Path, contents: Mapping[str, Content]) -> None:
         for path, draft, content in zip(paths, drafts, contents.values(), strict=True):
             with _writing_to(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
+                with suppress(FileNotFoundError):
+                    path.open("r+b").close()  # fails on Windows while a spreadsheet has it open
                 with draft.open("wb") as file:
                     for part in [content] if isinstance(content, str | bytes) else content:
                         file.write(part.encode() if isinstance(part, str) else part)
@@ -66,6 +68,8 @@ def claimed(folder: Path, *, overwrite: bool) -> Iterator[None]:
         with _writing_to(folder):
             if not overwrite and any(map(_is_content, folder.iterdir())):
                 raise InputError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")
+            for draft in [*folder.glob(DRAFTS)] if lock.lock_counter == 1 else ():  # of a killed command
+                draft.unlink()
         yield
     finally:
         if lock.lock_counter == 1:
@@ -98,4 +102,6 @@ def _writing_to(path: Path) -> Iterator[None]:
     except OSError as error:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         remedy = "Make room, and repeat the command" if is_full else "Choose another folder"
+        if isinstance(error, PermissionError) and os.path.isfile(path):  # noqa: PTH113 - which never raises
+            remedy = "Close the program that has it open, or choose another folder"
         raise InputError(f"{path} cannot be written: {error.strerror}. {remedy}.") from None

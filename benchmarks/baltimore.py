@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import terminal_sim as ts
-from terminal_sim.cli.display import progress_bars
+from _plumbing.commands import progress_bars
 from terminal_sim.fitting.catchments import find_catchments
 from terminal_sim.fitting.curves import curve_fitter
 from terminal_sim.fitting.demand import lags_s

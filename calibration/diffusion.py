@@ -32,10 +32,10 @@ FREQUENCIES = (1.0, 2.0, 4.0, 8.0)
 
 def require_device(device: str) -> None:
     if device not in ("cpu", "cuda"):
-        raise InputError(f"--device must be cpu or cuda, not '{device}'.")
+        raise InputError(f"The device must be cpu or cuda, not '{device}'.")
     if device == "cuda" and not torch.cuda.is_available():
         cause = "torch finds no GPU here" if torch.version.cuda else "this build of torch has no CUDA"
-        raise InputError(f"--device cuda cannot be used: {cause}. Leave it out: nothing needs a GPU.")
+        raise InputError(f"The device cuda cannot be used: {cause}. Leave it out: nothing needs a GPU.")
 
 
 class Denoiser(nn.Module):

@@ -53,7 +53,7 @@ def maximise(
     """Search for the parameters whose mean score is greatest.
 
     `score` is given [candidate, parameter] and a seed for each, and returns a number for each, which may be
-    noisy. The other arguments are those of `calibrate`. Ctrl-C loses nothing that a log folder holds.
+    noisy. The other arguments are those of `calibrate`. A log keeps all but the finalists' runs.
     """
     searcher = chosen(SCORE_SEARCHERS, method, budget, latent_size).on(device)
     problem = Problem(prior=prior, simulate=score, observed=np.zeros(()))

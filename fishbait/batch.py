@@ -39,10 +39,7 @@ def run_batch(
     """
     triples, ends = np.atleast_2d(np.asarray(rewards, float)), np.atleast_1d(horizons)
     require_seed_and_workers(0, workers)
-    if triples.shape[1:] != (len(Hunger),) or not np.isfinite(triples).all():
-        raise InputError("Each row of rewards must be three finite numbers: for fish, bait and hunger.")
-    if ends.dtype.kind not in "iu" or ends[-1] > LONGEST_HORIZON or (np.diff(ends, prepend=0) <= 0).any():
-        raise InputError(f"Horizons must be whole numbers that rise, from 1 to {LONGEST_HORIZON:,}.")
+    _require_valid(triples, np.atleast_1d(seeds), ends)
     rows, seeds = np.broadcast_arrays(np.arange(len(triples)), seeds)
     arrivals, hungers = _tabulated(world)
     settings = float(learning.epsilon), float(learning.step_size), float(learning.discount)
@@ -58,6 +55,18 @@ def run_batch(
         return meals.cumsum(axis=1, dtype=np.int32)
 
     return np.concatenate(list(in_parallel(play, range(0, len(rows), LANES), workers)))
+
+
+def _require_valid(rewards: np.ndarray, seeds: np.ndarray, horizons: np.ndarray) -> None:
+    def is_whole(numbers: np.ndarray) -> bool:
+        return numbers.ndim == 1 and len(numbers) > 0 and numbers.dtype.kind in "iu" and numbers.min() >= 0
+
+    if not len(rewards) or rewards.shape[1:] != (len(Hunger),) or not np.isfinite(rewards).all():
+        raise InputError("Each row of rewards must be three finite numbers: for fish, bait and hunger.")
+    if not is_whole(seeds) or len({len(seeds), len(rewards)} - {1}) > 1:
+        raise InputError("Seeds must be whole numbers from 0: one for each row of rewards, or one for all.")
+    if not is_whole(horizons) or horizons[-1] > LONGEST_HORIZON or min(np.diff(horizons, prepend=0)) <= 0:
+        raise InputError(f"Horizons must be whole numbers that rise, from 1 to {LONGEST_HORIZON:,}.")
 
 
 @lru_cache(maxsize=8)

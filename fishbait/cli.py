@@ -44,7 +44,7 @@ def study(
         with progress_bars() as progress:
             result = fishbait.study(effort, searches=searches, seed=seed, workers=workers, progress=progress)
         print(result)
-        print(f"Wrote {result.save(out, overwrite=overwrite)}. Open {out / 'figure2.png'}")
+        print(f"Wrote {result.save(out, overwrite=True)}. Open {out / 'figure2.png'}")
 
 
 @app.command()

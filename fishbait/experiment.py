@@ -105,7 +105,9 @@ def study(
         return Contest(judge, judge.search(rewards, stages, task), effort.fresh_runs)
 
     def shifted(offsets: Sequence[float] | np.ndarray) -> np.ndarray:
-        return np.add.outer(offsets, objective).round(12)  # the paper's footnote 3
+        """The paper's footnote 3, with the objective scaled into the grid's range."""
+        unit = max(map(abs, objective)) or 1
+        return np.add.outer(offsets, np.divide(objective, unit)).round(12)
 
     rewards = distinct_rewards(effort.values)
     stages = effort.stages(*(max(SHORTLIST, round(share * len(rewards))) for share in KEPT))

@@ -17,7 +17,7 @@ PANELS = {
     "a": ("Utility of the best reward for each horizon", "Mean utility", CONTESTANTS),
     "b": ("Where the utility comes from", "Share from bait", CONTESTANTS),
     "c": ("Two agents, one from each side of the switch", "Mean utility so far", AGENTS),
-    "d": ("The best internal rewards: the range of all that tie", "Reward", MEALS),
+    "d": ("The best internal rewards: finalists that tie", "Reward", MEALS),
     "e": ("The best confounded reward", "Reward", MEALS),
 }
 
@@ -26,6 +26,8 @@ def figure_2(panels: dict[str, pd.DataFrame]) -> Figure:
     figure = Figure(figsize=(15, 8.5), layout="constrained")
     axes = dict(zip("abcdef", figure.subplots(2, 3).flat, strict=True))
     for letter, (title, quantity, lines) in PANELS.items():
+        if letter == "c" and panels["c"]["before"].equals(panels["c"]["after"]):
+            title, lines = "One agent, since there is no switch", {"before": ("the nearest winner", BLUE)}
         for column, (label, colour) in lines.items():
             (_ranges if lines is MEALS else _line)(axes[letter], panels[letter], column, label, colour)
         _label(axes[letter], f"({letter}) {title}", "Step" if letter == "c" else "Horizon", quantity)

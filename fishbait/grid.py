@@ -40,6 +40,8 @@ class Effort:
     repeats: int = 10
 
     def __post_init__(self) -> None:
+        for name in ("values", "horizons", "epsilons", "budgets"):  # a range or an array will do too
+            object.__setattr__(self, name, tuple(np.ravel(getattr(self, name)).tolist()))
         require_range("The number of values", len(self.values), 1, 101)
         require_range("The number of horizons", len(self.horizons), 1, 200)
         require_range("runs", self.runs, 2, 10_000)
@@ -70,7 +72,7 @@ class Effort:
 
 
 def distinct_rewards(values: Sequence[float]) -> np.ndarray:
-    """Every triple of the values. Scaling changes no choice, so only the largest multiple of each stays."""
+    """Every triple of the values. Scaling matters only to rounding, so of multiples the largest stays."""
     triples = np.array(sorted(product(values, repeat=3), key=lambda triple: -max(map(abs, triple))))
     sizes = np.abs(triples).max(axis=1, keepdims=True)
     directions = (triples / np.where(sizes, sizes, 1)).round(9) + 0.0

@@ -76,11 +76,14 @@ class World:
     """Each lies between two neighbouring cells."""
 
     def __post_init__(self) -> None:
+        for name in ("worms", "fish", "start"):  # lists will do too
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+        object.__setattr__(self, "walls", tuple(tuple(map(tuple, wall)) for wall in self.walls))
         require_range("rows", self.rows, 1, LONGEST_SIDE)
         require_range("columns", self.columns, 1, LONGEST_SIDE)
         for cell in (self.worms, self.fish, self.start, *(cell for wall in self.walls for cell in wall)):
             if cell not in self.cells:
-                raise InputError(f"{cell} is not on the grid. Give a tuple of row and column, from (0, 0).")
+                raise InputError(f"{cell} is not on the grid. Give its row and column, from (0, 0).")
         if self.worms == self.fish:
             raise InputError(f"The worms and the fish are both at {self.fish}. Give each a cell.")
         for here, there in self.walls:

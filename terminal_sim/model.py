@@ -1,7 +1,8 @@
 """The terminal as a Mesa model: the compiled driver's rules, with agents to inspect and subclass."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import cached_property
 
 import mesa
 import numpy as np
@@ -77,8 +78,7 @@ class TerminalModel(mesa.Model):
         self._simulator = self._preferences.simulator(self.study)
         self._world = self._preferences.central.start(self._simulator, rng)
         self._offers = drivers.new_offers(self._world)
-        self._move_on = unchecked(drivers.move_on, self._world, NOBODY, NOBODY, 0.0, self._offers)
-        self._facilities = [(facility.id, facility.kind) for facility in self.study.terminal.facilities]
+        self._facilities = tuple((one.id, one.kind) for one in self.study.terminal.facilities)
         self._facility_index = self.study.terminal.facility_index
         self._floor = floor_of(self.study)
         self._meters: dict[Grid, RunningMeter] = {}
@@ -99,6 +99,9 @@ class TerminalModel(mesa.Model):
         )
         self._catch_up()
         self.datacollector.collect(self)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_move_on"}  # machine code
 
     def step(self) -> None:
         if self._world.clock["now_s"] < self.study.end_s:
@@ -190,6 +193,10 @@ class TerminalModel(mesa.Model):
         """The text of a scenario file. Run after the model's own scenario, it gives the same visits."""
         return self._interventions.as_file()
 
+    @cached_property
+    def _move_on(self) -> Callable[..., tuple[int, int, int, int]]:
+        return unchecked(drivers.move_on, self._world, NOBODY, NOBODY, 0.0, self._offers)
+
     @property
     def _now_s(self) -> float:
         return float(self._world.clock["now_s"])
@@ -225,9 +232,10 @@ class TerminalModel(mesa.Model):
             self._inside[who] = self._passenger_class(self, who)
         agent, self._areas[who] = self._inside[who], area
         agent.cell = self._cells[area]
+        names = self._facilities
         choice = agent._decide(
             [
-                Option(*self._facilities[index], walk_s, wait_s, value, completion)
+                Option(names[index][0], names[index][1], walk_s, wait_s, value, completion)
                 for index, walk_s, wait_s, value, completion in self._offers[:offers].tolist()
             ]
         )

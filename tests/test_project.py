@@ -1,5 +1,6 @@
 """The shape of the project: what imports what, and that the examples run."""
 
+import ast
 import re
 import subprocess
 import sys
@@ -7,10 +8,13 @@ from pathlib import Path
 
 import pytest
 from builders import write_study
+from typer.main import get_command
 
 import calibration
 import fishbait
 import terminal_sim
+from fishbait.cli import app as fishbait_app
+from terminal_sim.cli.main import app as terminal_app
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
@@ -38,12 +42,15 @@ def python(*arguments, cwd=None):
 
 def test_a_layer_imports_only_those_before_it():
     for rank, layer in enumerate(LAYERS):
-        paths = [*ROOT.glob(f"terminal_sim/{layer}/*.py"), *ROOT.glob(f"terminal_sim/{layer}.py")]
+        paths = [*ROOT.glob(f"terminal_sim/{layer}/**/*.py"), *ROOT.glob(f"terminal_sim/{layer}.py")]
         assert paths
         for path in paths:
             imported = set(re.findall(r"(?:from|import) terminal_sim\.(\w+)", path.read_text()))
             allowed_for_typing = {"model"} if layer == "agents" else set()
             assert not imported & set(LAYERS[rank + 1 :]) - allowed_for_typing, path
+            assert layer in ("app", "cli") or not re.search(
+                "import terminal_sim |terminal_sim import", path.read_text()
+            )
 
 
 @pytest.mark.parametrize(
@@ -118,7 +125,7 @@ def test_the_manuals_fish_or_bait_runs(tmp_path):
     [code] = blocks("fishbait.md", "python")
     of_model, of_batch = python("-c", code, cwd=tmp_path).splitlines()
     assert float(of_model) == pytest.approx(float(of_batch))
-    assert float(of_model) > 0.04 * 30_000  # more than any number of worms would give
+    assert float(of_model) == pytest.approx(1200, abs=150)  # the study's mean, and three of its deviations
 
 
 def test_the_manuals_yaml_is_valid(tmp_path, shuangliu):
@@ -134,6 +141,26 @@ def test_the_guides_commands_run_in_order(command):
     outcomes = [command(line.removeprefix("terminal-sim ")) for line in lines]
     assert [status for status, *_ in outcomes] == [0] * len(lines)
     assert "The plan meets the target of 90% within 10 minutes at security" in outcomes[-2][1]
+
+
+def test_every_command_in_the_manual_has_options_that_exist():
+    apps = {"terminal-sim": get_command(terminal_app), "fishbait": get_command(fishbait_app)}
+    pages = ["../README.md", *(path.name for path in ROOT.glob("docs/*.md"))]
+    text = "".join(block for page in pages for block in blocks(page, "sh")).replace("\\\n", "")
+    lines = re.findall(r"(terminal-sim|fishbait) (\w+)([^#\n]*)", text)
+    assert len(lines) > 15
+    for program, name, rest in lines:
+        known = {
+            flag for one in apps[program].commands[name].params for flag in one.opts + one.secondary_opts
+        }
+        assert set(re.findall(r"--[\w-]+", rest)) <= known, (name, rest)
+
+
+def test_the_benchmarks_import_only_what_exists():
+    for path in ROOT.glob("benchmarks/**/*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and (ROOT / node.module.partition(".")[0]).is_dir():
+                exec(ast.unparse(node), {})
 
 
 def test_the_manuals_links_lead_somewhere():

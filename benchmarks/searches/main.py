@@ -20,8 +20,8 @@ from truths import SCORED, TUNING, Truth
 import terminal_sim as ts
 from _plumbing.writing import write
 from calibration import METHODS
-from terminal_sim import files
 from terminal_sim.paper.referee import identity
+from terminal_sim.paper.remembering import remembered
 from terminal_sim.results.intervals import mean_with_interval
 
 HEADLINE_BUDGET = 1000
@@ -32,7 +32,7 @@ def score(truth: Truth, name: str, budget: int, out: Path) -> dict[str, object]:
     """A larger budget extends the search of a smaller one, so its time is added to that one's."""
     folder, searcher = out / truth.name / name, ENTRANTS[name]
     inputs = {"searcher": repr(searcher)} | identity(ts.load_study("shuangliu"))
-    if files.remembered(folder / "settings.json", {}, lambda: inputs) != inputs:
+    if remembered(folder / "settings.json", {}, lambda: inputs) != inputs:
         raise ts.InputError(
             f"{folder} was begun with other settings or another terminal. Choose another --out."
         )
@@ -49,7 +49,7 @@ def score(truth: Truth, name: str, budget: int, out: Path) -> dict[str, object]:
             write(clock, f"{budget} {scores['seconds']}")
         return scores
 
-    scores = files.remembered(folder / f"scores-{budget}.json", inputs, compute)
+    scores = remembered(folder / f"scores-{budget}.json", inputs, compute)
     return {"truth": truth.name, "kind": truth.kind, "method": name, "budget": budget} | scores
 
 

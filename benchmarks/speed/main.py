@@ -105,9 +105,8 @@ def leaks(folder: Path) -> None:
         ts.TerminalModel(study, rng=number).run_for(200)
         if number in (100, 1000):
             gc.collect()
-            print(
-                f"After {number} models: {sys.getallocatedblocks():,} blocks, {Process().memory_info().rss >> 20} MB"
-            )
+            size_mb = Process().memory_info().rss >> 20
+            print(f"After {number} models: {sys.getallocatedblocks():,} blocks, {size_mb} MB")
 
 
 def start(folder: Path) -> None:

@@ -11,8 +11,8 @@ from pathlib import Path, PureWindowsPath
 
 from _plumbing.errors import InputError
 from _plumbing.writing import write
-from terminal_sim import files
 from terminal_sim.fitting.fit import INDEX_FILE, TABLES_FILE
+from terminal_sim.study import files
 
 MAX_UPLOAD_BYTES = 200_000_000
 

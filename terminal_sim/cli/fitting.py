@@ -32,7 +32,7 @@ def demo(
     with claimed(out, overwrite=overwrite):
         with progress_bars() as progress:
             result = ts.demo(budget=budget, seed=seed, workers=workers, progress=progress)
-        conclude(result, ts.save(result, out, overwrite=overwrite))
+        conclude(result, ts.save(result, out, overwrite=True))
 
 
 def calibrate(

@@ -36,7 +36,7 @@ def check(
         checked = ts.check(study, counts.read(study))
         print(checked)
         if out:
-            print(f"Wrote {ts.save(checked, out, overwrite=overwrite)}. Open {out / 'report.html'}")
+            print(f"Wrote {ts.save(checked, out, overwrite=True)}. Open {out / 'report.html'}")
 
 
 def run(
@@ -69,7 +69,7 @@ def run(
                 workers=workers if scheduler is None else scheduler,
                 progress=progress,
             )
-        conclude(result, ts.save(result, out, overwrite=overwrite))
+        conclude(result, ts.save(result, out, overwrite=True))
 
 
 def validate(
@@ -99,7 +99,7 @@ def validate(
                 workers=workers if scheduler is None else scheduler,
                 progress=progress,
             )
-        conclude(result, ts.save(result, out, overwrite=overwrite))
+        conclude(result, ts.save(result, out, overwrite=True))
 
 
 def whatif(
@@ -134,7 +134,7 @@ def whatif(
                 workers=workers if scheduler is None else scheduler,
                 progress=progress,
             )
-        conclude(result, ts.save(result, out, overwrite=overwrite))
+        conclude(result, ts.save(result, out, overwrite=True))
 
 
 def plan(
@@ -183,7 +183,8 @@ def plan(
                 confidence=_share("--confidence", confidence),
                 min_open_min=min_open,
                 max_staff={
-                    name.strip(): _number("--max-staff", most, "20 or security=12") for name, _, most in caps
+                    name.strip() or "all": _number("--max-staff", most, "20 or security=12")
+                    for name, _, most in caps
                 },
                 keep_hours=keep_hours,
                 expected_day=expected_day,
@@ -193,7 +194,7 @@ def plan(
                 workers=workers if scheduler is None else scheduler,
                 progress=progress,
             )
-        conclude(result, ts.save(result, out, overwrite=overwrite))
+        conclude(result, ts.save(result, out, overwrite=True))
 
 
 def _share(option: str, text: str) -> float:

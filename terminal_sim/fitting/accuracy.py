@@ -12,7 +12,7 @@ from terminal_sim.fitting.catchments import find_catchments
 from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
 from terminal_sim.results.measures import Measures, Meter, measured
 from terminal_sim.study.clock import Grid
-from terminal_sim.study.counts import Counts, Measure
+from terminal_sim.study.counts import VALUE_COLUMN, Counts, Measure
 from terminal_sim.study.study import Study
 
 EXPECTED_DAYS = 10
@@ -48,7 +48,7 @@ class Forecast(NamedTuple):
         held = (low <= self.counted) & (self.counted <= high)
         return (
             self.name,
-            self.measure,
+            VALUE_COLUMN[self.measure],
             self.is_total,
             np.abs(errors).sum() / self.counted[seen].sum(),
             np.abs(self.rule - self.counted)[ruled].sum() / self.counted[ruled].sum() if has_rule else np.nan,

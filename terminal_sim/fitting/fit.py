@@ -12,8 +12,8 @@ from pydantic import ValidationError
 
 from _plumbing.errors import InputError
 from _plumbing.writing import PathLike
-from terminal_sim import files
 from terminal_sim.behaviour.rewards import Action, RewardTable
+from terminal_sim.study import files
 from terminal_sim.study.demand import Hourly, ZoneDemand
 from terminal_sim.study.documents import Frozen
 from terminal_sim.study.parts import Behaviour, NotNegative, Positive

@@ -14,11 +14,11 @@ from terminal_sim.behaviour.reward_file import read_rewards
 from terminal_sim.behaviour.rewards import RewardTable, actions_of
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
-from terminal_sim.files import fingerprint
 from terminal_sim.fitting.fit import Fit, load_fit
 from terminal_sim.fitting.unknowns import Candidate
 from terminal_sim.results.measures import Measures
 from terminal_sim.study.demand import ZoneDemand
+from terminal_sim.study.files import fingerprint
 from terminal_sim.study.parts import Behaviour
 from terminal_sim.study.study import Study
 

@@ -12,7 +12,7 @@ from terminal_sim.study.study import Study
 
 
 def inputs_of(study: Study, observed: Sequence[Counts]) -> dict[str, str]:
-    """All that a search depends on, under the names by which a user knows it."""
+    """All that a search depends on, under the names by which a user knows it. Logs store the names too."""
     counted = [
         f"{counts.measure} {counts.missing} {counts.areas} {counts.grid.start_s:.0f} {counts.grid.step_s:g} "
         + digest(counts.values, counts.closed)

@@ -14,7 +14,7 @@ from terminal_sim.fitting.unknowns import Candidate
 from terminal_sim.results.intervals import interval_90
 from terminal_sim.results.visits import shares
 from terminal_sim.study.clock import local_time
-from terminal_sim.study.counts import Counts
+from terminal_sim.study.counts import VALUE_COLUMN, Counts
 from terminal_sim.study.study import Study
 
 NARROWED = 0.6
@@ -100,7 +100,10 @@ def _stretches(counts: Counts, lowest: np.ndarray, highest: np.ndarray) -> Itera
                         for column in (span.start, span.stop)
                     )
                     means = (counts.values[row, span].mean(), nearest[row, span].mean())
-                    yield np.square(beyond[row, span]).sum(), (area, counts.measure, start, end, *means)
+                    yield (
+                        np.square(beyond[row, span]).sum(),
+                        (area, VALUE_COLUMN[counts.measure], start, end, *means),
+                    )
 
 
 def _intervals(runs: pd.DataFrame) -> pd.DataFrame:

@@ -10,11 +10,11 @@ from matplotlib.image import imsave
 
 from terminal_sim.live.markup import render, shortened
 from terminal_sim.model import TerminalModel
+from terminal_sim.report.words import UNITS
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.counts import Counts, Measure
 
 DAY_S = 86_400
-UNITS = {"occupancy": "people in the area", "throughput": "passengers served", "wait": "minutes of waiting"}
 COLOURS = colormaps["Blues"].with_extremes(bad="#f0f0f0")
 LABEL_LETTERS = 15
 

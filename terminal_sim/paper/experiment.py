@@ -15,7 +15,6 @@ from _plumbing.workers import Progress, Workers, in_parallel, quiet, require_see
 from _plumbing.writing import PathLike, reserved, write
 from calibration.diffusion import require_device
 from calibration.methods import SEARCHERS
-from terminal_sim import files
 from terminal_sim.behaviour.paper_rewards import paper_rewards
 from terminal_sim.behaviour.rewards import RewardTable, actions_of
 from terminal_sim.engine.draws import key_of
@@ -24,6 +23,8 @@ from terminal_sim.paper import trajectories
 from terminal_sim.paper.comparison import MODELS, Experiment
 from terminal_sim.paper.irl import learn_from_trajectories
 from terminal_sim.paper.referee import SCENARIOS, SCORING_RUNS, Referee, identity
+from terminal_sim.paper.remembering import remembered
+from terminal_sim.study import files
 from terminal_sim.study.loading import load_study
 from terminal_sim.study.study import Study
 
@@ -86,7 +87,7 @@ def reproduce_paper(
             progress("Fitting and scoring the models", done, seeds * len(MODELS))
             own_folder = folder / f"seed-{number}-{model}" if folder else None
             own_seed = int(key_of(seed, number, "search")) >> 1
-            scores[number, model] = files.remembered(
+            scores[number, model] = remembered(
                 own_folder / "scores.json" if own_folder else None,
                 inputs | {"format": FORMAT, "runs": runs, "budget": budget if model in SEARCHES else None},
                 _Trial(referees[number], model, budget, own_seed, own_folder, device).scores,

@@ -1,1 +1,1 @@
-"""Runs, and what-if comparisons between them."""
+"""Runs, what-if comparisons, validation, and lane plans."""

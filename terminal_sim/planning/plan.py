@@ -91,7 +91,7 @@ def plan(
         target_share: Of the passengers at each facility in each hour, such as 0.9. The same holds.
         confidence: The share of runs that must meet the target everywhere.
         min_open_min: How long a server stays open at least.
-        max_staff: The most at work at one time: in all, or by kind of facility, where "" is all.
+        max_staff: The most at work at one time: in all, or by kind of facility, where "all" is all kinds.
         keep_hours: Never open outside a facility's hours, even if passengers find everything closed.
         expected_day: Plan for the expected demand, and not for days that stray from it as real ones did.
         replications: The fresh runs that confirm each plan.
@@ -197,11 +197,14 @@ def _kind(study: Study, name: str, option: str) -> str:
 def _caps(
     study: Study, max_staff: float | Mapping[str, float] | None, planned: list[str]
 ) -> dict[str, float]:
-    given = max_staff if isinstance(max_staff, Mapping) else {} if max_staff is None else {"": max_staff}
-    caps = {name and _kind(study, name, "--max-staff"): float(most) for name, most in given.items()}
+    given = max_staff if isinstance(max_staff, Mapping) else {} if max_staff is None else {"all": max_staff}
+    caps = {
+        name if name == "all" else _kind(study, name, "--max-staff"): float(most)
+        for name, most in given.items()
+    }
     for kind, most in caps.items():
         require_range("--max-staff", most, 0, 1_000_000)
-        if kind and kind not in planned:
+        if kind not in ("all", *planned):
             raise InputError(
                 f"--max-staff names {kind}, which is not planned. Add --kind {kind}, or drop it."
             )

@@ -143,6 +143,8 @@ def run(
     require_seed_and_workers(seed, workers)
     if engine not in ("compiled", "mesa"):
         raise InputError(f"--engine must be compiled or mesa, not '{engine}'.")
+    if engine == "mesa" and isinstance(workers, str):
+        raise InputError("--engine mesa runs on this machine only. Leave out --scheduler.")
     chosen = study.scenario(scenario)
     changed = under(with_room_for(study, [chosen]), chosen)
     grid, preferences = grid_for(changed, interval_min, replications), preferences_for(changed, fit, rewards)

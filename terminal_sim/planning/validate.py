@@ -16,7 +16,7 @@ from terminal_sim.fitting.preferences import Preferences, preferences_for
 from terminal_sim.planning.run import grid_for, replication_seed
 from terminal_sim.results.intervals import ENOUGH_FOR_90
 from terminal_sim.study.clock import local_times
-from terminal_sim.study.counts import Counts
+from terminal_sim.study.counts import VALUE_COLUMN, Counts
 from terminal_sim.study.study import Study
 
 
@@ -42,7 +42,7 @@ class Validation:
         tables = []
         for one in self.forecasts:
             low, high = one.interval or (None, None)
-            place = {"time": one.grid.starts_s, "area": one.name, "measure": one.measure}
+            place = {"time": one.grid.starts_s, "area": one.name, "measure": VALUE_COLUMN[one.measure]}
             values = {"counted": one.counted, "forecast": one.mean, "low": low, "high": high}
             tables.append(pd.DataFrame(place | values | {"four_week_mean": one.rule}))
         table = pd.concat(tables, ignore_index=True)

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 from terminal_sim.fitting.accuracy import Forecast
 from terminal_sim.report.drawing import BLACK, BLUE, ORANGE, edges, embedded, figure, time_axis
+from terminal_sim.report.words import UNITS
 
 WEEK_S = 7 * 86_400
-UNITS = {"throughput": "Passengers", "occupancy": "People", "wait": "Wait, minutes"}
 
 
 @embedded
@@ -17,7 +17,7 @@ def first_week(forecast: Forecast) -> Figure:
     grid = replace(forecast.grid, size=min(forecast.grid.size, int(WEEK_S // forecast.grid.step_s)))
     times = (edges(grid)[:-1] + edges(grid)[1:]) / 2
     drawn = figure(3)
-    axes = drawn.add_subplot(title=forecast.name, ylabel=UNITS[forecast.measure])
+    axes = drawn.add_subplot(title=forecast.name, ylabel=UNITS[forecast.measure].capitalize())
     if forecast.interval:
         low, high = (end[: grid.size] for end in forecast.interval)
         axes.fill_between(times, low, high, color=BLUE, alpha=0.2, linewidth=0, label="90% interval")

@@ -10,9 +10,9 @@ from matplotlib.ticker import PercentFormatter
 from terminal_sim.fitting.outcome import DemandFit
 from terminal_sim.report.drawing import BLACK, BLUE, GREY, edges, embedded, figure, time_axis
 from terminal_sim.report.fit_findings import STOP_PHRASES
+from terminal_sim.report.words import UNITS
 from terminal_sim.study.counts import Counts
 
-UNITS = {"occupancy": "People in the area", "throughput": "People per interval", "wait": "Minutes of waiting"}
 MOST_ROWS = 60
 
 
@@ -34,7 +34,7 @@ def heat_maps(counts: Counts, simulated: np.ndarray) -> Figure:
         axes.set_title(f"{title}, {counts.grid.days[0]}")
         time_axis(axes, counts.grid)
     panels[0].set_yticks(range(len(rows)), [counts.areas[row] for row in rows])
-    drawn.colorbar(image, ax=panels, label=UNITS[counts.measure], aspect=max(8, len(rows)))
+    drawn.colorbar(image, ax=panels, label=UNITS[counts.measure].capitalize(), aspect=max(8, len(rows)))
     return drawn
 
 

@@ -18,7 +18,8 @@ from terminal_sim.report.findings import Result, findings
 from terminal_sim.report.spreadsheets import csv_parts, workbook
 from terminal_sim.report.summary import summary
 from terminal_sim.study.check import Checked
-from terminal_sim.study.counts import MEASURES, long_table
+from terminal_sim.study.counts import MEASURES, Counts, long_table
+from terminal_sim.study.study import Study
 
 type Files = Iterator[tuple[str, Content]]
 type Tables = Mapping[str, pd.DataFrame]
@@ -29,6 +30,8 @@ def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
 
     Overwriting replaces files of the same name, and deletes nothing.
     """
+    if not hasattr(result, "notices") or isinstance(result, Study | Counts):
+        raise TypeError(f"save takes a result, such as that of calibrate, not a {type(result).__name__}")
     with claimed(Path(folder), overwrite=overwrite):
         contents = dict(_files(result))
         if sheets := _sheets(result):
@@ -88,8 +91,8 @@ def _tables(result: Result) -> Tables:
             )
             return own | ({"sensitivity": result.sensitivity} if len(result.sensitivity) else {})
         case Experiment():
-            figures = {"figure4": result.figure_4, "figures6to8": _densities(result)}
-            return {"scores": result.scores, "table2": result.table_2, **figures}
+            figures = {"figure_4": result.figure_4, "figures_6_to_8": _densities(result)}
+            return {"scores": result.scores, "table_2": result.table_2, **figures}
         case _:
             return {"observed": result.calibration.observed[0].to_frame()}
 

@@ -14,6 +14,9 @@ class Table(NamedTuple):
     """The others hold numbers."""
 
 
+UNITS = {"occupancy": "people in the area", "throughput": "passengers served", "wait": "minutes of waiting"}
+
+
 def signed(value: float, digits: int) -> str:
     return f"{value:+,.{digits}f}".replace("-", "−") if round(value, digits) else "0"
 

@@ -54,7 +54,7 @@ class Gauges:
             figures[f"{stage.id}_server_hours"] = float(
                 whole.server_hours[terminal.of_kind(stage.process)].sum()
             )
-        figures["on_target"] = float(not misses[terminal.desks_and_lanes].any())
+        figures["runs_on_target"] = float(not misses[terminal.desks_and_lanes].any())
         occupancy = self._quarters.read(quarters).occupancy
         return Replication(
             measures=self._meter.read(cells),

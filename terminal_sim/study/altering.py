@@ -15,7 +15,7 @@ from terminal_sim.study.flights import Flight, allowed_facilities, flight_key, r
 from terminal_sim.study.hours import Barrier, Opening, Retiming, Within
 from terminal_sim.study.layout import lay_out
 from terminal_sim.study.scenario import Scenario, blaming
-from terminal_sim.study.study import MAX_DAYS, Study
+from terminal_sim.study.study import LONGEST_LULL_DAYS, MAX_DAYS, Study
 from terminal_sim.study.terminal import Terminal
 
 type FlightChange = kinds.Delay | kinds.Cancel | kinds.Move | kinds.Grow | kinds.ShiftShowUp
@@ -54,8 +54,10 @@ def with_room_for(study: Study, scenarios: Iterable[Scenario]) -> Study:
     spans = [under(study, one).flown_span_s for one in scenarios if one.changes]
     start_s = study.start_s if study.is_fixed[0] else min([study.start_s, *(start for start, _ in spans)])
     end_s = study.end_s if study.is_fixed[1] else max([study.end_s, *(end for _, end in spans)])
-    if end_s - start_s > MAX_DAYS * 86_400:
-        raise InputError(f"An added flight makes the period over {MAX_DAYS} days. Look for a mistyped year.")
+    added_s = max(study.start_s - start_s, end_s - study.end_s)
+    if end_s - start_s > MAX_DAYS * 86_400 or added_s > LONGEST_LULL_DAYS * 86_400:
+        days = (end_s - start_s) / 86_400
+        raise InputError(f"An added flight makes the period {days:,.0f} days long. Look for a mistyped year.")
     return replace(study, start_s=start_s, end_s=end_s)
 
 

@@ -10,7 +10,7 @@ import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from _plumbing.errors import InputError, choices
-from terminal_sim.files import read_text
+from terminal_sim.study.files import read_text
 
 MAX_BYTES = 5_000_000
 MAX_VALUES = 500_000

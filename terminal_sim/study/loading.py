@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 from _plumbing.errors import InputError, choices
 from _plumbing.writing import PathLike, claimed, write_all
-from terminal_sim import files
-from terminal_sim.study import count_files
+from terminal_sim.study import count_files, files
 from terminal_sim.study.clock import days_between, midnight_s
 from terminal_sim.study.dates import YEARS
 from terminal_sim.study.documents import read_document
@@ -21,7 +21,7 @@ from terminal_sim.study.scenario import Scenario, read_scenario
 from terminal_sim.study.sheets import WORKBOOKS
 from terminal_sim.study.show_up import COLUMNS as SHOW_UP_COLUMNS
 from terminal_sim.study.show_up import read_show_up
-from terminal_sim.study.study import MAX_DAYS, Study
+from terminal_sim.study.study import LONGEST_LULL_DAYS, MAX_DAYS, Study
 from terminal_sim.study.tables import DateOrder, Reading, Table, squeeze
 from terminal_sim.study.terminal import Terminal
 
@@ -186,6 +186,12 @@ def _in_period(study: Study, first: date | None, last: date | None, source: Path
         raise InputError(
             f"{source}: no flight leaves in the period. They run from {dates}: change --from and --to."
         )
+    for one, other in pairwise(study_in_period.flights if not (first and last) else ()):
+        if other.scheduled_s - one.scheduled_s > LONGEST_LULL_DAYS * 86_400:
+            raise InputError(
+                f"{source}: nothing flies between {one.name} on {one.scheduled:%Y-%m-%d} and {other.name} on "
+                f"{other.scheduled:%Y-%m-%d}. Look for a mistyped year, or pass --from and --to."
+            )
     if end_s - start_s > MAX_DAYS * 86_400:
         raise InputError(
             f"{source}: the period is over {MAX_DAYS} days, with flights from {dates}. "

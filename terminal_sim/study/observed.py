@@ -11,7 +11,6 @@ import pandas as pd
 
 from _plumbing.errors import InputError, choices, some
 from _plumbing.writing import PathLike
-from terminal_sim.files import fingerprint
 from terminal_sim.study import sensors
 from terminal_sim.study.clock import Grid, span_in_words
 from terminal_sim.study.count_files import (
@@ -22,6 +21,7 @@ from terminal_sim.study.count_files import (
     read_records,
 )
 from terminal_sim.study.counts import MEASURES, Counts, Measure, Missing
+from terminal_sim.study.files import fingerprint
 from terminal_sim.study.study import MAX_CELLS, Study
 from terminal_sim.study.tables import Table
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from _plumbing.errors import InputError, choices
-from terminal_sim.files import fingerprint
 from terminal_sim.study import changes as kinds
 from terminal_sim.study.documents import Format, Frozen, plain_name, read_with_lines, spelling
+from terminal_sim.study.files import fingerprint
 from terminal_sim.study.hours import Barrier, Opening, Retiming
 from terminal_sim.study.layout import lay_out
 from terminal_sim.study.parts import Facility

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from _plumbing.errors import InputError, choices
-from terminal_sim.files import read_bytes, read_text, split_sheet
 from terminal_sim.study.documents import spelling
+from terminal_sim.study.files import read_bytes, read_text, split_sheet
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_ROWS, MAX_CELLS = 5_000_000, 50_000_000

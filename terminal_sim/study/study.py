@@ -22,6 +22,8 @@ from terminal_sim.study.tables import Reading
 from terminal_sim.study.terminal import Terminal
 
 MAX_DAYS = 800
+LONGEST_LULL_DAYS = 300
+"""Unless the user has fixed the period, a longer time without flights is taken for a mistyped year."""
 MAX_CELLS = 50_000_000
 MAX_DETOURS = 50
 

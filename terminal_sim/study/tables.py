@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from _plumbing.errors import InputError, some
-from terminal_sim.files import split_sheet
+from terminal_sim.study.files import split_sheet
 from terminal_sim.study.sheets import Sheet, read_sheets
 
 HEADER_WITHIN_ROWS = 30

@@ -14,7 +14,7 @@ def test_without_a_gpu_cuda_is_refused_at_once(command, monkeypatch, tmp_path, l
         f"{line.format(Path(__file__).parents[1] / 'formats/1')} --device cuda --out o"
     )
     assert (status, error.count("\n")) == (2, 1)
-    assert error.startswith("Error: --device cuda cannot be used")
+    assert error.startswith("Error: The device cuda cannot be used")
     assert not list(tmp_path.iterdir())
 
 

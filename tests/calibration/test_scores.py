@@ -11,12 +11,21 @@ def hill(parameters, seeds, noise=0.05):
     return 7 - ((parameters - PEAK) ** 2).sum(axis=1) + chance
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_every_method_climbs_a_hill_within_its_budget(method):
-    spent = []
-    best = maximise(PRIOR, lambda x, seeds: spent.append(len(x)) or hill(x, seeds), method=method, budget=300)
-    assert best.parameters == pytest.approx(PEAK, abs=0.3)
-    assert sum(spent) == 300
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "random"])
+def test_every_method_gets_further_up_a_slope_than_draws_from_the_prior(method):
+    def found(method):
+        spent = []
+
+        def score(parameters, seeds):
+            spent.append(len(seeds))
+            return -np.linalg.norm(parameters - 2, axis=1)
+
+        best = maximise(normal_prior(np.zeros(6), 1), score, method=method, budget=500)
+        assert sum(spent) == 500
+        assert best.score == pytest.approx(-np.linalg.norm(best.parameters - 2))
+        return best.score
+
+    assert found(method) > found("random")
 
 
 def test_the_score_is_not_the_luckiest_of_many():

@@ -108,7 +108,7 @@ def test_both_drivers_make_the_same_run(world, rewards, epsilon, seed):
     assert (runner_up == np.sort(q)[:, -2]).all()
 
 
-def test_scaling_a_reward_changes_nothing():
+def test_scaling_a_reward_by_a_power_of_two_changes_nothing():
     one, other = run_batch([(1, -0.3, -0.01), (0.25, -0.075, -0.0025)], 5, 30_000)
     assert one.tolist() == other.tolist()
     assert one[0, Hunger.FISH] > 1000
@@ -134,6 +134,9 @@ def test_a_subclass_chooses_and_the_designer_counts():
         (lambda: Learning(epsilon=10), "epsilon must be between 0 and 1"),
         (lambda: FishOrBait((1, 0)), "three finite numbers"),
         (lambda: run_batch((1, np.nan, 0), 0, 10), "three finite numbers"),
+        (lambda: run_batch(np.eye(3), range(5), 10), "Seeds"),
+        (lambda: run_batch((1, 0, 0), [], 10), "Seeds"),
+        (lambda: run_batch((1, 0, 0), -1, 10), "Seeds"),
         (lambda: run_batch((1, 0, 0), 0, [20, 10]), "Horizons"),
         (lambda: run_batch((1, 0, 0), 0, 10**12), "Horizons"),
     ],

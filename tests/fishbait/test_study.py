@@ -64,9 +64,12 @@ def test_the_command_writes_a_small_study_that_agrees_too(monkeypatch, tmp_path,
 
 
 def test_a_study_too_short_for_fishing_says_so(tmp_path):
-    effort = replace(SMALL, horizons=(500, 1000), exhaustive=True)
-    one, other = fishbait.study(effort, workers=1), fishbait.study(effort, workers=3)
-    assert one.winners.equals(other.winners)
+    effort = replace(SMALL, horizons=range(500, 1001, 500), exhaustive=True)
+    one = fishbait.study(effort, workers=1)
+    world = fishbait.World(**json.loads(json.dumps(one.summary["world"])))
+    other = fishbait.study(effort, world=world, objective=(4, 0.16, 0), workers=3)
+    assert other.winners.hungry.equals(one.winners.hungry)
+    assert other.winners.utility.to_numpy() == pytest.approx(4 * one.winners.utility.to_numpy())
     assert json.loads((one.save(tmp_path) / "summary.json").read_text())["crossover"] is None
     assert "has not turned to fish" in str(one)
 

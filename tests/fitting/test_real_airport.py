@@ -1,5 +1,6 @@
-"""BWI's real counts, if they lie beside the checkout. They are not part of the project."""
+"""BWI's real counts, if BWI_DATA names their folder. They are not part of the project."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -7,9 +8,9 @@ from builders import by_area
 
 import terminal_sim as ts
 
-DATA = Path(__file__).parents[3] / "shared/airports/bwi-2021"
+DATA = Path(os.environ.get("BWI_DATA", ""))
 
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the BWI data are absent")
+pytestmark = pytest.mark.skipif("BWI_DATA" not in os.environ, reason="BWI_DATA is not set")
 
 
 def bwi(first_day, last_day):

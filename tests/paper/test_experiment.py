@@ -32,15 +32,15 @@ def test_stopped_and_repeated_it_writes_every_table_and_figure(command, monkeypa
     assert len(fitted) == 2 * 6 + 1
     assert "Scenario 3 (q15-q16-closed), from best to worst" in said
 
-    table = pd.read_csv(tmp_path / "p/table2.csv").set_index(["model", "scenario"])
+    table = pd.read_csv(tmp_path / "p/table_2.csv").set_index(["model", "scenario"])
     assert table.published["M4"].tolist() == [5.29, 2.3, 32.2]
     assert (table.whatif_error["M"] == 0).all()
     assert (table.whatif_error.drop("M") > 0).all()
     assert ((table.low <= table.delta_q) & (table.delta_q <= table.high)).all()
-    accuracy = pd.read_csv(tmp_path / "p/figure4.csv")
+    accuracy = pd.read_csv(tmp_path / "p/figure_4.csv")
     assert len(accuracy) == 4 * 6 * 3
     assert accuracy.accuracy.between(0, 1).all()
-    assert len(pd.read_csv(tmp_path / "p/figures6to8.csv")) == 6 * 3 * 21 * 108
+    assert len(pd.read_csv(tmp_path / "p/figures_6_to_8.csv")) == 6 * 3 * 21 * 108
     summary = json.loads((tmp_path / "p/summary.json").read_text())
     assert summary["delta_q"]["M"]["baseline"] == pytest.approx(table.delta_q["M", "baseline"])
     html = (tmp_path / "p/report.html").read_text()

@@ -47,7 +47,7 @@ def test_the_written_plan_meets_the_target_in_runs_with_other_seeds(planned):
     folder, result, out = planned
     again = ts.run(ts.load_study(folder, openings=out / "openings.csv"), replications=100, seed=99)
     assert result.is_met
-    assert again.totals["on_target"] >= 0.9
+    assert again.totals["runs_on_target"] >= 0.9
     assert again.totals["security_server_hours"] == result.chosen["security_server_hours"]
     assert json.loads((out / "summary.json").read_text())["server_hours"] == result.chosen["server_hours"]
 
@@ -58,7 +58,7 @@ def test_the_plan_is_lean(planned):
     fewer = result.openings.assign(servers=result.openings.servers - (result.openings.servers > 1))
     fewer.to_csv(folder / "fewer.csv", index=False)
     assert (
-        ts.run(ts.load_study(folder, openings=folder / "fewer.csv"), replications=20).totals["on_target"]
+        ts.run(ts.load_study(folder, openings=folder / "fewer.csv"), replications=20).totals["runs_on_target"]
         < 0.7
     )
     assert (

@@ -60,6 +60,22 @@ def test_work_reaches_each_worker_once_and_its_errors_are_its_own(cluster):
         list(in_parallel(work, [1, 0], cluster[0]))
 
 
+def test_a_worker_that_could_not_take_the_work_is_a_fault_of_the_cluster(cluster):
+    def as_if_of_another_release(name, dask_worker):
+        dask_worker.plugins[name].release = "0.0"
+        del dask_worker.plugins[name].work
+
+    own = cluster_at(cluster[0])
+    assert list(own.map(abs, [-1])) == [1]
+    own._client.run(as_if_of_another_release, own._name)
+    with pytest.raises(ClusterError, match=r"has terminal-sim .*, not 0\.0"):
+        list(own.map(abs, [-1]))
+    own.tidy_up()
+    assert not any(
+        own._name in names for names in own._client.run(lambda dask_worker: [*dask_worker.plugins]).values()
+    )
+
+
 @pytest.mark.parametrize(
     ("line", "name"),
     [

@@ -49,6 +49,15 @@ def test_a_full_disk_leaves_the_earlier_result_whole(command, tmp_path, monkeypa
     assert contents(tmp_path / "o") == before
 
 
+def test_a_file_that_cannot_be_replaced_leaves_the_others_as_they_were(command, tmp_path):
+    assert command(RUN)[0] == 0
+    (tmp_path / "o/results.xlsx").unlink()
+    (tmp_path / "o/results.xlsx").mkdir()
+    before = contents(tmp_path / "o")
+    assert "results.xlsx cannot be written" in command(f"{RUN} --seed 1 --overwrite")[2]
+    assert contents(tmp_path / "o") == before
+
+
 def test_a_new_folder_is_not_left_in_the_way_of_a_second_try(command, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         fill_disk(patch, after=14)
@@ -97,5 +106,6 @@ def test_a_second_command_is_kept_out_until_the_first_has_died(command, tmp_path
             status, _, error = command(line)
             assert (status, error.startswith("Error: Another command is writing to o.")) == (2, True)
         first.kill()
+    (tmp_path / "o/.wait.csv.123.part").write_text("left by the kill")
     assert command(RUN)[0] == 0
     assert not list((tmp_path / "o").glob(".*"))

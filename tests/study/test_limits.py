@@ -28,6 +28,11 @@ FILES = {
         ("terminal.yaml", "#" * 5_000_001, "larger than 5 MB"),
         ("flights.csv", FLIGHTS + "\n" * 5_000_000, "over 5,000,000 rows"),
         ("flights.csv", FLIGHTS + "," * 100_000 + "\n" + FLIGHTS * 200, "50,000,000 cells"),
+        (
+            "flights.csv",
+            FLIGHTS + "XA 3,2027-03-14,09:00,150\n",
+            "XA 3 on 2027-03-14. Look for a mistyped year",
+        ),
         ("flights.csv", FLIGHTS + "XA 3,2062-03-14,09:00,150\n", "mistyped year"),
         ("flights.csv", FLIGHTS + "XA 3,2026-03-14,09:00,1000000\n", "outside 0 to 2,000"),
     ],

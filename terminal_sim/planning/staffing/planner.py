@@ -79,7 +79,7 @@ class Planner:
     planned: list[int]
     least_slots: int
     caps: Mapping[str, float]
-    """Staff, by kind of facility. The kind "" is all of them together."""
+    """Staff, by kind of facility. The kind "all" is all of them together."""
     keep_hours: bool
     confidence: float
     seed: int
@@ -225,7 +225,7 @@ class Planner:
         for choice, slots in attended.items():
             can_open = self.available[list(choice)].any(axis=0)
             needs.append(at_least(pool, choice, 1.0 * (slots & can_open))._replace(urgency=ATTENDED_URGENCY))
-        staff = np.array([[f.staff * (kind in ("", f.kind)) for f in own] for kind in self.caps])
+        staff = np.array([[f.staff * (kind in ("all", f.kind)) for f in own] for kind in self.caps])
         return shifts.Task(needs, self.available[rows], pool.users, staff)
 
     def _failures(

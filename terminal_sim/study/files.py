@@ -1,17 +1,12 @@
-"""Reading whole files, and remembering results in them."""
+"""Reading whole files."""
 
 import hashlib
-import json
 import re
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from charset_normalizer import from_bytes
 
 from _plumbing.errors import InputError
-from _plumbing.writing import write
 
 MAX_FILE_BYTES = 500_000_000
 
@@ -45,15 +40,3 @@ def fingerprint(path: Path) -> str:
     """The SHA-256 by which a summary records an input."""
     file, sheet = split_sheet(path)
     return hashlib.sha256(read_bytes(file) + sheet.encode()).hexdigest()
-
-
-def remembered(path: Path | None, inputs: dict[str, Any], compute: Callable[[], Any]) -> Any:
-    """A result that JSON can hold: from the file if it was made from these inputs, or else made and kept."""
-    if path is not None and path.exists():
-        with suppress(ValueError, KeyError, TypeError):  # a damaged one is made again
-            if (stored := json.loads(path.read_bytes()))["inputs"] == inputs:
-                return stored["result"]
-    result = compute()
-    if path is not None:
-        write(path, json.dumps({"inputs": inputs, "result": result}))
-    return result
