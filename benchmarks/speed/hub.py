@@ -34,7 +34,7 @@ def write_hub(folder: Path, halls: int, days: int = 1, *, outlets: int = 1, assi
                 links.append({"from": f"{main}{hall}", "to": name, "length_m": 30 + 5 * number})
                 parts = outlets if kind in STOP_KINDS else 1
                 facilities += [
-                    {"id": name + "+" * part, "area": name, "kind": kind, "servers": servers // parts}
+                    {"id": f"{name}.{part}", "area": name, "kind": kind, "servers": servers // parts}
                     for part in range(parts)
                 ]
                 if kind == "security":

@@ -103,8 +103,9 @@ def leaks(folder: Path) -> None:
     study = ts.load_study("bwi")
     for number in range(1, 1001):
         ts.TerminalModel(study, rng=number).run_for(200)
-        if number in (100, 1000):
+        if number % 10 == 0:  # a model is a cycle, and Python may leave a hundred of those for later
             gc.collect()
+        if number in (100, 1000):
             size_mb = Process().memory_info().rss >> 20
             print(f"After {number} models: {sys.getallocatedblocks():,} blocks, {size_mb} MB")
 
