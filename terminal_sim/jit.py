@@ -11,6 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 from numba import njit, typeof
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 type Record = Any
@@ -34,16 +35,28 @@ def _source_digest() -> str:
 _DIGEST = _source_digest()
 
 
+class _Unaliased(Compiler):
+    """Tells LLVM that no two arrays overlap, so that a write to one does not make it read all others anew."""
+
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = True
+        return super().define_pipelines()
+
+
 def rule[F: Callable[..., Any]](function: F) -> F:
     """Compiled into the entry points that call it. Called from Python, it is plain Python."""
     return cast(F, register_jitable(_nrt=False, error_model="numpy", forceinline=True)(function))
 
 
 def entry[F: Callable[..., Any]](function: F) -> F:
-    """A compiled function that Python calls. It runs without the GIL and is cached on disk."""
+    """A compiled function that Python calls. It runs without the GIL and is cached on disk.
+
+    An array that it writes to must not overlap another of its arguments.
+    """
     # numba notices edits only in the function's own file, but it names its cache after the function.
     function.__qualname__ += f"_{_DIGEST}"
-    return cast(F, njit(cache=True, nogil=True, _nrt=False, error_model="numpy")(function))
+    compiled = njit(cache=True, nogil=True, _nrt=False, error_model="numpy", pipeline_class=_Unaliased)
+    return cast(F, compiled(function))
 
 
 def unchecked[F: Callable[..., Any]](function: F, *arguments: Any) -> F:

@@ -53,7 +53,7 @@ def peers(folder: Path) -> None:
     rewards = paper_rewards(simulator.actions)
     network = Network(simulator, simulator.start(rewards, 0))
     jobs = {
-        "compiled": lambda: [simulator.run(rewards, seed) for seed in range(runs)],
+        "compiled": lambda: [len(simulator.run(rewards, seed).passengers) for seed in range(runs)],
         "compiled, with every measure": partial(ts.run, study, rewards="paper", replications=runs, workers=1),
         "Mesa": lambda: ts.TerminalModel(study, rewards="paper").run_model(),
         "SimPy": partial(in_simpy, network),

@@ -139,9 +139,9 @@ def plain_maxq(world: World, end_s: float) -> Callable[[], None]:
     for facility in drivers.decisions(world, end_s):
         [scene], options = plain(np.array([seen.scene])), plain(seen.options[: seen.scene["options"]])
         decisions.append((outlook.Outlook(scene, settings, options, rewards, walks_s), facility))
-    entries, states, _, path = maxq.new_tables(len(seen.options))
+    entries, states, stops, path = maxq.new_tables(len(seen.options))
     by_index = dict(zip(np.ndindex(entries.shape), plain(entries.ravel()), strict=True))
-    tables = maxq.Tables(by_index, plain(states), {}, plain(path))
+    tables = maxq.Tables(by_index, plain(states), stops.tolist(), plain(path))
 
     def replay() -> None:
         with patch.object(maxq, "unsigned", int), patch.object(outlook, "unsigned", int):

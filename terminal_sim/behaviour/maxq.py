@@ -26,7 +26,7 @@ STATES = (1 + MOST_STOPS) << KINDS
 START = 0
 
 ENTRY = np.dtype([("v", "f8"), ("c", "f8"), ("tries", "i4"), ("legal", "?")], align=True)
-STATE = np.dtype([("process_value", "f8"), ("seen_in", "i8"), ("stops", "i8")], align=True)
+STATE = np.dtype([("process_value", "f8"), ("seen_in", "i8"), ("stops", "i8"), ("due", "i8")], align=True)
 STEP = np.dtype([("state", "u4"), ("option", "u4")], align=True)
 
 
@@ -35,7 +35,7 @@ class Tables(NamedTuple):
     """[state, option]"""
     states: Records
     stops: np.ndarray
-    """[state, number]: its legal stops, as options. Deep in a rehearsal, few are left."""
+    """[state][number]: its legal stops, as options. The first `due` of them have had one try fewer."""
     path: Records
     """The rehearsal under way."""
 
@@ -83,7 +83,7 @@ def _rehearsals(outlook: Outlook, tables: Tables) -> int:
     for kind in range(KINDS):
         stops = 0
         for number in range(tables.states[START].stops):
-            stops += outlook.options[tables.stops[START, number]].kind_bit == 1 << kind
+            stops += outlook.options[tables.stops[START][number]].kind_bit == 1 << kind
         if stops:
             kinds += 1
             orders *= kinds * stops
@@ -102,10 +102,8 @@ def _rehearse(outlook: Outlook, tables: Tables) -> None:
     alpha, gamma = outlook.settings.alpha, outlook.settings.gamma
     state, place, elapsed_s, kinds_visited = START, outlook.scene.place, 0.0, outlook.scene.kinds_visited
     steps = 0
-    while True:
-        option = _least_tried(tables, state)
-        if option < 0:
-            break
+    while tables.states[unsigned(state)].stops:
+        option = _next_to_try(tables, state)
         stop, entry = outlook.options[unsigned(option)], _entry(tables, state, option)
         if entry.tries and state != START:  # from the start, r is the same every time
             entry.v = alpha * reward(outlook, stop, place, elapsed_s) + (1 - alpha) * entry.v
@@ -141,22 +139,29 @@ def _first_sight(
             entry.c, process_value = 0.0, max(process_value, entry.v)
         else:
             entry.c = outlook.settings.gamma * process_value
-            tables.stops[unsigned(state), unsigned(stops)] = index
+            tables.stops[unsigned(state)][unsigned(stops)] = index
             stops += 1
     own = tables.states[unsigned(state)]
-    own.process_value, own.stops, own.seen_in = process_value, stops, tables.states[START].seen_in
+    own.process_value, own.seen_in = process_value, tables.states[START].seen_in
+    own.stops = own.due = stops
 
 
 @rule
-def _least_tried(tables: Tables, state: int) -> int:
-    """The legal stop tried least in a state, and of several the most promising. Or else -1."""
-    least, fewest, best_q = -1, 1 << 30, -np.inf
-    for number in range(tables.states[unsigned(state)].stops):
-        option = tables.stops[unsigned(state), number]
-        entry = _entry(tables, state, option)
-        if (entry.tries < fewest) | ((entry.tries == fewest) & (entry.v + entry.c > best_q)):
-            least, fewest, best_q = option, entry.tries, entry.v + entry.c
-    return least
+def _next_to_try(tables: Tables, state: int) -> int:
+    """Of the stops tried least in a state, the most promising. It moves behind the others."""
+    own, stops = tables.states[unsigned(state)], tables.stops[unsigned(state)]
+    if own.due == 1:
+        own.due = own.stops
+        return stops[0]
+    best, best_q = 0, -np.inf
+    for number in range(own.due):
+        entry = _entry(tables, state, stops[unsigned(number)])
+        if entry.v + entry.c > best_q:
+            best, best_q = number, entry.v + entry.c
+    own.due -= 1
+    option = stops[unsigned(best)]
+    stops[unsigned(best)], stops[unsigned(own.due)] = stops[unsigned(own.due)], option
+    return option
 
 
 @rule
@@ -164,6 +169,6 @@ def _stage_value(tables: Tables, state: int) -> float:
     """V(i, s) of the stage. The paper's Equation 2 leaves out this max."""
     value = tables.states[unsigned(state)].process_value
     for number in range(tables.states[unsigned(state)].stops):
-        entry = _entry(tables, state, tables.stops[unsigned(state), number])
+        entry = _entry(tables, state, tables.stops[unsigned(state)][unsigned(number)])
         value = max(value, entry.v + entry.c)
     return value
