@@ -36,6 +36,7 @@ def execute(app: Typer) -> None:
     """Bad input ends in one message and status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks ΔQ's first letter
+    gc.set_threshold(10_000)  # at the usual 700, looking for garbage is a tenth of loading the libraries
     atexit.register(_leave_the_garbage)
     try:
         app()
