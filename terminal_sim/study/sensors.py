@@ -108,7 +108,8 @@ def doubts(counts: Counts, study: Study) -> Iterator[str]:
             yield from _excess(
                 counts, area, row, most, most + chance, "servers, service time and opening hours"
             )
-            yield from _silence(counts, area, row, is_open=most > 0)
+            is_idle = (row == 0) & all(f.kind == "gate" for f, _ in here)  # between two flights
+            yield from _silence(counts, area, row, is_open=(most > 0) & ~is_idle)
 
 
 def _excess(

@@ -66,3 +66,11 @@ def test_times_that_end_their_intervals_are_moved_to_the_start(tmp_path):
         tmp_path, ["2026-03-14,9,North,5", "2026-03-14,10,North,6"], header="date,hour ending,area,throughput"
     )
     assert [start.hour for start in counts.grid.starts] == [8, 9]
+
+
+def test_on_a_single_day_a_silent_lane_is_suspected_and_an_idle_gate_is_not(tmp_path, shuangliu):
+    counted = ts.run(shuangliu, rewards="paper").throughput
+    counted.loc[counted.area == "Q15", "throughput"] = 0
+    counted.to_csv(tmp_path / "counts.csv", index=False)
+    [counts] = ts.read_observed(tmp_path / "counts.csv", shuangliu)
+    assert [one.split()[1] for one in counts.notices if "stays at" in one] == ["Q15"]
