@@ -1,14 +1,13 @@
 """The main job from end to end, on counts made from a truth that the search never sees."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from _plumbing.workers import Progress, Workers, in_parallel, quiet, require_seed_and_workers
 from terminal_sim.engine.draws import key_of
-from terminal_sim.fitting.calibrate import Calibration, calibrate
+from terminal_sim.fitting.calibrate import calibrate
 from terminal_sim.fitting.fit import Fit
+from terminal_sim.paper.demo_outcome import Demo
 from terminal_sim.paper.referee import CLOSURES
 from terminal_sim.planning.run import Run, run
 from terminal_sim.planning.whatif import WhatIf, whatif
@@ -17,39 +16,6 @@ from terminal_sim.study.counts import Counts
 from terminal_sim.study.loading import load_study
 
 SCORING_RUNS = 40
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Demo:
-    """What `demo` returns.
-
-    Attributes:
-        calibration: On one run of the truth in the baseline.
-        prediction: The fit's, for the two closures.
-        truth: The same comparison made with the truth, on the same seeds.
-        delta_q: The mean distance from the counts of single runs of the fit, on fresh seeds.
-        noise_floor: The same for the truth itself.
-        errors: By closure, the distance of mean occupancy from the truth's, for the `fit` and for the
-            `prior` mean, and the `ratio` of the two.
-    """
-
-    calibration: Calibration
-    prediction: WhatIf
-    truth: WhatIf
-    delta_q: float
-    noise_floor: float
-    errors: pd.DataFrame
-    true_behaviour: pd.Series
-    seed: int
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        return self.prediction.notices
-
-    @property
-    def error_ratio(self) -> float:
-        """The geometric mean over both closures."""
-        return float(np.exp(np.log(self.errors["ratio"]).mean()))
 
 
 def demo(*, budget: int = 2000, seed: int = 0, workers: Workers = None, progress: Progress = quiet) -> Demo:

@@ -1,10 +1,9 @@
 """The sentences at the top of a report, which the commands print too."""
 
-from typing import TYPE_CHECKING
-
 from _plumbing.errors import some
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.paper.comparison import PUBLISHED, Experiment
+from terminal_sim.paper.demo_outcome import Demo
 from terminal_sim.paper.referee import SCENARIOS
 from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.run import Run
@@ -12,9 +11,6 @@ from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import accuracy_findings, fit_findings, plan_findings, whatif_findings
 from terminal_sim.study.check import Checked
-
-if TYPE_CHECKING:
-    from terminal_sim.paper.demo import Demo
 
 type Result = Checked | Run | Calibration | Validation | WhatIf | Plan | Experiment | Demo
 
@@ -35,11 +31,11 @@ def findings(result: Result) -> list[str]:
             return plan_findings.of_plan(result)
         case Experiment():
             return _of_experiment(result)
-        case _:
+        case Demo():
             return _of_demo(result)
 
 
-def _of_demo(result: "Demo") -> list[str]:
+def _of_demo(result: Demo) -> list[str]:
     return [
         "The counts are synthetic: they come from one simulated morning with hidden preferences, "
         "which the search never saw.",

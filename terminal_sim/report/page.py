@@ -1,7 +1,7 @@
 """report.html: one page that needs nothing else."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from terminal_sim.fitting.accuracy import Forecast
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.paper.comparison import Experiment
+from terminal_sim.paper.demo_outcome import Demo
 from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
@@ -32,9 +33,6 @@ from terminal_sim.study.check import Checked
 from terminal_sim.study.clock import span_in_words
 from terminal_sim.study.study import Study
 
-if TYPE_CHECKING:
-    from terminal_sim.paper.demo import Demo
-
 MOST_PLOTS = 6
 MOST_STRETCHES = 25
 SECTIONS = ("checked", "paper", "plan", "whatif", "errors", "accuracy", "fit")
@@ -44,7 +42,7 @@ _templates = Environment(
 )
 
 
-def page(result: "Checked | Calibration | Validation | WhatIf | Plan | Experiment | Demo") -> str:
+def page(result: Checked | Calibration | Validation | WhatIf | Plan | Experiment | Demo) -> str:
     match result:
         case Checked():
             parts = _frame("What was understood", result.study, basis.of_study(result.study, result.observed))
@@ -71,7 +69,7 @@ def page(result: "Checked | Calibration | Validation | WhatIf | Plan | Experimen
         case Experiment():
             parts = _frame("The DPARMG paper's experiment", result.study, basis.of_experiment(result))
             parts["paper"] = paper_report.parts(result)
-        case _:
+        case Demo():
             calibration = result.calibration
             parts = _frame("Demo", calibration.study, basis.of_calibration(calibration, is_synthetic=True))
             parts["fit"] = _fit(calibration, result.noise_floor, result.true_behaviour)

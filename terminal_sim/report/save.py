@@ -10,6 +10,7 @@ from terminal_sim.behaviour import reward_file
 from terminal_sim.fitting.fit import fit_files
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.paper.comparison import Experiment
+from terminal_sim.paper.demo_outcome import Demo
 from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
@@ -18,8 +19,7 @@ from terminal_sim.report.findings import Result, findings
 from terminal_sim.report.spreadsheets import csv_parts, workbook
 from terminal_sim.report.summary import summary
 from terminal_sim.study.check import Checked
-from terminal_sim.study.counts import MEASURES, Counts, long_table
-from terminal_sim.study.study import Study
+from terminal_sim.study.counts import MEASURES, long_table
 
 type Files = Iterator[tuple[str, Content]]
 type Tables = Mapping[str, pd.DataFrame]
@@ -30,7 +30,7 @@ def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
 
     Overwriting replaces files of the same name, and deletes nothing.
     """
-    if not hasattr(result, "notices") or isinstance(result, Study | Counts):
+    if not isinstance(result, Result.__value__):
         raise TypeError(f"save takes a result, such as that of calibrate, not a {type(result).__name__}")
     with claimed(Path(folder), overwrite=overwrite):
         contents = dict(_files(result))
@@ -61,7 +61,7 @@ def _files(result: Result) -> Files:
             yield from _inside("run", result.run)
         case Run() | Validation() | Experiment():
             pass
-        case _:
+        case Demo():
             yield from _inside("fit", result.calibration)
             yield from _inside("whatif", result.prediction)
     yield "summary.json", summary(result)
@@ -93,7 +93,7 @@ def _tables(result: Result) -> Tables:
         case Experiment():
             figures = {"figure_4": result.figure_4, "figures_6_to_8": _densities(result)}
             return {"scores": result.scores, "table_2": result.table_2, **figures}
-        case _:
+        case Demo():
             return {"observed": result.calibration.observed[0].to_frame()}
 
 

@@ -2,12 +2,13 @@
 
 import json
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.paper.comparison import Experiment
+from terminal_sim.paper.demo_outcome import Demo
 from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
@@ -17,9 +18,6 @@ from terminal_sim.study.check import Checked
 from terminal_sim.study.clock import local_time
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
-
-if TYPE_CHECKING:
-    from terminal_sim.paper.demo import Demo
 
 FORMAT = 1
 
@@ -72,7 +70,7 @@ def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:
             delta_q = result.table_2.pivot(index="scenario", columns="model", values="delta_q").to_dict()
             figures = {"interval_min": result.grid.step_s / 60, "synthetic": True, "delta_q": delta_q}
             return "paper", result.study, result.settings | figures
-        case _:
+        case Demo():
             return "demo", result.calibration.study, _of_demo(result)
 
 
@@ -108,7 +106,7 @@ def _of_plan(plan: Plan) -> dict[str, Any]:
     return {"scenario": plan.run.scenario.name, "targets": targets, **figures, "rules": rules}
 
 
-def _of_demo(demo: "Demo") -> dict[str, Any]:
+def _of_demo(demo: Demo) -> dict[str, Any]:
     return {
         "seed": demo.seed,
         "budget": demo.calibration.settings["budget"],
