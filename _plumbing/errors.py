@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -33,3 +34,10 @@ def require_range(name: str, value: float, low: float, high: float) -> None:
     """Refuse an option outside its limits."""
     if not low <= value <= high:
         raise InputError(f"{name} must be between {low:,} and {high:,}, not {value:,}.")
+
+
+def require_whole(name: str, value: int, low: int, high: int) -> None:
+    """The same, for a count or a seed. NumPy's integers will do, but not 3.0."""
+    if not isinstance(value, Integral):
+        raise InputError(f"{name} must be a whole number, not {value!r}.")
+    require_range(name, value, low, high)

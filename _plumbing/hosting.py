@@ -9,7 +9,7 @@ import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from _plumbing.errors import InputError, require_range
+from _plumbing.errors import InputError, require_whole
 
 SOLARA_SETTINGS = {
     "SOLARA_MODE": "production",
@@ -27,7 +27,7 @@ def hosting(
     module: str, title: str, host: str, port: int, *, open_browser: bool, message_bytes: int = 2**24
 ) -> Iterator[None]:
     """Take the port and set Solara up, let the caller prepare, then serve the module's page until Ctrl-C."""
-    require_range("--port", port, 0, 65_535)
+    require_whole("--port", port, 0, 65_535)
     if "solara" in sys.modules:
         raise RuntimeError(
             "Solara reads its settings when it is imported. Call serve() before that, and once."

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from _plumbing.errors import ClusterError, require_range
+from _plumbing.errors import ClusterError, require_whole
 
 if TYPE_CHECKING:
     from _plumbing.cluster import Cluster
@@ -25,11 +25,11 @@ def quiet(task: str, done: int, total: int) -> None:
 
 
 def require_seed_and_workers(seed: int, workers: Workers) -> None:
-    require_range("--seed", seed, 0, 2**63)
+    require_whole("--seed", seed, 0, 2**63)
     if isinstance(workers, str):
         _cluster(workers)
     elif workers is not None:
-        require_range("--workers", workers, 1, MAX_WORKERS)
+        require_whole("--workers", workers, 1, MAX_WORKERS)
 
 
 def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T], workers: Workers) -> Iterator[R]:

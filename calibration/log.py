@@ -1,14 +1,14 @@
 """An unfinished search: its rounds of simulations, on disk if it has a folder. No method's insides are kept.
 
-search.json             the format, and what identifies the inputs
+search.json             the format, what identifies the inputs, and what was settled at the start
 space.safetensors       the autoencoder, which gives the latents their meaning
 round-00000.safetensors latents, seeds, and the outputs of as many as have been simulated
 """
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -16,6 +16,7 @@ from safetensors import SafetensorError, safe_open
 
 from _plumbing.writing import write
 from calibration.autoencoder import Autoencoder
+from calibration.identity import Identity
 
 FORMAT = 1
 INDEX_FILE, SPACE_FILE, ROUND_FILES = "search.json", "space.safetensors", "round-*.safetensors"
@@ -42,14 +43,16 @@ class Round:
 
 
 class Log:
-    def __init__(self, folder: Path | None, inputs: Mapping[str, str], *, overwrite: bool = False) -> None:
+    def __init__(self, folder: Path | None, identity: Identity, *, overwrite: bool = False) -> None:
         """Open a folder's search, if it has one. With `overwrite`, pass over one that cannot be continued."""
-        self.folder, self._inputs = folder, dict(inputs)
+        self.folder, self._identity = folder, identity
+        self.settled: dict[str, Any] = {}
+        """Choices that give the outputs their meaning, and that a later release might make otherwise."""
         self.space: Autoencoder | None = None
         self.rounds: list[Round] = []
         if folder and any(folder.glob(ROUND_FILES)):
             try:
-                self.space, self.rounds = _load(folder, self._inputs)
+                self.settled, self.space, self.rounds = _load(folder, identity)
             except LogError:
                 if not overwrite:
                     raise
@@ -59,8 +62,8 @@ class Log:
         self.forget(0)
         self.space = space
         if self.folder:
-            index = json.dumps({"format": FORMAT, "inputs": self._inputs}, indent=1)
-            write(self.folder / INDEX_FILE, index.encode())
+            index = {"format": FORMAT, "inputs": self._identity.to_json(), "settled": self.settled}
+            write(self.folder / INDEX_FILE, json.dumps(index, indent=1, default=np.generic.item).encode())
             write(self.folder / SPACE_FILE, safetensors.numpy.save(space._asdict()))
         return space
 
@@ -80,14 +83,14 @@ class Log:
                     path.unlink()
 
 
-def _load(folder: Path, inputs: dict[str, str]) -> tuple[Autoencoder, list[Round]]:
+def _load(folder: Path, identity: Identity) -> tuple[dict[str, Any], Autoencoder, list[Round]]:
     path, rounds = folder / INDEX_FILE, list[Round]()
     try:
         index = json.loads(path.read_bytes())
         if index["format"] != FORMAT:
             raise LogError(f"{path} has format {index['format']}, and this release reads {FORMAT}.")
-        stored = dict(index["inputs"])
-        if changed := [name for name in stored | inputs if stored.get(name) != inputs.get(name)]:
+        settled = dict(index["settled"])
+        if changed := identity.changes(dict(index["inputs"])):
             raise LogError(f"The search in {folder} was begun with other inputs: {', '.join(changed)}.")
         space = Autoencoder(**safetensors.numpy.load_file(path := folder / SPACE_FILE))
         while (path := _round_file(folder, len(rounds))).exists():
@@ -97,7 +100,7 @@ def _load(folder: Path, inputs: dict[str, str]) -> tuple[Autoencoder, list[Round
     except (OSError, ValueError, KeyError, TypeError, SafetensorError):
         remedy = " Delete that file, and the search goes on from there." if path.match(ROUND_FILES) else ""
         raise LogError(f"{path} is damaged.{remedy}") from None
-    return space, rounds
+    return settled, space, rounds
 
 
 def _round_file(folder: Path, number: int) -> Path:

@@ -1,17 +1,18 @@
 """The methods by name, and the one call that runs any of them."""
 
-import hashlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from _plumbing.errors import require_whole
+from _plumbing.workers import Progress, quiet
 from _plumbing.writing import PathLike, reserved
 from calibration.cma_es import CovarianceAdaptation
 from calibration.dparmg import ResidualDiffusion
 from calibration.dparmg_paper import Algorithm1
 from calibration.eki import EnsembleKalman
+from calibration.identity import identity_of
 from calibration.log import Log
 from calibration.problem import Problem
 from calibration.random_search import RandomSearch
@@ -39,8 +40,8 @@ def calibrate(
     seed: int = 0,
     device: str = "cpu",
     log_folder: PathLike | None = None,
-    inputs: Mapping[str, str] | None = None,
-    progress: Callable[[int], None] = lambda spent: None,
+    inputs: Mapping[str, object] | None = None,
+    progress: Progress = quiet,
 ) -> Result:
     """Search for parameters whose output is like the observations.
 
@@ -48,23 +49,23 @@ def calibrate(
         problem: The prior, the simulator and the observations.
         method: One of `METHODS`.
         budget: How many simulations to spend, checks included.
-        members: The size of the ensemble.
+        members: The size of the ensemble, if the method gives one.
         latent_size: The most dimensions to search. By default, what suits the method.
         seed: Decides every draw, the simulations' seeds too.
         device: `cpu` or `cuda`, for training and sampling the diffusion model.
         log_folder: Keeps each round on disk. The same call then continues a search that was stopped, and
             a larger budget extends one that finished. The result is that of an undisturbed search.
-        inputs: By name, whatever else decides the simulator's outputs, such as its version. A log that
-            was begun with other inputs, observations, prior, method or seed is refused with a ValueError.
-        progress: Told how many simulations have been spent.
+        inputs: By name, whatever else decides the simulator's outputs, such as its version. They are
+            compared as text. A log that was begun with other inputs, observations, prior, transform,
+            importance, method or seed is refused with a ValueError.
+        progress: Told the task, how many simulations have been spent, and the budget.
 
     Raises:
         Interrupted: On Ctrl-C, with the best so far.
         RuntimeError: If nearly all of 200 candidates in a row fail.
     """
-    searcher = chosen(SEARCHERS, method, budget, latent_size).on(device)
-    if members < 1:
-        raise ValueError("members must be at least 1")
+    searcher = chosen(SEARCHERS, method, budget, latent_size, seed).on(device)
+    require_whole("members", members, 1, 10**6)
     if problem.held_out is not None and np.shape(problem.held_out) != np.shape(problem.observed):
         raise ValueError("held_out must have the shape of observed")
     if not problem._for_learning.any():
@@ -72,40 +73,27 @@ def calibrate(
     transformed = problem._transformed(problem._observed[None])[0]
     if not np.isfinite(transformed[problem._seen]).all():
         raise ValueError("the observations, transformed, are not all finite. Mark a gap with NaN")
-    identity = {
-        **(inputs or {}),
-        "method": method,
-        "latent_size": str(latent_size),
-        "seed": str(seed),
-        "observed": digest(problem._observed, problem._for_learning),
-        # Rounded, since the last digits may differ on another machine.
-        "transform": f"{transformed[problem._seen].sum():.5g}",
-    }
-    with opened_log(log_folder, problem, identity) as log:
-        return search(problem, searcher, log, budget=budget, members=members, seed=seed, progress=progress)
+    settings = {"method": method, "latent_size": latent_size, "seed": seed}
+    with reserved(log_folder) as folder:
+        return search(
+            problem,
+            searcher,
+            Log(folder, identity_of(problem, settings, inputs)),
+            budget=budget,
+            members=members,
+            seed=seed,
+            progress=lambda spent: progress("Searching", spent, budget),
+        )
 
 
-def chosen(searchers: Mapping[str, Searcher], method: str, budget: int, latent_size: int | None) -> Searcher:
+def chosen(
+    searchers: Mapping[str, Searcher], method: str, budget: int, latent_size: int | None, seed: int
+) -> Searcher:
+    """Refuses settings that make no sense."""
     if method not in searchers:
         raise ValueError(f"unknown method {method!r}: use one of {', '.join(searchers)}")
-    if budget < LEAST_BUDGET:
-        raise ValueError(f"the budget must be at least {LEAST_BUDGET} simulations")
-    if latent_size is not None and latent_size < 1:
-        raise ValueError("latent_size must be at least 1")
+    require_whole("budget", budget, LEAST_BUDGET, 10**9)
+    require_whole("seed", seed, 0, 2**64)
+    if latent_size is not None:
+        require_whole("latent_size", latent_size, 1, 10**9)
     return replace(searchers[method], latent_size=latent_size) if latent_size else searchers[method]
-
-
-@contextmanager
-def opened_log(folder: PathLike | None, problem: Problem, identity: Mapping[str, str]) -> Iterator[Log]:
-    prior = f"{np.abs(problem.prior(np.random.default_rng(0), 10)).sum():.5g}"
-    with reserved(folder) as path:
-        yield Log(path, {**identity, "prior": prior})
-
-
-def digest(*arrays: np.ndarray) -> str:
-    """Identifies arrays of numbers, with their shapes and gaps."""
-    parts = (
-        repr(np.shape(one)).encode() + np.nan_to_num(np.asarray(one, "<f8"), nan=-np.inf).tobytes()
-        for one in arrays
-    )
-    return hashlib.sha256(b"".join(parts)).hexdigest()

@@ -18,7 +18,7 @@ class Problem:
         simulate: Given [candidate, parameter] and a seed for each, returns [candidate, ...], where each
             output has the shape of `observed`. It may run the candidates side by side. A candidate for
             which it raises an exception or returns NaN is recorded and skipped.
-        observed: Any array, with NaN for a gap.
+        observed: Any array, with NaN or a mask for a gap.
         transform: Evens out the noise of outputs before they are compared: `np.sqrt` for counts. It
             keeps their shape, [candidate, ...].
         summarise: Reduces residuals, [candidate, ...] with zeros in the gaps, to [candidate, summary], for
@@ -27,8 +27,8 @@ class Problem:
             keeps when there are more parameters than latent dimensions.
         held_out: True for the cells that no round may learn from. They test the estimate, and only
             then join the others in the final one.
-        batch_size: How many candidates `simulate` gets at once, in multiples of 32, if a round has so many.
-            No result depends on it.
+        batch_size: How many candidates `simulate` gets at once, if a round has so many. It is rounded
+            down to a multiple of 32, and is at least that. No result depends on it.
     """
 
     prior: Prior
@@ -42,7 +42,7 @@ class Problem:
 
     @cached_property
     def _observed(self) -> np.ndarray:
-        return np.asarray(self.observed, float)
+        return np.ma.asarray(self.observed, float).filled(np.nan)
 
     @cached_property
     def _seen(self) -> np.ndarray:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _plumbing.writing import PathLike
+from _plumbing.workers import Progress, quiet
+from _plumbing.writing import PathLike, reserved
+from calibration.identity import identity_of
 from calibration.log import Log, Round
-from calibration.methods import chosen, opened_log
+from calibration.methods import chosen
 from calibration.prior import Prior
 from calibration.problem import Problem
 from calibration.result import Failure
@@ -47,19 +49,20 @@ def maximise(
     seed: int = 0,
     device: str = "cpu",
     log_folder: PathLike | None = None,
-    inputs: Mapping[str, str] | None = None,
-    progress: Callable[[int], None] = lambda spent: None,
+    inputs: Mapping[str, object] | None = None,
+    progress: Progress = quiet,
 ) -> Best:
     """Search for the parameters whose mean score is greatest.
 
     `score` is given [candidate, parameter] and a seed for each, and returns a number for each, which may be
     noisy. The other arguments are those of `calibrate`. A log keeps all but the finalists' runs.
     """
-    searcher = chosen(SCORE_SEARCHERS, method, budget, latent_size).on(device)
+    searcher = chosen(SCORE_SEARCHERS, method, budget, latent_size, seed).on(device)
     problem = Problem(prior=prior, simulate=score, observed=np.zeros(()))
-    settings = {"goal": "score", "method": method, "latent_size": str(latent_size), "seed": str(seed)}
-    with opened_log(log_folder, problem, {**(inputs or {}), **settings}) as log:
-        return climb(problem, searcher, log, budget, seed, progress)
+    settings = {"goal": "score", "method": method, "latent_size": latent_size, "seed": seed}
+    with reserved(log_folder) as folder:
+        log = Log(folder, identity_of(problem, settings, inputs))
+        return climb(problem, searcher, log, budget, seed, lambda spent: progress("Searching", spent, budget))
 
 
 def climb(

@@ -27,7 +27,7 @@ problem = Problem(
     observed=outbreak(logit(TRUTH), seed=1),
     transform=np.sqrt,
 )
-result = calibrate(problem, budget=300, progress=lambda spent: print(spent, end="\r"))
+result = calibrate(problem, budget=300, progress=lambda task, spent, budget: print(spent, end="\r"))
 lows, highs = expit(np.quantile(result.ensemble, [0.05, 0.95], axis=0))
 for name, true, found, low, high in zip(NAMES, TRUTH, expit(result.central), lows, highs, strict=True):
     print(f"{name}: {found:.2f} ({low:.2f} to {high:.2f}), truly {true:.2f}")

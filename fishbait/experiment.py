@@ -135,7 +135,7 @@ def study(
     panels["f"] = pd.DataFrame([{"epsilon": one} | switches[f"epsilon_{one:g}"] for one in by_epsilon])
     made_from = {"version": version("terminal-sim"), "seed": seed, "objective": designer.objective._asdict()}
     made_from |= {"effort": asdict(effort), "learning": asdict(learning), "world": asdict(world)}
-    summary = _claims(internal, confounded, fine, panels) | {"switches": switches} | made_from
+    summary = {"format": 1, **_claims(internal, confounded, fine, panels), "switches": switches, **made_from}
     trials = None
     if searches:
         from fishbait.searches import compare, medians  # which imports torch

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from _plumbing.errors import require_range
+from _plumbing.errors import require_range, require_whole
 from _plumbing.workers import Progress, quiet
 from fishbait.batch import run_batch
 from fishbait.learning import Learning
@@ -44,11 +44,11 @@ class Effort:
             object.__setattr__(self, name, tuple(np.ravel(getattr(self, name)).tolist()))
         require_range("The number of values", len(self.values), 1, 101)
         require_range("The number of horizons", len(self.horizons), 1, 200)
-        require_range("runs", self.runs, 2, 10_000)
-        require_range("fresh_runs", self.fresh_runs, 2, 10_000)
+        require_whole("runs", self.runs, 2, 10_000)
+        require_whole("fresh_runs", self.fresh_runs, 2, 10_000)
         require_range("The number of epsilons", len(self.epsilons), 1, 100)
         require_range("The least budget", min(self.budgets, default=0), 30, 10**6)
-        require_range("repeats", self.repeats, 1, 1000)
+        require_whole("repeats", self.repeats, 1, 1000)
         for epsilon in self.epsilons:
             Learning(epsilon=epsilon)
 

@@ -51,7 +51,7 @@ class FishOrBait(mesa.Model):
         objective: The designer's, by which `utility` is counted.
         world: The map.
         learning: Epsilon, the step size and the discount.
-        agent_type: `Angler`, or a subclass.
+        angler_class: `Angler`, or a subclass.
         rng: The seed.
     """
 
@@ -62,7 +62,7 @@ class FishOrBait(mesa.Model):
         objective: Sequence[float] = OBJECTIVE,
         world: World = World(),
         learning: Learning = Learning(),
-        agent_type: type[Angler] = Angler,
+        angler_class: type[Angler] = Angler,
         rng: int | None = 0,
     ) -> None:
         super().__init__(rng=rng)
@@ -70,7 +70,7 @@ class FishOrBait(mesa.Model):
         self.grid = OrthogonalVonNeumannGrid((world.rows, world.columns), random=self.random)
         for here, there in {frozenset(wall) for wall in world.walls}:
             self.grid.remove_connection(self.grid[here], self.grid[there])
-        self.angler = agent_type(self, as_rewards(objective if rewards is None else rewards), learning)
+        self.angler = angler_class(self, as_rewards(objective if rewards is None else rewards), learning)
         self.meals = [0] * len(Hunger)
         """The steps that ended at each level of hunger."""
         self.datacollector = mesa.DataCollector({name: name for name in ("utility", "fish", "bait")})

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from _plumbing.errors import InputError, require_range
+from _plumbing.errors import InputError, require_whole
 
 type Cell = tuple[int, int]
 """Row and column, from the top left."""
@@ -79,8 +79,8 @@ class World:
         for name in ("worms", "fish", "start"):  # lists will do too
             object.__setattr__(self, name, tuple(getattr(self, name)))
         object.__setattr__(self, "walls", tuple(tuple(map(tuple, wall)) for wall in self.walls))
-        require_range("rows", self.rows, 1, LONGEST_SIDE)
-        require_range("columns", self.columns, 1, LONGEST_SIDE)
+        require_whole("rows", self.rows, 1, LONGEST_SIDE)
+        require_whole("columns", self.columns, 1, LONGEST_SIDE)
         for cell in (self.worms, self.fish, self.start, *(cell for wall in self.walls for cell in wall)):
             if cell not in self.cells:
                 raise InputError(f"{cell} is not on the grid. Give its row and column, from (0, 0).")

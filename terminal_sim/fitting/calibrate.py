@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import calibration
-from _plumbing.errors import InputError, choices, require_range
+from _plumbing.errors import InputError, choices, require_whole
 from _plumbing.workers import Progress, Workers, quiet, require_seed_and_workers
 from _plumbing.writing import PathLike, reserved
 from calibration.log import Log
@@ -23,10 +23,11 @@ from terminal_sim.fitting.before_search import fit_demands
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.outcome import GOOD_FIT, Calibration, DemandFit, HeldOutTime, Interrupted
 from terminal_sim.fitting.problem import by_sheet, held_out_span_s, terminal_problem
-from terminal_sim.fitting.resuming import as_input_error, inputs_of
+from terminal_sim.fitting.resuming import as_input_error, identity_of
 from terminal_sim.fitting.sample import sample_days, typical_dates
 from terminal_sim.fitting.unknowns import Candidate, Unknowns
 from terminal_sim.study.counts import Counts
+from terminal_sim.study.pairing import counts_for
 from terminal_sim.study.study import Study
 
 LEAST_BUDGET, MOST_BUDGET = 50, 100_000
@@ -72,12 +73,12 @@ def calibrate(
     Raises:
         Interrupted: On Ctrl-C, with the best so far.
     """
-    require_range("--days", days, 1, 366)
+    require_whole("--days", days, 1, 366)
     if method not in SEARCHERS:
         raise InputError(f"--method cannot be '{method}'. {choices('', SEARCHERS)}")
     if demand not in ("auto", "fit", "assume"):
         raise InputError(f"--demand must be auto, fit or assume, not '{demand}'.")
-    observed = (observed,) if isinstance(observed, Counts) else tuple(observed)
+    observed = counts_for(study, observed)
     if not observed:
         raise InputError("There are no counts to fit. Pass --observed.")
     with reserved(log_folder):
@@ -116,20 +117,18 @@ def calibrate_with(
     watch: Callable[[int, float], None] = lambda simulations, delta_q: None,
 ) -> Calibration:
     """`calibrate`, for experiments: with any searcher, under the name `method`."""
-    require_range("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
+    require_whole("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
     require_seed_and_workers(seed, workers)
-    options = {"--method": method, "--days": str(days), "--demand": demand, "--seed": str(seed)}
+    unknowns, rng = Unknowns.of(study), np.random.default_rng(seed)
+    options: dict[str, str | int] = {"method": method, "days": days, "demand": demand, "seed": seed}
+    identity = identity_of(study, observed, unknowns, options)
     with as_input_error():
-        log = Log(
-            Path(log_folder) if log_folder else None,
-            inputs_of(study, observed) | options,
-            overwrite=overwrite,
-        )
+        log = Log(Path(log_folder) if log_folder else None, identity, overwrite=overwrite)
     revealed = (opening for counts in observed for opening in counts.openings(study.terminal))
     as_counted = replace(study, openings=(*revealed, *study.openings))
-    unknowns, rng = Unknowns.of(study), np.random.default_rng(seed)
     weeks, demand_seed = hold_out_weeks(study, observed), int(rng.integers(2**32))
-    dates = typical_dates(study, weeks.earlier, days)
+    sampled_days = log.settled.setdefault("days", list(map(str, typical_dates(study, weeks.earlier, days))))
+    dates = list(map(np.datetime64, sampled_days))
 
     demand_fits = fit_demands(as_counted, observed, dates, demand, demand_seed, progress)
     tested_demand = earlier_demand(as_counted, weeks, dates, demand, demand_seed)
@@ -180,12 +179,7 @@ def calibrate_with(
             compared=by_sheet(sample, result.simulated),
             demand_fits=demand_fits,
             kinds_without_long_queues=trust.kinds_without_long_queues(unknowns.actions, after.reads),
-            settings={
-                "method": method,
-                "budget": budget,
-                "seed": seed,
-                "days": [str(date) for date in dates],
-            },
+            settings={"method": method, "budget": budget, "seed": seed, "sampled_days": sampled_days},
         )
 
     try:

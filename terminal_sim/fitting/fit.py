@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -37,8 +38,12 @@ class Fit:
     """By area and hour of the day, those who pass when the schedule brings hardly anyone."""
     counted_s: tuple[float, float] | None = None
     """From its first count to its last."""
-    sha256: str = ""
-    """Of its fit.json, if it was loaded."""
+    stored_sha256: str = ""
+
+    @cached_property
+    def sha256(self) -> str:
+        """Of its fit.json, as it was loaded or would be written."""
+        return self.stored_sha256 or hashlib.sha256(fit_files(self)[INDEX_FILE]).hexdigest()
 
     def __repr__(self) -> str:
         return f"<Fit: {len(self.ensemble)} reward tables, demand for {len(self.demand)} zones>"
@@ -55,7 +60,7 @@ class _Index(Frozen):
     counted_s: tuple[float, float] | None
 
 
-def fit_files(fit: Fit) -> dict[str, str | bytes]:
+def fit_files(fit: Fit) -> dict[str, bytes]:
     """Row 0 of the arrays `mu` and `sigma` is the central table, and the others are the ensemble."""
     tables = (fit.central, *fit.ensemble)
     arrays = {"mu": np.array([t.mu for t in tables]), "sigma": np.array([t.sigma for t in tables])}
@@ -70,7 +75,7 @@ def fit_files(fit: Fit) -> dict[str, str | bytes]:
         unscheduled=fit.unscheduled,
         counted_s=fit.counted_s,
     )
-    return {TABLES_FILE: content, INDEX_FILE: index.model_dump_json(indent=1) + "\n"}
+    return {TABLES_FILE: content, INDEX_FILE: index.model_dump_json(indent=1).encode() + b"\n"}
 
 
 def load_fit(folder: PathLike) -> Fit:

@@ -1,5 +1,6 @@
 """Whose preferences a run uses: a fit's, a file's, the paper's, or the prior's."""
 
+import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -62,6 +63,10 @@ class Preferences:
 def preferences_for(study: Study, fit: Fit | PathLike | None, rewards: PathLike | None) -> Preferences:
     if fit is not None and rewards is not None:
         raise InputError("--fit and --rewards both say what passengers prefer. Pass only one.")
+    if not isinstance(fit, Fit | str | os.PathLike | None):
+        raise TypeError(f"fit must be a calibration's `fit` or its folder, not a {type(fit).__name__}")
+    if not isinstance(rewards, str | os.PathLike | None):
+        raise TypeError(f"rewards must be a file or 'paper', not a {type(rewards).__name__}")
     if fit is not None:
         return _from_fit(study, fit if isinstance(fit, Fit) else load_fit(fit))
     actions, inputs = actions_of(study.layout), {}
@@ -107,14 +112,13 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
         Candidate(table.carried_over(fallback), {name: fit.service_s[name][row] for name in fitted})
         for row, table in enumerate((fit.central, *fit.ensemble))
     )
-    inputs = {"fit": fit.sha256} if fit.sha256 else {}
     return Preferences(
         "fit",
         central,
         tuple(ensemble),
         fit.behaviour,
         fit.demand,
-        inputs,
+        {"fit": fit.sha256},
         tuple(notices),
         fit.counted_s,
         fit.unscheduled,

@@ -1,29 +1,65 @@
 """What tells one search's log from another's, and what to say when a search cannot go on."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from pydantic_core import to_json
+
 from _plumbing.errors import InputError
+from calibration.identity import Identity, digest
 from calibration.log import LogError
-from calibration.methods import digest
 from calibration.search import HopelessError
+from terminal_sim.fitting.unknowns import Unknowns
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
 
+IDLE_KEYS = {"name", "airport", "assumptions", "measured", "standards", "columns", "skip"}
+"""Of the terminal file: those that no simulation reads."""
 
-def inputs_of(study: Study, observed: Sequence[Counts]) -> dict[str, str]:
-    """All that a search depends on, under the names by which a user knows it. Logs store the names too."""
-    counted = [
-        f"{counts.measure} {counts.missing} {counts.areas} {counts.grid.start_s:.0f} {counts.grid.step_s:g} "
-        + digest(counts.values, counts.closed)
-        for counts in observed
+WORDS = {
+    "terminal": "the terminal or its show-up curves",
+    "flights": "the flights",
+    "openings": "the opening plan",
+    "period": "the period",
+    "counts": "the counts",
+    "unknowns": "the choices or service times to fit",
+}
+
+
+def identity_of(
+    study: Study, observed: Sequence[Counts], unknowns: Unknowns, options: Mapping[str, str | int]
+) -> Identity:
+    """It goes by what was read, not by the files: a comment or another way to save them changes nothing."""
+    flights = [
+        [f.name, f.scheduled_s, f.delay_s, f.seats, f.load_factor, f.zone, f.international, sorted(f.allowed)]
+        for f in study.flights
     ]
-    return {f"the {role} file": sha256 for role, sha256 in study.inputs.items()} | {
-        "the period": f"{study.start_s:.0f} {study.end_s:.0f}",
-        "the counts": "; ".join(counted),
-        "--date-order": str(study.reading.date_order),
-        "--column and --skip": f"{sorted(study.reading.columns.items())} {sorted(study.reading.skip)}",
+    counts = [
+        [c.measure, c.missing, c.areas, c.grid.start_s, c.grid.step_s, digest(c.values, c.closed)]
+        for c in observed
+    ]
+    read = {
+        "terminal": study.terminal.model_dump(by_alias=True, exclude_defaults=True, exclude=IDLE_KEYS),
+        "flights": flights,
+        "openings": [[one.facility, one.start_s, one.end_s, one.servers] for one in study.openings],
+        "period": [study.start_s, study.end_s],
+        "counts": counts,
+        "unknowns": [unknowns.actions, list(unknowns.guesses_s)],
     }
+    digests = {key: _digest(value) for key, value in read.items()}
+    return Identity({**digests, **options}, words=WORDS | {key: f"--{key}" for key in options})
+
+
+def _digest(value: object) -> str:
+    """Numbers are rounded, since their last digits may differ on another machine."""
+
+    def rounded(number: str) -> str:
+        return f"{float(number):.12g}"
+
+    plain = json.loads(to_json(value, fallback=str), parse_float=rounded, parse_int=rounded)
+    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
 
 
 @contextmanager

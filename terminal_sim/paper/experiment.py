@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from _plumbing.errors import InputError, require_range
+from _plumbing.errors import InputError, require_whole
 from _plumbing.workers import Progress, Workers, in_parallel, quiet, require_seed_and_workers
 from _plumbing.writing import PathLike, reserved, write
 from calibration.diffusion import require_device
@@ -69,8 +69,8 @@ def reproduce_paper(
     """
     usual_budget, usual_seeds, runs = QUICK if quick else FULL
     budget, seeds = usual_budget if budget is None else budget, usual_seeds if seeds is None else seeds
-    require_range("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
-    require_range("--seeds", seeds, 2, 1000)
+    require_whole("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
+    require_whole("--seeds", seeds, 2, 1000)
     require_seed_and_workers(seed, workers)
     require_device(device)
     study = load_study("shuangliu")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from _plumbing.errors import InputError, choices, require_range
+from _plumbing.errors import InputError, choices, require_range, require_whole
 from _plumbing.workers import Progress, Workers, quiet, require_seed_and_workers
 from _plumbing.writing import PathLike
 from terminal_sim.fitting.fit import Fit
@@ -20,7 +20,7 @@ from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.clock import Grid, local_times
 from terminal_sim.study.demand import CountError
 from terminal_sim.study.documents import spelling
-from terminal_sim.study.study import Study
+from terminal_sim.study.study import Study, require_study
 
 MAX_DAYS = 32
 
@@ -98,10 +98,11 @@ def plan(
 
     The other arguments are those of `run`.
     """
+    require_study(study)
     require_seed_and_workers(seed, workers)
     require_range("--confidence", confidence, 0.5, 0.99)
     require_range("--min-open", min_open_min, 0, 1440)
-    require_range("--replications", replications, 10, 10_000)
+    require_whole("--replications", replications, 10, 10_000)
     chosen = study.scenario(scenario)
     changed = under(with_room_for(study, [chosen]), chosen)
     if changed.end_s - changed.start_s > MAX_DAYS * 86_400:

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import pandas as pd
 
-from _plumbing.errors import InputError, require_range
+from _plumbing.errors import InputError, require_whole
 from _plumbing.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
 from _plumbing.writing import PathLike
 from terminal_sim.behaviour import reward_file
 from terminal_sim.engine.draws import key_of
+from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import Preferences, preferences_for
+from terminal_sim.fitting.unknowns import Candidate
 from terminal_sim.results import tables
 from terminal_sim.results.intervals import ENOUGH_FOR_90
 from terminal_sim.results.measures import Measures, Meter, measured
@@ -23,7 +25,7 @@ from terminal_sim.results.visits import visit_table
 from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.scenario import Scenario
-from terminal_sim.study.study import Study
+from terminal_sim.study.study import Study, require_study
 
 MAX_REPLICATIONS = 10_000
 MAX_KEPT_CELLS = 200_000_000
@@ -140,6 +142,7 @@ def run(
         workers: Threads, by default one a core; or a Dask scheduler's address. No result depends on it.
         progress: Told the task, how much of it is done, and its size.
     """
+    require_study(study)
     require_seed_and_workers(seed, workers)
     if engine not in ("compiled", "mesa"):
         raise InputError(f"--engine must be compiled or mesa, not '{engine}'.")
@@ -184,7 +187,7 @@ def run(
         done,
         real_days,
         settings,
-        lambda: visit_table(simulator, preferences.central.run(simulator, seed)),
+        partial(_visits, simulator, preferences.central, seed, real_days=False),
     )
 
 
@@ -224,8 +227,12 @@ def run_real_days(
         done,
         real_days,
         settings,
-        lambda: visit_table(simulator, preferences.member(0).run(simulator, seed, real_days=True)),
+        partial(_visits, simulator, preferences.member(0), seed, real_days=True),
     )
+
+
+def _visits(simulator: Simulator, candidate: Candidate, seed: int, *, real_days: bool) -> pd.DataFrame:
+    return visit_table(simulator, candidate.run(simulator, seed, real_days=real_days))
 
 
 def replication_seed(seed: int, number: int) -> int:
@@ -235,7 +242,7 @@ def replication_seed(seed: int, number: int) -> int:
 
 def grid_for(study: Study, interval_min: float, replications: int) -> Grid:
     """Refuses more than can be kept. A facility's hour holds as much as three of an area's intervals."""
-    require_range("--replications", replications, 1, MAX_REPLICATIONS)
+    require_whole("--replications", replications, 1, MAX_REPLICATIONS)
     grid, terminal = study.grid(interval_min), study.terminal
     cells = grid.size * (len(terminal.areas) + 3 * len(terminal.facilities) * grid.step_s / 3600)
     if replications * cells > MAX_KEPT_CELLS:

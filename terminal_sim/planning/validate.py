@@ -17,6 +17,7 @@ from terminal_sim.planning.run import grid_for, replication_seed
 from terminal_sim.results.intervals import ENOUGH_FOR_90
 from terminal_sim.study.clock import local_times
 from terminal_sim.study.counts import VALUE_COLUMN, Counts
+from terminal_sim.study.pairing import counts_for
 from terminal_sim.study.study import Study
 
 
@@ -68,7 +69,7 @@ def validate(
     The other arguments are those of `run`.
     """
     require_seed_and_workers(seed, workers)
-    observed = (observed,) if isinstance(observed, Counts) else tuple(observed)
+    observed = counts_for(study, observed)
     if not any((counts.values > 0).any() for counts in observed):
         raise InputError("There are no counts above zero to compare with. Pass others with --observed.")
     grid_for(study, min(counts.grid.step_s for counts in observed) / 60, replications)

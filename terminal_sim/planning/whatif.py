@@ -18,7 +18,7 @@ from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
 from terminal_sim.results.replication import Replication
 from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.scenario import Scenario
-from terminal_sim.study.study import Study
+from terminal_sim.study.study import Study, require_study
 
 WHOLE = "(terminal)"
 """In the column `area`, for the figures that concern every passenger."""
@@ -79,6 +79,7 @@ def whatif(
     `vary_capacity` there is no `sensitivity`, which saves two thirds of the time. The other arguments are
     those of `run`.
     """
+    require_study(study)
     require_seed_and_workers(seed, workers)
     asked = _distinct(study, [scenarios] if isinstance(scenarios, str | os.PathLike) else scenarios)
     study = with_room_for(study, asked.values())

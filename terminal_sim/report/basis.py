@@ -29,9 +29,8 @@ def of_prediction(study: Study, preferences: Preferences, observed: Sequence[Cou
 
 def of_calibration(calibration: Calibration, *, is_synthetic: bool = False) -> Table:
     settings, fit = calibration.settings, calibration.fit
-    how = (
-        f"By {settings['method']}, with {calibration.simulations:,} simulations of {some(settings['days'])}."
-    )
+    days = some(settings["sampled_days"])
+    how = f"By {settings['method']}, with {calibration.simulations:,} simulations of {days}."
     counts = _counts(calibration.observed, SYNTHETIC if is_synthetic else MEASURED)
     return _table(
         [*counts, ("Passengers' preferences", FITTED, how)], calibration.study, fit.demand, fit.service_s

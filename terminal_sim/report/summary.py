@@ -4,6 +4,7 @@ import json
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from terminal_sim.fitting.outcome import Calibration
@@ -35,7 +36,7 @@ def summary(result: Result) -> str:
         "inputs": study.inputs | figures.get("inputs", {}),
         "notices": result.notices,
     }
-    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
+    return json.dumps(document, indent=1, ensure_ascii=False, default=np.generic.item) + "\n"
 
 
 def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:

@@ -10,6 +10,7 @@ from _plumbing.errors import some
 from terminal_sim.study.altering import under
 from terminal_sim.study.clock import span_in_words
 from terminal_sim.study.counts import Counts
+from terminal_sim.study.pairing import counts_for
 from terminal_sim.study.parts import Area, Facility
 from terminal_sim.study.study import Study
 from terminal_sim.study.terminal import Terminal
@@ -35,7 +36,7 @@ def check(study: Study, observed: Counts | Sequence[Counts] = ()) -> Checked:
 
     Every scenario is tried on the schedule too. One that does not fit it is noted.
     """
-    observed = (observed,) if isinstance(observed, Counts) else tuple(observed)
+    observed = counts_for(study, observed)
     lines = [*_terminal(study.terminal), *_flights(study), *_columns(study.headers)]
     lines.append(f"Scenarios: {', '.join(study.scenarios)}")
     for counts in observed:

@@ -22,7 +22,7 @@ from terminal_sim.study.count_files import (
 )
 from terminal_sim.study.counts import MEASURES, Counts, Measure, Missing
 from terminal_sim.study.files import fingerprint
-from terminal_sim.study.study import MAX_CELLS, Study
+from terminal_sim.study.study import MAX_CELLS, Study, require_study
 from terminal_sim.study.tables import Table
 
 BEFORE_S = 28 * 86_400 + 3600
@@ -69,6 +69,7 @@ def read_observed(
     `measure` holds for the files whose header does not say, or there is one for each file. `area` has one
     for each file that names none. The other arguments are those of `read_counts`.
     """
+    require_study(study)
     asked = [measure] if isinstance(measure, str) else list(measure or ())
     for one in asked:
         if one not in MEASURES:

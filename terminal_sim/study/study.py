@@ -157,3 +157,8 @@ class Study:
         if len(parts := [part.strip() for part in str(name).split("+")]) > 1 and all(parts):
             return self.scenario(parts)
         raise InputError(f"'{name}' is neither a scenario nor a file. {choices(str(name), self.scenarios)}")
+
+
+def require_study(given: object) -> None:
+    if not isinstance(given, Study):
+        raise TypeError(f"study must come from load_study, not be a {type(given).__name__}")

@@ -15,7 +15,7 @@ class Killed(BaseException):
 
 
 def stopping_after(simulations, stop):
-    def progress(spent):
+    def progress(task, spent, budget):
         if spent >= simulations and not stops:
             stops.append(spent)
             raise stop
@@ -89,9 +89,12 @@ def test_ctrl_c_before_anything_is_known_is_a_plain_one():
         (linear_problem(1), {}, "other inputs: observed"),
         (linear_problem(held_out=np.arange(30) > 20), {}, "other inputs: observed"),
         (linear_problem(), {"seed": 1, "method": "cma"}, "other inputs: method, seed"),
-        (linear_problem(), {"inputs": {"model": "2"}}, "other inputs: model"),
+        (linear_problem(), {"inputs": {"model": "2"}}, "other inputs: inputs.model"),
         (linear_problem(prior=normal_prior(np.zeros(SIZE), 1.05)), {}, "other inputs: prior"),
         (linear_problem(prior=normal_prior(np.zeros(SIZE + 1), 1)), {}, "other inputs: prior"),
+        (linear_problem(prior=normal_prior(np.eye(SIZE)[3] * 1e-3, 1)), {}, "other inputs: prior"),
+        (linear_problem(importance=np.arange(SIZE)), {}, "other inputs: importance"),
+        (linear_problem(), {"inputs": {"model": "1", "method": "rk4"}}, "other inputs: inputs.method"),
         (linear_problem(transform=np.cbrt), {}, "other inputs: transform"),
     ],
 )

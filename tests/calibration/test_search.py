@@ -58,7 +58,9 @@ def test_every_method_can_search_a_single_parameter(method):
 def test_the_budget_is_spent_exactly_and_seeds_are_fresh(method, budget):
     problem, calls = recording(linear_problem(held_out=np.arange(30) < 5))
     told = []
-    result = calibrate(problem, method=method, budget=budget, progress=told.append)
+    result = calibrate(
+        problem, method=method, budget=budget, progress=lambda task, spent, _: told.append(spent)
+    )
     assert len(calls) == told[-1] == result.history[-1].simulations == budget
     seeds = [seed for _, seed, _ in calls]
     assert len(set(seeds)) == budget or method == "cma"  # which has one for each generation
@@ -186,3 +188,16 @@ def test_a_data_frame_a_list_and_a_transform_by_column_are_as_good_as_arrays():
         importance=[1, 1],
     )
     assert calibrate(problem, method="eki", budget=100).central == pytest.approx([0.5, -0.3], abs=0.02)
+
+
+def test_a_masked_observation_is_a_gap():
+    observed = linear_problem().observed
+    is_lost = np.arange(30) % 3 == 0
+    masked, with_gaps = (
+        calibrate(linear_problem(observed=one), method="eki", budget=200)
+        for one in (
+            np.ma.masked_array(np.where(is_lost, 0, observed), is_lost),
+            np.where(is_lost, np.nan, observed),
+        )
+    )
+    np.testing.assert_array_equal(masked.central, with_gaps.central)

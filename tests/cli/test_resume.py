@@ -60,7 +60,7 @@ def test_ctrl_c_leaves_the_best_fit_so_far(calibrated, true_floor, tmp_path):
     ("change", "named"),
     [
         ("--seed 1", "--seed"),
-        ("--flights other.csv", "the flights file"),
+        ("--flights other.csv", "the flights"),
         ("--from 2026-03-14", "the period"),
     ],
 )

@@ -119,7 +119,7 @@ def test_a_subclass_chooses_and_the_designer_counts():
         def choose(self):
             return Action.EAT
 
-    model = FishOrBait(objective=(1, 0.5, 0), world=World(start=WORMS), agent_type=Glutton)
+    model = FishOrBait(objective=(1, 0.5, 0), world=World(start=WORMS), angler_class=Glutton)
     model.run_for(10)
     assert model.datacollector.get_model_vars_dataframe()["utility"].tolist() == list(np.arange(11) / 2)
 

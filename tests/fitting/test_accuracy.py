@@ -46,7 +46,7 @@ def test_a_calibration_on_several_weeks_shows_its_held_out_error_beside_the_four
     total = calibration.accuracy.iloc[0]
     assert total.four_week_wape == pytest.approx(errors.abs().sum() / last.sum())
     assert total.wape < total.four_week_wape
-    assert max(calibration.settings["days"]) < str(DAYS[28])
+    assert max(calibration.settings["sampled_days"]) < str(DAYS[28])
     assert "The mean of the last four weeks is" in " ".join(findings(calibration))
 
 

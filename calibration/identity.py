@@ -1,0 +1,65 @@
+"""What tells one search's log from another's."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from calibration.problem import Problem
+
+PRIOR_SAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What a search's outputs depend on, as values that JSON keeps.
+
+    Logs store the keys, so they never change. A key that a log lacks stands for None, so a new option must
+    be None at its default.
+    """
+
+    exact: Mapping[str, object]
+    close: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Rows of numbers, whose last digits may differ on another machine."""
+    words: Mapping[str, str] = field(default_factory=dict)
+    """By key, how a message names it."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.exact, **{key: rows.tolist() for key, rows in self.close.items()}}
+
+    def changes(self, stored: Mapping[str, Any]) -> list[str]:
+        keys = dict.fromkeys([*stored, *self.exact, *self.close])
+        return [self.words.get(key, key) for key in keys if not self._agrees(key, stored.get(key))]
+
+    def _agrees(self, key: str, stored: Any) -> bool:
+        if (rows := self.close.get(key)) is None:
+            return stored == self.exact.get(key)
+        sizes = np.abs(rows).max(axis=-1, keepdims=True)
+        return np.shape(stored) == rows.shape and bool((np.abs(rows - stored) <= 1e-6 * sizes).all())
+
+
+def identity_of(
+    problem: Problem, settings: Mapping[str, object], inputs: Mapping[str, object] | None
+) -> Identity:
+    """Of a public call. `inputs` are the caller's own."""
+    samples = np.asarray(problem.prior(np.random.default_rng(0), PRIOR_SAMPLES), float)
+    transformed = problem._transformed(problem._observed[None])[:, problem._seen]
+    close = {
+        "prior": np.stack([samples.mean(axis=0), samples.std(axis=0)], axis=-1),
+        "transform": np.array([transformed.mean(), transformed.std()]),
+    }
+    if problem.importance is not None:
+        close["importance"] = np.asarray(problem.importance, float).reshape(-1, 1)
+    exact = {**settings, "observed": digest(problem._observed, problem._for_learning)}
+    return Identity(exact | {f"inputs.{name}": str(value) for name, value in (inputs or {}).items()}, close)
+
+
+def digest(*arrays: np.ndarray) -> str:
+    """Identifies arrays of numbers, with their shapes and gaps."""
+    parts = (
+        repr(np.shape(one)).encode() + np.nan_to_num(np.asarray(one, "<f8"), nan=-np.inf).tobytes()
+        for one in arrays
+    )
+    return hashlib.sha256(b"".join(parts)).hexdigest()
