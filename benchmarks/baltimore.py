@@ -76,7 +76,7 @@ def demand_alone(fit: Path, skip: tuple[str, ...]) -> None:
     study = replace(known, flights=tuple(flights))
     for catchment in find_catchments(study, [counts_of(known)]):
         totals, is_held_out = catchment.totals, catchment.counts.grid.days >= np.datetime64(HELD_OUT[0])
-        curves = curve_fitter(study.terminal, catchment, lags_s(catchment, runs))(
+        curves = curve_fitter(study, catchment, lags_s(catchment, runs))(
             np.where(is_held_out, np.nan, totals)
         )
         wape = np.nansum(np.abs(curves.expected - totals)[is_held_out]) / np.nansum(totals[is_held_out])

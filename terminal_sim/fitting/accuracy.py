@@ -38,6 +38,8 @@ class Forecast(NamedTuple):
     interval: tuple[np.ndarray, np.ndarray] | None
     rule: np.ndarray
     """The mean of the same weekday and time in the four weeks before the period."""
+    rule_weeks: int
+    """How many of those four were counted."""
 
     def score(self) -> tuple:
         """WAPE is the sum of absolute errors over the sum of counts. Coverage is of times with traffic."""
@@ -89,7 +91,8 @@ def forecasts(
         mean = np.mean([day[index][rows].sum(axis=0) for day in expected_days], axis=0)
         spread = np.array([day[index][rows].sum(axis=0) for day in real_days])
         interval = interval_90(spread) if len(spread) >= ENOUGH_FOR_90 else None
-        return Forecast(name, counts.measure, is_total, counts.grid, counted, mean, interval, rule)
+        weeks = _weeks_before(counts)
+        return Forecast(name, counts.measure, is_total, counts.grid, counted, mean, interval, rule, weeks)
 
     found = [
         forecast(one.total_name, one.counts, one.areas, True) for one in find_catchments(study, observed)
@@ -120,6 +123,13 @@ def split(counts: Counts, moment_s: float) -> tuple[Counts | None, Counts | None
         for columns in (slice(column), slice(column, None))
     )
     return earlier, later and replace(later, before=earlier)
+
+
+def _weeks_before(counts: Counts) -> int:
+    if counts.before is None:
+        return 0
+    days = np.unique(counts.before.grid.days[~np.isnan(counts.before.values).all(axis=0)])
+    return max(1, round(min(len(days), RULE_DAYS) / 7))
 
 
 def _time_of_week(grid: Grid) -> np.ndarray:

@@ -49,7 +49,9 @@ class Catchment:
 
 
 def find_catchments(study: Study, observed: Sequence[Counts]) -> list[Catchment]:
-    """Every zone whose demand the counts can tell, by the stage that most of its passengers take."""
+    """Those that share no zone, and together count the most passengers. Of equals, the earlier stage."""
+    from scipy.optimize import milp  # slow to import, and a plain run needs none
+
     terminal = study.terminal
     found = []
     for stage in terminal.stages[:-1]:
@@ -60,12 +62,14 @@ def find_catchments(study: Study, observed: Sequence[Counts]) -> list[Catchment]
                     flights = [flight for flight in study.flights if flight.zone in zones]
                     shares = np.array([terminal.share_taking(stage.id, f.international) for f in flights])
                     found.append(Catchment(stage.id, zones, areas, counts, flights, shares))
-    chosen: list[Catchment] = []
-    for catchment in sorted(found, key=lambda catchment: -catchment.shares.mean()):
-        is_new = not any(set(catchment.zones) & set(other.zones) for other in chosen)
-        if is_new and catchment.shares.any() and np.nansum(catchment.totals) > 0:
-            chosen.append(catchment)
-    return chosen
+    found = [one for one in found if one.shares.any() and np.nansum(one.totals) > 0]
+    if not found:
+        return []
+    zones = sorted({zone for one in found for zone in one.zones})
+    holds = [[zone in one.zones for one in found] for zone in zones]
+    worth = [_assumed_passengers(study, one) - 1e-3 * rank for rank, one in enumerate(found)]
+    best = milp(-np.array(worth), integrality=1, constraints=(holds, 0, 1), options={"mip_rel_gap": 0})
+    return [one for one, is_taken in zip(found, best.x > 0.5, strict=True) if is_taken]
 
 
 def calls_for_fit(study: Study, catchment: Catchment) -> bool:
@@ -73,8 +77,12 @@ def calls_for_fit(study: Study, catchment: Catchment) -> bool:
     seen = ~np.isnan(catchment.totals)
     if len(np.unique(catchment.counts.grid.days[seen])) > 1:
         return True
-    assumed = catchment.shares @ [study.assumed_passengers([flight]) for flight in catchment.flights]
+    assumed = _assumed_passengers(study, catchment)
     return bool(abs(np.nansum(catchment.totals) - assumed) > 4 * np.sqrt(assumed))
+
+
+def _assumed_passengers(study: Study, catchment: Catchment) -> float:
+    return float(catchment.shares @ [study.assumed_passengers([flight]) for flight in catchment.flights])
 
 
 def _zones_sharing_areas(

@@ -5,10 +5,12 @@
 Passengers per seat is log-linear in the hour of departure, the weekday, and the two together. The time
 before departure is log-normal, with a median and a spread for each hour. Neighbouring hours are held
 alike, and everything is drawn gently towards the terminal file's assumptions, so a few days suffice.
+Whoever finds everything closed is counted when the first facility opens.
 """
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -18,9 +20,10 @@ from torch import Tensor
 
 from calibration.threads import one_thread
 from terminal_sim.fitting.catchments import Catchment
+from terminal_sim.study.capacity import capacities, over_intervals
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.demand import EARLIEST_MIN, LATEST_MIN, QUANTILES
-from terminal_sim.study.terminal import Terminal
+from terminal_sim.study.study import Study
 
 # Each effect's shape, and its prior standard deviation on a log scale. A "step" is from one hour to the next.
 EFFECTS = {
@@ -44,11 +47,9 @@ class Curves(NamedTuple):
     expected: np.ndarray
 
 
-def curve_fitter(
-    terminal: Terminal, catchment: Catchment, lags_s: np.ndarray
-) -> Callable[[np.ndarray], Curves]:
+def curve_fitter(study: Study, catchment: Catchment, lags_s: np.ndarray) -> Callable[[np.ndarray], Curves]:
     """From a catchment's totals by interval, with NaN for a gap, to the most probable curves."""
-    return partial(_fit, _Model(terminal, catchment, lags_s), catchment.counts.grid)
+    return partial(_fit, _Model(study, catchment, lags_s), catchment.counts.grid)
 
 
 def _fit(model: "_Model", grid: Grid, totals: np.ndarray) -> Curves:
@@ -78,8 +79,20 @@ def _fit(model: "_Model", grid: Grid, totals: np.ndarray) -> Curves:
         return Curves(*(value.detach().numpy() for value in model(effects)))
 
 
+def _counted_in(study: Study, catchment: Catchment, reached_in: np.ndarray) -> np.ndarray:
+    """For each interval, the first from then on in which something is open. They may lie outside the grid."""
+    grid, before = catchment.counts.grid, max(0, -int(reached_in.min()))
+    longer = replace(grid, start_s=grid.start_s - before * grid.step_s, size=before + grid.size)
+    facilities = zip(study.terminal.facilities, capacities(study), strict=True)
+    servers = [over_intervals(steps, longer)[0] for one, steps in facilities if one.area in catchment.areas]
+    is_open = np.any(servers, axis=0) | (np.pad(catchment.totals, (before, 0)) > 0)
+    opened = np.append(np.flatnonzero(is_open) - before, grid.size)
+    return opened[np.searchsorted(opened, reached_in.clip(max=grid.size))]
+
+
 class _Model:
-    def __init__(self, terminal: Terminal, catchment: Catchment, lags_s: np.ndarray) -> None:
+    def __init__(self, study: Study, catchment: Catchment, lags_s: np.ndarray) -> None:
+        terminal = study.terminal
         assumed, flights, grid = terminal.demand, catchment.flights, catchment.counts.grid
         leads_min = assumed.show_up.quantiles_s() / 60
         self.load_factor, self.median_min = assumed.load_factor, float(np.median(leads_min))
@@ -108,10 +121,9 @@ class _Model:
                 chance = np.diff(np.interp(leads_s, kind.show_up.quantiles_s(), QUANTILES).mean(-1))
                 fitted, given = fitted - shares, given + shares[:, None] * chance[self.pattern]
         self.fitted_share, self.given_chance = torch.as_tensor(fitted[:, None]), torch.as_tensor(given)
-        intervals = last.astype(int)[:, None] - edges[:-1]
-        self.interval = torch.as_tensor(
-            np.where((intervals >= 0) & (intervals < grid.size), intervals, grid.size)
-        )
+        intervals = _counted_in(study, catchment, last.astype(int)[:, None] - edges[:-1])
+        is_counted = (intervals >= 0) & (intervals <= last[:, None])
+        self.interval = torch.as_tensor(np.where(is_counted, intervals, grid.size))
 
     def __call__(self, effects: dict[str, Tensor]) -> tuple[Tensor, ...]:
         def by_hour(name: str) -> Tensor:

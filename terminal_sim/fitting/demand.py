@@ -37,7 +37,7 @@ def lags_s(catchment: Catchment, runs: Sequence[tuple[Simulator, World]]) -> np.
 def fit_demand(study: Study, catchment: Catchment, lags: np.ndarray, *, is_rough: bool = False) -> DemandFit:
     """Unless it `is_rough`, its errors are those on weeks that it has not seen, as a forecast's will be."""
     grid, totals = catchment.counts.grid, catchment.totals
-    fit = curve_fitter(study.terminal, catchment, lags)
+    fit = curve_fitter(study, catchment, lags)
     curves = fit(totals)
     left_out = None if is_rough else _left_out(grid, totals, lambda seen: fit(seen).expected)
     expected = curves.expected if left_out is None else left_out

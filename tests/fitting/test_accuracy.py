@@ -94,3 +94,7 @@ def test_an_unknown_service_time_is_learned_from_waits_and_throughput_together(t
     desks = ts.run(study, fit=ts.save(calibration, tmp_path / "fit"), replications=10).facilities.iloc[0]
     assert desks.stay_min == pytest.approx(fitted.service_s / 60, rel=0.03)
     assert "unknown and not fitted" in ts.run(study).notices[-1]
+
+
+def test_a_rule_that_rests_on_fewer_weeks_is_called_so(weeks):
+    assert "The week before, which is all" in findings(ts.validate(*weeks[0](7, 13), replications=1))[0]

@@ -7,6 +7,7 @@ import pytest
 from builders import by_area, small, study_of, write_study
 
 import terminal_sim as ts
+from terminal_sim.fitting.catchments import find_catchments
 from terminal_sim.report.findings import findings
 
 DAYS = [date(2026, 3, 2) + timedelta(number) for number in range(28)]
@@ -113,3 +114,32 @@ def test_counts_that_the_schedule_cannot_explain_are_not_passed_off_as_noise(tmp
 def test_a_flights_own_load_factor_is_scaled_against_the_one_that_the_fit_was_made_with(tmp_path, steady):
     edited = study_of(tmp_path, roomy(demand={"load_factor": 0.4}), schedule(lambda day: 0.835))
     assert ts.run(edited, fit=steady.fit).totals == ts.run(steady.study, fit=steady.fit).totals
+
+
+def test_those_who_wait_for_the_lanes_to_open_are_not_taken_to_come_late(tmp_path):
+    """Half of the 07:10 flight is there before 06:00, and is counted only then."""
+
+    def opening_late(**changes):
+        terminal = roomy(**changes)
+        for lane in terminal["facilities"][1:3]:
+            lane["open"] = [{"from": "06:00", "to": "22:00"}]
+        return terminal
+
+    curve = {"show_up": {"median_min": 75, "spread": 0.25}}
+    truth = study_of(tmp_path / "truth", opening_late(demand=curve), schedule())
+    counted = ts.run(truth, interval_min=30, seed=3).throughput
+    counted[counted.area.isin(["North", "South"])].to_csv(tmp_path / "counts.csv", index=False)
+    study = study_of(tmp_path / "study", opening_late(), schedule())
+    fit = ts.calibrate(study, ts.read_counts(tmp_path / "counts.csv", study), budget=50).fit
+    assert fit.demand[""].median_min[7] == pytest.approx(75, abs=4)
+    assert ts.run(study, fit=fit).totals["security_wait_min"] == pytest.approx(
+        ts.run(truth).totals["security_wait_min"], rel=0.2
+    )
+
+
+def test_more_counts_never_leave_a_zone_without_demand(tmp_path):
+    """Everyone in zone B passes passport control, and nearly everyone in both zones passes security."""
+    study = ts.load_study("regional")
+    ts.run(study, interval_min=60).throughput.to_csv(tmp_path / "counts.csv", index=False)
+    found = find_catchments(study, [ts.read_counts(tmp_path / "counts.csv", study)])
+    assert [(one.stage, one.zones) for one in found] == [("security", ("A", "B"))]
