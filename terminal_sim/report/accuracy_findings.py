@@ -9,6 +9,12 @@ from terminal_sim.fitting.accuracy import Forecast, scores
 from terminal_sim.report.words import Table, shown
 
 MOST_ROWS = 30
+RULES = {
+    1: "The week before, which is all that was counted of the last four,",
+    2: "The mean of the two weeks before, which is all that was counted of the last four,",
+    3: "The mean of the three weeks before, which is all that was counted of the last four,",
+    4: "The mean of the last four weeks",
+}
 
 
 def headline(forecasts: Sequence[Forecast]) -> list[Forecast]:
@@ -56,7 +62,7 @@ def _sentence(forecast: Forecast, row: pd.Series) -> str:
         text += ". The counts hold too little of the four weeks before to set their mean beside it."
     else:
         verdict = "which is worse" if row.wape < row.four_week_wape else "which is as good or better"
-        text += f". The mean of the last four weeks is {row.four_week_wape:.1%} off, {verdict}."
+        text += f". {RULES[forecast.rule_weeks]} is {row.four_week_wape:.1%} off, {verdict}."
     return text + (
         "" if math.isnan(row.coverage) else f" The 90% intervals hold {row.coverage:.0%} of the counts."
     )

@@ -97,9 +97,9 @@ def _hours(plan: Plan) -> str:
         )
         noun = "lane" if stage.one_way else "desk"
         parts.append(
-            f"{hours.sum():,.0f} {noun}-hours at {stage.id}, "
-            f"with at most {plan.servers.loc[own].sum().max()} open at once "
-            f"(everything open would be {usual.sum():,.0f})"
+            f"{hours.sum():,.0f} {noun}-hours at {stage.id} "
+            f"(everything open would be {usual.sum():,.0f}), "
+            f"with at most {plan.servers.loc[own].sum().max()} open at once"
         )
     return f"It takes {listed(parts)}. On average {plan.chosen['missed']:,.1f} passengers miss their flight."
 
@@ -115,9 +115,7 @@ def _beside_others(plan: Plan) -> str:
 
 def _outside_hours(plan: Plan) -> list[str]:
     slots = ((plan.servers > 0) & (plan.usual == 0)).sum(axis=1)
-    extra = [
-        f"{name} for {count * plan.slots.step_s / 3600:g} hours" for name, count in slots.items() if count
-    ]
-    return [f"So that nobody finds everything closed, it opens {some(extra)} outside the usual ones."] * bool(
-        extra
-    )
+    extra = [f"{name} for {count * plan.slots.step_s / 3600:g} h" for name, count in slots.items() if count]
+    return [
+        f"So that nobody finds everything closed, it opens {some(extra)} outside the usual hours."
+    ] * bool(extra)

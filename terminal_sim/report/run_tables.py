@@ -8,6 +8,7 @@ from terminal_sim.study.standards import LEVELS
 
 MOST_ROWS = 8
 MOST_FACILITIES = 30
+FEW_PEOPLE = 5
 
 
 def queues(run: Run) -> Table:
@@ -51,9 +52,9 @@ def crowding(run: Run, baseline: Run | None = None) -> Table:
     for area, hours in poor["area"].value_counts().head(MOST_ROWS).items():
         own = poor[poor["area"] == area]
         level = max(own["level"], key=LEVELS.index)
-        first = own.loc[own["level"] == level, "time"].iloc[0]
+        worst = own.loc[own.loc[own["level"] == level, "concerned"].idxmax(), "time"]
         rows.append(
-            [area, f"{level}, from {first:{clock}}", *[str(before.get(area, 0))] * bool(baseline), str(hours)]
+            [area, f"{level}, at {worst:{clock}}", *[str(before.get(area, 0))] * bool(baseline), str(hours)]
         )
     headers = ["Hours below optimum: baseline", "Scenario"] if baseline else ["Hours below optimum"]
     return Table(["Level of Service", "At its worst", *headers], rows, text_columns=2)
@@ -89,10 +90,15 @@ def capacity_in_words(sensitivity: pd.DataFrame, stages: list[str]) -> str:
     (less, _, more), (missed_less, _, missed_more) = waits[name], sensitivity["missed"]
     return (
         f"This rests on assumed capacities: the mean {name.removesuffix('_wait_min')} wait would be "
-        f"{less:.1f} minutes with 20% less and {more:.1f} with 20% more, "
-        f"and {missed_less:,.0f} or {missed_more:,.0f} would miss their flight."
+        f"{less:.1f} minutes with 20% less and {more:.1f} with 20% more. "
+        f"Passengers who miss their flight would number {missed_less:,.0f} and {missed_more:,.0f}."
     )
 
 
 def _below_optimum(run: Run) -> pd.DataFrame:
-    return run.level_of_service[run.level_of_service["level"].isin(LEVELS[2:])]
+    """The hours that concern more than a stray passenger, with how many are present or begin to queue."""
+    hours, area_of = run.level_of_service, {one.id: one.area for one in run.study.terminal.facilities}
+    queues = run.hourly.assign(area=run.hourly["facility"].map(area_of))
+    hours = hours.join(queues.groupby(["time", "area"])["passengers"].sum(), on=["time", "area"])
+    hours["concerned"] = hours[["people", "passengers"]].max(axis=1)
+    return hours[hours["level"].isin(LEVELS[2:]) & (hours["concerned"] >= FEW_PEOPLE)]

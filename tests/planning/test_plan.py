@@ -101,7 +101,7 @@ def test_it_opens_before_the_usual_hours_unless_told_not_to(tmp_path):
         ts.plan(study, kinds="security", keep_hours=keep, replications=20) for keep in (False, True)
     )
     assert (free.is_met, kept.is_met) == (True, False)
-    assert "outside the usual ones" in " ".join(findings(free))
+    assert "outside the usual hours" in " ".join(findings(free))
     assert not kept.servers.loc[:, kept.slots.hours < 6].any().any()
 
 

@@ -7,6 +7,7 @@ from builders import SMALL, small, study_of
 from python_calamine import CalamineWorkbook
 
 import terminal_sim as ts
+from terminal_sim.report.run_tables import crowding
 
 
 def sheets(path):
@@ -84,3 +85,14 @@ def test_with_every_capacity_measured_none_is_varied(tmp_path):
     result = ts.whatif(study, "north", replications=2)
     assert result.sensitivity.empty
     assert "20% less" not in (ts.save(result, tmp_path / "out") / "report.html").read_text()
+
+
+def test_the_worst_hour_is_a_busy_one_and_a_stray_passenger_makes_none(tmp_path):
+    """One passenger in a hundred comes long before the lanes open, and waits for hours."""
+    terminal = small(demand={"show_up": {"percent_by_min": {60: 0, 120: 99, 280: 0, 300: 1}}})
+    for lane in terminal["facilities"][1:3]:
+        lane["open"] = [{"from": "05:30", "to": "22:00", "servers": 20}]
+        terminal["areas"][3]["floor_m2"] = terminal["areas"][4]["floor_m2"] = 600
+    run = ts.run(study_of(tmp_path, terminal), replications=5)
+    assert (run.level_of_service.query("area == 'North'").level == "sub-optimum").any()
+    assert not {"North", "South"} & {row[0] for row in crowding(run).rows}
