@@ -82,7 +82,7 @@ def load_study(
     tables.append(table)
     if "aircraft" in table.columns:
         paths["aircraft"] = aircraft
-    scenarios = [read_scenario(path, terminal) for path in sorted(folder.glob("scenarios/*.y*ml"))]
+    scenarios = [_own_scenario(path, terminal) for path in sorted(folder.glob("scenarios/*.y*ml"))]
     whole = Study(
         layout=layout,
         flights=tuple(schedule),
@@ -142,6 +142,13 @@ def _own(folder: Path, stem: str) -> Path | None:
     if len(found) > 1:
         raise InputError(f"{folder} has both {found[0].name} and {found[1].name}. Remove one.")
     return found[0] if found else None
+
+
+def _own_scenario(path: Path, terminal: Terminal) -> Scenario:
+    try:
+        return read_scenario(path, terminal)
+    except InputError as error:  # often one that `init` wrote, for a terminal that has since been replaced
+        raise InputError(f"{error} If you do not need this scenario, delete the file.") from None
 
 
 def _reading(
