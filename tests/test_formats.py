@@ -1,12 +1,16 @@
 """What was stored in each format version still opens. A released version's folder never changes."""
 
+import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+from linear import linear_problem, recording
+from safetensors.numpy import load_file
 
 import terminal_sim as ts
-from calibration import log
+from calibration import calibrate, log, maximise
 from terminal_sim.fitting import fit
 
 FORMATS = Path(__file__).parent / "formats"
@@ -21,21 +25,62 @@ def test_the_present_versions_have_a_folder():
     assert {str(log.FORMAT), str(fit.FORMAT)} <= {path.name for path in FORMATS.iterdir()}
 
 
-def test_a_study_and_its_fit_open_whole(stored):
+def holds(whole, part):
+    """A later release may add keys."""
+    if isinstance(part, dict):
+        return all(holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+def test_a_study_means_what_it_meant_with_all_its_defaults(stored):
+    study = ts.load_study(stored / "study")
+    read = json.loads(json.dumps(study.terminal.model_dump(by_alias=True), default=str))
+    assert holds(read, json.loads((stored / "terminal.json").read_text()))
+    assert [(one.seats, one.load_factor, one.international, one.zone) for one in study.flights] == [
+        (150, None, False, "A"),
+        (160, 0.7, True, "B"),
+        (150, None, False, "A"),
+        (160, 0.9, True, "B"),
+    ]
+
+
+def test_a_fit_opens_whole_and_runs_the_stored_scenarios(stored):
     study, fitted = ts.load_study(stored / "study"), ts.load_fit(stored / "fit")
-    assert (len(study.graph), [flight.seats for flight in study.flights]) == (6, [150, 150])
-    assert fitted.central.mu[[0, -1]] == pytest.approx([-4.1566334, 2.187613])
-    assert fitted.ensemble[2].sigma[100] == pytest.approx(5.939741)
-    assert fitted.service_s["North"] == pytest.approx([28.195466, 33.678114, 32.481262, 24.931510])
-    assert fitted.demand[""].per_seat[5][8] == 0.8782
-    run = ts.run(study, fit=fitted, scenario="north")
-    assert run.totals["passengers"] == pytest.approx(150 * sum(fitted.demand[""].per_seat[5][8:10]), abs=20)
-    assert run.hourly.query("facility == 'North' and time.dt.hour == 6").server_hours.tolist() == [0]
+    assert fitted.central.mu[[0, -1]] == pytest.approx([-3.135741, 2.8964117])
+    assert fitted.ensemble[2].sigma[50] == pytest.approx(2.9171293)
+    assert fitted.service_s["North"] == pytest.approx([26.616718, 24.324487, 26.475558, 23.846123])
+    assert fitted.demand["A"].per_seat[5][8:10] == (0.8717, 0.7121)
+    hourly = ts.run(study, fit=fitted, scenario="north").hourly
+    assert hourly.query("facility == 'North' and time.dt.hour == 6").server_hours.tolist() == [0, 0]
+    visits = ts.run(study, fit=fitted, scenario="everything").visits()
+    assert (set(visits.flight), set(visits.facility)) == (
+        {"XA 1", "XA 2", "XA 9"},
+        {"Desks", "North", "South", "Cafe", "G1", "G2"},
+    )
 
 
-def test_an_unfinished_search_goes_on_from_its_rounds(stored, command):
+def test_an_unfinished_calibration_goes_on_from_its_rounds(stored, command):
     rounds = {path: path.read_bytes() for path in stored.glob("unfinished/search/*")}
-    assert command("calibrate study --observed counts.csv --method cma --budget 100 --out unfinished")[0] == 0
+    line = "calibrate study --openings openings.csv --observed counts.csv --days 1 --budget 320"
+    assert command(f"{line} --out unfinished")[0] == 0
     assert {path: path.read_bytes() for path in rounds} == rounds
     assert (stored / "unfinished/search/round-00003.safetensors").exists()
     assert ts.load_fit(stored / "unfinished").central.actions == ts.load_fit(stored / "fit").central.actions
+
+
+def test_the_searches_of_another_simulator_spend_only_what_is_left(stored):
+    def spent_before(name):
+        paths = stored.glob(f"searches/{name}/round-*")
+        return sum(len(load_file(path)["outputs"]) for path in paths)
+
+    problem, calls = recording(linear_problem(observed=np.arange(30.0)))
+    settings, before = {"budget": 100, "method": "cma"}, spent_before("calibrate")
+    calibrate(problem, inputs={"version": 1}, log_folder=stored / "searches/calibrate", **settings)
+    assert 100 > len(calls) == 100 - before
+
+    calls.clear()
+    before, folder = spent_before("maximise"), stored / "searches/maximise"
+    maximise(problem.prior, lambda *batch: problem.simulate(*batch)[:, 0], log_folder=folder, **settings)
+    assert 100 > len(calls) == 100 - before

@@ -5,8 +5,6 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from pydantic_core import to_json
-
 from _plumbing.errors import InputError
 from calibration.identity import Identity, digest
 from calibration.log import LogError
@@ -58,7 +56,7 @@ def _digest(value: object) -> str:
     def rounded(number: str) -> str:
         return f"{float(number):.12g}"
 
-    plain = json.loads(to_json(value, fallback=str), parse_float=rounded, parse_int=rounded)
+    plain = json.loads(json.dumps(value, default=str), parse_float=rounded, parse_int=rounded)
     return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
 
 

@@ -1,5 +1,4 @@
 format: 1
+description: North closes for an hour.
 changes:
-- close: North
-  from: 06:00
-  to: 07:00
+  - {close: North, from: "06:00", to: "07:00"}
