@@ -8,7 +8,8 @@ one sensor  a row for each time; the user names the area
 
 import re
 from collections import Counter
-from datetime import datetime, timedelta
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,29 +17,23 @@ import numpy as np
 import pandas as pd
 
 from _plumbing.errors import InputError, choices
-from terminal_sim.study.cells import numbers
-from terminal_sim.study.counts import MEASURES, Measure
+from terminal_sim.study.count_times import (
+    moments_of,
+    refuse_zone_column,
+    stated_length,
+    step_of,
+    written_times,
+)
+from terminal_sim.study.count_values import VALUE_COLUMNS, read_values, without_columns
+from terminal_sim.study.counts import Measure
 from terminal_sim.study.dates import DATE_PARTS, with_date
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.study import Study
 from terminal_sim.study.tables import Table, read_table, squeeze
 from terminal_sim.study.terminal import Terminal
-from terminal_sim.study.times import (
-    DAY,
-    Written,
-    dates_of,
-    is_skipped,
-    is_time,
-    length_between,
-    localised,
-    read_times,
-    refuse_skipped,
-)
+from terminal_sim.study.times import dates_of, is_skipped, is_time, localised, refuse_skipped
 
-MAX_COUNT = 10_000_000
-TWO_HOURS = timedelta(hours=2)
-"""An interval this near to a change of the clocks may seem to have another length."""
-
+_WAITS = ("wait", "wait time")
 COLUMNS = {
     "time": [
         *("timestamp", "date time", "time", "start", "start time", "interval start", "from time", "from"),
@@ -50,8 +45,8 @@ COLUMNS = {
     "area": ["area", "checkpoint", "location", "sensor", "facility", "zone"],
     "occupancy": ["occupancy"],
     "throughput": ["throughput"],
-    "wait": ["wait min", "wait minutes", "wait time min", "wait time minutes", "wait", "wait time"],
-    "wait_s": ["wait s", "wait seconds", "wait time s", "wait time seconds"],
+    "wait": [f"{name} {unit}".strip() for unit in ("min", "mins", "minutes", "") for name in _WAITS],
+    "wait_s": [f"{name} {unit}" for unit in ("s", "sec", "secs", "seconds") for name in _WAITS],
     "count": ["count", "passengers", "pax", "people", "total", "total pax", "value"],
 }
 
@@ -85,12 +80,13 @@ def read_count_table(path: Path, study: Study) -> Table:
         return areas + max(0, len(_time_headers(line, has_time)) - 1)
 
     table = with_date(read_table(path, COLUMNS, reading, headings))
+    refuse_zone_column(table, study.terminal.timezone)
     if times := _time_headers([header for header, _ in table.others], "date" in table.columns):
         if "area" not in table.columns and table.others[0][0] not in times:
             table = table.with_columns(area=table.others[0][1]).without_other(0)
-        table = table.melted(times.__contains__, "time", "count")
+        table = _melted(table, times.__contains__, "time")
     elif "area" not in table.columns and any(spelling(header) in sensors for header, _ in table.others):
-        table = table.melted(lambda header: spelling(header) in sensors, "area", "count")
+        table = _melted(table, lambda header: spelling(header) in sensors, "area")
     if not table.columns.keys() & {"time", "end"} and any(map(is_time, table.cells("date"))):
         table = table.with_columns(time=table.cells("date"))
     table.require("time", "end")
@@ -102,10 +98,11 @@ def read_count_table(path: Path, study: Study) -> Table:
 
 def as_one_sensor(table: Table, area: str | None, terminal: Terminal) -> Table:
     """Its values are under a known name, or else in the only other column."""
-    if not table.columns.keys() & {*MEASURES, "wait_s", "count"} and len(table.others) == 1:
-        table = table.with_columns(count=table.others[0][1])
+    if not table.columns.keys() & VALUE_COLUMNS.keys() and len(table.others) == 1:
+        [(header, cells)] = table.others
+        table = replace(table.with_columns(count=cells), headers=table.headers | {"count": header}, others=[])
     asks = [] if area else ["--area with its area"]
-    if not table.columns.keys() & {*MEASURES, "wait_s", "count"}:
+    if not table.columns.keys() & VALUE_COLUMNS.keys():
         asks.append(f'--column count="{table.others[0][0] if table.others else "HEADER"}" or the like')
     if asks:
         raise table.header_error(
@@ -117,25 +114,14 @@ def as_one_sensor(table: Table, area: str | None, terminal: Terminal) -> Table:
     return table.with_columns(area=[area or ""] * len(table))
 
 
-def named_measures(table: Table) -> list[Measure]:
-    return [one for one in MEASURES if one in table.columns or (one == "wait" and "wait_s" in table.columns)]
-
-
 def read_records(table: Table, measure: Measure, terminal: Terminal, interval_min: float | None) -> Records:
-    """The values are in the measure's own column if there is one, and otherwise in `count`."""
-    in_seconds = measure == "wait" and "wait_s" in table.columns
-    column = "wait_s" if in_seconds else measure if measure in table.columns else "count"
-    if column == "wait" and "min" not in table.headers[column].casefold():
-        table = table.noting(f"'{table.headers[column]}' is taken to be in minutes.")
-    values = np.array(numbers(table, column, 0, MAX_COUNT)) / (60 if in_seconds else 1)
-    if np.isnan(values).all():
-        raise InputError(f"{table.path}: every count is empty. Fill some in.")
-
-    written = read_times(table, "time" if "time" in table.columns else "end", bare_hours=True)
+    """The table has one column of values."""
+    table, values = read_values(table, measure)
+    written = written_times(table, "time" if "time" in table.columns else "end")
     times = [
         localised(*pair, terminal.timezone) for pair in zip(dates_of(table, written), written, strict=True)
     ]
-    length = _stated_length(table, written, times)
+    length = stated_length(table, written, times)
     is_padding = np.array([is_skipped(time) for time in times]) & ~(values > 0)
     if "time" in table.columns:
         table, values = table.skipping(is_padding, "an hour that the clocks leave out"), values[~is_padding]
@@ -144,8 +130,8 @@ def read_records(table: Table, measure: Measure, terminal: Terminal, interval_mi
 
     known = _sensors(terminal)
     sensors = table.parse(table.cells("area"), lambda cell: _sensor(cell, known, terminal))
-    moments_s = _moments(times, sensors)
-    step_s = _step(table, moments_s, sensors, length, interval_min)
+    moments_s = moments_of(times, sensors)
+    step_s = step_of(table, moments_s, [sensor.area for sensor in sensors], length, interval_min)
     frame = pd.DataFrame(sensors).assign(
         moment_s=moments_s - (0 if "time" in table.columns else step_s),
         value=values,
@@ -153,6 +139,13 @@ def read_records(table: Table, measure: Measure, terminal: Terminal, interval_mi
         row=table.rows,
     )
     return Records(measure, step_s, frame, table)
+
+
+def _melted(table: Table, is_wanted: Callable[[str], bool], header_as: str) -> Table:
+    """A column of values beside the areas or times, such as their total, belongs to none of them."""
+    beside = [column for column in VALUE_COLUMNS if column in table.columns]
+    others = [*table.others, *((table.headers[column], table.columns[column]) for column in beside)]
+    return replace(without_columns(table, beside), others=others).melted(is_wanted, header_as, "count")
 
 
 def _sensors(terminal: Terminal) -> dict[str, Sensor]:
@@ -196,66 +189,3 @@ def _time_headers(line: list[str], has_date: bool) -> list[str]:
     return (
         times if len(at) > 1 and at[-1] - at[0] < len(at) and any(map(is_time, times)) and not is_data else []
     )
-
-
-def _stated_length(table: Table, starts: list[Written], times: list[datetime]) -> timedelta | None:
-    """Of the intervals, if ranges or a column of ends tell it."""
-    lengths = [start.length for start in starts]
-    if "time" in table.columns and "end" in table.columns:
-        ends = read_times(table, "end", bare_hours=True)
-        lengths = [length_between(start, end) for start, end in zip(starts, ends, strict=True)]
-    usual = Counter(lengths).most_common(1)[0][0]
-    for record, (start, length, time) in enumerate(zip(starts, lengths, times, strict=True)):
-        if "time" in table.columns and start.clock >= DAY and not length:
-            raise table.error(
-                record,
-                "an interval cannot start at 24:00. If the times are the intervals' ends, pass "
-                f'--column end="{table.headers.get("time", "HEADER")}".',
-            )
-        if length != usual and (time - TWO_HOURS).utcoffset() == (time + TWO_HOURS).utcoffset():
-            raise table.error(
-                record, "this interval is not as long as the others. Give it a file of its own."
-            )
-    return usual
-
-
-def _moments(times: list[datetime], sensors: list[Sensor]) -> np.ndarray:
-    """When the clocks go back, a sensor's second 01:00 is the later one."""
-    seen, moments_s = set(), []
-    for time, sensor in zip(times, sensors, strict=True):
-        moments_s.append((time.replace(fold=1) if (sensor, time.timestamp()) in seen else time).timestamp())
-        seen.add((sensor, moments_s[-1]))
-    return np.array(moments_s)
-
-
-def _step(
-    table: Table,
-    moments_s: np.ndarray,
-    sensors: list[Sensor],
-    length: timedelta | None,
-    asked_min: float | None,
-) -> float:
-    if asked_min is not None and not 1 / 60 <= asked_min <= 1440:
-        raise InputError(f"--interval must be between a second and a day (1440), not {asked_min:g}.")
-    step_s = length.total_seconds() if length else round(60 * (asked_min or 0))
-    if asked_min and step_s != round(60 * asked_min):
-        raise InputError(f"{table.path} has intervals of {step_s / 60:g} minutes. Drop --interval.")
-    gaps_s, how_often = np.unique(np.diff(np.unique(moments_s)), return_counts=True)
-    if not step_s and not len(gaps_s):
-        raise InputError(f"{table.path} has only one time, so its interval is unknown. Pass --interval.")
-    step_s = float(step_s or gaps_s[how_often.argmax()])
-    offsets_s, how_often = np.unique(moments_s % step_s, return_counts=True)
-    if len(offsets_s) > 1:
-        raise table.error(
-            int(np.argmax(moments_s % step_s != offsets_s[how_often.argmax()])),
-            f"the time does not fit intervals of {step_s / 60:g} minutes. Correct it, or pass --interval.",
-        )
-    for _, times_s in pd.Series(moments_s).groupby([sensor.area for sensor in sensors]) if not length else ():
-        own_gaps_s = np.diff(np.unique(times_s))
-        if len(own_gaps_s) >= 3 and step_s < own_gaps_s.min() == np.median(own_gaps_s) < 86_400:
-            raise table.error(
-                times_s.index[0],
-                f"this area is counted every {own_gaps_s.min() / 60:g} minutes, not every {step_s / 60:g}. "
-                "Give each interval a file of its own, and drop --interval.",
-            )
-    return step_s

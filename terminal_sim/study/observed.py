@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,17 +13,11 @@ from _plumbing.errors import InputError, choices, some
 from _plumbing.writing import PathLike
 from terminal_sim.study import sensors
 from terminal_sim.study.clock import Grid, span_in_words
-from terminal_sim.study.count_files import (
-    Records,
-    as_one_sensor,
-    named_measures,
-    read_count_table,
-    read_records,
-)
+from terminal_sim.study.count_files import Records, as_one_sensor, read_count_table, read_records
+from terminal_sim.study.count_values import by_measure
 from terminal_sim.study.counts import MEASURES, Counts, Measure, Missing
 from terminal_sim.study.files import fingerprint
 from terminal_sim.study.study import MAX_CELLS, Study, require_study
-from terminal_sim.study.tables import Table
 
 BEFORE_S = 28 * 86_400 + 3600
 
@@ -47,9 +41,10 @@ def read_counts(
         interval_min: The interval's length. By default, the usual distance between two times.
         area: The area of a file that names none.
     """
-    counts, *others = read_observed(
+    observed = read_observed(
         path, study, measure=measure, missing=missing, interval_min=interval_min, area=area
     )
+    counts, *others = [one for one in observed if one.measure == measure] or observed
     if others:
         raise InputError(f"{path}: the header has several measures. Name one, or use read_observed.")
     return counts
@@ -86,34 +81,12 @@ def read_observed(
         raise InputError(f"--area {spare} is for a file that names no area, and none is left. Drop it.")
 
     groups: dict[tuple[Measure, float], list[Records]] = {}
-    for table, own in _measures(tables, asked):
+    for table, own in by_measure(tables, asked):
         records = read_records(table, own, study.terminal, interval_min)
         groups.setdefault((own, records.step_s), []).append(records)
     # Where throughput tells what was closed, a missing wait or occupancy is only missing.
     telling = {"throughput"} & {own for own, _ in groups} or MEASURES
     return [_counts(group, study, missing if own in telling else "gap") for (own, _), group in groups.items()]
-
-
-def _measures(tables: list[Table], asked: list[Measure]) -> Iterator[tuple[Table, Measure]]:
-    """A header that says what was counted has the last word."""
-    if len(asked) > 1 and len(asked) != len(tables):
-        raise InputError("Pass --measure once, or once for each --observed file in their order.")
-    is_for_silent_files = len(asked) == 1 and not all(map(named_measures, tables))
-    for number, table in enumerate(tables):
-        named, own = named_measures(table), asked[number % len(asked)] if asked else None
-        if not named:
-            table.require("count")
-        if named and (own is None or is_for_silent_files):
-            yield from ((table, one) for one in named)
-        elif own is None:
-            raise InputError(
-                f"{table.path}: the header does not say what was counted. "
-                "Pass --measure occupancy, throughput or wait."
-            )
-        elif own in named or "count" in table.columns:
-            yield table, own
-        else:
-            raise InputError(f"{table.path}: the header says {named[0]}, and --measure says {own}. Drop one.")
 
 
 def _counts(group: list[Records], study: Study, missing: Missing) -> Counts:
