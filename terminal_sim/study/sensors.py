@@ -67,12 +67,15 @@ def without_dead(counts: Counts) -> tuple[Counts, np.ndarray]:
     if counts.measure == "wait":
         return counts, np.zeros(counts.values.shape, bool)
     values, grid, notices = counts.values.copy(), counts.grid, list(counts.notices)
+    time_of_day = (
+        np.array([3600 * one.hour + 60 * one.minute + one.second for one in grid.starts]) // grid.step_s
+    )
     for area, row in zip(counts.areas, values, strict=True):
         if not (flat := list(_flat_stretches(row, grid.step_s))):
             continue
         lively = pd.Series(row).mask(np.isin(np.arange(grid.size), np.r_[tuple(flat)]))
-        by_hour = lively.groupby(grid.hours)
-        usual, a_day = by_hour.transform("median").to_numpy(), by_hour.median().sum() * 3600 / grid.step_s
+        by_time = lively.groupby(time_of_day)  # one interval of each day, so only other days tell
+        usual, a_day = by_time.transform("median").to_numpy(), by_time.median().sum()
         dead = []
         for stretch in flat:
             off = np.nan_to_num(np.abs(usual[stretch] - row[stretch]))

@@ -74,3 +74,14 @@ def test_on_a_single_day_a_silent_lane_is_suspected_and_an_idle_gate_is_not(tmp_
     counted.to_csv(tmp_path / "counts.csv", index=False)
     [counts] = ts.read_observed(tmp_path / "counts.csv", shuangliu)
     assert [one.split()[1] for one in counts.notices if "stays at" in one] == ["Q15"]
+
+
+@pytest.mark.parametrize("days", [DAYS[:1], DAYS])
+def test_the_hours_before_the_first_boarding_are_no_dead_sensor(tmp_path, days):
+    rows = [
+        f"2026-03-{day} {minute // 60:02}:{minute % 60:02},Gate,{60 if minute == 11 * 60 + 55 else 0}"
+        for day in days
+        for minute in range(7 * 60, 12 * 60, 5)
+    ]
+    [counts] = read(tmp_path, rows)
+    assert (len(counts.to_frame()), counts.notices) == (len(rows), ())
