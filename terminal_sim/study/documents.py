@@ -5,9 +5,18 @@ import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import available_timezones
 
 import yaml
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 
 from _plumbing.errors import InputError, choices
 from terminal_sim.study.files import read_text
@@ -53,9 +62,14 @@ def plain_name(name: str) -> str:
     return name
 
 
-def _fraction(given: Any) -> Any:
+def _fraction(given: Any, info: ValidationInfo) -> Any:
     if isinstance(given, str) and re.fullmatch(r"[+-]?\d+(\.\d+)? *%", given.strip()):
         return float(given.strip("% ")) / 100
+    if re.fullmatch(r"\d+(\.\d+)?", number := str(given).strip()) and 1 < float(number) <= 100:
+        raise ValueError(
+            f"{info.field_name}: {number} is more than 1. "
+            f"If it is a percentage, write {number}% or {float(number) / 100:g}."
+        )
     return given
 
 
@@ -128,5 +142,18 @@ def _explain(error: Mapping[str, Any]) -> tuple[Location, str]:
         return location, f"{key} should hold keys with values, as in {{key: value}}."
     if error["type"] == "tuple_type":
         return location, f"{key} should be a list, as in [one, two]."
+    if error["type"] == "zoneinfo_str":
+        return location, f"'{error['input']}' is not a time zone's name. {_zone_remedy(error['input'])}"
     found = f", not '{error['input']}'" if isinstance(error["input"], str) else ""
     return location, f"{key}: {error['msg'][0].lower()}{error['msg'][1:]}{found}."
+
+
+def _zone_remedy(name: str) -> str:
+    city = spelling(name).rpartition("/")[2].replace(" ", "_")
+    # Not those like Etc/GMT+1, whose sign is the other way round.
+    places = (zone for zone in available_timezones() if not re.search(r"\d", zone))
+    if zones := [zone for zone in places if spelling(zone).rpartition("/")[2] == city]:
+        return f"Did you mean '{min(sorted(zones), key=len)}'?"
+    return (
+        "Name the region and its city, like Europe/Zurich or America/New_York. Summer time follows from it."
+    )

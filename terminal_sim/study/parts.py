@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from _plumbing.errors import choices
 from terminal_sim.study.demand import ShowUp
-from terminal_sim.study.documents import Fraction, Frozen, Name, Names
+from terminal_sim.study.documents import Fault, Fraction, Frozen, Name, Names
 from terminal_sim.study.hours import Servers, Window
 
 STOP_KINDS = ("food", "shop", "restroom")
@@ -78,10 +79,17 @@ class Facility(Frozen):
     def _with_defaults(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        defaults: dict[str, Any] = dict(DEFAULTS_BY_KIND.get(str(given.get("kind")), {}))
-        if str(given.get("service_s")).casefold() == "unknown":
-            if not defaults:
-                raise ValueError("give a first guess as 'service_s', with 'fit_service: true'.")
+        kind = given.get("kind")
+        defaults: dict[str, Any] = dict(DEFAULTS_BY_KIND.get(str(kind).strip(), {}))
+        is_unknown = str(given.get("service_s")).casefold() == "unknown"
+        if isinstance(kind, str) and not defaults and (is_unknown or "service_s" not in given):
+            needs = "a first guess as 'service_s', with 'fit_service: true'," if is_unknown else "'service_s'"
+            raise Fault(
+                ("kind",),
+                f"'{kind}' is not one of the known kinds. {choices(kind, DEFAULTS_BY_KIND)} "
+                f"A kind of your own needs {needs} and a stage.",
+            )
+        if is_unknown:
             given = {key: value for key, value in given.items() if key != "service_s"} | {"fit_service": True}
         if "service_s" in given:
             defaults.pop("service_international_s", None)

@@ -65,7 +65,7 @@ def link(start, end, **more):
         (lambda t: t["facilities"][0].update(open=[{"form": "05:00"}]), "'form' is not a key here"),
         (lambda t: t["passenger_types"][0].update(share=0.5), "the shares add up to 0.5"),
         (lambda t: t["passenger_types"][0]["stages"].pop(), "ending with 'boarding'"),
-        (lambda t: t.update(timezone="Mars/Olympus"), "timezone"),
+        (lambda t: t.update(timezone="Mars/Olympus"), "not a time zone"),
         (lambda t: t.update(zones={"A": ["Nowhere"]}), "'Nowhere' is neither a facility nor an area"),
         (
             lambda t: t["facilities"].append(
@@ -76,7 +76,7 @@ def link(start, end, **more):
         (lambda t: t.update(format=2), "has format 2, and this release reads 1"),
         (
             lambda t: t.update(demand={"load_factor": 83.5}),
-            "load_factor: input should be less than or equal to 1",
+            r"load_factor: 83\.5 is more than 1\. If it is a percentage, write 83\.5% or 0\.835",
         ),
     ],
 )
