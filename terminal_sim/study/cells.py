@@ -33,6 +33,22 @@ def numbers(table: Table, column: str, low: float, high: float) -> list[float]:
     return table.parse(cells, read)
 
 
+def shares(table: Table, column: str) -> list[float]:
+    """A column of shares, written as 0.85 or 85%, or as 85 throughout."""
+    values, cells = numbers(table, column, 0, 100), table.cells(column)
+    in_percent = any(value > 2 and "%" not in cell for value, cell in zip(values, cells, strict=True))
+    for record, (value, cell) in enumerate(zip(values, cells, strict=True)):
+        if in_percent and "%" not in cell:
+            if 0 < value <= 2:
+                raise table.error(
+                    record, f"{column} is {cell}, while other rows are in percent. Write all like 85%."
+                )
+            values[record] = value / 100
+        elif value > 1:
+            raise table.error(record, f"{column} is {cell}, more than full. Write it like 0.85 or 85%.")
+    return values
+
+
 def _decimal_mark(cells: Sequence[str]) -> str | None:
     """The decimal mark, if some cell gives it away."""
     for cell in cells:

@@ -8,13 +8,14 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from _plumbing.errors import choices, some
-from terminal_sim.study.aircraft import MAX_SEATS, Aircraft
+from _plumbing.errors import choices
 from terminal_sim.study.cells import numbers, yes_or_no
 from terminal_sim.study.dates import DATE_PARTS, with_date
+from terminal_sim.study.departures import departures
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.layout import Layout
-from terminal_sim.study.schedule import dated, departures
+from terminal_sim.study.schedule import dated
+from terminal_sim.study.seats import read_seats
 from terminal_sim.study.tables import Reading, Table, is_blank, read_table
 from terminal_sim.study.terminal import Terminal
 
@@ -35,21 +36,27 @@ COLUMNS = {
         "scheduled time, scheduled, departure time, dep time, departure, time"
     ),
     "weekdays": _usual(
-        "weekdays, days of operation, operating days, days, frequency, day of week, weekday, dow"
+        "weekdays, days of operation, days of ops, days of op, operating days, op days, ops days, doop, "
+        "days of week, days, frequency, freq, day of week, weekday, dow"
     ),
-    "valid_from": _usual("valid from, effective from, start date, first day"),
-    "valid_to": _usual("valid to, valid until, effective to, end date, last day"),
+    "valid_from": _usual(
+        "valid from, effective from, period from, date from, from date, start date, first day"
+    ),
+    "valid_to": _usual(
+        "valid to, valid until, valid till, effective to, period to, date to, to date, end date, last day"
+    ),
     "seats": _usual("seats, seat capacity, capacity, total seats"),
     "aircraft": _usual("aircraft type, aircraft, equipment, ac type"),
     "passengers": _usual("passengers, pax, booked"),
-    "load_factor": _usual("load factor, lf"),
+    "load_factor": _usual("load factor, load factor percent, load factor pct, lf"),
     "zone": ["zone"],
     "international": _usual("international, intl, dom/int, int/dom, d/i"),
     "cancelled": _usual("cancelled, canceled"),
-    "status": _usual("status, remarks"),
+    "status": _usual("status, flight status, departure status, dep status"),
+    "remarks": _usual("remarks, remark, comments, comment, notes, note"),
     "cargo": _usual("cargo, freighter"),
     "service": _usual("service type, flight type, type"),
-    "direction": _usual("a/d, arr/dep, dep/arr, arrival/departure, direction, movement"),
+    "direction": _usual("a/d, arr/dep, dep/arr, arrival/departure, direction, movement, movement type"),
     "origin": ["origin"],
     "destination": _usual("destination, dest"),
     "delay_min": _usual("delay_min, delay minutes, dep delay, delay"),
@@ -109,7 +116,7 @@ def read_flights(
         table = table.with_columns(std=table.cells("date"))
     table.require("std")
     table, times = dated(departures(with_date(table), terminal), terminal, days)
-    table, seats, load_factors = _seats(table, aircraft)
+    table, seats, load_factors = read_seats(table, aircraft)
     delays_min = numbers(table, "delay_min", -1440, 7 * 1440)
     international = yes_or_no(table, "international", yes=("i", "int", "intl"), no=("d", "dom", "domestic"))
     zones = table.parse(table.cells("zone"), lambda cell: zone_named(cell, terminal))
@@ -142,7 +149,9 @@ def read_flights(
             )
         repeats.append(first != record)
     table = _noting_codeshares(table, [record for record, _ in flights.values()], times, seats)
-    return [flights[key][1] for key in sorted(flights)], table.skipping(repeats, "as repeats")
+    return [flights[key][1] for key in sorted(flights)], table.skipping(
+        repeats, "as repeats"
+    ).noting_ignored()
 
 
 def flight_key(name: str) -> str:
@@ -150,42 +159,15 @@ def flight_key(name: str) -> str:
     return spelling(name).replace(" ", "")
 
 
-def _seats(table: Table, path: Path) -> tuple[Table, list[int], list[float | None]]:
-    """Each flight's seats, and its own load factor if it has one."""
-    seats, booked = (numbers(table, column, 0, MAX_SEATS) for column in ("seats", "passengers"))
-    unknown = [math.isnan(one) and math.isnan(other) for one, other in zip(seats, booked, strict=True)]
-    types = [cell * lacks for cell, lacks in zip(table.cells("aircraft"), unknown, strict=True)]
-    if any(types):
-        aircraft = Aircraft(path)
-        typical = table.parse(types, lambda name: aircraft.seats(name) if name else math.nan)
-        seats = [usual if name else own for own, usual, name in zip(seats, typical, types, strict=True)]
-        used = {name: f"{name} {usual:.0f}" for name, usual in zip(types, typical, strict=True) if name}
-        table = table.noting(
-            f"seats are assumed from the table of aircraft types: {some(used.values())}. "
-            "To change them, edit the study's aircraft.csv."
-        )
-    load_factors: list[float | None] = []
-    for record, own in enumerate(numbers(table, "load_factor", 0, 1)):
-        if math.isnan(seats[record]) and not math.isnan(booked[record]):
-            seats[record] = float(math.ceil(booked[record]))
-        if not seats[record].is_integer():
-            raise table.error(record, "seats must be a whole number. Fill it in.")
-        if booked[record] > 1.1 * seats[record]:  # infants have no seat
-            raise table.error(record, "there are more passengers than seats. Correct one of them.")
-        own = own if math.isnan(booked[record]) else booked[record] / max(1, seats[record])
-        load_factors.append(None if math.isnan(own) else own)
-    return table, [int(one) for one in seats], load_factors
-
-
 def _noting_codeshares(table: Table, records: list[int], times: list[datetime], seats: list[int]) -> Table:
     places = table.cells("destination")
     trips = {n: (times[n], spelling(places[n]), seats[n]) for n in records if not is_blank(places[n])}
     how_often = Counter(trips.values())
-    rows = dict.fromkeys(str(table.rows[n]) for n, trip in trips.items() if how_often[trip] > 1)
+    rows = table.rows_of(n in trips and how_often[trips[n]] > 1 for n in range(len(table)))
     if not rows:
         return table
     return table.noting(
-        f"some flights share their time, destination and seats: row {some(rows)}. "
+        f"some flights share their time, destination and seats: row {rows}. "
         "All are counted. If they are codeshares, keep one row of each."
     )
 

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 from pathlib import Path
 
+from _plumbing.errors import some
 from terminal_sim.study.cells import numbers
 from terminal_sim.study.dates import DATE_PARTS, with_date
 from terminal_sim.study.hours import MAX_SERVERS, Opening
@@ -62,7 +63,21 @@ def read_openings(
                 f"this overlaps row {table.rows[found[one]]}, which is for '{one.facility}' too. "
                 "Give one row for each stretch of time, with all the servers that are open in it.",
             )
-    return list(found), table
+    return list(found), _noting_extra_servers(table, found, terminal).noting_ignored()
+
+
+def _noting_extra_servers(table: Table, records: dict[Opening, int], terminal: Terminal) -> Table:
+    """A plan may try out more servers than there are, but a slip of the finger looks the same."""
+    most = {f.id: max([f.servers, *(w.servers or 0 for w in f.open or ())]) for f in terminal.facilities}
+    extra = {
+        one.facility: f"{one.servers:,} at {one.facility}, which has {most[one.facility]:,} "
+        f"(row {table.rows[records[one]]})"
+        for one in sorted(records, key=lambda opening: opening.servers)
+        if one.servers > most[one.facility]
+    }
+    if not extra:
+        return table
+    return table.noting(f"opens more servers than terminal.yaml gives: {some(extra.values())}.")
 
 
 def _spans_s(table: Table, terminal: Terminal, days: Sequence[date]) -> list[list[tuple[float, float]]]:

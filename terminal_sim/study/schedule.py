@@ -1,4 +1,4 @@
-"""Which rows of a schedule are departures with passengers, and on which days they fly."""
+"""On which days the flights of a schedule fly."""
 
 import calendar
 import re
@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
-from _plumbing.errors import InputError, some
-from terminal_sim.study.cells import yes_or_no
+from _plumbing.errors import InputError
 from terminal_sim.study.dates import read_dates
-from terminal_sim.study.documents import spelling
-from terminal_sim.study.tables import Table, is_blank
+from terminal_sim.study.tables import Table
 from terminal_sim.study.terminal import Terminal
 from terminal_sim.study.times import (
     DAY,
@@ -21,29 +19,22 @@ from terminal_sim.study.times import (
     refuse_skipped,
     without_clock,
 )
+from terminal_sim.study.weekdays import read_weekdays, with_marked_weekdays
 
 MAX_FLIGHTS = 2_000_000
 
+_MONTH = f"({'|'.join([*calendar.month_name[1:], *calendar.month_abbr[1:]])})"
+_WEEKDAY = f"({'|'.join([*calendar.day_name, *calendar.day_abbr])})"
+_DATE = re.compile(
+    rf"\b(\d{{4}}([-/.])\d\d?\2\d|\d\d?([-/.])\d\d?\3\d\d|20\d{{6}}\b|\d\d?(st|nd|rd|th)?\W*{_MONTH}(\b|\d)|{_MONTH}\W+\d)",
+    re.IGNORECASE,
+)
+_WEEKDAYS = re.compile(
+    rf"(?=.*[1-7])[-._01][-._02][-._03][-._04][-._05][-._06][-._07]|12345|daily|{_WEEKDAY}(\W+{_WEEKDAY})+",
+    re.IGNORECASE,
+)
 
-def departures(table: Table, terminal: Terminal) -> Table:
-    """Without the rows that bring no passengers to this terminal, and with a notice for each reason."""
-    table = table.skipping(table.parse(table.cells("direction"), _is_arrival), "as arrivals")
-    origins = {spelling(cell): cell for cell in table.cells("origin") if not is_blank(cell)}
-    if len(origins) > 1 and spelling(terminal.airport) not in origins:
-        raise InputError(
-            f"{table.path}: the flights leave from {some(origins.values())}. Name yours as 'airport' in "
-            f'terminal.yaml, or pass --skip "{table.headers["origin"]}" to keep them all.'
-        )
-    if len(origins) > 1:
-        others = (spelling(cell) != spelling(terminal.airport) for cell in table.cells("origin"))
-        table = table.skipping(others, "as from another airport")
-    table = table.skipping(_flagged(table, "cargo", "cargo|freight", "aircraft", "service"), "as cargo")
-    table = table.skipping(
-        _flagged(table, "cancelled", r"cancel|^(cnl|cxl|cnx)d?$", "status"), "as cancelled"
-    )
-    if not len(table):
-        raise InputError(f"{table.path}: every flight is cancelled, cargo or an arrival. Add a departure.")
-    return table
+type Span = tuple[date, date]
 
 
 def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table, list[datetime]]:
@@ -52,19 +43,20 @@ def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table
     for record, time in enumerate(times):
         if time.length:
             raise table.error(record, f"'{table.cells('std')[record]}' is a range. Give one time.")
+    for header, column in (("from", "valid_from"), ("to", "valid_to")):
+        table = table.adopting_if(header, column, _DATE.match)
+    validity = [column for column in ("valid_from", "valid_to") if column in table.columns]
     if "date" in table.columns or any(time.date for time in times):
+        if validity:
+            raise _dated_twice(table, validity)
         scheduled = [localised(*pair, zone) for pair in zip(dates_of(table, times), times, strict=True)]
         refuse_skipped(table, scheduled)
-        return table, scheduled
+        return table.ignoring("weekdays"), scheduled
 
-    if table.columns.keys() & {"valid_from", "valid_to"}:
-        table.require("valid_from")
-        table.require("valid_to")
-        ends = read_dates(
-            table.take([*range(len(table))] * 2),
-            [without_clock(cell) for cell in table.cells("valid_from") + table.cells("valid_to")],
-        )
-        spans = list(zip(ends[: len(table)], ends[len(table) :], strict=True))
+    table = with_marked_weekdays(table)
+    _refuse_unread_days(table, has_validity=bool(validity))
+    if validity:
+        spans = _validity(table)
     elif days:
         spans = [(days[0], days[-1])] * len(table)
         table, times = _past_midnight(table, times)
@@ -73,12 +65,55 @@ def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table
             f"{table.path}: the flights have no date. Pass --from with their day, like 2026-03-14, "
             "and --to if they fly every day until then."
         )
+    flown = _flown(table, spans)
+    if not table.columns.keys() & {"weekdays", "day"} and len(flown) > len(table):
+        period = "of its validity" if validity else f"from {days[0]} to {days[-1]}"
+        table = table.noting(f"no column gives weekdays, so each flight is taken to fly every day {period}.")
+    return table.take([record for record, _ in flown]), [localised(day, times[n], zone) for n, day in flown]
+
+
+def _dated_twice(table: Table, validity: list[str]) -> InputError:
+    skips = " ".join(f'--skip "{table.headers[column]}"' for column in validity)
+    remedy = f"If each row is one departure, pass {skips}."
+    if header := table.headers.get("date"):
+        option = f'--column valid_from="{header}"' if validity == ["valid_to"] else f'--skip "{header}"'
+        remedy += f" If it is a season's, pass {option}."
+    return table.header_error("the flights have both a date and a period of validity", remedy)
+
+
+def _refuse_unread_days(table: Table, *, has_validity: bool) -> None:
+    """Flights are not repeated daily while a heading or an ignored column seems to give their days."""
+    for row, text in table.headings.items():
+        if row > table.header_row and (_DATE.search(text) or re.match(rf"(?i){_WEEKDAY}\b", text)):
+            raise InputError(
+                f"{table.path}, row {row}: '{text}' seems to give the day of the flights below it. "
+                "Put each flight's day in a column called 'date' or 'weekdays', and delete this row."
+            )
+    if not table.columns.keys() & {"weekdays", "day"}:
+        table.refuse_ignored(_WEEKDAYS.fullmatch, "weekdays")
+    if not has_validity:
+        table.refuse_ignored(_DATE.match, "date", "valid_from", "valid_to")
+
+
+def _validity(table: Table) -> list[Span]:
+    table.require("valid_from")
+    table.require("valid_to")
+    ends = read_dates(
+        table.take([*range(len(table))] * 2),
+        [without_clock(cell) for cell in table.cells("valid_from") + table.cells("valid_to")],
+    )
+    spans = list(zip(ends[: len(table)], ends[len(table) :], strict=True))
     for record, (first, last) in enumerate(spans):
         if last < first:
             raise table.error(record, "the flight's last day is before its first. Swap them.")
+    return spans
+
+
+def _flown(table: Table, spans: list[Span]) -> list[tuple[int, date]]:
+    """Each record with each day of its span that is one of its weekdays."""
     if sum((last - first).days + 1 for first, last in spans) > MAX_FLIGHTS:
         raise InputError(f"{table.path} makes over {MAX_FLIGHTS:,} flights. Look for a mistyped year.")
-    weekdays = table.parse(table.cells("weekdays" if "weekdays" in table.columns else "day"), _weekdays)
+    weekdays = table.parse(table.cells("weekdays" if "weekdays" in table.columns else "day"), read_weekdays)
     flown = [
         (record, day)
         for record, (first, last) in enumerate(spans)
@@ -87,24 +122,7 @@ def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table
     ]
     if not flown:
         raise InputError(f"{table.path}: no flight operates on those weekdays. Change --from and --to.")
-    return table.take([record for record, _ in flown]), [localised(day, times[n], zone) for n, day in flown]
-
-
-def _flagged(table: Table, column: str, words: str, *texts: str) -> list[bool]:
-    """By its own column, or by a word in others."""
-    flags = yes_or_no(table, column, yes=("c", "canceled", "freight", "freighter"), no=("pax", "passenger"))
-    return [
-        flag or any(re.search(words, cell.casefold()) for cell in cells)
-        for flag, *cells in zip(flags, *map(table.cells, texts), strict=True)
-    ]
-
-
-def _is_arrival(cell: str) -> bool:
-    if re.fullmatch(r"a|arr|arriv\w+|in(bound)?", cell.casefold()):
-        return True
-    if re.fullmatch(r"d|dep|depart\w+|out(bound)?", cell.casefold()) or is_blank(cell):
-        return False
-    raise ValueError(f"'{cell}' is neither an arrival nor a departure. Write A or D.")
+    return flown
 
 
 def _past_midnight(table: Table, times: list[Written]) -> tuple[Table, list[Written]]:
@@ -119,23 +137,3 @@ def _past_midnight(table: Table, times: list[Written]) -> tuple[Table, list[Writ
         f"from row {table.rows[drops[0]]} on, the flights are taken to leave after midnight, a day later."
     )
     return table.noting(notice), times[: drops[0]] + later
-
-
-def _weekdays(cell: str) -> set[int]:
-    """1.3.5.7, 'Mon, Wed' or Mon-Fri. Monday is 1."""
-    text, names = cell.casefold(), [name.casefold() for name in calendar.day_abbr]
-    if text in ("", "daily"):
-        return set(range(1, 8))
-    if re.fullmatch(r"[1-7]-[1-7]", text) and text[0] < text[2]:
-        raise ValueError(f"the weekdays '{cell}' can be read two ways. List each, as in 12345.")
-    for number, name in enumerate(names, 1):
-        text = re.sub(rf"\b{name}[a-z]*", f"<{number}>", text)
-    text = re.sub(
-        r"<(\d)>\s*(?:[-–]|to)\s*<(\d)>",
-        lambda span: ("1234567" * 2)[int(span[1]) - 1 :][: (int(span[2]) - int(span[1])) % 7 + 1],
-        text,
-    )
-    digits = re.findall("[1-7]", text)
-    if re.search(r"[^0-7<>\s.,/_-]", text) or not digits or len(set(digits)) < len(digits):
-        raise ValueError(f"'{cell}' are no weekdays. Write them like 1.3.5.7 or Mon, Wed, with Monday as 1.")
-    return set(map(int, digits))

@@ -1,24 +1,21 @@
 """Tables as people save them: a title above the header, empty rows, totals, and columns by many names."""
 
-import re
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from _plumbing.errors import InputError, some
-from terminal_sim.study.files import split_sheet
-from terminal_sim.study.sheets import Sheet, read_sheets
+from terminal_sim.study.headers import ColumnNames, choose_sheet, header_index, positions_in
+from terminal_sim.study.headers import squeeze as squeeze
+from terminal_sim.study.rows import is_total_or_note, rows_below
 
-HEADER_WITHIN_ROWS = 30
+QUOTED_LETTERS = 60
 BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
-_TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum):?", re.IGNORECASE)
 
 type DateOrder = Literal["day-first", "month-first"]
-type ColumnNames = Mapping[str, Sequence[str]]
-"""By column, the headers that it usually has. Of two in one file, the one listed first wins."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +44,8 @@ class Table:
     """What the file calls each of `columns`."""
     others: list[tuple[str, list[str]]]
     """The header and cells of each column that has no known name."""
+    headings: dict[int, str]
+    """By row, the text of each one-cell row that has records below it."""
     separator: str
     date_order: DateOrder | None
     notices: tuple[str, ...]
@@ -74,6 +73,19 @@ class Table:
                 f"no column is called '{columns[0]}'", f'Add one, or pass --column {columns[0]}="ITS HEADER".'
             )
 
+    def refuse_ignored(self, is_telling: Callable[[str], object], *columns: str) -> None:
+        """No column of an unknown name may hold a cell such as those of `columns`."""
+        for header, cells in self.others:
+            if cell := next(filter(is_telling, dict.fromkeys(cells)), None):
+                options = " or ".join(f'--column {column}="{header}"' for column in columns)
+                raise self.error(
+                    cells.index(cell),
+                    f"'{cell}' stands under '{header}', which is not read. Pass {options} to read it, "
+                    f'or --skip "{header}" to ignore it.'
+                    if header
+                    else f"'{cell}' stands in a column without a header. Call it {' or '.join(columns)}.",
+                )
+
     def parse[C: Hashable, T](self, cells: Sequence[C], read: Callable[[C], T]) -> list[T]:
         """Read each cell, and add the row to what `read` says against one."""
         read = cache(read)
@@ -91,6 +103,35 @@ class Table:
     def without_other(self, position: int) -> "Table":
         return replace(self, others=self.others[:position] + self.others[position + 1 :])
 
+    def adopting(self, column: str, *positions: int) -> "Table":
+        """With the first of these other columns as `column`, and all of them counted as read."""
+        return replace(
+            self.with_columns(**{column: self.others[positions[0]][1]}),
+            headers=self.headers | {column: ", ".join(self.others[position][0] for position in positions)},
+            others=[other for position, other in enumerate(self.others) if position not in positions],
+        )
+
+    def adopting_if(self, header: str, column: str, fits: Callable[[str], object]) -> "Table":
+        """For a header with several meanings. It is taken for `column` if its filled cells all fit that."""
+        for position, (own, cells) in enumerate(self.others):
+            filled = [cell for cell in set(cells) if not is_blank(cell)] if squeeze(own) == header else []
+            if column not in self.columns and filled and all(map(fits, filled)):
+                return self.adopting(column, position)
+        return self
+
+    def ignoring(self, column: str) -> "Table":
+        """With a known column as the last of the others."""
+        if column not in self.columns:
+            return self
+        columns, headers = dict(self.columns), dict(self.headers)
+        other = (headers.pop(column), columns.pop(column))
+        return replace(self, columns=columns, headers=headers, others=[*self.others, other])
+
+    def noting_ignored(self) -> "Table":
+        """With a notice that lists the other columns, unless they are empty."""
+        ignored = [header or "(no header)" for header, cells in self.others if any(cells)]
+        return self.noting(f"ignored the columns: {some(ignored, 25)}.") if ignored else self
+
     def noting(self, notice: str) -> "Table":
         return replace(self, notices=(*self.notices, f"{self.path.name}: {notice}"))
 
@@ -105,14 +146,17 @@ class Table:
             others=[(header, of(cells)) for header, cells in self.others],
         )
 
+    def rows_of(self, flags: Iterable[bool]) -> str:
+        """The first few rows of the flagged records, in words."""
+        return some(dict.fromkeys(str(row) for row, flag in zip(self.rows, flags, strict=True) if flag))
+
     def skipping(self, flags: Iterable[bool], reason: str) -> "Table":
         """Without the flagged records, and with a notice that names their rows."""
         flags = list(flags)
-        rows = dict.fromkeys(str(row) for row, flag in zip(self.rows, flags, strict=True) if flag)
-        if not rows:
+        if not (rows := self.rows_of(flags)):
             return self
         kept = self.take([record for record, flag in enumerate(flags) if not flag])
-        return kept.noting(f"skipped {reason}: row {some(rows)}.")
+        return kept.noting(f"skipped {reason}: row {rows}.")
 
     def melted(self, is_wanted: Callable[[str], bool], header_as: str, cell_as: str) -> "Table":
         """A record for each cell under some of the other headers."""
@@ -132,11 +176,6 @@ def is_blank(cell: str) -> bool:
     return cell.casefold() in BLANKS
 
 
-def squeeze(name: str) -> str:
-    """What two headers share if they differ only in letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold()) or name
-
-
 def read_table(
     path: Path, names: ColumnNames, reading: Reading, headings: Callable[[list[str]], int] = lambda line: 0
 ) -> Table:
@@ -152,15 +191,17 @@ def read_table(
     def score(line: list[str]) -> int:
         return len(known.intersection(map(squeeze, line))) + headings(line)
 
-    sheet, notices = _choose_sheet(path, score)
-    top = sheet.lines[:HEADER_WITHIN_ROWS] or [[]]
-    start = max(range(len(top)), key=lambda row: (score(top[row]), min(2, sum(map(bool, top[row])))))
-    header = top[start]
-    positions = _positions(path, start + 1, [cell * (not reading.skips(cell)) for cell in header], aliases)
-    rows = _rows_below(path, sheet, start)
+    sheet, notices = choose_sheet(path, score)
+    start = header_index(sheet, score)
+    header = sheet.lines[start] if sheet.lines else []
+    positions = positions_in(path, start + 1, [cell * (not reading.skips(cell)) for cell in header], aliases)
+    rows = rows_below(path, sheet, start)
+    skipped = {row: line for row, line in rows.items() if is_total_or_note(line, positions)}
+    rows = {row: line for row, line in rows.items() if row not in skipped}
+    asides, last = dict(enumerate(sheet.lines[:start], 1)) | skipped, max(rows, default=0)
 
     def cells(position: int) -> list[str]:
-        return [_plain(line[position]) if position < len(line) else "" for line in rows.values()]
+        return [_plain(line[position]) for line in rows.values()]
 
     table = Table(
         path=path,
@@ -175,6 +216,7 @@ def read_table(
             and not reading.skips(name)
             and (name or any(cells(position)))
         ],
+        headings={n: _text(line) for n, line in asides.items() if n < last and sum(map(bool, line)) == 1},
         separator=sheet.separator,
         date_order=reading.date_order,
         notices=notices,
@@ -182,59 +224,16 @@ def read_table(
     for column, found in table.headers.items():
         if (asked := reading.columns.get(column)) and squeeze(found) not in mapped:
             table = table.noting(f"no column is called '{asked[0]}', so '{found}' is taken for {column}.")
-    table = table.skipping(map(_is_total_or_note, rows.values()), "as a total or a note")
+    if skipped:
+        quoted = (f"{row} ('{_text(line)[:QUOTED_LETTERS]}')" for row, line in skipped.items())
+        table = table.noting(f"skipped as a total or a note: row {some(quoted)}.")
     if positions and not len(table):
         raise InputError(f"{path} has no rows below its header. Add some.")
     return table
 
 
-def _choose_sheet(path: Path, score: Callable[[list[str]], int]) -> tuple[Sheet, tuple[str, ...]]:
-    sheets = read_sheets(path)
-    sheets = [sheet for sheet in sheets if any(map(any, sheet.lines))] or sheets[:1]
-    scores = [max(map(score, sheet.lines[:HEADER_WITHIN_ROWS]), default=0) for sheet in sheets]
-    best = [sheet for sheet, own in zip(sheets, scores, strict=True) if own == max(scores)]
-    if len(best) > 1 and max(scores):
-        raise InputError(
-            f"{path}: the sheets {some(sheet.name for sheet in best)} would all do. "
-            f'Name one, as in "{split_sheet(path)[0]}#{best[0].name}".'
-        )
-    others = [sheet.name for sheet in sheets if sheet is not best[0]]
-    return best[0], (f"{path.name}: read the sheet {best[0].name}, and not {some(others)}.",) * bool(others)
-
-
-def _positions(path: Path, row: int, header: list[str], aliases: ColumnNames) -> dict[str, int]:
-    squeezed, positions = [squeeze(cell) for cell in header], dict[str, int]()
-    for column, names in aliases.items():
-        free = [name for name in names if name and squeeze(name) in squeezed]
-        if name := next(
-            (one for one in free if squeezed.index(squeeze(one)) not in positions.values()), None
-        ):
-            if squeezed.count(squeeze(name)) > 1:
-                raise InputError(f"{path}, row {row}: two columns are called '{name}'. Rename one.")
-            positions[column] = squeezed.index(squeeze(name))
-    return positions
-
-
-def _rows_below(path: Path, sheet: Sheet, start: int) -> dict[int, list[str]]:
-    rows = {}
-    for row, line in enumerate(sheet.lines[start + 1 :], start + 2):
-        header, separator = sheet.lines[start], sheet.separator
-        if not any(line) or line == header:
-            continue
-        if any(line[len(header) :]):
-            raise InputError(
-                f"{path}, row {row}: more cells than the header has. "
-                f"Put quotes round a value that holds '{separator}'."
-            )
-        if separator and any("\n" in cell and cell.count(separator) >= len(header) - 1 for cell in line):
-            raise InputError(f"{path}, row {row}: a quote opens here and swallows later rows. Close it.")
-        rows[row] = line
-    return rows
-
-
-def _is_total_or_note(line: list[str]) -> bool:
-    filled = [cell for cell in line if cell]
-    return len(filled) == 1 or any(map(_TOTAL.fullmatch, filled))
+def _text(line: list[str]) -> str:
+    return _plain(" ".join(line))
 
 
 def _plain(cell: str) -> str:

@@ -51,15 +51,17 @@ def read_times(table: Table, column: str, *, bare_hours: bool = False) -> list[W
     """A time without a date of its own takes that in the column `date`. With `bare_hours`, 6 is 06:00."""
     cells = [re.sub(r"^(\d{1,4})\.0+$", r"\1", cell) for cell in table.cells(column)]
     distinct = set(cells)
-    if all(cell.isdigit() for cell in distinct):
-        if max(map(len, distinct)) > 2:
-            cells = [cell.zfill(4) for cell in cells]
+    if (bare := set(filter(str.isdigit, distinct))) and not any(map(is_time, distinct)):
+        if max(map(len, bare)) > 2:
+            cells = [cell.zfill(4) if cell in bare else cell for cell in cells]
         elif bare_hours:
-            cells = [f"{cell}:00" for cell in cells]
+            cells = [f"{cell}:00" if cell in bare else cell for cell in cells]
     offsets = _cells_with_offsets(distinct)
     has_clocks = any(_CLOCK.search(cell) and without_clock(cell) for cell in distinct)
 
     def read(cell: str) -> Written:
+        if not cell:
+            raise ValueError("the time is missing. Fill it in, or delete the row if it is a total.")
         if cell not in offsets and (match := _match_range(cell)):
             return _range(match)
         if cell in offsets and "T" not in cell and len(offsets) == 1:

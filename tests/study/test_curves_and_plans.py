@@ -54,3 +54,13 @@ def test_an_opening_plan_reads_the_same_dated_daily_or_wide(tmp_path, text):
 def test_overlapping_rows_are_refused(tmp_path):
     with pytest.raises(ts.InputError, match="row 3: this overlaps row 2"):
         load(tmp_path, "openings", "facility,start,end,servers\nNorth,05:00,07:00,1\nNorth,06:00,08:00,1\n")
+
+
+def test_a_plan_with_more_servers_than_there_are_is_followed_and_noted(tmp_path):
+    text = "facility,start,end,servers,Shift\nSouth,05:00,06:00,1,early\nNorth,05:00,06:00,30,early\n"
+    study = load(tmp_path, "openings", text)
+    assert {opening.servers for opening in study.openings} == {1, 30}
+    assert study.notices == (
+        "given.csv: opens more servers than terminal.yaml gives: 30 at North, which has 1 (row 3).",
+        "given.csv: ignored the columns: Shift.",
+    )

@@ -1,0 +1,128 @@
+"""Which rows of a schedule are departures with passengers from this airport."""
+
+import re
+from bisect import bisect
+
+from _plumbing.errors import InputError, some
+from terminal_sim.study.cells import yes_or_no
+from terminal_sim.study.documents import spelling
+from terminal_sim.study.tables import Table, is_blank
+from terminal_sim.study.terminal import Terminal
+
+_ARRIVAL = r"arr|arriv(als?|ing)|inbound"
+_DEPARTURE = r"dep|depart\w+|outbound"
+_CANCELLED = r"cancel\w*|(cnl|cxl|cnx)d?|cxx|canx|annul\w+|anulado|geannuleerd|gestrichen|取消"
+_CARGO = r"cargo|freight"
+
+
+def departures(table: Table, terminal: Terminal) -> Table:
+    """Without the rows that bring no passengers to this terminal, and with a notice for each reason."""
+    table = _with_direction(_with_airports(table))
+    table = table.skipping(_arrivals(table, terminal), "as arrivals")
+    table = _from_this_airport(table, terminal)
+    table = table.skipping(_cargo(table), "as cargo")
+    table = table.skipping(_cancelled(table), "as cancelled")
+    if not len(table):
+        raise InputError(f"{table.path}: every flight is cancelled, cargo or an arrival. Add a departure.")
+    for column, words in (("status", _CANCELLED), ("direction", _ARRIVAL)):
+        table.refuse_ignored(re.compile(words, re.IGNORECASE).fullmatch, column)
+    return table
+
+
+def _with_airports(table: Table) -> Table:
+    """From and To are airports unless they hold dates or times."""
+    for header, column in (("from", "origin"), ("to", "destination")):
+        table = table.adopting_if(header, column, lambda cell: not re.search(r"\d\d", cell))
+    return table
+
+
+def _with_direction(table: Table) -> Table:
+    """A column called Type holds either kinds of service, or Arrival and Departure."""
+    kinds = {cell.casefold() for cell in table.cells("service") if not is_blank(cell)}
+    if "direction" in table.columns or not kinds:
+        return table
+    if kinds <= {"a", "d"} or any(re.search(rf"\b({_ARRIVAL})\b", kind) for kind in kinds):
+        return table.ignoring("service").adopting("direction", len(table.others))
+    return table
+
+
+def _arrivals(table: Table, terminal: Terminal) -> list[bool]:
+    """By their own column, by the heading above them, or by their being bound for this airport."""
+    if "direction" in table.columns:
+        return table.parse(table.cells("direction"), _is_arrival)
+    ours = spelling(terminal.airport)
+    return [
+        is_under or (bool(ours) and spelling(destination) == ours != spelling(origin))
+        for is_under, origin, destination in zip(
+            _under_arrivals(table), table.cells("origin"), table.cells("destination"), strict=True
+        )
+    ]
+
+
+def _is_arrival(cell: str) -> bool:
+    if re.fullmatch(r"a|arr|arriv\w+|in(bound)?", cell.casefold()):
+        return True
+    if re.fullmatch(rf"d|out|{_DEPARTURE}", cell.casefold()) or is_blank(cell):
+        return False
+    raise ValueError(f"'{cell}' is neither an arrival nor a departure. Write A or D.")
+
+
+def _under_arrivals(table: Table) -> list[bool]:
+    """A heading Arrivals holds until one that speaks of departures."""
+    sections = {0: False}
+    for row, text in table.headings.items():
+        words = text.casefold().strip(" :*-=")
+        if re.search(rf"\b({_DEPARTURE})\b", words):
+            sections[row] = False
+        elif re.fullmatch(rf"({_ARRIVAL})( flights)?", words):
+            sections[row] = True
+        elif re.search(rf"\b({_ARRIVAL})\b|^({_CANCELLED}|({_CARGO})\w*)( flights)?$", words):
+            raise InputError(
+                f"{table.path}, row {row}: '{text}' may head flights that bring no departing passengers. "
+                "Delete this row, and any such flights below it."
+            )
+    starts = list(sections)
+    return [sections[starts[bisect(starts, row) - 1]] for row in table.rows]
+
+
+def _from_this_airport(table: Table, terminal: Terminal) -> Table:
+    ours = spelling(terminal.airport)
+    origins = {spelling(cell): cell for cell in table.cells("origin") if not is_blank(cell)}
+    if len(origins) > 1 and ours not in origins:
+        raise InputError(
+            f"{table.path}: the flights leave from {some(origins.values())}. Name yours as 'airport' in "
+            f'terminal.yaml, or pass --skip "{table.headers["origin"]}" to keep them all.'
+        )
+    if len(origins) > 1:
+        others = (spelling(cell) != ours for cell in table.cells("origin"))
+        return table.skipping(others, "as from another airport")
+    if ours and origins and ours not in origins:
+        return table.noting(
+            f"the flights from {some(origins.values())} are taken to leave from {terminal.airport}, "
+            "the 'airport' in terminal.yaml."
+        )
+    return table
+
+
+def _cargo(table: Table) -> list[bool]:
+    flags = yes_or_no(table, "cargo", yes=("c", "freight", "freighter"), no=("pax", "passenger"))
+    return [
+        flag or bool(re.search(_CARGO, f"{aircraft} {service}".casefold()))
+        for flag, aircraft, service in zip(flags, *map(table.cells, ("aircraft", "service")), strict=True)
+    ]
+
+
+def _cancelled(table: Table) -> list[bool]:
+    flags = yes_or_no(table, "cancelled", yes=("c", "canceled"))
+    said = (table.parse(table.cells(column), _says_cancelled) for column in ("status", "remarks"))
+    return [any(own) for own in zip(flags, *said, strict=True)]
+
+
+def _says_cancelled(cell: str) -> bool:
+    """A reason may follow the word, as in 'Cancelled (weather)'."""
+    text = cell.casefold().strip(" *.!")
+    if re.fullmatch(rf"(flight )?({_CANCELLED})( ?[-:(,/].*| (due|by|because) .*)?", text):
+        return True
+    if re.search(rf"(?<!\bnot )\b({_CANCELLED})\b", text):
+        raise ValueError(f"'{cell}' leaves open whether the flight operates. Write Cancelled, or nothing.")
+    return False

@@ -1,0 +1,149 @@
+"""A schedule's days, the rows that are no departures, and how full flights are."""
+
+import pytest
+from builders import small, write_study
+
+import terminal_sim as ts
+
+WEEK = {"first_day": "2026-03-02", "last_day": "2026-03-08"}
+"""Monday to Sunday."""
+
+
+def load(folder, text, **options):
+    (write_study(folder, small(airport="LKS")) / "flights.csv").write_text(text, encoding="utf-8")
+    return ts.load_study(folder, **options)
+
+
+def flown(study):
+    return [f"{flight.name}@{flight.scheduled.day}" for flight in study.flights]
+
+
+def two(headers, first, second):
+    return (
+        f"date,flight,std,seats,{headers}\n2026-03-02,A,06:00,100,{first}\n2026-03-02,B,07:00,100,{second}\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("headers", "first", "second"),
+    [
+        ("Mon,Tue,Wed,Thu,Fri,Sat,Sun", "x,,,,,,", ",,,,,X,x"),
+        ("Su,Mo,Tu,We,Th,Fr,Sa", "0,1,0,0,0,0,0", "1,0,0,0,0,0,1"),
+        ("Monday,Saturday,Sunday", "1,.,.", "-,6,7"),
+        ("Days of Ops", "1......", ".....67"),
+        ("From,To", "02.03.2026,02.03.2026", "07.03.2026,08.03.2026"),
+        ("Period from,Period to,Days", "02MAR26,08MAR26,1", "02MAR26,08MAR26,67"),
+        ("From,To,From,To", "LKS,ZRH,2026-03-02,2026-03-02", "LKS,GVA,2026-03-07,2026-03-08"),
+    ],
+)
+def test_a_season_flies_on_its_own_days(tmp_path, headers, first, second):
+    study = load(tmp_path, f"flight,std,seats,{headers}\nA,06:00,9,{first}\nB,07:00,9,{second}\n", **WEEK)
+    assert flown(study) == ["A@2", "B@7", "B@8"]
+    assert not any("ignored" in notice for notice in study.notices)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\nMonday 2 March 2026,,\nA,06:00,9", "row 2: 'Monday 2 March 2026' seems to give the day"),
+        ("\nA,06:00,9\nTuesday\nB,06:00,9", "row 3: 'Tuesday' seems to give the day"),
+        (",Tage\nA,06:00,9,1.34.67", "row 2: '1.34.67' stands under 'Tage'.* --column weekdays=\"Tage\""),
+        (",Datum\nA,06:00,9,02.03.2026", "row 2: '02.03.2026' stands under 'Datum'.* --column date="),
+        (",\nA,06:00,9,02.03.2026", "row 2: .* without a header. Call it date"),
+        (",Mon,Tue\nA,06:00,9,,", "row 2: no weekday is marked"),
+        (",Mon,Tue\nA,06:00,9,x,?", r"row 2: '\?' under Tuesday is no mark"),
+        (",Date,Valid to\nA,06:00,9,2026-03-02,2026-03-08", '--skip "Valid to".* --column valid_from="Date"'),
+    ],
+)
+def test_days_that_cannot_be_read_are_refused_and_not_dropped(tmp_path, text, message):
+    with pytest.raises(ts.InputError, match=message):
+        load(tmp_path, "flight,std,seats" + text, **WEEK)
+
+
+def test_a_date_beside_a_last_day_is_read_either_way_on_request(tmp_path):
+    text = "flight,std,seats,Date,Valid to,Days\nA,06:00,9,2026-03-02,2026-03-08,13\n"
+    assert flown(load(tmp_path, text, columns={"valid_from": "Date"})) == ["A@2", "A@4"]
+    once = load(tmp_path, text, skip="Valid to")
+    assert (flown(once), once.notices) == (["A@2"], ("flights.csv: ignored the columns: Days.",))
+    assert "weekdays" not in str(ts.check(once))
+
+
+def test_undated_flights_fly_every_day_with_a_note(tmp_path):
+    text = "Printed 01.03.2026\nflight,std,seats\nA,06:00,9\n"
+    assert "every day from 2026-03-02 to 2026-03-08." in load(tmp_path, text, **WEEK).notices[0]
+    assert load(tmp_path, text, first_day="2026-03-02").notices == ()
+
+
+def test_check_lists_the_ignored_columns_until_they_are_skipped(tmp_path):
+    text = two("Stand,Empty,From", "12,,04:00", "14,,05:00")
+    assert "flights.csv: ignored the columns: Stand, From." in str(ts.check(load(tmp_path, text)))
+    assert load(tmp_path, text, skip=["Stand", "From"]).notices == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (two("Flight Status", "Departed", "Cancelled"), "cancelled"),
+        (two("Status,Remarks", "Not cancelled,", "Scheduled,CANCELLED"), "cancelled"),
+        *(
+            (two("Status", "On time", word), "cancelled")
+            for word in ("CXX", "Annulliert", "Canceled (weather)", "Flight cancelled due to fog")
+        ),
+        (two("Type", "Departure", "Arrival"), "arrivals"),
+        (two("Type", "D", "A"), "arrivals"),
+        (two("Type", "Passenger", "Cargo"), "cargo"),
+        (two("From,To", "LKS,ZRH", "ZRH,LKS"), "arrivals"),
+        (two("From,To", "LKS,ZRH", "GVA,ZRH"), "from another airport"),
+    ],
+)
+def test_only_departures_that_operate_are_flown(tmp_path, text, reason):
+    study = load(tmp_path, text)
+    assert (flown(study), study.notices) == (["A@2"], (f"flights.csv: skipped as {reason}: row 3.",))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (two("Remarks", "", "May be cancelled"), "row 3: 'May be cancelled' leaves open whether"),
+        (two("State", "", "Cancelled"), "row 3: 'Cancelled' stands under 'State'.* --column status="),
+        (two("Leg", "Departure", "Arrival"), "row 3: 'Arrival' stands under 'Leg'.* --column direction="),
+        (two("note", "\nPier B arrivals", ""), "row 3: 'Pier B arrivals' may head flights"),
+        (two("note", "\nCancelled flights", ""), "row 3: 'Cancelled flights' may head flights"),
+    ],
+)
+def test_a_row_that_may_be_no_departure_is_refused(tmp_path, text, message):
+    with pytest.raises(ts.InputError, match=message):
+        load(tmp_path, text)
+
+
+@pytest.mark.parametrize("order", [("Departures", "Arrivals"), ("Arrivals", "Departures")])
+def test_the_block_under_arrivals_is_left_out(tmp_path, order):
+    text = "".join(f"{title},,\nflight,std,seats\n{title[0]},2026-03-02 06:00,9\n,,\n" for title in order)
+    study = load(tmp_path, text)
+    assert flown(study) == ["D@2"]
+    assert f"row 5 ('{order[1]}')" in study.notices[0]
+
+
+def test_flights_that_all_leave_from_elsewhere_are_noted(tmp_path):
+    assert "from ZRH are taken to leave from LKS" in load(tmp_path, two("Origin", "ZRH", "ZRH")).notices[0]
+
+
+@pytest.mark.parametrize("text", [two("Pax,Load factor", "50,", "0,85%"), two("Load factor", "0.5", "0")])
+def test_an_empty_flight_is_noted(tmp_path, text):
+    study = load(tmp_path, text)
+    assert study.assumed_passengers(study.flights) == pytest.approx(50)
+    assert "fly empty: row 3." in study.notices[0]
+
+
+@pytest.mark.parametrize("cells", [("85", "100"), ("0.85", "1"), ("85%", "100"), ("85%", "1")])
+def test_a_load_factor_may_be_in_percent(tmp_path, cells):
+    assert [f.load_factor for f in load(tmp_path, two("Load factor (%)", *cells)).flights] == [0.85, 1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [(("85", "0.9"), "other rows are in percent"), (("0.85", "1.05"), "Write it like 0.85 or 85%")],
+)
+def test_a_doubtful_load_factor_is_refused(tmp_path, cells, message):
+    with pytest.raises(ts.InputError, match=f"row 3: load_factor is {cells[1]}, .*{message}"):
+        load(tmp_path, two("Load factor", *cells))
