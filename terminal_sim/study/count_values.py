@@ -53,7 +53,10 @@ def read_values(table: Table, measure: Measure) -> tuple[Table, np.ndarray]:
     [column] = table.columns.keys() & VALUE_COLUMNS.keys()
     values = np.array(numbers(table, column, 0, MAX_COUNT))
     if np.isnan(values).all():
-        raise InputError(f"{table.path}: every count is empty. Fill some in.")
+        skip = f', or pass --skip "{table.headers[column]}"' if column in table.headers else ""
+        raise InputError(
+            f"{table.path}: every {'wait' if measure == 'wait' else 'count'} is empty. Fill some in{skip}."
+        )
     if measure != "wait":
         return table, values
     unit = _unit(table, column)

@@ -65,6 +65,11 @@ def test_a_column_of_values_that_is_not_read_is_noted(read, header, measure, not
     assert header not in counts.headers["counts.csv"].values()
 
 
+def test_an_empty_column_of_waits_is_named(read):
+    with pytest.raises(ts.InputError, match=r'every wait is empty\. .* --skip "Wait"'):
+        read("time,area,Passengers,Wait\n2026-03-14 06:00,North,50,", measure="throughput")
+
+
 def waits(header):
     return f"time,{header}\n2026-03-14 06:00,270\n2026-03-14 07:00,90"
 
