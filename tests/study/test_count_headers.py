@@ -67,7 +67,7 @@ def test_a_column_of_values_that_is_not_read_is_noted(read, header, measure, not
 
 def test_an_empty_column_of_waits_is_named(read):
     with pytest.raises(ts.InputError, match=r'every wait is empty\. .* --skip "Wait"'):
-        read("time,area,Passengers,Wait\n2026-03-14 06:00,North,50,", measure="throughput")
+        read("time,area,Passengers,Wait\n2026-03-14 06:00,North,50,", measure="throughput", interval_min=60)
 
 
 def waits(header):
