@@ -73,8 +73,13 @@ def _date(cell: str, order: DateOrder | None) -> date:
     return found
 
 
+def is_serial(cell: str) -> bool:
+    """Whether a cell is a date or time as a spreadsheet stores it."""
+    return bool(re.fullmatch(r"\d{5}([.,]\d+)?|0[.,]\d{3,}", cell))
+
+
 def refuse_serial(cell: str) -> None:
-    if re.fullmatch(r"\d{5}([.,]\d+)?|0[.,]\d{3,}", cell):
+    if is_serial(cell):
         raise ValueError(f"'{cell}' is a spreadsheet's day number. Format the column as a date or time.")
 
 

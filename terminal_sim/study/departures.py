@@ -5,8 +5,7 @@ from bisect import bisect
 
 from _plumbing.errors import InputError, some
 from terminal_sim.study.cells import yes_or_no
-from terminal_sim.study.documents import spelling
-from terminal_sim.study.tables import Table, is_blank
+from terminal_sim.study.tables import Table, is_blank, squeeze
 from terminal_sim.study.terminal import Terminal
 
 _ARRIVAL = r"arr|arriv(als?|ing)|inbound"
@@ -50,9 +49,9 @@ def _arrivals(table: Table, terminal: Terminal) -> list[bool]:
     """By their own column, by the heading above them, or by their being bound for this airport."""
     if "direction" in table.columns:
         return table.parse(table.cells("direction"), _is_arrival)
-    ours = spelling(terminal.airport)
+    ours = squeeze(terminal.airport)
     return [
-        is_under or (bool(ours) and spelling(destination) == ours != spelling(origin))
+        is_under or (bool(ours) and squeeze(destination) == ours != squeeze(origin))
         for is_under, origin, destination in zip(
             _under_arrivals(table), table.cells("origin"), table.cells("destination"), strict=True
         )
@@ -86,15 +85,15 @@ def _under_arrivals(table: Table) -> list[bool]:
 
 
 def _from_this_airport(table: Table, terminal: Terminal) -> Table:
-    ours = spelling(terminal.airport)
-    origins = {spelling(cell): cell for cell in table.cells("origin") if not is_blank(cell)}
+    ours = squeeze(terminal.airport)
+    origins = {squeeze(cell): cell for cell in table.cells("origin") if not is_blank(cell)}
     if len(origins) > 1 and ours not in origins:
         raise InputError(
             f"{table.path}: the flights leave from {some(origins.values())}. Name yours as 'airport' in "
             f'terminal.yaml, or pass --skip "{table.headers["origin"]}" to keep them all.'
         )
     if len(origins) > 1:
-        others = (spelling(cell) != ours for cell in table.cells("origin"))
+        others = (squeeze(cell) != ours for cell in table.cells("origin"))
         return table.skipping(others, "as from another airport")
     if ours and origins and ours not in origins:
         return table.noting(

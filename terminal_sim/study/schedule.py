@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from _plumbing.errors import InputError
-from terminal_sim.study.dates import read_dates
+from terminal_sim.study.dates import is_serial, read_dates
 from terminal_sim.study.tables import Table
 from terminal_sim.study.terminal import Terminal
 from terminal_sim.study.times import (
@@ -26,7 +26,8 @@ MAX_FLIGHTS = 2_000_000
 _MONTH = f"({'|'.join([*calendar.month_name[1:], *calendar.month_abbr[1:]])})"
 _WEEKDAY = f"({'|'.join([*calendar.day_name, *calendar.day_abbr])})"
 _DATE = re.compile(
-    rf"\b(\d{{4}}([-/.])\d\d?\2\d|\d\d?([-/.])\d\d?\3\d\d|20\d{{6}}\b|\d\d?(st|nd|rd|th)?\W*{_MONTH}(\b|\d)|{_MONTH}\W+\d)",
+    r"\b(\d{4}([-/.])\d\d?\2\d|\d\d?([-/.])\d\d?\3\d\d|20\d{6}\b"  # 2026-03-14, 14.03.26, 20260314
+    rf"|\d\d?(st|nd|rd|th)?\W*{_MONTH}(\b|\d)|{_MONTH}\W+\d)",  # 14MAR26, March 14
     re.IGNORECASE,
 )
 _WEEKDAYS = re.compile(
@@ -44,7 +45,7 @@ def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table
         if time.length:
             raise table.error(record, f"'{table.cells('std')[record]}' is a range. Give one time.")
     for header, column in (("from", "valid_from"), ("to", "valid_to")):
-        table = table.adopting_if(header, column, _DATE.match)
+        table = table.adopting_if(header, column, lambda cell: _DATE.match(cell) or is_serial(cell))
     validity = [column for column in ("valid_from", "valid_to") if column in table.columns]
     if "date" in table.columns or any(time.date for time in times):
         if validity:
@@ -72,7 +73,7 @@ def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table
     return table.take([record for record, _ in flown]), [localised(day, times[n], zone) for n, day in flown]
 
 
-def _dated_twice(table: Table, validity: list[str]) -> InputError:
+def _dated_twice(table: Table, validity: Sequence[str]) -> InputError:
     skips = " ".join(f'--skip "{table.headers[column]}"' for column in validity)
     remedy = f"If each row is one departure, pass {skips}."
     if header := table.headers.get("date"):

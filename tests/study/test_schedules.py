@@ -50,6 +50,7 @@ def test_a_season_flies_on_its_own_days(tmp_path, headers, first, second):
         (",Tage\nA,06:00,9,1.34.67", "row 2: '1.34.67' stands under 'Tage'.* --column weekdays=\"Tage\""),
         (",Datum\nA,06:00,9,02.03.2026", "row 2: '02.03.2026' stands under 'Datum'.* --column date="),
         (",\nA,06:00,9,02.03.2026", "row 2: .* without a header. Call it date"),
+        (",From,To\nA,06:00,9,46083,46089", "row 2: '46083' is a spreadsheet's day number"),
         (",Mon,Tue\nA,06:00,9,,", "row 2: no weekday is marked"),
         (",Mon,Tue\nA,06:00,9,x,?", r"row 2: '\?' under Tuesday is no mark"),
         (",Date,Valid to\nA,06:00,9,2026-03-02,2026-03-08", '--skip "Valid to".* --column valid_from="Date"'),
@@ -93,7 +94,7 @@ def test_check_lists_the_ignored_columns_until_they_are_skipped(tmp_path):
         (two("Type", "D", "A"), "arrivals"),
         (two("Type", "Passenger", "Cargo"), "cargo"),
         (two("From,To", "LKS,ZRH", "ZRH,LKS"), "arrivals"),
-        (two("From,To", "LKS,ZRH", "GVA,ZRH"), "from another airport"),
+        (two("From,To", "lks.,ZRH", "GVA,ZRH"), "from another airport"),
     ],
 )
 def test_only_departures_that_operate_are_flown(tmp_path, text, reason):
