@@ -65,8 +65,8 @@ def find_catchments(study: Study, observed: Sequence[Counts]) -> list[Catchment]
     found = [one for one in found if one.shares.any() and np.nansum(one.totals) > 0]
     if not found:
         return []
-    zones = sorted({zone for one in found for zone in one.zones})
-    holds = [[zone in one.zones for one in found] for zone in zones]
+    every_zone = sorted({zone for one in found for zone in one.zones})
+    holds = [[zone in one.zones for one in found] for zone in every_zone]
     worth = [_assumed_passengers(study, one) - 1e-3 * rank for rank, one in enumerate(found)]
     best = milp(-np.array(worth), integrality=1, constraints=(holds, 0, 1), options={"mip_rel_gap": 0})
     return [one for one, is_taken in zip(found, best.x > 0.5, strict=True) if is_taken]
