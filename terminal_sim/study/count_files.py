@@ -19,10 +19,8 @@ import pandas as pd
 from _plumbing.errors import InputError, choices
 from terminal_sim.study.count_times import (
     moments_of,
-    refuse_zone_column,
     stated_length,
     step_of,
-    written_times,
 )
 from terminal_sim.study.count_values import VALUE_COLUMNS, read_values, without_columns
 from terminal_sim.study.counts import Measure
@@ -31,7 +29,8 @@ from terminal_sim.study.documents import spelling
 from terminal_sim.study.study import Study
 from terminal_sim.study.tables import Table, read_table, squeeze
 from terminal_sim.study.terminal import Terminal
-from terminal_sim.study.times import dates_of, is_skipped, is_time, localised, refuse_skipped
+from terminal_sim.study.times import dates_of, is_skipped, is_time, localised, read_times, refuse_skipped
+from terminal_sim.study.utc import refuse_zone_column
 
 _WAITS = ("wait", "wait time")
 COLUMNS = {
@@ -117,7 +116,7 @@ def as_one_sensor(table: Table, area: str | None, terminal: Terminal) -> Table:
 def read_records(table: Table, measure: Measure, terminal: Terminal, interval_min: float | None) -> Records:
     """The table has one column of values."""
     table, values = read_values(table, measure)
-    written = written_times(table, "time" if "time" in table.columns else "end")
+    written = read_times(table, "time" if "time" in table.columns else "end", bare_hours=True)
     times = [
         localised(*pair, terminal.timezone) for pair in zip(dates_of(table, written), written, strict=True)
     ]
@@ -138,7 +137,7 @@ def read_records(table: Table, measure: Measure, terminal: Terminal, interval_mi
         file=str(table.path),
         row=table.rows,
     )
-    return Records(measure, step_s, frame, table)
+    return Records(measure, step_s, frame, table.noting_ignored())
 
 
 def _melted(table: Table, is_wanted: Callable[[str], bool], header_as: str) -> Table:

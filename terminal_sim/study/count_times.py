@@ -1,63 +1,25 @@
 """When each count was taken: on which clock, and over how long an interval."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
 from _plumbing.errors import InputError
-from terminal_sim.study.tables import Table, squeeze
+from terminal_sim.study.tables import Table
 from terminal_sim.study.times import DAY, Written, length_between, read_times
 
 TWO_HOURS = timedelta(hours=2)
 """An interval this near to a change of the clocks may seem to have another length."""
-
-_UTC = re.compile(r"(?<!o)(utc|gmt|zulu|\(z\))(?P<shift>.*[1-9])?", re.IGNORECASE)
-"""Also within a word, as in TimeUTC, but not in OutCount."""
-
-
-def written_times(table: Table, column: str) -> list[Written]:
-    """Under a header that says UTC, a time without an offset of its own is in UTC."""
-    times = read_times(table, column, bare_hours=True)
-    if all(time.offset is not None for time in times) or not _says_utc(table):
-        return times
-    return [time._replace(offset=time.offset or timedelta()) for time in times]
-
-
-def refuse_zone_column(table: Table, zone: ZoneInfo) -> None:
-    """A column of time zones is not read, so it must not say UTC of a terminal that lies elsewhere."""
-    for header, cells in table.others:
-        for record, cell in enumerate(cells) if squeeze(header) in ("timezone", "tz") else ():
-            if _UTC.search(cell) and cell != zone.key:
-                raise table.error(
-                    record,
-                    f"'{header}' says {cell}, but times without an offset are read in {zone}. Write the "
-                    f'offset after each time, as in 06:00Z or 06:00+01:00, and pass --skip "{header}".',
-                )
-
-
-def _says_utc(table: Table) -> bool:
-    headers = [table.headers.get(column, "") for column in ("time", "end", "date")]
-    found = list(filter(None, map(_UTC.search, headers)))
-    # UTC+1 may or may not follow summer time.
-    if found and (any(one["shift"] for one in found) or "local" in "".join(headers).casefold()):
-        raise table.header_error(
-            f"'{found[0].string}' leaves the times' offset in doubt",
-            "If they are the terminal's local times, take UTC or GMT out of the header. "
-            "Otherwise write the offset after each, as in 06:00Z or 06:00+01:00.",
-        )
-    return bool(found)
 
 
 def stated_length(table: Table, starts: list[Written], times: list[datetime]) -> timedelta | None:
     """Of the intervals, if ranges or a column of ends tell it."""
     lengths = [start.length for start in starts]
     if "time" in table.columns and "end" in table.columns:
-        ends = written_times(table, "end")
+        ends = read_times(table, "end", bare_hours=True)
         lengths = [length_between(start, end) for start, end in zip(starts, ends, strict=True)]
     usual = Counter(lengths).most_common(1)[0][0]
     for record, (start, length, time) in enumerate(zip(starts, lengths, times, strict=True)):

@@ -13,6 +13,7 @@ from terminal_sim.study.hours import MAX_SERVERS, Opening
 from terminal_sim.study.tables import Reading, Table, is_blank, read_table
 from terminal_sim.study.terminal import Terminal
 from terminal_sim.study.times import Written, dates_of, length_between, localised, read_times
+from terminal_sim.study.utc import refuse_zone_column
 
 COLUMNS = {
     "facility": ["facility", "area", "checkpoint", "location"],
@@ -30,6 +31,7 @@ def read_openings(
     """A plan without dates holds on each of `days`. Outside its rows a facility keeps its own hours."""
     table = with_date(read_table(path, COLUMNS, reading))
     table.require("start")
+    refuse_zone_column(table, terminal.timezone)
     if "facility" not in table.columns and any(terminal.has_facility(header) for header, _ in table.others):
         table = table.melted(terminal.has_facility, "facility", "servers")
         table = table.skipping(

@@ -19,6 +19,7 @@ from terminal_sim.study.times import (
     refuse_skipped,
     without_clock,
 )
+from terminal_sim.study.utc import refuse_zone_column
 from terminal_sim.study.weekdays import read_weekdays, with_marked_weekdays
 
 MAX_FLIGHTS = 2_000_000
@@ -40,6 +41,7 @@ type Span = tuple[date, date]
 
 def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table, list[datetime]]:
     """A record for each flight on each of its days. A schedule without dates flies on `days`."""
+    refuse_zone_column(table, terminal.timezone)
     times, zone = read_times(table, "std"), terminal.timezone
     for record, time in enumerate(times):
         if time.length:

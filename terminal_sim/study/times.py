@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from terminal_sim.study.dates import read_dates, refuse_serial
 from terminal_sim.study.tables import Table
+from terminal_sim.study.utc import says_utc
 
 DAY = timedelta(1)
 
@@ -48,7 +49,10 @@ def is_time(cell: str) -> bool:
 
 
 def read_times(table: Table, column: str, *, bare_hours: bool = False) -> list[Written]:
-    """A time without a date of its own takes that in the column `date`. With `bare_hours`, 6 is 06:00."""
+    """A time without a date of its own takes that in the column `date`. With `bare_hours`, 6 is 06:00.
+
+    Under a header that says UTC, a time without an offset of its own is in UTC.
+    """
     cells = [re.sub(r"^(\d{1,4})\.0+$", r"\1", cell) for cell in table.cells(column)]
     distinct = set(cells)
     if (bare := set(filter(str.isdigit, distinct))) and not any(map(is_time, distinct)):
@@ -74,6 +78,8 @@ def read_times(table: Table, column: str, *, bare_hours: bool = False) -> list[W
 
     beside = table.parse(table.cells("date"), without_clock)
     times = table.parse(cells, read)
+    if any(time.offset is None for time in times) and says_utc(table):
+        times = [time._replace(offset=time.offset or timedelta()) for time in times]
     return [time if time.date else time._replace(date=day) for time, day in zip(times, beside, strict=True)]
 
 
