@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class Identity:
 
 
 def identity_of(
-    problem: Problem, settings: Mapping[str, object], inputs: Mapping[str, object] | None
+    problem: Problem, settings: Mapping[str, object], inputs: Mapping[str, str | float] | None
 ) -> Identity:
     """Of a public call. `inputs` are the caller's own."""
     samples = np.asarray(problem.prior(np.random.default_rng(0), PRIOR_SAMPLES), float)
@@ -52,6 +53,9 @@ def identity_of(
     }
     if problem.importance is not None:
         close["importance"] = np.asarray(problem.importance, float).reshape(-1, 1)
+    for name, value in (inputs or {}).items():
+        if not isinstance(value, str | Real):
+            raise TypeError(f"inputs[{name!r}] must be text or a number, such as a version or a digest")
     exact = {**settings, "observed": digest(problem._observed, problem._for_learning)}
     return Identity(exact | {f"inputs.{name}": str(value) for name, value in (inputs or {}).items()}, close)
 

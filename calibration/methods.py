@@ -40,7 +40,7 @@ def calibrate(
     seed: int = 0,
     device: str = "cpu",
     log_folder: PathLike | None = None,
-    inputs: Mapping[str, object] | None = None,
+    inputs: Mapping[str, str | float] | None = None,
     progress: Progress = quiet,
 ) -> Result:
     """Search for parameters whose output is like the observations.
@@ -55,8 +55,8 @@ def calibrate(
         device: `cpu` or `cuda`, for training and sampling the diffusion model.
         log_folder: Keeps each round on disk. The same call then continues a search that was stopped, and
             a larger budget extends one that finished. The result is that of an undisturbed search.
-        inputs: By name, whatever else decides the simulator's outputs, such as its version. They are
-            compared as text. A log that was begun with other inputs, observations, prior, transform,
+        inputs: By name, whatever else decides the simulator's outputs, such as its version, as text or
+            a number. A log that was begun with other inputs, observations, prior, transform,
             importance, method or seed is refused with a ValueError.
         progress: Told the task, how many simulations have been spent, and the budget.
 

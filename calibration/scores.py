@@ -49,7 +49,7 @@ def maximise(
     seed: int = 0,
     device: str = "cpu",
     log_folder: PathLike | None = None,
-    inputs: Mapping[str, object] | None = None,
+    inputs: Mapping[str, str | float] | None = None,
     progress: Progress = quiet,
 ) -> Best:
     """Search for the parameters whose mean score is greatest.

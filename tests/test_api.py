@@ -75,8 +75,8 @@ def test_a_search_goes_on_after_harmless_edits_and_keeps_its_days(tmp_path, monk
     }
     first = ts.calibrate(study, counts, **settings)
 
-    with (tmp_path / "terminal.yaml").open("a") as file:
-        file.write("\n# A comment\nstandards: {security: {target_min: 5}}\n")
+    redrawn = (tmp_path / "terminal.yaml").read_text().replace("x_m: -20", "x_m: -25")
+    (tmp_path / "terminal.yaml").write_text(redrawn + "# A comment\nstandards: {security: {target_min: 5}}\n")
     (tmp_path / "flights.csv").write_text(THREE_DAYS.replace(",", ";"))
     other = next(day for day in ("2026-03-14", "2026-03-15") if [day] != first.settings["sampled_days"])
     monkeypatch.setattr("terminal_sim.fitting.calibrate.typical_dates", lambda *_: [np.datetime64(other)])

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from _plumbing.errors import InputError
 from calibration.identity import Identity, digest
@@ -13,7 +14,11 @@ from terminal_sim.fitting.unknowns import Unknowns
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.study import Study
 
-IDLE_KEYS = {"name", "airport", "assumptions", "measured", "standards", "columns", "skip"}
+IDLE_KEYS: dict[str, Any] = {
+    **dict.fromkeys(("name", "airport", "assumptions", "measured", "standards", "columns", "skip"), True),
+    "areas": {"__all__": {"name", "x_m", "y_m", "sensors"}},
+    "facilities": {"__all__": {"staff"}},
+}
 """Of the terminal file: those that no simulation reads."""
 
 WORDS = {

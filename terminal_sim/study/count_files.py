@@ -29,8 +29,15 @@ from terminal_sim.study.documents import spelling
 from terminal_sim.study.study import Study
 from terminal_sim.study.tables import Table, read_table, squeeze
 from terminal_sim.study.terminal import Terminal
-from terminal_sim.study.times import dates_of, is_skipped, is_time, localised, read_times, refuse_skipped
-from terminal_sim.study.utc import refuse_zone_column
+from terminal_sim.study.times import (
+    dates_of,
+    is_skipped,
+    is_time,
+    localised,
+    read_times,
+    refuse_skipped,
+    refuse_zone_column,
+)
 
 _WAITS = ("wait", "wait time")
 COLUMNS = {
@@ -79,7 +86,6 @@ def read_count_table(path: Path, study: Study) -> Table:
         return areas + max(0, len(_time_headers(line, has_time)) - 1)
 
     table = with_date(read_table(path, COLUMNS, reading, headings))
-    refuse_zone_column(table, study.terminal.timezone)
     if times := _time_headers([header for header, _ in table.others], "date" in table.columns):
         if "area" not in table.columns and table.others[0][0] not in times:
             table = table.with_columns(area=table.others[0][1]).without_other(0)
@@ -117,6 +123,7 @@ def read_records(table: Table, measure: Measure, terminal: Terminal, interval_mi
     """The table has one column of values."""
     table, values = read_values(table, measure)
     written = read_times(table, "time" if "time" in table.columns else "end", bare_hours=True)
+    refuse_zone_column(table, written, terminal.timezone)
     times = [
         localised(*pair, terminal.timezone) for pair in zip(dates_of(table, written), written, strict=True)
     ]

@@ -23,11 +23,13 @@ VALUE_COLUMNS: dict[str, Measure | None] = {
 """What each says was counted. Of two for one measure, the later is read."""
 
 # A short form before another word is none: Sec wait is at security, and Min wait the shortest.
+# Nor is a letter after a name, as in Checkpoint S.
+_AS_UNIT = r"((?<=wait |time )|(?<= in )|(?<=[(\[]))"
 _UNITS = {
     "minutes": r"minut(es?|en|os)|mins?(?! [a-z])",
-    "seconds": r"se[ckg][ou]nd(s|es|en|os)|(second|se[ck]s?|s)(?! [a-z])",
+    "seconds": rf"se[ckg][ou]nd(s|es|en|os)|(second|se[ck]s?|{_AS_UNIT}s)(?! [a-z])",
     "milliseconds": r"milliseconds|ms|msec",
-    "hours": r"hours|(hrs?|h)(?! [a-z])",
+    "hours": rf"hours|(hrs?|{_AS_UNIT}h)(?! [a-z])",
 }
 
 
@@ -99,7 +101,7 @@ def _chosen(table: Table, asked: Measure | None) -> dict[Measure, str]:
     if asked in named:
         return {asked: named[asked]}
     if "count" in table.columns:
-        return {asked: "count", **named}
+        return {asked: "count"}
     raise InputError(
         f"{table.path}: the header says {next(iter(named))}, and --measure says {asked}. Drop one."
     )

@@ -10,20 +10,25 @@ from terminal_sim.study.terminal import Terminal
 
 _ARRIVAL = r"arr|arriv(als?|ing)|inbound"
 _DEPARTURE = r"dep|depart\w+|outbound"
-_CANCELLED = r"cancel\w*|(cnl|cxl|cnx)d?|cxx|canx|annul\w+|anulado|geannuleerd|gestrichen|取消"
+_CANCELLED = r"cancel\w*|(cnl|cxl)d?|cnxd|cxx|canx|annul\w+|anulado|geannuleerd|gestrichen|取消"
+_SAYS_CANCELLED = rf"(flight )?({_CANCELLED})( ?[-:(,/]\D*| (due|by|because) .*)?"
+"""A reason may follow the word, but no date: that may be one day of a season."""
 _CARGO = r"cargo|freight"
 
 
 def departures(table: Table, terminal: Terminal) -> Table:
     """Without the rows that bring no passengers to this terminal, and with a notice for each reason."""
+    names_origin = "origin" in table.columns
     table = _with_direction(_with_airports(table))
     table = table.skipping(_arrivals(table, terminal), "as arrivals")
+    if not names_origin:
+        _refuse_turnarounds(table, terminal)
     table = _from_this_airport(table, terminal)
     table = table.skipping(_cargo(table), "as cargo")
     table = table.skipping(_cancelled(table), "as cancelled")
     if not len(table):
         raise InputError(f"{table.path}: every flight is cancelled, cargo or an arrival. Add a departure.")
-    for column, words in (("status", _CANCELLED), ("direction", _ARRIVAL)):
+    for column, words in (("status", _SAYS_CANCELLED), ("direction", _ARRIVAL)):
         table.refuse_ignored(re.compile(words, re.IGNORECASE).fullmatch, column)
     return table
 
@@ -47,15 +52,20 @@ def _with_direction(table: Table) -> Table:
 
 def _arrivals(table: Table, terminal: Terminal) -> list[bool]:
     """By their own column, by the heading above them, or by their being bound for this airport."""
-    if "direction" in table.columns:
+    if not any(map(is_blank, table.cells("direction"))):
         return table.parse(table.cells("direction"), _is_arrival)
     ours = squeeze(terminal.airport)
-    return [
+    seeming = (
         is_under or (bool(ours) and squeeze(destination) == ours != squeeze(origin))
         for is_under, origin, destination in zip(
             _under_arrivals(table), table.cells("origin"), table.cells("destination"), strict=True
         )
+    )
+    directions = [
+        cell if not is_blank(cell) else "A" if seems else "D"
+        for cell, seems in zip(table.cells("direction"), seeming, strict=True)
     ]
+    return table.parse(directions, _is_arrival)
 
 
 def _is_arrival(cell: str) -> bool:
@@ -71,6 +81,7 @@ def _under_arrivals(table: Table) -> list[bool]:
     sections = {0: False}
     for row, text in table.headings.items():
         words = text.casefold().strip(" :*-=")
+        words = re.sub(r"\b((excluding|except|without|no) arrivals|\w+ times?|times? of \w+)\b", "", words)
         if re.search(rf"\b({_DEPARTURE})\b", words):
             sections[row] = False
         elif re.fullmatch(rf"({_ARRIVAL})( flights)?", words):
@@ -84,6 +95,21 @@ def _under_arrivals(table: Table) -> list[bool]:
     return [sections[starts[bisect(starts, row) - 1]] for row in table.rows]
 
 
+def _refuse_turnarounds(table: Table, terminal: Terminal) -> None:
+    """Where a row holds an arrival and the next departure, From is where the aircraft came from."""
+    origins = {squeeze(cell): cell for cell in table.cells("origin") if not is_blank(cell)}
+    if len(origins) > 1:
+        header, ours = (
+            table.headers["origin"],
+            terminal.airport or "the 'airport' that terminal.yaml should name",
+        )
+        raise table.header_error(
+            f"'{header}' holds {some(origins.values())}",
+            f'If every row leaves from here, pass --skip "{header}". To keep only those from {ours}, '
+            f'pass --column origin="{header}".',
+        )
+
+
 def _from_this_airport(table: Table, terminal: Terminal) -> Table:
     ours = squeeze(terminal.airport)
     origins = {squeeze(cell): cell for cell in table.cells("origin") if not is_blank(cell)}
@@ -93,7 +119,7 @@ def _from_this_airport(table: Table, terminal: Terminal) -> Table:
             f'terminal.yaml, or pass --skip "{table.headers["origin"]}" to keep them all.'
         )
     if len(origins) > 1:
-        others = (squeeze(cell) != ours for cell in table.cells("origin"))
+        others = (not is_blank(cell) and squeeze(cell) != ours for cell in table.cells("origin"))
         return table.skipping(others, "as from another airport")
     if ours and origins and ours not in origins:
         return table.noting(
@@ -114,13 +140,13 @@ def _cargo(table: Table) -> list[bool]:
 def _cancelled(table: Table) -> list[bool]:
     flags = yes_or_no(table, "cancelled", yes=("c", "canceled"))
     said = (table.parse(table.cells(column), _says_cancelled) for column in ("status", "remarks"))
-    return [any(own) for own in zip(flags, *said, strict=True)]
+    in_short = (cell.casefold() == "cnx" for cell in table.cells("status"))  # elsewhere, it is Chiang Mai
+    return [any(own) for own in zip(flags, in_short, *said, strict=True)]
 
 
 def _says_cancelled(cell: str) -> bool:
-    """A reason may follow the word, as in 'Cancelled (weather)'."""
     text = cell.casefold().strip(" *.!")
-    if re.fullmatch(rf"(flight )?({_CANCELLED})( ?[-:(,/].*| (due|by|because) .*)?", text):
+    if re.fullmatch(_SAYS_CANCELLED, text):
         return True
     if re.search(rf"(?<!\bnot )\b({_CANCELLED})\b", text):
         raise ValueError(f"'{cell}' leaves open whether the flight operates. Write Cancelled, or nothing.")

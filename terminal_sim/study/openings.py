@@ -12,8 +12,14 @@ from terminal_sim.study.dates import DATE_PARTS, with_date
 from terminal_sim.study.hours import MAX_SERVERS, Opening
 from terminal_sim.study.tables import Reading, Table, is_blank, read_table
 from terminal_sim.study.terminal import Terminal
-from terminal_sim.study.times import Written, dates_of, length_between, localised, read_times
-from terminal_sim.study.utc import refuse_zone_column
+from terminal_sim.study.times import (
+    Written,
+    dates_of,
+    length_between,
+    localised,
+    read_times,
+    refuse_zone_column,
+)
 
 COLUMNS = {
     "facility": ["facility", "area", "checkpoint", "location"],
@@ -31,7 +37,6 @@ def read_openings(
     """A plan without dates holds on each of `days`. Outside its rows a facility keeps its own hours."""
     table = with_date(read_table(path, COLUMNS, reading))
     table.require("start")
-    refuse_zone_column(table, terminal.timezone)
     if "facility" not in table.columns and any(terminal.has_facility(header) for header, _ in table.others):
         table = table.melted(terminal.has_facility, "facility", "servers")
         table = table.skipping(
@@ -85,6 +90,7 @@ def _noting_extra_servers(table: Table, records: dict[Opening, int], terminal: T
 def _spans_s(table: Table, terminal: Terminal, days: Sequence[date]) -> list[list[tuple[float, float]]]:
     """By record. An end without a date of its own is the next such time."""
     zone, starts = terminal.timezone, read_times(table, "start", bare_hours=True)
+    refuse_zone_column(table, starts, zone)
     if not all(start.length for start in starts):
         table.require("end")
     if "end" in table.columns:

@@ -17,9 +17,9 @@ from terminal_sim.study.times import (
     localised,
     read_times,
     refuse_skipped,
+    refuse_zone_column,
     without_clock,
 )
-from terminal_sim.study.utc import refuse_zone_column
 from terminal_sim.study.weekdays import read_weekdays, with_marked_weekdays
 
 MAX_FLIGHTS = 2_000_000
@@ -41,8 +41,8 @@ type Span = tuple[date, date]
 
 def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table, list[datetime]]:
     """A record for each flight on each of its days. A schedule without dates flies on `days`."""
-    refuse_zone_column(table, terminal.timezone)
     times, zone = read_times(table, "std"), terminal.timezone
+    refuse_zone_column(table, times, zone)
     for record, time in enumerate(times):
         if time.length:
             raise table.error(record, f"'{table.cells('std')[record]}' is a range. Give one time.")
@@ -87,7 +87,9 @@ def _dated_twice(table: Table, validity: Sequence[str]) -> InputError:
 def _refuse_unread_days(table: Table, *, has_validity: bool) -> None:
     """Flights are not repeated daily while a heading or an ignored column seems to give their days."""
     for row, text in table.headings.items():
-        if row > table.header_row and (_DATE.search(text) or re.match(rf"(?i){_WEEKDAY}\b", text)):
+        if row > table.header_row and (
+            _DATE.search(text) or re.match(rf"(?i){_WEEKDAY}\b(?! (?!departures|flights)[a-z]{{4}})", text)
+        ):
             raise InputError(
                 f"{table.path}, row {row}: '{text}' seems to give the day of the flights below it. "
                 "Put each flight's day in a column called 'date' or 'weekdays', and delete this row."
@@ -116,6 +118,12 @@ def _flown(table: Table, spans: list[Span]) -> list[tuple[int, date]]:
     """Each record with each day of its span that is one of its weekdays."""
     if sum((last - first).days + 1 for first, last in spans) > MAX_FLIGHTS:
         raise InputError(f"{table.path} makes over {MAX_FLIGHTS:,} flights. Look for a mistyped year.")
+    header = table.headers.get("weekdays", "")
+    if header.casefold().startswith("freq") and all(len(cell) < 2 for cell in table.cells("weekdays")):
+        raise table.header_error(
+            f"'{header}' may hold weekdays, or flights a week",
+            "List each flight's days, with Monday as 1, in a column called 'weekdays'.",
+        )
     weekdays = table.parse(table.cells("weekdays" if "weekdays" in table.columns else "day"), read_weekdays)
     flown = [
         (record, day)

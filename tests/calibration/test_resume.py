@@ -141,3 +141,8 @@ def test_without_its_first_round_a_log_still_knows_its_inputs(tmp_path):
     (tmp_path / "round-00000.safetensors").unlink()
     with pytest.raises(ValueError, match="other inputs"):
         calibrate(linear_problem(1), method="random", budget=40, log_folder=tmp_path)
+
+
+def test_an_input_that_text_would_shorten_is_refused():
+    with pytest.raises(TypeError, match="text or a number"):
+        calibrate(linear_problem(), inputs={"table": np.zeros(2000)})

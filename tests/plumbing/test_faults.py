@@ -12,6 +12,7 @@ import pytest
 
 STORED = Path(__file__).parents[1] / "formats/1"
 RUN, CALIBRATE = "run study --out o", "calibrate study --observed counts.csv --method cma --budget 100"
+CONTINUE = "calibrate study --openings openings.csv --observed counts.csv --days 1 --out unfinished"
 HOLD = """
 import sys, pathlib, _plumbing.writing
 with _plumbing.writing.claimed(pathlib.Path(sys.argv[1]), overwrite=True):
@@ -85,8 +86,8 @@ def test_a_search_goes_on_from_a_full_disk_and_from_a_truncated_round(command, t
     [
         ("fit/fit.json", f"{RUN} --fit fit"),
         ("fit/fit.safetensors", f"{RUN} --fit fit"),
-        ("unfinished/search/search.json", f"{CALIBRATE} --out unfinished"),
-        ("unfinished/search/space.safetensors", f"{CALIBRATE} --out unfinished"),
+        ("unfinished/search/search.json", CONTINUE),
+        ("unfinished/search/space.safetensors", CONTINUE),
     ],
 )
 def test_a_truncated_file_gets_a_message_and_nothing_changes(command, tmp_path, name, line, share):

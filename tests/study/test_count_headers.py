@@ -43,11 +43,12 @@ def test_a_column_beside_the_areas_or_times_is_left_out_with_a_note(read, text, 
         read(text.format(beside))
 
 
-def test_the_measure_tells_what_passengers_are_and_the_waits_are_read_too(read):
-    both = {"throughput": [[50, 60]], "wait": [[2, 3]]}
-    assert values(read(PASSENGERS_AND_WAITS, measure="throughput")) == both
-    assert values(read(PASSENGERS_AND_WAITS, {"throughput": "Passengers"})) == both
-    assert read(PASSENGERS_AND_WAITS, reader=ts.read_counts, measure="throughput").measure == "throughput"
+def test_the_measure_tells_what_passengers_are_and_a_mapping_reads_the_waits_too(read):
+    [counts] = read(PASSENGERS_AND_WAITS, measure="throughput")
+    assert values([counts]) == {"throughput": [[50, 60]]}
+    assert "as only throughput was asked for" in counts.notices[0]
+    both = read(PASSENGERS_AND_WAITS, {"throughput": "Passengers"})
+    assert values(both) == {"throughput": [[50, 60]], "wait": [[2, 3]]}
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def test_a_column_of_values_that_is_not_read_is_noted(read, header, measure, not
 
 def test_an_empty_column_of_waits_is_named(read):
     with pytest.raises(ts.InputError, match=r'every wait is empty\. .* --skip "Wait"'):
-        read("time,area,Passengers,Wait\n2026-03-14 06:00,North,50,", measure="throughput", interval_min=60)
+        read("time,area,Throughput,Wait\n2026-03-14 06:00,North,50,", interval_min=60)
 
 
 def waits(header):
@@ -82,7 +83,10 @@ def waits(header):
             (one, [4.5, 1.5])
             for one in ("Wait time (sec)", "Queue [s]", "avgWaitSecs", "15 min wait_seconds")
         ),
-        *((one, [270, 90]) for one in ("Wait (mins)", "Sec wait", "Traveller's", "Wait per hour")),
+        *(
+            (one, [270, 90])
+            for one in ("Wait (mins)", "Sec wait", "Traveller's", "Wait per hour", "Lane S", "Pier H")
+        ),
     ],
 )
 def test_waits_are_in_the_unit_of_their_header_mapped_or_not(read, header, minutes, column):

@@ -51,6 +51,7 @@ def test_a_season_flies_on_its_own_days(tmp_path, headers, first, second):
         (",Datum\nA,06:00,9,02.03.2026", "row 2: '02.03.2026' stands under 'Datum'.* --column date="),
         (",\nA,06:00,9,02.03.2026", "row 2: .* without a header. Call it date"),
         (",From,To\nA,06:00,9,46083,46089", "row 2: '46083' is a spreadsheet's day number"),
+        (",Freq\nA,06:00,9,3\nB,07:00,9,7", "'Freq' may hold weekdays, or flights a week"),
         (",Mon,Tue\nA,06:00,9,,", "row 2: no weekday is marked"),
         (",Mon,Tue\nA,06:00,9,x,?", r"row 2: '\?' under Tuesday is no mark"),
         (",Date,Valid to\nA,06:00,9,2026-03-02,2026-03-08", '--skip "Valid to".* --column valid_from="Date"'),
@@ -94,7 +95,9 @@ def test_check_lists_the_ignored_columns_until_they_are_skipped(tmp_path):
         (two("Type", "D", "A"), "arrivals"),
         (two("Type", "Passenger", "Cargo"), "cargo"),
         (two("From,To", "LKS,ZRH", "ZRH,LKS"), "arrivals"),
-        (two("From,To", "lks.,ZRH", "GVA,ZRH"), "from another airport"),
+        (two("Origin,To", "lks.,ZRH", "GVA,ZRH"), "from another airport"),
+        (two("Status", "", "CNX"), "cancelled"),
+        (two("A/D,From,To", "D,LKS,ZRH", ",ZRH,LKS"), "arrivals"),
     ],
 )
 def test_only_departures_that_operate_are_flown(tmp_path, text, reason):
@@ -106,6 +109,9 @@ def test_only_departures_that_operate_are_flown(tmp_path, text, reason):
     ("text", "message"),
     [
         (two("Remarks", "", "May be cancelled"), "row 3: 'May be cancelled' leaves open whether"),
+        (two("Remarks", "", "CNL (25MAR)"), "row 3: .* leaves open whether"),
+        (two("Remarks,Notes", ",", ",Cancelled (weather)"), "row 3: .* stands under 'Notes'"),
+        (two("From,STA,To", "LKS,,ZRH", "GVA,06:20,FRA"), '--skip "From".* --column origin="From"'),
         (two("State", "", "Cancelled"), "row 3: 'Cancelled' stands under 'State'.* --column status="),
         (two("Leg", "Departure", "Arrival"), "row 3: 'Arrival' stands under 'Leg'.* --column direction="),
         (two("note", "\nPier B arrivals", ""), "row 3: 'Pier B arrivals' may head flights"),
@@ -148,3 +154,22 @@ def test_a_load_factor_may_be_in_percent(tmp_path, cells):
 def test_a_doubtful_load_factor_is_refused(tmp_path, cells, message):
     with pytest.raises(ts.InputError, match=f"row 3: load_factor is {cells[1]}, .*{message}"):
         load(tmp_path, two("Load factor", *cells))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        two("Via,Notes", "CNX,", ",CNX: 25 pax"),
+        two("Origin", "LKS", "") + "2026-03-02,C,08:00,100,ZRH\n",
+        "Summer schedule (excluding arrivals)\n" + two("note", "", ""),
+        "Please note: arrival times are local\n" + two("note", "", ""),
+        "flight,std,seats\nA,06:00,100\nSun Express\nB,07:00,100\n",
+    ],
+)
+def test_words_that_only_resemble_a_warning_drop_no_flight(tmp_path, text):
+    assert flown(load(tmp_path, text, first_day="2026-03-02")) == ["A@2", "B@2"]
+
+
+def test_a_note_about_departure_times_does_not_end_the_arrivals(tmp_path):
+    text = two("note", "\nArrivals\nTimes of departure are local", "")
+    assert flown(load(tmp_path, text)) == ["A@2"]

@@ -33,3 +33,17 @@ def test_a_schedule_with_a_column_that_says_utc_is_refused(tmp_path):
     write_study(tmp_path, ZURICH, "flight,std,Time zone,seats\nXA 1,2026-03-14 07:00,UTC,150\n")
     with pytest.raises(ts.InputError, match="row 2: 'Time zone' says UTC"):
         ts.load_study(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("header", "hour"),
+    [("utcTime", 8), ("STD_UTC", 8), ("UTCTime", 8), ("timeutc", 8), ("Slot Mgmt Time", 7)],
+)
+def test_utc_counts_as_a_word_and_not_as_part_of_one(tmp_path, header, hour):
+    write_study(tmp_path, ZURICH, f"flight,{header},seats\nXA 1,2026-03-14 07:00,150\n")
+    assert ts.load_study(tmp_path, columns={"std": header}).flights[0].scheduled.hour == hour
+
+
+def test_a_column_of_time_zones_does_not_matter_beside_offsets(tmp_path):
+    write_study(tmp_path, ZURICH, "flight,std,tz,seats\nXA 1,2026-03-14T07:00:00Z,UTC,150\n")
+    assert ts.load_study(tmp_path).flights[0].scheduled.hour == 8
