@@ -1,6 +1,6 @@
 """Speed and memory. Contestants take turns, so that a slow minute of the machine hits all alike.
 
-uv run python benchmarks/speed/main.py [peers] [threads] [hub] [memory] [leaks] [start]
+uv run python benchmarks/speed/main.py [leaks] [peers] [threads] [hub] [memory] [start]
 """
 
 import gc
@@ -81,16 +81,21 @@ def threads(folder: Path) -> None:
 
 
 def hub(folder: Path) -> None:
+    """Each turn has as many passengers. A single short run would pay for the caches that the hub emptied."""
+
+    def runs(path: Path, times: int) -> Callable[[], object]:
+        study = ts.load_study(path)
+        return lambda: [ts.run(study, rewards="paper").totals for _ in range(times)]
+
     kinds = {"three outlets": {"outlets": 3}, "one outlet": {}, "flights unassigned": {"assigned": False}}
     for kind, settings in kinds.items():
-        paths = {f"{n} halls": write_hub(folder / f"{kind}-{n}", n, **settings) for n in (1, 10)}
-        studies = {name: ts.load_study(path) for name, path in paths.items()}
-        jobs = {name: partial(ts.run, study, rewards="paper") for name, study in studies.items()}
-        for name, took_s in in_turns(jobs, 3, time.process_time).items():
-            size_mb = peak_mb("run", paths[name], "--rewards", "paper", "--out", paths[name] / "out")
-            passengers = json.loads((paths[name] / "out/summary.json").read_text())["passengers"]
-            each_us = 1e6 * took_s / passengers
-            print(f"{kind}, {name}: {passengers:,.0f} passengers, {each_us:.1f} µs each, {size_mb:.0f} MB")
+        paths = {halls: write_hub(folder / f"{kind}-{halls}", halls, **settings) for halls in (1, 10)}
+        seconds = in_turns({str(n): runs(path, 10 // n) for n, path in paths.items()}, 3, time.process_time)
+        for halls, path in paths.items():
+            size_mb = peak_mb("run", path, "--rewards", "paper", "--out", path / "out")
+            passengers = json.loads((path / "out/summary.json").read_text())["passengers"]
+            each_us = 1e6 * seconds[str(halls)] / (10 // halls * passengers)
+            print(f"{kind}, {halls} × {passengers / halls:,.0f}: {each_us:.1f} µs each, {size_mb:.0f} MB")
 
 
 def memory(folder: Path) -> None:
@@ -123,7 +128,7 @@ def start(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, threads, hub, memory, leaks, start)}
+    parts = {part.__name__: part for part in (leaks, peers, threads, hub, memory, start)}
     with tempfile.TemporaryDirectory() as scratch:
         for chosen in sys.argv[1:] or parts:
             parts[chosen](Path(scratch))

@@ -54,7 +54,12 @@ def crowding(run: Run, baseline: Run | None = None) -> Table:
         level = max(own["level"], key=LEVELS.index)
         worst = own.loc[own.loc[own["level"] == level, "concerned"].idxmax(), "time"]
         rows.append(
-            [area, f"{level}, at {worst:{clock}}", *[str(before.get(area, 0))] * bool(baseline), str(hours)]
+            [
+                area,
+                f"{level}, busiest at {worst:{clock}}",
+                *[str(before.get(area, 0))] * bool(baseline),
+                str(hours),
+            ]
         )
     headers = ["Hours below optimum: baseline", "Scenario"] if baseline else ["Hours below optimum"]
     return Table(["Level of Service", "At its worst", *headers], rows, text_columns=2)
