@@ -1,4 +1,4 @@
-"""Calibrate on several mornings' counts, one fit each, and see how far their predictions agree.
+"""Calibrate on two mornings' counts, one fit each, and see how far their predictions agree.
 
 Usage: python batch_calibration.py [BUDGET]
 """
@@ -16,7 +16,7 @@ folder = Path(mkdtemp(prefix="batch-", dir="."))
 study = ts.load_study("shuangliu")
 
 predictions = {}
-for morning in (1, 2, 3):
+for morning in (1, 2):
     # Synthetic counts stand in for your sensors' export.
     counted = ts.save(ts.run(study, rewards="paper", seed=1000 + morning), folder / f"counts-{morning}")
     counts = ts.read_counts(counted / "occupancy.csv", study)
