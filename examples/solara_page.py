@@ -1,4 +1,7 @@
-"""The model in a plain SolaraViz page of your own: `solara run examples/solara_page.py`."""
+"""The model in a plain SolaraViz page of your own: `solara run examples/solara_page.py`.
+
+`solara run` sends usage statistics to Mixpanel unless SOLARA_TELEMETRY_MIXPANEL_ENABLE=false is set.
+"""
 
 import solara
 from mesa.visualization import SolaraViz, make_plot_component
