@@ -26,6 +26,7 @@ from terminal_sim.study.count_values import VALUE_COLUMNS, read_values, without_
 from terminal_sim.study.counts import Measure
 from terminal_sim.study.dates import DATE_PARTS, with_date
 from terminal_sim.study.documents import spelling
+from terminal_sim.study.foreign_times import refuse_foreign_times
 from terminal_sim.study.study import Study
 from terminal_sim.study.tables import Table, read_table, squeeze
 from terminal_sim.study.terminal import Terminal
@@ -36,7 +37,6 @@ from terminal_sim.study.times import (
     localised,
     read_times,
     refuse_skipped,
-    refuse_zone_column,
 )
 
 _WAITS = ("wait", "wait time")
@@ -123,7 +123,7 @@ def read_records(table: Table, measure: Measure, terminal: Terminal, interval_mi
     """The table has one column of values."""
     table, values = read_values(table, measure)
     written = read_times(table, "time" if "time" in table.columns else "end", bare_hours=True)
-    refuse_zone_column(table, written, terminal.timezone)
+    refuse_foreign_times(table, written, terminal.timezone)
     times = [
         localised(*pair, terminal.timezone) for pair in zip(dates_of(table, written), written, strict=True)
     ]

@@ -21,6 +21,7 @@ def departures(table: Table, terminal: Terminal) -> Table:
     names_origin = "origin" in table.columns
     table = _with_direction(_with_airports(table))
     table = table.skipping(_arrivals(table, terminal), "as arrivals")
+    _refuse_arriving(table)
     if not names_origin:
         _refuse_turnarounds(table, terminal)
     table = _from_this_airport(table, terminal)
@@ -93,6 +94,23 @@ def _under_arrivals(table: Table) -> list[bool]:
             )
     starts = list(sections)
     return [sections[starts[bisect(starts, row) - 1]] for row in table.rows]
+
+
+def _refuse_arriving(table: Table) -> None:
+    """A status such as Inbound may mean an arrival, or a departure whose aircraft is on its way."""
+    for column in ("status", "remarks"):
+        for record, (cell, direction) in enumerate(
+            zip(*map(table.cells, (column, "direction")), strict=True)
+        ):
+            if is_blank(direction) and re.fullmatch(
+                rf"{_ARRIVAL}|arrived|landed", cell.casefold().strip(" *.!")
+            ):
+                header = table.headers[column]
+                raise table.error(
+                    record,
+                    f"'{cell}' under '{header}' leaves open whether the flight departs from here. "
+                    f'Write A or D in a column A/D, or pass --skip "{header}" if all depart.',
+                )
 
 
 def _refuse_turnarounds(table: Table, terminal: Terminal) -> None:

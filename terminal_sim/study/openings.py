@@ -9,6 +9,7 @@ from pathlib import Path
 from _plumbing.errors import some
 from terminal_sim.study.cells import numbers
 from terminal_sim.study.dates import DATE_PARTS, with_date
+from terminal_sim.study.foreign_times import refuse_foreign_times
 from terminal_sim.study.hours import MAX_SERVERS, Opening
 from terminal_sim.study.tables import Reading, Table, is_blank, read_table
 from terminal_sim.study.terminal import Terminal
@@ -18,7 +19,6 @@ from terminal_sim.study.times import (
     length_between,
     localised,
     read_times,
-    refuse_zone_column,
 )
 
 COLUMNS = {
@@ -90,7 +90,7 @@ def _noting_extra_servers(table: Table, records: dict[Opening, int], terminal: T
 def _spans_s(table: Table, terminal: Terminal, days: Sequence[date]) -> list[list[tuple[float, float]]]:
     """By record. An end without a date of its own is the next such time."""
     zone, starts = terminal.timezone, read_times(table, "start", bare_hours=True)
-    refuse_zone_column(table, starts, zone)
+    refuse_foreign_times(table, starts, zone)
     if not all(start.length for start in starts):
         table.require("end")
     if "end" in table.columns:

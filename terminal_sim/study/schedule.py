@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from _plumbing.errors import InputError
 from terminal_sim.study.dates import is_serial, read_dates
+from terminal_sim.study.foreign_times import refuse_foreign_times
 from terminal_sim.study.tables import Table
 from terminal_sim.study.terminal import Terminal
 from terminal_sim.study.times import (
@@ -17,7 +18,6 @@ from terminal_sim.study.times import (
     localised,
     read_times,
     refuse_skipped,
-    refuse_zone_column,
     without_clock,
 )
 from terminal_sim.study.weekdays import read_weekdays, with_marked_weekdays
@@ -42,7 +42,7 @@ type Span = tuple[date, date]
 def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table, list[datetime]]:
     """A record for each flight on each of its days. A schedule without dates flies on `days`."""
     times, zone = read_times(table, "std"), terminal.timezone
-    refuse_zone_column(table, times, zone)
+    refuse_foreign_times(table, times, zone)
     for record, time in enumerate(times):
         if time.length:
             raise table.error(record, f"'{table.cells('std')[record]}' is a range. Give one time.")

@@ -46,6 +46,8 @@ class Table:
     """The header and cells of each column that has no known name."""
     headings: dict[int, str]
     """By row, the text of each one-cell row that has records below it."""
+    asides: dict[int, str]
+    """By row, the text of all that is no record: titles, headings, totals and footnotes."""
     separator: str
     date_order: DateOrder | None
     notices: tuple[str, ...]
@@ -217,6 +219,7 @@ def read_table(
             and (name or any(cells(position)))
         ],
         headings={n: _text(line) for n, line in asides.items() if n < last and sum(map(bool, line)) == 1},
+        asides={row: _text(line) for row, line in asides.items() if any(line)},
         separator=sheet.separator,
         date_order=reading.date_order,
         notices=notices,

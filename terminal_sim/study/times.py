@@ -7,8 +7,8 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from terminal_sim.study.dates import read_dates, refuse_serial
-from terminal_sim.study.tables import Table, squeeze
-from terminal_sim.study.utc import says_utc, utc_in
+from terminal_sim.study.tables import Table
+from terminal_sim.study.utc import says_utc
 
 DAY = timedelta(1)
 
@@ -106,18 +106,6 @@ def refuse_skipped(table: Table, times: Sequence[datetime]) -> None:
             raise table.error(
                 record, f"the clocks in {local.tzinfo} skip {local:%Y-%m-%d %H:%M}. Correct the time."
             )
-
-
-def refuse_zone_column(table: Table, times: Sequence[Written], zone: ZoneInfo) -> None:
-    """A column of time zones is not read, so it must not say UTC of a time that is taken to be local."""
-    for header, cells in table.others:
-        for record, cell in enumerate(cells) if squeeze(header) in ("timezone", "tz") else ():
-            if times[record].offset is None and utc_in(cell) and cell != zone.key:
-                raise table.error(
-                    record,
-                    f"'{header}' says {cell}, but times without an offset are read in {zone}. If that is "
-                    f'right, pass --skip "{header}". If not, write them like 06:00Z or 06:00+01:00.',
-                )
 
 
 def length_between(start: Written, end: Written) -> timedelta:

@@ -114,6 +114,10 @@ def test_only_departures_that_operate_are_flown(tmp_path, text, reason):
         (two("From,STA,To", "LKS,,ZRH", "GVA,06:20,FRA"), '--skip "From".* --column origin="From"'),
         (two("State", "", "Cancelled"), "row 3: 'Cancelled' stands under 'State'.* --column status="),
         (two("Leg", "Departure", "Arrival"), "row 3: 'Arrival' stands under 'Leg'.* --column direction="),
+        *(
+            (two(header, "", word), f"row 3: '{word}' under '{header}' leaves open .* A/D")
+            for header, word in (("Status", "Arrival"), ("Status", "LANDED"), ("Remarks", "Inbound"))
+        ),
         (two("note", "\nPier B arrivals", ""), "row 3: 'Pier B arrivals' may head flights"),
         (two("note", "\nCancelled flights", ""), "row 3: 'Cancelled flights' may head flights"),
     ],
@@ -160,6 +164,8 @@ def test_a_doubtful_load_factor_is_refused(tmp_path, cells, message):
     "text",
     [
         two("Via,Notes", "CNX,", ",CNX: 25 pax"),
+        two("A/D,Status", "D,Landed", "D,Inbound"),
+        two("Remarks", "Late inbound aircraft", ""),
         two("Origin", "LKS", "") + "2026-03-02,C,08:00,100,ZRH\n",
         "Summer schedule (excluding arrivals)\n" + two("note", "", ""),
         "Please note: arrival times are local\n" + two("note", "", ""),

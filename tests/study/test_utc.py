@@ -1,4 +1,4 @@
-"""A header that says UTC holds in every kind of table."""
+"""A header that says UTC holds in every kind of table, and no other word of a time zone is passed over."""
 
 import pytest
 from builders import small, write_study
@@ -47,3 +47,72 @@ def test_utc_counts_as_a_word_and_not_as_part_of_one(tmp_path, header, hour):
 def test_a_column_of_time_zones_does_not_matter_beside_offsets(tmp_path):
     write_study(tmp_path, ZURICH, "flight,std,tz,seats\nXA 1,2026-03-14T07:00:00Z,UTC,150\n")
     assert ts.load_study(tmp_path).flights[0].scheduled.hour == 8
+
+
+SCHEDULE = "flight,std,seats\nXA 1,2026-07-14 07:00,150\n"
+
+
+@pytest.mark.parametrize(
+    ("zone", "text", "row"),
+    [
+        ("Europe/Zurich", "Summer schedule\nAll times UTC\n" + SCHEDULE, 2),
+        ("Europe/Zurich", "Time zone:,GMT\n" + SCHEDULE, 1),
+        ("Europe/Zurich", SCHEDULE + "* times in zulu\n", 3),
+        ("Europe/Zurich", "Exported 2026-07-01 09:00 CEST. Times in UTC\n" + SCHEDULE, 1),
+        ("Europe/Zurich", "Local times (UTC+3)\n" + SCHEDULE, 1),
+        ("Europe/London", "All times UTC\n" + SCHEDULE, 1),
+        ("Asia/Kolkata", "UTC+5\n" + SCHEDULE, 1),
+        ("America/Denver", "All times EDT\n" + SCHEDULE, 1),
+        ("Europe/Zurich", "flight,std,seats,tz\nXA 1,2026-07-14 07:00,150,UTC+1\n", 2),
+        ("America/Denver", "America/Phoenix\n" + SCHEDULE, 1),
+        ("America/Denver", SCHEDULE.replace("std", "STD (EST)"), 1),
+        ("America/Denver", "flight,std,seats,tz\nXA 1,2026-07-14 07:00,150,America/New_York\n", 2),
+    ],
+)
+def test_another_time_zone_is_refused_wherever_it_is_named(tmp_path, zone, text, row):
+    write_study(tmp_path, small(timezone=zone), text)
+    with pytest.raises(ts.InputError, match=f"row {row}: .* read in {zone}"):
+        ts.load_study(tmp_path, columns={"std": "STD (EST)"})
+
+
+@pytest.mark.parametrize(
+    ("zone", "title"),
+    [
+        ("Europe/Zurich", "Generated on 1 July 2026 at 9:00 AM UTC"),
+        ("Europe/Zurich", "Times are local and not UTC"),
+        ("Europe/Zurich", "Time zone: (UTC+01:00) Europe/Berlin"),
+        ("Europe/Zurich", "All times CET"),
+        ("Europe/Zurich", "Flights to IST and Asia/Pacific/"),
+        ("Asia/Kolkata", "Times in IST (GMT + 5:30)"),
+        ("America/New_York", "Times in EDT (UTC-4)"),
+        ("Atlantic/Reykjavik", "All times UTC"),
+    ],
+)
+def test_a_title_that_agrees_with_the_terminal_changes_nothing(tmp_path, zone, title):
+    write_study(tmp_path, small(timezone=zone), f"{title}\n{SCHEDULE}")
+    assert ts.load_study(tmp_path).flights[0].scheduled.hour == 7
+
+
+def test_a_title_that_says_utc_is_settled_by_offsets(tmp_path):
+    write_study(tmp_path, ZURICH, "All times UTC\n" + SCHEDULE.replace("07:00", "07:00Z"))
+    assert ts.load_study(tmp_path).flights[0].scheduled.hour == 9
+
+
+@pytest.mark.parametrize(
+    ("read", "text"),
+    [
+        (
+            lambda path: ts.load_study(path.parent, openings=path),
+            "facility,start,end,servers\nNorth,05:00,06:00,0",
+        ),
+        (
+            lambda path: ts.read_counts(path, ts.load_study(path.parent)),
+            "time,area,occupancy\n2026-03-14 06:00,Hall,5\n2026-03-14 06:05,Hall,6",
+        ),
+    ],
+)
+def test_a_title_is_heeded_in_plans_and_counts_too(tmp_path, read, text):
+    write_study(tmp_path, ZURICH)
+    (path := tmp_path / "other.csv").write_text(f"All times UTC\n{text}")
+    with pytest.raises(ts.InputError, match="row 1: 'All times UTC' names another time zone"):
+        read(path)

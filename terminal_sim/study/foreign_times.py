@@ -1,0 +1,82 @@
+"""Times without an offset are the terminal's own, so a table that says otherwise in words is refused."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from _plumbing.errors import InputError
+from terminal_sim.study.tables import Table, squeeze
+from terminal_sim.study.times import Written
+from terminal_sim.study.utc import TIME_COLUMNS, utc_in
+
+_SHIFTED = re.compile(r"\b(?:UTC|GMT) ?([-+−]) ?(\d\d?)(?::?(\d\d))?\b", re.IGNORECASE)
+_ABBREVIATION = re.compile(r"\b(?:[ECMP][SD]T|[CEW]ES?T|AE[SD]T|NZ[SD]T|BST|IST|JST|KST|HKT|MSK)\b")
+_PLACE = re.compile(r"\b(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific|US)/[\w/-]+")
+_BESIDE_THE_POINT = re.compile(
+    r"\bnot (in )?\w+|\b(exported|generated|created|printed|updated|downloaded|issued|as of)\b"
+    r".{0,40}?\d:\d\d\S*( [ap]m)?( \S+)?",
+    re.IGNORECASE,
+)
+"""A denial, or the time at which the file was made."""
+
+
+def refuse_foreign_times(table: Table, times: Sequence[Written], zone: ZoneInfo) -> None:
+    """Look in the title, the notes, the times' headers and a column of time zones."""
+    if all(time.offset is not None for time in times):
+        return
+    headers = [table.headers.get(column, "") for column in TIME_COLUMNS]
+    for row, text in [*table.asides.items(), *((table.header_row, header) for header in headers)]:
+        speaks_of_time = text in headers or bool(re.search(r"\btime(s|zone)?\b", text, re.IGNORECASE))
+        if _names_another(_BESIDE_THE_POINT.sub("", text), zone, abbreviated=speaks_of_time):
+            raise InputError(
+                f"{table.path}, row {row}: '{text}' names another time zone, "
+                + _remedy(zone, "delete the zone's name")
+            )
+    for header, cells in table.others:
+        if squeeze(header) in ("timezone", "tz"):
+            # A row's own UTC+1 is exact, so it may not stand for a zone with summer time.
+            named = set(cells) - {zone.key}
+            foreign = {one for one in named if utc_in(one) or _names_another(one, zone, abbreviated=True)}
+            for record, cell in enumerate(cells):
+                if cell in foreign and times[record].offset is None:
+                    remedy = _remedy(zone, f'pass --skip "{header}"')
+                    raise table.error(record, f"'{header}' says {cell}, {remedy}")
+
+
+def _remedy(zone: ZoneInfo, if_right: str) -> str:
+    return (
+        f"but times without an offset are read in {zone}, the terminal's 'timezone'. If that is right, "
+        f"{if_right}. If not, write them like 06:00Z or 06:00+01:00."
+    )
+
+
+def _names_another(text: str, zone: ZoneInfo, *, abbreviated: bool) -> bool:
+    """CET and UTC+1 may stand for Zurich all year, but UTC never follows London's summer time.
+
+    Abbreviations count only if asked for, since IST and MST are airports too.
+    """
+    own = _seasons(zone)
+    offsets = [season.utcoffset() for season in own]
+    shifts = {
+        timedelta(hours=int(hours), minutes=int(minutes or 0)) * (1 if sign == "+" else -1)
+        for sign, hours, minutes in _SHIFTED.findall(text)
+    }
+    names = set(_ABBREVIATION.findall(text) if abbreviated else ())
+    return (
+        bool(utc_in(_SHIFTED.sub("", text)) and any(offsets))
+        or not shifts.issubset(offsets)
+        or not names.issubset(season.tzname() for season in own)
+        or any(_differs(place, zone) for place in _PLACE.findall(text))
+    )
+
+
+def _differs(place: str, zone: ZoneInfo) -> bool:
+    try:
+        return _seasons(ZoneInfo(place)) != _seasons(zone)
+    except (KeyError, OSError, ValueError):  # such as Asia/Pacific
+        return False
+
+
+def _seasons(zone: ZoneInfo) -> list[datetime]:
+    return [datetime(2026, month, 15, tzinfo=zone) for month in (1, 7)]
