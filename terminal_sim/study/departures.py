@@ -109,7 +109,7 @@ def _refuse_arriving(table: Table) -> None:
                 raise table.error(
                     record,
                     f"'{cell}' under '{header}' leaves open whether the flight departs from here. "
-                    f'Write A or D in a column A/D, or pass --skip "{header}" if all depart.',
+                    "Write A or D in a column A/D, or empty this cell if it does.",
                 )
 
 
