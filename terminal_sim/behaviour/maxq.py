@@ -24,6 +24,11 @@ from terminal_sim.study.parts import STOP_KINDS
 KINDS = len(STOP_KINDS)
 STATES = (1 + MOST_STOPS) << KINDS
 START = 0
+TIE = 1e-9
+"""Values closer than this are equal, and the earlier option wins.
+
+Two orders of the same stops are often worth exactly as much. Rounding would otherwise choose between them.
+"""
 
 ENTRY = np.dtype([("v", "f8"), ("c", "f8"), ("tries", "i4"), ("legal", "?")], align=True)
 STATE = np.dtype([("process_value", "f8"), ("seen_in", "i8"), ("stops", "i8"), ("due", "i8")], align=True)
@@ -61,7 +66,7 @@ def greedy(scene: Record, tables: Tables) -> int:
     best, best_q = 0, -np.inf
     for option in range(scene.options):
         entry = tables.entries[START, option]
-        if entry.legal and entry.v + entry.c > best_q:
+        if entry.legal and entry.v + entry.c > best_q + TIE:
             best, best_q = option, entry.v + entry.c
     return best
 
@@ -156,7 +161,7 @@ def _next_to_try(tables: Tables, state: int) -> int:
     best, best_q = 0, -np.inf
     for number in range(own.due):
         entry = _entry(tables, state, stops[unsigned(number)])
-        if entry.v + entry.c > best_q:
+        if entry.v + entry.c > best_q + TIE:
             best, best_q = number, entry.v + entry.c
     own.due -= 1
     option = stops[unsigned(best)]

@@ -81,7 +81,9 @@ def _parameters(actions: Actions, normal: Callable[[int], np.ndarray]) -> np.nda
                 shared[key] = normal(len(terms))
             coefficients = coefficients + shared[key] * [term.sd[level] for term in terms]
         shapes = np.array([term.shape(action.states - 1) for term in terms])
-        return (coefficients @ shapes + CELL_SD[quantity] * normal(len(action.states))).astype(np.float32)
+        # Single-precision terms add up exactly in double precision, in whatever order a processor takes them.
+        sums = coefficients.astype(np.float32) @ shapes.astype(np.float64)
+        return (sums + CELL_SD[quantity] * normal(len(action.states))).astype(np.float32)
 
     mu = [rows(action, "mu", MU_OF_STOP if action.is_stop else MU_OF_PROCESS) for action in actions]
     return np.hstack([*mu, *(rows(action, "log_sigma", LOG_SIGMA) for action in actions)])

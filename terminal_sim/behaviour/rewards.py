@@ -70,7 +70,9 @@ class RewardTable:
     def from_parameters(cls, actions: Actions, parameters: np.ndarray) -> "RewardTable":
         """From the vector that a search varies: every mu, then every log sigma."""
         mu, log_sigma = np.split(parameters.astype(np.float32), 2)
-        return cls(actions, mu, np.exp(log_sigma.clip(-10, 10)))
+        # In single precision, the last digit of exp depends on the processor.
+        sigma = np.exp(log_sigma.clip(-10, 10), dtype=np.float64)
+        return cls(actions, mu, sigma.astype(np.float32))
 
     def carried_over(self, fallback: "RewardTable") -> "RewardTable":
         """This table for the actions of another.

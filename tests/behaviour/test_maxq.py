@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -110,6 +111,18 @@ def test_maxq_makes_the_optimal_choice_among_nine_stops(tmp_path, rewards):
     print(f"{share:.2%} of {sizes.total()} decisions")
     assert max(sizes) == 9 + 4
     assert share >= 0.95
+
+
+def test_the_last_digit_of_a_reward_changes_no_choice(shuangliu):
+    simulator = Simulator(shuangliu)
+    table = from_the_prior(simulator.actions)
+    nudged = replace(table, sigma=np.nextafter(table.sigma, np.float32(np.inf)))
+    choices, nudged_choices = (
+        list(drivers.decisions(simulator.start(rewards, seed=5), shuangliu.end_s))
+        for rewards in (table, nudged)
+    )
+    assert len(choices) > 10_000
+    assert choices == nudged_choices
 
 
 def test_the_choices_are_learned_so_one_rehearsal_is_not_enough(tmp_path):
