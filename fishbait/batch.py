@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
+from _plumbing.compiled_cache import cached
 from _plumbing.errors import InputError
 from _plumbing.workers import in_parallel, require_seed_and_workers
 from fishbait.learning import Learning, Table, choose, learn
@@ -106,4 +107,4 @@ def _play(
 
 # numba's cache notices edits only in a function's own file, but it is named after the function.
 _play.__qualname__ += hashlib.sha256(Path(__file__).with_name("learning.py").read_bytes()).hexdigest()[:12]
-_play = njit(cache=True, nogil=True, _nrt=False, error_model="numpy")(_play)
+_play = cached(njit(nogil=True, _nrt=False, error_model="numpy")(_play))

@@ -14,6 +14,8 @@ from numba import njit, typeof
 from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
+from _plumbing.compiled_cache import cached
+
 type Record = Any
 """One row of a structured array. Its fields are attributes, and writing to one writes to the array."""
 
@@ -55,8 +57,8 @@ def entry[F: Callable[..., Any]](function: F) -> F:
     """
     # numba notices edits only in the function's own file, but it names its cache after the function.
     function.__qualname__ += f"_{_DIGEST}"
-    compiled = njit(cache=True, nogil=True, _nrt=False, error_model="numpy", pipeline_class=_Unaliased)
-    return cast(F, compiled(function))
+    compiled = njit(nogil=True, _nrt=False, error_model="numpy", pipeline_class=_Unaliased)
+    return cast(F, cached(compiled(function)))
 
 
 def unchecked[F: Callable[..., Any]](function: F, *arguments: Any) -> F:

@@ -1,0 +1,53 @@
+"""A cache of compiled code that can only save time, and never stops a program.
+
+With numba's own, a file that a power cut left empty, a full disk and a read-only installation are errors.
+"""
+
+import hashlib
+import pickle
+from contextlib import suppress
+from typing import Any
+
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.serialize import dumps
+
+
+def cached[F](compiled: F) -> F:
+    """Keep the code of an `njit` function on disk, if any folder can be written to."""
+    dispatcher: Any = compiled
+    with suppress(RuntimeError, AttributeError):  # there is no such folder, or NUMBA_DISABLE_JIT is set
+        dispatcher._cache = _Cache(dispatcher.py_func)
+    return compiled
+
+
+class _Cache(FunctionCache):
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        source_stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, source_stamp)
+
+
+class _CheckedFiles(IndexDataCacheFile):
+    """The index and the code of one function. What is damaged counts as absent, and is written again."""
+
+    def save(self, key: Any, data: Any) -> None:
+        """Store the code with its checksum, since damaged machine code would crash the process."""
+        content = dumps((key, data))
+        with suppress(OSError):
+            super().save(key, (hashlib.sha256(content).digest(), content))
+
+    def load(self, key: Any) -> Any:
+        """Return the code that was stored under the key, or None."""
+        with suppress(Exception):  # a damaged pickle can raise anything
+            checksum, content = super().load(key)
+            if hashlib.sha256(content).digest() == checksum:
+                stored_key, data = pickle.loads(content)
+                # After a failed save, the index can name a file that holds code for other types.
+                return data if stored_key == key else None
+        return None
+
+    def _load_index(self) -> dict[Any, str]:
+        try:
+            return dict(super()._load_index())
+        except Exception:
+            return {}
