@@ -169,16 +169,27 @@ class TerminalModel(mesa.Model):
         return totals(self.study.terminal, [self._world])
 
     def close(self, facility: str) -> None:
-        """From now on. Those in service finish, and those waiting choose again."""
+        """Shut a facility from now on, or all that are in an area or of a kind.
+
+        Those in service finish, and those waiting choose again.
+        """
         self._intervene(self._interventions.close(facility, self._now_s))
 
     def reopen(self, facility: str) -> None:
-        """Undo `close` or `resize`. If the facility would still be shut, open it whatever its hours."""
+        """Undo `close`, `resize` and `limit`. What would still be shut opens whatever its hours."""
         self._intervene(self._interventions.reopen(facility, self._now_s))
 
     def resize(self, facility: str, servers: int) -> None:
-        """So many lanes, desks or seats from now on: in its own hours or, if it is shut, at all hours."""
+        """Have so many lanes, desks or seats open at one facility from now on.
+
+        More than are open now stay open throughout its hours or, if it is shut, at all hours. Otherwise the
+        number is a cap, and fewer open whenever the facility's hours or the opening plan have fewer.
+        """
         self._intervene(self._interventions.resize(facility, servers, self._now_s))
+
+    def limit(self, facility: str, servers: int) -> None:
+        """Have at most so many open from now on: at a facility or, in all, in an area or of a kind."""
+        self._intervene(self._interventions.limit(facility, servers, self._now_s))
 
     def delay(self, flight: str, minutes: float) -> None:
         """Announce that a flight's next departure will be so much later."""
@@ -186,7 +197,7 @@ class TerminalModel(mesa.Model):
 
     @property
     def changes(self) -> tuple[str, ...]:
-        """What those four have done, in sentences."""
+        """What those five have done, in sentences."""
         return self._interventions.said
 
     def changes_as_scenario(self) -> str:

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 import terminal_sim as ts
 
 FACILITIES = st.sampled_from(["North", "South", "Desks", "Cafe", "Gate"])
+NAMES = st.one_of(FACILITIES, st.just("security"))
 ACTS = st.one_of(
-    st.tuples(st.sampled_from(["close", "reopen"]), FACILITIES),
+    st.tuples(st.sampled_from(["close", "reopen"]), NAMES),
+    st.tuples(st.just("limit"), NAMES, st.integers(0, 4)),
     st.tuples(st.just("resize"), FACILITIES, st.integers(0, 4)),
     st.tuples(st.just("delay"), st.just("XA 2"), st.integers(1, 200)),
 )
@@ -93,7 +95,8 @@ def test_a_delay_is_for_the_next_flight_of_its_name_and_survives_a_clock_change(
     ("act", "message"),
     [
         (("close", "Nort"), "Did you mean 'North'"),
-        (("close", "security"), "holds 2 facilities"),
+        (("resize", "security", 1), "holds 2 facilities: North, South"),
+        (("limit", "Hall", 3), "servers of several kinds"),
         (("resize", "North", -1), "between 0 and"),
         (("resize", "North", 1.5), "whole"),
         (("delay", "XA 2", 0), "over 0"),

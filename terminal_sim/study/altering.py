@@ -12,7 +12,7 @@ from terminal_sim.study import changes as kinds
 from terminal_sim.study.clock import local_time, moment_s
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.flights import Flight, allowed_facilities, flight_key, require_route, zone_named
-from terminal_sim.study.hours import Barrier, Opening, Retiming, Within
+from terminal_sim.study.hours import Barrier, Override, Retiming, Within
 from terminal_sim.study.layout import lay_out
 from terminal_sim.study.scenario import Scenario, blaming
 from terminal_sim.study.study import LONGEST_LULL_DAYS, MAX_DAYS, Study
@@ -29,14 +29,14 @@ def under(study: Study, scenario: Scenario) -> Study:
     overrides = scenario.overrides(terminal, study.days)
     changed = replace(
         study,
-        openings=(*study.openings, *(one for one in overrides if isinstance(one, Opening))),
+        overrides=(*study.overrides, *(one for one in overrides if isinstance(one, Override))),
         retimings=(*study.retimings, *(one for one in overrides if isinstance(one, Retiming))),
         barriers=(*study.barriers, *(one for one in overrides if isinstance(one, Barrier))),
         notices=study.notices + study.idle_notice(f"'{scenario.name}'", overrides),
     )
     if terminal is not study.terminal:
         changed = _with_additions(changed, terminal)
-    for change, place in scenario.changes:
+    for change, place, _ in scenario.changes:
         with blaming(place):
             if isinstance(change, kinds.AddFlight):
                 changed = _with_flight(changed, change.add_flight, place)

@@ -1,11 +1,18 @@
-"""How many servers each facility has, and how fast they are, moment by moment."""
+"""How many servers each facility has, and how fast they are, moment by moment.
 
-from collections.abc import Sequence
+Three layers decide the servers, and each overrides the one before it: a facility's own hours, the opening
+plan, and the scenario's changes in their order.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from terminal_sim.study.clock import Grid
-from terminal_sim.study.hours import Opening
+from terminal_sim.study.hours import Opening, Override
+from terminal_sim.study.parts import Facility
 from terminal_sim.study.study import Study
 
 type Steps = tuple[np.ndarray, np.ndarray]
@@ -13,29 +20,47 @@ type Steps = tuple[np.ndarray, np.ndarray]
 
 
 def capacities(study: Study) -> list[Steps]:
-    """By facility: its own hours, overridden by the study's openings in their order."""
-    terminal, zone, days = study.terminal, study.terminal.timezone, study.days
-    openings: dict[str, list[Opening]] = {}
-    for facility in terminal.facilities:
-        openings[facility.id] = [
-            Opening(facility.id, *span, facility.servers if window.servers is None else window.servers)
-            for window in facility.open or ()
-            for span in window.spans_s(days, zone)
-        ]
-    for opening in study.openings:
-        openings[opening.facility].append(opening)
-    return [_overlay(openings[f.id], f.servers if f.open is None else 0) for f in terminal.facilities]
+    """Return the servers that are open at each facility."""
+    return most_servers(study, keep_hours=True)
+
+
+def most_servers(study: Study, *, keep_hours: bool, keep_openings: bool = True) -> list[Steps]:
+    """Return the most servers that each facility may open. The scenario's closures and limits always hold.
+
+    Facilities with a limit in common each get their share of it, so all may open their most at once.
+
+    Args:
+        keep_hours: Whether a facility stays shut outside its hours. If not, it may open its usual servers.
+        keep_openings: Whether the study's opening plan holds. If not, the terminal file's hours do.
+    """
+    study = study if keep_openings else replace(study, openings=())
+    steps: dict[str, Steps] = {}
+    for facilities, openings, overrides in _groups(study):
+        timeline = _Timeline(facilities, openings, overrides)
+        if not keep_hours:
+            timeline.open_outside_hours()
+        for override in overrides:
+            timeline.apply(override)
+        steps |= timeline.steps()
+    return [steps[facility.id] for facility in study.terminal.facilities]
+
+
+def with_plan(study: Study, plan: Iterable[Opening]) -> Study:
+    """Return the study with a plan that was made for its scenario, which then opens no more than the plan."""
+    scenarios = "+".join(dict.fromkeys(override.scenario for override in study.overrides))
+    marked = (opening._replace(for_scenario=scenarios) for opening in plan)
+    return replace(study, openings=(*study.openings, *marked))
 
 
 def service_times(study: Study, facility: str) -> Steps:
-    """Pairs: its service time is the first plus the second times its usual one."""
-    retimings = [one for one in study.retimings if one.facility == facility]
-    moments_s = np.unique([-np.inf, *(moment for one in retimings for moment in (one.start_s, one.end_s))])
+    """Return pairs of numbers: the service time is the first plus the second times the usual one."""
+    retimings = [retiming for retiming in study.retimings if retiming.facility == facility]
+    moments_s = _edges_s((retiming.start_s, retiming.end_s) for retiming in retimings)
     pairs = np.tile([0.0, 1.0], (len(moments_s), 1))
-    for one in retimings:
-        covered = slice(*np.searchsorted(moments_s, [one.start_s, one.end_s]))
-        pairs[covered] = pairs[covered] * one.factor + [one.service_s, 0]
-    return moments_s[moments_s < np.inf], pairs[moments_s < np.inf]
+    for retiming in retimings:
+        covered = slice(*np.searchsorted(moments_s, [retiming.start_s, retiming.end_s]))
+        pairs[covered] = pairs[covered] * retiming.factor + [retiming.service_s, 0]
+    return moments_s, pairs
 
 
 def at(steps: Steps, moments_s: np.ndarray) -> np.ndarray:
@@ -51,13 +76,135 @@ def over_intervals(steps: Steps, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
     return means, np.minimum.reduceat(numbers, firsts)
 
 
-def _overlay(openings: Sequence[Opening], otherwise: int) -> Steps:
-    moments_s = np.unique([-np.inf, *(moment for o in openings for moment in (o.start_s, o.end_s))])
-    servers = np.full(len(moments_s), otherwise)
-    for opening in openings:
-        covered = servers[slice(*np.searchsorted(moments_s, [opening.start_s, opening.end_s]))]
-        covered[{None: slice(None), "open": covered > 0, "closed": covered == 0}[opening.only_while]] = (
-            opening.servers
-        )
-    changes = (np.diff(servers, prepend=-1) != 0) & (moments_s < np.inf)
-    return moments_s[changes], servers[changes]
+def _groups(study: Study) -> Iterator[tuple[list[Facility], list[Opening], list[Override]]]:
+    """Yield each facility with what decides its servers. Those that share any limit come as one group."""
+    terminal, days = study.terminal, study.days
+    sharing = {name for each in study.overrides if len(each.facilities) > 1 for name in each.facilities}
+
+    def group_of(facility: str) -> str | None:
+        return None if facility in sharing else facility
+
+    facilities: dict[str | None, list[Facility]] = defaultdict(list)
+    openings: dict[str | None, list[Opening]] = defaultdict(list)
+    overrides: dict[str | None, list[Override]] = defaultdict(list)
+    for facility in terminal.facilities:
+        facilities[group_of(facility.id)].append(facility)
+        for window in facility.open or ():
+            servers = facility.servers if window.servers is None else window.servers
+            spans_s = window.spans_s(days, terminal.timezone)
+            openings[group_of(facility.id)] += [Opening(facility.id, *span, servers) for span in spans_s]
+    for opening in study.openings:
+        openings[group_of(opening.facility)].append(opening)
+    for override in study.overrides:
+        overrides[group_of(override.facilities[0])].append(override)
+    for group, members in facilities.items():
+        yield members, openings[group], overrides[group]
+
+
+class _Timeline:
+    """The servers of some facilities, as matrices by [facility, stretch of time]."""
+
+    def __init__(
+        self, facilities: Sequence[Facility], openings: Sequence[Opening], overrides: Sequence[Override]
+    ) -> None:
+        self._facilities = facilities
+        self._rows = {facility.id: row for row, facility in enumerate(facilities)}
+        layers: list[Opening | Override] = [*openings, *overrides]
+        self._moments_s = _edges_s((layer.start_s, layer.end_s) for layer in layers)
+        at_other_times = [facility.servers if facility.open is None else 0 for facility in facilities]
+        self._servers = np.outer(at_other_times, np.ones(len(self._moments_s), int))
+        self._made_for = np.full(self._servers.shape, "", object)
+        """The scenario for which the opening plan's number was chosen, if any."""
+        for opening in openings:
+            self._add(opening)
+        self._planned = self._servers.copy()
+        self._sizes = np.maximum([facility.servers for facility in facilities], self._servers.max(axis=1))
+        self._before_resizing = self._servers.copy()
+        """What a `resize` starts from, so that a later one replaces an earlier."""
+        self._is_outside_hours = np.zeros(self._servers.shape, bool)
+
+    def open_outside_hours(self) -> None:
+        """Give each facility its usual servers wherever it is shut."""
+        self._is_outside_hours = self._servers == 0
+        usual = np.array([[facility.servers] for facility in self._facilities])
+        self._servers = np.where(self._is_outside_hours, usual, self._servers)
+        self._before_resizing = self._servers.copy()
+
+    def apply(self, override: Override) -> None:
+        """Make one of a scenario's changes."""
+        rows = [self._rows[facility] for facility in override.facilities]
+        columns = self._columns(override.start_s, override.end_s)
+        if override.effect == "limit":
+            for servers in (self._servers, self._before_resizing):
+                servers[rows, columns] = self._limited(servers, rows, columns, override.servers)
+            return
+        cells = (rows[0], columns)
+        wanted = self._within_its_plan(override, cells)
+        before = self._before_resizing[cells]
+        if override.effect == "set":
+            self._servers[cells] = self._before_resizing[cells] = wanted
+            self._is_outside_hours[cells] = False
+        elif override.effect == "set while open":
+            self._servers[cells] = self._before_resizing[cells] = np.where(before > 0, wanted, 0)
+        elif override.servers < self._sizes[rows[0]]:
+            self._servers[cells] = np.minimum(before, wanted)
+        else:
+            self._servers[cells] = np.where(before > 0, wanted, 0)
+
+    def steps(self) -> dict[str, Steps]:
+        """Return the servers by facility id."""
+        changes = np.diff(self._servers, prepend=-1) != 0
+        return {
+            facility: (self._moments_s[changes[row]], self._servers[row, changes[row]])
+            for facility, row in self._rows.items()
+        }
+
+    def _add(self, opening: Opening) -> None:
+        cells = (self._rows[opening.facility], self._columns(opening.start_s, opening.end_s))
+        if opening.only_where_closed:
+            self._servers[cells] = np.where(self._servers[cells] > 0, self._servers[cells], opening.servers)
+        else:
+            self._servers[cells] = opening.servers
+            self._made_for[cells] = opening.for_scenario
+
+    def _columns(self, start_s: float, end_s: float) -> slice:
+        return slice(*np.searchsorted(self._moments_s, [start_s, end_s]))
+
+    def _within_its_plan(self, override: Override, cells: tuple[int, slice]) -> np.ndarray:
+        """Return the change's servers, but no more than a plan that was made for its scenario opens."""
+        is_planned = [f"+{override.scenario}+" in f"+{names}+" for names in self._made_for[cells]]
+        return np.where(is_planned, np.minimum(self._planned[cells], override.servers), override.servers)
+
+    def _limited(self, servers: np.ndarray, rows: list[int], columns: slice, most: int) -> np.ndarray:
+        """Return a part of `servers` with at most so many in each column."""
+        wanted = servers[rows, columns]
+        if len(rows) == 1:
+            return np.minimum(wanted, most)
+        facilities = [self._facilities[row] for row in rows]
+        for column in np.flatnonzero(wanted.sum(axis=0) > most):
+            outside_hours = np.where(self._is_outside_hours[rows, columns][:, column], wanted[:, column], 0)
+            first = _shares(facilities, wanted[:, column] - outside_hours, most)
+            wanted[:, column] = first + _shares(facilities, outside_hours, most - first.sum())
+        return wanted
+
+
+def _shares(facilities: Sequence[Facility], wanted: np.ndarray, most: int) -> np.ndarray:
+    """Return how many of its servers each facility keeps when only so many may be open in all.
+
+    As far as the number allows, each keeps one, those that everyone may use first. The rest go in proportion
+    to what is wanted, by the Sainte-Laguë method.
+    """
+    wanted_at_most = np.minimum(wanted, most)
+    owners = np.repeat(np.arange(len(facilities)), wanted_at_most)
+    ranks = np.concatenate([np.arange(count) for count in wanted_at_most])
+    is_further = ranks > 0
+    is_reserved = np.array([bool(facility.only_for) for facility in facilities])[owners] & ~is_further
+    quotients = wanted[owners] / (2 * ranks + 1)
+    kept = np.lexsort((-quotients, is_reserved, is_further))[:most]
+    return np.bincount(owners[kept], minlength=len(facilities))
+
+
+def _edges_s(spans_s: Iterable[tuple[float, float]]) -> np.ndarray:
+    """Return the moments that begin each stretch of time between the spans' ends, from minus infinity."""
+    moments_s = np.unique([-np.inf, *(moment_s for span in spans_s for moment_s in span)])
+    return moments_s[moments_s < np.inf]

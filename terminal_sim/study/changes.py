@@ -20,16 +20,42 @@ class Close(Within):
 
 
 class Open(Window):
-    """Whatever their hours: with their usual servers, or with `servers`."""
+    """Opens facilities with their usual servers, or with `servers`, whatever the opening plan says."""
 
     open: Some
+    keep_hours: bool = False
+    """Whether they stay shut where they were shut."""
 
 
 class Resize(Within):
-    """During their own hours."""
+    """Gives facilities another size. A smaller one caps what is open, and a larger one is open in full."""
 
     resize: Some
     servers: Servers
+
+
+class Limit(Within):
+    """Caps what is open: at `each` facility, or in `total`. With one name, `servers` is the total."""
+
+    limit: Some
+    servers: Servers | None = None
+    each: Servers | None = None
+    total: Servers | None = None
+
+    @property
+    def most(self) -> int:
+        return next(number for number in (self.servers, self.each, self.total) if number is not None)
+
+    @model_validator(mode="after")
+    def _says_how_many(self) -> Self:
+        if [self.servers, self.each, self.total].count(None) != 2:
+            raise ValueError("'limit' needs one number: 'servers' or, for a list, either 'each' or 'total'.")
+        if self.servers and len(self.limit) > 1:
+            raise ValueError(
+                f"'servers' leaves open whether the number is for each of these or for all together. "
+                f"Write 'each: {self.servers}' or 'total: {self.servers}'."
+            )
+        return self
 
 
 class Service(Within):
@@ -115,10 +141,13 @@ class AddFacility(Frozen):
     add_facility: Facility
 
 
+OfServers = Close | Open | Resize | Limit
+
 BY_WORD: dict[str, type[Frozen]] = {
     "close": Close,
     "open": Open,
     "resize": Resize,
+    "limit": Limit,
     "service": Service,
     "close_link": CloseLink,
     "delay": Delay,

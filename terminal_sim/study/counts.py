@@ -67,7 +67,7 @@ class Counts:
                     yield Opening(facility.id, start_s, start_s + step_s, 0)
                 for start_s in starts_s[self.values[row] > 0]:
                     yield Opening(
-                        facility.id, start_s, start_s + step_s, facility.servers, only_while="closed"
+                        facility.id, start_s, start_s + step_s, facility.servers, only_where_closed=True
                     )
 
 

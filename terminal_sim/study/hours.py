@@ -92,10 +92,27 @@ class Barrier(NamedTuple):
 
 
 class Opening(NamedTuple):
-    """Overrides a facility's servers for a while."""
+    """A facility's servers for a while, as its own hours or an opening plan give them."""
 
     facility: str
     start_s: float
     end_s: float
     servers: int
-    only_while: Literal["open", "closed"] | None = None
+    only_where_closed: bool = False
+    for_scenario: str = ""
+    """The scenario, or several joined by +, whose changes the number already allows for."""
+
+
+type Effect = Literal["set", "set while open", "resize", "limit"]
+
+
+class Override(NamedTuple):
+    """What a scenario does to servers for a while."""
+
+    facilities: tuple[str, ...]
+    """There are several only if they have a limit in common."""
+    start_s: float
+    end_s: float
+    servers: int
+    effect: Effect
+    scenario: str

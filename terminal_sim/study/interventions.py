@@ -1,21 +1,36 @@
 """Changes made while a model runs, kept as the scenario that would have made them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import yaml
 
-from _plumbing.errors import InputError, choices, require_range
+from _plumbing.errors import InputError, choices, require_range, some
 from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.capacity import at, capacities
 from terminal_sim.study.clock import local_time
 from terminal_sim.study.flights import flight_key
 from terminal_sim.study.hours import MAX_SERVERS
-from terminal_sim.study.scenario import Placed, Scenario, ScenarioFile, blaming, combined
+from terminal_sim.study.parts import Facility
+from terminal_sim.study.scenario import (
+    Placed,
+    Scenario,
+    ScenarioFile,
+    blaming,
+    combined,
+    facilities_meant,
+    single_facilities,
+)
 from terminal_sim.study.study import Study
+from terminal_sim.study.terminal import Terminal
 
 NAME = "changes"
+PLACE = "The change"
+SETTINGS = ("close", "open", "resize")
+"""The changes of which a facility has one at a time. A limit holds beside them."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +46,7 @@ class Interventions:
 
     def study(self) -> Study:
         made = ScenarioFile.model_validate({"changes": self.changes}).changes
-        own = Scenario(NAME, changes=tuple(Placed(change, "The change") for change in made))
+        own = Scenario(NAME, changes=tuple(Placed(change, PLACE, NAME) for change in made))
         both = combined([self.scenario, own]) if made else self.scenario
         return under(with_room_for(self.loaded, [both]), both)
 
@@ -41,32 +56,54 @@ class Interventions:
             document, sort_keys=False, default_flow_style=None, allow_unicode=True, width=200
         )
 
-    def close(self, facility: str, now_s: float) -> "Interventions":
-        facility = self._id(facility)
-        return self._undone(facility, now_s)._with({"close": facility}, f"{facility} closes", now_s)
+    def close(self, name: str, now_s: float) -> "Interventions":
+        done = self
+        for facility in self._named(name):
+            change = {"close": self._terminal.name_of(facility)}
+            done = done._undone([facility], SETTINGS, now_s)._with(change, f"{facility.id} closes", now_s)
+        return done
 
-    def reopen(self, facility: str, now_s: float) -> "Interventions":
-        facility = self._id(facility)
-        undone = self._undone(facility, now_s)
-        if undone._is_open(facility, now_s):
-            return undone._with(None, f"{facility} is open as usual", now_s)
-        opened = undone._with({"open": facility}, f"{facility} opens, and stays open at all hours", now_s)
-        if not opened._is_open(facility, now_s):
-            raise InputError(f"{facility} has no servers in the terminal file. Set their number instead.")
-        return opened
+    def reopen(self, name: str, now_s: float) -> "Interventions":
+        facilities = self._named(name)
+        done = self._undone(facilities, (*SETTINGS, "limit"), now_s)
+        for facility in facilities:
+            if done._servers(facility, now_s):
+                done = done._with(None, f"{facility.id} is open as usual", now_s)
+            elif facility.servers:
+                change = {"open": self._terminal.name_of(facility)}
+                done = done._with(change, f"{facility.id} opens, and stays open at all hours", now_s)
+            else:
+                raise InputError(
+                    f"{facility.id} has no servers in the terminal file. Set their number instead."
+                )
+        return done
 
-    def resize(self, facility: str, servers: int, now_s: float) -> "Interventions":
-        require_range("The number of servers", servers, 0, MAX_SERVERS)
-        if servers != int(servers):
-            raise InputError(f"The number of servers must be whole, not {servers}.")
+    def resize(self, name: str, servers: int, now_s: float) -> "Interventions":
+        servers = _whole(servers)
         if not servers:
-            return self.close(facility, now_s)
-        facility = self._id(facility)
-        undone = self._undone(facility, now_s)
-        word, hours = ("resize", "") if undone._is_open(facility, now_s) else ("open", " at all hours")
-        return undone._with(
-            {word: facility, "servers": int(servers)}, f"{facility} has {servers:,.0f} open{hours}", now_s
-        )
+            return self.close(name, now_s)
+        with blaming(PLACE):
+            [facility] = single_facilities(self._terminal, [name], servers)
+        undone = self._undone([facility], SETTINGS, now_s)
+        name, open_now = self._terminal.name_of(facility), undone._servers(facility, now_s)
+        change: dict[str, Any]
+        if not open_now:
+            change, words = {"open": name, "servers": servers}, f"{servers:,} open at all hours"
+        elif servers > open_now or servers >= facility.servers:
+            change, words = {"open": name, "servers": servers, "keep_hours": True}, f"{servers:,} open"
+        else:
+            change, words = {"resize": name, "servers": servers}, f"at most {servers:,} open"
+        return undone._with(change, f"{facility.id} has {words}", now_s)
+
+    def limit(self, name: str, servers: int, now_s: float) -> "Interventions":
+        servers, facilities = _whole(servers), self._named(name)
+        names = some(facility.id for facility in facilities)
+        if len(facilities) == 1:
+            words = f"{names} has at most {servers:,} open"
+        else:
+            words = f"at most {servers:,} are open in all at {names}"
+        undone = self._undone(facilities, ["limit"], now_s, only_theirs=True)
+        return undone._with({"limit": name, "servers": servers}, words, now_s)
 
     def delay(self, name: str, minutes: float, now_s: float) -> "Interventions":
         if not 0 < minutes <= 1440:
@@ -90,26 +127,38 @@ class Interventions:
         clock = "%H:%M" if self.loaded.end_s - self.loaded.start_s <= 90_000 else "%H:%M on %d %B"
         return replace(self, changes=changes, said=(*self.said, f"At {time:{clock}}, {words}."))
 
-    def _undone(self, facility: str, now_s: float) -> "Interventions":
-        """With an end to what was last done to a facility."""
+    def _undone(
+        self, facilities: list[Facility], words: Sequence[str], now_s: float, *, only_theirs: bool = False
+    ) -> "Interventions":
+        """Return these changes with an end to those of some kinds that concern any of the facilities.
+
+        With `only_theirs`, a change that concerns other facilities too is kept.
+        """
+
+        def is_ended(change: dict[str, Any]) -> bool:
+            named = [facility for word in words if word in change for facility in self._named(change[word])]
+            is_among = [facility in facilities for facility in named]
+            return "to" not in change and any(is_among) and (all(is_among) or not only_theirs)
+
         now, kept = self._when(now_s), []
         for change in self.changes:
-            if "to" in change or facility not in map(change.get, ("close", "open", "resize")):
+            if not is_ended(change):
                 kept.append(change)
             elif change["from"] != now:
                 kept.append(change | {"to": now})
         return replace(self, changes=tuple(kept))
 
-    def _id(self, name: str) -> str:
-        with blaming("The change"):
-            first, *others = self.scenario.amend(self.loaded.terminal).facilities_named(name)
-        if others:
-            raise InputError(f"'{name}' holds {1 + len(others)} facilities. Name one, such as '{first.id}'.")
-        return first.id
+    @cached_property
+    def _terminal(self) -> Terminal:
+        return self.scenario.amend(self.loaded.terminal)
 
-    def _is_open(self, facility: str, now_s: float) -> bool:
+    def _named(self, name: str) -> list[Facility]:
+        with blaming(PLACE):
+            return facilities_meant(self._terminal, [name])
+
+    def _servers(self, facility: Facility, now_s: float) -> int:
         study = self.study()
-        return bool(at(capacities(study)[study.terminal.facility_index[facility]], np.array(now_s)))
+        return int(at(capacities(study)[study.terminal.facility_index[facility.id]], np.array(now_s)))
 
     def _when(self, moment_s: float) -> str:
         """With its offset only in the hour that the clocks repeat."""
@@ -117,3 +166,10 @@ class Interventions:
         is_repeated = time.replace(fold=0).utcoffset() != time.replace(fold=1).utcoffset()
         time = time if is_repeated else time.replace(tzinfo=None)
         return time.isoformat(" ", "seconds" if time.second else "minutes")
+
+
+def _whole(servers: int) -> int:
+    require_range("The number of servers", servers, 0, MAX_SERVERS)
+    if servers != int(servers):
+        raise InputError(f"The number of servers must be whole, not {servers}.")
+    return int(servers)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from _plumbing.errors import InputError, choices
+from _plumbing.errors import InputError, choices, some
 from terminal_sim.study import changes as kinds
 from terminal_sim.study.documents import Format, Frozen, plain_name, read_with_lines, spelling
 from terminal_sim.study.files import fingerprint
-from terminal_sim.study.hours import Barrier, Opening, Retiming
+from terminal_sim.study.hours import Barrier, Effect, Override, Retiming
 from terminal_sim.study.layout import lay_out
 from terminal_sim.study.parts import Facility
 from terminal_sim.study.terminal import Terminal
@@ -30,6 +30,30 @@ class Placed(NamedTuple):
     change: Frozen
     place: str
     """Its file and line."""
+    scenario: str
+    """The name of the scenario that it came from, which may since have been combined with others."""
+
+    def overrides(self, terminal: Terminal, days: Sequence[date]) -> list[Override | Retiming | Barrier]:
+        """Return what the change does to facilities and links on those days."""
+        change = self.change
+        if not isinstance(change, kinds.OfServers | kinds.Service | kinds.CloseLink):
+            return []
+        spans_s = list(change.spans_s(days, terminal.timezone))
+        with blaming(self.place):
+            match change:
+                case kinds.Service():
+                    pair = (change.service_s or 0, change.factor or 0)
+                    named = facilities_meant(terminal, change.service)
+                    return [Retiming(facility.id, *span, *pair) for facility in named for span in spans_s]
+                case kinds.CloseLink():
+                    link = _link(terminal, change.close_link)
+                    return [Barrier(link, *span) for span in spans_s]
+                case _:
+                    return [
+                        Override(tuple(f.id for f in facilities), *span, servers, effect, self.scenario)
+                        for facilities, servers, effect in server_rules(change, terminal)
+                        for span in spans_s
+                    ]
 
 
 @contextmanager
@@ -51,22 +75,19 @@ class Scenario:
 
     def amend(self, terminal: Terminal) -> Terminal:
         """With the areas, links and facilities that it adds."""
-        areas = [one.add_area for one, _ in self.changes if isinstance(one, kinds.AddArea)]
-        links = [one.add_link for one, _ in self.changes if isinstance(one, kinds.AddLink)]
-        facilities = [one.add_facility for one, _ in self.changes if isinstance(one, kinds.AddFacility)]
+        changes = [placed.change for placed in self.changes]
+        areas = [change.add_area for change in changes if isinstance(change, kinds.AddArea)]
+        links = [change.add_link for change in changes if isinstance(change, kinds.AddLink)]
+        facilities = [change.add_facility for change in changes if isinstance(change, kinds.AddFacility)]
         adding = (kinds.AddArea, kinds.AddLink, kinds.AddFacility)
-        if not (places := [place for one, place in self.changes if isinstance(one, adding)]):
+        if not (places := [placed.place for placed in self.changes if isinstance(placed.change, adding)]):
             return terminal
         with blaming(f"{places[0]}{' or a later addition' * (len(places) > 1)}"):
             return lay_out(terminal.amended(areas, links, facilities)).terminal
 
-    def overrides(self, amended: Terminal, days: Sequence[date]) -> list[Opening | Retiming | Barrier]:
-        """What it does to facilities and links, in its own order."""
-        found: list[Opening | Retiming | Barrier] = []
-        for change, place in self.changes:
-            with blaming(place):
-                found += _overrides(change, amended, days)
-        return found
+    def overrides(self, amended: Terminal, days: Sequence[date]) -> list[Override | Retiming | Barrier]:
+        """Return what it does to facilities and links, in its own order."""
+        return [override for placed in self.changes for override in placed.overrides(amended, days)]
 
 
 def read_scenario(path: Path, terminal: Terminal) -> Scenario:
@@ -75,7 +96,10 @@ def read_scenario(path: Path, terminal: Terminal) -> Scenario:
         name = plain_name(path.stem)
     if name.casefold() == "baseline" and document.changes:
         raise InputError(f"{path}: the baseline is the terminal without changes. Rename the file.")
-    changes = (Placed(one, f"{path}, line {lines['changes', n]}") for n, one in enumerate(document.changes))
+    changes = (
+        Placed(change, f"{path}, line {lines['changes', number]}", name)
+        for number, change in enumerate(document.changes)
+    )
     scenario = Scenario(name, document.description, tuple(changes), fingerprint(path))
     scenario.overrides(scenario.amend(terminal), [])  # a wrong name shows at once
     return scenario
@@ -93,39 +117,57 @@ def combined(scenarios: Sequence[Scenario]) -> Scenario:
     )
 
 
-def _overrides(
-    change: Frozen, terminal: Terminal, days: Sequence[date]
-) -> list[Opening | Retiming | Barrier]:
-    if not isinstance(change, kinds.Close | kinds.Open | kinds.Resize | kinds.Service | kinds.CloseLink):
-        return []
-    spans = list(change.spans_s(days, terminal.timezone))
+def facilities_meant(terminal: Terminal, names: Sequence[str]) -> list[Facility]:
+    """Return all that the names mean, each once. A name with several meanings is refused."""
+    named = (facility for name in names for facility in terminal.facilities_named(name, strict=True))
+    return list({facility.id: facility for facility in named}.values())
+
+
+def server_rules(change: kinds.OfServers, terminal: Terminal) -> list[tuple[list[Facility], int, Effect]]:
+    """Return each facility, or group with a limit in common, with its number and what that number does."""
     match change:
         case kinds.Close():
-            return [Opening(f.id, *span, 0) for f in _named(terminal, change.close, 0) for span in spans]
-        case kinds.Open(servers=servers):
-            return [
-                Opening(f.id, *span, f.servers if servers is None else servers)
-                for f in _named(terminal, change.open, servers)
-                for span in spans
-            ]
+            return [([facility], 0, "set") for facility in facilities_meant(terminal, change.close)]
         case kinds.Resize(servers=servers):
-            named = _named(terminal, change.resize, servers)
-            return [Opening(f.id, *span, servers, "open") for f in named for span in spans]
-        case kinds.Service():
-            pair = (change.service_s or 0, change.factor or 0)
             return [
-                Retiming(f.id, *span, *pair) for f in _named(terminal, change.service, 0) for span in spans
+                ([facility], servers, "resize")
+                for facility in single_facilities(terminal, change.resize, servers)
             ]
-        case kinds.CloseLink():
-            link = _link(terminal, change.close_link)
-            return [Barrier(link, *span) for span in spans]
+        case kinds.Open(servers=servers):
+            effect: Effect = "set while open" if change.keep_hours else "set"
+            if servers is not None:
+                return [
+                    ([facility], servers, effect)
+                    for facility in single_facilities(terminal, change.open, servers)
+                ]
+            named = facilities_meant(terminal, change.open)
+            return [([facility], facility.servers, effect) for facility in named]
+        case kinds.Limit():
+            named = facilities_meant(terminal, change.limit)
+            if change.each is not None or not change.most:
+                return [([facility], change.most, "limit") for facility in named]
+            if len(kinds_named := dict.fromkeys(facility.kind for facility in named)) > 1:
+                raise ValueError(
+                    f"one limit cannot add up servers of several kinds: {some(kinds_named)}. Name those of "
+                    f"one kind among {some((facility.id for facility in named), 25)}, or use 'each'."
+                )
+            return [(named, change.most, "limit")]
 
 
-def _named(terminal: Terminal, names: Sequence[str], servers: int | None) -> list[Facility]:
+def single_facilities(terminal: Terminal, names: Sequence[str], servers: int) -> list[Facility]:
+    """Return the facilities that each get a number of servers. Unless it is 0, a name must mean only one."""
+    if not servers:
+        return facilities_meant(terminal, names)
+    found = {}
     for name in names:
-        if len(found := terminal.facilities_named(name)) > 1 and servers:
-            raise ValueError(f"'{name}' holds {len(found)} facilities. List those that you mean.")
-    return list({f.id: f for name in names for f in terminal.facilities_named(name)}.values())
+        first, *others = terminal.facilities_named(name)
+        if others:
+            raise ValueError(
+                f"'{name}' holds {1 + len(others)} facilities: {some((f.id for f in (first, *others)), 25)}. "
+                f"List those that should each have {servers:,}. For at most {servers:,} in all, use 'limit'."
+            )
+        found[first.id] = first
+    return list(found.values())
 
 
 def _link(terminal: Terminal, ends: tuple[str, str]) -> frozenset[str]:

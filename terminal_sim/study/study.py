@@ -15,7 +15,7 @@ from _plumbing.writing import PathLike
 from terminal_sim.study.clock import Grid, days_between, local_time, span_in_words
 from terminal_sim.study.demand import EARLIEST_MIN
 from terminal_sim.study.flights import Flight
-from terminal_sim.study.hours import Barrier, Opening, Retiming
+from terminal_sim.study.hours import Barrier, Opening, Override, Retiming
 from terminal_sim.study.layout import Layout, area_graph, detour
 from terminal_sim.study.scenario import Scenario, combined, read_scenario
 from terminal_sim.study.tables import Reading
@@ -47,6 +47,7 @@ class Study:
     headers: dict[str, dict[str, str]]
     """By table read, the header that was taken for each column."""
     notices: tuple[str, ...]
+    overrides: tuple[Override, ...] = ()
     retimings: tuple[Retiming, ...] = ()
     barriers: tuple[Barrier, ...] = ()
 
@@ -116,7 +117,9 @@ class Study:
     def departs_in_period(self, flight: Flight) -> bool:
         return self.start_s <= flight.scheduled_s < self.end_s
 
-    def idle_notice(self, name: str, openings: Iterable[Opening | Retiming | Barrier]) -> tuple[str, ...]:
+    def idle_notice(
+        self, name: str, openings: Iterable[Opening | Override | Retiming | Barrier]
+    ) -> tuple[str, ...]:
         """A warning if there are openings, and all lie outside the period."""
         inside = [opening.start_s < self.end_s and self.start_s < opening.end_s for opening in openings]
         if any(inside) or not inside:

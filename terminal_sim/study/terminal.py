@@ -7,9 +7,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from _plumbing.errors import choices
+from _plumbing.errors import choices, some
 from terminal_sim.study.demand import AssumedDemand
 from terminal_sim.study.documents import Fault, Format, Frozen, Location, Name, Names, spelling
+from terminal_sim.study.names import Meaning, ambiguity, by_spelling, likeliest
 from terminal_sim.study.parts import (
     EVERY_KIND,
     STOP_KINDS,
@@ -56,9 +57,9 @@ class Terminal(Frozen):
 
     def amended(self, areas: Sequence[Area], links: Sequence[Link], facilities: Sequence[Facility]) -> Self:
         """With a scenario's additions."""
-        values = {name: getattr(self, name) for name in type(self).model_fields}
+        values = {name: getattr(self, name) for name in self.model_fields_set}
         for name, added in (("areas", areas), ("links", links), ("facilities", facilities)):
-            values[name] += tuple(added)
+            values[name] = (*getattr(self, name), *added)
         return self.model_validate(values, context=_AMENDED)
 
     @cached_property
@@ -101,37 +102,53 @@ class Terminal(Frozen):
         )
 
     def has_facility(self, name: str) -> bool:
-        return spelling(name) in self._facilities_by_spelling
+        return spelling(name) in self._meanings
 
-    def facilities_named(self, name: str) -> list[Facility]:
-        """The facility with this id or, failing that, those in the area with it, or those of this kind."""
-        if found := self._facilities_by_spelling.get(spelling(name)):
-            return found
-        known = [*self.facility_index, *(area for f in self.facilities for area in self.enclosing(f.area))]
-        raise ValueError(f"'{name}' is neither a facility nor an area with one. {choices(name, known)}")
+    def facilities_named(self, name: str, *, strict: bool = False) -> list[Facility]:
+        """Return the facility with this id, those in the area with it, or those of this kind.
+
+        Where these differ, the one that is written exactly like the name is meant: `Security` the facility,
+        and `security` the kind. If that does not decide, the facility comes before the area and the area
+        before the kind, as in any list of places. With `strict`, such a name is refused with its meanings.
+        """
+        if not self.has_facility(name):
+            known = (meaning.name for meanings in self._meanings.values() for meaning in meanings)
+            raise ValueError(
+                f"'{name}' is neither a facility nor an area with one, nor a kind. {choices(name, known)}"
+            )
+        meanings = likeliest(name, self._meanings[spelling(name)])
+        named = {
+            meaning.full_name: [self.facilities[index] for index in meaning.members] for meaning in meanings
+        }
+        if strict and len(named) > 1:
+            raise ambiguity(name, {full: some(f.id for f in members) for full, members in named.items()})
+        return named[meanings[0].full_name]
+
+    def name_of(self, facility: Facility) -> str:
+        """Return a name that means this facility and nothing else: its id wherever that does."""
+        meanings = likeliest(facility.id, self._meanings[spelling(facility.id)])
+        return facility.id if len(meanings) == 1 else meanings[0].full_name
 
     @cached_property
-    def _facilities_by_spelling(self) -> dict[str, list[Facility]]:
-        by_kind: dict[str, list[Facility]] = {}
-        for facility in self.facilities:
-            by_kind.setdefault(spelling(facility.kind), []).append(facility)
-        by_id = {spelling(facility.id): [facility] for facility in self.facilities}
-        return by_kind | self._facilities_by_area | by_id
-
-    @cached_property
-    def _facilities_by_area(self) -> dict[str, list[Facility]]:
-        by_area: dict[str, list[Facility]] = {}
-        for facility in self.facilities:
+    def _meanings(self) -> dict[str, list[Meaning[int]]]:
+        members: dict[str, dict[str, list[int]]] = {"facility": {}, "area": {}, "kind": {}}
+        for index, facility in enumerate(self.facilities):
+            members["facility"][facility.id] = [index]
             for area in self.enclosing(facility.area):
-                by_area.setdefault(spelling(area), []).append(facility)
-        return by_area
+                members["area"].setdefault(area, []).append(index)
+            members["kind"].setdefault(facility.kind, []).append(index)
+        return by_spelling(
+            Meaning(category, name, tuple(indices))
+            for category, by_name in members.items()
+            for name, indices in by_name.items()
+        )
 
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> Self:
         for section in ("areas", "facilities", "stages", "passenger_types"):
             _require_unique(section, "id", [item.id for item in getattr(self, section)])
         self._check_areas()
-        if info.context is not _AMENDED:  # there, a name keeps the meaning that it had
+        if info.context is not _AMENDED:  # a scenario may add a facility beside any other
             self._check_ids()
         self._check_stages()
         self._check_passenger_types()
@@ -170,7 +187,8 @@ class Terminal(Frozen):
     def _check_ids(self) -> None:
         """A name must mean the same whether it is read as a facility or as an area."""
         for index, facility in enumerate(self.facilities):
-            if self._facilities_by_area.get(spelling(facility.id), [facility]) != [facility]:
+            meanings = self._meanings[spelling(facility.id)]
+            if any(meaning.category == "area" and meaning.members != (index,) for meaning in meanings):
                 raise Fault(
                     ("facilities", index),
                     f"'{facility.id}' is also an area that holds another facility. Give it its own 'id'.",

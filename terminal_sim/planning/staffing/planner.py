@@ -31,7 +31,7 @@ from terminal_sim.planning.staffing.pools import (
 from terminal_sim.planning.staffing.rules import RULES, at_least
 from terminal_sim.results.queues import QueueMeter
 from terminal_sim.results.totals import totals
-from terminal_sim.study.capacity import Steps, at
+from terminal_sim.study.capacity import Steps, at, with_plan
 from terminal_sim.study.hours import Opening
 from terminal_sim.study.study import Study
 
@@ -132,7 +132,7 @@ class Planner:
                 yield Opening(name, float(edges_s[first]), float(edges_s[end]), int(counts[first]))
 
     def with_plan(self, servers: np.ndarray) -> Study:
-        return replace(self.study, openings=(*self.study.openings, *self.openings(servers)))
+        return with_plan(self.study, self.openings(servers))
 
     @cached_property
     def supply(self) -> Supply:

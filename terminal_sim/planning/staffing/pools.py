@@ -1,7 +1,7 @@
 """Which facilities share passengers, and how much work comes to them in each quarter of an hour."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import networkx as nx
@@ -10,9 +10,8 @@ import numpy as np
 from terminal_sim.engine.simulator import ServiceTimes
 from terminal_sim.engine.state import NEVER, World
 from terminal_sim.results.waits import visits_of
-from terminal_sim.study.capacity import Steps, at, capacities, over_intervals, service_times
+from terminal_sim.study.capacity import Steps, at, most_servers, over_intervals, service_times
 from terminal_sim.study.clock import Grid
-from terminal_sim.study.hours import Opening
 from terminal_sim.study.study import Study
 
 type Choice = tuple[int, ...]
@@ -55,8 +54,7 @@ class Pool:
 
 def ceilings(study: Study, *, keep_hours: bool) -> list[Steps]:
     """By facility, the most that it may open, moment by moment. A scenario's closure holds in any case."""
-    always = [Opening(f.id, -np.inf, np.inf, f.servers, "closed") for f in study.terminal.facilities]
-    return capacities(study if keep_hours else replace(study, openings=(*always, *study.openings)))
+    return most_servers(study, keep_hours=keep_hours)
 
 
 def supply_of(study: Study, slots: Grid, fitted_s: ServiceTimes) -> Supply:
