@@ -1,7 +1,4 @@
-"""The model in a plain SolaraViz page of your own: `solara run examples/solara_page.py`.
-
-`solara run` sends usage statistics to Mixpanel unless SOLARA_TELEMETRY_MIXPANEL_ENABLE=false is set.
-"""
+"""The model in a plain SolaraViz page of your own: `python examples/solara_page.py`."""
 
 import solara
 from mesa.visualization import SolaraViz, make_plot_component
@@ -27,3 +24,6 @@ page = SolaraViz(
     render_interval=15,
     play_interval=200,
 )
+
+if __name__ == "__main__":
+    ts.serve_page(__file__)  # with no telemetry, and closed to other web pages

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from _plumbing.errors import InputError
+    from _plumbing.hosting import serve_page
     from terminal_sim.agents import Option, Passenger
     from terminal_sim.app.server import serve
     from terminal_sim.fitting.calibrate import calibrate
@@ -43,6 +44,7 @@ __all__ = [
     "run",
     "save",
     "serve",
+    "serve_page",
     "validate",
     "whatif",
 ]
@@ -68,6 +70,7 @@ _MODULES = {
     "run": ".planning.run",
     "save": ".report.save",
     "serve": ".app.server",
+    "serve_page": "_plumbing.hosting",
     "validate": ".planning.validate",
     "whatif": ".planning.whatif",
 }

@@ -8,7 +8,9 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -20,50 +22,76 @@ PATIENCE_MS = 120_000
 needs_chromium = pytest.mark.skipif(
     not CHROMIUM and "CI" not in os.environ, reason="needs Chromium on the PATH"
 )
+OTHER_HOST = "127.0.0.2"
+needs_other_host = pytest.mark.skipif(sys.platform == "darwin", reason="macOS has one loopback address")
+WEBSOCKET = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+}
+KERNEL = "/jupyter/api/kernels/0/channels"
+"""The path of Solara's websocket."""
 
 SERVER = """
-import sys
+import runpy, sys
 
 PLACES = {"socket.connect": 1, "socket.sendto": 1, "socket.getaddrinfo": 0, "socket.gethostbyname": 0}
 
 def stay_home(event, arguments):
-    if event in PLACES and "127.0.0.1" not in str(arguments[PLACES[event]]):
+    if event in PLACES and "127.0.0." not in str(arguments[PLACES[event]]):
         print("OUTWARD", event, arguments, flush=True)
         raise OSError("the server may not reach out")
 
 sys.addaudithook(stay_home)
-from %s import main
-main()
 """
 
 
 @contextmanager
-def serving(log, *arguments, module="terminal_sim.cli.main"):
-    """Yields the address. Any attempt of the server's to reach another machine is refused, and logged."""
+def serving(log, *arguments, module="terminal_sim.cli.main", script=None):
+    """Yields the address that the module's `main`, or the script, prints.
+
+    Any attempt of the server's to reach another machine is refused, and logged.
+    """
+    if script:
+        start = f"runpy.run_path({str(script)!r}, run_name='__main__')"
+    else:
+        start = f"from {module} import main; main()"
+    environment = os.environ | {
+        "HOST": OTHER_HOST,  # which Solara would obey
+        "SOLARA_HOME": str(log.parent / "solara"),  # as on its first use, when it reports the most
+        "BROWSER": "echo OPENED %s",  # in place of a browser, a line in the log
+    }
+    environment.pop("PYTEST_CURRENT_TEST", None)  # which would keep Solara from reporting
     with log.open("w") as output:
-        server = subprocess.Popen(
-            [sys.executable, "-c", SERVER % module, *map(str, arguments)],
-            stdout=output,
-            stderr=output,
-            env=os.environ | {"HOST": "127.0.0.2"},  # which Solara would obey
-        )
+        command = [sys.executable, "-c", SERVER + start, *map(str, arguments)]
+        server = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
     try:
-        while not (address := re.search(r"http://[\d.]+:\d+", log.read_text())):
+        while not (printed := re.search(r"The page is at (\S+\w)\W", log.read_text())):
             assert server.poll() is None, log.read_text()
             time.sleep(0.2)
-        while not _is_listening(address[0]):
+        while not _is_listening(urlsplit(printed[1])):
             assert server.poll() is None, log.read_text()
             time.sleep(0.2)
-        yield address[0]
+        yield printed[1]
         server.send_signal(signal.SIGINT)
         server.wait(60)
     finally:
         server.kill()
 
 
-def _is_listening(address):
+def _is_listening(url):
     with socket.socket() as probe:
-        return not probe.connect_ex(("127.0.0.1", int(address.rpartition(":")[2])))
+        return not probe.connect_ex((url.hostname, url.port))
+
+
+def ask(address, path="/", headers=None, method="GET"):
+    """Returns the response to one request, with its `text`. No redirection is followed."""
+    with closing(HTTPConnection(urlsplit(address).netloc, timeout=PATIENCE_MS / 1000)) as connection:
+        connection.request(method, path, headers=headers or {})
+        response = connection.getresponse()
+        response.text = response.read().decode()
+        return response
 
 
 def free_port():
@@ -75,7 +103,7 @@ def free_port():
 def chromium():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        rules = "--host-resolver-rules=MAP elsewhere.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.*"
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[rules])
         context = browser.new_context(viewport={"width": 1366, "height": 650})
         context.set_default_timeout(PATIENCE_MS)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from _plumbing.hosting import hosting
+from _plumbing.hosting import DEFAULT_HOST, hosting
 from _plumbing.writing import PathLike
 from terminal_sim.app.folder import MAX_UPLOAD_BYTES
 from terminal_sim.app.inputs import Inputs
@@ -27,7 +27,7 @@ def serve(
     fit: PathLike | None = None,
     scenario: PathLike | Sequence[PathLike] | None = None,
     seed: int = 0,
-    host: str = "127.0.0.1",
+    host: str = DEFAULT_HOST,
     port: int = 8765,
     open_browser: bool = True,
 ) -> None:
@@ -41,7 +41,7 @@ def serve(
         fit: The folder of a fit.
         scenario: The name of one of the study's scenarios, or a scenario file. Several combine.
         seed: Decides every draw.
-        host: The address to listen on. Whoever can reach the page can run code as you.
+        host: The address to listen on. Any but the default needs a token, which is printed.
         port: 0 takes any that is free.
         open_browser: Whether to open the page in one.
     """

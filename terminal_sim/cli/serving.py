@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import terminal_sim as ts
 from _plumbing.commands import OpenBrowser, Port, Seed
+from _plumbing.hosting import DEFAULT_HOST
 from terminal_sim.cli import options as opt
 
 
@@ -23,8 +24,8 @@ def serve(
     seed: Seed = 0,
     port: Port = 8765,
     host: Annotated[
-        str, Option(metavar="ADDRESS", help="Whoever can reach it can run code as you.")
-    ] = "127.0.0.1",
+        str, Option(metavar="ADDRESS", help="The address to listen on. Any but the default needs a token.")
+    ] = DEFAULT_HOST,
     open_browser: OpenBrowser = True,
 ) -> None:
     """Watch the terminal in a browser, change it, calibrate it and compare scenarios."""

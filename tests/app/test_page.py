@@ -4,12 +4,22 @@ import json
 import re
 import shlex
 import zipfile
-from http.client import HTTPConnection
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from browser import Tab, chromium, free_port, needs_chromium, serving
+from browser import (
+    KERNEL,
+    OTHER_HOST,
+    WEBSOCKET,
+    Tab,
+    ask,
+    chromium,
+    free_port,
+    needs_chromium,
+    needs_other_host,
+    serving,
+)
 from builders import FLIGHTS, small, write_study
 from playwright.sync_api import expect
 
@@ -18,6 +28,7 @@ import terminal_sim as ts
 pytestmark = needs_chromium
 
 ODD_NAME = "<img src=x onerror=alert(1)>{{7*7}}"
+EXAMPLE = Path(__file__).parents[2] / "examples/solara_page.py"
 
 
 @pytest.fixture(scope="module")
@@ -252,25 +263,56 @@ def test_two_tabs_stay_apart(tab, served):
     "headers", [{"Origin": "http://elsewhere.test"}, {"Host": "elsewhere.test"}, {"Origin": "null"}]
 )
 def test_the_server_answers_only_its_own_page(served, headers):
-    upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
-    upgrade["Sec-WebSocket-Key"] = "AAAAAAAAAAAAAAAAAAAAAA=="
-    for path, more in {"/readyz": {}, "/jupyter/api/kernels/0/channels": upgrade}.items():
-        connection = HTTPConnection(served[1].removeprefix("http://"))
-        connection.request("GET", path, headers=headers | more)
-        assert connection.getresponse().status == 403
-        connection.close()
+    assert ask(served[1], "/readyz", headers).status == 403
+    assert ask(served[1], KERNEL, headers | WEBSOCKET).status == 403
 
 
-def test_the_model_steps_in_a_plain_solaraviz_page(served, tmp_path, monkeypatch):
-    monkeypatch.setenv("SOLARA_TELEMETRY_MIXPANEL_ENABLE", "false")
-    example, port = Path(__file__).parents[2] / "examples/solara_page.py", free_port()
-    flags = ["--production", "--no-check-version", "--no-open", "--host", "127.0.0.1", "--port", port]
-    with serving(tmp_path / "log", "run", example, *flags, module="solara.__main__") as address:
+@needs_other_host
+def test_another_address_needs_the_printed_token(served, folder, tmp_path):
+    log = tmp_path / "log"
+    with serving(log, "serve", folder / "study", "--host", OTHER_HOST, "--port", 0) as address:
+        bare, token = address.split("?token=")
+        assert ask(bare).status == ask(bare, KERNEL, WEBSOCKET).status == 403
+        rebound = {"Host": "elsewhere.test", "Origin": "http://elsewhere.test"}
+        assert ask(bare, "/", rebound).status == ask(bare, f"/?token={token}", rebound).status == 403
+
         tab = Tab(served[0], address)
-        tab.page.get_by_role("button", name="Step").click()
-        expect(tab.page.get_by_text("Time: 15")).to_be_visible()
-        expect(tab.area("Q11")).to_contain_text("6 open")
-        tab.choose("Scenario", "q11-closed")
-        tab.page.get_by_role("button", name="Reset").click()
-        expect(tab.area("Q11")).to_contain_text("CLOSED")
+        tab.skip_to("06:30")
+        assert tab.page.url == bare
         tab.page.close()
+
+        opened = re.search(r"OPENED \S+(/\?token=\w+)", log.read_text())[1]
+        assert [ask(bare, opened).status for _ in range(2)] == [200, 403]
+    assert not tab.faults
+    assert log.read_text().count(token) == 1
+    assert "Whoever has it can run code as you" in log.read_text()
+    assert not re.search("OUTWARD|Traceback", log.read_text())
+
+
+def try_the_example(context, address, log):
+    tab = Tab(context, address)
+    tab.page.get_by_role("button", name="Step").click()
+    expect(tab.page.get_by_text("Time: 15")).to_be_visible()
+    expect(tab.area("Q11")).to_contain_text("6 open")
+    tab.choose("Scenario", "q11-closed")
+    tab.page.get_by_role("button", name="Reset").click()
+    expect(tab.area("Q11")).to_contain_text("CLOSED")
+    tab.page.close()
+    assert all(re.match(r"(http|ws)://127\.0\.0\.\d:|data:|blob:", url) for url in tab.requests)
+    assert "OUTWARD" not in log.read_text()
+
+
+def test_the_example_page_steps_reports_to_nobody_and_is_guarded(served, tmp_path):
+    with serving(tmp_path / "log", script=EXAMPLE) as address:
+        assert address.startswith("http://127.0.0.1:")
+        try_the_example(served[0], address, tmp_path / "log")
+        assert ask(address, KERNEL, WEBSOCKET | {"Origin": "http://elsewhere.test"}).status == 403
+
+
+@needs_other_host
+def test_the_example_page_is_as_safe_when_solara_starts_it(served, tmp_path):
+    flags = ["--no-check-version", "--no-open", "--port", free_port()]
+    with serving(tmp_path / "log", "run", EXAMPLE, *flags, module="solara.__main__") as address:
+        assert address.startswith(f"http://{OTHER_HOST}:")
+        try_the_example(served[0], address, tmp_path / "log")
+        assert ask(address, KERNEL, WEBSOCKET).status == 403

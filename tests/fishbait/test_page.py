@@ -2,7 +2,7 @@
 
 import re
 
-from browser import Tab, chromium, needs_chromium, serving
+from browser import KERNEL, WEBSOCKET, Tab, ask, chromium, needs_chromium, serving
 from playwright.sync_api import expect
 
 from fishbait import Learning, run_batch
@@ -50,6 +50,7 @@ def test_it_shows_two_agents_obeys_its_sliders_and_plays_at_the_highest_speed(tm
 
         other = Tab(context, address)
         expect(other.page.locator(".moves")).to_have_text("0 of 50,000 moves")
+        assert ask(address, KERNEL, WEBSOCKET | {"Origin": "http://127.0.0.1:1"}).status == 403
     assert not tab.faults
     assert all(re.match(r"(http|ws)://127\.0\.0\.1:|data:|blob:", url) for url in tab.requests)
     assert not re.search("OUTWARD|Traceback", (tmp_path / "log").read_text())
