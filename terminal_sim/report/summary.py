@@ -39,6 +39,12 @@ def summary(result: Result) -> str:
     return json.dumps(document, indent=1, ensure_ascii=False, default=np.generic.item) + "\n"
 
 
+def origin(result: Result) -> tuple[str, list[str]]:
+    """Return the command that makes such a result, and the fingerprints of this one's inputs."""
+    command, study, figures = _described(result)
+    return command, [*study.inputs.values(), *figures.get("inputs", {}).values()]
+
+
 def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:
     match result:
         case Checked():
