@@ -15,7 +15,9 @@ from _plumbing.errors import InputError
 from _plumbing.workers import Progress
 
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.", show_default=False)]
-Overwrite = Annotated[bool, Option("--overwrite", help="Write into a folder that is not empty.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace the folder's earlier result. Your own files stay.")
+]
 Seed = Annotated[int, Option(metavar="N", help="Decides every random draw.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads. By default, one for each core.")]
 Port = Annotated[int, Option(metavar="N", help="0 takes any that is free.")]

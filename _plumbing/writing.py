@@ -1,8 +1,9 @@
-"""Writing files so that no kill, full disk or second command damages them."""
+"""Writing a file so that no kill, full disk or second command damages it."""
 
 import errno
+import hashlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -11,47 +12,47 @@ from _plumbing.errors import InputError
 type PathLike = str | os.PathLike[str]
 type Content = str | bytes | Iterator[str]
 
-LOCK_FILE = ".lock"
-DRAFTS = ".*.[0-9]*.part"
+LOCK_FILE = ".terminal-sim.lock"
+DRAFT_SUFFIX = ".terminal-sim.draft"
 
 
-def write(path: Path, content: str | bytes) -> None:
-    write_all(path.parent, {path.name: content})
-
-
-def write_all(folder: Path, contents: Mapping[str, Content]) -> None:
-    """Nothing is replaced until all are on the disk. A reader finds an old file or a new one, not a part."""
-    paths = [folder / name for name in contents]
-    drafts = [path.with_name(f".{path.name}.{os.getpid()}.part") for path in paths]
+def write(path: Path, content: Content) -> None:
+    """Write a file by renaming a draft, so that a reader finds the old file or the new one, never a part."""
+    draft = path.with_name(f".{path.name}{DRAFT_SUFFIX}")
     try:
-        for path, draft, content in zip(paths, drafts, contents.values(), strict=True):
-            with _writing_to(path):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with suppress(FileNotFoundError):
-                    path.open("r+b").close()  # fails on Windows while a spreadsheet has it open
-                with draft.open("wb") as file:
-                    for part in [content] if isinstance(content, str | bytes) else content:
-                        file.write(part.encode() if isinstance(part, str) else part)
-                    file.flush()
-                    os.fsync(file.fileno())
-        for path, draft in zip(paths, drafts, strict=True):
-            with _writing_to(path):
-                draft.replace(path)
+        with writing_to(path):
+            write_to_disk(draft, content)
+            draft.replace(path)
     finally:
-        for draft in drafts:
-            with suppress(OSError):
-                draft.unlink()
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_to_disk(path: Path, content: Content) -> str:
+    """Write a file in place, wait until the disk has it, and return its SHA-256."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        for part in [content] if isinstance(content, str | bytes) else content:
+            file.write(part.encode() if isinstance(part, str) else part)
+        file.flush()
+        os.fsync(file.fileno())
+    return sha256_of(path)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager
-def claimed(folder: Path, *, overwrite: bool) -> Iterator[None]:
-    """Keep other commands out of a folder. Refuse one that holds something, unless asked to overwrite.
+def locked(folder: Path) -> Iterator[None]:
+    """Make a folder, and keep other commands out of it.
 
     The system releases the lock however its holder ends. A new folder that stays empty is removed.
     """
     from filelock import FileLock, Timeout
 
-    with _writing_to(folder):
+    with writing_to(folder):
         lineage = (folder, *folder.absolute().parents)
         missing = [path for path in lineage if not path.exists()]
         if not (nearest := lineage[len(missing)]).is_dir():
@@ -65,11 +66,6 @@ def claimed(folder: Path, *, overwrite: bool) -> Iterator[None]:
                 f"Another command is writing to {folder}. Wait for it, or choose another folder."
             ) from None
     try:
-        with _writing_to(folder):
-            if not overwrite and any(map(_is_content, folder.iterdir())):
-                raise InputError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")
-            for draft in [*folder.glob(DRAFTS)] if lock.lock_counter == 1 else ():  # of a killed command
-                draft.unlink()
         yield
     finally:
         if lock.lock_counter == 1:
@@ -83,20 +79,18 @@ def claimed(folder: Path, *, overwrite: bool) -> Iterator[None]:
 
 @contextmanager
 def reserved(log_folder: PathLike | None) -> Iterator[Path | None]:
-    """Claim a folder in which work is continued, if there is one."""
-    with nullcontext() if log_folder is None else claimed(Path(log_folder), overwrite=True):
-        yield None if log_folder is None else Path(log_folder)
-
-
-def _is_content(path: Path) -> bool:
-    """What a failed command has left is not, or it would stand in the way of the next."""
-    if path.is_dir() and not path.is_symlink():
-        return any(map(_is_content, path.iterdir()))
-    return path.name != LOCK_FILE and not path.match(DRAFTS)
+    """Lock a folder in which work is continued, if there is one, and clear away a killed command's drafts."""
+    folder = None if log_folder is None else Path(log_folder)
+    with nullcontext() if folder is None else locked(folder):
+        for draft in folder.glob(f".*{DRAFT_SUFFIX}") if folder else ():
+            with writing_to(draft):
+                draft.unlink()
+        yield folder
 
 
 @contextmanager
-def _writing_to(path: Path) -> Iterator[None]:
+def writing_to(path: Path) -> Iterator[None]:
+    """Turn the system's errors into a message that names the path and a remedy."""
     try:
         yield
     except OSError as error:

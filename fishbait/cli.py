@@ -17,7 +17,6 @@ from _plumbing.commands import (
     execute,
     progress_bars,
 )
-from _plumbing.writing import claimed
 
 Quick = Annotated[bool, Option("--quick", help="A coarse grid and few runs, to try it out.")]
 
@@ -39,8 +38,10 @@ def study(
     overwrite: Overwrite = False,
 ) -> None:
     """Search the paper's grid of rewards, and draw its Figure 2."""
+    from fishbait.experiment import claimed  # which imports numpy
+
     effort = replace(fishbait.Effort.quick() if quick else fishbait.Effort(), exhaustive=exhaustive)
-    with claimed(out, overwrite=overwrite):
+    with claimed(out, searches=searches, overwrite=overwrite):
         with progress_bars() as progress:
             result = fishbait.study(effort, searches=searches, seed=seed, workers=workers, progress=progress)
         print(result)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -10,8 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from _plumbing import result_folder
+from _plumbing.swapping import Checksums
 from _plumbing.workers import Progress, quiet, require_seed_and_workers
-from _plumbing.writing import PathLike, claimed, write_all
+from _plumbing.writing import PathLike
 from fishbait.contest import Contest, with_interval
 from fishbait.grid import Designer, Effort, Stages, distinct_rewards, evaluations
 from fishbait.learning import Learning
@@ -22,6 +25,8 @@ KEPT = 3000 / 39_963, 500 / 39_963
 FINE_OFFSETS = np.arange(-100, 101) / 1000
 SHORTLIST = 10
 """So many of each horizon's best rewards are tried at the other values of epsilon."""
+FILES = ["figure2.png", *(f"panel_{letter}.csv" for letter in "abcdef"), "winners.csv", "summary.json"]
+SEARCHES_FILE = "searches.csv"
 
 
 @dataclass(frozen=True)
@@ -68,9 +73,26 @@ class Study:
         tables |= {} if self.searches is None else {"searches": self.searches}
         texts = {f"{name}.csv": one.round(4).to_csv(index=False) for name, one in tables.items()}
         texts["summary.json"] = json.dumps(self.summary, indent=1, default=np.generic.item)
-        with claimed(Path(folder), overwrite=overwrite):
-            write_all(Path(folder), {"figure2.png": as_png(figure_2(self.panels)), **texts})
+        with claimed(Path(folder), searches=self.searches is not None, overwrite=overwrite) as target:
+            target.write_result({"figure2.png": as_png(figure_2(self.panels)), **texts})
         return Path(folder)
+
+
+def claimed(
+    folder: Path, *, searches: bool, overwrite: bool
+) -> AbstractContextManager[result_folder.ResultFolder]:
+    """Lock a folder for a study. Refuse if writing it would replace one of the user's files."""
+    names = [*FILES, SEARCHES_FILE] if searches else FILES
+    return result_folder.claimed(folder, names, _earlier_result, overwrite=overwrite)
+
+
+def _earlier_result(folder: Path) -> Checksums:
+    """Find a result by its manifest or, as version 0.1 wrote none, by its summary."""
+    if (recorded := result_folder.recorded_files(folder)) is not None:
+        return recorded
+    if {"crossover", "switches", "effort"} <= result_folder.read_summary(folder).keys():
+        return result_folder.unrecorded_files(folder, [*FILES, SEARCHES_FILE])
+    return {}
 
 
 def study(

@@ -1,6 +1,5 @@
 """The commands that search. Those that take long continue when they are repeated."""
 
-import json
 import sys
 from itertools import count
 from pathlib import Path
@@ -10,11 +9,10 @@ import typer
 
 import terminal_sim as ts
 from _plumbing.commands import Out, Overwrite, Seed, Threads, progress_bars
-from _plumbing.writing import claimed
+from _plumbing.result_folder import read_summary
 from terminal_sim.cli import options as opt
 from terminal_sim.cli.display import conclude
-
-LOG_FOLDER = "search"
+from terminal_sim.report.folder import LOG_FOLDER, can_continue, claimed
 
 
 def demo(
@@ -29,7 +27,7 @@ def demo(
     """Learn from synthetic counts and predict two closures."""
     names = (Path("out", f"demo-{number}" if number > 1 else "demo") for number in count(1))
     out = out or next(name for name in names if overwrite or not name.exists())
-    with claimed(out, overwrite=overwrite):
+    with claimed(out, "demo", overwrite=overwrite):
         with progress_bars() as progress:
             result = ts.demo(budget=budget, seed=seed, workers=workers, progress=progress)
         conclude(result, ts.save(result, out, overwrite=True))
@@ -54,7 +52,7 @@ def calibrate(
     overwrite: Overwrite = False,
 ) -> None:
     """Learn preferences and demand from counts. Repeat it to continue, or to extend with a larger budget."""
-    with claimed(out, overwrite=overwrite or (out / LOG_FOLDER / "search.json").exists()):
+    with claimed(out, "calibrate", overwrite=overwrite or can_continue(out, "calibrate")):
         reached = 0 if overwrite else _simulations_behind(out)
         if budget < reached:
             raise ts.InputError(
@@ -104,7 +102,7 @@ def paper(
     overwrite: Overwrite = False,
 ) -> None:
     """Reproduce the DPARMG paper's experiment. Repeat it to continue."""
-    with claimed(out, overwrite=overwrite or (out / LOG_FOLDER / "experiment.json").exists()):
+    with claimed(out, "paper", overwrite=overwrite or can_continue(out, "paper")):
         try:
             with progress_bars() as progress:
                 result = ts.reproduce_paper(
@@ -126,8 +124,8 @@ def paper(
 def _simulations_behind(out: Path) -> int:
     """Those of the fit that a folder holds, if any."""
     try:
-        return int(json.loads((out / "summary.json").read_bytes())["simulations"])
-    except (OSError, ValueError, KeyError, TypeError):
+        return int(read_summary(out)["simulations"])
+    except (ValueError, KeyError, TypeError):
         return 0
 
 

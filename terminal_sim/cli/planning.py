@@ -9,9 +9,9 @@ from typer import Option
 
 import terminal_sim as ts
 from _plumbing.commands import Out, Overwrite, Seed, Threads, progress_bars
-from _plumbing.writing import claimed
 from terminal_sim.cli import options as opt
 from terminal_sim.cli.display import conclude
+from terminal_sim.report.folder import OPTIONAL_FILES, claimed, scenario_files
 
 
 def init(
@@ -31,7 +31,7 @@ def check(
     overwrite: Overwrite = False,
 ) -> None:
     """Validate a study and its counts, say what was understood, and draw the plan."""
-    with claimed(out, overwrite=overwrite) if out else nullcontext():
+    with claimed(out, "check", overwrite=overwrite) if out else nullcontext():
         study = source.load()
         checked = ts.check(study, counts.read(study))
         print(checked)
@@ -54,7 +54,11 @@ def run(
     overwrite: Overwrite = False,
 ) -> None:
     """Simulate a study, and write its counts, waits, Level of Service and missed flights."""
-    with claimed(out, overwrite=overwrite):
+    from terminal_sim.results.intervals import ENOUGH_FOR_90  # which imports numpy
+
+    with claimed(out, "run", overwrite=overwrite) as folder:
+        if replications >= ENOUGH_FOR_90:
+            folder.require_room_for(OPTIONAL_FILES["run"])
         study = source.load()
         with progress_bars() as progress:
             result = ts.run(
@@ -85,7 +89,7 @@ def validate(
     overwrite: Overwrite = False,
 ) -> None:
     """Forecast a period, and score that against its counts and the four-week mean."""
-    with claimed(out, overwrite=overwrite):
+    with claimed(out, "validate", overwrite=overwrite):
         study = source.load()
         observed = counts.read(study)
         with progress_bars() as progress:
@@ -119,8 +123,11 @@ def whatif(
     overwrite: Overwrite = False,
 ) -> None:
     """Compare scenarios with the baseline, with intervals."""
-    with claimed(out, overwrite=overwrite):
+    with claimed(out, "whatif", overwrite=overwrite) as folder:
         study = source.load()
+        folder.require_room_for(scenario_files(study.scenario(name).name for name in scenario))
+        if vary_capacity:
+            folder.require_room_for(OPTIONAL_FILES["whatif"])
         with progress_bars() as progress:
             result = ts.whatif(
                 study,
@@ -169,7 +176,8 @@ def plan(
     overwrite: Overwrite = False,
 ) -> None:
     """Find the fewest lane-hours and desk-hours that meet a waiting target."""
-    with claimed(out, overwrite=overwrite):
+    with claimed(out, "plan", overwrite=overwrite) as folder:
+        folder.require_room_for(OPTIONAL_FILES["plan"])
         study, caps = source.load(), [one.rpartition("=") for one in max_staff or ()]
         with progress_bars() as progress:
             result = ts.plan(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from _plumbing.writing import Content, PathLike, claimed, write_all
+from _plumbing.writing import Content, PathLike
 from terminal_sim.behaviour import reward_file
 from terminal_sim.fitting.fit import fit_files
 from terminal_sim.fitting.outcome import Calibration
@@ -16,10 +16,12 @@ from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.findings import Result, findings
+from terminal_sim.report.folder import claimed, scenario_folders
 from terminal_sim.report.spreadsheets import csv_parts, workbook
-from terminal_sim.report.summary import summary
+from terminal_sim.report.summary import origin, summary
 from terminal_sim.study.check import Checked
 from terminal_sim.study.counts import MEASURES, long_table
+from terminal_sim.study.files import Fingerprint
 
 type Files = Iterator[tuple[str, Content]]
 type Tables = Mapping[str, pd.DataFrame]
@@ -28,24 +30,31 @@ type Tables = Mapping[str, pd.DataFrame]
 def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
     """Write a result's files into a folder, which must be new or empty unless `overwrite` is set.
 
-    Overwriting replaces files of the same name, and deletes nothing.
+    Overwriting removes the folder's earlier result and nothing else, and keeps those of its files that you
+    have edited in `edited-files/`. It refuses to replace a file of your own, or an input of this result.
     """
     if not isinstance(result, Result.__value__):
         raise TypeError(f"save takes a result, such as that of calibrate, not a {type(result).__name__}")
-    with claimed(Path(folder), overwrite=overwrite):
-        contents = dict(_files(result))
-        if sheets := _sheets(result):
-            said = [*findings(result), *(f"Note: {one}" for one in result.notices)]
-            contents["results.xlsx"] = workbook({"findings": pd.DataFrame({"findings": said}), **sheets})
-        if not isinstance(result, Run):
-            from terminal_sim.report.page import page  # matplotlib is slow to import, and a run needs none
-
-            contents["report.html"] = page(result)
-        write_all(Path(folder), contents)
+    command, inputs = origin(result)
+    with claimed(Path(folder), command, overwrite=overwrite) as target:
+        for path in (path for read in inputs if isinstance(read, Fingerprint) for path in read.paths):
+            target.require_not_replaced(path)
+        target.write_result(dict(_reports(result)) | dict(_files(result)))
     return Path(folder)
 
 
+def _reports(result: Result) -> Files:
+    if sheets := _sheets(result):
+        said = [*findings(result), *(f"Note: {notice}" for notice in result.notices)]
+        yield "results.xlsx", workbook({"findings": pd.DataFrame({"findings": said}), **sheets})
+    if not isinstance(result, Run):
+        from terminal_sim.report.page import page  # matplotlib is slow to import, and a run needs none
+
+        yield "report.html", page(result)
+
+
 def _files(result: Result) -> Files:
+    """The summary comes last, so that a folder has one only while it has all the other files."""
     yield from ((f"{name}.csv", csv_parts(table)) for name, table in _tables(result).items())
     match result:
         case Checked():
@@ -55,8 +64,9 @@ def _files(result: Result) -> Files:
         case Calibration():
             yield from fit_files(result.fit).items()
         case WhatIf():
+            folders = scenario_folders(result.runs)
             for name, run in result.runs.items():
-                yield from _inside(name, run)
+                yield from _inside(folders[name], run)
         case Plan():
             yield from _inside("run", result.run)
         case Run() | Validation() | Experiment():

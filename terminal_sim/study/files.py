@@ -2,11 +2,13 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from _plumbing.errors import InputError
+from _plumbing.result_folder import before_reading
 
 MAX_FILE_BYTES = 500_000_000
 
@@ -18,6 +20,8 @@ def split_sheet(path: Path) -> tuple[Path, str]:
 
 
 def read_bytes(path: Path, most: int = MAX_FILE_BYTES) -> bytes:
+    """Read an input. All inputs pass through here, which is how a command knows not to replace them."""
+    before_reading(path)
     try:
         if path.stat().st_size > most:
             raise InputError(
@@ -36,7 +40,17 @@ def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
     return str(match)
 
 
-def fingerprint(path: Path) -> str:
-    """The SHA-256 by which a summary records an input."""
-    file, sheet = split_sheet(path)
-    return hashlib.sha256(read_bytes(file) + sheet.encode()).hexdigest()
+class Fingerprint(str):
+    """The SHA-256 by which a summary records an input. It also knows the files that were read."""
+
+    paths: Sequence[Path] = ()
+
+
+def fingerprint(*paths: Path) -> Fingerprint:
+    """Return the fingerprint of a file or a sheet, or of several that make one input together."""
+    sheets = [split_sheet(path) for path in paths]
+    digests = [hashlib.sha256(read_bytes(file) + sheet.encode()).hexdigest() for file, sheet in sheets]
+    digest = digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+    found = Fingerprint(digest)
+    found.paths = [file.absolute() for file, _ in sheets]
+    return found

@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 from _plumbing.errors import InputError, choices
-from _plumbing.writing import PathLike, claimed, write_all
+from _plumbing.result_folder import EDITED, claimed
+from _plumbing.swapping import Checksums
+from _plumbing.writing import PathLike, sha256_of
 from terminal_sim.study import count_files, files
 from terminal_sim.study.clock import days_between, midnight_s
 from terminal_sim.study.dates import YEARS
@@ -111,14 +114,38 @@ def load_study(
 
 
 def init(folder: PathLike, *, example: str = "shuangliu", overwrite: bool = False) -> Path:
-    """Copy a bundled study into a folder, to edit it into your own."""
+    """Copy a bundled study into a folder, to edit it into your own.
+
+    With `overwrite` it replaces a study that is there, and keeps the files you edited in `edited-files/`.
+    """
     if example not in bundled_names():
         raise InputError(f"'{example}' is not a bundled study. {choices(example, bundled_names())}")
-    paths = {str(path.relative_to(BUNDLED / example)): path for path in (BUNDLED / example).rglob("*.*")}
-    paths["aircraft.csv"] = BUNDLED / "aircraft.csv"
-    with claimed(Path(folder), overwrite=overwrite):
-        write_all(Path(folder), {name: path.read_bytes() for name, path in paths.items()})
+    paths = _bundled_files(example)
+    with claimed(Path(folder), paths, partial(_earlier_copy, example=example), overwrite=overwrite) as target:
+        target.write_for_editing({name: files.read_bytes(path) for name, path in paths.items()})
     return Path(folder)
+
+
+def _bundled_files(example: str) -> dict[str, Path]:
+    """The terminal file comes last, because it is what makes a folder a study."""
+    folder = BUNDLED / example
+    paths = sorted(folder.rglob("*.*"), key=lambda path: (path.name == "terminal.yaml", path))
+    own = {path.relative_to(folder).as_posix(): path for path in paths}
+    return {"aircraft.csv": BUNDLED / "aircraft.csv"} | own
+
+
+def _earlier_copy(folder: Path, example: str) -> Checksums:
+    """Find the files of a study that an example replaces, and those that are unchanged from any example."""
+    if not (folder / "terminal.yaml").is_file():
+        return {}
+    unchanged = {
+        name: sha256_of(path)
+        for other in bundled_names()
+        for name, path in _bundled_files(other).items()
+        if (folder / name).is_file() and sha256_of(folder / name) == sha256_of(path)
+    }
+    replaced = {name: unchanged.pop(name, EDITED) for name in _bundled_files(example)}
+    return unchanged | replaced
 
 
 def bundled_names() -> list[str]:

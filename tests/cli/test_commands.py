@@ -120,9 +120,12 @@ def test_bad_input_gets_one_message_and_status_2(command, tmp_path, calibrated, 
 )
 def test_a_result_is_never_overwritten_unasked(command, tmp_path, line):
     (tmp_path / "o").mkdir()
-    (tmp_path / "o/summary.json").write_text("mine")
+    (tmp_path / "o/notes.txt").write_text("mine")
     status, _, error = command(line)
-    assert (status, error) == (2, "Error: o is not empty. Choose another folder, or pass --overwrite.\n")
+    assert status == 2
+    assert error.startswith(
+        "Error: o is not empty: it holds notes.txt. Choose another folder, or pass --over"
+    )
     assert [path.read_text() for path in (tmp_path / "o").iterdir()] == ["mine"]
 
 

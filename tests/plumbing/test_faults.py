@@ -15,7 +15,7 @@ RUN, CALIBRATE = "run study --out o", "calibrate study --observed counts.csv --m
 CONTINUE = "calibrate study --openings openings.csv --observed counts.csv --days 1 --out unfinished"
 HOLD = """
 import sys, pathlib, _plumbing.writing
-with _plumbing.writing.claimed(pathlib.Path(sys.argv[1]), overwrite=True):
+with _plumbing.writing.locked(pathlib.Path(sys.argv[1])):
     print(flush=True)
     input()
 """
@@ -55,7 +55,7 @@ def test_a_file_that_cannot_be_replaced_leaves_the_others_as_they_were(command, 
     (tmp_path / "o/results.xlsx").unlink()
     (tmp_path / "o/results.xlsx").mkdir()
     before = contents(tmp_path / "o")
-    assert "results.xlsx cannot be written" in command(f"{RUN} --seed 1 --overwrite")[2]
+    assert "would replace o/results.xlsx" in command(f"{RUN} --seed 1 --overwrite")[2]
     assert contents(tmp_path / "o") == before
 
 
@@ -107,6 +107,5 @@ def test_a_second_command_is_kept_out_until_the_first_has_died(command, tmp_path
             status, _, error = command(line)
             assert (status, error.startswith("Error: Another command is writing to o.")) == (2, True)
         first.kill()
-    (tmp_path / "o/.wait.csv.123.part").write_text("left by the kill")
     assert command(RUN)[0] == 0
-    assert not list((tmp_path / "o").glob(".*"))
+    assert [path.name for path in (tmp_path / "o").glob(".*")] == [".terminal-sim.json"]
