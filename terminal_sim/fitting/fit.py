@@ -12,6 +12,7 @@ import safetensors.numpy
 from pydantic import ValidationError
 
 from _plumbing.errors import InputError
+from _plumbing.result_folder import before_reading
 from _plumbing.writing import PathLike
 from terminal_sim.behaviour.rewards import Action, RewardTable
 from terminal_sim.study import files
@@ -81,6 +82,7 @@ def fit_files(fit: Fit) -> dict[str, bytes]:
 def load_fit(folder: PathLike) -> Fit:
     """Open the fit that a calibration stored in a folder."""
     path = Path(folder) / INDEX_FILE
+    before_reading(path)
     if not path.is_file():
         raise InputError(f"{folder} holds no {INDEX_FILE}. Name the folder that `calibrate --out` wrote.")
     damaged = InputError(f"The fit in {folder} is damaged. Copy its files again, or calibrate again.")

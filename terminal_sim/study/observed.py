@@ -1,6 +1,5 @@
 """From counts files to the counts of a study's period."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -118,7 +117,7 @@ def _counts(group: list[Records], study: Study, missing: Missing) -> Counts:
         values=matrix[counted],
         closed=np.zeros((counted.sum(), grid.size), dtype=bool),
         missing=missing,
-        sha256=_fingerprint([one.table.path for one in group]),
+        sha256=fingerprint(*(records.table.path for records in group)),
         notices=tuple(notices),
         headers={one.table.path.name: one.table.headers for one in group},
     )
@@ -130,11 +129,6 @@ def _counts(group: list[Records], study: Study, missing: Missing) -> Counts:
         counts = replace(counts, before=_cleaned(before, study, np.ones(grid.size, bool)))
     counts = _cleaned(counts, study, scheduled)
     return replace(counts, notices=(*counts.notices, *sensors.doubts(counts, study)))
-
-
-def _fingerprint(paths: list[Path]) -> str:
-    digests = [fingerprint(path) for path in paths]
-    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
 
 
 def _matrix(frame: pd.DataFrame, step_s: float, study: Study, name: str) -> tuple[Grid, np.ndarray]:
