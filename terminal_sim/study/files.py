@@ -46,8 +46,8 @@ class Fingerprint(str):
     paths: Sequence[Path] = ()
 
 
-def fingerprint(*paths: Path) -> Fingerprint:
-    """Return the fingerprint of a file or a sheet, or of several that make one input together."""
+def fingerprint(*paths: Path) -> str:
+    """Return the `Fingerprint` of a file or a sheet, or of several that make one input together."""
     sheets = [split_sheet(path) for path in paths]
     digests = [hashlib.sha256(read_bytes(file) + sheet.encode()).hexdigest() for file, sheet in sheets]
     digest = digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
