@@ -46,8 +46,8 @@ def Form(desk: Desk) -> None:
     with solara.Div(classes=["form"]):
         Choice("Study", {name: Path(name).resolve().name for name in studies}, str(draft.study), choose)
         Upload("Or your own terminal.yaml", ".yaml,.yml", partial(desk.upload, "terminal"))
-        if Path(draft.study).is_relative_to(desk.folder.path) and not draft.study_options.get("flights"):
-            solara.Warning("The flights are still the earlier study's. Add your own.", dense=True, icon=False)
+        if _has_earlier_flights(desk, draft):
+            solara.Warning("The flights are still the earlier study's.", dense=True, icon=False)
         Table(desk, "Flights", "flights")
         Upload("Counts", TABLES, partial(desk.upload, "counts"), multiple=True)
         for path in draft.observed:
@@ -128,6 +128,12 @@ def Options(desk: Desk, draft: Inputs) -> None:
         "; ".join(study.get("skip") or ()),
         lambda text: desk.read(desk.draft.value.with_study_options(skip=_listed(text))),
     )
+
+
+def _has_earlier_flights(desk: Desk, draft: Inputs) -> bool:
+    study = Path(draft.study)
+    is_uploaded = study.is_relative_to(desk.folder.path)
+    return is_uploaded and any(study.glob("flights.*")) and not draft.study_options.get("flights")
 
 
 def _listed(text: str) -> list[str]:

@@ -11,11 +11,13 @@ import solara
 
 import terminal_sim as ts
 from _plumbing.writing import PathLike
-from terminal_sim.app.folder import Folder
+from terminal_sim.app.folder import Folder, copy_tables
 from terminal_sim.app.inputs import Inputs, Loaded
 from terminal_sim.app.job import Job
 from terminal_sim.app.player import Player
-from terminal_sim.study.loading import folder_of
+from terminal_sim.study.documents import read_document
+from terminal_sim.study.loading import BUNDLED, folder_of
+from terminal_sim.study.terminal import Terminal
 
 _calibrating = threading.Lock()
 """A calibration takes every core, and sets the whole process's number of threads."""
@@ -106,10 +108,7 @@ class Desk:
         draft, folder = self.draft.value, self.folder
         try:
             if role == "terminal":
-                earlier = folder_of(draft.study)
-                scenarios = {path.stem: path for path in sorted(earlier.glob("scenarios/*.y*ml"))}
-                self.scenario_files.value = scenarios | self.scenario_files.value
-                self.read(replace(draft, study=folder.keep_terminal(content, earlier)))
+                self._upload_terminal(name, content)
             elif role == "counts":
                 others = [one for one in draft.observed if Path(one).name != name]
                 self.read(replace(draft, observed=(*others, folder.keep(name, content))))
@@ -183,6 +182,21 @@ class Desk:
         if not self.comparing.step.value:
             self.comparing.start("Comparing", work)
 
+    def _upload_terminal(self, name: str, content: bytes) -> None:
+        """Give it the earlier study's tables and scenarios, unless they are samples for another terminal."""
+        draft, earlier = self.draft.value, folder_of(self.draft.value.study)
+        terminal = read_document(self.folder.keep(name, content), Terminal)
+        is_same_terminal = terminal.name == read_document(earlier / "terminal.yaml", Terminal).name
+        draft = replace(draft, study=self.folder.keep_terminal(content))
+        if is_same_terminal or not _has_sample_flights(earlier):
+            copy_tables(earlier, Path(draft.study))
+            scenarios = {path.stem: path for path in sorted(earlier.glob("scenarios/*.y*ml"))}
+            self.scenario_files.value = scenarios | self.scenario_files.value
+        if not draft.study_options.get("flights") and not any(Path(draft.study).glob("flights.*")):
+            self.draft.value = draft
+            raise ts.InputError(f"{terminal.name} has no flights yet. Add its schedule under Flights.")
+        self.read(draft)
+
     def _replace_player(self, job: Job, make: Callable[[Player], Player]) -> None:
         """The old one's changes are kept, as a scenario."""
         self.player.value.pause()
@@ -198,3 +212,8 @@ class Desk:
             self.player.value = new
 
         job.start("Reading", work)
+
+
+def _has_sample_flights(study: Path) -> bool:
+    samples = {path.read_bytes() for path in BUNDLED.glob("*/flights.csv")}
+    return any(path.read_bytes() in samples for path in study.glob("flights.csv"))

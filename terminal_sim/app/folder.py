@@ -35,12 +35,9 @@ class Folder:
         write(path := self.new(PureWindowsPath(name).name), content)
         return path
 
-    def keep_terminal(self, content: bytes, earlier: Path) -> Path:
-        """As a study's folder, with the tables of an earlier one."""
+    def keep_terminal(self, content: bytes) -> Path:
+        """As a study's folder."""
         write((study := self.new("my-terminal")) / "terminal.yaml", content)
-        for stem in ("flights", "show-up", "aircraft"):
-            for table in earlier.glob(f"{stem}.*"):
-                write(study / table.name, files.read_bytes(table))
         return study
 
     def keep_fit(self, name: str, content: bytes) -> Path:
@@ -65,6 +62,12 @@ class Folder:
     def hidden_in(self, message: str) -> str:
         """With its files called as the user knows them."""
         return re.sub(re.escape(str(self.path)) + r"[/\\]\d+[/\\]", "", message)
+
+
+def copy_tables(source: Path, study: Path) -> None:
+    for stem in ("flights", "show-up", "aircraft"):
+        for table in source.glob(f"{stem}.*"):
+            write(study / table.name, files.read_bytes(table))
 
 
 def zipped(folder: Path) -> bytes:

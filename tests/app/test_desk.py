@@ -2,10 +2,11 @@
 
 import pytest
 import yaml
-from builders import small, write_study
+from builders import FLIGHTS, small, write_study
 
 from terminal_sim.app.desk import Desk, Start
 from terminal_sim.app.inputs import Inputs
+from terminal_sim.study.loading import BUNDLED
 
 
 @pytest.fixture
@@ -49,3 +50,17 @@ def test_new_flights_that_the_scenario_does_not_fit_are_taken_without_it(desk):
     desk.upload("flights", "other.csv", b"flight,std,seats\nZZ 9,2026-03-14 08:00,50\n")
     assert list(settled(desk).model.departures()) == ["ZZ 9"]
     assert "back to the baseline" in desk.messages.value[0]
+
+
+def test_sample_flights_go_to_an_edited_sample_and_never_to_another_terminal(desk):
+    desk.read(Inputs("regional"))
+    sample = settled(desk).model.study
+    desk.upload("terminal", "edited.yaml", (BUNDLED / "regional/terminal.yaml").read_bytes() + b"# edited\n")
+    assert settled(desk).model.study.inputs["flights"] == sample.inputs["flights"]
+
+    desk.upload("terminal", "mine.yaml", yaml.safe_dump(small()).encode())
+    assert desk.reading.error.value == "Small has no flights yet. Add its schedule under Flights."
+    assert desk.player.value.model.study.terminal.name == sample.terminal.name
+    desk.upload("flights", "mine.csv", FLIGHTS.encode())
+    model = settled(desk).model
+    assert (model.study.terminal.name, list(model.departures())) == ("Small", ["XA 1", "XA 2"])
