@@ -1,5 +1,6 @@
 """The templates, which escape whatever users have named."""
 
+import math
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,6 +13,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_templates.tests["nan"] = math.isnan
 
 
 def render(template: str, macro: str, **values: Any) -> str:

@@ -11,7 +11,7 @@ from terminal_sim.study.parts import STOP_KINDS
 
 def totals(model: TerminalModel) -> str:
     stages = [stage.id for stage in model.study.terminal.stages[:-1]]
-    return render("panels.html", "totals", totals=model.totals(), stages=stages)
+    return render("panels.html", "totals", totals=model.totals(), stages=stages, is_over=not model.running)
 
 
 def queues(model: TerminalModel) -> str:
