@@ -82,8 +82,3 @@ def test_a_search_goes_on_after_harmless_edits_and_keeps_its_days(tmp_path, monk
     monkeypatch.setattr("terminal_sim.fitting.calibrate.typical_dates", lambda *_: [np.datetime64(other)])
     again = ts.calibrate(ts.load_study(tmp_path, date_order="day-first"), counts, **settings)
     assert (again.settings, again.fit.sha256) == (first.settings, first.fit.sha256)
-
-
-def test_an_examples_scenario_that_no_longer_fits_may_be_deleted(tmp_path):
-    with pytest.raises(ts.InputError, match=r"stale\.yaml.*Lounge.*delete the file"):
-        study_of(tmp_path, stale=[{"close": "Lounge"}])

@@ -129,6 +129,8 @@ def _counts(counts: Counts, terminal: Terminal) -> Iterator[str]:
 
 
 def _of_scenarios(study: Study) -> Iterator[str]:
+    for name, fault in study.faulty_scenarios.items():
+        yield f"The scenario '{name}' cannot be used until its file is mended. {fault}"
     for scenario in study.scenarios.values():
         try:
             yield from under(study, scenario).notices

@@ -85,11 +85,12 @@ def load_study(
     tables.append(table)
     if "aircraft" in table.columns:
         paths["aircraft"] = aircraft
-    scenarios = [_own_scenario(path, terminal) for path in sorted(folder.glob("scenarios/*.y*ml"))]
+    scenarios, faults = _own_scenarios(folder, terminal)
     whole = Study(
         layout=layout,
         flights=tuple(schedule),
-        scenarios={scenario.name: scenario for scenario in (Scenario(), *scenarios)},
+        scenarios={"baseline": Scenario()} | scenarios,
+        faulty_scenarios=faults,
         openings=(),
         start_s=-float("inf"),
         end_s=float("inf"),
@@ -171,11 +172,24 @@ def _own(folder: Path, stem: str) -> Path | None:
     return found[0] if found else None
 
 
-def _own_scenario(path: Path, terminal: Terminal) -> Scenario:
-    try:
-        return read_scenario(path, terminal)
-    except InputError as error:  # often one that `init` wrote, for a terminal that has since been replaced
-        raise InputError(f"{error} If you do not need this scenario, delete the file.") from None
+def _own_scenarios(folder: Path, terminal: Terminal) -> tuple[dict[str, Scenario], dict[str, str]]:
+    """Return a study's scenarios, and the faults of those that cannot be read, both by name.
+
+    A faulty one is often an example's, for a terminal that has since been replaced.
+    """
+    scenarios: dict[str, Scenario] = {}
+    faults: dict[str, str] = {}
+    paths: dict[str, Path] = {}
+    for path in sorted(folder.glob("scenarios/*.y*ml")):
+        name = path.stem
+        try:
+            if paths.setdefault(name, path) != path:
+                raise InputError(f"{path.parent} has both {paths[name].name} and {path.name}. Rename one.")
+            scenarios[name] = read_scenario(path, terminal)
+        except InputError as error:
+            scenarios.pop(name, None)
+            faults["baseline" if name.casefold() == "baseline" else name] = str(error)
+    return scenarios, faults
 
 
 def _reading(

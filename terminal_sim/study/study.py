@@ -36,6 +36,8 @@ class Study:
     flights: tuple[Flight, ...]
     """All that can have passengers in the terminal during the period, also if they leave outside it."""
     scenarios: dict[str, Scenario]
+    faulty_scenarios: dict[str, str]
+    """By name, what is wrong with each scenario file that could not be read. Only using one is an error."""
     openings: tuple[Opening, ...]
     start_s: float
     end_s: float
@@ -150,16 +152,19 @@ class Study:
     def scenario(self, name: PathLike | Sequence[PathLike] | None) -> Scenario:
         """A scenario of the study by its name, or any file by its path. A list, or a+b, combines several."""
         if not name:
-            return self.scenarios["baseline"]
+            return self.scenario("baseline")
         if isinstance(name, Sequence) and not isinstance(name, str):
             return combined([self.scenario(one) for one in name])
+        if str(name) in self.faulty_scenarios:
+            raise InputError(self.faulty_scenarios[str(name)])
         if str(name) in self.scenarios:
             return self.scenarios[str(name)]
         if os.path.isfile(name):  # noqa: PTH113 - unlike Path's, it says no to a name that is too long
             return read_scenario(Path(name), self.terminal)
         if len(parts := [part.strip() for part in str(name).split("+")]) > 1 and all(parts):
             return self.scenario(parts)
-        raise InputError(f"'{name}' is neither a scenario nor a file. {choices(str(name), self.scenarios)}")
+        known = [*self.scenarios, *self.faulty_scenarios]
+        raise InputError(f"'{name}' is neither a scenario nor a file. {choices(str(name), known)}")
 
 
 def require_study(given: object) -> None:

@@ -97,7 +97,7 @@ def test_one_gate_out_of_reach_is_refused_although_another_can_be_reached(tmp_pa
 
 def scenario(folder, text):
     (write_study(folder) / "scenarios" / "s.yaml").write_text(text)
-    return ts.load_study(folder).scenarios["s"]
+    return ts.load_study(folder).scenario("s")
 
 
 def test_a_time_without_quotes_is_a_time_and_not_a_number_in_base_60(tmp_path):
