@@ -1,5 +1,6 @@
 """The errors that are the user's to mend."""
 
+import shlex
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
@@ -21,6 +22,14 @@ def choices(name: str, known: Iterable[str]) -> str:
     if close := get_close_matches(name.casefold(), by_spelling, n=1, cutoff=0.8):
         return f"Did you mean '{by_spelling[close[0]]}'?"
     return f"Use one of: {some(by_spelling.values(), 25)}."
+
+
+def option(flag: str, value: str, key: str = "") -> str:
+    """Return an option as a remedy shows it: pasted into a shell, its value arrives as it is.
+
+    With a `key`, the value follows that and an equals sign.
+    """
+    return f"{flag} {key}={shlex.quote(value)}" if key else f"{flag} {shlex.quote(value)}"
 
 
 def some(names: Iterable[str], most: int = 5) -> str:

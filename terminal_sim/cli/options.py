@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 import terminal_sim as ts
+from _plumbing.errors import option
 
 if TYPE_CHECKING:
     from terminal_sim.study.counts import Counts
@@ -69,7 +70,9 @@ class StudyOptions:
         for pair in self.column or ():
             name, _, header = pair.partition("=")
             if not name.strip() or not header.strip():
-                raise ts.InputError(f"--column '{pair}' needs our name and your header, like std=Abflug.")
+                raise ts.InputError(
+                    f"{option('--column', pair)} needs our name and your header, like std=Abflug."
+                )
             columns.setdefault(name.strip(), []).append(header.strip())
         names = ("flights", "openings", "show_up", "first_day", "last_day", "date_order")
         return {name: getattr(self, name) for name in names} | {"columns": columns, "skip": self.skip or ()}

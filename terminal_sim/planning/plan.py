@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from _plumbing.errors import InputError, choices, require_range, require_whole
+from _plumbing.errors import InputError, choices, option, require_range, require_whole
 from _plumbing.workers import Progress, Workers, quiet, require_seed_and_workers
 from _plumbing.writing import PathLike
 from terminal_sim.fitting.fit import Fit
@@ -183,14 +183,14 @@ def plan(
     )
 
 
-def _kind(study: Study, name: str, option: str) -> str:
+def _kind(study: Study, name: str, flag: str) -> str:
     terminal = study.terminal
     known = {
         spelling(one): stage.process for stage in terminal.stages[:-1] for one in (stage.id, stage.process)
     }
     if spelling(name) not in known:
         raise InputError(
-            f"{option}: '{name}' is no kind of desk or lane. {choices(name, terminal.queue_kinds)}"
+            f"{flag}: '{name}' is no kind of desk or lane. {choices(name, terminal.queue_kinds)}"
         )
     return known[spelling(name)]
 
@@ -207,7 +207,7 @@ def _caps(
         require_range("--max-staff", most, 0, 1_000_000)
         if kind not in ("all", *planned):
             raise InputError(
-                f"--max-staff names {kind}, which is not planned. Add --kind {kind}, or drop it."
+                f"--max-staff names {kind}, which is not planned. Add {option('--kind', kind)}, or drop it."
             )
     return caps
 

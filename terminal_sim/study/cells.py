@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from terminal_sim.study.tables import Table, is_blank
+from terminal_sim.study.tables import Table, is_blank, skip_option
 
 _TWO_WAY_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -69,8 +69,8 @@ def yes_or_no(table: Table, column: str, yes: Sequence[str] = (), no: Sequence[s
         if word in ("0", "false", "no", "n", *no) or is_blank(word):
             return False
         raise ValueError(
-            f"{column} '{cell}' is neither yes nor no. Write 1 or 0, or pass --skip "
-            f'"{table.headers[column]}" if the column means something else.'
+            f"{column} '{cell}' is neither yes nor no. Write 1 or 0, or pass "
+            f"{skip_option(table.headers[column])} if the column means something else."
         )
 
     return table.parse(table.cells(column), read)

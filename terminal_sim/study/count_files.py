@@ -28,7 +28,7 @@ from terminal_sim.study.dates import DATE_PARTS, with_date
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.foreign_times import refuse_foreign_times
 from terminal_sim.study.study import Study
-from terminal_sim.study.tables import Table, read_table, squeeze
+from terminal_sim.study.tables import Table, column_option, read_table, skip_option, squeeze
 from terminal_sim.study.terminal import Terminal
 from terminal_sim.study.times import (
     dates_of,
@@ -108,7 +108,8 @@ def as_one_sensor(table: Table, area: str | None, terminal: Terminal) -> Table:
         table = replace(table.with_columns(count=cells), headers=table.headers | {"count": header}, others=[])
     asks = [] if area else ["--area with its area"]
     if not table.columns.keys() & VALUE_COLUMNS.keys():
-        asks.append(f'--column count="{table.others[0][0] if table.others else "HEADER"}" or the like')
+        header = next((header for header, _ in table.others if header), "HEADER")
+        asks.append(f"{column_option('count', header)} or the like")
     if asks:
         raise table.header_error(
             "no column is called 'area' or is named after one" if not area else "no column is called 'count'",
@@ -179,7 +180,7 @@ def _sensor(cell: str, known: dict[str, Sensor], terminal: Terminal) -> Sensor:
     if spelling(cell) not in known:
         raise ValueError(
             f"unknown area '{cell}'. {choices(cell, terminal.area_index)} Or list it under an area's "
-            f"'sensors' in terminal.yaml, or pass --skip \"{cell}\"."
+            f"'sensors' in terminal.yaml, or pass {skip_option(cell)}."
         )
     return known[spelling(cell)]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from _plumbing.errors import InputError
-from terminal_sim.study.tables import Table
+from terminal_sim.study.tables import Table, column_option
 from terminal_sim.study.times import DAY, Written, length_between, read_times
 
 TWO_HOURS = timedelta(hours=2)
@@ -27,7 +27,7 @@ def stated_length(table: Table, starts: list[Written], times: list[datetime]) ->
             raise table.error(
                 record,
                 "an interval cannot start at 24:00. If the times are the intervals' ends, pass "
-                f'--column end="{table.headers.get("time", "HEADER")}".',
+                f"{column_option('end', table.headers.get('time', 'HEADER'))}.",
             )
         if length != usual and (time - TWO_HOURS).utcoffset() == (time + TWO_HOURS).utcoffset():
             raise table.error(

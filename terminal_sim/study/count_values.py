@@ -9,7 +9,7 @@ import numpy as np
 from _plumbing.errors import InputError
 from terminal_sim.study.cells import numbers
 from terminal_sim.study.counts import Measure
-from terminal_sim.study.tables import Table
+from terminal_sim.study.tables import Table, column_option, skip_option
 
 MAX_COUNT = 10_000_000
 
@@ -55,7 +55,7 @@ def read_values(table: Table, measure: Measure) -> tuple[Table, np.ndarray]:
     [column] = table.columns.keys() & VALUE_COLUMNS.keys()
     values = np.array(numbers(table, column, 0, MAX_COUNT))
     if np.isnan(values).all():
-        skip = f', or pass --skip "{table.headers[column]}"' if column in table.headers else ""
+        skip = f", or pass {skip_option(table.headers[column])}" if column in table.headers else ""
         raise InputError(
             f"{table.path}: every {'wait' if measure == 'wait' else 'count'} is empty. Fill some in{skip}."
         )
@@ -110,7 +110,7 @@ def _chosen(table: Table, asked: Measure | None) -> dict[Measure, str]:
 def _why_not(table: Table, column: str, chosen: dict[Measure, str]) -> str:
     measure = VALUE_COLUMNS[column]
     if measure is None:
-        option = f'--column throughput="{table.headers[column]}"'
+        option = column_option("throughput", table.headers[column])
         return f"it does not say what was counted. To use it, pass {option} or the like."
     if measure in chosen:
         return f"'{table.headers[chosen[measure]]}' holds the {measure} too."

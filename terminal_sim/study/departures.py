@@ -5,7 +5,7 @@ from bisect import bisect
 
 from _plumbing.errors import InputError, some
 from terminal_sim.study.cells import yes_or_no
-from terminal_sim.study.tables import Table, is_blank, squeeze
+from terminal_sim.study.tables import Table, column_option, is_blank, skip_option, squeeze
 from terminal_sim.study.terminal import Terminal
 
 _ARRIVAL = r"arr|arriv(als?|ing)|inbound"
@@ -123,8 +123,8 @@ def _refuse_turnarounds(table: Table, terminal: Terminal) -> None:
         )
         raise table.header_error(
             f"'{header}' holds {some(origins.values())}",
-            f'If every row leaves from here, pass --skip "{header}". To keep only those from {ours}, '
-            f'pass --column origin="{header}".',
+            f"If every row leaves from here, pass {skip_option(header)}. To keep only those from {ours}, "
+            f"pass {column_option('origin', header)}.",
         )
 
 
@@ -134,7 +134,7 @@ def _from_this_airport(table: Table, terminal: Terminal) -> Table:
     if len(origins) > 1 and ours not in origins:
         raise InputError(
             f"{table.path}: the flights leave from {some(origins.values())}. Name yours as 'airport' in "
-            f'terminal.yaml, or pass --skip "{table.headers["origin"]}" to keep them all.'
+            f"terminal.yaml, or pass {skip_option(table.headers['origin'])} to keep them all."
         )
     if len(origins) > 1:
         others = (not is_blank(cell) and squeeze(cell) != ours for cell in table.cells("origin"))

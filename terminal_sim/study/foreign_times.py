@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from _plumbing.errors import InputError
-from terminal_sim.study.tables import Table, squeeze
+from terminal_sim.study.tables import Table, skip_option, squeeze
 from terminal_sim.study.times import Written
 from terminal_sim.study.utc import TIME_COLUMNS, utc_in
 
@@ -40,7 +40,7 @@ def refuse_foreign_times(table: Table, times: Sequence[Written], zone: ZoneInfo)
             foreign = {one for one in named if utc_in(one) or _names_another(one, zone, abbreviated=True)}
             for record, cell in enumerate(cells):
                 if cell in foreign and times[record].offset is None:
-                    remedy = _remedy(zone, f'pass --skip "{header}"')
+                    remedy = _remedy(zone, f"pass {skip_option(header)}")
                     raise table.error(record, f"'{header}' says {cell}, {remedy}")
 
 

@@ -1,6 +1,7 @@
 """Finding a table's header: its sheet, its row, and the place of each known column in it."""
 
 import re
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -31,9 +32,10 @@ def choose_sheet(path: Path, score: Callable[[list[str]], int]) -> tuple[Sheet, 
     scores = [max(map(score, sheet.lines[:HEADER_WITHIN_ROWS]), default=0) for sheet in sheets]
     best = [sheet for sheet, own in zip(sheets, scores, strict=True) if own == max(scores)]
     if len(best) > 1 and max(scores):
+        example = shlex.quote(f"{split_sheet(path)[0]}#{best[0].name}")
         raise InputError(
             f"{path}: the sheets {some(sheet.name for sheet in best)} would all do. "
-            f'Name one, as in "{split_sheet(path)[0]}#{best[0].name}".'
+            f"Name one, as in {example}."
         )
     others = [sheet.name for sheet in sheets if sheet is not best[0]]
     return best[0], (f"{path.name}: read the sheet {best[0].name}, and not {some(others)}.",) * bool(others)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from _plumbing.errors import InputError, choices, some
+from _plumbing.errors import InputError, choices, option, some
 from _plumbing.writing import PathLike
 from terminal_sim.study import sensors
 from terminal_sim.study.clock import Grid, span_in_words
@@ -77,7 +77,9 @@ def read_observed(
         t if "area" in t.columns else as_one_sensor(t, next(areas, None), study.terminal) for t in tables
     ]
     if spare := next(areas, None):
-        raise InputError(f"--area {spare} is for a file that names no area, and none is left. Drop it.")
+        raise InputError(
+            f"{option('--area', spare)} is for a file that names no area, and none is left. Drop it."
+        )
 
     groups: dict[tuple[Measure, float], list[Records]] = {}
     for table, own in by_measure(tables, asked):

@@ -9,7 +9,7 @@ from itertools import pairwise
 from _plumbing.errors import InputError
 from terminal_sim.study.dates import is_serial, read_dates
 from terminal_sim.study.foreign_times import refuse_foreign_times
-from terminal_sim.study.tables import Table
+from terminal_sim.study.tables import Table, column_option, skip_option
 from terminal_sim.study.terminal import Terminal
 from terminal_sim.study.times import (
     DAY,
@@ -76,10 +76,10 @@ def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table
 
 
 def _dated_twice(table: Table, validity: Sequence[str]) -> InputError:
-    skips = " ".join(f'--skip "{table.headers[column]}"' for column in validity)
+    skips = " ".join(skip_option(table.headers[column]) for column in validity)
     remedy = f"If each row is one departure, pass {skips}."
     if header := table.headers.get("date"):
-        option = f'--column valid_from="{header}"' if validity == ["valid_to"] else f'--skip "{header}"'
+        option = column_option("valid_from", header) if validity == ["valid_to"] else skip_option(header)
         remedy += f" If it is a season's, pass {option}."
     return table.header_error("the flights have both a date and a period of validity", remedy)
 

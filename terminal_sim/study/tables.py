@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from _plumbing.errors import InputError, some
+from _plumbing.errors import InputError, option, some
 from terminal_sim.study.headers import ColumnNames, choose_sheet, header_index, positions_in
 from terminal_sim.study.headers import squeeze as squeeze
 from terminal_sim.study.rows import is_total_or_note, rows_below
@@ -72,18 +72,19 @@ class Table:
         """One of the columns must be there."""
         if not self.columns.keys() & set(columns):
             raise self.header_error(
-                f"no column is called '{columns[0]}'", f'Add one, or pass --column {columns[0]}="ITS HEADER".'
+                f"no column is called '{columns[0]}'",
+                f"Add one, or pass {column_option(columns[0], 'ITS HEADER')}.",
             )
 
     def refuse_ignored(self, is_telling: Callable[[str], object], *columns: str) -> None:
         """No column of an unknown name may hold a cell such as those of `columns`."""
         for header, cells in self.others:
             if cell := next(filter(is_telling, dict.fromkeys(cells)), None):
-                options = " or ".join(f'--column {column}="{header}"' for column in columns)
+                options = " or ".join(column_option(column, header) for column in columns)
                 raise self.error(
                     cells.index(cell),
                     f"'{cell}' stands under '{header}', which is not read. Pass {options} to read it, "
-                    f'or --skip "{header}" to ignore it.'
+                    f"or {skip_option(header)} to ignore it."
                     if header
                     else f"'{cell}' stands in a column without a header. Call it {' or '.join(columns)}.",
                 )
@@ -172,6 +173,16 @@ class Table:
                 cell_as: [cells[record] for record in range(len(self)) for _, cells in wanted],
             }
         )
+
+
+def skip_option(name: str) -> str:
+    """Return the option that leaves out a column or a sensor, on one line and ready for a shell."""
+    return option("--skip", " ".join(name.split()))
+
+
+def column_option(column: str, header: str) -> str:
+    """Return the option that reads a header as a column, on one line and ready for a shell."""
+    return option("--column", " ".join(header.split()), key=column)
 
 
 def is_blank(cell: str) -> bool:

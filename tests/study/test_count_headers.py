@@ -54,7 +54,7 @@ def test_the_measure_tells_what_passengers_are_and_a_mapping_reads_the_waits_too
 @pytest.mark.parametrize(
     ("header", "measure", "note"),
     [
-        ("Passengers", None, 'pass --column throughput="Passengers"'),
+        ("Passengers", None, "pass --column throughput=Passengers"),
         ("Throughput", "wait", "only wait was asked for"),
     ],
 )
@@ -67,7 +67,7 @@ def test_a_column_of_values_that_is_not_read_is_noted(read, header, measure, not
 
 
 def test_an_empty_column_of_waits_is_named(read):
-    with pytest.raises(ts.InputError, match=r'every wait is empty\. .* --skip "Wait"'):
+    with pytest.raises(ts.InputError, match=r"every wait is empty\. .* --skip Wait"):
         read("time,area,Throughput,Wait\n2026-03-14 06:00,North,50,", interval_min=60)
 
 

@@ -70,7 +70,7 @@ def test_counts_read_the_same_however_they_were_saved_and_a_gap_is_not_a_zero(tm
         ("time,area,occupancy\n2026-03-14 06:00,Q1,5\n", {}, "only one time"),
         ("Date,Hour,Q15,Q16\n2026-03-14,06:00,410,380\n", {}, "does not say what was counted"),
         ("Date,Hour,X15,X16\n2026-03-14,06:00,410,380\n", {}, "no column is called 'area'"),
-        (CLEAN.replace("08:00", "24:00"), {}, 'row 5: .* pass --column end="time"'),
+        (CLEAN.replace("08:00", "24:00"), {}, "row 5: .* pass --column end=time"),
     ],
 )
 def test_bad_counts_are_refused(tmp_path, shuangliu, text, options, message):

@@ -47,14 +47,14 @@ def test_a_season_flies_on_its_own_days(tmp_path, headers, first, second):
     [
         ("\nMonday 2 March 2026,,\nA,06:00,9", "row 2: 'Monday 2 March 2026' seems to give the day"),
         ("\nA,06:00,9\nTuesday\nB,06:00,9", "row 3: 'Tuesday' seems to give the day"),
-        (",Tage\nA,06:00,9,1.34.67", "row 2: '1.34.67' stands under 'Tage'.* --column weekdays=\"Tage\""),
+        (",Tage\nA,06:00,9,1.34.67", "row 2: '1.34.67' stands under 'Tage'.* --column weekdays=Tage"),
         (",Datum\nA,06:00,9,02.03.2026", "row 2: '02.03.2026' stands under 'Datum'.* --column date="),
         (",\nA,06:00,9,02.03.2026", "row 2: .* without a header. Call it date"),
         (",From,To\nA,06:00,9,46083,46089", "row 2: '46083' is a spreadsheet's day number"),
         (",Freq\nA,06:00,9,3\nB,07:00,9,7", "'Freq' may hold weekdays, or flights a week"),
         (",Mon,Tue\nA,06:00,9,,", "row 2: no weekday is marked"),
         (",Mon,Tue\nA,06:00,9,x,?", r"row 2: '\?' under Tuesday is no mark"),
-        (",Date,Valid to\nA,06:00,9,2026-03-02,2026-03-08", '--skip "Valid to".* --column valid_from="Date"'),
+        (",Date,Valid to\nA,06:00,9,2026-03-02,2026-03-08", "--skip 'Valid to'.* --column valid_from=Date"),
     ],
 )
 def test_days_that_cannot_be_read_are_refused_and_not_dropped(tmp_path, text, message):
@@ -111,7 +111,7 @@ def test_only_departures_that_operate_are_flown(tmp_path, text, reason):
         (two("Remarks", "", "May be cancelled"), "row 3: 'May be cancelled' leaves open whether"),
         (two("Remarks", "", "CNL (25MAR)"), "row 3: .* leaves open whether"),
         (two("Remarks,Notes", ",", ",Cancelled (weather)"), "row 3: .* stands under 'Notes'"),
-        (two("From,STA,To", "LKS,,ZRH", "GVA,06:20,FRA"), '--skip "From".* --column origin="From"'),
+        (two("From,STA,To", "LKS,,ZRH", "GVA,06:20,FRA"), "--skip From.* --column origin=From"),
         (two("State", "", "Cancelled"), "row 3: 'Cancelled' stands under 'State'.* --column status="),
         (two("Leg", "Departure", "Arrival"), "row 3: 'Arrival' stands under 'Leg'.* --column direction="),
         *(
