@@ -18,7 +18,11 @@ FORMATS = Path(__file__).parent / "formats"
 
 @pytest.fixture(params=sorted(FORMATS.iterdir()), ids=lambda path: path.name)
 def stored(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+    """A version's folder holds only what changed in it, so it is laid over those before."""
+    for folder in sorted(FORMATS.iterdir()):
+        if folder <= request.param:
+            shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    return tmp_path
 
 
 def test_the_present_versions_have_a_folder():
@@ -59,6 +63,36 @@ def test_a_fit_opens_whole_and_runs_the_stored_scenarios(stored):
         {"XA 1", "XA 2", "XA 9"},
         {"Desks", "North", "South", "Cafe", "G1", "G2"},
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "warning"),
+    [
+        ("failed-fit", "failed", "does not reproduce the counts that it was made from: its error is 115."),
+        ("stopped-fit", "stopped early", "its search was stopped after 98 of 500 simulations"),
+        ("unexplained-fit", "failed", "the schedule does not explain the counts at Lanes."),
+    ],
+)
+def test_a_fit_of_format_1_takes_its_verdict_from_the_files_beside_it(name, status, warning):
+    fitted = ts.load_fit(FORMATS / "1" / name)
+    assert fitted.verdict.status == status
+    assert warning in fitted.warnings[0]
+
+
+@pytest.mark.parametrize("summary", [None, "{", '{"command": "whatif"}', "[]"])
+def test_a_fit_of_format_1_without_its_summary_opens_and_does_not_pass_for_good(tmp_path, summary):
+    folder = shutil.copytree(FORMATS / "1/failed-fit", tmp_path / "fit")
+    (folder / "summary.json").unlink()
+    if summary:
+        (folder / "summary.json").write_text(summary)
+    assert "it may have failed" in ts.load_fit(folder).warnings[0]
+
+
+def test_a_fit_of_format_2_holds_its_own_verdict(tmp_path):
+    shutil.copy(FORMATS / "1/fit/fit.safetensors", tmp_path)
+    shutil.copy(FORMATS / "2/fit/fit.json", tmp_path)
+    verdict = ts.load_fit(tmp_path).verdict
+    assert (verdict.status, verdict.simulations, verdict.budget) == ("stopped early", 98, 500)
 
 
 def test_an_unfinished_calibration_goes_on_from_its_rounds(stored, command):

@@ -21,11 +21,13 @@ from terminal_sim.fitting import trust
 from terminal_sim.fitting.backtest import backtest, earlier_demand, hold_out_weeks
 from terminal_sim.fitting.before_search import fit_demands
 from terminal_sim.fitting.fit import Fit
-from terminal_sim.fitting.outcome import GOOD_FIT, Calibration, DemandFit, HeldOutTime, Interrupted
+from terminal_sim.fitting.judging import judge, smoothed_errors
+from terminal_sim.fitting.outcome import Calibration, DemandFit, HeldOutTime, Interrupted
 from terminal_sim.fitting.problem import by_sheet, held_out_span_s, terminal_problem
 from terminal_sim.fitting.resuming import as_input_error, identity_of
 from terminal_sim.fitting.sample import sample_days, typical_dates
 from terminal_sim.fitting.unknowns import Candidate, Unknowns
+from terminal_sim.fitting.verdict import Verdict
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.pairing import counts_for
 from terminal_sim.study.study import Study
@@ -145,6 +147,7 @@ def calibrate_with(
         raise InputError(
             "No passenger has a choice to make during the counts. Check the seats and the hours."
         )
+    problem = terminal_problem(sample, unknowns, before.reads, workers, hold_out=hold_out)
 
     def describe(result: calibration.Result, *, is_finished: bool) -> Calibration:
         progress("Describing the fit", 0, 1)
@@ -152,10 +155,22 @@ def calibrate_with(
         after = trust.survey(
             sample, [ensemble[n % len(ensemble)] for n in range(DESCRIBING_RUNS)], rng, workers
         )
+        smoothed = smoothed_errors(problem, result.central, unknowns.defaults, rng)
         progress("Describing the fit", 1, 1)
-        is_sound = len(ensemble) > 1 and result.delta_q <= GOOD_FIT * result.noise_floor
+        out_of_reach = trust.out_of_reach(by_sheet(sample, result.lowest), by_sheet(sample, result.highest))
+        verdict = judge(
+            result,
+            smoothed,
+            out_of_reach,
+            demand_fits,
+            simulations=spent + result.history[-1].simulations,
+            budget=budget,
+            was_stopped=not is_finished,
+        )
+        is_sound = len(ensemble) > 1 and not verdict.has_failed and bool(verdict.beats_defaults)
         return Calibration(
-            fit=_fit(study, observed, [central, *ensemble], demand_fits),
+            fit=_fit(study, observed, [central, *ensemble], demand_fits, verdict),
+            verdict=verdict,
             history=pd.DataFrame(
                 [(spent + n, dq) for n, dq in result.history], columns=["simulations", "delta_q"]
             ),
@@ -166,9 +181,7 @@ def calibrate_with(
             forecasts=backtest(study, weeks, tested_demand, central, demand_seed, workers, progress)
             if is_finished
             else [],
-            out_of_reach=trust.out_of_reach(
-                by_sheet(sample, result.lowest), by_sheet(sample, result.highest)
-            ),
+            out_of_reach=out_of_reach,
             notices=(
                 *study.notices,
                 *(notice for counts in observed for notice in counts.notices),
@@ -185,7 +198,7 @@ def calibrate_with(
     try:
         with as_input_error():
             result = search(
-                terminal_problem(sample, unknowns, before.reads, workers, hold_out=hold_out),
+                problem,
                 searcher,
                 log,
                 budget=budget - spent,
@@ -207,7 +220,13 @@ def _skipped(result: calibration.Result) -> list[str]:
     )
 
 
-def _fit(study: Study, observed: Sequence[Counts], members: list[Candidate], demands: list[DemandFit]) -> Fit:
+def _fit(
+    study: Study,
+    observed: Sequence[Counts],
+    members: list[Candidate],
+    demands: list[DemandFit],
+    verdict: Verdict,
+) -> Fit:
     """The first member is the central estimate."""
     central, *ensemble = (member.rewards for member in members)
     service_s = {name: tuple(member.service_s[name] for member in members) for name in members[0].service_s}
@@ -216,4 +235,6 @@ def _fit(study: Study, observed: Sequence[Counts], members: list[Candidate], dem
         dict(demand_fit.by_zone(demands)),
         {a: n for one in demands for a, n in one.unscheduled.items()},
     )
-    return Fit(central, tuple(ensemble), study.terminal.behaviour, demand, service_s, unscheduled, counted_s)
+    return Fit(
+        central, tuple(ensemble), study.terminal.behaviour, demand, service_s, unscheduled, counted_s, verdict
+    )

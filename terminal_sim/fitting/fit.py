@@ -1,4 +1,4 @@
-"""A fit, and how it is stored: results only, nothing of the search that found them."""
+"""A fit, and how it is stored: its results and its verdict, and nothing of how the search went about it."""
 
 import hashlib
 import json
@@ -15,12 +15,14 @@ from _plumbing.errors import InputError
 from _plumbing.result_folder import before_reading
 from _plumbing.writing import PathLike
 from terminal_sim.behaviour.rewards import Action, RewardTable
+from terminal_sim.fitting.migration import with_verdict
+from terminal_sim.fitting.verdict import NO_VERDICT, Verdict
 from terminal_sim.study import files
 from terminal_sim.study.demand import Hourly, ZoneDemand
 from terminal_sim.study.documents import Frozen
 from terminal_sim.study.parts import Behaviour, NotNegative, Positive
 
-FORMAT = 1
+FORMAT = 2
 INDEX_FILE, TABLES_FILE = "fit.json", "fit.safetensors"
 
 
@@ -39,7 +41,16 @@ class Fit:
     """By area and hour of the day, those who pass when the schedule brings hardly anyone."""
     counted_s: tuple[float, float] | None = None
     """From its first count to its last."""
+    verdict: Verdict | None = None
+    """How well it matched its counts. None for a fit of format 1 that has lost its summary.json."""
     stored_sha256: str = ""
+    folder: Path | None = None
+    """Where it was loaded from."""
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What anyone who uses it must be told, in whole sentences. Empty if it matched its counts."""
+        return self.verdict.warnings if self.verdict else (NO_VERDICT,)
 
     @cached_property
     def sha256(self) -> str:
@@ -47,11 +58,13 @@ class Fit:
         return self.stored_sha256 or hashlib.sha256(fit_files(self)[INDEX_FILE]).hexdigest()
 
     def __repr__(self) -> str:
-        return f"<Fit: {len(self.ensemble)} reward tables, demand for {len(self.demand)} zones>"
+        status = self.verdict.status if self.verdict else "no verdict"
+        return f"<Fit ({status}): {len(self.ensemble)} reward tables, demand for {len(self.demand)} zones>"
 
 
 class _Index(Frozen):
     format: int
+    verdict: Verdict | None
     tables_sha256: str
     actions: tuple[Action, ...]
     behaviour: Behaviour
@@ -68,6 +81,7 @@ def fit_files(fit: Fit) -> dict[str, bytes]:
     content = safetensors.numpy.save(arrays)
     index = _Index(
         format=FORMAT,
+        verdict=fit.verdict,
         tables_sha256=hashlib.sha256(content).hexdigest(),
         actions=fit.central.actions,
         behaviour=fit.behaviour,
@@ -91,9 +105,11 @@ def load_fit(folder: PathLike) -> Fit:
         version = document["format"]
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
         raise damaged from None
-    if version != FORMAT:
+    if version == 1:
+        document = with_verdict(document, Path(folder))
+    elif version != FORMAT:
         raise InputError(
-            f"{path} has format {version}, and this release reads {FORMAT}. Upgrade terminal-sim."
+            f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade terminal-sim."
         )
     try:
         index = _Index.model_validate(document)
@@ -118,5 +134,7 @@ def load_fit(folder: PathLike) -> Fit:
         index.service_s,
         index.unscheduled,
         index.counted_s,
+        index.verdict,
         files.fingerprint(path),
+        Path(folder),
     )

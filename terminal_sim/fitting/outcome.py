@@ -10,16 +10,12 @@ import pandas as pd
 from terminal_sim.fitting.accuracy import Forecast, scores
 from terminal_sim.fitting.catchments import Catchment
 from terminal_sim.fitting.fit import Fit
+from terminal_sim.fitting.trust import is_a_choice
+from terminal_sim.fitting.verdict import Verdict
 from terminal_sim.results.intervals import interval_90
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.demand import CountError, ZoneDemand
 from terminal_sim.study.study import Study
-
-GOOD_FIT = 1.5
-"""ΔQ over the noise floor."""
-
-NO_CHOICE = 0.1
-"""The width of a share's interval under the prior."""
 
 USUAL_HOUR_SD = 0.2
 USUAL_MEDIAN_MIN = (45, 180)
@@ -91,6 +87,7 @@ class Calibration:
         behaviour: The share who make each `kind` of stop or use each `facility`, as `share`, `low` and
             `high` (a 90% interval), the same before the counts were seen, as `prior_...`, and whether the
             counts `determined` it.
+        verdict: The checks that the fit passed and failed, and its `status` in a word.
         held_out: The `delta_q` of an estimate on time that it had not seen, with the `noise_floor` and the
             `prior_delta_q` there. None if the counts are too few to spare any.
         out_of_reach: Counts that no candidate came near: `area`, `measure`, `start`, `end`, and the means
@@ -99,6 +96,7 @@ class Calibration:
     """
 
     fit: Fit
+    verdict: Verdict
     history: pd.DataFrame
     noise_floor: float
     behaviour: pd.DataFrame
@@ -137,7 +135,7 @@ class Calibration:
     @property
     def is_a_choice(self) -> pd.Series:
         """By row of `behaviour`. It is not where the schedule fixes a share, whatever passengers prefer."""
-        return self.behaviour["prior_high"] - self.behaviour["prior_low"] > NO_CHOICE
+        return is_a_choice(self.behaviour)
 
     @property
     def simulations(self) -> int:

@@ -1,6 +1,7 @@
 """Whose preferences a run uses: a fit's, a file's, the paper's, or the prior's."""
 
 import os
+import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,12 +17,15 @@ from terminal_sim.behaviour.rewards import RewardTable, actions_of
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
 from terminal_sim.fitting.fit import Fit, load_fit
+from terminal_sim.fitting.fit_warning import FitWarning
 from terminal_sim.fitting.unknowns import Candidate
 from terminal_sim.results.measures import Measures
 from terminal_sim.study.demand import ZoneDemand
 from terminal_sim.study.files import fingerprint
 from terminal_sim.study.parts import Behaviour
 from terminal_sim.study.study import Study
+
+PACKAGE_FOLDER = str(Path(__file__).parents[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +38,21 @@ class Preferences:
     behaviour: Behaviour
     demand: dict[str, ZoneDemand]
     inputs: dict[str, str]
-    notices: tuple[str, ...]
-    fitted_s: tuple[float, float] | None = None
-    """The span of the counts behind a fit."""
+    remarks: tuple[str, ...]
+    """On how they were carried over to this terminal."""
+    fit: Fit | None = None
+    """The fit that they come from, also if only its rewards.csv was given."""
     unscheduled: dict[str, tuple[float, ...]] = field(default_factory=dict)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Whole sentences on what is wrong with the fit. They belong before any figure that rests on it."""
+        return self.fit.warnings if self.fit else ()
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """All that the user should know about them, starting with the `warnings`."""
+        return self.warnings + self.remarks
 
     def simulator(self, study: Study) -> Simulator:
         return Simulator(study, None, self.behaviour, self.demand)
@@ -61,15 +76,26 @@ class Preferences:
 
 
 def preferences_for(study: Study, fit: Fit | PathLike | None, rewards: PathLike | None) -> Preferences:
+    """Return the preferences that the arguments ask for, and raise Python's warning for a fit in doubt."""
     if fit is not None and rewards is not None:
         raise InputError("--fit and --rewards both say what passengers prefer. Pass only one.")
     if not isinstance(fit, Fit | str | os.PathLike | None):
         raise TypeError(f"fit must be a calibration's `fit` or its folder, not a {type(fit).__name__}")
     if not isinstance(rewards, str | os.PathLike | None):
         raise TypeError(f"rewards must be a file or 'paper', not a {type(rewards).__name__}")
-    if fit is not None:
-        return _from_fit(study, fit if isinstance(fit, Fit) else load_fit(fit))
-    actions, inputs = actions_of(study.layout), {}
+    if fit is None:
+        preferences = _from_rewards(study, rewards)
+    else:
+        preferences = _from_fit(study, fit if isinstance(fit, Fit) else load_fit(fit))
+    if preferences.warnings:
+        warnings.warn(" ".join(preferences.warnings), FitWarning, skip_file_prefixes=(PACKAGE_FOLDER,))
+    return preferences
+
+
+def _from_rewards(study: Study, rewards: PathLike | None) -> Preferences:
+    actions = actions_of(study.layout)
+    inputs = {}
+    fit = None
     if rewards is None:
         source, table = "prior", prior_mean(actions)
         notices = ["No fit was given, so passengers' preferences are assumed: the prior's mean."]
@@ -80,8 +106,21 @@ def preferences_for(study: Study, fit: Fit | PathLike | None, rewards: PathLike 
         source, table = "file", given.carried_over(prior_mean(actions))
         notices += _unseen(given, table, Path(rewards).name)
         inputs["rewards"] = fingerprint(Path(rewards))
+        fit = _fit_behind(Path(rewards), given)
     only, notices = Candidate(table, {}), notices + _unfitted(study, ())
-    return Preferences(source, only, (only,), study.terminal.behaviour, {}, inputs, tuple(notices))
+    return Preferences(source, only, (only,), study.terminal.behaviour, {}, inputs, tuple(notices), fit)
+
+
+def _fit_behind(path: Path, given: RewardTable) -> Fit | None:
+    """Return the fit in the same folder as a rewards file, if the file holds that fit's central table."""
+    try:
+        fit = load_fit(path.parent)
+    except InputError:
+        return None
+    if not set(given.actions) & set(fit.central.actions):
+        return None
+    central = fit.central.carried_over(given)
+    return fit if np.allclose(central.mu, given.mu, atol=1e-3) else None
 
 
 def _from_fit(study: Study, fit: Fit) -> Preferences:
@@ -120,7 +159,7 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
         fit.demand,
         {"fit": fit.sha256},
         tuple(notices),
-        fit.counted_s,
+        fit,
         fit.unscheduled,
     )
 

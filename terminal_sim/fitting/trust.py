@@ -17,6 +17,8 @@ from terminal_sim.study.clock import local_time
 from terminal_sim.study.counts import VALUE_COLUMN, Counts
 from terminal_sim.study.study import Study
 
+NO_CHOICE = 0.1
+"""The width of a share's interval under the prior."""
 NARROWED = 0.6
 """The width of an interval after the counts over its width before."""
 SELDOM = 0.02
@@ -53,12 +55,21 @@ def survey(
 def behaviour_table(
     study: Study, observed: Sequence[Counts], before: Survey, after: Survey, *, is_sound: bool
 ) -> pd.DataFrame:
-    """Of a sound fit, a share is `determined` if its interval has narrowed and its kind was counted."""
+    """Return each share before and after the counts.
+
+    Of a sound fit, a share is `determined` if passengers have a choice, its kind of facility was counted,
+    and its interval has narrowed.
+    """
     table = _intervals(after.behaviour).join(_intervals(before.behaviour).add_prefix("prior_")).reset_index()
     areas = {area for counts in observed if counts.measure != "wait" for area in counts.areas}
     counted = {facility.kind for facility in study.terminal.facilities if facility.area in areas}
     is_narrowed = table["high"] - table["low"] < NARROWED * (table["prior_high"] - table["prior_low"])
-    return table.assign(determined=is_sound & is_narrowed & table["kind"].isin(counted))
+    return table.assign(determined=is_sound & is_a_choice(table) & is_narrowed & table["kind"].isin(counted))
+
+
+def is_a_choice(behaviour: pd.DataFrame) -> pd.Series:
+    """Return, by row, whether preferences can move the share. Elsewhere the schedule fixes it."""
+    return behaviour["prior_high"] - behaviour["prior_low"] > NO_CHOICE
 
 
 def kinds_without_long_queues(actions: Actions, reads: np.ndarray) -> list[str]:

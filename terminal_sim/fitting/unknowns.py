@@ -49,6 +49,12 @@ class Unknowns:
             return tables
         return np.hstack([tables, SERVICE_SD * rng.standard_normal((size, len(self.guesses_s)), np.float32)])
 
+    @property
+    def defaults(self) -> np.ndarray:
+        """The parameters of the default assumptions: the prior's mean, and the first guesses."""
+        table = prior_mean(self.actions)
+        return np.concatenate([table.mu, np.log(table.sigma), np.zeros(len(self.guesses_s))])
+
     def decode(self, parameters: np.ndarray) -> Candidate:
         table, logs = np.split(parameters, [len(parameters) - len(self.guesses_s)])
         factors = np.exp(logs.clip(-3, 3)).tolist()

@@ -99,11 +99,8 @@ def validate(
         repeat(real_day, range(replications), workers, "Simulating real days, for the intervals", progress),
     )
     notices = [*study.notices, *(notice for one in observed for notice in one.notices), *preferences.notices]
-    if (
-        preferences.fitted_s
-        and counted.start_s < preferences.fitted_s[1]
-        and preferences.fitted_s[0] < counted.end_s
-    ):
+    fitted_s = preferences.fit and preferences.fit.counted_s
+    if fitted_s and counted.start_s < fitted_s[1] and fitted_s[0] < counted.end_s:
         notices.append(
             "The fit has seen some of these days, which flatters it. Choose later ones with --from."
         )

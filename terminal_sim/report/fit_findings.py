@@ -3,7 +3,8 @@
 import numpy as np
 
 from _plumbing.errors import some
-from terminal_sim.fitting.outcome import GOOD_FIT, Calibration
+from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.fitting.verdict import GOOD_FIT
 from terminal_sim.report import accuracy_findings
 from terminal_sim.report.words import listed
 from terminal_sim.study.clock import local_time

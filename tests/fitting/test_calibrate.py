@@ -115,7 +115,7 @@ def test_a_fit_that_shares_no_facility_is_refused(calibrated, shuangliu):
     [
         ("fit.safetensors", lambda data: data[:-8], "is damaged"),
         ("fit.json", lambda data: data[:50], "is damaged"),
-        ("fit.json", lambda data: json.dumps(json.loads(data) | {"format": 2}).encode(), "has format 2"),
+        ("fit.json", lambda data: json.dumps(json.loads(data) | {"format": 3}).encode(), "has format 3"),
     ],
 )
 def test_a_damaged_or_newer_fit_is_refused(tmp_path, calibrated, name, edit, message):

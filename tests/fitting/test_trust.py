@@ -58,7 +58,10 @@ def test_what_changes_in_the_held_out_time_alone_fails_that_test_and_no_other(tm
 
 
 def test_counts_at_the_lanes_determine_the_choice_of_lane_and_not_who_eats(tmp_path, study):
-    counts = ts.run(study, rewards="paper", seed=3, interval_min=30).throughput.query(
+    rewards = ts.run(study).rewards
+    rewards.loc[rewards.action == "South", "mu"] += 3
+    rewards.to_csv(tmp_path / "truth.csv", index=False)
+    counts = ts.run(study, rewards=tmp_path / "truth.csv", seed=3, interval_min=30).throughput.query(
         "area in ['North', 'South']"
     )
     calibration = calibrated_on(counts, study, tmp_path, demand="assume")
