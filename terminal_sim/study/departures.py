@@ -16,8 +16,11 @@ _SAYS_CANCELLED = rf"(flight )?({_CANCELLED})( ?[-:(,/]\D*| (due|by|because) .*)
 _CARGO = r"cargo|freight"
 
 
-def departures(table: Table, terminal: Terminal) -> Table:
-    """Without the rows that bring no passengers to this terminal, and with a notice for each reason."""
+def departures(table: Table, terminal: Terminal) -> tuple[Table, Table]:
+    """Return the rows that bring passengers to this terminal, with a notice for each reason to skip others.
+
+    The second table still has the cancelled flights.
+    """
     names_origin = "origin" in table.columns
     table = _with_direction(_with_airports(table))
     table = table.skipping(_arrivals(table, terminal), "as arrivals")
@@ -25,13 +28,13 @@ def departures(table: Table, terminal: Terminal) -> Table:
     if not names_origin:
         _refuse_turnarounds(table, terminal)
     table = _from_this_airport(table, terminal)
-    table = table.skipping(_cargo(table), "as cargo")
-    table = table.skipping(_cancelled(table), "as cancelled")
+    listed = table.skipping(_cargo(table), "as cargo")
+    table = listed.skipping(are_cancelled(listed), "as cancelled")
     if not len(table):
         raise InputError(f"{table.path}: every flight is cancelled, cargo or an arrival. Add a departure.")
     for column, words in (("status", _SAYS_CANCELLED), ("direction", _ARRIVAL)):
         table.refuse_ignored(re.compile(words, re.IGNORECASE).fullmatch, column)
-    return table
+    return table, listed
 
 
 def _with_airports(table: Table) -> Table:
@@ -155,7 +158,8 @@ def _cargo(table: Table) -> list[bool]:
     ]
 
 
-def _cancelled(table: Table) -> list[bool]:
+def are_cancelled(table: Table) -> list[bool]:
+    """Return, by record, whether a flag, a status or a remark says that the flight is cancelled."""
     flags = yes_or_no(table, "cancelled", yes=("c", "canceled"))
     said = (table.parse(table.cells(column), _says_cancelled) for column in ("status", "remarks"))
     in_short = (cell.casefold() == "cnx" for cell in table.cells("status"))  # elsewhere, it is Chiang Mai

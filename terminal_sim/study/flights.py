@@ -102,8 +102,8 @@ class Flight(NamedTuple):
 
 def read_flights(
     path: Path, layout: Layout, reading: Reading, days: Sequence[date], aircraft: Path
-) -> tuple[list[Flight], Table]:
-    """The departures in order of schedule, and the table that they came from, with its notices.
+) -> tuple[list[Flight], Table, Table]:
+    """Return the departures, the table that they came from, and one that also has the cancelled flights.
 
     `days` are those of a schedule without dates, and `aircraft` gives the seats that it lacks.
     """
@@ -115,7 +115,16 @@ def read_flights(
     if "std" not in table.columns and ":" in table.cells("date")[0]:
         table = table.with_columns(std=table.cells("date"))
     table.require("std")
-    table, times = dated(departures(with_date(table), terminal), terminal, days)
+    operating, listed = departures(with_date(table), terminal)
+    flights, table = flights_in(*dated(operating, terminal, days), layout, aircraft)
+    return flights, table, listed
+
+
+def flights_in(
+    table: Table, times: list[datetime], layout: Layout, aircraft: Path
+) -> tuple[list[Flight], Table]:
+    """Return a dated table's flights in order of schedule, and the table with its notices."""
+    terminal = layout.terminal
     table, seats, load_factors = read_seats(table, aircraft)
     delays_min = numbers(table, "delay_min", -1440, 7 * 1440)
     international = yes_or_no(table, "international", yes=("i", "int", "intl"), no=("d", "dom", "domestic"))

@@ -12,6 +12,7 @@ from _plumbing.result_folder import EDITED, claimed
 from _plumbing.swapping import Checksums
 from _plumbing.writing import PathLike, sha256_of
 from terminal_sim.study import count_files, files
+from terminal_sim.study.cancellations import read_cancellations
 from terminal_sim.study.clock import days_between, midnight_s
 from terminal_sim.study.dates import YEARS
 from terminal_sim.study.documents import read_document
@@ -81,7 +82,7 @@ def load_study(
     paths["flights"] = Path(flights or _own(folder, "flights") or folder / "flights.csv")
     aircraft = _own(folder, "aircraft") or BUNDLED / "aircraft.csv"
     days = days_between(first, last or first) if first else []
-    schedule, table = read_flights(paths["flights"], layout, reading, days, aircraft)
+    schedule, table, listed = read_flights(paths["flights"], layout, reading, days, aircraft)
     tables.append(table)
     if "aircraft" in table.columns:
         paths["aircraft"] = aircraft
@@ -89,6 +90,7 @@ def load_study(
     whole = Study(
         layout=layout,
         flights=tuple(schedule),
+        cancellations=read_cancellations(listed, layout, days, aircraft),
         scenarios={"baseline": Scenario()} | scenarios,
         faulty_scenarios=faults,
         openings=(),

@@ -12,6 +12,7 @@ import numpy as np
 
 from _plumbing.errors import InputError, choices
 from _plumbing.writing import PathLike
+from terminal_sim.study.cancellations import Cancellations
 from terminal_sim.study.clock import Grid, days_between, local_time, span_in_words
 from terminal_sim.study.demand import EARLIEST_MIN
 from terminal_sim.study.flights import Flight
@@ -35,6 +36,7 @@ class Study:
     layout: Layout
     flights: tuple[Flight, ...]
     """All that can have passengers in the terminal during the period, also if they leave outside it."""
+    cancellations: Cancellations
     scenarios: dict[str, Scenario]
     faulty_scenarios: dict[str, str]
     """By name, what is wrong with each scenario file that could not be read. Only using one is an error."""
