@@ -6,7 +6,8 @@ import solara
 
 from terminal_sim.app.desk import Desk, Saved
 from terminal_sim.app.folder import zipped
-from terminal_sim.app.parts import Button, Download, Fault, Markup, Progress, Report
+from terminal_sim.app.parts import Button, Download, Fault, Markup, Progress, Report, Warnings
+from terminal_sim.fitting.fit import load_fit
 from terminal_sim.live.panels import history
 
 
@@ -37,7 +38,10 @@ def CalibrationView(desk: Desk) -> None:
 def Offer(desk: Desk, saved: Saved) -> None:
     loaded, fit = desk.player.value.loaded, saved.folder
     is_in_use = loaded.inputs.fit == fit
+    warnings = solara.use_memo(lambda: load_fit(fit).warnings, [fit])
     with solara.Div(classes=["stacked"]):
+        if not is_in_use:  # or else they stand above every view
+            Warnings(warnings)
         if replace(saved.loaded.inputs, fit=None) != replace(loaded.inputs, fit=None):
             words = f"This fit was made from other inputs, for {saved.loaded.checked.study.terminal.name}."
             solara.Warning(words, dense=True, icon=False)

@@ -58,8 +58,9 @@ class Desk:
 
     @property
     def scenarios(self) -> dict[str, PathLike]:
-        """By name, what `scenario=` takes."""
-        own = {name: name for name in self.player.value.loaded.checked.study.scenarios if name != "baseline"}
+        """By name, what `scenario=` takes. Choosing a faulty one shows its fault."""
+        study = self.player.value.loaded.checked.study
+        own = {name: name for name in (*study.scenarios, *study.faulty_scenarios) if name != "baseline"}
         return own | self.scenario_files.value
 
     @property

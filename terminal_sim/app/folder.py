@@ -15,6 +15,8 @@ from terminal_sim.fitting.fit import INDEX_FILE, TABLES_FILE
 from terminal_sim.study import files
 
 MAX_UPLOAD_BYTES = 200_000_000
+VERDICT_FILES = ("summary.json", "history.csv", "report.html")
+"""Only these say whether a fit of format 1 failed or was stopped."""
 
 
 class Folder:
@@ -45,11 +47,10 @@ class Folder:
         fit = self.new("fit")
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                for wanted in (INDEX_FILE, TABLES_FILE):
-                    [member] = [one for one in archive.infolist() if Path(one.filename).name == wanted]
+                for member in _fit_members(archive):
                     if member.file_size > files.MAX_FILE_BYTES:
                         raise ValueError
-                    write(fit / wanted, archive.read(member))
+                    write(fit / Path(member.filename).name, archive.read(member))
         except InputError:
             raise
         except (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError):
@@ -62,6 +63,15 @@ class Folder:
     def hidden_in(self, message: str) -> str:
         """With its files called as the user knows them."""
         return re.sub(re.escape(str(self.path)) + r"[/\\]\d+[/\\]", "", message)
+
+
+def _fit_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """Return the files of the archive's fit. It is a ValueError if there is none, or more than one."""
+    members = {Path(member.filename): member for member in archive.infolist()}
+    [index] = [path for path in members if path.name == INDEX_FILE]
+    [tables] = [path for path in members if path.name == TABLES_FILE]
+    wanted = (index, tables, *map(index.with_name, VERDICT_FILES))
+    return [members[path] for path in wanted if path in members]
 
 
 def copy_tables(source: Path, study: Path) -> None:

@@ -57,6 +57,11 @@ class Loaded(NamedTuple):
     checked: Checked
     fit: Fit | None
 
+    @property
+    def fit_warnings(self) -> tuple[str, ...]:
+        """The sentences that say what is wrong with the fit, if there is one."""
+        return self.fit.warnings if self.fit else ()
+
 
 def _listed(given: Any) -> Sequence[Any]:
     return given if isinstance(given, list | tuple) else [given]

@@ -44,7 +44,8 @@ def LiveView(desk: Desk) -> None:
             Progress(desk.restarting, can_cancel=False)
             Fault(desk.restarting.error.value)
             Stage(player, desk.speed.value, point)
-            solara.Text(" ".join([*desk.messages.value, *player.model.notices]), classes=["quiet", "notes"])
+            notices = [notice for notice in player.model.notices if notice not in player.loaded.fit_warnings]
+            solara.Text(" ".join([*desk.messages.value, *notices]), classes=["quiet", "notes"])
         Side(desk, player, side, set_side)
 
 

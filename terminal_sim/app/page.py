@@ -10,7 +10,8 @@ from terminal_sim.app.compare_view import CompareView
 from terminal_sim.app.data_view import DataView
 from terminal_sim.app.desk import Desk
 from terminal_sim.app.live_view import LiveView
-from terminal_sim.app.parts import Tabs
+from terminal_sim.app.parts import Tabs, Warnings
+from terminal_sim.fitting.fit import Fit
 
 VIEWS = {"Live": LiveView, "Data": DataView, "Calibrate": CalibrationView, "Compare": CompareView}
 STYLE = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
@@ -38,5 +39,15 @@ def Page() -> None:
         with solara.Div(classes=["top"]):
             solara.Text(loaded.checked.study.terminal.name, classes=["name"])
             Tabs(list(VIEWS), view, go_to)
-            solara.Text(f"Preferences: {'fitted' if loaded.fit else 'assumed'}", classes=["quiet"])
+            solara.Text(f"Preferences: {_origin_of_preferences(loaded.fit)}", classes=["quiet"])
+        with solara.Div(classes=["fit-warnings"]):
+            Warnings(loaded.fit_warnings)
         VIEWS[view](desk)
+
+
+def _origin_of_preferences(fit: Fit | None) -> str:
+    if fit is None:
+        return "assumed"
+    if fit.verdict and fit.warnings:
+        return f"fitted ({fit.verdict.status})"
+    return "fitted"

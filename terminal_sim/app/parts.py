@@ -66,6 +66,11 @@ def Fault(message: str) -> None:
         solara.Error(message, dense=True, icon=False)
 
 
+def Warnings(sentences: Sequence[str]) -> None:
+    if sentences:
+        solara.Warning(" ".join(sentences), dense=True, icon=False)
+
+
 @solara.component
 def Progress(job: Job, can_cancel: bool = True) -> None:
     with solara.Div(classes=["stacked"]):

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from _plumbing.hosting import DEFAULT_HOST, hosting
 from _plumbing.writing import PathLike
 from terminal_sim.app.folder import MAX_UPLOAD_BYTES
 from terminal_sim.app.inputs import Inputs
+from terminal_sim.fitting.fit_warning import FitWarning
 
 if TYPE_CHECKING:
     from terminal_sim.app.desk import Start
@@ -49,6 +51,9 @@ def serve(
     page, message_bytes = "terminal_sim.app.page", 2 * MAX_UPLOAD_BYTES
     with hosting(page, "terminal-sim", host, port, open_browser=open_browser, message_bytes=message_bytes):
         print("Starting. The first start compiles the engine, which takes about a minute.", file=sys.stderr)
+        for sentence in loaded.fit_warnings:
+            print(f"Warning: {sentence}", file=sys.stderr)
+        warnings.simplefilter("ignore", FitWarning)  # the page shows them
         from terminal_sim.app.desk import Start
         from terminal_sim.app.player import Player
 

@@ -1,10 +1,14 @@
 """What a tab keeps when its inputs change. No browser is needed."""
 
+from pathlib import Path
+
 import pytest
 import yaml
 from builders import FLIGHTS, small, write_study
 
+import terminal_sim as ts
 from terminal_sim.app.desk import Desk, Start
+from terminal_sim.app.folder import zipped
 from terminal_sim.app.inputs import Inputs
 from terminal_sim.study.loading import BUNDLED
 
@@ -64,3 +68,22 @@ def test_sample_flights_go_to_an_edited_sample_and_never_to_another_terminal(des
     desk.upload("flights", "mine.csv", FLIGHTS.encode())
     model = settled(desk).model
     assert (model.study.terminal.name, list(model.departures())) == ("Small", ["XA 1", "XA 2"])
+
+
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [("failed-fit", "failed"), ("unexplained-fit", "failed"), ("stopped-fit", "stopped early")],
+)
+def test_an_uploaded_fit_of_format_1_keeps_its_verdict(desk, name, status):
+    stored = Path(__file__).parents[1] / "formats/1" / name
+    uploaded = ts.load_fit(desk.folder.keep_fit("fit.zip", zipped(stored)))
+    assert (uploaded.verdict.status, uploaded.warnings) == (status, ts.load_fit(stored).warnings)
+
+
+def test_a_faulty_scenario_stops_nothing_until_it_is_chosen(desk, tmp_path):
+    (tmp_path / "scenarios/broken.yaml").write_text("changes: [{close: Nowhere}]")
+    desk.read(Inputs(tmp_path))
+    settled(desk)
+    desk.restart(scenarios=[desk.scenarios["broken"]])
+    desk.reading._thread.submit(int).result()
+    assert "Nowhere" in desk.restarting.error.value

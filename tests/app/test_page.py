@@ -224,6 +224,13 @@ def test_the_page_plays_during_a_calibration_which_can_be_cancelled(tab, folder)
     tab.press("Cancel")
     expect(tab.button("Use this fit")).to_be_visible()
     expect(tab.button("Start")).to_be_enabled()
+    expect(tab.page.locator(".form")).to_contain_text("its search was stopped after")
+    tab.press("Use this fit")
+    expect(tab.page.locator(".top")).to_contain_text(re.compile(r"fitted \((stopped early|failed)\)"))
+    for view in ("Live", "Compare"):
+        tab.go_to(view)
+        expect(tab.page.locator(".fit-warnings")).to_contain_text("its search was stopped after")
+        expect(tab.page.get_by_text("its search was stopped after")).to_have_count(1)
 
 
 def test_a_comparison_shows_the_librarys_intervals_and_its_report_downloads(tab, folder, tmp_path):
