@@ -1,6 +1,8 @@
 """The DPARMG paper's experiment (section 7), over several seeds, with our default beside its methods."""
 
 import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -12,7 +14,8 @@ import pandas as pd
 
 from _plumbing.errors import InputError, require_whole
 from _plumbing.workers import Progress, Workers, in_parallel, quiet, require_seed_and_workers
-from _plumbing.writing import PathLike, reserved, write
+from _plumbing.writing import PathLike, reserved, write, writing_to
+from calibration import log
 from calibration.diffusion import require_device
 from calibration.methods import SEARCHERS
 from terminal_sim.behaviour.paper_rewards import paper_rewards
@@ -30,6 +33,7 @@ from terminal_sim.study.study import Study
 
 FORMAT = 1
 INDEX_FILE = "experiment.json"
+SCORES_FILE = "scores.json"
 FULL, QUICK = (1000, 5, SCORING_RUNS), (200, 2, 3)
 """The budget, the number of seeds, and the runs that score a table."""
 
@@ -83,12 +87,13 @@ def reproduce_paper(
     with reserved(log_folder) as folder:
         if folder:
             _begin(folder, inputs, [budget, seeds, runs], overwrite)
+            _discard_later_seeds(folder, seeds)
         for done, (number, model) in enumerate(product(range(seeds), MODELS)):
             progress("Fitting and scoring the models", done, seeds * len(MODELS))
             own_folder = folder / f"seed-{number}-{model}" if folder else None
             own_seed = int(key_of(seed, number, "search")) >> 1
             scores[number, model] = remembered(
-                own_folder / "scores.json" if own_folder else None,
+                own_folder / SCORES_FILE if own_folder else None,
                 inputs | {"format": FORMAT, "runs": runs, "budget": budget if model in SEARCHES else None},
                 _Trial(referees[number], model, budget, own_seed, own_folder, device).scores,
             )
@@ -174,6 +179,19 @@ def _begin(folder: Path, inputs: dict[str, str], size: list[int], overwrite: boo
         if is_smaller:
             raise InputError(f"{folder} holds a larger experiment, with more seeds, budget or runs. {remedy}")
     write(path, json.dumps(index, indent=1))
+
+
+def _discard_later_seeds(folder: Path, seeds: int) -> None:
+    """Delete the logs that an overwritten experiment had for further seeds, and no other files."""
+    for trial in folder.glob("seed-*-*"):
+        match = re.fullmatch(r"seed-(\d+)-(\w+)", trial.name)
+        if match and int(match[1]) >= seeds and match[2] in MODELS:
+            for pattern in (SCORES_FILE, log.ROUND_FILES, log.SPACE_FILE, log.INDEX_FILE):
+                for path in trial.glob(pattern):
+                    with writing_to(path):
+                        path.unlink()
+            with suppress(OSError):
+                trial.rmdir()
 
 
 def _gathered(

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from terminal_sim.paper import experiment
+from terminal_sim.report.folder import FILES
 
 SMALLEST = "paper --quick --budget 50 --out p"
 
@@ -46,6 +47,23 @@ def test_stopped_and_repeated_it_writes_every_table_and_figure(command, monkeypa
     html = (tmp_path / "p/report.html").read_text()
     assert all(f"<h2>{part}:" in html for part in ("Table 2", "Figure 4", "Figure 6", "Figure 7", "Figure 8"))
 
+    written = {path.name for path in (tmp_path / "p").glob("[!.]*")}
+    assert written == {*FILES["paper"], "search"}
+
     assert "another --seed" in command(f"{SMALLEST} --seed 1")[2]
     monkeypatch.setattr(experiment, "QUICK", (50, 2, 1))
     assert "holds a larger experiment" in command(SMALLEST)[2]
+
+
+def test_overwriting_with_fewer_seeds_discards_only_the_further_seeds_logs(monkeypatch, tmp_path):
+    def stop(trial):
+        raise KeyboardInterrupt
+
+    kept = {"seed-1-M2/scores.json", "seed-2-M2/notes.txt", "seed-2-M2-copy/scores.json"}
+    for name in (*kept, "seed-2-M2/round-00000.safetensors", "seed-2-M3/scores.json"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    monkeypatch.setattr(experiment._Trial, "fit", stop)
+    with pytest.raises(KeyboardInterrupt):
+        experiment.reproduce_paper(quick=True, log_folder=tmp_path, overwrite=True)
+    assert {path.relative_to(tmp_path).as_posix() for path in tmp_path.glob("*/*")} == kept
