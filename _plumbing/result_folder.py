@@ -5,6 +5,7 @@ command that reads one of them.
 """
 
 import json
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -96,7 +97,7 @@ def claimed(
     """
     _require_no_part_of_a_result(folder)
     with locked(folder):
-        finish_swap(folder)
+        _recover(folder)
         with writing_to(folder):
             result_folder = ResultFolder(folder, find_earlier(folder))
             result_folder.require_room_for(names)
@@ -114,7 +115,7 @@ def before_reading(path: Path) -> None:
     for folder in Path(os.path.realpath(path)).parents[:DEEPEST]:
         if has_unfinished_swap(folder):
             with locked(folder):
-                finish_swap(folder)
+                _recover(folder)
     if result_folder := _claimed.get():
         result_folder.require_not_replaced(path)
 
@@ -150,6 +151,15 @@ def read_summary(folder: Path) -> dict[str, Any]:
         if isinstance(summary := json.loads((folder / SUMMARY_FILE).read_bytes()), dict):
             return summary
     return {}
+
+
+def _recover(folder: Path) -> None:
+    was_unfinished = has_unfinished_swap(folder)
+    finish_swap(folder)
+    if was_unfinished:
+        logging.getLogger(__name__).warning(
+            "The result that a stopped command left in %s is now whole.", folder
+        )
 
 
 def _require_empty(folder: ResultFolder) -> None:

@@ -35,7 +35,8 @@ EDITED_FOLDER = "edited-files"
 
 NOTE = """\
 A command was stopped while it was moving its result into this folder, so some files are missing.
-Nothing is lost. The next command that reads or writes this folder moves the rest in, and deletes this note.
+Nothing is lost: they wait in a hidden folder. Repeat the command, or give any other that reads or writes
+this folder. It first moves them in, and deletes this note.
 """
 
 
@@ -174,7 +175,7 @@ class _EditedFiles:
     def report(self) -> None:
         if self._kept:
             logging.getLogger(__name__).warning(
-                "These files had been edited, so they were moved to %s and not deleted: %s.",
+                "Some files may hold your edits, so they were moved to %s and not deleted: %s.",
                 self._target,
                 some(sorted(self._kept)),
             )

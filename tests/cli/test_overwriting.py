@@ -52,6 +52,49 @@ def test_no_table_of_an_earlier_comparison_stays(command, tmp_path, has_manifest
     assert not (out / "everything").exists()
 
 
+def write_as_version_0_1(folder, command, names, **summary):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in names.split():
+        (folder / (name if "." in name else f"{name}.csv")).touch()
+    summary |= {"format": 1, "command": command, "versions": {"terminal-sim": "0.1.0"}}
+    (folder / "summary.json").write_text(json.dumps(summary))
+
+
+def test_every_result_of_version_0_1_is_replaced_whole(command, tmp_path):
+    run = "occupancy throughput wait facilities hourly level_of_service missed intervals rewards"
+    fit = "accuracy behaviour service_times out_of_reach history rewards fit.json fit.safetensors"
+    results = {
+        "check": "plan.svg report.html",
+        "run": f"{run} results.xlsx",
+        "calibrate": f"{fit} results.xlsx report.html",
+        "validate": "accuracy forecast results.xlsx report.html",
+        "whatif": "comparison sensitivity results.xlsx report.html",
+        "plan": "openings rules sensitivity results.xlsx report.html",
+        "paper": "scores table_2 figure_4 figures_6_to_8 report.html",
+        "demo": "observed report.html",
+    }
+    old = tmp_path / "old"
+    for name, files in results.items():
+        write_as_version_0_1(old / name, name, files)
+    for part in ("whatif/baseline", "whatif/fog", "plan/run", "demo/whatif/q11-closed"):
+        write_as_version_0_1(old / part, "run", run, scenario=Path(part).name)
+    write_as_version_0_1(old / "demo/fit", "calibrate", fit)
+    write_as_version_0_1(old / "demo/whatif", "whatif", "comparison")
+    shutil.copytree(tmp_path / "unfinished/search", old / "calibrate/search")
+    result = ts.run(ts.load_study(tmp_path / "study"))
+    for name in results:
+        assert contents(ts.save(result, old / name, overwrite=True)).keys() == set(FILES["run"])
+
+
+def test_a_manifest_of_format_1_is_obeyed(command, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/old.csv").write_text("abc")
+    sha256 = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
+    (tmp_path / "out/.terminal-sim.json").write_text(json.dumps({"format": 1, "files": {"old.csv": sha256}}))
+    assert command("run study --out out --overwrite")[0] == 0
+    assert contents(tmp_path / "out").keys() == set(FILES["run"])
+
+
 def test_without_a_manifest_a_file_changed_after_the_summary_is_kept(command, tmp_path):
     command("run study --out out")
     (tmp_path / "out" / MANIFEST_FILE).unlink()

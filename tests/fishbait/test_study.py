@@ -71,6 +71,10 @@ def test_a_study_too_short_for_fishing_says_so(tmp_path):
     assert other.winners.hungry.equals(one.winners.hungry)
     assert other.winners.utility.to_numpy() == pytest.approx(4 * one.winners.utility.to_numpy())
     assert json.loads((one.save(tmp_path) / "summary.json").read_text())["crossover"] is None
+    assert {path.name for path in tmp_path.glob("[!.]*")} == set(fishbait.experiment.FILES)
+    (tmp_path / ".terminal-sim.json").unlink()  # as version 0.1 left it
+    (tmp_path / "searches.csv").write_text("of the earlier study")
+    assert not (one.save(tmp_path, overwrite=True) / "searches.csv").exists()
     assert "has not turned to fish" in str(one)
 
 
