@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import by_area, small, study_of
+from builders import by_area, small, study_of, write_study
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -170,3 +170,37 @@ def test_reopening_outside_its_hours_says_so_and_needs_servers(tmp_path):
     assert model.changes == ("At 03:00, North opens, and stays open at all hours.",)
     with pytest.raises(ts.InputError, match="Set their number"):
         model.reopen("Cafe")
+
+
+def test_live_changes_take_the_names_of_scenarios_and_follow_the_roster(tmp_path):
+    terminal = small()
+    terminal["facilities"][1] |= {"id": "security", "servers": 6}
+    (tmp_path / "roster.csv").write_text(
+        "facility,start,end,servers\nNorth,03:00,04:00,5\nNorth,04:00,09:00,1\n"
+    )
+    model = ts.TerminalModel(ts.load_study(write_study(tmp_path, terminal), openings=tmp_path / "roster.csv"))
+
+    def lanes_after(minutes):
+        model.run_for(minutes)
+        return model.queues().servers[["security", "South"]].tolist()
+
+    with pytest.raises(ts.InputError, match="'facility security' for security, or 'kind security' for"):
+        model.close("SECURITY")
+    model.close("kind security")
+    assert lanes_after(1) == [0, 0]
+    model.reopen("kind security")
+    model.limit("kind security", 3)
+    assert lanes_after(1) == [2, 1]
+    model.limit("kind security", 4)
+    assert lanes_after(1) == [3, 1]
+    model.reopen("security")
+    model.resize("security", 4)
+    assert (lanes_after(1), lanes_after(60)) == ([4, 1], [1, 1])
+    model.resize("security", 3)
+    assert lanes_after(1) == [3, 1]
+    assert model.changes[-4:] == (
+        "At 03:02, at most 4 are open in all at security, South.",
+        "At 03:03, security is open as usual.",
+        "At 03:03, security has at most 4 open.",
+        "At 04:04, security has 3 open.",
+    )

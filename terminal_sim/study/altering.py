@@ -1,6 +1,5 @@
 """A study as a scenario leaves it."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
@@ -10,10 +9,13 @@ from zoneinfo import ZoneInfo
 from _plumbing.errors import InputError, choices, some
 from terminal_sim.study import changes as kinds
 from terminal_sim.study.clock import local_time, moment_s
-from terminal_sim.study.documents import spelling
+from terminal_sim.study.documents import Frozen
+from terminal_sim.study.flight_names import flights_meant
 from terminal_sim.study.flights import Flight, allowed_facilities, flight_key, require_route, zone_named
 from terminal_sim.study.hours import Barrier, Override, Retiming, Within
+from terminal_sim.study.idle_changes import idle_notices
 from terminal_sim.study.layout import lay_out
+from terminal_sim.study.offsets import require_one_clock_for
 from terminal_sim.study.scenario import Scenario, blaming
 from terminal_sim.study.study import LONGEST_LULL_DAYS, MAX_DAYS, Study
 from terminal_sim.study.terminal import Terminal
@@ -26,20 +28,21 @@ def under(study: Study, scenario: Scenario) -> Study:
     if not scenario.changes:
         return study
     terminal = scenario.amend(study.terminal)
-    overrides = scenario.overrides(terminal, study.days)
+    effects = scenario.overrides(terminal, study.days)
     changed = replace(
         study,
-        overrides=(*study.overrides, *(one for one in overrides if isinstance(one, Override))),
-        retimings=(*study.retimings, *(one for one in overrides if isinstance(one, Retiming))),
-        barriers=(*study.barriers, *(one for one in overrides if isinstance(one, Barrier))),
-        notices=study.notices + study.idle_notice(f"'{scenario.name}'", overrides),
+        overrides=(*study.overrides, *(effect for effect in effects if isinstance(effect, Override))),
+        retimings=(*study.retimings, *(effect for effect in effects if isinstance(effect, Retiming))),
+        barriers=(*study.barriers, *(effect for effect in effects if isinstance(effect, Barrier))),
     )
     if terminal is not study.terminal:
         changed = _with_additions(changed, terminal)
+    changed = replace(changed, notices=(*changed.notices, *idle_notices(changed, scenario)))
     for change, place, _ in scenario.changes:
         with blaming(place):
+            _require_one_clock(study, change)
             if isinstance(change, kinds.AddFlight):
-                changed = _with_flight(changed, change.add_flight, place)
+                changed = _with_flight(changed, study.flights, change.add_flight, place)
             elif isinstance(change, FlightChange.__value__):
                 changed = _with_changed_flights(changed, change, place)
     if not changed.flights:
@@ -59,6 +62,17 @@ def with_room_for(study: Study, scenarios: Iterable[Scenario]) -> Study:
         days = (end_s - start_s) / 86_400
         raise InputError(f"An added flight makes the period {days:,.0f} days long. Look for a mistyped year.")
     return replace(study, start_s=start_s, end_s=end_s)
+
+
+def _require_one_clock(study: Study, change: Frozen) -> None:
+    times = [change.start, change.end] if isinstance(change, Within) else []
+    if isinstance(change, kinds.Delay):
+        times.append(change.announced)
+    elif isinstance(change, kinds.AddFlight):
+        times.append(change.add_flight.std)
+    elif isinstance(change, kinds.AddFacility):
+        times += [when for window in change.add_facility.open or () for when in (window.start, window.end)]
+    require_one_clock_for(study.terminal, "a time here", times, flights_have_offsets=study.has_offsets)
 
 
 def _with_additions(study: Study, terminal: Terminal) -> Study:
@@ -91,16 +105,16 @@ def _with_additions(study: Study, terminal: Terminal) -> Study:
     return replace(study, layout=layout, flights=flights, notices=study.notices + (notice,) * bool(unused))
 
 
-def _with_flight(study: Study, new: kinds.NewFlight, place: str) -> Study:
-    """One without a date flies on every day that has flights."""
+def _with_flight(study: Study, schedule: Sequence[Flight], new: kinds.NewFlight, place: str) -> Study:
+    """One without a date flies on every day that has flights in `schedule`, also if those are cancelled."""
     terminal, zone = study.terminal, study.terminal.timezone
     if isinstance(new.std, time):
-        days = sorted({flight.scheduled.date() for flight in study.flights})
+        days = sorted({flight.scheduled.date() for flight in schedule})
         times = [datetime.combine(day, new.std, zone) for day in days]
     else:
         times = [new.std.astimezone(zone) if new.std.tzinfo else new.std.replace(tzinfo=zone)]
     own_zone = zone_named(new.zone, terminal)
-    if not own_zone and all(flight.zone for flight in study.flights):
+    if not own_zone and all(flight.zone for flight in schedule):
         raise ValueError(f"every other flight has a 'zone'. {choices('', terminal.zones)}")
     allowed = _allowed(terminal, own_zone, new.gate)
     require_route(study.layout, allowed, new.international)
@@ -120,9 +134,9 @@ def _with_flight(study: Study, new: kinds.NewFlight, place: str) -> Study:
 def _with_changed_flights(study: Study, change: FlightChange, place: str) -> Study:
     match change:
         case kinds.Delay(delay=names) | kinds.Cancel(cancel=names) | kinds.Move(move=names):
-            chosen = _chosen(study, names, change)
+            chosen = flights_meant(study, names, change)
         case _:
-            chosen = _chosen(study, change.flights, change)
+            chosen = flights_meant(study, change.flights, change)
     if not chosen:
         return replace(study, notices=(*study.notices, f"{place}: no such flight leaves at those times."))
     changed = {n: _changed(study.flights[n], change, study.terminal) for n in chosen}
@@ -171,35 +185,6 @@ def _with_announcement(flight: Flight, announced: time | datetime, by_s: float) 
 def _allowed(terminal: Terminal, zone: str, gates: Sequence[str]) -> frozenset[str]:
     return allowed_facilities(
         terminal, zone, dict.fromkeys(terminal.queue_kinds, "") | {"gate": "|".join(gates)}
-    )
-
-
-def _chosen(study: Study, names: Sequence[str], window: Within) -> set[int]:
-    """The flights that one of the names means, and that are scheduled in the window."""
-    spans = list(window.spans_s(study.days, study.terminal.timezone))
-    return {
-        number
-        for name in names
-        for number in _meant(study, name)
-        if any(start_s <= study.flights[number].scheduled_s < end_s for start_s, end_s in spans)
-    }
-
-
-def _meant(study: Study, name: str) -> list[int]:
-    """A flight, with * for anything; or else all of them, those of a zone, or those limited to a facility."""
-    terminal, flights = study.terminal, study.flights
-    pattern = re.compile(re.escape(flight_key(name)).replace(r"\*", ".*"))
-    facilities = {f.id for f in terminal.facilities_named(name)} if terminal.has_facility(name) else set()
-    for is_meant in (
-        lambda flight: pattern.fullmatch(flight_key(flight.name)),
-        lambda flight: spelling(name) in (kinds.EVERY_FLIGHT, spelling(flight.zone)),
-        lambda flight: flight.allowed & facilities,
-    ):
-        if found := [number for number, flight in enumerate(flights) if is_meant(flight)]:
-            return found
-    known = dict.fromkeys([kinds.EVERY_FLIGHT, *terminal.zones, *(flight.name for flight in flights)])
-    raise ValueError(
-        f"'{name}' is no flight in the period, nor a zone or gate with one. {choices(name, known)}"
     )
 
 

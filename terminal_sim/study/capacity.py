@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from terminal_sim.study.clock import Grid
-from terminal_sim.study.hours import Opening, Override
+from terminal_sim.study.hours import Opening, Override, is_among
 from terminal_sim.study.parts import Facility
 from terminal_sim.study.study import Study
 
@@ -65,6 +65,12 @@ def service_times(study: Study, facility: str) -> Steps:
 
 def at(steps: Steps, moments_s: np.ndarray) -> np.ndarray:
     return steps[1][np.searchsorted(steps[0], moments_s, "right") - 1]
+
+
+def peak(steps: Steps, start_s: float, end_s: float) -> int:
+    """Return the largest number from one moment until another."""
+    first = np.searchsorted(steps[0], start_s, "right") - 1
+    return int(steps[1][first : np.searchsorted(steps[0], end_s)].max())
 
 
 def over_intervals(steps: Steps, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
@@ -131,15 +137,16 @@ class _Timeline:
         self._before_resizing = self._servers.copy()
 
     def apply(self, override: Override) -> None:
-        """Make one of a scenario's changes."""
+        """Make one of a scenario's changes, but open no more than a plan that was made for it."""
         rows = [self._rows[facility] for facility in override.facilities]
         columns = self._columns(override.start_s, override.end_s)
         if override.effect == "limit":
             for servers in (self._servers, self._before_resizing):
-                servers[rows, columns] = self._limited(servers, rows, columns, override.servers)
+                self._limit(servers, override, rows, columns)
             return
         cells = (rows[0], columns)
-        wanted = self._within_its_plan(override, cells)
+        within_plan = np.minimum(self._planned[cells], override.servers)
+        wanted = np.where(self._is_planned_for(override, *cells), within_plan, override.servers)
         before = self._before_resizing[cells]
         if override.effect == "set":
             self._servers[cells] = self._before_resizing[cells] = wanted
@@ -170,22 +177,22 @@ class _Timeline:
     def _columns(self, start_s: float, end_s: float) -> slice:
         return slice(*np.searchsorted(self._moments_s, [start_s, end_s]))
 
-    def _within_its_plan(self, override: Override, cells: tuple[int, slice]) -> np.ndarray:
-        """Return the change's servers, but no more than a plan that was made for its scenario opens."""
-        is_planned = [f"+{override.scenario}+" in f"+{names}+" for names in self._made_for[cells]]
-        return np.where(is_planned, np.minimum(self._planned[cells], override.servers), override.servers)
+    def _is_planned_for(self, override: Override, row: int, columns: slice) -> np.ndarray:
+        """Return by column whether the opening plan was made for the change's scenario."""
+        scenarios = self._made_for[row, columns]
+        return np.array([bool(names) and is_among(override.scenario, names) for names in scenarios], bool)
 
-    def _limited(self, servers: np.ndarray, rows: list[int], columns: slice, most: int) -> np.ndarray:
-        """Return a part of `servers` with at most so many in each column."""
-        wanted = servers[rows, columns]
-        if len(rows) == 1:
-            return np.minimum(wanted, most)
-        facilities = [self._facilities[row] for row in rows]
-        for column in np.flatnonzero(wanted.sum(axis=0) > most):
-            outside_hours = np.where(self._is_outside_hours[rows, columns][:, column], wanted[:, column], 0)
-            first = _shares(facilities, wanted[:, column] - outside_hours, most)
-            wanted[:, column] = first + _shares(facilities, outside_hours, most - first.sum())
-        return wanted
+    def _limit(self, servers: np.ndarray, override: Override, rows: list[int], columns: slice) -> None:
+        """Lower a part of `servers` to the limit. A plan that was made for it has shared it out already."""
+        wanted, most = servers[rows, columns], override.servers
+        if len(rows) > 1:
+            facilities = [self._facilities[row] for row in rows]
+            outside_hours = np.where(self._is_outside_hours[rows, columns], wanted, 0)
+            is_planned = np.all([self._is_planned_for(override, row, columns) for row in rows], axis=0)
+            for column in np.flatnonzero((wanted.sum(axis=0) > most) & ~is_planned):
+                first = _shares(facilities, wanted[:, column] - outside_hours[:, column], most)
+                wanted[:, column] = first + _shares(facilities, outside_hours[:, column], most - first.sum())
+        servers[rows, columns] = np.minimum(wanted, most)
 
 
 def _shares(facilities: Sequence[Facility], wanted: np.ndarray, most: int) -> np.ndarray:

@@ -12,10 +12,12 @@ from terminal_sim.study.clock import span_in_words
 from terminal_sim.study.counts import Counts
 from terminal_sim.study.pairing import counts_for
 from terminal_sim.study.parts import Area, Facility
+from terminal_sim.study.scenario_words import changes_in_words
 from terminal_sim.study.study import Study
 from terminal_sim.study.terminal import Terminal
 
 MOST_AREAS_LISTED = 60
+MOST_CHANGES_LISTED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ def check(study: Study, observed: Counts | Sequence[Counts] = ()) -> Checked:
     """
     observed = counts_for(study, observed)
     lines = [*_terminal(study.terminal), *_flights(study), *_columns(study.headers)]
-    lines.append(f"Scenarios: {', '.join(study.scenarios)}")
+    lines += _scenarios(study)
     for counts in observed:
         lines += [*_counts(counts, study.terminal), *_columns(counts.headers)]
     notices = [*study.notices, *_of_scenarios(study), *(one for counts in observed for one in counts.notices)]
@@ -47,7 +49,8 @@ def check(study: Study, observed: Counts | Sequence[Counts] = ()) -> Checked:
 
 def _terminal(terminal: Terminal) -> Iterator[str]:
     kinds = Counter(facility.kind for facility in terminal.facilities)
-    yield f"Terminal: {terminal.name}, in the time zone {terminal.timezone}"
+    zone = f"in the time zone {terminal.timezone}" if terminal.has_timezone else "without a time zone"
+    yield f"Terminal: {terminal.name}, {zone}"
     yield f"  areas: {len(terminal.areas)}, links: {len(terminal.links)}"
     yield f"  facilities: {', '.join(f'{count} {kind}' for kind, count in kinds.items())}"
     yield f"  stages: {' > '.join(stage.id for stage in terminal.stages)}"
@@ -104,6 +107,16 @@ def _flights(study: Study) -> Iterator[str]:
     if study.openings:
         planned = dict.fromkeys(opening.facility for opening in study.openings)
         yield f"  opening plan: {len(study.openings):,} stretches, for {some(planned, 25)}"
+
+
+def _scenarios(study: Study) -> Iterator[str]:
+    yield f"Scenarios: {', '.join(study.scenarios)}"
+    for name, scenario in study.scenarios.items():
+        if sentences := changes_in_words(scenario, study.terminal):
+            yield f"  {name}:"
+            yield from (f"    {sentence}" for sentence in sentences[:MOST_CHANGES_LISTED])
+        if len(sentences) > MOST_CHANGES_LISTED:
+            yield f"    and {len(sentences) - MOST_CHANGES_LISTED:,} more changes"
 
 
 def _columns(headers: dict[str, dict[str, str]]) -> Iterator[str]:

@@ -120,11 +120,12 @@ def as_one_sensor(table: Table, area: str | None, terminal: Terminal) -> Table:
     return table.with_columns(area=[area or ""] * len(table))
 
 
-def read_records(table: Table, measure: Measure, terminal: Terminal, interval_min: float | None) -> Records:
+def read_records(table: Table, measure: Measure, study: Study, interval_min: float | None) -> Records:
     """The table has one column of values."""
+    terminal = study.terminal
     table, values = read_values(table, measure)
     written = read_times(table, "time" if "time" in table.columns else "end", bare_hours=True)
-    refuse_foreign_times(table, written, terminal.timezone)
+    refuse_foreign_times(table, written, terminal, flights_have_offsets=study.has_offsets)
     times = [
         localised(*pair, terminal.timezone) for pair in zip(dates_of(table, written), written, strict=True)
     ]

@@ -1,4 +1,7 @@
-"""Times without an offset are the terminal's own, so a table that says otherwise in words is refused."""
+"""Tables whose times cannot be put on the terminal's clock are refused.
+
+Times without an offset are the terminal's own, so a table must not say otherwise in words.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +9,9 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from _plumbing.errors import InputError
+from terminal_sim.study.offsets import ADD_TIMEZONE, require_one_clock
 from terminal_sim.study.tables import Table, skip_option, squeeze
+from terminal_sim.study.terminal import Terminal
 from terminal_sim.study.times import Written
 from terminal_sim.study.utc import TIME_COLUMNS, utc_in
 
@@ -21,17 +26,38 @@ _BESIDE_THE_POINT = re.compile(
 """A denial, or the time at which the file was made."""
 
 
-def refuse_foreign_times(table: Table, times: Sequence[Written], zone: ZoneInfo) -> None:
+def refuse_foreign_times(
+    table: Table, times: Sequence[Written], terminal: Terminal, *, flights_have_offsets: bool
+) -> None:
+    """Refuse a table whose times may be on another clock than the rest of the study."""
+    if any(time.offset is None for time in times):
+        _refuse_other_zones(table, times, terminal)
+
+    def require(has_offset: bool) -> None:
+        require_one_clock(
+            terminal, "this time", has_offset=has_offset, flights_have_offsets=flights_have_offsets
+        )
+
+    if not terminal.has_timezone:
+        table.parse(have_offsets(table, times), require)
+
+
+def have_offsets(table: Table, times: Sequence[Written]) -> list[bool]:
+    """Return for each time whether it has an offset from UTC, or the table's title or notes say UTC."""
+    says_utc = any(utc_in(_BESIDE_THE_POINT.sub("", text)) for text in table.asides.values())
+    return [says_utc or time.offset is not None for time in times]
+
+
+def _refuse_other_zones(table: Table, times: Sequence[Written], terminal: Terminal) -> None:
     """Look in the title, the notes, the times' headers and a column of time zones."""
-    if all(time.offset is not None for time in times):
-        return
+    zone = terminal.timezone
     headers = [table.headers.get(column, "") for column in TIME_COLUMNS]
     for row, text in [*table.asides.items(), *((table.header_row, header) for header in headers)]:
         speaks_of_time = text in headers or bool(re.search(r"\btime(s|zone)?\b", text, re.IGNORECASE))
         if _names_another(_BESIDE_THE_POINT.sub("", text), zone, abbreviated=speaks_of_time):
             raise InputError(
                 f"{table.path}, row {row}: '{text}' names another time zone, "
-                + _remedy(zone, "delete the zone's name")
+                + _remedy(terminal, "delete the zone's name")
             )
     for header, cells in table.others:
         if squeeze(header) in ("timezone", "tz"):
@@ -40,14 +66,16 @@ def refuse_foreign_times(table: Table, times: Sequence[Written], zone: ZoneInfo)
             foreign = {one for one in named if utc_in(one) or _names_another(one, zone, abbreviated=True)}
             for record, cell in enumerate(cells):
                 if cell in foreign and times[record].offset is None:
-                    remedy = _remedy(zone, f"pass {skip_option(header)}")
+                    remedy = _remedy(terminal, f"pass {skip_option(header)}")
                     raise table.error(record, f"'{header}' says {cell}, {remedy}")
 
 
-def _remedy(zone: ZoneInfo, if_right: str) -> str:
+def _remedy(terminal: Terminal, if_right: str) -> str:
+    if not terminal.has_timezone:
+        return f"but terminal.yaml has no 'timezone'. {ADD_TIMEZONE}"
     return (
-        f"but times without an offset are read in {zone}, the terminal's 'timezone'. If that is right, "
-        f"{if_right}. If not, write them like 06:00Z or 06:00+01:00."
+        f"but times without an offset are read in {terminal.timezone}, the terminal's 'timezone'. "
+        f"If that is right, {if_right}. If not, write them like 06:00Z or 06:00+01:00."
     )
 
 

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, PlainValidator, model_validator
 
 from terminal_sim.study.clock import moment_s
-from terminal_sim.study.documents import Frozen
+from terminal_sim.study.documents import Frozen, spelling
 
 MAX_SERVERS = 100_000
 
@@ -101,6 +101,11 @@ class Opening(NamedTuple):
     only_where_closed: bool = False
     for_scenario: str = ""
     """The scenario, or several joined by +, whose changes the number already allows for."""
+
+
+def is_among(scenario: str, joined: str) -> bool:
+    """Return whether a scenario's name is one of several that are joined by +."""
+    return f"+{spelling(scenario)}+" in f"+{spelling(joined)}+"
 
 
 type Effect = Literal["set", "set while open", "resize", "limit"]

@@ -15,15 +15,8 @@ from terminal_sim.study.clock import local_time
 from terminal_sim.study.flights import flight_key
 from terminal_sim.study.hours import MAX_SERVERS
 from terminal_sim.study.parts import Facility
-from terminal_sim.study.scenario import (
-    Placed,
-    Scenario,
-    ScenarioFile,
-    blaming,
-    combined,
-    facilities_meant,
-    single_facilities,
-)
+from terminal_sim.study.scenario import Placed, Scenario, ScenarioFile, blaming, combined
+from terminal_sim.study.server_changes import facilities_meant, single_facilities
 from terminal_sim.study.study import Study
 from terminal_sim.study.terminal import Terminal
 
@@ -99,7 +92,7 @@ class Interventions:
         servers, facilities = _whole(servers), self._named(name)
         names = some(facility.id for facility in facilities)
         if len(facilities) == 1:
-            words = f"{names} has at most {servers:,} open"
+            name, words = self._terminal.name_of(facilities[0]), f"{names} has at most {servers:,} open"
         else:
             words = f"at most {servers:,} are open in all at {names}"
         undone = self._undone(facilities, ["limit"], now_s, only_theirs=True)
@@ -153,6 +146,9 @@ class Interventions:
         return self.scenario.amend(self.loaded.terminal)
 
     def _named(self, name: str) -> list[Facility]:
+        """Return what the name means in a scenario, except that a facility's exact id is never ambiguous."""
+        if name in self._terminal.facility_index:
+            return [self._terminal.facilities[self._terminal.facility_index[name]]]
         with blaming(PLACE):
             return facilities_meant(self._terminal, [name])
 
@@ -161,10 +157,10 @@ class Interventions:
         return int(at(capacities(study)[study.terminal.facility_index[facility.id]], np.array(now_s)))
 
     def _when(self, moment_s: float) -> str:
-        """With its offset only in the hour that the clocks repeat."""
+        """Return a moment as a scenario writes it, with its offset only where it needs one."""
         time = local_time(moment_s, self.loaded.terminal.timezone)
         is_repeated = time.replace(fold=0).utcoffset() != time.replace(fold=1).utcoffset()
-        time = time if is_repeated else time.replace(tzinfo=None)
+        time = time if is_repeated or self.loaded.needs_offsets else time.replace(tzinfo=None)
         return time.isoformat(" ", "seconds" if time.second else "minutes")
 
 

@@ -101,11 +101,12 @@ def load_study(
         inputs={},
         headers={},
         notices=(),
+        has_offsets=table.has_offsets,
     )
     loaded = _in_period(whole, first, last, paths["flights"])
     if openings:
         paths["openings"] = Path(openings)
-        plan, table = read_openings(paths["openings"], terminal, reading, loaded.days)
+        plan, table = read_openings(paths["openings"], loaded)
         tables.append(table)
         loaded = replace(loaded, openings=tuple(plan), notices=loaded.idle_notice("The opening plan", plan))
     return replace(

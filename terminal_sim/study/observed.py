@@ -83,7 +83,7 @@ def read_observed(
 
     groups: dict[tuple[Measure, float], list[Records]] = {}
     for table, own in by_measure(tables, asked):
-        records = read_records(table, own, study.terminal, interval_min)
+        records = read_records(table, own, study, interval_min)
         groups.setdefault((own, records.step_s), []).append(records)
     # Where throughput tells what was closed, a missing wait or occupancy is only missing.
     telling = {"throughput"} & {own for own, _ in groups} or MEASURES

@@ -1,9 +1,9 @@
 """Opening plans: how many servers a facility has, from when to when."""
 
 import math
-from collections.abc import Sequence
-from datetime import date, timedelta
-from itertools import pairwise
+from collections.abc import Iterable
+from datetime import timedelta
+from itertools import pairwise, product
 from pathlib import Path
 
 from _plumbing.errors import some
@@ -11,7 +11,8 @@ from terminal_sim.study.cells import numbers
 from terminal_sim.study.dates import DATE_PARTS, with_date
 from terminal_sim.study.foreign_times import refuse_foreign_times
 from terminal_sim.study.hours import MAX_SERVERS, Opening
-from terminal_sim.study.tables import Reading, Table, is_blank, read_table
+from terminal_sim.study.study import Study
+from terminal_sim.study.tables import Table, is_blank, read_table
 from terminal_sim.study.terminal import Terminal
 from terminal_sim.study.times import (
     Written,
@@ -28,14 +29,14 @@ COLUMNS = {
     "start": ["start", "start time", "from", "from time", "opens", "time", "period", "hour"],
     "end": ["end", "end time", "to", "to time", "until", "closes"],
     "servers": ["servers", "lanes", "desks", "open lanes", "lanes open", "counters", "positions"],
+    "for_scenario": ["for scenario"],
 }
 
 
-def read_openings(
-    path: Path, terminal: Terminal, reading: Reading, days: Sequence[date]
-) -> tuple[list[Opening], Table]:
-    """A plan without dates holds on each of `days`. Outside its rows a facility keeps its own hours."""
-    table = with_date(read_table(path, COLUMNS, reading))
+def read_openings(path: Path, study: Study) -> tuple[list[Opening], Table]:
+    """A plan without dates holds on each day. Outside its rows a facility keeps its own hours."""
+    terminal = study.terminal
+    table = with_date(read_table(path, COLUMNS, study.reading))
     table.require("start")
     if "facility" not in table.columns and any(terminal.has_facility(header) for header, _ in table.others):
         table = table.melted(terminal.has_facility, "facility", "servers")
@@ -47,50 +48,75 @@ def read_openings(
     table = table.with_columns(
         servers=["0" if c.casefold() == "closed" else c for c in table.cells("servers")]
     )
+    scenarios = table.cells("for_scenario")
+
+    def facilities_of(cells: tuple[str, str]) -> list[str]:
+        name, scenario = cells
+        if scenario and not terminal.has_facility(name):  # the scenario adds it
+            return [name]
+        return [facility.id for facility in terminal.facilities_named(name)]
+
     records = zip(
-        table.parse(table.cells("facility"), terminal.facilities_named),
-        _spans_s(table, terminal, days),
+        table.parse(list(zip(table.cells("facility"), scenarios, strict=True)), facilities_of),
+        scenarios,
+        _spans_s(table, study),
         numbers(table, "servers", 0, MAX_SERVERS),
         strict=True,
     )
     found: dict[Opening, int] = {}
-    for record, (facilities, spans_s, servers) in enumerate(records):
+    for record, (facilities, scenario, spans_s, servers) in enumerate(records):
         if math.isnan(servers) or not servers.is_integer():
             raise table.error(record, "servers must be a whole number. Write 0 for closed.")
         if len(facilities) > 1 and servers:
-            raise table.error(record, f"that names {len(facilities)} facilities. Give each its own row.")
-        for start_s, end_s in spans_s:
-            found |= {
-                Opening(f.id, start_s, end_s, int(servers)): record for f in facilities if start_s < end_s
-            }
-    for one, later in pairwise(sorted(found)):
-        if one.facility == later.facility and later.start_s < one.end_s:
+            raise table.error(
+                record,
+                f"'{table.cells('facility')[record]}' names {len(facilities)} facilities: "
+                f"{some(facilities, 25)}. Give each its own row.",
+            )
+        for facility, (start_s, end_s) in product(facilities, spans_s):
+            if start_s < end_s:
+                found[Opening(facility, start_s, end_s, int(servers), for_scenario=scenario)] = record
+    for earlier, later in pairwise(sorted(found)):
+        if earlier.facility == later.facility and later.start_s < earlier.end_s:
             raise table.error(
                 found[later],
-                f"this overlaps row {table.rows[found[one]]}, which is for '{one.facility}' too. "
+                f"this overlaps row {table.rows[found[earlier]]}, which is for '{earlier.facility}' too. "
                 "Give one row for each stretch of time, with all the servers that are open in it.",
             )
+    table = _noting_added_facilities(table, found, terminal)
     return list(found), _noting_extra_servers(table, found, terminal).noting_ignored()
+
+
+def _noting_added_facilities(table: Table, openings: Iterable[Opening], terminal: Terminal) -> Table:
+    added = {
+        row.facility: row.for_scenario for row in openings if row.facility not in terminal.facility_index
+    }
+    if not added:
+        return table
+    scenarios = some(f"'{scenario}'" for scenario in dict.fromkeys(added.values()))
+    return table.noting(
+        f"the rows for {some(added)} hold only with the scenario {scenarios}, as terminal.yaml lacks them."
+    )
 
 
 def _noting_extra_servers(table: Table, records: dict[Opening, int], terminal: Terminal) -> Table:
     """A plan may try out more servers than there are, but a slip of the finger looks the same."""
     most = {f.id: max([f.servers, *(w.servers or 0 for w in f.open or ())]) for f in terminal.facilities}
     extra = {
-        one.facility: f"{one.servers:,} at {one.facility}, which has {most[one.facility]:,} "
-        f"(row {table.rows[records[one]]})"
-        for one in sorted(records, key=lambda opening: opening.servers)
-        if one.servers > most[one.facility]
+        row.facility: f"{row.servers:,} at {row.facility}, which has {most[row.facility]:,} "
+        f"(row {table.rows[records[row]]})"
+        for row in sorted(records, key=lambda opening: opening.servers)
+        if not row.for_scenario and row.servers > most[row.facility]
     }
     if not extra:
         return table
     return table.noting(f"opens more servers than terminal.yaml gives: {some(extra.values())}.")
 
 
-def _spans_s(table: Table, terminal: Terminal, days: Sequence[date]) -> list[list[tuple[float, float]]]:
+def _spans_s(table: Table, study: Study) -> list[list[tuple[float, float]]]:
     """By record. An end without a date of its own is the next such time."""
-    zone, starts = terminal.timezone, read_times(table, "start", bare_hours=True)
-    refuse_foreign_times(table, starts, zone)
+    zone, starts = study.terminal.timezone, read_times(table, "start", bare_hours=True)
+    refuse_foreign_times(table, starts, study.terminal, flights_have_offsets=study.has_offsets)
     if not all(start.length for start in starts):
         table.require("end")
     if "end" in table.columns:
@@ -117,7 +143,7 @@ def _spans_s(table: Table, terminal: Terminal, days: Sequence[date]) -> list[lis
             until = start._replace(clock=start.clock + length_between(start, end))
             pairs = [
                 (localised(day, start, zone), localised(day, until, zone))
-                for day in ([dates[record]] if is_dated else days)
+                for day in ([dates[record]] if is_dated else study.days)
             ]
         spans.append([(first.timestamp(), last.timestamp()) for first, last in pairs])
     return spans

@@ -3,12 +3,14 @@
 import calendar
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from _plumbing.errors import InputError
 from terminal_sim.study.dates import is_serial, read_dates
-from terminal_sim.study.foreign_times import refuse_foreign_times
+from terminal_sim.study.foreign_times import have_offsets, refuse_foreign_times
+from terminal_sim.study.offsets import ADD_TIMEZONE, require_own_times_on_one_clock
 from terminal_sim.study.tables import Table, column_option, skip_option
 from terminal_sim.study.terminal import Terminal
 from terminal_sim.study.times import (
@@ -42,7 +44,7 @@ type Span = tuple[date, date]
 def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table, list[datetime]]:
     """A record for each flight on each of its days. A schedule without dates flies on `days`."""
     times, zone = read_times(table, "std"), terminal.timezone
-    refuse_foreign_times(table, times, zone)
+    table = _on_one_clock(table, times, terminal)
     for record, time in enumerate(times):
         if time.length:
             raise table.error(record, f"'{table.cells('std')[record]}' is a range. Give one time.")
@@ -73,6 +75,19 @@ def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table
         period = "of its validity" if validity else f"from {days[0]} to {days[-1]}"
         table = table.noting(f"no column gives weekdays, so each flight is taken to fly every day {period}.")
     return table.take([record for record, _ in flown]), [localised(day, times[n], zone) for n, day in flown]
+
+
+def _on_one_clock(table: Table, times: Sequence[Written], terminal: Terminal) -> Table:
+    """Return the table with `has_offsets`, once its times can be compared with the terminal's own."""
+    table = replace(table, has_offsets=have_offsets(table, times)[0])
+    refuse_foreign_times(table, times, terminal, flights_have_offsets=table.has_offsets)
+    try:
+        require_own_times_on_one_clock(terminal, flights_have_offsets=table.has_offsets)
+    except ValueError as error:
+        raise InputError(f"{table.path}: {error}") from None
+    if table.has_offsets and not terminal.has_timezone:
+        return table.noting(f"all results are in UTC, as terminal.yaml has no 'timezone'. {ADD_TIMEZONE}")
+    return table
 
 
 def _dated_twice(table: Table, validity: Sequence[str]) -> InputError:

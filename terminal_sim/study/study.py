@@ -51,6 +51,8 @@ class Study:
     headers: dict[str, dict[str, str]]
     """By table read, the header that was taken for each column."""
     notices: tuple[str, ...]
+    has_offsets: bool = False
+    """Whether the schedule's times were written in UTC or at an offset from it."""
     overrides: tuple[Override, ...] = ()
     retimings: tuple[Retiming, ...] = ()
     barriers: tuple[Barrier, ...] = ()
@@ -61,6 +63,11 @@ class Study:
     @property
     def terminal(self) -> Terminal:
         return self.layout.terminal
+
+    @property
+    def needs_offsets(self) -> bool:
+        """Whether a time can be read back only if it is written with its offset from UTC."""
+        return self.has_offsets and not self.terminal.has_timezone
 
     @property
     def graph(self) -> nx.DiGraph:

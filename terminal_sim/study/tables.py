@@ -51,6 +51,8 @@ class Table:
     separator: str
     date_order: DateOrder | None
     notices: tuple[str, ...]
+    has_offsets: bool = False
+    """Whether it is a schedule whose times are in UTC or at an offset from it."""
 
     def __len__(self) -> int:
         return len(self.rows)

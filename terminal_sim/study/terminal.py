@@ -62,6 +62,11 @@ class Terminal(Frozen):
             values[name] = (*getattr(self, name), *added)
         return self.model_validate(values, context=_AMENDED)
 
+    @property
+    def has_timezone(self) -> bool:
+        """Whether the file names its zone. If not, times can be compared only if all are on one clock."""
+        return "timezone" in self.model_fields_set
+
     @cached_property
     def area_index(self) -> dict[str, int]:
         return {area.id: index for index, area in enumerate(self.areas)}

@@ -33,6 +33,34 @@ def test_cancelling_and_adding_leave_the_other_flight_as_it_was(tmp_path):
     assert arrivals_s(after, "XA 1") == pytest.approx(arrivals_s(before, "XA 1"))
 
 
+def test_a_flight_can_replace_the_whole_schedule(tmp_path):
+    new = {"flight": "XB 9", "std": "11:00", "seats": 100}
+    assert set(pair(tmp_path, {"cancel": "all"}, {"add_flight": new})[1].flight) == {"XB 9"}
+
+
+def test_changes_to_flights_choose_them_over_midnight_and_add_up(tmp_path):
+    flights = "flight,std,seats\nXA 1,2026-03-14 21:00,9\nXA 2,2026-03-14 23:30,9\nXA 3,2026-03-15 00:30,9\n"
+    changes = [
+        {"delay": "all", "minutes": 40, "from": "23:00", "to": "01:00"},
+        {"delay": "XA 3", "minutes": 5},
+    ]
+    run = ts.run(study_of(tmp_path, small(), flights, night=changes), scenario="night")
+    assert [flight.departure_s - flight.scheduled_s for flight in run.study.flights] == [0, 2400, 2700]
+    assert run.study.end_s > run.study.flights[-1].departure_s
+
+
+def test_no_more_lanes_serve_at_once_than_a_limit_allows(tmp_path):
+    terminal = small()
+    terminal["facilities"][1]["servers"] = terminal["facilities"][2]["servers"] = 4
+    most_at_once = []
+    for visits in pair(tmp_path, {"limit": "security", "servers": 3}, terminal=terminal):
+        lanes = visits.query("kind == 'security' and outcome == 'served'")
+        most_at_once.append(
+            max(((lanes.started_s <= s) & (s < lanes.served_s)).sum() for s in lanes.started_s)
+        )
+    assert most_at_once[0] > most_at_once[1] == 3
+
+
 def test_growth_adds_passengers_to_those_who_came_anyway(tmp_path):
     before, after = pair(tmp_path, {"grow": "100%", "from": "08:30", "to": "10:00"})
     assert len(arrivals_s(after, "XA 1")) == len(arrivals_s(before, "XA 1"))

@@ -55,7 +55,7 @@ def three(day="2026-03-14", times=("06:10", "13:45", "23:55"), separator=","):
     ],
 )
 def test_a_schedule_reads_the_same_however_it_was_saved(tmp_path, text):
-    assert read(tmp_path, text) == THREE
+    assert read(tmp_path, text, terminal=small(timezone="UTC")) == THREE
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -1,9 +1,13 @@
 """A header that says UTC holds in every kind of table, and no other word of a time zone is passed over."""
 
 import pytest
-from builders import small, write_study
+from builders import small, study_of, write_study
 
 import terminal_sim as ts
+from terminal_sim.report.spreadsheets import csv
+from terminal_sim.study.hours import Opening
+from terminal_sim.study.interventions import Interventions
+from terminal_sim.study.plan_table import plan_table
 
 ZURICH = small(timezone="Europe/Zurich")
 
@@ -116,3 +120,72 @@ def test_a_title_is_heeded_in_plans_and_counts_too(tmp_path, read, text):
     (path := tmp_path / "other.csv").write_text(f"All times UTC\n{text}")
     with pytest.raises(ts.InputError, match="row 1: 'All times UTC' names another time zone"):
         read(path)
+
+
+def counts_at(folder, study, *times, title=""):
+    rows = "".join(f"2026-07-14T{time},North,9\n" for time in times)
+    (folder / "counts.csv").write_text(f"{title}time,area,throughput\n{rows}")
+    return ts.read_counts(folder / "counts.csv", study)
+
+
+@pytest.mark.parametrize(
+    ("times", "title"),
+    [
+        (("05:00-04:00", "06:00-04:00"), ""),
+        (("05:00Z", "06:00Z"), ""),
+        (("05:00", "06:00"), "All times UTC\n"),
+        (("05:00", "06:00"), "All times EDT\n"),
+    ],
+)
+def test_counts_on_another_clock_ask_for_the_terminals_zone(tmp_path, times, title):
+    with pytest.raises(ts.InputError, match=r"counts.csv, row \d: .* no 'timezone'.* Add the airport's"):
+        counts_at(tmp_path, study_of(tmp_path, small(), SCHEDULE), *times, title=title)
+
+
+@pytest.mark.parametrize(("zone", "hours"), [("America/New_York", [1, 2]), ("UTC", [5, 6])])
+def test_a_stated_zone_puts_counts_on_its_clock(tmp_path, zone, hours):
+    study = study_of(tmp_path, small(timezone=zone), SCHEDULE.replace("07:00", "07:00Z"))
+    assert counts_at(tmp_path, study, "01:00-04:00", "02:00-04:00").grid.hours.tolist() == hours
+
+
+@pytest.mark.parametrize("departure", ["T07:00Z", "T03:00-04:00"])
+def test_a_schedule_with_offsets_and_no_zone_takes_only_times_with_offsets(tmp_path, departure):
+    schedule = SCHEDULE.replace(" 07:00", departure)
+    study = study_of(tmp_path, small(), schedule, local=[{"close": "North", "from": "06:00"}])
+    assert "all results are in UTC, as terminal.yaml has no 'timezone'" in study.notices[0]
+    assert counts_at(tmp_path, study, "01:00-04:00", "06:00Z").grid.hours.tolist() == [5, 6]
+
+    plan = Opening("North", study.start_s, study.end_s, 0)
+    (tmp_path / "plan.csv").write_text(csv(plan_table(study, study.scenario(None), [plan])))
+    assert ts.load_study(tmp_path, openings=tmp_path / "plan.csv").openings == (plan,)
+    live = Interventions(study, study.scenario(None)).close("North", study.start_s)
+    assert live.study().overrides[0].start_s == study.start_s
+
+    with_hours = small()
+    with_hours["facilities"][1]["open"] = [{"from": "04:00"}]
+    (tmp_path / "roster.csv").write_text("facility,start,end,servers\nNorth,05:00,06:00,0")
+    for read in (
+        lambda: counts_at(tmp_path, study, "05:00", "06:00"),
+        lambda: ts.run(study, scenario="local"),
+        lambda: ts.load_study(tmp_path, openings=tmp_path / "roster.csv"),
+        lambda: study_of(tmp_path, with_hours, schedule),
+    ):
+        with pytest.raises(ts.InputError, match=r"is in local time, the flights are in UTC .* no 'timezone'"):
+            read()
+
+
+def test_a_local_schedule_and_no_zone_takes_only_local_times(tmp_path):
+    window = {"from": "2026-07-14 05:00-04:00", "to": "2026-07-14 06:00-04:00"}
+    added = {"add_area": {"id": "Far", "floor_m2": 9, "x_m": 0, "y_m": 0}}
+    study = study_of(tmp_path, small(), SCHEDULE, far=[added, {"close": "North"} | window])
+    with_hours = small()
+    with_hours["facilities"][1]["open"] = [window]
+    (tmp_path / "roster.csv").write_text("facility,start,end,servers\nNorth,05:00Z,06:00Z,0")
+    for read in (
+        lambda: ts.run(study, scenario="far"),
+        lambda: ts.load_study(tmp_path, openings=tmp_path / "roster.csv"),
+        lambda: study_of(tmp_path, with_hours, SCHEDULE),
+        lambda: study_of(tmp_path, small(), SCHEDULE + "XA 2,2026-07-14T07:00-04:00,150\n"),
+    ):
+        with pytest.raises(ts.InputError, match=r"from it, the flights are in local time, .* no 'timezone'"):
+            read()
