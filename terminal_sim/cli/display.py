@@ -6,9 +6,9 @@ from typing import Any
 
 def conclude(result: Any, folder: Path) -> None:
     from terminal_sim.planning.run import Run
-    from terminal_sim.report.findings import findings
+    from terminal_sim.report.findings import findings, notes
 
-    for line in (*findings(result), *(f"Note: {notice}" for notice in result.notices)):
+    for line in (*findings(result), *(f"Note: {notice}" for notice in notes(result))):
         print(line)
     print(
         f"Wrote {folder}. Open {folder / 'results.xlsx'}"

@@ -1,7 +1,6 @@
 """Forecasts against counts that they have not seen, beside the planner's own rule."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 
 from terminal_sim.engine.state import World
 from terminal_sim.fitting.catchments import find_catchments
+from terminal_sim.fitting.four_week_mean import four_week_mean, weeks_before
 from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
 from terminal_sim.results.measures import Measures, Meter, measured
 from terminal_sim.study.clock import Grid
@@ -17,13 +17,27 @@ from terminal_sim.study.study import Study
 
 EXPECTED_DAYS = 10
 """Runs with the expected demand, whose mean is the forecast. That of real days would need hundreds."""
-RULE_DAYS = 28
 RULE_MUST_COVER = 0.9
 """Of the counts. Where it says nothing about more of them, it is not scored."""
-SCORE_COLUMNS = ["area", "measure", "is_total", "wape", "four_week_wape", "bias", "coverage", "width"]
 
 type Reading = list[np.ndarray]
 """One run's counterpart of each of the observed counts."""
+
+
+class Score(NamedTuple):
+    """A row of accuracy.csv. WAPE is the sum of absolute errors over the sum of counts."""
+
+    area: str
+    measure: str
+    is_total: bool
+    wape: float
+    four_week_wape: float
+    bias: float
+    coverage: float
+    """Of the times with traffic, as is `width`."""
+    width: float
+    same_times_wape: float
+    """The forecast's, over just the times on which `four_week_wape` is scored."""
 
 
 class Forecast(NamedTuple):
@@ -38,26 +52,39 @@ class Forecast(NamedTuple):
     interval: tuple[np.ndarray, np.ndarray] | None
     rule: np.ndarray
     """The mean of the same weekday and time in the four weeks before the period."""
-    rule_weeks: int
-    """How many of those four were counted."""
+    rule_weeks: np.ndarray
+    """[week, area, interval]: whether each of those four was counted, with the latest first."""
 
-    def score(self) -> tuple:
-        """WAPE is the sum of absolute errors over the sum of counts. Coverage is of times with traffic."""
-        seen, has_traffic = ~np.isnan(self.counted), self.counted > 0
-        ruled = seen & ~np.isnan(self.rule)
+    @property
+    def is_seen(self) -> np.ndarray:
+        return ~np.isnan(self.counted)
+
+    @property
+    def is_ruled(self) -> np.ndarray:
+        """Whether there is both a count and a value of the rule to compare with it."""
+        return self.is_seen & ~np.isnan(self.rule)
+
+    def score(self) -> Score:
+        """Return its errors, and those of the rule."""
+        seen, ruled = self.is_seen, self.is_ruled
+        has_traffic = self.counted > 0
         has_rule = ruled.sum() >= RULE_MUST_COVER * seen.sum() and (ruled & has_traffic).any()
-        errors, (low, high) = (self.mean - self.counted)[seen], self.interval or (self.mean, self.mean)
-        held = (low <= self.counted) & (self.counted <= high)
-        return (
-            self.name,
-            VALUE_COLUMN[self.measure],
-            self.is_total,
-            np.abs(errors).sum() / self.counted[seen].sum(),
-            np.abs(self.rule - self.counted)[ruled].sum() / self.counted[ruled].sum() if has_rule else np.nan,
-            errors.sum() / self.counted[seen].sum(),
-            held[has_traffic].mean() if self.interval else np.nan,
-            (high - low)[has_traffic].mean() if self.interval else np.nan,
+        low, high = self.interval or (self.mean, self.mean)
+        is_held = (low <= self.counted) & (self.counted <= high)
+        return Score(
+            area=self.name,
+            measure=VALUE_COLUMN[self.measure],
+            is_total=self.is_total,
+            wape=self._wape(self.mean, seen),
+            four_week_wape=self._wape(self.rule, ruled) if has_rule else np.nan,
+            bias=(self.mean - self.counted)[seen].sum() / self.counted[seen].sum(),
+            coverage=is_held[has_traffic].mean() if self.interval else np.nan,
+            width=(high - low)[has_traffic].mean() if self.interval else np.nan,
+            same_times_wape=self._wape(self.mean, ruled) if has_rule else np.nan,
         )
+
+    def _wape(self, values: np.ndarray, is_scored: np.ndarray) -> float:
+        return np.abs(values - self.counted)[is_scored].sum() / self.counted[is_scored].sum()
 
 
 class Sensors:
@@ -82,17 +109,20 @@ def forecasts(
     real_days: Sequence[Reading] = (),
 ) -> list[Forecast]:
     """The zones' totals, then each area. One without any traffic has no relative error, and is left out."""
-    rules = {counts: four_week_mean(counts) for counts in observed}
+    earlier = {counts: weeks_before(counts) for counts in observed}
 
     def forecast(name: str, counts: Counts, areas: Sequence[str], is_total: bool) -> Forecast:
         rows = [counts.areas.index(area) for area in areas]
-        counted, rule = counts.known[rows].sum(axis=0), rules[counts][rows].sum(axis=0)
+        counted = counts.known[rows].sum(axis=0)
+        weeks = earlier[counts][:, rows]
+        rule = four_week_mean(weeks).sum(axis=0)
         index = observed.index(counts)
         mean = np.mean([day[index][rows].sum(axis=0) for day in expected_days], axis=0)
         spread = np.array([day[index][rows].sum(axis=0) for day in real_days])
         interval = interval_90(spread) if len(spread) >= ENOUGH_FOR_90 else None
-        weeks = _weeks_before(counts)
-        return Forecast(name, counts.measure, is_total, counts.grid, counted, mean, interval, rule, weeks)
+        return Forecast(
+            name, counts.measure, is_total, counts.grid, counted, mean, interval, rule, ~np.isnan(weeks)
+        )
 
     found = [
         forecast(one.total_name, one.counts, one.areas, True) for one in find_catchments(study, observed)
@@ -102,35 +132,5 @@ def forecasts(
 
 
 def scores(found: Sequence[Forecast]) -> pd.DataFrame:
-    return pd.DataFrame([one.score() for one in found], columns=SCORE_COLUMNS)
-
-
-def four_week_mean(counts: Counts) -> np.ndarray:
-    """[area, interval]. NaN where the weeks before have no count."""
-    if counts.before is None:
-        return np.full(counts.values.shape, np.nan)
-    before = counts.before
-    recent = before.grid.days > before.grid.days[-1] - np.timedelta64(RULE_DAYS, "D")
-    usual = pd.DataFrame(before.known.T[recent]).groupby(_time_of_week(before.grid)[recent]).mean()
-    return usual.reindex(_time_of_week(counts.grid)).to_numpy().T
-
-
-def split(counts: Counts, moment_s: float) -> tuple[Counts | None, Counts | None]:
-    """Those before a moment and those from then on, where there are any."""
-    column = int(np.searchsorted(counts.grid.starts_s, moment_s))
-    earlier, later = (
-        None if np.isnan(counts.values[:, columns]).all() else counts.part(columns)
-        for columns in (slice(column), slice(column, None))
-    )
-    return earlier, later and replace(later, before=earlier)
-
-
-def _weeks_before(counts: Counts) -> int:
-    if counts.before is None:
-        return 0
-    days = np.unique(counts.before.grid.days[~np.isnan(counts.before.values).all(axis=0)])
-    return max(1, round(min(len(days), RULE_DAYS) / 7))
-
-
-def _time_of_week(grid: Grid) -> np.ndarray:
-    return np.array([f"{start:%w %H:%M:%S}" for start in grid.starts])
+    """Return a `Score` for each forecast, as a table."""
+    return pd.DataFrame([forecast.score() for forecast in found], columns=list(Score._fields))

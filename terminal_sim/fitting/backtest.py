@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from _plumbing.workers import Progress, Workers, quiet, repeat
+from _plumbing.workers import Progress, Workers, repeat
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.fitting import accuracy
-from terminal_sim.fitting.before_search import fit_demands
-from terminal_sim.fitting.demand import by_zone
+from terminal_sim.fitting.four_week_mean import split
+from terminal_sim.fitting.hindsight import Hindsight, as_scheduled
 from terminal_sim.fitting.unknowns import Candidate
 from terminal_sim.study.clock import midnight_s
 from terminal_sim.study.counts import Counts
@@ -26,25 +26,22 @@ class Weeks(NamedTuple):
     """Empty if the counts are too few to spare a week."""
 
 
+class Backtest(NamedTuple):
+    """Forecasts of the last weeks, made without them."""
+
+    forecasts: list[accuracy.Forecast]
+    hindsight: Hindsight
+
+
 def hold_out_weeks(study: Study, observed: Sequence[Counts]) -> Weeks:
     days = np.unique(np.concatenate([one.grid.days[~np.isnan(one.values).all(axis=0)] for one in observed]))
     for least, held in HELD_OUT_DAYS.items():
         if len(days) >= least:
             moment_s = midnight_s(days[-held].item(), study.terminal.timezone)
-            earlier, later = zip(*(accuracy.split(counts, moment_s) for counts in observed), strict=True)
+            earlier, later = zip(*(split(counts, moment_s) for counts in observed), strict=True)
             if all(earlier):  # otherwise the search would never see one of the files
                 return Weeks(earlier, tuple(filter(None, later)))
     return Weeks(tuple(observed), ())
-
-
-def earlier_demand(
-    as_counted: Study, weeks: Weeks, dates: list[np.datetime64], mode: str, seed: int
-) -> dict[str, ZoneDemand]:
-    """The demand fit again, without the weeks that test it."""
-    if not weeks.later:
-        return {}
-    mode = "assume" if mode == "assume" else "auto"  # a zone that only the last weeks count is no error
-    return dict(by_zone(fit_demands(as_counted, weeks.earlier, dates, mode, seed, quiet, is_rough=True)))
 
 
 def backtest(
@@ -55,13 +52,14 @@ def backtest(
     seed: int,
     workers: Workers,
     progress: Progress,
-) -> list[accuracy.Forecast]:
-    """With the usual opening hours, since a forecast cannot know those of the day."""
+) -> Backtest | None:
+    """Forecast the later weeks, with their flights as scheduled and the usual opening hours."""
     if not weeks.later:
-        return []
-    tested = study.during((counts.grid.start_s, counts.grid.end_s) for counts in weeks.later)
+        return None
+    flown = study.during((counts.grid.start_s, counts.grid.end_s) for counts in weeks.later)
+    tested, hindsight = as_scheduled(flown)
     if not tested.flights:
-        return []
+        return None
     simulator, sensors = Simulator(tested, fitted_demand=demand), accuracy.Sensors(tested, weeks.later)
     days = repeat(
         lambda number: sensors.read(central.in_pieces(simulator, seed + number)),
@@ -70,4 +68,4 @@ def backtest(
         "Testing on the last weeks",
         progress,
     )
-    return accuracy.forecasts(tested, weeks.later, days)
+    return Backtest(accuracy.forecasts(tested, weeks.later, days), hindsight)

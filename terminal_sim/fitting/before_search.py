@@ -22,8 +22,6 @@ def fit_demands(
     mode: str,
     seed: int,
     progress: Progress,
-    *,
-    is_rough: bool = False,
 ) -> list[DemandFit]:
     """Fit once as if people were counted at the door, simulate how long they really take, and fit again."""
     catchments = [] if mode == "assume" else find_catchments(study, observed)
@@ -43,9 +41,6 @@ def fit_demands(
     progress("Fitting demand", 1, 2)
     simulators = [day.simulator for day in sample_days(study, observed, dates, rough, {})]
     runs = [(simulator, simulator.run(prior_mean(simulator.actions), seed)) for simulator in simulators]
-    fits = [
-        demand_fit.fit_demand(study, one, demand_fit.lags_s(one, runs), is_rough=is_rough)
-        for one in catchments
-    ]
+    fits = [demand_fit.fit_demand(study, one, demand_fit.lags_s(one, runs)) for one in catchments]
     progress("Fitting demand", 2, 2)
     return fits

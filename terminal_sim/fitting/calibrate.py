@@ -18,7 +18,7 @@ from calibration.search import search
 from calibration.searcher import Searcher
 from terminal_sim.fitting import demand as demand_fit
 from terminal_sim.fitting import trust
-from terminal_sim.fitting.backtest import backtest, earlier_demand, hold_out_weeks
+from terminal_sim.fitting.backtest import backtest, hold_out_weeks
 from terminal_sim.fitting.before_search import fit_demands
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.judging import judge, smoothed_errors
@@ -29,6 +29,7 @@ from terminal_sim.fitting.sample import sample_days, typical_dates
 from terminal_sim.fitting.unknowns import Candidate, Unknowns
 from terminal_sim.fitting.verdict import Verdict
 from terminal_sim.study.counts import Counts
+from terminal_sim.study.demand import CountError
 from terminal_sim.study.pairing import counts_for
 from terminal_sim.study.study import Study
 
@@ -133,12 +134,12 @@ def calibrate_with(
     dates = list(map(np.datetime64, sampled_days))
 
     demand_fits = fit_demands(as_counted, observed, dates, demand, demand_seed, progress)
-    tested_demand = earlier_demand(as_counted, weeks, dates, demand, demand_seed)
-    errors: dict[Counts, dict] = {}
-    for one in demand_fits:
-        errors.setdefault(one.catchment.counts, {}).update(one.area_errors)
-    fitted_demand = dict(demand_fit.by_zone(demand_fits))
-    sample = sample_days(as_counted, observed, dates, fitted_demand, errors)
+    searched_fits = demand_fits
+    if weeks.later:  # the search must not see the weeks that test it, not even through demand
+        mode = "assume" if demand == "assume" else "auto"  # a zone that only those weeks count is no error
+        searched_fits = fit_demands(as_counted, weeks.earlier, dates, mode, demand_seed, progress)
+    searched_demand = dict(demand_fit.by_zone(searched_fits))
+    sample = sample_days(as_counted, weeks.earlier, dates, searched_demand, _area_errors(searched_fits))
 
     progress("Learning preferences", 0, budget)
     spent = bool(demand_fits) + PILOT_RUNS
@@ -178,9 +179,9 @@ def calibrate_with(
             behaviour=trust.behaviour_table(study, observed, before, after, is_sound=is_sound),
             held_out=result.held_out
             and HeldOutTime(*result.held_out, [held_out_span_s(day) for day in sample]),
-            forecasts=backtest(study, weeks, tested_demand, central, demand_seed, workers, progress)
+            backtest=backtest(study, weeks, searched_demand, central, demand_seed, workers, progress)
             if is_finished
-            else [],
+            else None,
             out_of_reach=out_of_reach,
             notices=(
                 *study.notices,
@@ -211,6 +212,14 @@ def calibrate_with(
     return describe(result, is_finished=True)
 
 
+def _area_errors(demand_fits: Sequence[DemandFit]) -> dict[Counts, dict[str, CountError]]:
+    """Return, by counts file and area, how far real days stray from the fitted demand."""
+    errors: dict[Counts, dict[str, CountError]] = {}
+    for fitted in demand_fits:
+        errors.setdefault(fitted.catchment.counts, {}).update(fitted.area_errors)
+    return errors
+
+
 def _skipped(result: calibration.Result) -> list[str]:
     failures = result.failures
     return (
@@ -230,11 +239,12 @@ def _fit(
     """The first member is the central estimate."""
     central, *ensemble = (member.rewards for member in members)
     service_s = {name: tuple(member.service_s[name] for member in members) for name in members[0].service_s}
-    counted_s = (min(one.grid.start_s for one in observed), max(one.grid.end_s for one in observed))
-    demand, unscheduled = (
-        dict(demand_fit.by_zone(demands)),
-        {a: n for one in demands for a, n in one.unscheduled.items()},
+    counted_s = (
+        min(counts.grid.start_s for counts in observed),
+        max(counts.grid.end_s for counts in observed),
     )
+    demand = dict(demand_fit.by_zone(demands))
+    unscheduled = {area: by_hour for fitted in demands for area, by_hour in fitted.unscheduled.items()}
     return Fit(
         central, tuple(ensemble), study.terminal.behaviour, demand, service_s, unscheduled, counted_s, verdict
     )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from terminal_sim.fitting.accuracy import Forecast, scores
+from terminal_sim.fitting.backtest import Backtest
 from terminal_sim.fitting.catchments import Catchment
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.trust import is_a_choice
@@ -42,8 +43,16 @@ class DemandFit(NamedTuple):
     @property
     def is_doubtful(self) -> bool:
         """The error that it leaves becomes part of the noise floor, so ΔQ cannot show that it is large."""
+        return self.is_erratic or self.has_odd_show_up
+
+    @property
+    def is_erratic(self) -> bool:
+        return self.hour_sd > USUAL_HOUR_SD
+
+    @property
+    def has_odd_show_up(self) -> bool:
         latest, earliest = USUAL_MEDIAN_MIN
-        return self.hour_sd > USUAL_HOUR_SD or not latest < self.median_min < earliest
+        return not latest < self.median_min < earliest
 
     @property
     def unseen_weekdays(self) -> list[str]:
@@ -101,8 +110,7 @@ class Calibration:
     noise_floor: float
     behaviour: pd.DataFrame
     held_out: HeldOutTime | None
-    forecasts: list[Forecast]
-    """Of the last weeks, made without them."""
+    backtest: Backtest | None
     out_of_reach: pd.DataFrame
     notices: tuple[str, ...]
     study: Study
@@ -117,6 +125,11 @@ class Calibration:
     def delta_q(self) -> float:
         """The Frobenius distance of a single run from the counts, averaged over fresh seeds."""
         return float(self.history["delta_q"].iloc[-1])
+
+    @property
+    def forecasts(self) -> list[Forecast]:
+        """Of the last weeks, made without them."""
+        return self.backtest.forecasts if self.backtest else []
 
     @property
     def accuracy(self) -> pd.DataFrame:

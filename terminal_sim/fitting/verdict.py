@@ -65,7 +65,9 @@ class Verdict(Frozen):
     @property
     def match(self) -> str:
         """A sentence on how near the fit came to its counts, as a whole."""
-        verb = "reproduces" if self.reproduces_counts else "does not reproduce"
+        verb = "does not reproduce"
+        if self.reproduces_counts:
+            verb = "reproduces" if self.is_close else "roughly reproduces"
         claim = f"The fit {verb} the counts that it was made from"
         if not (self.delta_q and self.noise_floor):
             return f"{claim}."

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
 
-from _plumbing.errors import InputError
+from _plumbing.errors import InputError, some
 from _plumbing.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
 from _plumbing.writing import PathLike
 from terminal_sim.fitting import accuracy
 from terminal_sim.fitting.fit import Fit
+from terminal_sim.fitting.four_week_mean import split
+from terminal_sim.fitting.hindsight import Hindsight, as_scheduled
 from terminal_sim.fitting.preferences import Preferences, preferences_for
 from terminal_sim.planning.run import grid_for, replication_seed
 from terminal_sim.results.intervals import ENOUGH_FOR_90
-from terminal_sim.study.clock import local_times
+from terminal_sim.study.clock import local_time, local_times, midnight_s
 from terminal_sim.study.counts import VALUE_COLUMN, Counts
 from terminal_sim.study.pairing import counts_for
 from terminal_sim.study.study import Study
@@ -23,12 +26,19 @@ from terminal_sim.study.study import Study
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Validation:
-    """What `validate` returns."""
+    """What `validate` returns.
+
+    Attributes:
+        study: Cut down to the days that were scored, with their flights as scheduled.
+        warnings: Whole sentences on why the scores may mislead. The `notices` begin with them.
+    """
 
     study: Study
     observed: tuple[Counts, ...]
     preferences: Preferences
     forecasts: list[accuracy.Forecast]
+    hindsight: Hindsight
+    warnings: tuple[str, ...]
     settings: dict[str, Any]
     notices: tuple[str, ...]
 
@@ -63,8 +73,10 @@ def validate(
 ) -> Validation:
     """Forecast the study's period, and score that against its counts.
 
-    The forecast takes nothing from the counts, not even the opening hours. Beside it stands the planner's
-    rule, the mean of the same weekday and time in the four weeks before, if the counts files hold those.
+    The forecast takes nothing from the counts, not even the opening hours, and is not told of cancellations
+    and delays. If the fit has seen some of the days, only those after them are scored. Beside the forecast
+    stands the planner's rule, the mean of the same weekday and time in the four weeks before, if the counts
+    files hold those.
     The intervals come from `replications` real days, as in `whatif`.
     The other arguments are those of `run`.
     """
@@ -73,9 +85,12 @@ def validate(
     if not any((counts.values > 0).any() for counts in observed):
         raise InputError("There are no counts above zero to compare with. Pass others with --observed.")
     grid_for(study, min(counts.grid.step_s for counts in observed) / 60, replications)
-    counted = study.during((counts.grid.start_s, counts.grid.end_s) for counts in observed)
-    preferences = preferences_for(counted, fit, rewards)
-    simulator, sensors = preferences.simulator(counted), accuracy.Sensors(counted, observed)
+    preferences = preferences_for(_during(study, observed), fit, rewards)
+    fitted_s = preferences.fit.counted_s if preferences.fit else None
+    unseen = _after_fit(study, observed, fitted_s)
+    scored = unseen or observed
+    counted, hindsight = as_scheduled(_during(study, scored))
+    simulator, sensors = preferences.simulator(counted), accuracy.Sensors(counted, scored)
 
     def expected_day(number: int) -> accuracy.Reading:
         return sensors.read(preferences.central.in_pieces(simulator, replication_seed(seed, number)))
@@ -88,7 +103,7 @@ def validate(
 
     found = accuracy.forecasts(
         counted,
-        observed,
+        scored,
         repeat(
             expected_day,
             range(min(replications, accuracy.EXPECTED_DAYS)),
@@ -98,13 +113,66 @@ def validate(
         ),
         repeat(real_day, range(replications), workers, "Simulating real days, for the intervals", progress),
     )
-    notices = [*study.notices, *(notice for one in observed for notice in one.notices), *preferences.notices]
-    fitted_s = preferences.fit and preferences.fit.counted_s
-    if fitted_s and counted.start_s < fitted_s[1] and fitted_s[0] < counted.end_s:
+    warnings = (*preferences.warnings, *_foresight(counted, fitted_s))
+    notices = [*warnings, *_study_notices(study), *preferences.remarks]
+    notices += [notice for counts in observed for notice in counts.notices]
+    if unseen:
+        first_day = local_time(counted.start_s, study.terminal.timezone).date()
         notices.append(
-            "The fit has seen some of these days, which flatters it. Choose later ones with --from."
+            f"The days before {first_day} are not scored, since the fit has seen them or later ones."
         )
+    notices += _without_traffic(scored)
     if replications < ENOUGH_FOR_90:
         notices.append(f"With fewer than {ENOUGH_FOR_90} replications there are no intervals.")
-    settings = {"seed": seed, "replications": replications, "interval_min": observed[0].grid.step_s / 60}
-    return Validation(counted, observed, preferences, found, settings, tuple(notices))
+    settings = {"seed": seed, "replications": replications, "interval_min": scored[0].grid.step_s / 60}
+    return Validation(counted, scored, preferences, found, hindsight, warnings, settings, tuple(notices))
+
+
+def _during(study: Study, observed: Sequence[Counts]) -> Study:
+    return study.during((counts.grid.start_s, counts.grid.end_s) for counts in observed)
+
+
+def _after_fit(
+    study: Study, observed: Sequence[Counts], fitted_s: tuple[float, float] | None
+) -> tuple[Counts, ...]:
+    """Return the counts of the days after a fit's last one, if there are both those and earlier ones."""
+    if fitted_s is None or _during(study, observed).start_s >= fitted_s[1]:
+        return ()
+    zone = study.terminal.timezone
+    next_day = local_time(fitted_s[1] - 1, zone).date() + timedelta(1)
+    parts = (split(counts, midnight_s(next_day, zone))[1] for counts in observed)
+    later = tuple(part for part in parts if part and (part.values > 0).any())
+    return later if later and _during(study, later).flights else ()
+
+
+def _foresight(counted: Study, fitted_s: tuple[float, float] | None) -> list[str]:
+    """Return a warning if the fit was made from counts that no real forecast could have had."""
+    if fitted_s is None or counted.start_s >= fitted_s[1]:
+        return []
+    seen = "later days" if counted.end_s <= fitted_s[0] else "some or all of these days"
+    last_day = local_time(fitted_s[1] - 1, counted.terminal.timezone).date()
+    return [
+        f"This is no test of a forecast: the fit was made from the counts of {seen}, which flatters it. "
+        f"Validate on days after {last_day}."
+    ]
+
+
+def _study_notices(study: Study) -> list[str]:
+    """Return them without the one on skipping cancelled flights, where the forecast has those flights."""
+    if not study.cancellations.flights:
+        return list(study.notices)
+    return [notice for notice in study.notices if "skipped as cancelled" not in notice]
+
+
+def _without_traffic(observed: Sequence[Counts]) -> list[str]:
+    """Return a notice for each file with areas that are left out of the scores."""
+    notices = []
+    for counts in observed:
+        if idle := [
+            area for area, row in zip(counts.areas, counts.values, strict=True) if not (row > 0).any()
+        ]:
+            notices.append(
+                f"{counts.name}: the {counts.measure} of {some(idle)} is not scored. No count there is above "
+                "zero, so an error has nothing to be a share of."
+            )
+    return notices

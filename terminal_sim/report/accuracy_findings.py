@@ -3,66 +3,144 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
-from terminal_sim.fitting.accuracy import Forecast, scores
-from terminal_sim.report.words import Table, shown
+from terminal_sim.fitting.accuracy import Forecast
+from terminal_sim.fitting.hindsight import Hindsight
+from terminal_sim.planning.validate import Validation
+from terminal_sim.report.words import Table, listed, shown
 
 MOST_ROWS = 30
-RULES = {
-    1: "The week before, which is all that was counted of the last four,",
-    2: "The mean of the two weeks before, which is all that was counted of the last four,",
-    3: "The mean of the three weeks before, which is all that was counted of the last four,",
-    4: "The mean of the last four weeks",
-}
+NUMBERS = {1: "one", 2: "two", 3: "three", 4: "four"}
+
+
+def of_validation(validation: Validation) -> list[str]:
+    """Return the findings of a validation, with its warnings first."""
+    return [*validation.warnings, *of_forecasts(validation.forecasts), *of_hindsight(validation.hindsight)]
 
 
 def headline(forecasts: Sequence[Forecast]) -> list[Forecast]:
-    """The zones' totals or, without any, the busiest area of each measure."""
-    by_traffic = sorted(forecasts, key=lambda one: one.counted[one.counted > 0].sum())
-    return [one for one in forecasts if one.is_total] or list(
-        {one.measure: one for one in by_traffic}.values()
-    )
+    """Return the zones' totals, and the busiest area of each measure that has no total."""
+    totals = [forecast for forecast in forecasts if forecast.is_total]
+    by_traffic = sorted(forecasts, key=lambda forecast: np.nansum(forecast.counted))
+    busiest = {forecast.measure: forecast for forecast in by_traffic}
+    with_total = {forecast.measure for forecast in totals}
+    return totals + [forecast for measure, forecast in busiest.items() if measure not in with_total]
 
 
 def of_forecasts(forecasts: Sequence[Forecast]) -> list[str]:
-    if not forecasts:
-        return []
-    shown_first = headline(forecasts)
-    sentences = [
-        _sentence(one, row) for one, row in zip(shown_first, scores(shown_first).itertuples(), strict=True)
+    """Return a sentence or two on each headline forecast, and one on all areas together."""
+    sentences = [_scores_in_words(forecast) for forecast in headline(forecasts)]
+    areas = [forecast.score() for forecast in forecasts if not forecast.is_total]
+    ruled = [score for score in areas if not math.isnan(score.four_week_wape)]
+    if len(ruled) > 1:
+        wins = sum(_as_shown(score.same_times_wape) < _as_shown(score.four_week_wape) for score in ruled)
+        sentences.append(
+            f"Area by area, the forecast is nearer than the earlier weeks' mean in {wins} of {len(ruled)}."
+        )
+    return sentences
+
+
+def of_hindsight(hindsight: Hindsight) -> list[str]:
+    """Return what the forecast was not told, and anything that it knew and the planner's rule did not."""
+    sentences = []
+    withheld = [
+        f"{number:,} {event}{'s' if number > 1 else ''}"
+        for number, event in ((hindsight.cancelled, "cancellation"), (hindsight.delayed, "delay"))
+        if number
     ]
-    areas = scores(forecasts).query("not is_total").dropna(subset="four_week_wape")
-    if len(areas) > 1:
-        wins = (areas["wape"] < areas["four_week_wape"]).sum()
-        sentences.append(f"Area by area, it is nearer than the four-week mean in {wins} of {len(areas)}.")
+    if withheld:
+        sentences.append(
+            f"The forecast was not told of the schedule's {listed(withheld)}, just as the earlier weeks' "
+            "mean is not. It expects every flight to leave as scheduled."
+        )
+    if hindsight.unread:
+        sentences.append(
+            "The forecast knew which flights were cancelled and the earlier weeks' mean did not, which "
+            f"flatters the forecast. Their rows cannot be read as flights: {hindsight.unread}"
+        )
+    if hindsight.has_loads:
+        sentences.append(
+            "The forecast knew each flight's own passengers or load factor, and the earlier weeks' mean did "
+            "not. That is fair for bookings. If they were counted on the day, it flatters the forecast: "
+            "leave their column out with --skip."
+        )
+    if hindsight.has_roster:
+        sentences.append("The forecast knew the opening plan, and the earlier weeks' mean did not.")
     return sentences
 
 
 def table(accuracy: pd.DataFrame) -> Table:
+    """Return the scores of the first few areas. A last row says how many more there are."""
     columns = {
         "wape": ("Our error (WAPE)", ".1%"),
-        "four_week_wape": ("The four-week mean's", ".1%"),
+        "same_times_wape": ("Ours where the earlier weeks were counted", ".1%"),
+        "four_week_wape": ("The error of the earlier weeks' mean", ".1%"),
         "bias": ("Our total is off by", "+.1%"),
         "coverage": ("Inside the 90% interval", ".1%"),
     }
-    known = {name: one for name, one in columns.items() if name in accuracy}
+    ruled = accuracy.dropna(subset="same_times_wape")
+    if ruled["same_times_wape"].equals(ruled["wape"]):
+        del columns["same_times_wape"]
+    known = {name: column for name, column in columns.items() if name in accuracy}
     rows = [
         [row["area"], row["measure"], *(shown(row[name], pattern) for name, (_, pattern) in known.items())]
         for _, row in accuracy.head(MOST_ROWS).iterrows()
     ]
+    if len(accuracy) > MOST_ROWS:
+        rows.append([f"{len(accuracy) - MOST_ROWS:,} more in accuracy.csv", "", *("" for _ in known)])
     return Table(["", "Measure", *(header for header, _ in known.values())], rows, text_columns=2)
 
 
-def _sentence(forecast: Forecast, row: pd.Series) -> str:
-    days = f"{forecast.grid.days[0]} to {forecast.grid.days[-1]}"
+def rule_name(forecast: Forecast) -> str:
+    """Return the planner's rule as the subject of a sentence, named for the weeks that it rests on.
+
+    Times without traffic do not count, so that a gap at night changes nothing.
+    """
+    is_counted = forecast.rule_weeks[:, :, forecast.is_ruled & (forecast.counted > 0)]
+    weeks = is_counted.sum(axis=0)
+    fewest, most = NUMBERS[weeks.min()], NUMBERS[weeks.max()]
+    if fewest == "four":
+        return "The mean of the last four weeks"
+    if fewest != most:
+        return f"The mean of the last four weeks, of which {fewest} to {most} were counted at each time,"
+    if most != "one":
+        return f"The mean of the {most} weeks that were counted of the last four"
+    if is_counted[0].all():
+        return "The week before, which is all that was counted of the last four,"
+    return "The one week that was counted of the last four"
+
+
+def _scores_in_words(forecast: Forecast) -> str:
+    score = forecast.score()
+    days = forecast.grid.days[forecast.is_seen]
+    when = f"On {days[0]}" if days[0] == days[-1] else f"From {days[0]} to {days[-1]}"
     place = f"the total {forecast.name}" if forecast.is_total else forecast.name
-    text = f"From {days}, the forecast of {forecast.measure} for {place} is {row.wape:.1%} off (WAPE)"
-    if math.isnan(row.four_week_wape):
-        text += ". The counts hold too little of the four weeks before to set their mean beside it."
+    sentences = [f"{when}, the forecast of {forecast.measure} for {place} is {score.wape:.1%} off (WAPE)."]
+    if math.isnan(score.four_week_wape):
+        sentences.append("The counts hold too little of the four weeks before to set their mean beside it.")
     else:
-        verdict = "which is worse" if row.wape < row.four_week_wape else "which is as good or better"
-        text += f". {RULES[forecast.rule_weeks]} is {row.four_week_wape:.1%} off, {verdict}."
-    return text + (
-        "" if math.isnan(row.coverage) else f" The 90% intervals hold {row.coverage:.0%} of the counts."
+        sentences.append(_rule_in_words(forecast))
+    if not math.isnan(score.coverage):
+        sentences.append(f"The 90% intervals hold {score.coverage:.1%} of the counts above zero.")
+    return " ".join(sentences)
+
+
+def _rule_in_words(forecast: Forecast) -> str:
+    score = forecast.score()
+    ours = _as_shown(score.same_times_wape)
+    theirs = _as_shown(score.four_week_wape)
+    comparison = "worse" if ours < theirs else "better" if theirs < ours else "as good"
+    said = f"{rule_name(forecast)} is {score.four_week_wape:.1%} off"
+    if forecast.is_ruled.sum() == forecast.is_seen.sum():
+        return f"{said}, which is {comparison}."
+    return (
+        f"{said} at the times that it covers, which is {comparison}: the forecast is "
+        f"{score.same_times_wape:.1%} off at those."
     )
+
+
+def _as_shown(share: float) -> float:
+    """Return a share as the tables round it, so that no sentence ranks two that look the same."""
+    return float(f"{100 * share:.1f}")

@@ -23,7 +23,14 @@ def first_week(forecast: Forecast) -> Figure:
         axes.fill_between(times, low, high, color=BLUE, alpha=0.2, linewidth=0, label="90% interval")
     axes.plot(times, forecast.mean[: grid.size], color=BLUE, linewidth=1.2, label="Forecast")
     if not np.isnan(forecast.rule).all():
-        axes.plot(times, forecast.rule[: grid.size], "--", color=ORANGE, linewidth=1, label="Four-week mean")
+        axes.plot(
+            times,
+            forecast.rule[: grid.size],
+            "--",
+            color=ORANGE,
+            linewidth=1,
+            label="Mean of the earlier weeks",
+        )
     axes.plot(times, forecast.counted[: grid.size], ".", color=BLACK, markersize=4, label="Counted")
     axes.set_ylim(0)
     axes.margins(x=0.01)

@@ -24,7 +24,7 @@ def findings(result: Result) -> list[str]:
         case Calibration():
             return fit_findings.of_calibration(result)
         case Validation():
-            return accuracy_findings.of_forecasts(result.forecasts)
+            return accuracy_findings.of_validation(result)
         case WhatIf():
             return [whatif_findings.of_scenario(result, name) for name in result.scenarios]
         case Plan():
@@ -35,11 +35,17 @@ def findings(result: Result) -> list[str]:
             return _of_demo(result)
 
 
+def notes(result: Result) -> list[str]:
+    """Return the notices that the findings do not already hold."""
+    said = " ".join(findings(result))
+    return [notice for notice in result.notices if notice not in said]
+
+
 def _of_demo(result: Demo) -> list[str]:
     return [
         "The counts are synthetic: they come from one simulated morning with hidden preferences, "
         "which the search never saw.",
-        fit_findings.fit_quality(result.delta_q, result.noise_floor, "chance allows"),
+        fit_findings.of_demo(result),
         *fit_findings.out_of_reach(result.calibration),
         fit_findings.held_out(result.calibration),
         *fit_findings.behaviour(result.calibration),

@@ -1,10 +1,12 @@
 """What a calibration found, and how far to trust it, in sentences."""
 
 import numpy as np
+import pandas as pd
 
 from _plumbing.errors import some
-from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.fitting.verdict import GOOD_FIT
+from terminal_sim.fitting.outcome import Calibration, DemandFit
+from terminal_sim.fitting.verdict import is_near
+from terminal_sim.paper.demo_outcome import Demo
 from terminal_sim.report import accuracy_findings
 from terminal_sim.report.words import listed
 from terminal_sim.study.clock import local_time
@@ -18,7 +20,8 @@ STOP_PHRASES = {"food": "stop to eat", "shop": "shop", "restroom": "use a restro
 def of_calibration(calibration: Calibration) -> list[str]:
     return [
         *_stopped_early(calibration),
-        _verdict(calibration),
+        *(_unexplained(demand) for demand in calibration.demand_fits if demand.is_doubtful),
+        *_match(calibration),
         *out_of_reach(calibration),
         *_held_out_weeks(calibration),
         held_out(calibration),
@@ -28,16 +31,14 @@ def of_calibration(calibration: Calibration) -> list[str]:
     ]
 
 
-def fit_quality(delta_q: float, floor: float, limit: str) -> str:
-    if not delta_q and not floor:
-        return "These counts come out the same whatever passengers prefer, so they taught nothing."
-    figures = f"ΔQ is {delta_q:,.0f}, against a noise floor of {floor:,.0f}"
-    if delta_q <= GOOD_FIT * floor:
-        return f"The fit reproduces the counts about as well as {limit}: {figures}."
-    return (
-        f"The fit does not reproduce the counts: {figures}. Check the terminal's capacities and the "
-        "schedule, or raise the budget, before trusting a prediction."
-    )
+def of_demo(demo: Demo) -> str:
+    """Return how near the demo's fit is to the counts, beside the hidden truth that made them."""
+    figures = f"ΔQ is {_figure(demo.delta_q)}, against a noise floor of {_figure(demo.noise_floor)}"
+    if not is_near(demo.delta_q, demo.noise_floor):
+        return f"The fit does not reproduce the counts: {figures}. Raise the budget."
+    if not demo.calibration.verdict.is_close:
+        return f"The fit reproduces the counts only roughly: {figures}. A larger budget may bring it nearer."
+    return f"The fit reproduces the counts about as well as chance allows: {figures}."
 
 
 def out_of_reach(calibration: Calibration) -> list[str]:
@@ -51,15 +52,19 @@ def out_of_reach(calibration: Calibration) -> list[str]:
         f"was {row.nearest:,.0f})"
         for row in worst.head(MOST_NAMED).itertuples()
     ]
-    others = f" So it is in {some(worst['area'][MOST_NAMED:], 10)}." if len(worst) > MOST_NAMED else ""
-    few = calibration.simulations < ENOUGH_SIMULATIONS or len(calibration.fit.ensemble) == 1
-    caveat = (
-        f" This search tried few, so first try dparmg with a budget of {ENOUGH_SIMULATIONS} or more." * few
+    sentences = [f"Warning: no candidate could produce the counts in {'; '.join(places)}."]
+    if len(worst) > MOST_NAMED:
+        sentences.append(f"The same goes for {some(worst['area'][MOST_NAMED:], 10)}.")
+    sentences.append(
+        "Check the sensors there, the schedule, the opening hours and the capacities, before trusting a "
+        "prediction."
     )
-    return [
-        f"Warning: no candidate could produce the counts in {'; '.join(places)}.{others} Check the sensors "
-        "there, the schedule, the opening hours and the capacities, before trusting a prediction." + caveat
-    ]
+    if calibration.simulations < ENOUGH_SIMULATIONS or len(calibration.fit.ensemble) == 1:
+        sentences.append(
+            f"The search may also have missed them, so first try dparmg with a budget of "
+            f"{ENOUGH_SIMULATIONS} or more."
+        )
+    return [" ".join(sentences)]
 
 
 def held_out(calibration: Calibration) -> str:
@@ -74,101 +79,176 @@ def held_out(calibration: Calibration) -> str:
     ]
     if not test.delta_q and not test.noise_floor:
         return f"The held-out time ({some(spans, 3)}) comes out the same in every run, so it tests nothing."
-    verdict = "holds" if test.delta_q <= GOOD_FIT * test.noise_floor else "does not hold"
-    caveat = " The demand fit had seen that time." if calibration.demand_fits else ""
-    caveat += " In a small terminal, an unusually busy or quiet day can be the cause." * (verdict != "holds")
-    return (
-        f"On held-out time ({some(spans, 3)}) the fit {verdict}: ΔQ is {test.delta_q:,.0f}, against a noise "
-        f"floor of {test.noise_floor:,.0f}, and {test.prior_delta_q:,.0f} with assumed preferences.{caveat}"
-    )
+    holds = calibration.verdict.holds_on_held_out_time
+    sentences = [
+        f"On held-out time ({some(spans, 3)}) the fit {'holds' if holds else 'does not hold'}: ΔQ is "
+        f"{_figure(test.delta_q)}, against a noise floor of {_figure(test.noise_floor)}, and "
+        f"{_figure(test.prior_delta_q)} with the default assumptions."
+    ]
+    if calibration.demand_fits:
+        sentences.append("That tests the preferences alone, since demand was fitted to that time too.")
+    if not holds and not calibration.verdict.warnings:
+        sentences.append("The fit is close to the counts as a whole, so chance is the likely cause.")
+    return " ".join(sentences)
 
 
 def behaviour(calibration: Calibration) -> list[str]:
+    """Return what the counts determined of passengers' behaviour, and what they left open."""
     if len(calibration.fit.ensemble) == 1:
         return [
             f"The method {calibration.settings['method']} gives one answer and no ensemble. It cannot tell "
-            "which behaviours the counts determined, and what-if intervals will hold chance alone."
+            "what the counts say about behaviour, and what-if intervals will hold no doubt about it."
         ]
-    if calibration.delta_q > GOOD_FIT * calibration.noise_floor:
-        return ["Until a fit reproduces the counts, no behaviour can be called determined."]
-    determined, open_ = [], []
+    if calibration.verdict.has_failed:
+        return ["Until a fit explains the counts, they determine nothing about passengers' behaviour."]
+    if not calibration.verdict.beats_defaults:
+        return [
+            "Since the search did no better than the default assumptions, it determined nothing about "
+            "passengers' behaviour."
+        ]
     choices = calibration.behaviour[calibration.is_a_choice]
-    for kind, rows in choices.groupby("kind", sort=False):
-        if kind in STOP_PHRASES:
-            row = next(rows.itertuples())
-            share = f"{row.share:.0%} ({row.low:.0%} to {row.high:.0%})"
-            determined += [f"that {share} {STOP_PHRASES[kind]}"] * row.determined
-            open_ += [f"how many {STOP_PHRASES[kind]}"] * (not row.determined)
-        else:
-            for is_determined, found in ((True, determined), (False, open_)):
-                if names := rows.loc[rows["determined"] == is_determined, "facility"].tolist():
-                    found.append(f"how many take {kind} at {some(names)}")
-    sentences = [f"The counts determined {'; '.join(determined)}."] if determined else []
-    sentences += [f"They did not determine {'; '.join(open_)}."] if open_ and determined else []
-    sentences += [f"The counts did not determine {'; '.join(open_)}."] if open_ and not determined else []
+    determined = _shares(choices[choices["determined"]], with_figures=True)
+    left_open = _shares(choices[~choices["determined"]], with_figures=False)
+    sentences = []
+    if determined:
+        sentences.append(f"The counts determined {'; '.join(determined)}.")
+    if left_open:
+        sentences.append(
+            f"{'They' if determined else 'The counts'} did not determine {'; '.join(left_open)}."
+        )
     if kinds := [kind for kind in calibration.kinds_without_long_queues if kind in set(choices["kind"])]:
         minutes = calibration.fit.behaviour.queue_min[1]
         sentences.append(
-            f"A queue of over {minutes:g} minutes at {listed(kinds, 'or')} was rare while they were taken, "
-            "so how passengers react to one is mostly assumed."
+            f"A queue of over {minutes:g} minutes at {listed(kinds, 'or')} was rare while the counts were "
+            "taken, so how passengers react to one is mostly assumed."
         )
     return sentences
 
 
+def _shares(rows: pd.DataFrame, *, with_figures: bool) -> list[str]:
+    """Return a clause for each kind of stop, desk or lane among some rows of the behaviour table."""
+    clauses = []
+    for kind, own in rows.groupby("kind", sort=False):
+        row = next(own.itertuples())
+        if kind not in STOP_PHRASES:
+            clauses.append(f"how many take {kind} at {some(own['facility'])}")
+        elif with_figures:
+            clauses.append(f"that {row.share:.0%} ({row.low:.0%} to {row.high:.0%}) {STOP_PHRASES[kind]}")
+        else:
+            clauses.append(f"how many {STOP_PHRASES[kind]}")
+    return clauses
+
+
 def _held_out_weeks(calibration: Calibration) -> list[str]:
-    sentences = accuracy_findings.of_forecasts(calibration.forecasts)
-    return [" ".join(["As a test, the last counts were forecast without being seen.", *sentences])] * bool(
-        sentences
-    )
+    test = calibration.backtest
+    if test is None or not test.forecasts:
+        return []
+    sentences = [
+        "As a test, the last counts were forecast without being seen.",
+        *accuracy_findings.of_forecasts(test.forecasts),
+        *accuracy_findings.of_hindsight(test.hindsight),
+    ]
+    return [" ".join(sentences)]
 
 
 def _stopped_early(calibration: Calibration) -> list[str]:
-    spent, budget = calibration.simulations, calibration.settings["budget"]
-    if spent >= budget:
+    verdict = calibration.verdict
+    if not verdict.was_stopped:
         return []
-    return [f"The search was stopped after {spent:,} of {budget:,} simulations. This is the best fit so far."]
+    return [
+        f"The search was stopped after {verdict.simulations:,} of {verdict.budget:,} simulations. "
+        "This is the best fit so far."
+    ]
 
 
-def _verdict(calibration: Calibration) -> str:
-    if doubtful := next((one for one in calibration.demand_fits if one.is_doubtful), None):
-        return (
-            f"The schedule does not explain the counts at {some(doubtful.catchment.areas)}: it leaves an "
-            f"error of {doubtful.hour_sd:.0%} from hour to hour, with passengers coming "
-            f"{doubtful.median_min:.0f} minutes early. Check the time zone, the zones, and whether flights "
-            "are missing, before trusting a prediction."
-        )
-    limit = "the error left by the demand fit allows" if calibration.demand_fits else "chance allows"
-    limit = f"{limit}, taken as a whole" if len(calibration.out_of_reach) else limit
-    verdict = fit_quality(calibration.delta_q, calibration.noise_floor, limit)
-    if calibration.delta_q <= GOOD_FIT * calibration.noise_floor:
-        return verdict
+def _unexplained(demand: DemandFit) -> str:
+    reasons = []
+    if demand.is_erratic:
+        reasons.append(f"it leaves an error of {demand.hour_sd:.0%} from hour to hour")
+    if demand.has_odd_show_up:
+        reasons.append(f"passengers would have to come a median of {demand.median_min:.0f} minutes early")
+    return (
+        f"The schedule does not explain the counts at {some(demand.catchment.areas)}: "
+        f"{', and '.join(reasons)}. Check the time zone, the zones, and whether flights are missing, before "
+        "trusting a prediction."
+    )
+
+
+def _match(calibration: Calibration) -> list[str]:
+    """Return how near the fit is to the counts, beside chance and beside the default assumptions."""
+    verdict = calibration.verdict
+    if verdict.unexplained and verdict.reproduces_counts:
+        return []  # the noise floor holds the demand fit's error, so being near it says nothing
+    if not calibration.delta_q and not calibration.noise_floor:
+        return ["These counts come out the same in every run of the fit, so they taught nothing."]
+    defaults = "the default assumptions"
+    if calibration.demand_fits:
+        defaults = "the fitted demand and otherwise the default assumptions"
+    figures = (
+        f"ΔQ is {_figure(calibration.delta_q)}, against a noise floor of {_figure(calibration.noise_floor)}, "
+        f"and {_figure(calibration.history['delta_q'].iloc[0])} with {defaults}"
+    )
+    if not verdict.reproduces_counts:
+        sentences = [
+            f"The fit does not reproduce the counts: {figures}. Check the terminal's capacities and the "
+            "schedule, or raise the budget, before trusting a prediction.",
+            *_furthest_off(calibration),
+        ]
+    elif verdict.is_close:
+        limit = "the error left by the demand fit" if calibration.demand_fits else "chance"
+        scope = ", taken as a whole" if verdict.out_of_reach else ""
+        sentences = [f"The fit reproduces the counts about as well as {limit} allows{scope}: {figures}."]
+    else:
+        sentences = [
+            f"The fit reproduces the counts only roughly: {figures}. It stays too high or too low for long "
+            "stretches, which a larger budget may mend."
+        ]
+    if not verdict.beats_defaults:
+        sentences.append("Allowing for noise, the search did no better than the default assumptions.")
+    return [" ".join(sentences)]
+
+
+def _furthest_off(calibration: Calibration) -> list[str]:
     errors: dict[str, float] = {}
     for counts, simulated in calibration.compared:
-        for area, error in zip(
-            counts.areas, np.nansum((counts.values - simulated) ** 2, axis=1), strict=True
-        ):
+        squares = np.nansum((counts.values - simulated) ** 2, axis=1)
+        for area, error in zip(counts.areas, squares, strict=True):
             errors[area] = errors.get(area, 0) + error
-    return f"{verdict} It is furthest off in {listed(sorted(errors, key=lambda area: -errors[area])[:3])}."
+    worst = sorted((area for area in errors if errors[area]), key=lambda area: -errors[area])[:3]
+    return [f"It is furthest off in {listed(worst)}."] if worst and len(errors) > 1 else []
 
 
 def _demand(calibration: Calibration) -> list[str]:
     return [
-        f"{one.catchment.name}: {one.per_seat:.2f} passengers a seat, who come a median of "
-        f"{one.median_min:.0f} minutes before departure. On the fitted days, the expected counts are "
-        f"{one.wape:.1%} off (WAPE)."
-        + (f" No {listed(one.unseen_weekdays, 'or')} was counted." if one.unseen_weekdays else "")
-        for one in calibration.demand_fits
+        f"{demand.catchment.name}: {demand.per_seat:.2f} passengers a seat, who come a median of "
+        f"{demand.median_min:.0f} minutes before departure. On the fitted days, the expected counts are "
+        f"{demand.wape:.1%} off (WAPE)."
+        + (f" No {listed(demand.unseen_weekdays, 'or')} was counted." if demand.unseen_weekdays else "")
+        for demand in calibration.demand_fits
     ]
 
 
 def _service_times(calibration: Calibration) -> list[str]:
-    times = [
-        f"{row.service_s:.0f} s at {row.facility} "
-        f"({row.low:.0f} to {row.high:.0f}, from a guess of {row.first_guess_s:g})"
-        for row in calibration.service_times.itertuples()
-    ]
+    verdict = calibration.verdict
+    has_ensemble = len(calibration.fit.ensemble) > 1
+    times = []
+    for row in calibration.service_times.itertuples():
+        interval = f"{row.low:.0f} to {row.high:.0f}, " if has_ensemble else ""
+        times.append(
+            f"{row.service_s:.0f} s at {row.facility} ({interval}from a guess of {row.first_guess_s:g})"
+        )
     if not times:
         return []
-    blind = all(counts.measure == "throughput" for counts in calibration.observed)
-    caveat = " Throughput tells a service time only where queues are long: add waits or occupancy." * blind
-    return [f"The fitted service time is {some(times, 8)}.{caveat}"]
+    sentences = [f"The fitted service time is {some(times, 8)}."]
+    if verdict.has_failed or not verdict.beats_defaults:
+        sentences.append("This search gives no reason to prefer that to the guess.")
+    if all(counts.measure == "throughput" for counts in calibration.observed):
+        sentences.append(
+            "Throughput tells a service time only where queues are long: add waits or occupancy."
+        )
+    return [" ".join(sentences)]
+
+
+def _figure(delta_q: float) -> str:
+    """Return a distance in whole units, or with two decimals where it is small, as one of waits can be."""
+    return f"{delta_q:.2f}" if delta_q < 10 else f"{delta_q:,.0f}"

@@ -26,7 +26,7 @@ from terminal_sim.report import (
     whatif_plots,
 )
 from terminal_sim.report.drawing import data_address
-from terminal_sim.report.findings import findings
+from terminal_sim.report.findings import findings, notes
 from terminal_sim.report.floor_plan import floor_plan
 from terminal_sim.report.words import Table
 from terminal_sim.study.check import Checked
@@ -76,7 +76,7 @@ def page(result: Checked | Calibration | Validation | WhatIf | Plan | Experiment
             parts["whatif"] = _whatif(result.prediction, result.truth)
             parts["errors"] = list(result.errors.itertuples())
     return _templates.get_template("report.html").render(
-        parts, findings=findings(result), notices=result.notices
+        parts, findings=findings(result), notices=notes(result)
     )
 
 

@@ -15,7 +15,7 @@ from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
-from terminal_sim.report.findings import Result, findings
+from terminal_sim.report.findings import Result, findings, notes
 from terminal_sim.report.folder import claimed, scenario_folders
 from terminal_sim.report.spreadsheets import csv_parts, workbook
 from terminal_sim.report.summary import origin, summary
@@ -45,7 +45,7 @@ def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
 
 def _reports(result: Result) -> Files:
     if sheets := _sheets(result):
-        said = [*findings(result), *(f"Note: {notice}" for notice in result.notices)]
+        said = [*findings(result), *(f"Note: {notice}" for notice in notes(result))]
         yield "results.xlsx", workbook({"findings": pd.DataFrame({"findings": said}), **sheets})
     if not isinstance(result, Run):
         from terminal_sim.report.page import page  # matplotlib is slow to import, and a run needs none

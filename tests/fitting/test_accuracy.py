@@ -1,5 +1,6 @@
 """Forecasts of held-out weeks, and unknown service times, on counts whose truth is known."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -8,6 +9,7 @@ from builders import small, study_of
 
 import terminal_sim as ts
 from terminal_sim.report.findings import findings
+from terminal_sim.study.cancellations import Cancellations
 
 DAYS = [date(2026, 3, 2) + timedelta(number) for number in range(63)]
 
@@ -55,7 +57,17 @@ def test_the_test_never_sees_the_weeks_that_it_is_scored_on(weeks):
     study, counts = period(0, 34)
     counts.values[:, counts.grid.days >= np.datetime64(DAYS[28])] *= 2
     doubled = ts.calibrate(study, counts, budget=50)
-    assert doubled.forecasts[0].mean.sum() == pytest.approx(calibration.forecasts[0].mean.sum(), rel=1e-3)
+    np.testing.assert_array_equal(doubled.forecasts[0].mean, calibration.forecasts[0].mean)
+    np.testing.assert_array_equal(doubled.fit.central.mu, calibration.fit.central.mu)
+
+
+def test_the_test_is_not_told_which_flights_were_cancelled(weeks):
+    period, calibration, _ = weeks
+    study, counts = period(0, 34)
+    cancelled = replace(study, flights=study.flights[:-1], cancellations=Cancellations(study.flights[-1:]))
+    tested = ts.calibrate(cancelled, counts, budget=50)
+    np.testing.assert_array_equal(tested.forecasts[0].mean, calibration.forecasts[0].mean)
+    assert "not told of the schedule's 1 cancellation" in " ".join(findings(tested))
 
 
 def test_intervals_hold_about_nine_later_counts_in_ten(weeks, tmp_path):
@@ -64,11 +76,6 @@ def test_intervals_hold_about_nine_later_counts_in_ten(weeks, tmp_path):
     assert 0.85 <= validation.accuracy.coverage[0] <= 0.97
     assert not validation.notices
     assert "The 90% intervals hold" in (ts.save(validation, tmp_path) / "report.html").read_text()
-
-
-def test_days_that_the_fit_has_seen_are_called_so(weeks):
-    period, calibration, _ = weeks
-    assert "flatters" in ts.validate(*period(34, 35), fit=calibration.fit, replications=19).notices[0]
 
 
 def test_a_runs_intervals_hold_the_spread_of_real_days_and_its_means_do_not(weeks):
@@ -94,7 +101,3 @@ def test_an_unknown_service_time_is_learned_from_waits_and_throughput_together(t
     desks = ts.run(study, fit=ts.save(calibration, tmp_path / "fit"), replications=10).facilities.iloc[0]
     assert desks.stay_min == pytest.approx(fitted.service_s / 60, rel=0.03)
     assert "unknown and not fitted" in ts.run(study).notices[-1]
-
-
-def test_a_rule_that_rests_on_fewer_weeks_is_called_so(weeks):
-    assert "The week before, which is all" in findings(ts.validate(*weeks[0](7, 13), replications=1))[0]
