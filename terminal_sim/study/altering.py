@@ -158,10 +158,9 @@ def _changed(flight: Flight, change: FlightChange, terminal: Terminal) -> Flight
             return flight._replace(growth=flight.growth * (1 + change.grow))
         case kinds.ShiftShowUp():
             return flight._replace(earlier_s=flight.earlier_s + 60 * change.show_up_earlier_min)
-        case kinds.Move(
-            zone=str() as zone
-        ):  # its passengers stay the same, so its demand keeps the old zone's
-            return flight._replace(allowed=_allowed(terminal, zone_named(zone, terminal), change.gate))
+        case kinds.Move(zone=str() as name):
+            zone = zone_named(name, terminal)
+            return flight._replace(moved_to=zone, allowed=_allowed(terminal, zone, change.gate))
         case kinds.Move():
             gates = {terminal.facilities[index].id for index in terminal.of_kind("gate")}
             return flight._replace(allowed=flight.allowed - gates | _allowed(terminal, "", change.gate))

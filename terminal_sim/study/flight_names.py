@@ -52,9 +52,10 @@ def _meanings(study: Study, name: str) -> list[Meaning[int]]:
     terminal, flights = study.terminal, list(enumerate(study.flights))
     pattern = re.compile(re.escape(flight_key(name)).replace(r"\*", ".*"))
     places = {f.id for f in terminal.facilities_named(name)} if terminal.has_facility(name) else set()
+    zones = {zone for zone in terminal.zones if spelling(zone) == spelling(name)}
     found = {
         "flight": [number for number, flight in flights if pattern.fullmatch(flight_key(flight.name))],
-        "zone": [number for number, flight in flights if name and spelling(flight.zone) == spelling(name)],
+        "zone": [number for number, flight in flights if (flight.moved_to or flight.zone) in zones],
         "gate": [number for number, flight in flights if flight.allowed & places],
     }
     return [Meaning(category, name, tuple(numbers)) for category, numbers in found.items() if numbers]

@@ -78,6 +78,8 @@ class Flight(NamedTuple):
     """A scenario's: how many times as many passengers come, and how much sooner."""
     announcements: tuple[tuple[float, float], ...] = ()
     """When a further delay becomes known, and how long it is. `delay_s` is known from the start."""
+    moved_to: str = ""
+    """The zone to which a scenario has moved it. Its demand is still that of `zone`."""
 
     def relative_load(self, usual: float) -> float:
         """How full it is beside a flight at the usual load factor."""

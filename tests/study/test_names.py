@@ -112,3 +112,12 @@ def test_a_name_of_a_flight_or_zone_and_of_a_gate_is_refused_with_names_that_wor
         left_after_cancelling(tmp_path, name)
     offered = re.findall(r"'([^']+)' for", str(refusal.value))
     assert [left_after_cancelling(tmp_path, choice) for choice in offered] == left
+
+
+def test_a_moved_flight_goes_by_its_new_zone(tmp_path):
+    flights = "flight,std,seats,zone\n" + "".join(
+        f"XA {n},2026-03-14 08:00,9,{zone}\n" for n, zone in enumerate("AAB")
+    )
+    changes = [{"move": "XA 1", "zone": "B"}, {"cancel": "B"}]
+    study = study_of(tmp_path, small(zones={"A": ["North"], "B": ["South"]}), flights, change=changes)
+    assert [flight.name for flight in under(study, study.scenario("change")).flights] == ["XA 0"]
