@@ -3,9 +3,14 @@
 search.json             the format, what identifies the inputs, and what was settled at the start
 space.safetensors       the autoencoder, which gives the latents their meaning
 round-00000.safetensors latents, seeds, and the outputs of as many as have been simulated
+
+Each has a checksum, so that damage is not taken for data. Only a log begun by release 0.1 has none.
 """
 
+import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,7 +21,7 @@ from safetensors import SafetensorError, safe_open
 
 from _plumbing.writing import write
 from calibration.autoencoder import Autoencoder
-from calibration.identity import Identity
+from calibration.identity import Identity, digest
 
 FORMAT = 1
 INDEX_FILE, SPACE_FILE, ROUND_FILES = "search.json", "space.safetensors", "round-*.safetensors"
@@ -50,9 +55,11 @@ class Log:
         """Choices that give the outputs their meaning, and that a later release might make otherwise."""
         self.space: Autoencoder | None = None
         self.rounds: list[Round] = []
+        self._index: dict[str, Any] = {}
         if folder and any(folder.glob(ROUND_FILES)):
             try:
-                self.settled, self.space, self.rounds = _load(folder, identity)
+                self._index, self.space, self.rounds = _load(folder, identity)
+                self.settled = dict(self._index["settled"])
             except LogError:
                 if not overwrite:
                     raise
@@ -62,16 +69,27 @@ class Log:
         self.forget(0)
         self.space = space
         if self.folder:
-            index = {"format": FORMAT, "inputs": self._identity.to_json(), "settled": self.settled}
-            write(self.folder / INDEX_FILE, json.dumps(index, indent=1, default=np.generic.item).encode())
+            index = {
+                "format": FORMAT,
+                "inputs": self._identity.to_json(),
+                "settled": self.settled,
+                "space_sha256": digest(*space),
+            }
+            self._index = json.loads(json.dumps(index, default=np.generic.item))
+            self._index["sha256"] = _index_checksum(self._index)
+            write(self.folder / INDEX_FILE, json.dumps(self._index, indent=1).encode())
             write(self.folder / SPACE_FILE, safetensors.numpy.save(space._asdict()))
         return space
 
     def store(self, number: int) -> None:
-        one = self.rounds[number]
-        if self.folder and one.outputs:
-            arrays = {"latents": one.latents, "seeds": one.seeds, "outputs": np.array(one.outputs)}
-            notes = {"is_check": json.dumps(one.is_check), "errors": json.dumps(one.errors)}
+        round_ = self.rounds[number]
+        if self.folder and round_.outputs:
+            arrays = {"latents": round_.latents, "seeds": round_.seeds, "outputs": np.array(round_.outputs)}
+            notes = {
+                "is_check": json.dumps(round_.is_check),
+                "errors": json.dumps(round_.errors),
+                "sha256": _round_checksum(round_, number, self._index),
+            }
             write(_round_file(self.folder, number), safetensors.numpy.save(arrays, notes))
 
     def forget(self, first: int) -> None:
@@ -84,32 +102,69 @@ class Log:
 
 
 def _load(folder: Path, identity: Identity) -> tuple[dict[str, Any], Autoencoder, list[Round]]:
-    path, rounds = folder / INDEX_FILE, list[Round]()
-    try:
-        index = json.loads(path.read_bytes())
-        if index["format"] != FORMAT:
-            raise LogError(f"{path} has format {index['format']}, and this release reads {FORMAT}.")
-        settled = dict(index["settled"])
+    with _reading(folder / INDEX_FILE) as path:
+        index = _read_index(path)
         if changed := identity.changes(dict(index["inputs"])):
             raise LogError(f"The search in {folder} was begun with other inputs: {', '.join(changed)}.")
-        space = Autoencoder(**safetensors.numpy.load_file(path := folder / SPACE_FILE))
-        while (path := _round_file(folder, len(rounds))).exists():
-            rounds.append(_read_round(path))
+    with _reading(folder / SPACE_FILE) as path:
+        space = Autoencoder(**safetensors.numpy.load_file(path))
+        _verify(index.get("space_sha256"), digest(*space), index)
+    rounds: list[Round] = []
+    while (path := _round_file(folder, len(rounds))).exists():
+        with _reading(path, " Delete that file, and the search goes on from there."):
+            rounds.append(_read_round(path, len(rounds), index))
+    return index, space, rounds
+
+
+@contextmanager
+def _reading(path: Path, remedy: str = "") -> Iterator[Path]:
+    """Report whatever goes wrong inside as damage to this file."""
+    try:
+        yield path
     except LogError:
         raise
     except (OSError, ValueError, KeyError, TypeError, SafetensorError):
-        remedy = " Delete that file, and the search goes on from there." if path.match(ROUND_FILES) else ""
         raise LogError(f"{path} is damaged.{remedy}") from None
-    return settled, space, rounds
 
 
 def _round_file(folder: Path, number: int) -> Path:
     return folder / f"round-{number:05}.safetensors"
 
 
-def _read_round(path: Path) -> Round:
+def _read_index(path: Path) -> dict[str, Any]:
+    index = json.loads(path.read_bytes())
+    if index["format"] != FORMAT:
+        raise LogError(f"{path} has format {index['format']}, and this release reads {FORMAT}.")
+    _verify(index.get("sha256"), _index_checksum(index), index)
+    return index | {"settled": dict(index["settled"])}
+
+
+def _read_round(path: Path, number: int, index: dict[str, Any]) -> Round:
     with safe_open(path, "numpy") as file:
         latents, seeds, outputs = (file.get_tensor(name) for name in ("latents", "seeds", "outputs"))
         notes = file.metadata()
     errors = {int(row): reason for row, reason in json.loads(notes["errors"]).items()}
-    return Round(json.loads(notes["is_check"]), latents, seeds, list(outputs), errors)
+    round_ = Round(json.loads(notes["is_check"]), latents, seeds, list(outputs), errors)
+    _verify(notes.get("sha256"), _round_checksum(round_, number, index), index)
+    return round_
+
+
+def _verify(stored: str | None, actual: str, index: dict[str, Any]) -> None:
+    """Refuse a wrong checksum. One may be missing only from a log that was begun without any."""
+    has_checksums = "sha256" in index or "space_sha256" in index
+    if stored != actual and (stored is not None or has_checksums):
+        raise ValueError("the checksum is wrong")
+
+
+def _index_checksum(index: dict[str, Any]) -> str:
+    return _sha256({key: value for key, value in index.items() if key != "sha256"})
+
+
+def _round_checksum(round_: Round, number: int, index: dict[str, Any]) -> str:
+    """Return a checksum that holds only for this round, in this place, in this search."""
+    arrays = digest(round_.latents, round_.seeds, np.array(round_.outputs))
+    return _sha256([index.get("sha256"), number, round_.is_check, round_.errors, arrays])
+
+
+def _sha256(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

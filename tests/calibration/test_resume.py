@@ -1,11 +1,14 @@
 """A search that is stopped and continued is the search that was never stopped."""
 
 import json
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from linear import SIZE, linear_problem, recording, simulate
+from safetensors.numpy import load_file
 
 from calibration import METHODS, Interrupted, calibrate, normal_prior
 
@@ -115,6 +118,52 @@ def test_a_damaged_round_is_named_and_without_it_the_search_goes_on(tmp_path):
         calibrate(linear_problem(), **settings)
     path.unlink()
     assert_same(calibrate(linear_problem(), **settings), whole)
+
+
+def zero_a_block(path):
+    content = path.read_bytes()
+    path.write_bytes(content[:-200] + bytes(100) + content[-100:])
+
+
+def replacing(old, new):
+    return lambda path: path.write_bytes(path.read_bytes().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("round-00001.safetensors", zero_a_block),
+        ("round-00001.safetensors", replacing(b'"false"', b'"true" ')),
+        ("round-00001.safetensors", replacing(b"sha256", b"sha257")),
+        ("round-00001.safetensors", lambda path: shutil.copy(path.with_stem("round-00002"), path)),
+        ("round-00001.safetensors", lambda path: shutil.copy(path.parents[1] / "other" / path.name, path)),
+        ("space.safetensors", zero_a_block),
+        ("search.json", replacing(b'"settled": {}', b'"settled": {"days": []}')),
+        ("search.json", replacing(b'"sha256"', b'"sha257"')),
+    ],
+)
+def test_damage_that_leaves_a_file_readable_is_refused_by_name(tmp_path, name, damage):
+    settings, folder = {"method": "cma", "budget": 60}, tmp_path / "log"
+    calibrate(linear_problem(), log_folder=folder, **settings)
+    calibrate(linear_problem(1), log_folder=tmp_path / "other", **settings)
+    damage(folder / name)
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    with pytest.raises(ValueError, match=f"{name} is damaged"):
+        calibrate(linear_problem(), log_folder=folder, **settings)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_log_without_checksums_goes_on_and_its_new_rounds_have_them(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "formats/1/searches/calibrate", tmp_path / "log")
+    problem = linear_problem(observed=np.arange(30.0))
+    settings = {"method": "cma", "budget": 100, "inputs": {"version": 1}, "log_folder": folder}
+    stored = load_file(folder / "round-00000.safetensors")["outputs"]
+    result = calibrate(problem, **settings)
+    assert result.history[0].delta_q == np.linalg.norm(stored - problem.observed, axis=1).mean()
+    assert_same(calibrate(problem, **settings), result)
+    zero_a_block(folder / "round-00003.safetensors")
+    with pytest.raises(ValueError, match=r"round-00003\.safetensors is damaged"):
+        calibrate(problem, **settings)
 
 
 def test_a_log_from_a_newer_release_is_refused(tmp_path):
