@@ -11,12 +11,14 @@ Whoever finds everything closed is counted when the first facility opens.
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
+from scipy import sparse
+from scipy.linalg import block_diag
+from scipy.optimize import minimize
+from scipy.special import expit, kl_div, ndtr
 
 from calibration.threads import one_thread
 from terminal_sim.fitting.catchments import Catchment
@@ -25,19 +27,31 @@ from terminal_sim.study.clock import Grid
 from terminal_sim.study.demand import EARLIEST_MIN, LATEST_MIN, QUANTILES
 from terminal_sim.study.study import Study
 
-# Each effect's shape, and its prior standard deviation on a log scale. A "step" is from one hour to the next.
-EFFECTS = {
-    "level": ((1,), 1.0),
-    "level_step": ((24,), 0.2),
-    "weekday": ((7, 1), 0.15),
-    "weekday_step": ((7, 24), 0.05),
-    "median": ((1,), 0.3),
-    "median_step": ((24,), 0.08),
-    "spread": ((1,), 0.4),
-    "spread_step": ((24,), 0.08),
-}
 RELATIVE_ERROR = 0.15
-"""About how far an hour's count strays. It weighs the counts against the priors above."""
+"""About how far an hour's count strays. It weighs the counts against the prior."""
+
+# The curves are one vector of logarithms: passengers per seat by weekday and hour, then the median by hour,
+# then the spread by hour.
+SIZES = (7 * 24, 24, 24)
+MEDIANS, SPREADS = np.cumsum(SIZES)[:2]
+LOWEST = np.repeat([-np.inf, math.log(LATEST_MIN), math.log(0.05)], SIZES)
+HIGHEST = np.repeat(np.log([50, EARLIEST_MIN, 2]), SIZES)
+SHARPNESS = 30
+"""Of the bend by which a curve stays within those limits. At a corner, the fit would get stuck."""
+
+
+def _random_walk(level_sd: float, step_sd: float) -> np.ndarray:
+    """Return [hour, effect]: one effect for the whole day, and one for each step from hour to hour."""
+    walk = step_sd * np.tri(24)
+    return np.column_stack([np.full(24, level_sd), walk - walk.mean(axis=0)])
+
+
+_EVERY_DAY = np.tile(_random_walk(1.0, 0.2), (7, 1))
+_EACH_WEEKDAY = block_diag(*7 * [_random_walk(0.15, 0.05)])
+_MEDIAN = _random_walk(0.3, 0.08)
+_SPREAD = _random_walk(0.4, 0.08)
+PRIOR = block_diag(np.hstack([_EVERY_DAY, _EACH_WEEKDAY]), _MEDIAN, _SPREAD)
+"""[logarithm, effect]: how far standard normal effects move the curves from the terminal file's."""
 
 
 class Curves(NamedTuple):
@@ -47,36 +61,58 @@ class Curves(NamedTuple):
     expected: np.ndarray
 
 
+class _Evaluation(NamedTuple):
+    """The curves that some effects give, and minus the log of their probability, with its derivatives."""
+
+    curves: Curves
+    loss: float
+    gradient: np.ndarray
+    hessian: np.ndarray
+
+
 def curve_fitter(study: Study, catchment: Catchment, lags_s: np.ndarray) -> Callable[[np.ndarray], Curves]:
     """From a catchment's totals by interval, with NaN for a gap, to the most probable curves."""
     return partial(_fit, _Model(study, catchment, lags_s), catchment.counts.grid)
 
 
 def _fit(model: "_Model", grid: Grid, totals: np.ndarray) -> Curves:
-    effects = {
-        name: torch.zeros(shape, dtype=torch.float64, requires_grad=True)
-        for name, (shape, _) in EFFECTS.items()
-    }
-    seen = torch.as_tensor(~np.isnan(totals))
-    counts = torch.as_tensor(totals)[seen]
-    hourly_mean = counts.mean() * 3600 / grid.step_s
-    dispersion, floor = 1 + RELATIVE_ERROR**2 * hourly_mean, 0.01 * counts.mean()
-    optimiser = torch.optim.LBFGS(
-        effects.values(), max_iter=300, tolerance_change=1e-4, line_search_fn="strong_wolfe"
-    )
+    """Return the most probable curves, found by Fisher scoring within a trust region.
 
-    def loss() -> Tensor:
-        optimiser.zero_grad()
-        # The floor keeps a few people at night, whom no flight explains, from bending the curves.
-        expected, observed = model(effects)[-1][seen] + floor, counts + floor
-        deviance = (observed * (observed / expected).log() - observed + expected).sum()
-        total = deviance / dispersion + sum(effect.square().sum() / 2 for effect in effects.values())
-        total.backward()
-        return total
+    Its steps damp a processor's rounding, where those of a quasi-Newton method magnify it.
+    """
+    seen = np.flatnonzero(~np.isnan(totals))
+    hourly_mean = totals[seen].mean() * 3600 / grid.step_s
+    dispersion = 1 + RELATIVE_ERROR**2 * hourly_mean
+    # The floor keeps a few people at night, whom no flight explains, from bending the curves.
+    floor = 0.01 * totals[seen].mean()
+    observed = totals[seen] + floor
+
+    @lru_cache(maxsize=1)
+    def evaluate(*effects: float) -> _Evaluation:
+        logs, bend_slope, bend_curvature = _within_limits(model.assumed + PRIOR @ effects)
+        curves, slopes = model(logs)
+        expected, slopes = curves.expected[seen] + floor, slopes[seen]
+        loss = kl_div(observed, expected).sum() / dispersion
+        gradient = (1 - observed / expected) @ slopes / dispersion
+        information = (slopes.T @ sparse.diags_array(1 / expected) @ slopes).toarray() / dispersion
+        hessian = information * np.outer(bend_slope, bend_slope) + np.diag(np.abs(gradient * bend_curvature))
+        return _Evaluation(
+            curves,
+            loss + np.dot(effects, effects) / 2,
+            (gradient * bend_slope) @ PRIOR + effects,
+            PRIOR.T @ hessian @ PRIOR + np.eye(len(effects)),
+        )
 
     with one_thread():
-        optimiser.step(loss)
-        return Curves(*(value.detach().numpy() for value in model(effects)))
+        best = minimize(
+            lambda effects: evaluate(*effects).loss,
+            np.zeros(PRIOR.shape[1]),
+            method="trust-exact",
+            jac=lambda effects: evaluate(*effects).gradient,
+            hess=lambda effects: evaluate(*effects).hessian,
+            options={"gtol": 1e-2, "maxiter": 100},
+        )
+        return evaluate(*best.x).curves
 
 
 def _counted_in(study: Study, catchment: Catchment, reached_in: np.ndarray) -> np.ndarray:
@@ -90,17 +126,34 @@ def _counted_in(study: Study, catchment: Catchment, reached_in: np.ndarray) -> n
     return opened[np.searchsorted(opened, reached_in.clip(max=grid.size))]
 
 
+def _within_limits(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the logarithms, bent smoothly to stay within their limits, and that bend's two derivatives."""
+    below, above = SHARPNESS * (LOWEST - logs), SHARPNESS * (logs - HIGHEST)
+    bent = logs + (np.logaddexp(0, below) - np.logaddexp(0, above)) / SHARPNESS
+    slope = 1 - expit(below) - expit(above)
+    curvature = SHARPNESS * (expit(below) * expit(-below) - expit(above) * expit(-above))
+    return bent, slope, curvature
+
+
+def _log_normal_cdf(log_lead: np.ndarray, median_min: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """Return the chance of a shorter lead, and its derivatives by the logarithms of median and spread."""
+    z = (log_lead - np.log(median_min)) / spread
+    density = np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi)
+    return np.array([ndtr(z), -density / spread, -density * z])
+
+
 class _Model:
     def __init__(self, study: Study, catchment: Catchment, lags_s: np.ndarray) -> None:
         terminal = study.terminal
         assumed, flights, grid = terminal.demand, catchment.flights, catchment.counts.grid
         leads_min = assumed.show_up.quantiles_s() / 60
-        self.load_factor, self.median_min = assumed.load_factor, float(np.median(leads_min))
-        self.spread = max(0.1, float(np.log(np.quantile(leads_min, 0.84) / self.median_min)))
+        median_min = np.median(leads_min)
+        spread = max(0.1, np.log(np.quantile(leads_min, 0.84) / median_min))
+        self.assumed = np.repeat(np.log([assumed.load_factor, median_min, spread]), SIZES)
         self.size = grid.size
-        self.weight = torch.tensor([f.seats * f.relative_load(assumed.load_factor) for f in flights]).double()
-        self.weekday = torch.tensor([flight.scheduled.weekday() for flight in flights])
-        self.hour = torch.tensor([flight.scheduled.hour for flight in flights])
+        self.weight = np.array([f.seats * f.relative_load(assumed.load_factor) for f in flights])
+        self.weekday = np.array([flight.scheduled.weekday() for flight in flights])
+        self.hour = np.array([flight.scheduled.hour for flight in flights])
 
         # Flights at one time of day spread over the intervals before them alike, so each such pattern is
         # worked out once. Edge 0 is the end of the interval in which the flight is scheduled.
@@ -110,8 +163,8 @@ class _Model:
         patterns, self.pattern = np.unique(np.column_stack([self.hour, into_s]), axis=0, return_inverse=True)
         edges = np.arange(math.ceil(60 * EARLIEST_MIN / grid.step_s) + 2)
         leads_s = patterns[:, 1, None, None] + grid.step_s * (edges[:, None] - 1) + lags_s
-        self.log_lead = torch.as_tensor(np.log(np.clip(leads_s / 60, LATEST_MIN, EARLIEST_MIN)))
-        self.pattern_hour = torch.as_tensor(patterns[:, 0].astype(int))
+        self.log_lead = np.log(np.clip(leads_s / 60, LATEST_MIN, EARLIEST_MIN))
+        self.pattern_hour = patterns[:, 0].astype(int)
 
         # A passenger type with a show-up curve of its own keeps it.
         fitted, given = catchment.shares.copy(), np.zeros((len(flights), len(edges) - 1))
@@ -120,28 +173,34 @@ class _Model:
                 shares = np.array([kind.share_of(flight.international) for flight in flights])
                 chance = np.diff(np.interp(leads_s, kind.show_up.quantiles_s(), QUANTILES).mean(-1))
                 fitted, given = fitted - shares, given + shares[:, None] * chance[self.pattern]
-        self.fitted_share, self.given_chance = torch.as_tensor(fitted[:, None]), torch.as_tensor(given)
+        self.fitted_share, self.given_chance = fitted[:, None], given
         intervals = _counted_in(study, catchment, last.astype(int)[:, None] - edges[:-1])
         is_counted = (intervals >= 0) & (intervals <= last[:, None])
-        self.interval = torch.as_tensor(np.where(is_counted, intervals, grid.size))
+        self.interval = np.where(is_counted, intervals, grid.size)
 
-    def __call__(self, effects: dict[str, Tensor]) -> tuple[Tensor, ...]:
-        def by_hour(name: str) -> Tensor:
-            walk = (effects[f"{name}_step"] * EFFECTS[f"{name}_step"][1]).cumsum(-1)
-            return effects[name] * EFFECTS[name][1] + walk - walk.mean(-1, keepdim=True)
+    def __call__(self, logs: np.ndarray) -> tuple[Curves, sparse.csr_array]:
+        """Return the curves, and the derivatives of their expected counts as [interval, logarithm]."""
+        per_seat, median_min, spread = np.split(np.exp(logs), [MEDIANS, SPREADS])
+        hour_of_week = 24 * self.weekday + self.hour
+        people = (self.weight * per_seat[hour_of_week])[:, None]
+        chance, by_median, by_spread = self.fitted_share * self._chances(median_min, spread)[:, self.pattern]
 
-        per_seat = (self.load_factor * (by_hour("level") + by_hour("weekday")).exp()).clamp(max=50)
-        median_min = (self.median_min * by_hour("median").exp()).clamp(LATEST_MIN, EARLIEST_MIN)
-        spread = (self.spread * by_hour("spread").exp()).clamp(0.05, 2)
+        # A count is proportional to passengers per seat, so it is its own derivative by their logarithm.
+        counts = self._added_up(people * (chance + self.given_chance), hour_of_week, 7 * 24)
+        slopes = [counts, *(self._added_up(people * part, self.hour, 24) for part in (by_median, by_spread))]
+        curves = Curves(per_seat.reshape(7, 24), median_min, spread, counts.sum(axis=1))
+        return curves, sparse.hstack(slopes, format="csr")
 
+    def _chances(self, median_min: np.ndarray, spread: np.ndarray) -> np.ndarray:
+        """Return, by [pattern, interval before it], the chance of being counted and its two derivatives."""
         hour = self.pattern_hour[:, None, None]
-        later = torch.special.ndtr((self.log_lead - median_min.log()[hour]) / spread[hour])
-        ends = torch.tensor([LATEST_MIN, EARLIEST_MIN]).log()[:, None]
-        within_limits = torch.special.ndtr((ends - median_min.log()) / spread).diff(dim=0)[0]
-        chance = later.mean(-1).diff(dim=1) / within_limits[self.pattern_hour, None]
-        chance = self.fitted_share * chance[self.pattern] + self.given_chance
-        people = (self.weight * per_seat[self.weekday, self.hour])[:, None] * chance
-        expected = torch.zeros(self.size + 1, dtype=torch.float64).index_add(
-            0, self.interval.ravel(), people.ravel()
-        )
-        return per_seat, median_min, spread, expected[:-1]
+        by_lead = _log_normal_cdf(self.log_lead, median_min[hour], spread[hour])
+        at_limits = _log_normal_cdf(np.log([[LATEST_MIN], [EARLIEST_MIN]]), median_min[hour], spread[hour])
+        part, whole = (np.diff(cdf.mean(axis=-1)) for cdf in (by_lead, at_limits))
+        chance = part[0] / whole[0]
+        return np.array([chance, *(part[1:] - chance * whole[1:]) / whole[0]])
+
+    def _added_up(self, values: np.ndarray, groups: np.ndarray, group_count: int) -> sparse.csr_array:
+        """Add up values by [flight, interval before it] into [interval, group of flights]."""
+        cells = self.interval.ravel(), groups.repeat(values.shape[1])
+        return sparse.csr_array((values.ravel(), cells), shape=(self.size + 1, group_count))[:-1]

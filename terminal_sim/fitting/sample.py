@@ -77,7 +77,7 @@ def typical_dates(study: Study, observed: Sequence[Counts], most: int) -> list[n
     for _ in range(min(most, len(usable))):
         distances = np.linalg.norm(profiles + profiles[chosen].sum(axis=0), axis=1)
         distances[chosen] = np.inf
-        chosen.append(int(distances.argmin()))
+        chosen.append(int(distances.round(6).argmin()))  # of equals the earlier, whatever the last digits
     return sorted(all_dates[usable][chosen])
 
 

@@ -32,7 +32,8 @@ def count_error(grid: Grid, observed: np.ndarray, expected: np.ndarray, *, was_f
     by_hour = (own.sum() + ALL_HOURS_WEIGHT_IN_DAYS * overall) / (own.count() + ALL_HOURS_WEIGHT_IN_DAYS)
     variances = np.append(by_hour.reindex(range(24), fill_value=overall).clip(lower=0), overall)
     *hourly_sd, hour_sd = np.sqrt(np.log1p(variances)).clip(max=1).round(4)
-    return CountError(day_sd=min(1, day_variance**0.5), hour_sd=hour_sd, hourly_sd=tuple(hourly_sd))
+    day_sd = round(min(1, day_variance**0.5), 4)
+    return CountError(day_sd=day_sd, hour_sd=hour_sd, hourly_sd=tuple(hourly_sd))
 
 
 def unscheduled(grid: Grid, observed: np.ndarray, expected: np.ndarray) -> pd.Series:
