@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.prior import Prior
+from calibration.rounding import eigenvectors, ranking
 
 TRAINING_SAMPLES = 4000
 MOST_INPUTS = 1500
+CHUNKS = 20
+"""The samples may be in single precision, and too many to copy into double precision at once."""
 
 
 class Autoencoder(NamedTuple):
@@ -30,21 +33,22 @@ class Autoencoder(NamedTuple):
             raise ValueError("the prior must return finite numbers, as [sample, parameter]")
         mean = samples.mean(axis=0, dtype=float)
         samples = samples - mean.astype(np.result_type(samples, np.float32))
-        spread = samples.std(axis=0)
+        spread = samples.std(axis=0).astype(float)
         if not spread.any():
             raise ValueError("the prior always gives the same parameters, so there is nothing to search")
         unit = 1 / np.where(spread > 0, spread, 1)
         if latent_size is None:
             return cls(mean, np.arange(len(mean)), unit, spread)
         scale = unit if importance is None else np.asarray(importance, float)
-        inputs = np.argsort(-scale * spread, kind="stable")[:MOST_INPUTS]
-        weighted = samples[:, inputs] * scale[inputs].astype(float)
-        variances, directions = np.linalg.eigh(weighted.T @ weighted / len(samples))
-        kept = np.flatnonzero(variances > 1e-9 * variances[-1])[::-1][:latent_size]
-        encoder = scale[inputs, None] * directions[:, kept] / np.sqrt(variances[kept])
+        inputs = ranking(-scale * spread)[:MOST_INPUTS]
+        weighted = samples[:, inputs] * scale[inputs]
+        variances, directions = eigenvectors(weighted.T @ weighted / len(samples), least_share=1e-9)
+        encoder = scale[inputs, None] * directions[:, :latent_size] / np.sqrt(variances[:latent_size])
         # Regressing every parameter on the latents also carries along those that the encoder ignores.
-        latents = (samples[:, inputs] @ encoder).astype(samples.dtype)
-        return cls(mean, inputs, np.ascontiguousarray(encoder), latents.T @ samples / len(samples))
+        decoder = np.zeros((encoder.shape[1], len(mean)))
+        for chunk in np.array_split(samples, CHUNKS):
+            decoder += (chunk[:, inputs] @ encoder).T @ chunk / len(samples)
+        return cls(mean, inputs, np.ascontiguousarray(encoder), decoder)
 
     @property
     def latent_size(self) -> int:
@@ -62,4 +66,4 @@ class Autoencoder(NamedTuple):
 
 
 def _times(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    return rows.astype(matrix.dtype) @ matrix if matrix.ndim == 2 else rows * matrix
+    return np.asarray(rows, float) @ matrix if matrix.ndim == 2 else rows * matrix

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from calibration.rounding import ranking
 from calibration.searcher import Evaluations, Searcher
 
 
@@ -23,12 +24,16 @@ class CovarianceAdaptation(Searcher):
         with warnings.catch_warnings(action="ignore"):  # about its plots
             import cma
 
-        rng = np.random.default_rng(seed)
+        self._rng = np.random.default_rng(seed)
         options = {
             "popsize": self.round_size,
-            "randn": lambda *shape: rng.standard_normal(shape),
+            "randn": self._normal_draws,
             "seed": np.nan,  # leaves numpy's global generator alone
             "verbose": -9,
+            # By default, many dimensions or a small generation bring mirrored pairs of candidates. Those must
+            # be told in their places, which cannot be done here, where any candidate may fail.
+            "AdaptSigma": cma.sigma_adaptation.CMAAdaptSigmaCSA,
+            "CMA_mirrors": 0,
         }
         # The package needs two dimensions. A spare one does no harm.
         self._strategy = cma.CMAEvolutionStrategy(np.zeros(max(2, dimensions)), self.step_size, options)
@@ -39,10 +44,10 @@ class CovarianceAdaptation(Searcher):
     def tell(self, evaluations: Evaluations) -> None:
         """Missing candidates are made up by copies of the worst. If most are missing, nothing is learned."""
         super().tell(evaluations)
-        ranking = np.argsort(evaluations.distances, kind="stable")
-        if 2 * len(ranking) >= self.round_size:
-            ranking = ranking[np.minimum(np.arange(self.round_size), len(ranking) - 1)]
-            self._generation[:, : self.dimensions] = evaluations.latents[ranking]
+        order = ranking(evaluations.distances)
+        if 2 * len(order) >= self.round_size:
+            order = np.pad(order, (0, self.round_size - len(order)), mode="edge")
+            self._generation[:, : self.dimensions] = evaluations.latents[order]
             self._strategy.tell(list(self._generation), list(range(self.round_size)), check_points=False)
             self._means.append(self._strategy.mean[: self.dimensions].copy())
         self._generation = np.array(self._strategy.ask())
@@ -55,3 +60,10 @@ class CovarianceAdaptation(Searcher):
 
     def draft(self) -> np.ndarray:
         return np.mean(self._means[-max(1, int(self.averaged_share * len(self._means))) :], axis=0)
+
+    def _normal_draws(self, count: int, dimensions: int) -> np.ndarray:
+        """Return draws z in the basis of the covariance's eigenvectors B.
+
+        The package's step B D z then becomes B D Bᵀ z, which is the same whichever B a processor finds.
+        """
+        return self._rng.standard_normal((count, dimensions)) @ self._strategy.sm.B

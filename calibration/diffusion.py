@@ -28,6 +28,8 @@ OVERFITTED = 1.03
 HELD_OUT_SHARE = 0.15
 SAMPLING_STEPS = 40
 FREQUENCIES = (1.0, 2.0, 4.0, 8.0)
+PRECISION = torch.float64
+"""In single precision, processors differ by enough to change what is simulated."""
 
 
 def require_device(device: str) -> None:
@@ -38,15 +40,25 @@ def require_device(device: str) -> None:
         raise InputError(f"The device cuda cannot be used: {cause}. Leave it out: nothing needs a GPU.")
 
 
+def _layer(inputs: int, outputs: int, rng: np.random.Generator) -> nn.Linear:
+    """Return a linear layer with torch's usual starting weights, but drawn from our generator."""
+    layer = nn.Linear(inputs, outputs, device="meta")
+    bound = 1 / math.sqrt(inputs)
+    layer.weight = nn.Parameter(torch.tensor(rng.uniform(-bound, bound, (outputs, inputs)), dtype=PRECISION))
+    layer.bias = nn.Parameter(torch.tensor(rng.uniform(-bound, bound, outputs), dtype=PRECISION))
+    return layer
+
+
 class Denoiser(nn.Module):
-    def __init__(self, size: int, condition_size: int) -> None:
+    def __init__(self, size: int, condition_size: int, rng: np.random.Generator) -> None:
         super().__init__()
-        last = nn.Linear(WIDTH, size)
+        first = _layer(size + 2 * len(FREQUENCIES) + condition_size, WIDTH, rng)
+        middle = _layer(WIDTH, WIDTH, rng)
+        last = _layer(WIDTH, size, rng)
         nn.init.zeros_(last.weight)
         nn.init.zeros_(last.bias)
-        first = nn.Linear(size + 2 * len(FREQUENCIES) + condition_size, WIDTH)
-        self.network = nn.Sequential(first, nn.SiLU(), nn.Linear(WIDTH, WIDTH), nn.SiLU(), last)
-        self.frequencies = nn.Buffer(torch.tensor(FREQUENCIES))
+        self.network = nn.Sequential(first, nn.SiLU(), middle, nn.SiLU(), last)
+        self.frequencies = nn.Buffer(torch.tensor(FREQUENCIES, dtype=PRECISION))
 
     def velocity(self, noisy: Tensor, t: Tensor, condition: Tensor) -> Tensor:
         """The expected dz_t/dt."""
@@ -65,12 +77,10 @@ class Diffusion:
     def __init__(
         self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator, device: str = "cpu"
     ) -> None:
-        """Every random number is drawn on the CPU, so that devices differ only by rounding."""
+        """Every random number is drawn by numpy, so that devices differ only by rounding."""
         self._rng, self._device = rng, device
         self._size = data.shape[1]
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(int(rng.integers(2**63)))
-            self._denoiser = Denoiser(self._size, conditions.shape[1]).to(device)
+        self._denoiser = Denoiser(self._size, conditions.shape[1], rng).to(device)
         self._train(self._tensor(data), self._tensor(conditions))
 
     @torch.no_grad()
@@ -82,10 +92,9 @@ class Diffusion:
         )
         step = math.pi / 2 / SAMPLING_STEPS
         for remaining in range(SAMPLING_STEPS, 0, -1):
-            z = z - step * self._denoiser.velocity(
-                z, torch.full((len(z), 1), (remaining - 0.5) * step, device=self._device), given
-            )
-        return z.cpu().numpy().astype(float)
+            t = self._tensor(np.full((len(z), 1), (remaining - 0.5) * step))
+            z = z - step * self._denoiser.velocity(z, t, given)
+        return z.cpu().numpy()
 
     def _train(self, data: Tensor, conditions: Tensor) -> None:
         def batch(rows: np.ndarray) -> tuple[Tensor, ...]:
@@ -114,4 +123,4 @@ class Diffusion:
                 optimiser.step()
 
     def _tensor(self, values: np.ndarray) -> Tensor:
-        return torch.as_tensor(values, dtype=torch.float32, device=self._device)
+        return torch.as_tensor(values, dtype=PRECISION, device=self._device)

@@ -17,6 +17,7 @@ import numpy as np
 
 from calibration.diffusion import Diffusion
 from calibration.regression import Regression, principal_axes
+from calibration.rounding import ranking
 from calibration.searcher import Evaluations, Searcher
 
 MOST_CANDIDATES = 4000
@@ -54,7 +55,7 @@ class ResidualDiffusion(Searcher):
     def regression(self, caution: float = 1) -> Regression:
         latents, residuals, _, _ = self.pooled()
         wanted = min(max(self.round_size, int(self.nearest_share * len(latents))), MOST_CANDIDATES)
-        nearest = np.argsort(np.linalg.norm(residuals, axis=1), kind="stable")[:wanted]
+        nearest = ranking(np.linalg.norm(residuals, axis=1))[:wanted]
         return Regression(latents[nearest], residuals[nearest], self.components, caution)
 
     def learn(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> Sampler:

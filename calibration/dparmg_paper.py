@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.diffusion import Diffusion
+from calibration.rounding import ranking
 from calibration.searcher import Searcher
 
 
@@ -29,4 +30,4 @@ class Algorithm1(Searcher):
 
     def draft(self) -> np.ndarray:
         dataset = self.pooled()
-        return dataset.latents[dataset.delta_q.argmin()]  # 11
+        return dataset.latents[ranking(dataset.delta_q)[0]]  # 11

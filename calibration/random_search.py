@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from calibration.rounding import ranking
 from calibration.searcher import Searcher
 
 
@@ -16,4 +17,4 @@ class RandomSearch(Searcher):
 
     def draft(self) -> np.ndarray:
         tried = self.pooled()
-        return tried.latents[tried.distances.argmin()]
+        return tried.latents[ranking(tried.distances)[0]]

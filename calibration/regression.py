@@ -1,8 +1,8 @@
 """The linear part of the default search, which is the whole of an ensemble Kalman update."""
 
 import numpy as np
-from scipy.linalg import eigh
 
+from calibration.rounding import eigenvectors, ranking
 from calibration.searcher import Evaluations
 
 CANDIDATES_PER_COMPONENT = 6
@@ -49,7 +49,7 @@ class Regression:
         """
         norms = np.linalg.norm(self.residuals, axis=1)
         if not len(tried.residuals) or np.linalg.norm(tried.residuals.mean(axis=0)) > 1.01 * np.median(norms):
-            return self.latents[norms.argmin()]
+            return self.latents[ranking(norms)[0]]
         mean = self.latents.mean(axis=0)
         sizes, directions = principal_axes(self.latents - mean)
         lever = directions.T @ (directions @ (self.centre - mean) / sizes**2)
@@ -60,10 +60,9 @@ class Regression:
 def principal_axes(rows: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The largest singular values that are not zero, and their directions as rows."""
     is_wide = rows.shape[1] > len(rows)
-    squares, vectors = eigh(rows @ rows.T if is_wide else rows.T @ rows)
-    kept = np.flatnonzero(squares > 1e-12 * max(squares[-1], 0))[::-1][:most]
-    sizes = np.sqrt(squares[kept])
-    return sizes, (vectors[:, kept] / sizes).T @ rows if is_wide else vectors[:, kept].T
+    squares, vectors = eigenvectors(rows @ rows.T if is_wide else rows.T @ rows, least_share=1e-12)
+    sizes, vectors = np.sqrt(squares[:most]), vectors[:, :most]
+    return sizes, (vectors / sizes).T @ rows if is_wide else vectors.T
 
 
 def _mismatch(variances: np.ndarray, offsets: np.ndarray, candidates: int) -> float:

@@ -11,6 +11,7 @@ from calibration.diffusion import Diffusion
 from calibration.dparmg_paper import Algorithm1
 from calibration.eki import EnsembleKalman
 from calibration.random_search import RandomSearch
+from calibration.rounding import ranking
 from calibration.searcher import Evaluations, Searcher
 
 
@@ -29,7 +30,7 @@ class RankDiffusion(Searcher):
 
     def propose(self, rng: np.random.Generator) -> np.ndarray:
         latents, _, distances, _ = self.pooled()
-        best = latents[np.argsort(distances, kind="stable")[: self.elite]]
+        best = latents[ranking(distances)[: self.elite]]
         if len(best) < 8:
             return rng.standard_normal((self.round_size, self.dimensions))
         mean, sd = best.mean(axis=0), best.std(axis=0) + 1e-6
@@ -39,7 +40,7 @@ class RankDiffusion(Searcher):
 
     def draft(self) -> np.ndarray:
         latents, _, distances, _ = self.pooled()
-        return latents[distances.argmin()]
+        return latents[ranking(distances)[0]]
 
 
 @dataclass(kw_only=True)

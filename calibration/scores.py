@@ -13,6 +13,7 @@ from calibration.methods import chosen
 from calibration.prior import Prior
 from calibration.problem import Problem
 from calibration.result import Failure
+from calibration.rounding import ranking
 from calibration.runner import Runner
 from calibration.score_methods import SCORE_SEARCHERS
 from calibration.search import HopelessError, Loop, Purpose, latent_space
@@ -74,7 +75,7 @@ def climb(
         loop.play(budget - final_runs)
         searcher, rounds = runner.searcher(loop.rounds, problem._seen), list(loop.rounds)
         tried = searcher.pooled()
-        finalists = [searcher.draft(), *tried.latents[np.argsort(tried.distances, kind="stable")]]
+        finalists = [searcher.draft(), *tried.latents[ranking(tried.distances)]]
         finalists = list({one.tobytes(): one for one in finalists}.values())[
             : min(FINALISTS, final_runs // 3)
         ]
@@ -88,7 +89,8 @@ def climb(
 
         each = final_runs // (len(finalists) + 1)
         shared, fresh = np.split(rng.integers(2**32, size=final_runs - each * (len(finalists) - 1)), [each])
-        best = max(finalists, key=lambda latent: mean_score(latent, shared))
+        scores = np.array([mean_score(latent, shared) for latent in finalists])
+        best = finalists[ranking(-scores)[0]]
         score = mean_score(best, fresh)
         failures = tuple(failure for one in rounds for failure in runner.failures(one))
         if score == -np.inf:

@@ -17,6 +17,7 @@ from calibration.conclusion import conclude, final_checks
 from calibration.log import Log, Round
 from calibration.problem import Problem
 from calibration.result import Checkpoint, Interrupted, Result
+from calibration.rounding import on_grid
 from calibration.runner import Runner
 from calibration.searcher import Searcher
 from calibration.threads import one_thread
@@ -120,7 +121,7 @@ class Loop:
         seeds = np.resize(
             rng.integers(2**32, size=1 if searcher.shares_seeds else len(latents)), len(latents)
         )
-        return Round(False, np.ascontiguousarray(latents, np.float32), seeds)
+        return Round(False, np.ascontiguousarray(on_grid(latents)), seeds)
 
     def _play_round(self, number: int, spent: int, budget: int) -> Round:
         """As much of a round as the budget allows. Even after Ctrl-C, what has been simulated is stored."""

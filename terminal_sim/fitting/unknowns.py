@@ -16,6 +16,7 @@ SERVICE_SD = 0.4
 """Nine first guesses in ten are taken to be within a factor of two."""
 SERVICE_IMPORTANCE = 30
 """High enough that the encoder gives each service time a direction of its own."""
+DECIMALS = 4
 
 
 class Candidate(NamedTuple):
@@ -56,8 +57,9 @@ class Unknowns:
         return np.concatenate([table.mu, np.log(table.sigma), np.zeros(len(self.guesses_s))])
 
     def decode(self, parameters: np.ndarray) -> Candidate:
-        table, logs = np.split(parameters, [len(parameters) - len(self.guesses_s)])
-        factors = np.exp(logs.clip(-3, 3)).tolist()
+        """Return the candidate, rounded so that it is exactly the same on every processor."""
+        table, logs = np.split(parameters.round(DECIMALS), [len(parameters) - len(self.guesses_s)])
+        factors = np.exp(logs.clip(-3, 3), dtype=np.float64).round(DECIMALS).tolist()
         return Candidate(
             RewardTable.from_parameters(self.actions, table),
             {name: guess_s * f for (name, guess_s), f in zip(self.guesses_s.items(), factors, strict=True)},

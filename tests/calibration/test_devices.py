@@ -21,7 +21,7 @@ def test_without_a_gpu_cuda_is_refused_at_once(command, monkeypatch, tmp_path, l
 def test_no_tensor_of_the_denoiser_stays_behind_on_the_cpu():
     """Like a GPU, the meta device refuses to mix its tensors with others."""
     data, t = torch.zeros(5, 3, device="meta"), torch.zeros(5, 1, device="meta")
-    assert Denoiser(3, 3).to("meta").loss(data, data, t, data).is_meta
+    assert Denoiser(3, 3, np.random.default_rng(0)).to("meta").loss(data, data, t, data).is_meta
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -13,19 +13,22 @@ def hill(parameters, seeds, noise=0.05):
 
 @pytest.mark.parametrize("method", [name for name in METHODS if name != "random"])
 def test_every_method_gets_further_up_a_slope_than_draws_from_the_prior(method):
-    def found(method):
-        spent = []
+    def climbed(method):
+        scores = []
 
         def score(parameters, seeds):
-            spent.append(len(seeds))
-            return -np.linalg.norm(parameters - 2, axis=1)
+            scores.extend(-np.linalg.norm(parameters - 2, axis=1))
+            return scores[-len(seeds) :]
 
         best = maximise(normal_prior(np.zeros(6), 1), score, method=method, budget=500)
-        assert sum(spent) == 500
+        assert len(scores) == 500
         assert best.score == pytest.approx(-np.linalg.norm(best.parameters - 2))
-        return best.score
+        return best.score, np.median(scores[300:400])
 
-    assert found(method) > found("random")
+    (best, late_candidate), (best_draw, late_draw) = climbed(method), climbed("random")
+    assert late_candidate > late_draw + 0.35  # twice the standard error of that difference
+    if method in ("dparmg", "cma"):  # the others aim no higher than the best score so far
+        assert best > best_draw
 
 
 def test_the_score_is_not_the_luckiest_of_many():

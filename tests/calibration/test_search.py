@@ -44,6 +44,18 @@ def test_cma_es_reaches_the_least_squares_fit():
     assert np.linalg.norm(MATRIX @ (result.central - best)) < 0.1 * np.linalg.norm(MATRIX @ best)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("size", [299, 300])
+def test_cma_es_closes_in_whatever_the_number_of_latents(size):
+    """From 300 on, the package would by default adapt its step by the order in which it is told."""
+    target = np.random.default_rng(0).standard_normal(size)
+    problem = Problem(
+        prior=normal_prior(np.zeros(size), 1), simulate=lambda parameters, seeds: parameters, observed=target
+    )
+    result = calibrate(problem, method="cma", latent_size=size, budget=2000)
+    assert np.linalg.norm(result.central - target) < 0.45 * np.linalg.norm(target)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_can_search_a_single_parameter(method):
     def doubled(parameters, seeds):
@@ -124,7 +136,7 @@ def test_a_seed_decides_everything():
 @pytest.mark.parametrize("method", METHODS)
 def test_simulations_that_fail_are_recorded_and_skipped(method):
     def unreliable(parameters, seeds):
-        if (parameters[:, -1] > 0.5).any():
+        if (parameters[:, -1] > 0.25).any():
             raise ZeroDivisionError("too large")
         return np.where((seeds % 7 == 0)[:, None], np.nan, simulate(parameters, seeds))
 
@@ -134,7 +146,7 @@ def test_simulations_that_fail_are_recorded_and_skipped(method):
         "the output, transformed, is not finite",
     }
     for parameters, seed, reason in result.failures:
-        assert parameters[-1] > 0.5 if "large" in reason else seed % 7 == 0
+        assert parameters[-1] > 0.25 if "large" in reason else seed % 7 == 0
     assert result.delta_q < 0.7 * result.history[0].delta_q
 
 
