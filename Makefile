@@ -1,8 +1,10 @@
 # Each target does its own set-up. Without uv on the PATH, one is installed into .tools/.
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 export UV_COMPILE_BYTECODE ?= 1
+# `uv sync` and `uv run` read no constraints file, but they keep to uv.lock. So the versions go into that.
+VERSIONS = $(addprefix --upgrade-package=,$(shell grep '^[a-z0-9]' constraints.txt))
 
-.PHONY: demo serve test lint install
+.PHONY: demo serve test lint install constraints
 
 demo: install
 	$(UV) run terminal-sim demo
@@ -18,8 +20,24 @@ lint: install
 	$(UV) run ruff format --check .
 	$(UV) run mypy
 
-install: $(UV)
+install: .tools/locked
 	$(UV) sync
+
+.tools/locked: constraints.txt pyproject.toml uv.lock | $(UV)
+	@echo "Locking the versions in constraints.txt"
+	@$(UV) lock $(VERSIONS)
+	@mkdir -p .tools && touch $@
+
+# Without a recipe, a missing uv.lock counts as changed.
+uv.lock:
+
+# Writes constraints.txt for a changed pyproject.toml. With VERSIONS=--upgrade, it takes the newest of everything.
+constraints: $(UV)
+	@$(UV) lock $(VERSIONS)
+	@mkdir -p .tools
+	$(UV) export --quiet --all-groups --all-extras --no-emit-project --no-hashes --no-annotate --no-header -o .tools/exported.txt
+	{ echo "# The versions that are tested, and that make installs. Renew them with: make constraints"; \
+	  sed 's/ ;.*//' .tools/exported.txt; } > constraints.txt
 
 # pyenv would obey .python-version here, and fail if it has no 3.12. Any Python can install uv.
 .tools/bin/uv:
