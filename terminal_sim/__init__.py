@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from terminal_sim.app.server import serve
     from terminal_sim.fitting.calibrate import calibrate
     from terminal_sim.fitting.fit import load_fit
+    from terminal_sim.fitting.fit_warning import FitWarning
     from terminal_sim.fitting.outcome import Interrupted
     from terminal_sim.live.plan import draw
     from terminal_sim.model import TerminalModel
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from terminal_sim.study.observed import read_counts, read_observed
 
 __all__ = [
+    "FitWarning",
     "InputError",
     "Interrupted",
     "Option",
@@ -51,6 +53,7 @@ __all__ = [
 
 # Each is imported when first used, so that simulating needs no torch and `--help` needs nothing.
 _MODULES = {
+    "FitWarning": ".fitting.fit_warning",
     "InputError": "_plumbing.errors",
     "Interrupted": ".fitting.outcome",
     "Option": ".agents",

@@ -21,7 +21,7 @@ from terminal_sim.fitting import trust
 from terminal_sim.fitting.backtest import backtest, hold_out_weeks
 from terminal_sim.fitting.before_search import fit_demands
 from terminal_sim.fitting.fit import Fit
-from terminal_sim.fitting.judging import judge, smoothed_errors
+from terminal_sim.fitting.judging import compare, judge
 from terminal_sim.fitting.outcome import Calibration, DemandFit, HeldOutTime, Interrupted
 from terminal_sim.fitting.problem import by_sheet, held_out_span_s, terminal_problem
 from terminal_sim.fitting.resuming import as_input_error, identity_of
@@ -156,19 +156,19 @@ def calibrate_with(
         after = trust.survey(
             sample, [ensemble[n % len(ensemble)] for n in range(DESCRIBING_RUNS)], rng, workers
         )
-        smoothed = smoothed_errors(problem, result.central, unknowns.defaults, rng)
+        comparison = compare(problem, sample, result.central, unknowns.defaults, rng)
         progress("Describing the fit", 1, 1)
         out_of_reach = trust.out_of_reach(by_sheet(sample, result.lowest), by_sheet(sample, result.highest))
         verdict = judge(
             result,
-            smoothed,
+            comparison,
             out_of_reach,
             demand_fits,
             simulations=spent + result.history[-1].simulations,
             budget=budget,
             was_stopped=not is_finished,
         )
-        is_sound = len(ensemble) > 1 and not verdict.has_failed and bool(verdict.beats_defaults)
+        is_sound = len(ensemble) > 1 and verdict.can_determine
         return Calibration(
             fit=_fit(study, observed, [central, *ensemble], demand_fits, verdict),
             verdict=verdict,

@@ -48,6 +48,11 @@ class Fit:
     """Where it was loaded from."""
 
     @property
+    def status(self) -> str:
+        """Its verdict in a word or a few."""
+        return self.verdict.status if self.verdict else "unknown"
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """What anyone who uses it must be told, in whole sentences. Empty if it matched its counts."""
         return self.verdict.warnings if self.verdict else (NO_VERDICT,)
@@ -58,8 +63,9 @@ class Fit:
         return self.stored_sha256 or hashlib.sha256(fit_files(self)[INDEX_FILE]).hexdigest()
 
     def __repr__(self) -> str:
-        status = self.verdict.status if self.verdict else "no verdict"
-        return f"<Fit ({status}): {len(self.ensemble)} reward tables, demand for {len(self.demand)} zones>"
+        return (
+            f"<Fit ({self.status}): {len(self.ensemble)} reward tables, demand for {len(self.demand)} zones>"
+        )
 
 
 class _Index(Frozen):

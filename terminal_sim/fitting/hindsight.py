@@ -30,7 +30,10 @@ def as_scheduled(study: Study) -> tuple[Study, Hindsight]:
     flown = {_key(flight): flight for flight in study.flights}
     listed = {_key(flight): flight for flight in study.cancellations.flights} | flown
     on_time = tuple(listed[key]._replace(delay_s=0) for key in sorted(listed))
-    scheduled = replace(study, flights=on_time).during([(study.start_s, study.end_s)])
+    notices = study.notices
+    if study.cancellations.flights:
+        notices = tuple(notice for notice in notices if "skipped as cancelled" not in notice)
+    scheduled = replace(study, flights=on_time, notices=notices).during([(study.start_s, study.end_s)])
     hindsight = Hindsight(
         cancelled=sum(_key(flight) not in flown for flight in scheduled.flights),
         delayed=sum(flight.delay_s > 0 for flight in study.flights),

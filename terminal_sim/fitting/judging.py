@@ -10,54 +10,91 @@ from scipy.spatial.distance import pdist
 
 from calibration import Problem, Result
 from terminal_sim.fitting.outcome import DemandFit
+from terminal_sim.fitting.sample import Day
+from terminal_sim.fitting.trust import BEYOND_UNITS
 from terminal_sim.fitting.verdict import Verdict, is_lower, is_near, reproduces_counts
+from terminal_sim.study.counts import Measure
 
 COMPARING_RUNS = 8
 """Of the fit, and as many of the default assumptions, on the same fresh seeds."""
 CLEAR_GAIN = 0.25
 """By how much the fit's smoothed error must be below that of the defaults, as a share of the noise."""
+FAR_OFF = 2
+"""One measure's distance from its counts, as a multiple of its own noise."""
 
 
-class SmoothedErrors(NamedTuple):
-    """Mean distances between smoothed counts, as the search compares them.
+class Comparison(NamedTuple):
+    """What fresh runs of the fit and of the default assumptions show.
 
-    Most of ΔQ is chance from one interval to the next, which hides both gains and faults. Smoothing takes
-    that away.
+    Most of ΔQ is chance from one interval to the next, which hides both gains and faults. So these
+    distances are between smoothed counts, as the search compares them.
+
+    Attributes:
+        of_fit: The mean distance of the fit's runs from the counts.
+        of_defaults: The same for the default assumptions.
+        noise: The mean distance between two runs of the fit.
+        unmatched: Of several measures, those that the fit is far from.
     """
 
     of_fit: float
     of_defaults: float
     noise: float
-    """Between two runs of the fit."""
+    unmatched: tuple[Measure, ...]
 
     @property
     def beats_defaults(self) -> bool:
         return self.of_defaults - self.of_fit > CLEAR_GAIN * self.noise
 
 
-def smoothed_errors(
-    problem: Problem, fitted: np.ndarray, defaults: np.ndarray, rng: np.random.Generator
-) -> SmoothedErrors:
+def compare(
+    problem: Problem,
+    sample: Sequence[Day],
+    fitted: np.ndarray,
+    defaults: np.ndarray,
+    rng: np.random.Generator,
+) -> Comparison:
     """Run the fitted and the default parameters afresh, and return how far each is from the counts."""
     seeds = rng.integers(2**32, size=COMPARING_RUNS)
-
-    def residuals(parameters: np.ndarray) -> np.ndarray:
-        outputs = problem.simulate(np.tile(parameters, (len(seeds), 1)), seeds)
-        by_cell = np.nan_to_num(problem.transform(outputs) - problem.transform(problem.observed))
-        return problem.summarise(by_cell) if problem.summarise else by_cell
-
-    of_fit = residuals(fitted)
-    of_defaults = residuals(defaults)
-    return SmoothedErrors(
-        of_fit=float(np.linalg.norm(of_fit, axis=1).mean()),
-        of_defaults=float(np.linalg.norm(of_defaults, axis=1).mean()),
+    outputs = problem.simulate(np.tile(fitted, (len(seeds), 1)), seeds)
+    of_fit = _smoothed_residuals(problem, outputs)
+    of_defaults = _smoothed_residuals(problem, problem.simulate(np.tile(defaults, (len(seeds), 1)), seeds))
+    return Comparison(
+        of_fit=_mean_length(of_fit),
+        of_defaults=_mean_length(of_defaults),
         noise=float(pdist(of_fit).mean()),
+        unmatched=_unmatched(sample, problem.observed, outputs),
     )
+
+
+def _smoothed_residuals(problem: Problem, outputs: np.ndarray) -> np.ndarray:
+    by_cell = np.nan_to_num(problem.transform(outputs) - problem.transform(problem.observed))
+    return problem.summarise(by_cell) if problem.summarise else by_cell
+
+
+def _mean_length(rows: np.ndarray) -> float:
+    return float(np.linalg.norm(rows, axis=1).mean())
+
+
+def _unmatched(sample: Sequence[Day], observed: np.ndarray, outputs: np.ndarray) -> tuple[Measure, ...]:
+    """Judge each of several measures alone. In one distance, hundreds of people drown minutes of waiting."""
+    parts = [sheet.counts for day in sample for sheet in day.sheets]
+    measures = list(dict.fromkeys(part.measure for part in parts))
+    by_cell = np.concatenate([np.full(part.values.size, part.measure) for part in parts])
+
+    def is_far_off(measure: Measure) -> bool:
+        cells = (by_cell == measure) & ~np.isnan(observed)
+        counted = observed[cells]
+        simulated = outputs[:, cells]
+        distance = _mean_length(np.sqrt(simulated) - np.sqrt(counted))
+        matters = (np.abs(simulated.mean(axis=0) - counted) > BEYOND_UNITS).any()
+        return bool(matters and distance > FAR_OFF * pdist(np.sqrt(simulated)).mean())
+
+    return tuple(filter(is_far_off, measures)) if len(measures) > 1 else ()
 
 
 def judge(
     result: Result,
-    smoothed: SmoothedErrors,
+    comparison: Comparison,
     out_of_reach: pd.DataFrame,
     demand_fits: Sequence[DemandFit],
     *,
@@ -79,9 +116,10 @@ def judge(
         noise_floor=_known(noise_floor),
         default_delta_q=_known(default_delta_q),
         reproduces_counts=reproduces_counts(delta_q, noise_floor, default_delta_q),
-        beats_defaults=smoothed.beats_defaults and is_lower(delta_q, noise_floor, default_delta_q),
-        is_close=is_near(smoothed.of_fit, smoothed.noise),
+        beats_defaults=comparison.beats_defaults and is_lower(delta_q, noise_floor, default_delta_q),
+        is_close=is_near(comparison.of_fit, comparison.noise),
         holds_on_held_out_time=is_near(held_out.delta_q, held_out.noise_floor) if held_out else None,
+        unmatched=comparison.unmatched,
         out_of_reach=tuple(out_of_reach["area"].unique()),
         unexplained=tuple(area for demand in doubtful for area in demand.catchment.areas),
     )

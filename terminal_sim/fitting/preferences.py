@@ -98,7 +98,7 @@ def _from_rewards(study: Study, rewards: PathLike | None) -> Preferences:
     fit = None
     if rewards is None:
         source, table = "prior", prior_mean(actions)
-        notices = ["No fit was given, so passengers' preferences are assumed: the prior's mean."]
+        notices = ["No fit was given, so passengers' preferences are assumed, and not learned from counts."]
     elif rewards == "paper":
         source, table, notices = "paper", paper_rewards(actions), []
     else:

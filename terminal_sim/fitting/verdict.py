@@ -1,6 +1,7 @@
 """How a calibration went. The fit keeps this, and repeats it wherever it is used."""
 
 from _plumbing.errors import some
+from terminal_sim.study.counts import Measure
 from terminal_sim.study.documents import Frozen
 
 GOOD_FIT = 1.5
@@ -27,6 +28,7 @@ class Verdict(Frozen):
         beats_defaults: Whether it is nearer to the counts than they are, by more than noise.
         is_close: Whether it is so near that a better search could gain little.
         holds_on_held_out_time: Whether it also reproduced counts that were kept from the search.
+        unmatched: Of several measures, those that it is far from, however near it is to all together.
         out_of_reach: The areas with counts that no simulation came near.
         unexplained: The areas whose counts do not go with the schedule.
     """
@@ -41,6 +43,7 @@ class Verdict(Frozen):
     beats_defaults: bool | None
     is_close: bool
     holds_on_held_out_time: bool | None
+    unmatched: tuple[Measure, ...] = ()
     out_of_reach: tuple[str, ...]
     unexplained: tuple[str, ...]
 
@@ -60,7 +63,7 @@ class Verdict(Frozen):
             return "no better than the default assumptions"
         if self.warnings:
             return "matched in part"
-        return "matched"
+        return "matched" if self.is_close else "matched roughly"
 
     @property
     def match(self) -> str:
@@ -69,11 +72,31 @@ class Verdict(Frozen):
         if self.reproduces_counts:
             verb = "reproduces" if self.is_close else "roughly reproduces"
         claim = f"The fit {verb} the counts that it was made from"
+        if self.reproduces_counts and (self.unmatched or self.out_of_reach):
+            claim += ", taken as a whole"
         if not (self.delta_q and self.noise_floor):
             return f"{claim}."
         if not self.reproduces_counts and is_near(self.delta_q, self.noise_floor):
             return f"{claim}: the default assumptions come much nearer to them."
         return f"{claim}: its error is {self.delta_q / self.noise_floor:,.2f} times what chance alone gives."
+
+    @property
+    def can_determine(self) -> bool:
+        """Whether the search went far enough for a narrow interval to mean that the counts narrowed it."""
+        return not self.has_failed and not self.unmatched and self.is_close and bool(self.beats_defaults)
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """The whole verdict, with what is good in it."""
+        if self.has_failed:
+            return self.warnings
+        if self.beats_defaults is False and self.is_close:
+            return (
+                self.match,
+                "The default assumptions do as well, so it learned no preferences.",
+                *self.warnings,
+            )
+        return self.match, *self.warnings
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -103,7 +126,10 @@ class Verdict(Frozen):
         return tuple(found)
 
     def _lesser_warnings(self) -> list[str]:
-        found = []
+        found = [
+            f"The fit does not reproduce the counts of {measure}, so do not rely on that measure."
+            for measure in self.unmatched
+        ]
         if self.beats_defaults is False and not self.is_close:
             found.append(
                 "The fit's search did no better than the default assumptions, so passengers' preferences "

@@ -52,7 +52,7 @@ def demo(*, budget: int = 2000, seed: int = 0, workers: Workers = None, progress
 
     def delta_q(runs: Run) -> float:
         return float(
-            np.mean([np.linalg.norm(one.measures.occupancy - counts.values) for one in runs.replications])
+            np.mean([np.linalg.norm(day.measures.occupancy - counts.values) for day in runs.replications])
         )
 
     prediction = compare(calibration.fit, progress=progress)
@@ -61,8 +61,8 @@ def demo(*, budget: int = 2000, seed: int = 0, workers: Workers = None, progress
     errors = pd.DataFrame(
         {
             name: [
-                np.linalg.norm(fresh(one, fit).mean.occupancy - truth.runs[one].mean.occupancy)
-                for one in CLOSURES
+                np.linalg.norm(fresh(closure, fit).mean.occupancy - truth.runs[closure].mean.occupancy)
+                for closure in CLOSURES
             ]
             for name, fit in (("fit", calibration.fit), ("prior", None))
         },
@@ -85,7 +85,7 @@ def demo(*, budget: int = 2000, seed: int = 0, workers: Workers = None, progress
 def _behaviour(runs: Run, seed: int, workers: Workers) -> pd.Series:
     simulator = runs.preferences.simulator(runs.study)
 
-    def one(number: int) -> dict[tuple[str, str], float]:
+    def shares_in_run(number: int) -> dict[tuple[str, str], float]:
         return shares(runs.study.terminal, runs.preferences.central.run(simulator, seed + number))
 
-    return pd.DataFrame(in_parallel(one, range(SCORING_RUNS), workers)).mean()
+    return pd.DataFrame(in_parallel(shares_in_run, range(SCORING_RUNS), workers)).mean()

@@ -34,7 +34,7 @@ class Demo:
 
     @property
     def notices(self) -> tuple[str, ...]:
-        return self.prediction.notices
+        return tuple(dict.fromkeys(self.prediction.notices + self.calibration.notices))
 
     @property
     def error_ratio(self) -> float:

@@ -114,7 +114,7 @@ def validate(
         repeat(real_day, range(replications), workers, "Simulating real days, for the intervals", progress),
     )
     warnings = (*preferences.warnings, *_foresight(counted, fitted_s))
-    notices = [*warnings, *_study_notices(study), *preferences.remarks]
+    notices = [*warnings, *counted.notices, *preferences.remarks]
     notices += [notice for counts in observed for notice in counts.notices]
     if unseen:
         first_day = local_time(counted.start_s, study.terminal.timezone).date()
@@ -155,13 +155,6 @@ def _foresight(counted: Study, fitted_s: tuple[float, float] | None) -> list[str
         f"This is no test of a forecast: the fit was made from the counts of {seen}, which flatters it. "
         f"Validate on days after {last_day}."
     ]
-
-
-def _study_notices(study: Study) -> list[str]:
-    """Return them without the one on skipping cancelled flights, where the forecast has those flights."""
-    if not study.cancellations.flights:
-        return list(study.notices)
-    return [notice for notice in study.notices if "skipped as cancelled" not in notice]
 
 
 def _without_traffic(observed: Sequence[Counts]) -> list[str]:

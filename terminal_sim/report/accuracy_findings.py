@@ -52,8 +52,8 @@ def of_hindsight(hindsight: Hindsight) -> list[str]:
     ]
     if withheld:
         sentences.append(
-            f"The forecast was not told of the schedule's {listed(withheld)}, just as the earlier weeks' "
-            "mean is not. It expects every flight to leave as scheduled."
+            f"The forecast was not told of the schedule's {listed(withheld)}, since the earlier weeks' "
+            "mean cannot know that either. It expects every flight to leave as scheduled."
         )
     if hindsight.unread:
         sentences.append(

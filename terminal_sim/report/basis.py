@@ -1,113 +1,245 @@
-"""What a result rests on: each input, marked as measured, fitted or assumed."""
+"""What a result rests on, with each input marked as measured, fitted or assumed, and what it left out."""
 
 from collections.abc import Collection, Iterator, Sequence
 
+import numpy as np
+
 from _plumbing.errors import some
+from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.fitting.preferences import Preferences
 from terminal_sim.paper.comparison import Experiment
-from terminal_sim.report.words import Table
+from terminal_sim.paper.demo_outcome import Demo
+from terminal_sim.planning.plan import Plan
+from terminal_sim.planning.run import Run
+from terminal_sim.planning.validate import Validation
+from terminal_sim.planning.whatif import WhatIf
+from terminal_sim.report.findings import Result
+from terminal_sim.report.words import Table, listed
+from terminal_sim.study.check import Checked
+from terminal_sim.study.clock import span_in_words
 from terminal_sim.study.counts import Counts
+from terminal_sim.study.files import Fingerprint
 from terminal_sim.study.parts import STOP_KINDS
+from terminal_sim.study.scenario_words import changes_in_words
 from terminal_sim.study.study import Study
 
-MEASURED, FITTED, ASSUMED, SYNTHETIC = "Measured", "Fitted", "Assumed", "Synthetic"
-SOURCES = {
-    "fit": (FITTED, "From counts. Each replication takes another member of the fit's ensemble."),
-    "prior": (ASSUMED, "The prior's mean. The intervals hold chance alone."),
-    "paper": (ASSUMED, "The paper's R*. The intervals hold chance alone."),
-    "file": (ASSUMED, "From a rewards file. The intervals hold chance alone."),
+GIVEN, MEASURED, FITTED, ASSUMED, SYNTHETIC = "Given", "Measured", "Fitted", "Assumed", "Synthetic"
+LEFT_OUT = "Left out"
+FIT_STATUSES = {
+    "unknown": "Fitted, but unchecked",
+    "failed": "Fit failed",
+    "stopped early": "Fit unfinished",
+    "no better than the default assumptions": "Fitted, but no better than assumed",
+    "matched in part": "Fitted in part",
+    "matched roughly": "Fitted roughly",
+    "matched": FITTED,
 }
+MOST_CHANGES = 12
+NO_DOUBT = "The intervals do not allow for these being wrong."
+PREFERENCES = "Passengers' preferences"
 
 type Row = tuple[str, str, str]
 
 
-def of_prediction(study: Study, preferences: Preferences, observed: Sequence[Counts] = ()) -> Table:
-    own = [*_counts(observed, MEASURED), ("Passengers' preferences", *SOURCES[preferences.source])]
-    return _table(own, study, preferences.demand, preferences.central.service_s)
+def basis(result: Result) -> Table:
+    """Return a row for each input, with its status and details, and then rows for what was left out."""
+    return Table(("Input", "Status", "Detail"), _rows(result), text_columns=3)
 
 
-def of_calibration(calibration: Calibration, *, is_synthetic: bool = False) -> Table:
-    settings, fit = calibration.settings, calibration.fit
+def _rows(result: Result) -> list[Row]:
+    match result:
+        case Checked():
+            return _around(result.study, list(_counts(result.observed, MEASURED)))
+        case Run():
+            return _of_prediction(result.study, result.preferences, [_scenario(result)])
+        case WhatIf():
+            scenarios = [_scenario(result.runs[name]) for name in result.scenarios]
+            return _of_prediction(result.baseline.study, result.baseline.preferences, scenarios)
+        case Plan():
+            run = result.run
+            planned = (
+                "Opening plan",
+                "Planned",
+                f"For {listed(result.settings['kinds'])}, in place of the hours below.",
+            )
+            return _of_prediction(run.study, run.preferences, [_scenario(run), planned])
+        case Validation():
+            rows = _of_prediction(result.study, result.preferences, list(_counts(result.observed, MEASURED)))
+            return [*rows, *_uncounted(result.study, result.observed)]
+        case Calibration():
+            return _of_calibration(result, MEASURED)
+        case Demo():
+            scenarios = [_scenario(result.prediction.runs[name]) for name in result.prediction.scenarios]
+            return _of_calibration(result.calibration, SYNTHETIC, scenarios)
+        case Experiment():
+            return _of_experiment(result)
+
+
+def _of_prediction(study: Study, preferences: Preferences, own: list[Row]) -> list[Row]:
+    rows = [*own, _preferences(study, preferences)]
+    return _around(study, rows, preferences.fit, preferences.demand, preferences.central.service_s)
+
+
+def _of_calibration(calibration: Calibration, counts_status: str, own: Sequence[Row] = ()) -> list[Row]:
+    study = calibration.study
+    fit = calibration.fit
+    settings = calibration.settings
     days = some(settings["sampled_days"])
     how = f"By {settings['method']}, with {calibration.simulations:,} simulations of {days}."
-    counts = _counts(calibration.observed, SYNTHETIC if is_synthetic else MEASURED)
-    return _table(
-        [*counts, ("Passengers' preferences", FITTED, how)], calibration.study, fit.demand, fit.service_s
-    )
+    rows = [
+        *own,
+        *_counts(calibration.observed, counts_status),
+        (PREFERENCES, FIT_STATUSES[fit.status], how),
+    ]
+    if any(counts.closed.any() for counts in calibration.observed):
+        rows.append(("Closures", MEASURED, "A facility is taken to be shut wherever its count is missing."))
+    return [*_around(study, rows, fit, fit.demand, fit.service_s), *_uncounted(study, calibration.observed)]
 
 
-def of_experiment(experiment: Experiment) -> Table:
+def _of_experiment(experiment: Experiment) -> list[Row]:
     settings = experiment.settings
     how = (
         f"Each search had {settings['budget']:,} simulations a morning. M1 saw every choice of every "
         f"passenger instead. Each fit was scored on {settings['runs']} fresh runs of each scenario."
     )
     counts = ("Counts", SYNTHETIC, f"{settings['seeds']} mornings, each from one run of R*.")
-    return _table([counts, ("Passengers' preferences", FITTED, how)], experiment.study, (), ())
+    return _around(experiment.study, [counts, (PREFERENCES, FITTED, how)])
 
 
-def of_study(study: Study, observed: Sequence[Counts]) -> Table:
-    return _table(list(_counts(observed, MEASURED)), study, (), ())
-
-
-def _table(
-    own: list[Row], study: Study, fitted_zones: Collection[str], fitted_service: Collection[str]
-) -> Table:
-    rows = [*own, *_demand(study, fitted_zones), *_capacities(study, fitted_service)]
-    details = {
-        "opening hours": "From the opening plan, and elsewhere the terminal file."
-        if "openings" in study.inputs
-        else "",
-        "passenger types": f"{some(f'{one.id} {one.share:.0%}' for one in study.terminal.passenger_types)}.",
-        "distances": f"Walked at {study.terminal.walking_m_s:g} m/s, or a passenger type's own speed.",
-        "floor space": "",
-    }
-    rows += [
-        (name.capitalize(), _status(study, name), text or "From the terminal file.")
-        for name, text in details.items()
+def _around(
+    study: Study,
+    own: list[Row],
+    fit: Fit | None = None,
+    fitted_zones: Collection[str] = (),
+    fitted_service: Collection[str] = (),
+) -> list[Row]:
+    """Return a result's own rows among those that every result has."""
+    fitted = FIT_STATUSES["failed"] if fit and fit.status == "failed" else FITTED
+    return [
+        *_study(study),
+        *own,
+        *_demand(study, fitted_zones, fitted),
+        *_capacities(study, fitted_service, fitted),
+        *_terminal(study),
+        *_left_out(study),
     ]
-    return Table(("Input", "Status", "Detail"), rows, text_columns=3)
 
 
-def _status(study: Study, name: str) -> str:
-    return MEASURED if name in study.terminal.measured else ASSUMED
+def _study(study: Study) -> Iterator[Row]:
+    sources = f"{_file(study.inputs['terminal'], with_folder=True)} and {_file(study.inputs['flights'])}"
+    yield "Study", GIVEN, f"{study.terminal.name}, from {sources}."
+    period = span_in_words(study.start_s, study.end_s, study.terminal.timezone)
+    yield "Period", GIVEN, f"{period}."
+
+
+def _file(fingerprint: str, *, with_folder: bool = False) -> str:
+    """Return the name of the file that was read. A report is handed on, so it holds no whole path."""
+    if not isinstance(fingerprint, Fingerprint):
+        return "a file"
+    path = fingerprint.paths[0]
+    return f"{path.parent.name}/{path.name}" if with_folder else path.name
+
+
+def _scenario(run: Run) -> Row:
+    scenario = run.scenario
+    if not scenario.changes:
+        return "Scenario", GIVEN, f"{scenario.name}: the terminal and its flights without any change."
+    changes = changes_in_words(scenario, run.study.terminal)
+    sentences = [f"{scenario.name}, which changes the inputs below.", *changes[:MOST_CHANGES]]
+    if len(changes) > MOST_CHANGES:
+        sentences.append(f"Its file has {len(changes) - MOST_CHANGES:,} more.")
+    return "Scenario", ASSUMED, " ".join(sentences)
+
+
+def _preferences(study: Study, preferences: Preferences) -> Row:
+    fit = preferences.fit
+    if preferences.source == "prior":
+        return PREFERENCES, ASSUMED, f"The default assumptions, since no fit was given. {NO_DOUBT}"
+    if preferences.source == "paper":
+        return PREFERENCES, ASSUMED, f"The paper's R*. {NO_DOUBT}"
+    if fit is None:
+        return PREFERENCES, ASSUMED, f"From {_file(preferences.inputs['rewards'])}. {NO_DOUBT}"
+    name = f"the fit '{fit.folder.absolute().name}'" if fit.folder else "a fit"
+    source = name if preferences.source == "fit" else f"the central table of {name}"
+    if fit.counted_s:
+        source += f", made from the counts of {span_in_words(*fit.counted_s, study.terminal.timezone)}"
+    sentences = [f"From {source}.", *(fit.verdict.sentences if fit.verdict else fit.warnings)]
+    if len(preferences.ensemble) == 1:
+        sentences.append(f"It is a single set of preferences. {NO_DOUBT}")
+    return PREFERENCES, FIT_STATUSES[fit.status], " ".join(sentences)
 
 
 def _counts(observed: Sequence[Counts], status: str) -> Iterator[Row]:
     for counts in observed:
         detail = f"Every {counts.grid.step_s / 60:g} minutes in {some(counts.areas)} ({counts.name})."
+        if gaps := np.isnan(counts.values[~counts.closed]).sum():
+            detail += f" Gaps, which are left out: {gaps:,} of {counts.values.size:,}."
         yield f"Counts of {counts.measure}", status, detail
 
 
-def _demand(study: Study, fitted: Collection[str]) -> Iterator[Row]:
+def _uncounted(study: Study, observed: Sequence[Counts]) -> Iterator[Row]:
+    counted = {area for counts in observed for area in counts.areas}
+    if others := [area.id for area in study.terminal.areas if area.id not in counted]:
+        yield "Areas without counts", LEFT_OUT, f"Nothing checks the simulation in {some(others, 10)}."
+
+
+def _demand(study: Study, fitted_zones: Collection[str], fitted: str) -> Iterator[Row]:
     zones = {flight.zone for flight in study.flights}
-    known, others = sorted(zones & set(fitted)), sorted(zones - set(fitted))
+    known = sorted(zones & set(fitted_zones))
+    others = sorted(zones - set(fitted_zones))
     if "aircraft" in study.inputs:
         yield "Seats", ASSUMED, "From the table of aircraft types, where the schedule has none."
     if known:
-        where = f" In {some(known)}." if others else ""
-        yield (
-            "Passengers a seat, and show-up",
-            FITTED,
-            f"By weekday and hour, with how far real days stray.{where}",
-        )
+        where = f" In {_zones(known)}." if others else ""
+        yield "Passengers a seat, and show-up", fitted, f"By weekday and hour.{where}"
     if others:
-        where = f" In {some(zone or 'flights without a zone' for zone in others)}." if known else ""
-        source = "the show-up file" if "show-up" in study.inputs else "the terminal file"
+        where = f" In {_zones(others)}." if known else ""
+        source = _file(study.inputs["show-up"]) if "show-up" in study.inputs else "the terminal file"
         usual = f"{study.terminal.demand.load_factor:.1%}, unless a flight has its own."
         yield "Load factor", _status(study, "load factor"), usual + where
         yield "Show-up", _status(study, "show-up"), f"From {source}. Days differ by chance alone.{where}"
 
 
-def _capacities(study: Study, fitted: Collection[str]) -> Iterator[Row]:
+def _zones(zones: Sequence[str]) -> str:
+    return some(zone or "flights without a zone" for zone in zones)
+
+
+def _capacities(study: Study, fitted_service: Collection[str], fitted: str) -> Iterator[Row]:
     groups: dict[tuple[str, str], list[str]] = {}
     for facility in study.terminal.facilities:
-        status = (
-            FITTED if facility.id in fitted else MEASURED if study.terminal.is_measured(facility) else ASSUMED
-        )
+        status = MEASURED if study.terminal.is_measured(facility) else ASSUMED
+        service = f"{facility.service_s:g} s"
+        if facility.id in fitted_service:
+            status = fitted
+            service = "a fitted time"
         kind = "shops and other stops" if facility.kind in STOP_KINDS else facility.kind
-        service = "a fitted time" if status == FITTED else f"{facility.service_s:g} s"
         groups.setdefault((kind, status), []).append(f"{facility.id} ({facility.servers:,} at {service})")
     for (kind, status), facilities in groups.items():
         yield f"Capacity: {kind}", status, f"{some(facilities, 6)}."
+
+
+def _terminal(study: Study) -> Iterator[Row]:
+    terminal = study.terminal
+    hours = "From the terminal file."
+    if "openings" in study.inputs:
+        hours = f"From the opening plan {_file(study.inputs['openings'])}, and elsewhere the terminal file."
+    details = {
+        "opening hours": hours,
+        "passenger types": f"{some(f'{kind.id} {kind.share:.0%}' for kind in terminal.passenger_types)}.",
+        "distances": f"Walked at {terminal.walking_m_s:g} m/s, or a passenger type's own speed.",
+        "floor space": "From the terminal file.",
+    }
+    for name, detail in details.items():
+        yield name.capitalize(), _status(study, name), detail
+
+
+def _left_out(study: Study) -> Iterator[Row]:
+    if skipped := [notice for notice in study.notices if ": skipped " in notice]:
+        yield "Rows of the files", LEFT_OUT, " ".join(skipped)
+    yield "Other people", LEFT_OUT, "Arriving passengers and visitors are not simulated."
+    yield "Parties and crowds", LEFT_OUT, "Passengers travel alone, and do not slow down in crowds."
+
+
+def _status(study: Study, name: str) -> str:
+    return MEASURED if name in study.terminal.measured else ASSUMED

@@ -97,7 +97,7 @@ def behaviour(calibration: Calibration) -> list[str]:
     if len(calibration.fit.ensemble) == 1:
         return [
             f"The method {calibration.settings['method']} gives one answer and no ensemble. It cannot tell "
-            "what the counts say about behaviour, and what-if intervals will hold no doubt about it."
+            "what the counts say about behaviour, and what-if intervals will not allow for its being wrong."
         ]
     if calibration.verdict.has_failed:
         return ["Until a fit explains the counts, they determine nothing about passengers' behaviour."]
@@ -106,6 +106,8 @@ def behaviour(calibration: Calibration) -> list[str]:
             "Since the search did no better than the default assumptions, it determined nothing about "
             "passengers' behaviour."
         ]
+    if not calibration.verdict.can_determine:
+        return ["Until the fit is nearer to the counts, they determine nothing about passengers' behaviour."]
     choices = calibration.behaviour[calibration.is_a_choice]
     determined = _shares(choices[choices["determined"]], with_figures=True)
     left_open = _shares(choices[~choices["determined"]], with_figures=False)
@@ -196,13 +198,18 @@ def _match(calibration: Calibration) -> list[str]:
         ]
     elif verdict.is_close:
         limit = "the error left by the demand fit" if calibration.demand_fits else "chance"
-        scope = ", taken as a whole" if verdict.out_of_reach else ""
+        scope = ", taken as a whole" if verdict.out_of_reach or verdict.unmatched else ""
         sentences = [f"The fit reproduces the counts about as well as {limit} allows{scope}: {figures}."]
     else:
         sentences = [
             f"The fit reproduces the counts only roughly: {figures}. It stays too high or too low for long "
             "stretches, which a larger budget may mend."
         ]
+    if verdict.unmatched and verdict.reproduces_counts:
+        sentences.append(
+            f"It does not reproduce the counts of {listed(verdict.unmatched)} on their own. Check those "
+            "sensors, and the capacities."
+        )
     if not verdict.beats_defaults:
         sentences.append("Allowing for noise, the search did no better than the default assumptions.")
     return [" ".join(sentences)]

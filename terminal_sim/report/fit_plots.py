@@ -59,7 +59,7 @@ def behaviour(table: pd.DataFrame, truth: pd.Series | None) -> Figure:
     axes, rows = drawn.subplots(), np.arange(len(table))
     for prefix, shift, colour, label in (
         ("prior_", -0.17, GREY, "Before the counts"),
-        ("", 0.17, BLUE, "Learned"),
+        ("", 0.17, BLUE, "With the fit"),
     ):
         axes.hlines(rows + shift, table[f"{prefix}low"], table[f"{prefix}high"], color=colour, linewidth=2.5)
         axes.plot(table[f"{prefix}share"], rows + shift, "s" if prefix else "o", color=colour, label=label)

@@ -16,7 +16,6 @@ from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import (
     accuracy_findings,
     accuracy_plots,
-    basis,
     fit_plots,
     paper_report,
     plan_findings,
@@ -25,6 +24,7 @@ from terminal_sim.report import (
     whatif_findings,
     whatif_plots,
 )
+from terminal_sim.report.basis import basis
 from terminal_sim.report.drawing import data_address
 from terminal_sim.report.findings import findings, notes
 from terminal_sim.report.floor_plan import floor_plan
@@ -45,46 +45,44 @@ _templates = Environment(
 def page(result: Checked | Calibration | Validation | WhatIf | Plan | Experiment | Demo) -> str:
     match result:
         case Checked():
-            parts = _frame("What was understood", result.study, basis.of_study(result.study, result.observed))
+            parts = _frame("What was understood", result.study)
             parts["checked"] = {
                 "plot": data_address(floor_plan(result.study.terminal)),
                 "lines": result.lines,
             }
         case Calibration():
-            parts = _frame("Calibration", result.study, basis.of_calibration(result))
+            parts = _frame("Calibration", result.study)
             parts["accuracy"] = _accuracy(result.forecasts, result.accuracy)
             parts["fit"] = _fit(result, result.noise_floor, None)
         case Validation():
-            inputs = basis.of_prediction(result.study, result.preferences, result.observed)
-            parts = _frame("Forecast against counts", result.study, inputs)
+            parts = _frame("Forecast against counts", result.study)
             parts["accuracy"] = _accuracy(result.forecasts, result.accuracy)
         case WhatIf():
             run = result.baseline
-            parts = _frame("What if", run.study, basis.of_prediction(run.study, run.preferences))
+            parts = _frame("What if", run.study)
             parts["whatif"] = _whatif(result, None)
         case Plan():
             run = result.run
-            parts = _frame("Opening plan", run.study, basis.of_prediction(run.study, run.preferences))
+            parts = _frame("Opening plan", run.study)
             parts["plan"] = _plan(result)
         case Experiment():
-            parts = _frame("The DPARMG paper's experiment", result.study, basis.of_experiment(result))
+            parts = _frame("The DPARMG paper's experiment", result.study)
             parts["paper"] = paper_report.parts(result)
         case Demo():
             calibration = result.calibration
-            parts = _frame("Demo", calibration.study, basis.of_calibration(calibration, is_synthetic=True))
+            parts = _frame("Demo", calibration.study)
             parts["fit"] = _fit(calibration, result.noise_floor, result.true_behaviour)
             parts["whatif"] = _whatif(result.prediction, result.truth)
             parts["errors"] = list(result.errors.itertuples())
     return _templates.get_template("report.html").render(
-        parts, findings=findings(result), notices=notes(result)
+        parts, findings=findings(result), notices=notes(result), inputs=basis(result)
     )
 
 
-def _frame(title: str, study: Study, inputs: Table) -> dict[str, Any]:
+def _frame(title: str, study: Study) -> dict[str, Any]:
     return {
         "title": f"{title}: {study.terminal.name}",
         "period": span_in_words(study.start_s, study.end_s, study.terminal.timezone),
-        "inputs": inputs,
         "assumptions": study.terminal.assumptions,
         "areas": [area for area in study.terminal.areas if area.name],
     } | dict.fromkeys(SECTIONS)

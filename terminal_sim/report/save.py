@@ -15,6 +15,7 @@ from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
+from terminal_sim.report.basis import basis
 from terminal_sim.report.findings import Result, findings, notes
 from terminal_sim.report.folder import claimed, scenario_folders
 from terminal_sim.report.spreadsheets import csv_parts, workbook
@@ -46,7 +47,12 @@ def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
 def _reports(result: Result) -> Files:
     if sheets := _sheets(result):
         said = [*findings(result), *(f"Note: {notice}" for notice in notes(result))]
-        yield "results.xlsx", workbook({"findings": pd.DataFrame({"findings": said}), **sheets})
+        rests_on = basis(result)
+        inputs = pd.DataFrame(rests_on.rows, columns=rests_on.headers)
+        yield (
+            "results.xlsx",
+            workbook({"findings": pd.DataFrame({"findings": said}), **sheets, "basis": inputs}),
+        )
     if not isinstance(result, Run):
         from terminal_sim.report.page import page  # matplotlib is slow to import, and a run needs none
 

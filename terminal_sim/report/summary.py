@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.paper.comparison import Experiment
 from terminal_sim.paper.demo_outcome import Demo
@@ -61,6 +62,7 @@ def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:
             preferences = result.preferences
             made_by = {
                 "preferences": preferences.source,
+                "verdict": _verdict(preferences.fit),
                 "inputs": preferences.inputs | _hashes(result.observed),
             }
             return "validate", result.study, result.settings | made_by | {"accuracy": _rows(result.accuracy)}
@@ -89,6 +91,7 @@ def _of_calibration(calibration: Calibration) -> dict[str, Any]:
         "simulations": calibration.simulations,
         "delta_q": calibration.delta_q,
         "noise_floor": calibration.noise_floor,
+        "verdict": _verdict(calibration.fit),
         "held_out": held_out
         and {name: getattr(held_out, name) for name in ("delta_q", "noise_floor", "prior_delta_q")},
         "accuracy": _rows(calibration.accuracy),
@@ -129,7 +132,16 @@ def _of_demo(demo: Demo) -> dict[str, Any]:
 def _made_by(runs: list[Run]) -> dict[str, Any]:
     scenarios = {f"scenario {run.scenario.name}": run.scenario.sha256 for run in runs if run.scenario.sha256}
     preferences = runs[0].preferences
-    return runs[0].settings | {"preferences": preferences.source, "inputs": preferences.inputs | scenarios}
+    return runs[0].settings | {
+        "preferences": preferences.source,
+        "verdict": _verdict(preferences.fit),
+        "inputs": preferences.inputs | scenarios,
+    }
+
+
+def _verdict(fit: Fit | None) -> str | None:
+    """Return how the fit went, in a word or a few. It is None without a fit."""
+    return fit.status if fit else None
 
 
 def _hashes(observed: tuple[Counts, ...]) -> dict[str, str]:

@@ -112,7 +112,7 @@ def _flights(study: Study) -> Iterator[str]:
 def _scenarios(study: Study) -> Iterator[str]:
     yield f"Scenarios: {', '.join(study.scenarios)}"
     for name, scenario in study.scenarios.items():
-        if sentences := changes_in_words(scenario, study.terminal):
+        if sentences := changes_in_words(scenario, scenario.amend(study.terminal)):
             yield f"  {name}:"
             yield from (f"    {sentence}" for sentence in sentences[:MOST_CHANGES_LISTED])
         if len(sentences) > MOST_CHANGES_LISTED:

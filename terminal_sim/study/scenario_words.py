@@ -15,9 +15,8 @@ from terminal_sim.study.terminal import Terminal
 MOST_NAMES = 10
 
 
-def changes_in_words(scenario: Scenario, terminal: Terminal) -> list[str]:
-    """Return a sentence for each change. The terminal is the one without the scenario's additions."""
-    amended = scenario.amend(terminal)
+def changes_in_words(scenario: Scenario, amended: Terminal) -> list[str]:
+    """Return a sentence for each change. The terminal is the one with the scenario's additions."""
     return [f"{_words(placed.change, amended)}." for placed in scenario.changes]
 
 
