@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from builders import by_area, small, study_of
+from builders import FLIGHTS, by_area, small, study_of, write_study
 
 import terminal_sim as ts
 
@@ -59,6 +59,25 @@ def test_no_more_lanes_serve_at_once_than_a_limit_allows(tmp_path):
             max(((lanes.started_s <= s) & (s < lanes.served_s)).sum() for s in lanes.started_s)
         )
     assert most_at_once[0] > most_at_once[1] == 3
+
+
+def test_a_plan_keeps_to_a_limit_and_its_file_gives_the_same_run(tmp_path):
+    changes = [
+        {"add_facility": {"id": "New", "area": "South", "kind": "security", "servers": 4}},
+        {"resize": "North", "servers": 4},
+        {"limit": "security", "servers": 1, "from": "06:00", "to": "07:00"},
+    ]
+    write_study(tmp_path, flights=FLIGHTS.replace("150", "300"), change=changes)
+    (tmp_path / "roster.csv").write_text("facility,start,end,servers\nDesks,00:00,24:00,11\n")
+    study = ts.load_study(tmp_path, openings=tmp_path / "roster.csv")
+    result = ts.plan(study, scenario="change", kinds="security", replications=10)
+    limited = [slot for slot, start in enumerate(result.slots.starts) if start.hour == 6]
+    assert result.servers[limited].sum().max() == 1 < result.servers.sum().max()
+
+    [written] = ts.save(result, tmp_path / "plan").glob("*openings*.csv")
+    again = ts.run(ts.load_study(tmp_path, openings=written), scenario="change").totals
+    for figure in ("security_server_hours", "check-in_server_hours"):
+        assert again[figure] == pytest.approx(result.run.totals[figure])
 
 
 def test_growth_adds_passengers_to_those_who_came_anyway(tmp_path):
