@@ -1,11 +1,11 @@
 """The passenger as a Mesa agent."""
 
-from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from mesa.discrete_space import CellAgent
 
+from terminal_sim.behaviour.maxq import TIE
 from terminal_sim.engine.draws import Purpose, key_of, normal, subkey
 from terminal_sim.engine.state import Status
 from terminal_sim.study.parts import STOP_KINDS
@@ -47,7 +47,8 @@ class Passenger(CellAgent):
 
     def choose(self, options: list[Option]) -> Option:
         """Pick where to go next. Every option is open, can be reached, and leaves time for the flight."""
-        return max(options, key=attrgetter("value"))
+        best = max(option.value for option in options)
+        return next(option for option in options if option.value >= best - TIE)
 
     @property
     def flight(self) -> str:
