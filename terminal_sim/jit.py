@@ -27,10 +27,13 @@ unsigned = np.uintp
 
 
 def _source_digest() -> str:
+    """Returns a digest of all that compiled code may use. Most of `results` is plain Python, and is not."""
     digest = hashlib.sha256()
     for folder in ("behaviour", "engine", "results"):
         for path in sorted((Path(__file__).parent / folder).glob("*.py")):
-            digest.update(path.read_bytes())
+            source = path.read_bytes()
+            if folder != "results" or b"@rule" in source or b"@entry" in source:
+                digest.update(source)
     return digest.hexdigest()[:12]
 
 

@@ -166,7 +166,7 @@ class TerminalModel(mesa.Model):
 
     def totals(self) -> dict[str, float]:
         """`passengers`, `boarded`, `missed` and `inside` so far, and each stage's and stop's figures."""
-        return totals(self.study.terminal, [self._world])
+        return totals(self.study, [self._world])
 
     def close(self, facility: str) -> None:
         """Shut a facility from now on, or all that are in an area or of a kind.

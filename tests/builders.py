@@ -49,6 +49,33 @@ def small(**changes):
     return copy.deepcopy(SMALL) | changes
 
 
+def checkpoint(**lanes):
+    """One lane that takes 30 s, a minute's walk from the door. Everyone enters two hours before departure."""
+    facility = {"area": "Lanes", "kind": "security", "servers": 1, "service_s": 30, "passage_s": 0}
+    return {
+        "name": "Checkpoint",
+        "areas": [
+            {"id": "Hall", "floor_m2": 1000, "x_m": 0, "y_m": 0},
+            {"id": "Lanes", "inside": "Hall", "floor_m2": 60, "x_m": 0, "y_m": 30},
+            {"id": "Pier", "floor_m2": 1000, "x_m": 0, "y_m": 80},
+        ],
+        "walking_m_s": 1,
+        "links": [
+            {"from": "Hall", "to": "Lanes", "length_m": 60},
+            {"from": "Lanes", "to": "Pier", "length_m": 60, "one_way": True},
+        ],
+        "facilities": [
+            facility | {"distribution": "fixed"} | lanes,
+            {"id": "Gate", "area": "Pier", "kind": "gate", "servers": 10, "service_s": 1},
+        ],
+        "stages": [{"id": "security"}, {"id": "boarding", "process": "gate"}],
+        "passenger_types": [
+            {"id": "all", "share": 1, "stages": ["security", "boarding"], "entrances": ["Hall"]}
+        ],
+        "demand": {"load_factor": 1, "show_up": {"percent_by_min": {119.99: 0, 120: 100}}},
+    }
+
+
 def write_study(folder, terminal=SMALL, flights=FLIGHTS, **scenarios):
     (folder / "scenarios").mkdir(parents=True, exist_ok=True)
     (folder / "terminal.yaml").write_text(yaml.safe_dump(terminal, sort_keys=False, default_flow_style=None))

@@ -13,6 +13,9 @@ from terminal_sim.cli import options as opt
 from terminal_sim.cli.display import conclude
 from terminal_sim.report.folder import OPTIONAL_FILES, claimed, scenario_files
 
+TARGET_MISSED = 3
+"""The exit status of `plan` when its plan is written, but misses the target."""
+
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.", show_default=False)],
@@ -175,7 +178,10 @@ def plan(
     scheduler: opt.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Find the fewest lane-hours and desk-hours that meet a waiting target."""
+    """Find the fewest lane-hours and desk-hours that meet a waiting target.
+
+    If no plan meets it, the best one is written and marked as such, and the exit status is 3.
+    """
     with claimed(out, "plan", overwrite=overwrite) as folder:
         folder.require_room_for(OPTIONAL_FILES["plan"])
         study, caps = source.load(), [one.rpartition("=") for one in max_staff or ()]
@@ -203,6 +209,9 @@ def plan(
                 progress=progress,
             )
         conclude(result, ts.save(result, out, overwrite=True))
+    if not result.is_met:
+        typer.echo("The plan misses its target.", err=True)
+        raise typer.Exit(TARGET_MISSED)
 
 
 def _share(option: str, text: str) -> float:

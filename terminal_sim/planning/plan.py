@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from _plumbing.errors import InputError, choices, option, require_range, require_whole
@@ -12,17 +11,24 @@ from _plumbing.workers import Progress, Workers, quiet, require_seed_and_workers
 from _plumbing.writing import PathLike
 from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.preferences import preferences_for
-from terminal_sim.planning.run import Run, grid_for, replication_seed, run_real_days
+from terminal_sim.planning.run import Run, grid_for, run_real_days
 from terminal_sim.planning.sensitivity import sensitivity
-from terminal_sim.planning.staffing.planner import SLOTS_AN_HOUR, Outcome, Planner, least_slots
+from terminal_sim.planning.staffing.choice import EVERYTHING_OPEN, compare
+from terminal_sim.planning.staffing.days import Days
+from terminal_sim.planning.staffing.draft import Limits
+from terminal_sim.planning.staffing.planner import Planner
 from terminal_sim.planning.staffing.rules import RULES
+from terminal_sim.planning.staffing.survey import survey
 from terminal_sim.study.altering import under, with_room_for
-from terminal_sim.study.clock import Grid, local_times
+from terminal_sim.study.clock import Grid
 from terminal_sim.study.demand import CountError
 from terminal_sim.study.documents import spelling
+from terminal_sim.study.plan_table import plan_table
+from terminal_sim.study.scenario_words import changes_in_words
 from terminal_sim.study.study import Study, require_study
 
 MAX_DAYS = 32
+MISSES_TARGET = "This plan misses its target."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,9 +36,12 @@ class Plan:
     """What `plan` returns.
 
     Attributes:
-        openings: `facility`, `start`, `end` and `servers`.
+        openings: `facility`, `start`, `end` and `servers`. If the plan misses its target, a `warning` says
+            so in each row.
         rules: By `rule`: its `server_hours`, also by stage; those who `missed` their flight; the share
             of fresh `runs_on_target`; whether that `is_met`; and whether the rule's plan `is_chosen`.
+            Everything open has a row too, unless it breaks a limit on staff.
+        everything_open: That row, in any case.
         run: The chosen plan on those fresh days.
         sensitivity: As `whatif` gives it.
         notices: What the user should know about the inputs.
@@ -40,6 +49,7 @@ class Plan:
 
     openings: pd.DataFrame
     rules: pd.DataFrame
+    everything_open: pd.Series
     run: Run
     sensitivity: pd.DataFrame
     notices: tuple[str, ...]
@@ -82,7 +92,8 @@ def plan(
     """Choose how many desks and lanes to open in each quarter of an hour.
 
     Three rules each make a plan, and each plan is run on fresh real days, as in `whatif`. The one with the
-    fewest server-hours that meets the target is chosen or, if none does, the one with fewest missed flights.
+    fewest server-hours that meets the target is chosen. If even everything open misses the target, it is the
+    leanest that does about as well as that. Check `is_met` before you use the plan.
 
     Args:
         study: From `load_study`. A facility's servers are the most that it can open.
@@ -94,7 +105,7 @@ def plan(
         max_staff: The most at work at one time: in all, or by kind of facility, where "all" is all kinds.
         keep_hours: Never open outside a facility's hours, even if passengers find everything closed.
         expected_day: Plan for the expected demand, and not for days that stray from it as real ones did.
-        replications: The fresh runs that confirm each plan.
+        replications: The fresh runs that confirm each plan. More are added while it may pass only by luck.
 
     The other arguments are those of `run`.
     """
@@ -118,60 +129,47 @@ def plan(
     caps, preferences = _caps(changed, max_staff, planned_kinds), preferences_for(changed, fit, rewards)
     if expected_day:
         calm = {
-            zone: one.model_copy(update={"error": CountError()}) for zone, one in preferences.demand.items()
+            zone: demand.model_copy(update={"error": CountError()})
+            for zone, demand in preferences.demand.items()
         }
         preferences = replace(preferences, demand=calm)
     planned = [n for n, facility in enumerate(changed.terminal.facilities) if facility.kind in planned_kinds]
-    planner = Planner(
-        changed,
-        preferences,
-        planned,
-        least_slots(min_open_min),
-        caps,
-        keep_hours,
-        confidence,
-        seed,
-        workers,
-        progress,
-    )
-
+    days, limits = Days(changed, preferences, planned, keep_hours, seed, workers), Limits(min_open_min, caps)
+    surveyed = survey(days, progress)
+    planner = Planner(days, surveyed, limits, confidence, progress)
     plans = {rule: planner.plan_by(rule) for rule in RULES}
+    if (limits.spare_staff(days, surveyed.available) >= 0).all():
+        plans[EVERYTHING_OPEN] = surveyed.available
 
-    def run_of(rule: str) -> Run:
-        return run_real_days(
-            planner.with_plan(plans[rule]),
-            chosen,
-            preferences,
-            replications=replications,
-            interval_min=interval_min,
-            seed=seed,
-            workers=workers,
-            task=f"Running the {rule} plan on fresh days",
-            progress=progress,
-        )
-
-    # The leanest is nearly always chosen, so only that one is measured in full from the start.
-    leanest = min(plans, key=lambda rule: plans[rule].sum())
-    run, seeds = run_of(leanest), [replication_seed(seed, number) for number in range(replications)]
-    outcomes = {
-        rule: planner.confirm(servers, seeds, f"Confirming the {rule} plan on fresh days")
-        if rule != leanest
-        else Outcome(np.array([one.misses_target[planned] for one in run.replications]), run.totals["missed"])
-        for rule, servers in plans.items()
-    }
-    rules = _compare(planner, plans, outcomes)
-    best = rules.loc[rules["is_chosen"], "rule"].item()
-    run = run if best == leanest else run_of(best)
-    names, slots = [changed.terminal.facilities[index].id for index in planned], planner.supply.slots
+    rules, everything_open, fresh_days = compare(days, surveyed, plans, replications, confidence, progress)
+    row = rules[rules["is_chosen"]].iloc[0]
+    servers = plans[row["rule"]]
+    run = run_real_days(
+        days.with_plan(servers),
+        chosen,
+        changes_in_words(chosen, study.terminal),
+        preferences,
+        replications=fresh_days,
+        interval_min=interval_min,
+        seed=seed,
+        workers=workers,
+        task="Measuring the chosen plan",
+        progress=progress,
+    )
+    openings = plan_table(changed, chosen, days.openings(servers))
+    if not row["is_met"]:
+        openings["warning"] = MISSES_TARGET
+    names = [changed.terminal.facilities[index].id for index in planned]
     return Plan(
-        openings=_table(planner, plans[best]),
+        openings=openings,
+        everything_open=everything_open,
         rules=rules,
         run=run,
         sensitivity=sensitivity(run, workers, progress),
         notices=run.notices,
-        slots=slots,
-        servers=pd.DataFrame(plans[best][planned], names),
-        usual=pd.DataFrame(planner.supply.usual[planned], names),
+        slots=days.supply.slots,
+        servers=pd.DataFrame(servers[planned], names),
+        usual=pd.DataFrame(days.supply.usual[planned], names),
         settings={
             "kinds": planned_kinds,
             "confidence": confidence,
@@ -223,30 +221,3 @@ def _with_targets(study: Study, kinds: list[str], target_min: float | None, shar
     standards = {kind: study.terminal.standard(kind).model_copy(update=given) for kind in kinds}
     terminal = study.terminal.model_copy(update={"standards": study.terminal.standards | standards})
     return replace(study, layout=replace(study.layout, terminal=terminal))
-
-
-def _compare(planner: Planner, plans: dict[str, np.ndarray], outcomes: dict[str, Outcome]) -> pd.DataFrame:
-    rows, terminal, planned = [], planner.study.terminal, planner.planned
-    stages = [stage for stage in terminal.stages if set(terminal.of_kind(stage.process)) & set(planned)]
-    for rule, (misses, missed) in outcomes.items():
-        hours = plans[rule].sum(axis=1) / SLOTS_AN_HOUR
-        rows.append(
-            {"rule": rule, "server_hours": hours[planned].sum()}
-            | {f"{stage.id}_server_hours": hours[terminal.of_kind(stage.process)].sum() for stage in stages}
-            | {"missed": missed, "runs_on_target": 1 - misses.any(axis=(1, 2)).mean()}
-            | {"hours_off_target": misses.sum(axis=(1, 2)).mean()}
-        )
-    table = pd.DataFrame(rows)
-    table["is_met"] = table["runs_on_target"] >= planner.confidence - 1e-9
-    ranked = table[table["is_met"]].sort_values("server_hours", kind="stable")
-    if ranked.empty:
-        ranked = table.round({"missed": 0}).sort_values(["missed", "hours_off_target", "server_hours"])
-    return table.assign(is_chosen=table.index == ranked.index[0])
-
-
-def _table(planner: Planner, servers: np.ndarray) -> pd.DataFrame:
-    openings = list(planner.openings(servers))
-    edges_s = sorted({edge_s for one in openings for edge_s in (one.start_s, one.end_s)})
-    times = dict(zip(edges_s, local_times(edges_s, planner.study.terminal.timezone), strict=True))
-    rows = [(one.facility, times[one.start_s], times[one.end_s], one.servers) for one in openings]
-    return pd.DataFrame(rows, columns=["facility", "start", "end", "servers"])

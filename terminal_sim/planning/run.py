@@ -21,10 +21,12 @@ from terminal_sim.results import tables
 from terminal_sim.results.intervals import ENOUGH_FOR_90
 from terminal_sim.results.measures import Measures, Meter, measured
 from terminal_sim.results.replication import Gauges, Replication
+from terminal_sim.results.totals import mean_totals
 from terminal_sim.results.visits import visit_table
 from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.scenario import Scenario
+from terminal_sim.study.scenario_words import changes_in_words
 from terminal_sim.study.study import Study, require_study
 
 MAX_REPLICATIONS = 10_000
@@ -38,6 +40,8 @@ class Run:
     study: Study
     """As the scenario leaves it."""
     scenario: Scenario
+    changes: list[str]
+    """The scenario's, in sentences."""
     preferences: Preferences
     replications: list[Replication]
     real_days: list[Measures]
@@ -71,7 +75,7 @@ class Run:
 
     @cached_property
     def hourly(self) -> pd.DataFrame:
-        """The same by the hour."""
+        """The same by the hour, for everyone who `queued` in it."""
         return tables.hourly(self.study, self.replications)
 
     @cached_property
@@ -101,8 +105,11 @@ class Run:
 
     @cached_property
     def totals(self) -> dict[str, float]:
-        """`passengers`, `boarded`, `missed`, `inside`, and each stage's and stop's figures."""
-        return pd.DataFrame([replication.totals for replication in self.replications]).mean().to_dict()
+        """`passengers`, `boarded`, `missed`, `inside`, and each stage's and stop's figures.
+
+        The waits of a stage that nobody used are NaN.
+        """
+        return mean_totals(self.study.terminal, [replication.totals for replication in self.replications])
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -183,6 +190,7 @@ def run(
     return Run(
         changed,
         chosen,
+        changes_in_words(chosen, study.terminal),
         preferences,
         done,
         real_days,
@@ -194,6 +202,7 @@ def run(
 def run_real_days(
     study: Study,
     scenario: Scenario,
+    changes: list[str],
     preferences: Preferences,
     *,
     replications: int,
@@ -223,6 +232,7 @@ def run_real_days(
     return Run(
         study,
         scenario,
+        changes,
         preferences,
         done,
         real_days,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from _plumbing.workers import Progress, Workers, repeat
 from terminal_sim.planning.run import Run, replication_seed
-from terminal_sim.results.totals import totals
+from terminal_sim.results.totals import mean_totals, totals
 from terminal_sim.study.hours import Retiming
 from terminal_sim.study.parts import Facility
 
@@ -25,24 +25,25 @@ def assumed_facilities(run: Run) -> list[Facility]:
 def sensitivity(run: Run, workers: Workers, progress: Progress) -> pd.DataFrame:
     """A row for each `capacity`, with the mean waits and missed flights on the first of a run's real days."""
     assumed, count = assumed_facilities(run), min(len(run.replications), MOST_REPLICATIONS)
+    terminal = run.study.terminal
     preferences, first_seed = run.preferences, run.settings["seed"]
-    stages = [stage.id for stage in run.study.terminal.stages if stage.process in {f.kind for f in assumed}]
+    stages = [stage.id for stage in terminal.stages if stage.process in {f.kind for f in assumed}]
     columns = [
         f"{stage}_{figure}" for stage in stages for figure in ("wait_min", "p95_wait_min", "within_target")
     ]
 
-    def figures(capacity: float) -> pd.Series:
+    def figures(capacity: float) -> dict[str, float]:
         if capacity == 1:
-            return pd.DataFrame([one.totals for one in run.replications[:count]]).mean()
+            return mean_totals(terminal, [replication.totals for replication in run.replications[:count]])
         retimings = (Retiming(facility.id, -np.inf, np.inf, 0, 1 / capacity) for facility in assumed)
         simulator = preferences.simulator(replace(run.study, retimings=(*run.study.retimings, *retimings)))
 
-        def one(number: int) -> dict[str, float]:
+        def simulate(number: int) -> dict[str, float]:
             seed = replication_seed(first_seed, number)
-            return totals(simulator.study.terminal, preferences.real_day(simulator, number, seed))
+            return totals(simulator.study, preferences.real_day(simulator, number, seed))
 
         task = f"Simulating {run.scenario.name} at {capacity:.0%} of the assumed capacity"
-        return pd.DataFrame(repeat(one, range(count), workers, task, progress)).mean()
+        return mean_totals(terminal, repeat(simulate, range(count), workers, task, progress))
 
     rows = [{"capacity": capacity, **figures(capacity)} for capacity in CAPACITIES if assumed]
     return pd.DataFrame(rows, columns=["capacity", *columns, "missed"])

@@ -1,10 +1,9 @@
 """Scenarios against the baseline, in pairs: the same passengers and preferences in each."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from _plumbing.errors import InputError
@@ -15,9 +14,13 @@ from terminal_sim.fitting.preferences import preferences_for
 from terminal_sim.planning.run import Run, run_real_days
 from terminal_sim.planning.sensitivity import sensitivity
 from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
-from terminal_sim.results.replication import Replication
+from terminal_sim.results.measures import Measures
+from terminal_sim.results.queues import Queues
+from terminal_sim.results.tables import pooled
+from terminal_sim.results.wait_figures import ratio
 from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.scenario import Scenario
+from terminal_sim.study.scenario_words import changes_in_words
 from terminal_sim.study.study import Study, require_study
 
 WHOLE = "(terminal)"
@@ -90,6 +93,7 @@ def whatif(
         name: run_real_days(
             changed[name],
             scenario,
+            changes_in_words(scenario, study.terminal),
             preferences_for(changed[name], fit, rewards),
             replications=replications,
             interval_min=interval_min,
@@ -124,44 +128,65 @@ def _distinct(study: Study, names: Sequence[PathLike | Sequence[PathLike]]) -> d
     return {scenario.name: scenario for scenario in scenarios.values()}
 
 
-def _figures(replication: Replication, facilities: Sequence[str]) -> dict[tuple[str, str], float]:
-    measures = replication.measures
+def _figures(
+    measures: Measures, facilities: Queues, totals: Mapping[str, float], study: Study
+) -> dict[tuple[str, str], float]:
+    """Returns one run's figures, or several runs' means, by area and measure."""
     by_area = {
         "occupancy": measures.occupancy.mean(axis=1),
         "peak_occupancy": measures.occupancy.max(axis=1),
         "throughput": measures.throughput.sum(axis=1),
-        "wait_min": (measures.wait * measures.waiters).sum(axis=1)
-        / np.maximum(1, measures.waiters.sum(axis=1)),
+        "wait_min": ratio((measures.wait * measures.waiters).sum(axis=1), measures.waiters.sum(axis=1)),
         "peak_wait_min": (measures.wait * measures.is_busy).max(axis=1),
     }
-    by_facility = {
-        name: np.nan_to_num(values[:, 0], nan=name == "within_target")
-        for name, values in replication.whole._asdict().items()
-    }
-    return (
-        {(WHOLE, name): value for name, value in replication.totals.items()}
-        | {(area, name): by_area[name][row] for row, area in enumerate(measures.areas) for name in by_area}
-        | {(one, name): by_facility[name][row] for row, one in enumerate(facilities) for name in by_facility}
+    by_facility = {name: values[:, 0] for name, values in facilities._asdict().items() if name != "queued"}
+    figures = {(WHOLE, name): value for name, value in totals.items()}
+    for places, by_place in ((measures.areas, by_area), (study.terminal.facility_index, by_facility)):
+        for row, place in enumerate(places):
+            figures |= {(place, name): values[row] for name, values in by_place.items()}
+    return figures
+
+
+def _by_day(run: Run) -> pd.DataFrame:
+    return pd.DataFrame(
+        [_figures(day.measures, day.whole, day.totals, run.study) for day in run.replications]
     )
+
+
+def _means(run: Run, by_day: pd.DataFrame) -> pd.Series:
+    """Returns the figures of the run's own tables. A peak is each day's own, averaged."""
+    whole = pooled([day.whole for day in run.replications])
+    means = pd.Series(_figures(run.mean, whole, run.totals, run.study)).set_axis(by_day.columns)
+    is_peak = [measure.startswith("peak_") and place != WHOLE for place, measure in by_day.columns]
+    return means.mask(is_peak, by_day.mean())
 
 
 def _compare(baseline: Run, other: Run) -> pd.DataFrame:
-    """What a scenario adds is empty in the baseline."""
-    before, after = (
-        pd.DataFrame([_figures(one, list(run.study.terminal.facility_index)) for one in run.replications])
-        for run in (baseline, other)
-    )
-    before = before.reindex(columns=after.columns, fill_value=0.0)
-    low, high = interval_90((after - before).to_numpy())
-    return pd.DataFrame(
+    """Returns a scenario's rows of the comparison. What it adds is empty in the baseline.
+
+    At a place that nobody uses, the waits are 0, as in wait.csv. A share within target, or a wait of a whole
+    stage, means nothing without passengers, and then has no row.
+    """
+    days_before, days_after = _by_day(baseline), _by_day(other)
+    before, after = _means(baseline, days_before), _means(other, days_after)
+    columns = days_after.columns
+    before, days_before = before.reindex(columns), days_before.reindex(columns=columns)
+    can_be_zero = [place != WHOLE and measure != "within_target" for place, measure in columns]
+    for means, days in ((before, days_before), (after, days_after)):
+        is_unused = means.isna().to_numpy() & can_be_zero
+        means[is_unused] = 0.0
+        days.loc[:, is_unused] = 0.0
+    low, high = interval_90((days_after - days_before).to_numpy(), (after - before).to_numpy())
+    table = pd.DataFrame(
         {
             "scenario": other.scenario.name,
-            "area": [area for area, _ in before],
-            "measure": [measure for _, measure in before],
-            "baseline": before.mean().to_numpy(),
-            "value": after.mean().to_numpy(),
-            "difference": (after - before).mean().to_numpy(),
+            "area": [place for place, _ in columns],
+            "measure": [measure for _, measure in columns],
+            "baseline": before.to_numpy(),
+            "value": after.to_numpy(),
+            "difference": (after - before).to_numpy(),
             "low": low,
             "high": high,
         }
     )
+    return table.dropna(subset="difference")

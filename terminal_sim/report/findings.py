@@ -9,7 +9,7 @@ from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
-from terminal_sim.report import accuracy_findings, fit_findings, plan_findings, whatif_findings
+from terminal_sim.report import accuracy_findings, fit_findings, plan_findings, run_findings, whatif_findings
 from terminal_sim.study.check import Checked
 
 type Result = Checked | Run | Calibration | Validation | WhatIf | Plan | Experiment | Demo
@@ -20,15 +20,15 @@ def findings(result: Result) -> list[str]:
         case Checked():
             return []
         case Run():
-            return _of_run(result)
+            return [*result.preferences.warnings, *run_findings.of_run(result)]
         case Calibration():
             return fit_findings.of_calibration(result)
         case Validation():
             return accuracy_findings.of_validation(result)
         case WhatIf():
-            return [whatif_findings.of_scenario(result, name) for name in result.scenarios]
+            return [*result.baseline.preferences.warnings, *whatif_findings.of_whatif(result)]
         case Plan():
-            return plan_findings.of_plan(result)
+            return [*result.run.preferences.warnings, *plan_findings.of_plan(result)]
         case Experiment():
             return _of_experiment(result)
         case Demo():
@@ -49,25 +49,9 @@ def _of_demo(result: Demo) -> list[str]:
         *fit_findings.out_of_reach(result.calibration),
         fit_findings.held_out(result.calibration),
         *fit_findings.behaviour(result.calibration),
-        *findings(result.prediction),
+        *whatif_findings.of_whatif(result.prediction),
         f"Against the hidden truth, these predictions have {result.error_ratio:.0%} of the error "
         "of those made without the counts.",
-    ]
-
-
-def _of_run(run: Run) -> list[str]:
-    totals = run.totals
-    terminal = run.study.terminal
-    waits = [
-        f"At {stage.id} the mean wait is {totals[f'{stage.id}_wait_min']:.1f} minutes, 95% wait under "
-        f"{totals[f'{stage.id}_p95_wait_min']:.1f}, and {totals[f'{stage.id}_within_target']:.1%} are within "
-        f"the target of {terminal.standard(stage.process).target_min:g}."
-        for stage in terminal.stages[:-1]
-    ]
-    return [
-        f"Of {totals['passengers']:,.0f} passengers, {totals['boarded']:,.0f} boarded, "
-        f"{totals['missed']:,.0f} missed their flight and {totals['inside']:,.0f} were still inside.",
-        *waits,
     ]
 
 

@@ -63,7 +63,8 @@ def page(result: Checked | Calibration | Validation | WhatIf | Plan | Experiment
             parts["whatif"] = _whatif(result, None)
         case Plan():
             run = result.run
-            parts = _frame("Opening plan", run.study)
+            title = "Opening plan" if result.is_met else "Opening plan that misses its target"
+            parts = _frame(title, run.study)
             parts["plan"] = _plan(result)
         case Experiment():
             parts = _frame("The DPARMG paper's experiment", result.study)
@@ -114,7 +115,7 @@ def _whatif(whatif: WhatIf, truth: WhatIf | None) -> dict[str, Any]:
         run = whatif.runs[name]
         return [
             whatif_findings.differences(whatif, name, truth),
-            run_tables.by_capacity(whatif_findings.sensitivity_of(whatif, name)),
+            run_tables.by_capacity(run, whatif_findings.sensitivity_of(whatif, name)),
             run_tables.queues(run),
             run_tables.crowding(run, whatif.baseline),
             run_tables.missed(run),
@@ -146,6 +147,6 @@ def _plan(plan: Plan) -> dict[str, Any]:
         "plot": plan_plots.servers(plan),
         "replications": len(run.replications),
         "outcome": outcome,
-        "capacity": run_tables.by_capacity(plan.sensitivity),
+        "capacity": run_tables.by_capacity(run, plan.sensitivity),
         "rules": plan_findings.rules(plan),
     }

@@ -4,36 +4,42 @@ import pandas as pd
 
 from _plumbing.errors import some
 from terminal_sim.planning.plan import Plan
-from terminal_sim.report import run_tables
+from terminal_sim.planning.staffing.choice import EVERYTHING_OPEN
+from terminal_sim.report import run_findings, run_tables
 from terminal_sim.report.words import Table, clock_of, listed
 from terminal_sim.study.parts import Stage
 
 
 def of_plan(plan: Plan) -> list[str]:
-    capacity = run_tables.capacity_in_words(plan.sensitivity, [stage.id for stage in _stages(plan)])
-    return [
+    run = plan.run
+    sentences = [
         _verdict(plan),
+        run_findings.under_scenario("The plan is made for the scenario", run) if run.scenario.changes else "",
         _hours(plan),
+        _missed(plan),
         _beside_others(plan),
-        *_outside_hours(plan),
-        *[capacity] * bool(capacity),
+        _outside_hours(plan),
+        *_not_planned(plan),
+        *run_findings.left_out(run),
+        run_findings.of_capacity(run, plan.sensitivity, [stage.id for stage in _stages(plan)]),
     ]
+    return list(filter(None, sentences))
 
 
 def rules(plan: Plan) -> Table:
     stages = _stages(plan)
     rows = [
         [
-            f"{row['rule']}{' (chosen)' * row['is_chosen']}",
-            *(f"{row[f'{stage.id}_server_hours']:,.1f}" for stage in stages),
-            f"{row['server_hours']:,.1f}",
+            f"{row['rule']} (chosen)" if row["is_chosen"] else row["rule"],
+            *(_in_hours(row[f"{stage.id}_server_hours"]) for stage in stages),
+            _in_hours(row["server_hours"]),
             f"{row['missed']:,.1f}",
             f"{row['runs_on_target']:.0%}{'' if row['is_met'] else ', too few'}",
         ]
         for _, row in plan.rules.iterrows()
     ]
     hours = (f"Hours: {stage.id}" for stage in stages)
-    return Table(["Rule", *hours, "Hours in all", "Missed flights", "Runs on target"], rows)
+    return Table(["Rule", *hours, "Hours in all", "Missed flights", "Days on target"], rows)
 
 
 def weak_hours(plan: Plan) -> Table:
@@ -49,10 +55,15 @@ def weak_hours(plan: Plan) -> Table:
         for row in _weakest(plan).head(run_tables.MOST_ROWS).itertuples()
     ]
     return Table(
-        ("Weakest hours", "From", "Servers open", "95% wait under, min", "Runs on target"),
+        ("Weakest hours", "From", "Desks or lanes open", "95% wait under, min", "Days on target"),
         rows,
         text_columns=2,
     )
+
+
+def _in_hours(hours: float) -> str:
+    """Returns the number exactly if it is whole quarters of an hour, as it mostly is."""
+    return f"{hours:,.2f}".rstrip("0").rstrip(".")
 
 
 def _stages(plan: Plan) -> list[Stage]:
@@ -65,26 +76,54 @@ def _weakest(plan: Plan) -> pd.DataFrame:
     return weak.sort_values("runs_on_target", kind="stable")
 
 
+def _is_used(plan: Plan, stage: Stage) -> bool:
+    return plan.run.totals[f"{stage.id}_passengers"] > 0
+
+
 def _verdict(plan: Plan) -> str:
-    standards = {stage.id: plan.run.study.terminal.standard(stage.process) for stage in _stages(plan)}
+    used = {
+        stage.id: plan.run.study.terminal.standard(stage.process)
+        for stage in _stages(plan)
+        if _is_used(plan, stage)
+    }
+    unused = [stage.id for stage in _stages(plan) if stage.id not in used]
+    of_unused = "".join(f" The {name} stage is unused: nobody comes to it." for name in unused)
+    if not used:
+        return f"There is nothing to plan.{of_unused}"
     target = listed(
-        [f"{s.target_share:.0%} within {s.target_min:g} minutes at {name}" for name, s in standards.items()]
+        [f"{s.target_share:.0%} within {s.target_min:g} minutes at {name}" for name, s in used.items()]
     )
-    runs = len(plan.run.replications)
-    held = (
-        f"at every facility in every hour in {plan.chosen['runs_on_target'] * runs:.0f} of {runs} fresh runs"
-    )
+    held = f"It held at every facility in every hour on {_days_on_target(plan, plan.chosen)}"
     if plan.is_met:
-        return f"The plan meets the target of {target}. It held {held}."
+        return f"The plan meets the target of {target}. {held} that it was not made on.{of_unused}"
     worst, clock = _weakest(plan).drop_duplicates("facility"), clock_of(plan.slots)
     where = some((f"{row.facility} from {row.time:{clock}}" for row in worst.itertuples()), 3)
-    remedies = ["allow more staff"] * bool(plan.settings["max_staff"])
-    remedies += ["let facilities open outside their hours"] * plan.settings["keep_hours"]
-    remedies += ["shorten the least opening time"] * (plan.settings["min_open_min"] > 60)
     return (
-        f"The target of {target} cannot be met. The best plan held {held}, "
+        f"This plan MISSES the target of {target}. {held}, "
         f"where {plan.settings['confidence']:.0%} are needed. It fails most at {where}. "
-        f"To meet it, {listed([*remedies, 'add servers', 'ease the target'], 'or')}."
+        f"{_why_missed(plan)}{of_unused}"
+    )
+
+
+def _days_on_target(plan: Plan, row: pd.Series) -> str:
+    days = len(plan.run.replications)
+    return f"{row['runs_on_target'] * days:.0f} of {days} simulated days"
+
+
+def _why_missed(plan: Plan) -> str:
+    held = _days_on_target(plan, plan.everything_open)
+    if plan.everything_open["is_met"]:
+        return (
+            "The target cannot be met by any plan that was found within the limit on staff. "
+            f"With everything open it holds on {held}. To meet it, allow more staff or ease the target."
+        )
+    remedies = ["add capacity", "ease the target"]
+    if plan.settings["keep_hours"]:
+        remedies.insert(0, "let facilities open outside their hours")
+    with_staff = " You may also have to allow more staff." if plan.settings["max_staff"] else ""
+    return (
+        f"The target cannot be met even with everything open, which holds it on {held}. "
+        f"To meet it, {listed(remedies, 'or')}.{with_staff}"
     )
 
 
@@ -92,30 +131,66 @@ def _hours(plan: Plan) -> str:
     terminal, parts = plan.run.study.terminal, []
     for stage in _stages(plan):
         own = [terminal.facilities[index].id for index in terminal.of_kind(stage.process)]
-        hours, usual = (
-            table.loc[own].sum() * plan.slots.step_s / 3600 for table in (plan.servers, plan.usual)
-        )
-        noun = "lane" if stage.one_way else "desk"
+        column, noun = f"{stage.id}_server_hours", "lane" if stage.one_way else "desk"
         parts.append(
-            f"{hours.sum():,.0f} {noun}-hours at {stage.id} "
-            f"(everything open would be {usual.sum():,.0f}), "
+            f"{_in_hours(plan.chosen[column])} {noun}-hours at {stage.id} "
+            f"(everything open would be {_in_hours(plan.everything_open[column])}), "
             f"with at most {plan.servers.loc[own].sum().max()} open at once"
         )
-    return f"It takes {listed(parts)}. On average {plan.chosen['missed']:,.1f} passengers miss their flight."
+    return f"It takes {listed(parts)}."
+
+
+def _missed(plan: Plan) -> str:
+    return (
+        f"On average {plan.chosen['missed']:,.1f} passengers miss their flight, "
+        f"and with everything open {plan.everything_open['missed']:,.1f} would."
+    )
 
 
 def _beside_others(plan: Plan) -> str:
     others = [
-        f"the {row.rule} rule takes {row.server_hours:,.0f}{'' if row.is_met else ' and misses the target'}"
+        f"the {row.rule} rule takes {_in_hours(row.server_hours)}"
+        f"{_flaw(plan, row.is_met, row.is_as_good_as_open)}"
         for row in plan.rules.itertuples()
-        if not row.is_chosen
+        if not row.is_chosen and row.rule != EVERYTHING_OPEN
     ]
-    return f"That is {plan.chosen['server_hours']:,.0f} hours in all, where {listed(others)}."
+    chosen = (
+        "everything open" if plan.chosen["rule"] == EVERYTHING_OPEN else f"the {plan.chosen['rule']} rule"
+    )
+    hours = _in_hours(plan.chosen["server_hours"])
+    return f"The plan is that of {chosen}, with {hours} hours in all, where {listed(others)}."
 
 
-def _outside_hours(plan: Plan) -> list[str]:
+def _flaw(plan: Plan, is_met: bool, is_as_good_as_open: bool) -> str:
+    """Says what speaks against a rule's plan, unless it is as true of the chosen one."""
+    if plan.is_met and not is_met:
+        return " and misses the target"
+    if plan.chosen["is_as_good_as_open"] and not is_as_good_as_open:
+        return " and does worse than everything open"
+    return ""
+
+
+def _outside_hours(plan: Plan) -> str:
     slots = ((plan.servers > 0) & (plan.usual == 0)).sum(axis=1)
     extra = [f"{name} for {count * plan.slots.step_s / 3600:g} h" for name, count in slots.items() if count]
-    return [
+    return (
         f"So that nobody finds everything closed, it opens {some(extra)} outside the usual hours."
-    ] * bool(extra)
+        if extra
+        else ""
+    )
+
+
+def _not_planned(plan: Plan) -> list[str]:
+    """Names the stages that keep their usual hours, and says so if they miss their own target."""
+    run, sentences = plan.run, []
+    for stage in run.study.terminal.stages[:-1]:
+        if stage.process not in plan.settings["kinds"]:
+            rows = run.study.terminal.of_kind(stage.process)
+            failed = sum(bool(day.misses_target[rows].any()) for day in run.replications)
+            outcome = (
+                f" It misses its own target on {failed} of the {len(run.replications)} days."
+                if failed
+                else ""
+            )
+            sentences.append(f"The {stage.id} stage is not planned, and keeps its usual hours.{outcome}")
+    return sentences

@@ -2,9 +2,11 @@
 
 import pandas as pd
 
+from _plumbing.errors import some
 from terminal_sim.planning.run import Run
+from terminal_sim.planning.sensitivity import assumed_facilities
 from terminal_sim.report.words import Table, clock_of, shown
-from terminal_sim.study.standards import LEVELS
+from terminal_sim.study.standards import LEVELS, SUB_OPTIMUM
 
 MOST_ROWS = 8
 MOST_FACILITIES = 30
@@ -21,6 +23,7 @@ def queues(run: Run) -> Table:
         "p95_wait_min": ("95% wait under", ".1f"),
         "max_wait_min": ("Longest", ".1f"),
         "within_target": ("Within target", ".1%"),
+        "never_served": ("Never served", ",.0f"),
         "max_queue": ("Longest queue", ",.0f"),
         "utilisation": ("Busy", ".0%"),
         "server_hours": ("Hours open", ",.1f"),
@@ -65,7 +68,7 @@ def crowding(run: Run, baseline: Run | None = None) -> Table:
     return Table(["Level of Service", "At its worst", *headers], rows, text_columns=2)
 
 
-def by_capacity(sensitivity: pd.DataFrame) -> Table:
+def by_capacity(run: Run, sensitivity: pd.DataFrame) -> Table:
     """Of one scenario, with a column for each capacity. What comes out the same in all is left out."""
     rows = []
     for name in sensitivity.dropna(axis=1).columns.drop(["scenario", "capacity"], errors="ignore"):
@@ -80,30 +83,14 @@ def by_capacity(sensitivity: pd.DataFrame) -> Table:
         values = [shown(value, pattern) for value in sensitivity[name]]
         if len(set(values)) > 1 or name == "missed":
             rows.append([label, *values])
-    return Table(
-        ("If the assumed capacities are", "20% less", "As assumed", "20% more"),
-        rows if len(sensitivity) else [],
-    )
-
-
-def capacity_in_words(sensitivity: pd.DataFrame, stages: list[str]) -> str:
-    """The stage whose wait is longest, since that is what the reader will ask about."""
-    waits = sensitivity.filter([f"{stage}_wait_min" for stage in stages]).dropna(axis=1)
-    if waits.empty:
-        return ""
-    name = waits.mean().idxmax()
-    (less, _, more), (missed_less, _, missed_more) = waits[name], sensitivity["missed"]
-    return (
-        f"This rests on assumed capacities: the mean {name.removesuffix('_wait_min')} wait would be "
-        f"{less:.1f} minutes with 20% less and {more:.1f} with 20% more. "
-        f"Passengers who miss their flight would number {missed_less:,.0f} and {missed_more:,.0f}."
-    )
+    if sensitivity.empty:
+        return Table((), [])
+    varied = some(facility.id for facility in assumed_facilities(run))
+    return Table((f"If the capacity of {varied} is", "20% less", "As assumed", "20% more"), rows)
 
 
 def _below_optimum(run: Run) -> pd.DataFrame:
-    """The hours that concern more than a stray passenger, with how many are present or begin to queue."""
-    hours, area_of = run.level_of_service, {one.id: one.area for one in run.study.terminal.facilities}
-    queues = run.hourly.assign(area=run.hourly["facility"].map(area_of))
-    hours = hours.join(queues.groupby(["time", "area"])["passengers"].sum(), on=["time", "area"])
-    hours["concerned"] = hours[["people", "passengers"]].max(axis=1)
-    return hours[hours["level"].isin(LEVELS[2:]) & (hours["concerned"] >= FEW_PEOPLE)]
+    """The hours that concern more than a stray passenger, with how many are present or queue."""
+    hours = run.level_of_service
+    hours = hours.assign(concerned=hours[["people", "queued"]].max(axis=1))
+    return hours[hours["level"].isin(LEVELS[SUB_OPTIMUM:]) & (hours["concerned"] >= FEW_PEOPLE)]

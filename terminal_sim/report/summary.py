@@ -1,6 +1,7 @@
 """summary.json: what made a result, and its headline figures."""
 
 import json
+import math
 from importlib.metadata import version
 from typing import Any
 
@@ -37,7 +38,16 @@ def summary(result: Result) -> str:
         "inputs": study.inputs | figures.get("inputs", {}),
         "notices": result.notices,
     }
-    return json.dumps(document, indent=1, ensure_ascii=False, default=np.generic.item) + "\n"
+    return json.dumps(_without_nan(document), indent=1, ensure_ascii=False, default=np.generic.item) + "\n"
+
+
+def _without_nan(value: Any) -> Any:
+    """Returns a document with None for each NaN, which JSON lacks."""
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and math.isnan(value) else value
 
 
 def origin(result: Result) -> tuple[str, list[str]]:

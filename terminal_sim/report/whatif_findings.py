@@ -1,39 +1,19 @@
 """What a scenario changes, in sentences and as a table."""
 
-import numpy as np
 import pandas as pd
 
-from _plumbing.errors import some
 from terminal_sim.planning.whatif import WHOLE, WhatIf
-from terminal_sim.report.run_tables import capacity_in_words
-from terminal_sim.report.words import Table, clock_of, signed
-from terminal_sim.results.intervals import interval_90
+from terminal_sim.report.run_findings import WHOLE_PERSON, left_out, of_capacity, under_scenario
+from terminal_sim.report.wait_changes import NOTICEABLE_MIN, of_queues, wait_changes_min
+from terminal_sim.report.words import Table, signed
 from terminal_sim.study.parts import STOP_KINDS
 
-NOTICEABLE_MIN = 1.0
-"""A change in a wait of less than this is not called a finding."""
 MOST_AREAS = 5
 STOP_NAMES = dict(zip(STOP_KINDS, ("restaurants", "shops", "restrooms"), strict=True))
 
 
-def wait_changes_min(whatif: WhatIf, name: str) -> pd.DataFrame:
-    """[area with a facility, interval]: how much longer the scenario's waits are, where many wait.
-
-    A gate's queue moves with its flight, so a gate counts only if its mean wait changes.
-    """
-    terminal, run = whatif.runs[name].study.terminal, whatif.runs[name].mean
-    before, means = (
-        whatif.baseline.mean.widened(run.areas),
-        whatif.figures(name).xs("wait_min", level="measure"),
-    )
-    changes = pd.DataFrame(
-        np.where(run.is_busy & (run.waiters > 0), run.wait - before.wait, 0), index=run.areas
-    )
-    for area in {f.area for f in terminal.facilities} - {
-        f.area for f in terminal.facilities if f.kind != "gate"
-    }:
-        changes.loc[area] *= abs(means.difference[area]) >= NOTICEABLE_MIN
-    return changes.loc[list(dict.fromkeys(facility.area for facility in terminal.facilities))]
+def of_whatif(whatif: WhatIf) -> list[str]:
+    return [*(of_scenario(whatif, name) for name in whatif.scenarios), *left_out(whatif.baseline)]
 
 
 def sensitivity_of(whatif: WhatIf, name: str) -> pd.DataFrame:
@@ -42,25 +22,41 @@ def sensitivity_of(whatif: WhatIf, name: str) -> pd.DataFrame:
 
 def of_scenario(whatif: WhatIf, name: str) -> str:
     run, rows = whatif.runs[name], whatif.figures(name).loc[WHOLE]
-    stages, parts = [stage.id for stage in run.study.terminal.stages], []
-    changed = [
-        stage for stage in stages if abs(rows.loc[f"{stage}_wait_min"].difference) >= NOTICEABLE_MIN / 2
-    ]
-    for stage in changed:
-        wait = rows.loc[f"{stage}_wait_min"]
-        parts.append(
-            f"The mean {stage} wait goes from {wait.baseline:.1f} to {wait.value:.1f} minutes "
-            f"(a change of {signed(wait.low, 1)} to {signed(wait.high, 1)})."
-        )
-    parts.append(_of_queues(whatif, name))
+    stages = [stage.id for stage in run.study.terminal.stages]
+    by_stage = {stage: _of_stage(rows, stage) for stage in stages}
+    changed = [stage for stage in stages if by_stage[stage]]
+    sentences = [under_scenario("Scenario", run), *by_stage.values()]
+    sentences.append(of_queues(whatif, name))
     missed = rows.loc["missed"]
-    if abs(missed.difference) >= 0.5:
-        parts.append(
+    if abs(missed.difference) >= WHOLE_PERSON:
+        sentences.append(
             f"The number who miss their flight goes from {missed.baseline:,.0f} to {missed.value:,.0f} "
             f"(a change of {signed(missed.low, 0)} to {signed(missed.high, 0)})."
         )
-    parts.append(capacity_in_words(sensitivity_of(whatif, name), changed or stages))
-    return " ".join([f"{run.scenario.description.rstrip('.') or f'Scenario {name}'}.", *filter(None, parts)])
+    sentences.append(of_capacity(run, sensitivity_of(whatif, name), changed or stages))
+    return " ".join(filter(None, sentences))
+
+
+def _of_stage(rows: pd.DataFrame, stage: str) -> str:
+    """Says how a stage's waits change, or nothing if they hardly do."""
+    passengers = rows.loc[f"{stage}_passengers"]
+    if not passengers.value:
+        return f"The {stage} stage is unused in this scenario." if passengers.baseline else ""
+    if not passengers.baseline:
+        return f"The {stage} stage is unused in the baseline, and has passengers only in this scenario."
+    wait, never_served = rows.loc[f"{stage}_wait_min"], rows.loc[f"{stage}_never_served"]
+    sentences = []
+    if abs(wait.difference) >= NOTICEABLE_MIN / 2:
+        sentences.append(
+            f"The mean {stage} wait goes from {wait.baseline:.1f} to {wait.value:.1f} minutes "
+            f"(a change of {signed(wait.low, 1)} to {signed(wait.high, 1)})."
+        )
+    if abs(never_served.difference) >= WHOLE_PERSON:
+        sentences.append(
+            f"The number who queue at {stage} and are never served goes from {never_served.baseline:,.0f} "
+            f"to {never_served.value:,.0f}."
+        )
+    return " ".join(sentences)
 
 
 def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> Table:
@@ -76,6 +72,7 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> Table:
             (WHOLE, f"{stage.id}_wait_min", f"Mean {stage.id} wait, minutes", 1, 1),
             (WHOLE, f"{stage.id}_p95_wait_min", f"95th-percentile {stage.id} wait, minutes", 1, 1),
             (WHOLE, f"{stage.id}_within_target", target, 1, 100),
+            (WHOLE, f"{stage.id}_never_served", f"Passengers never served at {stage.id}", 0, 1),
         ]
     for kind in filter(terminal.of_kind, STOP_KINDS[:2]):
         wanted.append((WHOLE, f"{kind}_min", f"Minutes a passenger in {STOP_NAMES[kind]}", 1, 1))
@@ -86,6 +83,8 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> Table:
 
     rows = []
     for area, measure, label, digits, scale in wanted:
+        if (area, measure) not in predicted.index:
+            continue
         row, plain = scale * predicted.loc[area, measure], f"z,.{digits}f"
         interval = f"{signed(row.low, digits)} to {signed(row.high, digits)}"
         if interval == "0 to 0" and measure != "missed":
@@ -111,29 +110,3 @@ def _most_changed(whatif: WhatIf, name: str) -> list[str]:
     changes = wait_changes_min(whatif, name).abs().max(axis=1).round()
     changes += (served.difference.abs() / served.baseline.clip(lower=1))[changes.index].round(2)
     return [area for area in changes.index if area in changes.nlargest(MOST_AREAS) and changes[area] >= 0.03]
-
-
-def _of_queues(whatif: WhatIf, name: str) -> str:
-    """Where the queue moves, how bad it gets, and when it recovers."""
-    run, changes = whatif.runs[name], wait_changes_min(whatif, name)
-    worst = changes.max(axis=1).sort_values(ascending=False)
-    if not (worse := worst.index[worst >= NOTICEABLE_MIN].tolist()):
-        return "On an average day, no queue grows by as much as a minute."
-    grid, row, rise = run.mean.grid, run.mean.areas.index(worse[0]), changes.loc[worse[0]].to_numpy()
-    clock = clock_of(grid)
-    peak = int(rise.argmax())
-    waits = np.array([one.measures.wait[row, peak] for one in run.replications])
-    low, high = interval_90(waits)
-    # An interval in which nobody joins the queue says nothing about it.
-    is_in_use = np.mean([one.measures.waiters[row] > 0 for one in run.replications], axis=0) >= 0.9
-    calm = peak + np.flatnonzero((is_in_use & (rise < NOTICEABLE_MIN))[peak:])
-    where = f"Queues grow at {some(worse, 4)}. " if len(worse) > 1 else ""
-    end = (
-        f"is back to normal by {grid.starts[calm[0]]:{clock}}"
-        if len(calm)
-        else "is not back to normal when the last passengers come"
-    )
-    return (
-        f"{where}At {worse[0]} the wait reaches {waits.mean():.1f} minutes ({low:.1f} to {high:.1f}) "
-        f"at {grid.starts[peak]:{clock}}, and {end}."
-    )

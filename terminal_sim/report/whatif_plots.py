@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.drawing import BLACK, BLUE, ORANGE, edges, embedded, figure, time_axis
-from terminal_sim.report.whatif_findings import wait_changes_min
+from terminal_sim.report.wait_changes import wait_changes_min
 from terminal_sim.results.intervals import interval_90
 from terminal_sim.study.counts import Measure
 
@@ -36,17 +36,17 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
     for part, (measure, rows) in zip(parts, shown.items(), strict=True):
         panels = part.subplots(1, len(rows), sharey=measure == "wait", squeeze=False)[0]
         for axes, row in zip(panels, rows, strict=True):
-            for one, colour, dashes, label in (
+            for side, colour, dashes, label in (
                 (baseline, BLUE, "--", "Baseline"),
                 (run, ORANGE, "-", "Scenario"),
             ):
-                values = np.array(
-                    [each.measures.widened(areas).of(measure)[row, when] for each in one.replications]
-                )
-                axes.fill_between(times, *interval_90(values), color=colour, alpha=0.2, linewidth=0)
-                axes.plot(times, values.mean(axis=0), dashes, color=colour, linewidth=1.3, label=label)
+                days = [day.measures.widened(areas).where_known(measure) for day in side.replications]
+                mean = side.mean.widened(areas).where_known(measure)[row, when]
+                low, high = interval_90(np.array([day[row, when] for day in days]), mean)
+                axes.fill_between(times, low, high, color=colour, alpha=0.2, linewidth=0)
+                axes.plot(times, mean, dashes, color=colour, linewidth=1.3, label=label)
             if truth is not None:
-                true = truth.runs[name].mean.of(measure)[row, when]
+                true = truth.runs[name].mean.where_known(measure)[row, when]
                 axes.plot(times, true, ":", color=BLACK, label="Hidden truth")
             axes.set_title(areas[row])
             time_axis(axes, grid)

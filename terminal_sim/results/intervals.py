@@ -7,14 +7,28 @@ from scipy.special import stdtrit
 ENOUGH_FOR_90 = 19
 
 
-def interval_90(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Along the first axis, the range that holds a further sample nine times in ten.
+def interval_90(samples: np.ndarray, mean: ArrayLike | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Returns, along the first axis, the range that holds a further sample nine times in ten.
 
-    Where rare values pull the mean outside that range, it is stretched to include the mean.
+    Samples that are NaN are left out. Where rare values pull the mean outside that range, it is stretched to
+    include the mean, which may be given if it is not the samples' plain one.
     """
-    low, high = np.quantile(samples, [0.05, 0.95], axis=0, method="weibull")
-    mean = samples.mean(axis=0)
-    return np.minimum(low, mean), np.maximum(high, mean)
+    ordered = np.sort(samples, axis=0)
+    known = np.count_nonzero(~np.isnan(ordered), axis=0)
+    if mean is None:
+        mean = np.nansum(ordered, axis=0) / np.where(known > 0, known, np.nan)
+    low, high = _quantile(ordered, known, 0.05), _quantile(ordered, known, 0.95)
+    return np.fmin(low, mean), np.fmax(high, mean)
+
+
+def _quantile(ordered: np.ndarray, known: np.ndarray, share: float) -> np.ndarray:
+    """This is numpy's method "weibull". Its `nanquantile` takes each column in turn, which is too slow."""
+    rank = np.clip(share * (known + 1) - 1, 0, np.maximum(known - 1, 0))
+    below, above = (
+        np.take_along_axis(ordered, np.asarray(rounded, int)[None], axis=0)[0]
+        for rounded in (np.floor(rank), np.ceil(rank))
+    )
+    return below + (above - below) * (rank % 1)
 
 
 def mean_with_interval(samples: ArrayLike) -> tuple[float, float, float]:

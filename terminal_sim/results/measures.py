@@ -10,6 +10,7 @@ from terminal_sim.engine.state import World
 from terminal_sim.jit import Records
 from terminal_sim.results.floor import floor_of
 from terminal_sim.results.tally import CELL, sheet_of, tally
+from terminal_sim.results.wait_figures import ratio
 from terminal_sim.results.waits import visits_of
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.counts import Measure, long_table
@@ -43,6 +44,10 @@ class Measures:
     def of(self, measure: Measure) -> np.ndarray:
         return getattr(self, measure)
 
+    def where_known(self, measure: Measure) -> np.ndarray:
+        """Returns a measure with NaN for the wait of an interval in which nobody began to queue."""
+        return np.where(self.waiters > 0, self.wait, np.nan) if measure == "wait" else self.of(measure)
+
     def widened(self, areas: tuple[str, ...]) -> "Measures":
         """With the areas that a scenario adds after these, which are empty here."""
         rows = ((0, len(areas) - len(self.areas)), (0, 0))
@@ -53,7 +58,10 @@ class Measures:
 
     @staticmethod
     def mean(runs: Sequence["Measures"]) -> "Measures":
+        """Returns the runs' mean. The wait weighs each passenger alike, so a run without any adds no zero."""
         means = {name: np.mean([getattr(run, name) for run in runs], axis=0) for name in MATRICES}
+        waited_min = np.mean([run.wait * run.waiters for run in runs], axis=0)
+        means["wait"] = np.nan_to_num(ratio(waited_min, means["waiters"]))
         return Measures(runs[0].grid, runs[0].areas, **means)
 
 

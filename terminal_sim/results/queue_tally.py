@@ -1,43 +1,31 @@
-"""One pass over the visits, which adds them up by facility and interval."""
+"""One pass over the visits, which adds up the time spent at each facility in each interval."""
 
 from enum import IntEnum
 
-import numpy as np
-
 from terminal_sim.engine.state import NEVER
 from terminal_sim.jit import Records, entry, rule
-from terminal_sim.results.tally import Sheet, column_of, wait_of
+from terminal_sim.results.tally import Sheet, column_of
 
 
 class Sum(IntEnum):
     """The last axis of a sheet whose cells are [facility, 1 + interval, sum]."""
 
-    WAITERS = 0
-    WAITED_S = 1
-    LONGEST_WAIT_S = 2
-    WITHIN_TARGET = 3
-    STAYS = 4
-    STAYED_S = 5
-    QUEUED_S = 6  # unlike a wait, these two count in each interval that they touch
-    SERVING_S = 7
+    STAYS = 0  # these two count in the interval in which the service began
+    STAYED_S = 1
+    QUEUED_S = 2  # the others count in each interval that they touch
+    SPILLED_S = 3  # queued outside the facility's own area, because that was full or shut
+    SERVING_S = 4
 
 
 @entry
-def tally_queues(visits: Records, targets_s: np.ndarray, sheet: Sheet) -> None:
+def tally_queues(visits: Records, sheet: Sheet) -> None:
     for visit in visits:
-        since_s, wait_s = wait_of(visit, sheet.end_s)
-        if since_s < NEVER:
-            queue = visit.first_queue if visit.waited_before_s else visit.facility
-            sums = sheet.cells[queue, column_of(sheet, since_s)]
-            sums[Sum.WAITERS.value] += 1
-            sums[Sum.WAITED_S.value] += wait_s
-            sums[Sum.LONGEST_WAIT_S.value] = max(sums[Sum.LONGEST_WAIT_S.value], wait_s)
-            sums[Sum.WITHIN_TARGET.value] += wait_s <= targets_s[queue]
         if visit.served_s < NEVER and visit.left_s < NEVER:
             sums = sheet.cells[visit.facility, column_of(sheet, visit.started_s)]
             sums[Sum.STAYS.value] += 1
             sums[Sum.STAYED_S.value] += visit.left_s - visit.started_s
         _spread(sheet, visit.facility, Sum.QUEUED_S, visit.joined_s, min(visit.started_s, visit.left_s))
+        _spread(sheet, visit.facility, Sum.SPILLED_S, visit.joined_s, min(visit.entered_s, visit.left_s))
         _spread(sheet, visit.facility, Sum.SERVING_S, visit.started_s, visit.served_s)
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from terminal_sim.engine.state import World
 from terminal_sim.results.measures import Measures, Meter
 from terminal_sim.results.missed import missed_flights
-from terminal_sim.results.queues import QueueMeter, QueueReading, Queues
+from terminal_sim.results.queues import QUARTERS, QueueMeter, QueueReading, Queues
 from terminal_sim.results.totals import Totals
 from terminal_sim.results.waits import waits_of
 from terminal_sim.study.clock import Grid
@@ -26,7 +25,7 @@ class Replication(NamedTuple):
     misses_target: np.ndarray
     """[facility, hour]"""
     busiest: np.ndarray
-    """[area, hour]: the occupancy in the hour's fullest quarter."""
+    """[area, hour]: the occupancy in the hour's fullest quarter, with the queue that spills out of it."""
     missed: Counter[tuple[int, str]]
 
 
@@ -34,34 +33,47 @@ class Gauges:
     """Reads runs of one study."""
 
     def __init__(self, study: Study, grid: Grid) -> None:
-        hours = study.grid(60)
-        self._terminal = study.terminal
+        terminal = study.terminal
+        self._study = study
         self._meter = Meter(study, grid)
-        self._quarters = Meter(study, replace(hours, step_s=900, size=4 * hours.size))
         self._queues = QueueMeter(study)
+        self._quarters = Meter(study, self._queues.quarters)
+        self._spills_from = np.array(
+            [
+                [f.area == area.id and bool(area.inside) for f in terminal.facilities]
+                for area in terminal.areas
+            ]
+        )
+        """[area, facility]. An area that lies inside no other keeps its whole queue."""
 
     def read(self, pieces: Iterable[World]) -> Replication:
-        terminal, cells, quarters = self._terminal, self._meter.blank(), self._quarters.blank()
-        queues, totals, missed = QueueReading(self._queues), Totals(terminal), Counter[tuple[int, str]]()
+        study, terminal = self._study, self._study.terminal
+        cells = self._meter.blank()
+        quarters = self._quarters.blank()
+        queues = QueueReading(self._queues)
+        totals = Totals(study)
+        missed = Counter[tuple[int, str]]()
         for piece in pieces:
+            waits = waits_of(study, piece)
             self._meter.add(cells, piece)
             self._quarters.add(quarters, piece)
-            queues.add(piece, waits := waits_of(piece))
+            queues.add(piece, waits)
             totals.add(piece, waits)
             missed += missed_flights(terminal, piece)
-        figures, whole, misses = totals.figures(), queues.whole(), self._queues.misses_target(queues.cells)
+
+        figures, hourly, whole = totals.figures(), queues.hourly(), queues.whole()
+        misses = self._queues.misses_target(hourly.within_target)
         for stage in terminal.stages[:-1]:
-            figures[f"{stage.id}_server_hours"] = float(
-                whole.server_hours[terminal.of_kind(stage.process)].sum()
-            )
+            server_hours = whole.server_hours[terminal.of_kind(stage.process)]
+            figures[f"{stage.id}_server_hours"] = float(server_hours.sum())
         figures["runs_on_target"] = float(not misses[terminal.desks_and_lanes].any())
-        occupancy = self._quarters.read(quarters).occupancy
+        people = self._quarters.read(quarters).occupancy + self._spills_from @ queues.spilled()
         return Replication(
             measures=self._meter.read(cells),
             totals=figures,
-            hourly=queues.hourly(),
+            hourly=hourly,
             whole=whole,
             misses_target=misses,
-            busiest=occupancy.reshape(len(occupancy), -1, 4).max(axis=2),
+            busiest=people.reshape(len(people), -1, QUARTERS).max(axis=2),
             missed=missed,
         )

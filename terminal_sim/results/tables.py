@@ -8,8 +8,9 @@ import pandas as pd
 
 from terminal_sim.results.intervals import interval_90
 from terminal_sim.results.measures import Measures
-from terminal_sim.results.queues import Queues, ratio
+from terminal_sim.results.queues import Queues
 from terminal_sim.results.replication import Replication
+from terminal_sim.results.wait_figures import ratio
 from terminal_sim.study.counts import MEASURES, VALUE_COLUMN, long_table
 from terminal_sim.study.parts import STOP_KINDS
 from terminal_sim.study.standards import HALL, level_of_service
@@ -21,7 +22,7 @@ BY_PASSENGER = ("mean_wait_min", "within_target", "stay_min")
 
 def pooled(runs: Sequence[Queues]) -> Queues:
     """Means over the runs that have a value. A passenger's figures weigh each passenger alike."""
-    passengers, means = np.array([run.passengers for run in runs]), []
+    passengers, means = np.array([run.queued for run in runs]), []
     for name, values in zip(Queues._fields, np.stack(runs, axis=1), strict=True):
         weights = ~np.isnan(values) * (passengers if name in BY_PASSENGER else 1)
         means.append(ratio(np.nansum(values * weights, axis=0), weights.sum(axis=0)))
@@ -32,7 +33,7 @@ def facilities(study: Study, replications: Sequence[Replication]) -> pd.DataFram
     listed, whole = study.terminal.facilities, pooled([one.whole for one in replications])
     return pd.DataFrame(
         {"facility": [f.id for f in listed], "kind": [f.kind for f in listed]}
-        | {name: values[:, 0] for name, values in whole._asdict().items()}
+        | {name: values[:, 0] for name, values in whole._asdict().items() if name != "queued"}
         | {"target_min": [study.terminal.standard(f.kind).target_min for f in listed]}
         | {"runs_on_target": np.mean([~one.misses_target.any(axis=1) for one in replications], axis=0)}
     )
@@ -45,18 +46,30 @@ def hourly(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
 
 
 def levels_of_service(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
-    """An area is judged by its first desk, lane or gate, and one that has none as a hall."""
+    """An area is judged by the standard of its first desk, lane or gate, and one that has none as a hall."""
     terminal = study.terminal
-    people = np.mean([one.busiest for one in replications], axis=0)
+    people = np.mean([run.busiest for run in replications], axis=0)
     space_m2 = ratio(np.array([[area.floor_m2] for area in terminal.areas]), people)
-    by_facility = pooled([one.hourly for one in replications]).p95_wait_min
-    wait_min, levels = np.full(people.shape, np.nan), np.empty(people.shape, object)
+    queues = pooled([run.hourly for run in replications])
+    wait_min = np.full(people.shape, np.nan)
+    queued, never_served = np.zeros((2, *people.shape))
+    levels = np.empty(people.shape, object)
     for row, area in enumerate(terminal.areas):
         own = [n for n, f in enumerate(terminal.facilities) if f.area == area.id and f.kind not in STOP_KINDS]
-        wait_min[row] = np.fmax.reduce(by_facility[own], initial=np.nan)
+        wait_min[row] = np.fmax.reduce(queues.p95_wait_min[own], initial=np.nan)
+        queued[row] = queues.queued[own].sum(axis=0)
+        never_served[row] = queues.never_served[own].sum(axis=0)
         standard = terminal.standard(terminal.facilities[own[0]].kind if own else HALL)
-        levels[row] = level_of_service(standard, space_m2[row], wait_min[row])
-    columns = {"people": people, "m2_per_person": space_m2, "p95_wait_min": wait_min, "level": levels}
+        unserved_share = ratio(never_served[row], queued[row])
+        levels[row] = level_of_service(standard, space_m2[row], wait_min[row], unserved_share)
+    columns = {
+        "people": people,
+        "m2_per_person": space_m2,
+        "p95_wait_min": wait_min,
+        "level": levels,
+        "queued": queued,
+        "never_served": never_served,
+    }
     return _by_hour(study, "area", list(terminal.area_index), columns)
 
 
@@ -78,20 +91,18 @@ def missed(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
 
 def intervals(terminal: Terminal, runs: Sequence[Measures]) -> pd.DataFrame:
     """Intervals do not add up, so each zone's throughput in a stage has rows of its own."""
-    tables = []
+    tables, means = [], Measures.mean(runs)
     for measure in MEASURES:
-        areas, values = runs[0].areas, np.array([run.of(measure) for run in runs])
+        areas, mean = means.areas, means.of(measure)
+        values = np.array([run.where_known(measure) for run in runs])
         if measure == "throughput" and (zones := dict(_zone_totals(terminal))):
             sums = np.stack([values[:, rows].sum(axis=1) for rows in zones.values()], axis=1)
             areas, values = (*areas, *zones), np.concatenate([values, sums], axis=1)
-        low, high = interval_90(values)
-        table = long_table(runs[0].grid, areas, measure, values.mean(axis=0))
+            mean = values.mean(axis=0)
+        low, high = interval_90(values, mean)
+        table = long_table(means.grid, areas, measure, mean).rename(columns={VALUE_COLUMN[measure]: "mean"})
         table.insert(2, "measure", VALUE_COLUMN[measure])
-        tables.append(
-            table.rename(columns={VALUE_COLUMN[measure]: "mean"}).assign(
-                low=low.T.ravel(), high=high.T.ravel()
-            )
-        )
+        tables.append(table.assign(low=low.T.ravel(), high=high.T.ravel()))
     return pd.concat(tables, ignore_index=True)
 
 

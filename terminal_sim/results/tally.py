@@ -78,9 +78,11 @@ def wait_of(visit: Record, end_s: float) -> tuple[float, float]:
 
 
 @entry
-def find_waits(visits: Records, end_s: float, since_s: np.ndarray, wait_s: np.ndarray) -> None:
+def find_waits(visits: Records, end_s: float, waits_s: np.ndarray) -> None:
+    """Fills in each visit's wait, or NaN if it has none to report."""
     for index in range(len(visits)):
-        since_s[index], wait_s[index] = wait_of(visits[index], end_s)
+        since_s, wait_s = wait_of(visits[index], end_s)
+        waits_s[index] = wait_s if since_s < NEVER else np.nan
 
 
 @rule

@@ -1,70 +1,91 @@
-"""The figures that sum up a run: what became of those whose flights are scheduled in the period."""
+"""The figures that sum up a run: what became of the period's flights, and how long its queues were."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from terminal_sim.engine.state import NEVER, Status, World
-from terminal_sim.results.waits import WaitCounts, Waits, visits_of, waits_of
+from terminal_sim.results.wait_figures import WaitTally, ratio
+from terminal_sim.results.waits import Waits, visits_of, waits_of
 from terminal_sim.study.parts import STOP_KINDS
+from terminal_sim.study.study import Study
 from terminal_sim.study.terminal import Terminal
 
+STAGE_FIGURES = {
+    "passengers": "queued",
+    "never_served": "never_served",
+    "wait_min": "mean_wait_min",
+    "p95_wait_min": "p95_wait_min",
+    "max_wait_min": "max_wait_min",
+    "within_target": "within_target",
+}
+"""The name that follows a stage's id, and the field of `WaitFigures` that it holds."""
 
-def totals(terminal: Terminal, pieces: Iterable[World]) -> dict[str, float]:
-    running = Totals(terminal)
+
+def totals(study: Study, pieces: Iterable[World]) -> dict[str, float]:
+    running = Totals(study)
     for piece in pieces:
-        running.add(piece, waits_of(piece))
+        running.add(piece, waits_of(study, piece))
     return running.figures()
 
 
-class Totals:
-    """Of one run, a piece at a time."""
+def mean_totals(terminal: Terminal, runs: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """Returns the means over the runs that have a figure. A mean wait or share weighs passengers alike."""
+    table = pd.DataFrame(runs)
+    means = table.mean().to_dict()
+    for stage in terminal.stages:
+        passengers = table[f"{stage.id}_passengers"]
+        for name in (f"{stage.id}_wait_min", f"{stage.id}_within_target"):
+            means[name] = float(ratio((table[name] * passengers).sum(), passengers.sum()))
+    return means
 
-    def __init__(self, terminal: Terminal) -> None:
-        self._terminal, self._kinds = terminal, np.array([facility.kind for facility in terminal.facilities])
+
+class Totals:
+    """Reads one run, a piece at a time.
+
+    Passengers count if their flight is scheduled in the period. A stage's figures are those of everyone who
+    waited there during the period, as a facility's are, and NaN if nobody did.
+    """
+
+    def __init__(self, study: Study) -> None:
+        self._terminal, self._start_s = study.terminal, study.start_s
+        self._kinds = np.array([facility.kind for facility in study.terminal.facilities])
         self._statuses = np.zeros(len(Status))
-        self._sums = Counter[tuple[str, str]]()
-        self._longest_s = np.zeros(len(terminal.stages))
-        self._waits = WaitCounts()
+        self._came_before = 0
+        self._stoppers = Counter[str]()
+        self._stayed_s = dict.fromkeys(STOP_KINDS, 0.0)
+        self._by_stage = WaitTally(len(study.terminal.stages))
 
     def add(self, world: World, waits: Waits) -> None:
-        terminal, visits, sums = self._terminal, visits_of(world), self._sums
-        counted = world.flights["in_period"][world.passengers["flight"]]
-        self._statuses += np.bincount(world.passengers["status"][counted], minlength=len(Status))
-        is_counted = counted[waits.passenger]
+        terminal, passengers, visits = self._terminal, world.passengers, visits_of(world)
+        counted = world.flights["in_period"][passengers["flight"]] & (passengers["status"] > Status.EXPECTED)
+        self._statuses += np.bincount(passengers["status"][counted], minlength=len(Status))
+        self._came_before += int(np.count_nonzero(passengers["arrival_s"][counted] < self._start_s))
         for index, stage in enumerate(terminal.stages):
-            wait_s = waits.wait_s[is_counted & (self._kinds == stage.process)[waits.facility]]
-            sums[stage.id, "waiters"] += len(wait_s)
-            sums[stage.id, "waited_s"] += wait_s.sum()
-            sums[stage.id, "late"] += (wait_s > 60 * terminal.standard(stage.process).target_min).sum()
-            self._longest_s[index] = wait_s.max(initial=self._longest_s[index])
-            self._waits.add(np.full(len(wait_s), index), wait_s)
+            rows = np.flatnonzero(waits.is_first & (self._kinds == stage.process)[waits.facility])
+            self._by_stage.add(np.full(len(rows), index), waits, rows)
         is_served = counted[visits["passenger"]] & (visits["served_s"] < NEVER)
         for kind in filter(terminal.of_kind, STOP_KINDS):
             stops = np.flatnonzero(is_served & (self._kinds == kind)[visits["facility"]])
-            sums[kind, "stoppers"] += int(np.count_nonzero(np.bincount(visits["passenger"][stops])))
-            sums[kind, "stayed_s"] += (visits["served_s"][stops] - visits["started_s"][stops]).sum()
+            self._stoppers[kind] += int(np.count_nonzero(np.bincount(visits["passenger"][stops])))
+            self._stayed_s[kind] += (visits["served_s"][stops] - visits["started_s"][stops]).sum()
 
     def figures(self) -> dict[str, float]:
-        terminal, statuses, sums = self._terminal, self._statuses, self._sums
+        terminal, statuses, waits = self._terminal, self._statuses, self._by_stage.figures()
         figures = {
-            "passengers": statuses[Status.EXPECTED + 1 :].sum(),
+            "passengers": statuses.sum(),
             "boarded": statuses[Status.BOARDED],
             "missed": statuses[Status.MISSED],
-            "inside": statuses[Status.EXPECTED + 1 : Status.BOARDED].sum(),
+            "inside": statuses[: Status.BOARDED].sum(),
+            "came_before": self._came_before,
         }
-        waiters = np.array([max(1, sums[stage.id, "waiters"]) for stage in terminal.stages])
-        p95_s = self._waits.p95_s(waiters, self._longest_s)
         for index, stage in enumerate(terminal.stages):
-            figures |= {
-                f"{stage.id}_wait_min": sums[stage.id, "waited_s"] / waiters[index] / 60,
-                f"{stage.id}_p95_wait_min": p95_s[index] / 60,
-                f"{stage.id}_max_wait_min": self._longest_s[index] / 60,
-                f"{stage.id}_within_target": 1 - sums[stage.id, "late"] / waiters[index],
-            }
+            for name, field in STAGE_FIGURES.items():
+                figures[f"{stage.id}_{name}"] = getattr(waits, field)[index]
         everyone = max(1, figures["passengers"])
         for kind in filter(terminal.of_kind, STOP_KINDS):
-            figures[f"{kind}_share"] = sums[kind, "stoppers"] / everyone
-            figures[f"{kind}_min"] = sums[kind, "stayed_s"] / 60 / everyone
+            figures[f"{kind}_share"] = self._stoppers[kind] / everyone
+            figures[f"{kind}_min"] = self._stayed_s[kind] / 60 / everyone
         return {name: float(value) for name, value in figures.items()}

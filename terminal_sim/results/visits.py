@@ -6,7 +6,8 @@ import pandas as pd
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import NEVER, Outcome, World
 from terminal_sim.jit import Records
-from terminal_sim.results.waits import visits_of, waits_of
+from terminal_sim.results.tally import find_waits
+from terminal_sim.results.waits import visits_of
 from terminal_sim.study.parts import STOP_KINDS
 from terminal_sim.study.terminal import Terminal
 
@@ -17,8 +18,8 @@ def visit_table(simulator: Simulator, world: World, visits: Records | None = Non
     """One row for each trip to a facility. Times are seconds into the period, or NaN if not reached."""
     terminal, visits = simulator.study.terminal, visits_of(world) if visits is None else visits
     passengers = world.passengers[visits["passenger"]]
-    waits, wait_s = waits_of(world, visits), np.full(len(visits), np.nan)
-    wait_s[waits.visit] = waits.wait_s
+    wait_s = np.empty(len(visits))
+    find_waits(visits, float(world.clock["now_s"]), wait_s)
 
     def named(names: list[str], indices: np.ndarray) -> np.ndarray:
         return np.array(names, dtype=object)[indices]

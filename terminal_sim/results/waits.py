@@ -1,62 +1,118 @@
-"""Every wait in a run: where and when it began, and how long it was."""
+"""Who waited where and when: the one definition by which an hour, a facility and a stage are judged.
+
+A stretch of time is judged by everyone who stood in a queue during it, with the whole of their wait. That
+includes the time before and after the stretch, and the time in other queues for the same stage. Whoever was
+never served is outside the target, however soon they had to give up.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.engine.state import NEVER, World
+from terminal_sim.engine.state import NEVER, Status, World
 from terminal_sim.jit import Records
-from terminal_sim.results.tally import find_waits
+from terminal_sim.study.clock import Grid
+from terminal_sim.study.study import Study
 
 
 class Waits(NamedTuple):
-    """One entry for each visit with a wait to report, however brief."""
+    """One entry for each time that someone stood in a queue during the period, however briefly."""
 
-    visit: np.ndarray
+    number: np.ndarray
+    """Tells the waits apart. Whoever changes queues has several entries with one number."""
     passenger: np.ndarray
     facility: np.ndarray
-    """A wait goes on through a change of queues, and counts where it began."""
-    since_s: np.ndarray
+    start_s: np.ndarray
+    end_s: np.ndarray
     wait_s: np.ndarray
+    """The whole wait, of which this entry may be a part."""
+    is_never_served: np.ndarray
+    is_within_target: np.ndarray
+    is_first: np.ndarray
+    """Whether this is the wait's first entry, by which it counts in the period's figures."""
+
+    def only(self, rows: np.ndarray) -> "Waits":
+        return Waits(*(column[rows] for column in self))
 
 
 def visits_of(world: World) -> Records:
     return world.visits[: world.clock["visits"]]
 
 
-def waits_of(world: World, visits: Records | None = None) -> Waits:
-    """In some visits, or else in all."""
-    visits = visits_of(world) if visits is None else visits
-    since_s, wait_s = np.empty(len(visits)), np.empty(len(visits))
-    find_waits(visits, float(world.clock["now_s"]), since_s, wait_s)
-    rows = np.flatnonzero(since_s < NEVER)
-    facility = np.where(visits["waited_before_s"] > 0, visits["first_queue"], visits["facility"])
-    return Waits(rows, visits["passenger"][rows], facility[rows], since_s[rows], wait_s[rows])
+def waits_of(study: Study, world: World) -> Waits:
+    """Returns the waits of a run so far, or of a piece of one.
+
+    A wait that is still going on counts with its length so far, and as never served if the facility is shut.
+    """
+    visits, now_s = visits_of(world), world.clock["now_s"]
+    rows = np.flatnonzero(visits["joined_s"] < NEVER)
+    passenger, facility, stage = (visits[name][rows] for name in ("passenger", "facility", "stage"))
+    start_s, started_s = visits["joined_s"][rows], visits["started_s"][rows]
+    end_s = np.minimum(started_s, visits["left_s"][rows]).clip(max=now_s)
+
+    number = _wait_numbers(world, passenger, facility, stage)
+    wait_s = np.bincount(number, end_s - start_s)[number]
+    is_or_will_be_served = (started_s < NEVER) | (_awaited_stages(world)[passenger] == stage)
+    is_never_served = np.bincount(number, is_or_will_be_served)[number] == 0
+    is_within_target = ~is_never_served & (wait_s <= _targets_s(study)[facility])
+
+    in_period = np.flatnonzero((start_s >= study.start_s) | (end_s > study.start_s))
+    columns = (number, passenger, facility, start_s, end_s, wait_s, is_never_served, is_within_target)
+    kept = [column[in_period] for column in columns]
+    return Waits._make([*kept, _is_first(number[in_period])])
 
 
-class WaitCounts:
-    """By group, how many waits had each length. Rounded to the second, even millions take little room."""
+def in_intervals(waits: Waits, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Returns pairs of an entry and an interval that it touches. A wait is at a facility once an interval."""
+    first = interval_of(waits.start_s, grid)
+    last = np.ceil((waits.end_s - grid.start_s) / grid.step_s).astype(int) - 1
+    lengths = last.clip(first, grid.size - 1) - first + 1
+    entries = np.repeat(np.arange(len(first)), lengths)
+    steps_taken = np.arange(len(entries)) - (lengths.cumsum() - lengths)[entries]
+    intervals = first[entries] + steps_taken
 
-    def __init__(self) -> None:
-        self._keys, self._counts = np.zeros(0, np.int64), np.zeros(0)
+    has_moved = np.bincount(waits.number)[waits.number] > 1
+    moved = np.flatnonzero(has_moved[entries])
+    places = [waits.number[entries[moved]], waits.facility[entries[moved]], intervals[moved]]
+    _, distinct = np.unique(places, axis=1, return_index=True)
+    repeats = np.delete(moved, distinct)
+    return np.delete(entries, repeats), np.delete(intervals, repeats)
 
-    def add(self, groups: np.ndarray, wait_s: np.ndarray) -> None:
-        """Most waits are nil, and need not be kept."""
-        rows = np.flatnonzero(wait_s > 0.5)
-        keys = groups[rows].astype(np.int64) << 32 | wait_s[rows].round().astype(np.int64)
-        self._keys, slots = np.unique(np.concatenate([self._keys, keys]), return_inverse=True)
-        self._counts = np.bincount(slots, np.concatenate([self._counts, np.ones(len(keys))]))
 
-    def take(self, groups: int) -> "WaitCounts":
-        """Remove the first so many groups, and return them."""
-        taken, cut = WaitCounts(), [np.searchsorted(self._keys, groups << 32)]
-        taken._keys, self._keys = np.split(self._keys, cut)
-        taken._counts, self._counts = np.split(self._counts, cut)
-        return taken
+def interval_of(moments_s: np.ndarray, grid: Grid) -> np.ndarray:
+    """Returns each moment's interval. What was under way when the grid began belongs to its first."""
+    return ((moments_s - grid.start_s) / grid.step_s).astype(int).clip(0, grid.size - 1)
 
-    def p95_s(self, waiters: np.ndarray, longest_s: np.ndarray, first: int = 0) -> np.ndarray:
-        """From the first group on, the least wait that 95% did not exceed."""
-        kept = np.bincount((self._keys >> 32) - first, self._counts, len(waiters))
-        longer = waiters - np.ceil(0.95 * waiters - 1e-9)
-        rows = np.where(longer < kept, np.searchsorted(self._counts.cumsum(), kept.cumsum() - longer), -1)
-        return np.minimum(np.append(self._keys & 0xFFFFFFFF, 0)[rows], longest_s)
+
+def _wait_numbers(world: World, passenger: np.ndarray, facility: np.ndarray, stage: np.ndarray) -> np.ndarray:
+    """A passenger has one wait for each stage's process, and one more for each stop."""
+    stages = world.legs.shape[1]
+    number = passenger.astype(int) * stages + stage
+    stops = np.flatnonzero(world.facilities["kind_bit"][facility])
+    number[stops] = len(world.passengers) * stages + np.arange(len(stops))
+    return number
+
+
+def _awaited_stages(world: World) -> np.ndarray:
+    """By passenger, the stage that they are in, or -1 if they have left or their facility is shut."""
+    passengers = world.passengers
+    inside = np.flatnonzero(
+        (passengers["status"] > Status.EXPECTED) & (passengers["status"] < Status.BOARDED)
+    )
+    hopeful = inside[world.facilities["servers"][passengers["facility"][inside]] > 0]
+    stages = np.full(len(passengers), -1)
+    stages[hopeful] = passengers["stage"][hopeful]
+    return stages
+
+
+def _targets_s(study: Study) -> np.ndarray:
+    terminal = study.terminal
+    by_kind = {kind: terminal.standard(kind).target_min for kind in {f.kind for f in terminal.facilities}}
+    return np.array([60.0 * by_kind[facility.kind] for facility in terminal.facilities])
+
+
+def _is_first(number: np.ndarray) -> np.ndarray:
+    entries = np.arange(len(number))
+    firsts = np.full(number.max(initial=0) + 1, len(number))
+    np.minimum.at(firsts, number, entries)
+    return firsts[number] == entries

@@ -11,7 +11,9 @@ HALL = "hall"
 """Stands for the kind of an area without a facility."""
 
 LEVELS = ("over-design", "optimum", "sub-optimum", "under-provided")
-"""The worse of space and waiting decides, and the last is for where both fall short."""
+OVER_DESIGN, OPTIMUM, SUB_OPTIMUM, UNDER_PROVIDED = range(len(LEVELS))
+MOST_NEVER_SERVED = 0.05
+"""With a larger share never served, the wait that 95% do not exceed has no end."""
 
 type Band = tuple[Annotated[float, Field(ge=0)], Annotated[float, Field(gt=0)]]
 
@@ -46,14 +48,25 @@ def standard_for(kind: str, given: Standard | None) -> Standard:
     return USUAL.get(kind, _LANE).model_copy(update=given.model_dump(exclude_unset=True) if given else {})
 
 
-def level_of_service(standard: Standard, m2_per_person: np.ndarray, wait_min: np.ndarray) -> np.ndarray:
-    """One of `LEVELS`. Space and waiting each lie above, within or below their band; NaN is nobody there."""
-    marks = []
+def level_of_service(
+    standard: Standard, m2_per_person: np.ndarray, wait_min: np.ndarray, never_served_share: np.ndarray
+) -> np.ndarray:
+    """Returns one of `LEVELS` for each hour. NaN means that nobody was there.
+
+    The worse of space and waiting decides. An hour is under-provided if both fall short, or if too many of
+    those who waited in it were never served.
+    """
+    space = np.full(len(m2_per_person), OVER_DESIGN)
     if standard.m2_per_person:
-        marks.append(
-            1 + (m2_per_person < standard.m2_per_person[0]) - ~(m2_per_person <= standard.m2_per_person[1])
-        )
+        least_m2, most_m2 = standard.m2_per_person
+        space[m2_per_person <= most_m2] = OPTIMUM
+        space[m2_per_person < least_m2] = SUB_OPTIMUM
+    waiting = np.full(len(wait_min), OVER_DESIGN)
     if standard.wait_min:
-        marks.append(1 + (wait_min > standard.wait_min[1]) - ~(wait_min >= standard.wait_min[0]))
-    worst = np.max([np.zeros(len(wait_min), int), *marks], axis=0)
-    return np.array(LEVELS)[worst + (np.sum(marks, axis=0) == 4)]
+        least_min, most_min = standard.wait_min
+        waiting[wait_min >= least_min] = OPTIMUM
+        waiting[wait_min > most_min] = SUB_OPTIMUM
+    levels = np.maximum(space, waiting)
+    levels[(space == SUB_OPTIMUM) & (waiting == SUB_OPTIMUM)] = UNDER_PROVIDED
+    levels[never_served_share > MOST_NEVER_SERVED] = UNDER_PROVIDED
+    return np.array(LEVELS)[levels]

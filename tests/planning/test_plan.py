@@ -2,11 +2,11 @@ import json
 from itertools import groupby, product
 
 import numpy as np
+import pandas as pd
 import pytest
-from builders import small, study_of
+from builders import checkpoint, small, study_of, write_study
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
 
 import terminal_sim as ts
 from terminal_sim.planning.staffing import shifts
@@ -129,6 +129,106 @@ def test_short_of_staff_every_stage_keeps_a_server(tmp_path):
     assert (peak.loc["Desks"] == 2).all() and (peak.loc[["North", "South"]].sum() == 1).all()
 
 
+def border(folder):
+    """Booths for everyone, and e-gates for the 55% who are four times as quick. Flights come in bursts."""
+    terminal = checkpoint(area="Booths", kind="passport", servers=16, service_s=25, distribution="lognormal")
+    terminal["areas"][1:2] = [
+        {"id": name, "inside": "Hall", "floor_m2": 400, "x_m": 0, "y_m": 30} for name in ("Booths", "E-gates")
+    ]
+    terminal["links"] = [
+        link
+        for name in ("Booths", "E-gates")
+        for link in (
+            {"from": "Hall", "to": name, "length_m": 20},
+            {"from": name, "to": "Pier", "length_m": 60, "one_way": True},
+        )
+    ]
+    terminal["facilities"].append(
+        {"area": "E-gates", "kind": "passport", "servers": 8, "service_s": 20, "only_for": ["EU"]}
+    )
+    terminal["stages"][0] = {"id": "passport"}
+    journey = {"stages": ["passport", "boarding"], "entrances": ["Hall"]}
+    terminal["passenger_types"] = [
+        {"id": "EU", "share": 0.55, **journey},
+        {"id": "other", "share": 0.45, "service_factor": {"passport": 4}, **journey},
+    ]
+    terminal["demand"]["show_up"] = {"percent_by_min": {165: 0, 177: 100}}
+    terminal["standards"] = {"passport": {"target_min": 20, "target_share": 0.95}}
+    departures = ("10:20", "12:25", "12:25", "12:40", "17:45", "20:40", "20:45", "20:45")
+    rows = (f"XA {number},2026-03-14 {time},165" for number, time in enumerate(departures))
+    return study_of(folder, terminal, "\n".join(["flight,std,seats", *rows]))
+
+
+def test_booths_and_e_gates_are_each_planned_for_their_own_passengers(tmp_path):
+    result = ts.plan(border(tmp_path), replications=20)
+    out = ts.save(result, tmp_path / "plan")
+    again = ts.run(ts.load_study(tmp_path, openings=out / "openings.csv"), replications=100, seed=99)
+    assert result.is_met
+    assert again.totals["runs_on_target"] >= 0.9
+    assert again.totals["passport_never_served"] == 0
+    # The work is 20 hours. Each of the four bursts needs its peak for the least opening time of an hour.
+    assert result.chosen["server_hours"] < 50
+
+
+@pytest.fixture
+def opens_late(tmp_path):
+    """The checkpoint opens at 05:00, after most passengers of the first flight have come."""
+    terminal = checkpoint(servers=6, service_s=20, open=[{"from": "05:00", "to": "12:00"}])
+    del terminal["demand"]
+    flights = "flight,std,seats\nXA 0,2026-03-14 06:00,180\nXA 1,2026-03-14 06:30,180\n"
+    return write_study(tmp_path / "late", terminal, flights)
+
+
+def test_an_hour_that_cannot_meet_the_target_is_as_good_as_with_everything_open(opens_late):
+    study = ts.load_study(opens_late)
+    result, everything_open = ts.plan(study, keep_hours=True, replications=20), ts.run(study, replications=20)
+    assert not result.is_met
+    assert (result.servers.loc["Lanes"][result.slots.hours == 5][:2] == 6).all()
+    assert result.run.totals["missed"] < everything_open.totals["missed"] + 0.5
+    assert result.run.totals["security_wait_min"] < 1.02 * everything_open.totals["security_wait_min"]
+    assert result.chosen["server_hours"] < result.everything_open["server_hours"]
+
+
+def test_a_plan_that_misses_its_target_says_so_in_its_status_and_in_every_file(opens_late, command, tmp_path):
+    status, output, _ = command(f"plan {opens_late} --keep-hours --replications 10 --out out")
+    out = tmp_path / "out"
+    assert status == 3
+    assert output.startswith("This plan MISSES the target")
+    assert (pd.read_csv(out / "openings.csv").warning == "This plan misses its target.").all()
+    assert "<h1>Opening plan that misses its target" in (out / "report.html").read_text()
+    assert json.loads((out / "summary.json").read_text())["is_met"] is False
+    assert ts.load_study(opens_late, openings=out / "openings.csv").openings
+    assert command(f"plan {opens_late} --replications 10 --out met")[0] == 0
+    assert "warning" not in pd.read_csv(tmp_path / "met/openings.csv")
+
+
+def test_the_solver_prints_nothing(opens_late, capfd):
+    (opens_late / "flights.csv").write_text(
+        (opens_late / "flights.csv").read_text() + "XA 2,2026-03-14 20:00,180\n"
+    )
+    ts.plan(ts.load_study(opens_late), keep_hours=True, replications=10, workers=1)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_plan_does_not_lose_those_who_come_too_late_to_wait_for_the_target(tmp_path):
+    """Everyone comes 25 to 35 minutes before departure, so a wait within the target loses the flight."""
+    terminal = checkpoint(servers=12)
+    terminal["demand"]["show_up"] = {"percent_by_min": {25: 0, 35: 100}}
+    study = study_of(tmp_path, terminal, "flight,std,seats\nXA 1,2026-03-14 08:00,150\n")
+    result = ts.plan(study, target_min=45, target_share=0.3, replications=20)
+    assert result.chosen["rule"] != "everything open"
+    assert result.chosen["missed"] < result.everything_open["missed"] + 1
+
+
+def test_a_plan_names_its_scenario_and_the_stages_that_it_leaves_out(tmp_path):
+    study = roomy(tmp_path, summer=[{"resize": "Desks", "servers": 1}])
+    said = " ".join(findings(ts.plan(study, scenario="summer", kinds="security", replications=10)))
+    assert "for the scenario 'summer'" in said
+    assert (
+        "check-in stage is not planned, and keeps its usual hours. It misses its own target on 10 of" in said
+    )
+
+
 def test_erlang_c_gives_the_textbook_staffing():
     """10 erlangs at 180 s: 13 agents answer 79.6% within 20 s, and 14 answer 88.8%."""
     assert [erlang_servers(10, 180, 20, share) for share in (0.79, 0.80, 0.88, 0.89)] == [13, 14, 14, 15]
@@ -137,15 +237,14 @@ def test_erlang_c_gives_the_textbook_staffing():
 @settings(max_examples=25)
 @given(st.lists(st.integers(0, 2), min_size=7, max_size=7), st.integers(1, 3))
 def test_shifts_cover_the_need_within_a_slot_or_two_of_trying_every_plan(needed, least_slots):
-    need = Need(np.ones((1, 7)), sparse.eye_array(7, format="csr"), np.array(needed))
-    [found] = shifts.solve(
-        [shifts.Task([need], np.full((1, 7), 2), np.ones((1, 7)), np.empty(0))], least_slots, []
-    )
+    needs = [Need(slot, np.ones((1, 1)), least) for slot, least in enumerate(needed)]
+    task = shifts.Task(needs, np.full((1, 7), 2), np.ones((1, 7)), [np.array([0])], np.empty(0))
+    [[servers]] = shifts.solve([task], least_slots, [])
     plans = product(*(range(least, 3) for least in needed))
     best = min(sum(plan) for plan in plans if shortest_opening(plan) >= least_slots)
-    assert (found.servers[0] >= needed).all()
-    assert shortest_opening(found.servers[0]) >= least_slots
-    assert best <= found.servers.sum() <= best + 2
+    assert (servers >= needed).all()
+    assert shortest_opening(servers) >= least_slots
+    assert best <= servers.sum() <= best + 2
 
 
 @pytest.mark.parametrize(

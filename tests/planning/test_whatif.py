@@ -36,6 +36,14 @@ def test_intervals_from_few_samples_are_not_too_narrow():
     assert np.mean((low <= fresh) & (fresh <= high)) == pytest.approx(0.9, abs=0.01)
 
 
+def test_an_interval_leaves_out_the_days_without_a_figure_and_is_otherwise_numpys():
+    rng = np.random.default_rng(0)
+    samples = np.where(rng.random((60, 8)) < np.linspace(0, 0.9, 8), np.nan, rng.normal(size=(60, 8)))
+    expected = np.nanquantile(samples, [0.05, 0.95], axis=0, method="weibull")
+    assert np.array(interval_90(samples)) == pytest.approx(expected)
+    assert np.isnan(interval_90(np.full(5, np.nan))).all()
+
+
 def test_doubt_about_the_fit_widens_the_interval(calibrated):
     folder, calibration = calibrated
 

@@ -7,6 +7,7 @@ from builders import SMALL, small, study_of
 from python_calamine import CalamineWorkbook
 
 import terminal_sim as ts
+from terminal_sim.report.findings import findings
 from terminal_sim.report.run_tables import crowding
 
 
@@ -78,6 +79,13 @@ def test_the_report_begins_with_the_answer_and_ends_with_each_input_marked(tmp_p
         row in text
         for row in ("Capacity: check-in Measured", "Capacity: security Assumed", "Distances Measured")
     )
+
+
+def test_the_sentence_on_capacity_names_what_was_varied_and_what_was_not(tmp_path):
+    study = study_of(tmp_path, small(measured=["Desks", "South"]), north=[{"close": "North"}])
+    [said] = findings(ts.whatif(study, "north", replications=2))
+    assert "The capacity of North is only assumed." in said
+    assert "The capacity of Desks, South is measured or fitted and was not varied" in said
 
 
 def test_with_every_capacity_measured_none_is_varied(tmp_path):

@@ -14,20 +14,25 @@ def busy(tmp_path_factory):
     return ts.run(study_of(tmp_path_factory.mktemp("busy"), flights=flights), rewards="paper")
 
 
-def test_waits_by_the_hour_are_those_of_the_visits(busy):
+def test_an_hour_has_the_waits_of_everyone_who_stood_in_the_queue_during_it(busy):
     visits = busy.visits().dropna(subset="wait_s")
-    waits_min = (visits.wait_s / 60).groupby([visits.joined_s // 3600, visits.facility])
-    hourly = busy.hourly.query("passengers > 0").sort_values(["time", "facility"])
-    p95_min = waits_min.apply(np.quantile, 0.95, method="inverted_cdf")
+    end_s = visits.joined_s + visits.wait_s
+    hourly = busy.hourly.assign(start_s=3600 * busy.hourly.groupby("facility").cumcount())
     assert hourly.max_wait_min.max() > 15
-    for column, expected in {
-        "passengers": waits_min.size(),
-        "mean_wait_min": waits_min.mean(),
-        "max_wait_min": waits_min.max(),
-        "p95_wait_min": np.minimum((60 * p95_min).round() / 60, waits_min.max()),  # to the second
-        "within_target": waits_min.apply(lambda own: np.mean(own <= (20 if own.name[1] == "Desks" else 10))),
-    }.items():
-        assert hourly[column].to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-6), column
+    assert (hourly.queued > hourly.passengers).any()
+    for row in hourly.itertuples():
+        came = (visits.facility == row.facility) & (visits.joined_s < row.start_s + 3600)
+        joined = came & (visits.joined_s >= row.start_s)
+        own = visits[joined | (came & (end_s > row.start_s))]
+        assert (row.passengers, row.queued) == (joined.sum(), len(own))
+        if len(own):
+            waits_min, is_served = own.wait_s / 60, own.started_s.notna()
+            p95_s = np.quantile(own.wait_s, 0.95, method="inverted_cdf").round()  # to the second
+            is_in_time = is_served & (waits_min <= (20 if row.facility == "Desks" else 10))
+            assert row.never_served == (~is_served).sum()
+            assert (row.mean_wait_min, row.max_wait_min) == pytest.approx((waits_min.mean(), waits_min.max()))
+            assert row.p95_wait_min == pytest.approx(min(p95_s / 60, waits_min.max()))
+            assert row.within_target == pytest.approx(is_in_time.mean())
 
 
 def test_queues_and_utilisation_are_those_counted_every_second(busy):
@@ -79,19 +84,19 @@ def test_time_in_restaurants_is_that_of_the_visits(busy):
 
 
 def test_level_of_service_takes_the_worse_of_space_and_waiting():
-    """Security's optimum is 1.0 to 1.2 m² and 5 to 10 minutes."""
+    """Security's optimum is 1.0 to 1.2 m² and 5 to 10 minutes. The third number is the share never served."""
     cases = {
-        (np.nan, np.nan): "over-design",
-        (3, 1): "over-design",
-        (1.1, 1): "optimum",
-        (3, 7): "optimum",
-        (0.9, 7): "sub-optimum",
-        (3, 11): "sub-optimum",
-        (0.9, 11): "under-provided",
+        (np.nan, np.nan, np.nan): "over-design",
+        (3, 1, 0): "over-design",
+        (1.1, 1, 0): "optimum",
+        (3, 7, 0.04): "optimum",
+        (0.9, 7, 0): "sub-optimum",
+        (3, 11, 0): "sub-optimum",
+        (0.9, 11, 0): "under-provided",
+        (3, 1, 0.06): "under-provided",
     }
-    assert level_of_service(standard_for("security", None), *np.transpose(list(cases))).tolist() == list(
-        cases.values()
-    )
+    levels = level_of_service(standard_for("security", None), *np.transpose(list(cases)))
+    assert levels.tolist() == list(cases.values())
 
 
 def test_a_hall_is_judged_by_its_fullest_quarter_of_an_hour(tmp_path):

@@ -1,273 +1,142 @@
-"""From a rule to a plan that holds: solve, simulate, and raise the caution of each pool that fails."""
+"""From a rule to a plan that holds: solve, simulate beside everything open, and mend what fails."""
 
-import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-import scipy
 
-from _plumbing.workers import Progress, Workers, in_parallel, repeat
-from terminal_sim.engine.draws import key_of
-from terminal_sim.engine.simulator import Simulator
-from terminal_sim.engine.state import World
-from terminal_sim.fitting.preferences import Preferences
-from terminal_sim.fitting.unknowns import Candidate
-from terminal_sim.planning.staffing import shifts
-from terminal_sim.planning.staffing.pools import (
-    Choice,
-    Pool,
-    Supply,
-    Work,
-    ceilings,
-    pools_of,
-    supply_of,
-    work_in,
-)
-from terminal_sim.planning.staffing.rules import RULES, at_least
-from terminal_sim.results.queues import QueueMeter
-from terminal_sim.results.totals import totals
-from terminal_sim.study.capacity import Steps, at, with_plan
-from terminal_sim.study.hours import Opening
-from terminal_sim.study.study import Study
+from _plumbing.workers import Progress
+from terminal_sim.planning.staffing.days import Days, Trial, tolerated_loss
+from terminal_sim.planning.staffing.draft import Draft, Limits
+from terminal_sim.planning.staffing.pools import Pool
+from terminal_sim.planning.staffing.rules import RULES
+from terminal_sim.planning.staffing.supply import SLOTS_AN_HOUR
+from terminal_sim.planning.staffing.survey import Survey
 
-SLOT_MIN = 15
-SLOTS_AN_HOUR = 60 // SLOT_MIN
-SURVEY_DAYS, TRIAL_DAYS, BATCH = 40, 80, 4
+TRIAL_DAYS, MOST_TRIAL_DAYS, BATCH = 80, 240, 4
 SPARE = 0.7
 """Of the failures that are allowed, this share is kept in hand for days that were not tried."""
-HIGHEST_LEVEL = 24
-ATTENDED_URGENCY = 100
-"""Short of staff, a stage's only server counts for more than any number of further ones elsewhere."""
-EARLY_SLOTS, LATE_SLOTS, NIGHT_SLOTS = 2, 1, 4
-"""Something is open from this long before anyone came in the survey, until this long after, and through any
-lull shorter than a night. One passenger at a closed door would fail the hour."""
+SPARE_LOSS = 0.25
+"""The same, for the passengers that a plan may lose beyond those whom everything open loses."""
+PROVING_DAYS = 60
+FEWEST_DAYS_FOR_LOSS = 20
+MOST_ROUNDS = 100
+
+type FacilityHour = tuple[int, int]
 
 
-type Job = tuple[tuple[Pool, int], ...]
-"""Pools that are solved together, each with its level of caution."""
-
-
-class Day(NamedTuple):
-    """A real day, which any plan can be tried on."""
-
-    member: Candidate
-    seed: int
-
-    def run(self, simulator: Simulator) -> World:
-        return self.member.run(simulator, self.seed, real_days=True)
-
-
-class Outcome(NamedTuple):
-    """Of a plan on fresh days."""
-
-    misses_target: np.ndarray
-    """[day, planned facility, hour]"""
-    missed: float
-
-
-@dataclass(frozen=True, eq=False)
 class Planner:
-    """Plans are servers by [facility, slot]. Only the rows in `planned` mean anything."""
-
-    study: Study
-    preferences: Preferences
-    planned: list[int]
-    least_slots: int
-    caps: Mapping[str, float]
-    """Staff, by kind of facility. The kind "all" is all of them together."""
-    keep_hours: bool
-    confidence: float
-    seed: int
-    workers: Workers
-    progress: Progress
-    _misses_at_most: dict[int, np.ndarray] = field(default_factory=dict)
-    _solved: dict[tuple[str, Job], list[shifts.Shifts]] = field(default_factory=dict)
+    def __init__(
+        self, days: Days, survey: Survey, limits: Limits, confidence: float, progress: Progress
+    ) -> None:
+        self._days, self._survey, self._limits, self._progress = days, survey, limits, progress
+        self._everything_open = days.trials(
+            survey.available, days.for_purpose("trial", range(TRIAL_DAYS)), "Trying everything open", progress
+        )
+        fails_anyway = np.mean([trial.misses_target.any() for trial in self._everything_open])
+        allowed = 1 - confidence - fails_anyway if fails_anyway < 1 - confidence else 1 - confidence
+        self._failure_rate = (1 - SPARE) * allowed
+        """The share of trial days on which a plan may miss the target where everything open meets it."""
 
     def plan_by(self, rule: str) -> np.ndarray:
-        """A day that has passed is not tried again under a more cautious plan."""
-        levels, task = dict.fromkeys(self.pools, 0), f"Trying plans by the {rule} rule"
-        servers, is_short = self._solve(rule, levels)
-        failed: dict[int, set[Pool]] = {}
-        self.progress(task, 0, TRIAL_DAYS)
-        for tried in range(BATCH, TRIAL_DAYS + 1, BATCH):
-            failed |= self._failures(servers, is_short, range(tried - BATCH, tried))
-            while len(failed) > (1 - SPARE) * (1 - self.confidence) * TRIAL_DAYS:
-                blame = Counter(pool for pools in failed.values() for pool in self.pools if pool in pools)
-                raisable = [pool for pool, _ in blame.most_common() if levels[pool] < HIGHEST_LEVEL]
-                if not raisable:
-                    break
-                for pool in raisable:
-                    levels[pool] += blame[pool] == blame[raisable[0]]
-                servers, is_short = self._solve(rule, levels)
-                failed = self._failures(servers, is_short, list(failed))
-            self.progress(task, tried, TRIAL_DAYS)
-        return servers
+        """Returns servers by [facility, slot].
 
-    def confirm(self, servers: np.ndarray, seeds: Sequence[int], task: str) -> Outcome:
-        """On the days that `run_real_days` would take, but without its measures, which take as long again."""
-        simulator, meter = self.preferences.simulator(self.with_plan(servers)), self._meter
+        A plan does well on the days for which it was mended, so those prove little. The trial goes on until
+        few of the latest days have failed when they were first tried.
+        """
+        draft = Draft(RULES[rule], self._days, self._survey, self._limits)
+        trials: dict[int, Trial] = {}
+        failed_at_first: list[bool] = []
+        rounds = 0
+        while len(trials) < MOST_TRIAL_DAYS and rounds < MOST_ROUNDS and not self._is_proven(failed_at_first):
+            self._progress(f"Trying plans by the {rule} rule", min(len(trials), TRIAL_DAYS - 1), TRIAL_DAYS)
+            batch = self._try(draft, range(len(trials), len(trials) + BATCH))
+            failed_at_first += [bool(self._failures(draft, day, trial)) for day, trial in batch.items()]
+            trials |= batch
+            rounds += self._mend(draft, trials, MOST_ROUNDS - rounds)
+        self._progress(f"Trying plans by the {rule} rule", TRIAL_DAYS, TRIAL_DAYS)
+        return draft.servers
 
-        def judge(day: Day) -> tuple[np.ndarray, float]:
-            world = day.run(simulator)
-            return meter.misses_in(world), totals(simulator.study.terminal, [world])["missed"]
+    def _is_proven(self, failed_at_first: list[bool]) -> bool:
+        latest = failed_at_first[-PROVING_DAYS:]
+        return len(failed_at_first) >= TRIAL_DAYS and sum(latest) <= self._failure_rate * TRIAL_DAYS
 
-        days = [Day(self.preferences.member(number), seed) for number, seed in enumerate(seeds)]
-        misses, missed = zip(*repeat(judge, days, self.workers, task, self.progress), strict=True)
-        return Outcome(np.array(misses)[:, self.planned], float(np.mean(missed)))
+    def _mend(self, draft: Draft, trials: dict[int, Trial], most_rounds: int) -> int:
+        """Opens more until enough of the days pass, and returns how many rounds that took."""
+        for rounds in range(most_rounds):
+            to_repeat = self._mend_waits(draft, trials) | self._mend_losses(draft, trials)
+            if not to_repeat:
+                return rounds
+            before = draft.servers.copy()
+            draft.solve()
+            if not np.array_equal(draft.servers, before):
+                trials |= self._try(draft, sorted(to_repeat))
+        return most_rounds
 
-    def openings(self, servers: np.ndarray) -> Iterator[Opening]:
-        """Each planned facility's whole period, closed stretches too. A closure may cut into a slot."""
-        slots = self.supply.slots
-        for index in self.planned:
-            ceiling = self._ceilings[index]
-            edges_s = np.union1d([*slots.starts_s, slots.end_s], ceiling[0].clip(slots.start_s, slots.end_s))
-            counts = np.minimum(at((slots.starts_s, servers[index]), edges_s[:-1]), at(ceiling, edges_s[:-1]))
-            for first, end in pairwise([*np.flatnonzero(np.diff(counts, prepend=-1)), len(counts)]):
-                name = self.study.terminal.facilities[index].id
-                yield Opening(name, float(edges_s[first]), float(edges_s[end]), int(counts[first]))
+    def _try(self, draft: Draft, numbers: Sequence[int]) -> dict[int, Trial]:
+        """Returns the plan's trials by day, and tries everything open on those days that are new."""
+        days, new = self._days, range(len(self._everything_open), max(numbers) + 1)
+        self._everything_open += days.trials(self._survey.available, days.for_purpose("trial", new))
+        trials = days.trials(draft.servers, days.for_purpose("trial", numbers))
+        return dict(zip(numbers, trials, strict=True))
 
-    def with_plan(self, servers: np.ndarray) -> Study:
-        return with_plan(self.study, self.openings(servers))
+    def _mend_waits(self, draft: Draft, trials: Mapping[int, Trial]) -> set[int]:
+        """Opens more if the plan fails on too many days, and then returns those days.
 
-    @cached_property
-    def supply(self) -> Supply:
-        hours = self.study.grid(60)
-        slots = replace(hours, step_s=60 * SLOT_MIN, size=hours.size * SLOTS_AN_HOUR)
-        return supply_of(self.study, slots, self.preferences.central.service_s)
+        An hour that fails again and again gets more by itself. Scattered failures mean that the whole day is
+        planned too tightly, and other hours would fail on other days. The rule is then made more cautious.
+        """
+        failures = {day: own for day, trial in trials.items() if (own := self._failures(draft, day, trial))}
+        if len(failures) <= self._failure_rate * TRIAL_DAYS:
+            return set()
+        counts = Counter(failure for own in failures.values() for failure in own)
+        to_relieve = [failure for failure, count in counts.items() if count > 1]
+        if not to_relieve:
+            by_pool = Counter(draft.pool_of[facility] for facility, _ in counts)
+            if draft.raise_caution(by_pool.most_common(1)[0][0]):
+                return set(failures)
+        for facility, hour in to_relieve or counts:
+            late = [trials[day].late[facility] for day, own in failures.items() if (facility, hour) in own]
+            draft.relieve(facility, hour, np.sum([row.toarray() for row in late], axis=0))
+        return set(failures)
 
-    @property
-    def pools(self) -> list[Pool]:
-        return self._survey[0]
-
-    @property
-    def available(self) -> np.ndarray:
-        return self._survey[1]
-
-    @cached_property
-    def _ceilings(self) -> list[Steps]:
-        return ceilings(self.study, keep_hours=self.keep_hours)
-
-    @cached_property
-    def _survey(self) -> tuple[list[Pool], np.ndarray]:
-        """From days with everything open that may be. A stage that opens early sends its passengers on
-        early, so the later ones are then surveyed again."""
-        terminal, study, available = self.study.terminal, self.study, self.supply.usual
-        stages = [
-            rows for kind in terminal.queue_kinds if set(rows := terminal.of_kind(kind)) & set(self.planned)
+    def _failures(self, draft: Draft, day: int, trial: Trial) -> list[FacilityHour]:
+        """Returns the hours that miss the target although more could open, and everything open meets it."""
+        failed = avoidable_misses(trial, self._everything_open[day], self._survey.pools)
+        return [
+            (facility, hour)
+            for facility, hour in np.argwhere(failed).tolist()
+            if draft.can_relieve(facility, hour)
         ]
-        earlier = [row for rows in stages[:-1] for row in rows]
-        for _ in stages:
-            pools, surveyed = self._pools_in(study), available
-            available = self._extended(surveyed, pools)
-            if (available == surveyed)[earlier].all():
-                break
-            study = self.with_plan(available)
-        return pools, available
 
-    def _pools_in(self, study: Study) -> list[Pool]:
-        simulator, supply, planned = self.preferences.simulator(study), self.supply, self.planned
-
-        def work(day: Day) -> Work:
-            return work_in(day.run(simulator), supply, planned)
-
-        days = self._days("survey", range(SURVEY_DAYS))
-        return pools_of(repeat(work, days, self.workers, "Surveying the work", self.progress))
-
-    def _extended(self, available: np.ndarray, pools: Sequence[Pool]) -> np.ndarray:
-        """Where passengers would find everything closed, the facility whose hours are nearest opens too."""
-        usual, possible = self.supply.usual, self.supply.possible
-        available, slots = available.copy(), np.arange(usual.shape[1])
-        for pool in pools if not self.keep_hours else ():
-            for choice, work in pool.work.items():
-                rows = list(choice)
-                distances = [
-                    scipy.ndimage.distance_transform_edt(np.append(row, 0) == 0)[:-1] for row in usual[rows]
-                ]
-                nearest = np.array(rows)[np.where(possible[rows] > 0, distances, np.inf).argmin(axis=0)]
-                shut = _attended(work) & ~available[rows].any(axis=0)
-                available[nearest[shut], slots[shut]] = possible[nearest[shut], slots[shut]]
-        return available
-
-    def _solve(self, rule: str, levels: Mapping[Pool, int]) -> tuple[np.ndarray, np.ndarray]:
-        """The plan, and by [facility, hour] whether its pool is short of servers then or just before."""
-        servers, is_short = np.zeros_like(self.available), np.zeros(self.available.shape, bool)
-
-        def solve(job: Job) -> list[shifts.Shifts]:
-            tasks = [self._task(pool, rule, level) for pool, level in job]
-            return shifts.solve(tasks, self.least_slots, list(self.caps.values()))
-
-        groups = [self.pools] if self.caps else [[pool] for pool in self.pools]
-        jobs = [tuple((pool, levels[pool]) for pool in group) for group in groups if group]
-        new = [job for job in jobs if (rule, job) not in self._solved]
-        if len(new) == 1 and not self.caps and self.workers != 1:  # an idle core tries the likely next one
-            new.append(tuple((pool, level + 1) for pool, level in new[0]))
-        solutions = in_parallel(solve, new, None if isinstance(self.workers, str) else self.workers)
-        self._solved.update(zip(((rule, job) for job in new), solutions, strict=True))
-        found = [one for job in jobs for one in self._solved[rule, job]]
-        for pool, one in zip(self.pools, found, strict=True):
-            servers[list(pool.facilities)], is_short[list(pool.facilities)] = one.servers, one.is_short
-        hours = is_short.reshape(len(servers), -1, SLOTS_AN_HOUR).any(axis=2)
-        return servers, scipy.ndimage.binary_dilation(hours, np.ones((1, 3))) & bool(self.caps)
-
-    def _task(self, pool: Pool, rule: str, level: int) -> shifts.Task:
-        terminal, rows = self.study.terminal, list(pool.facilities)
-        own = [terminal.facilities[index] for index in rows]
-        needs = list(RULES[rule](pool, self.supply, terminal.standard(own[0].kind), level))
-        attended: dict[Choice, np.ndarray] = {choice: _attended(work) for choice, work in pool.work.items()}
-        for index, facility, users in zip(rows, own, pool.users, strict=True):
-            if facility.only_for:  # a fast track is a promise, although its passengers could go elsewhere
-                attended.setdefault((index,), (users >= 0.5) & (self.available[index] > 0))
-        for choice, slots in attended.items():
-            can_open = self.available[list(choice)].any(axis=0)
-            needs.append(at_least(pool, choice, 1.0 * (slots & can_open))._replace(urgency=ATTENDED_URGENCY))
-        staff = np.array([[f.staff * (kind in ("all", f.kind)) for f in own] for kind in self.caps])
-        return shifts.Task(needs, self.available[rows], pool.users, staff)
-
-    def _failures(
-        self, servers: np.ndarray, is_short: np.ndarray, days: Sequence[int]
-    ) -> dict[int, set[Pool]]:
-        """By day, the pools that miss the target in an hour in which more caution could help."""
-        missed = {day: one & ~is_short for day, one in self._misses(servers, days).items()}
-        unknown = [day for day in days if missed[day].any() and day not in self._misses_at_most]
-        self._misses_at_most.update(self._misses(self.available, unknown))
-        failures = {}
-        for day in (day for day in days if missed[day].any()):
-            hopeless = self._misses_at_most[day]
-            rows = {pool: list(pool.facilities) for pool in self.pools}
-            failures[day] = {
-                p for p, own in rows.items() if (missed[day][own] & ~hopeless[own].any(axis=0)).any()
-            }
-        return {day: pools for day, pools in failures.items() if pools}
-
-    def _misses(self, servers: np.ndarray, days: Sequence[int]) -> dict[int, np.ndarray]:
-        """By day, [facility, hour]."""
-        if not days:
-            return {}
-        simulator, meter = self.preferences.simulator(self.with_plan(servers)), self._meter
-        tried = self._days("trial", days)
-        misses = in_parallel(lambda day: meter.misses_in(day.run(simulator)), tried, self.workers)
-        return dict(zip(days, misses, strict=True))
-
-    @cached_property
-    def _meter(self) -> QueueMeter:
-        return QueueMeter(self.study)
-
-    def _days(self, purpose: str, numbers: Sequence[int]) -> list[Day]:
-        return [Day(self.preferences.member(one), int(key_of(self.seed, purpose, one))) for one in numbers]
+    def _mend_losses(self, draft: Draft, trials: Mapping[int, Trial]) -> set[int]:
+        """Opens more where they queued if too many miss their flight, and then returns the days of those."""
+        more_missed = {day: trial.missed - self._everything_open[day].missed for day, trial in trials.items()}
+        mean = sum(more_missed.values()) / max(len(trials), FEWEST_DAYS_FOR_LOSS)
+        if mean <= (1 - SPARE_LOSS) * tolerated_loss(self._everything_open[:TRIAL_DAYS]):
+            return set()
+        worse = {day for day, more in more_missed.items() if more > 0}
+        longer_s = np.zeros(draft.servers.shape)
+        for day in sorted(worse):
+            longer_s += (trials[day].lost_s - self._everything_open[day].lost_s).toarray()
+        by_hour_s = longer_s.reshape(len(longer_s), -1, SLOTS_AN_HOUR).sum(axis=2)
+        blamed = [
+            (facility, hour)
+            for facility, hour in np.argwhere(by_hour_s > 0).tolist()
+            if draft.can_relieve(facility, hour)
+        ]
+        if not blamed:
+            return set()
+        worst_s = max(by_hour_s[cell] for cell in blamed)
+        for facility, hour in (cell for cell in blamed if by_hour_s[cell] >= worst_s / 4):
+            draft.relieve(facility, hour, longer_s[facility])
+        return worse
 
 
-def least_slots(minutes: float) -> int:
-    return max(1, math.ceil(minutes / SLOT_MIN))
-
-
-def _attended(work: np.ndarray) -> np.ndarray:
-    """By slot, whether something has to be open."""
-    came = np.pad(work.any(axis=0), NIGHT_SLOTS + EARLY_SLOTS)
-    widened = np.any([np.roll(came, shift) for shift in range(-EARLY_SLOTS, LATE_SLOTS + 1)], axis=0)
-    margin = NIGHT_SLOTS + EARLY_SLOTS
-    return scipy.ndimage.binary_closing(widened, np.ones(NIGHT_SLOTS + 1))[margin:-margin]
+def avoidable_misses(trial: Trial, everything_open: Trial, pools: Sequence[Pool]) -> np.ndarray:
+    """Returns by [facility, hour] the misses in hours in which everything open has none in the same pool."""
+    misses = trial.misses_target.copy()
+    for pool in pools:
+        rows = list(pool.facilities)
+        misses[rows] &= ~everything_open.misses_target[rows].any(axis=0)
+    return misses

@@ -1,5 +1,6 @@
 """Which facilities share passengers, and how much work comes to them in each quarter of an hour."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,113 +8,123 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from terminal_sim.engine.simulator import ServiceTimes
-from terminal_sim.engine.state import NEVER, World
-from terminal_sim.results.waits import visits_of
-from terminal_sim.study.capacity import Steps, at, most_servers, over_intervals, service_times
-from terminal_sim.study.clock import Grid
-from terminal_sim.study.study import Study
+from terminal_sim.engine.state import NEVER, Outcome, World
+from terminal_sim.planning.staffing.supply import SLOTS_AN_HOUR, Supply
+from terminal_sim.results.waits import interval_of, visits_of
 
 type Choice = tuple[int, ...]
 """The facilities between which some passengers may choose."""
 
+type Group = tuple[int, ...]
+"""Facilities that serve the same people, so that one can do another's work."""
 
-class Supply(NamedTuple):
-    """Matrices by [facility, slot]."""
-
-    slots: Grid
-    usual: np.ndarray
-    """The most servers that it has in the slot, by its own hours and the scenario."""
-    possible: np.ndarray
-    """The same, if it could also open outside its hours."""
-    service_s: np.ndarray
+FEW_PASSENGERS = 0.5
+"""With fewer in a quarter of an hour, a group is not kept open for passengers who could go elsewhere."""
+OFTEN = 0.05
+"""An hour that misses the target on this share of the days, with everything open, cannot be relied on."""
 
 
 class Work(NamedTuple):
-    """Of one run."""
+    """What came on one day. Matrices are by [facility, slot]."""
 
-    by_choice: dict[Choice, np.ndarray]
-    """By slot of arrival, in mean service times: a slow passenger counts for more than one."""
+    work: np.ndarray
+    """By the slot in which a wait began, in mean service times: a slow passenger counts for more than one."""
     users: np.ndarray
-    """[facility, slot]"""
+    started: np.ndarray
+    """How many services began."""
+    came: dict[Choice, np.ndarray]
+    """By slot, whether anyone with that choice joined a queue or got to its front."""
+    misses_target: np.ndarray
+    """[facility, hour]"""
 
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """Facilities of one kind whose queues spill into each other."""
+    """Facilities of one kind whose queues spill into each other, with what came when all were open.
 
-    facilities: Choice
-    work: dict[Choice, np.ndarray]
-    """[run, slot]: that of everyone who can go nowhere else. The whole pool is one of the choices."""
+    Passengers choose for themselves, and cannot be sent to e-gates because the booths are full. So each
+    group is planned for the work that it got.
+    """
+
+    facilities: tuple[int, ...]
+    work: dict[Group, np.ndarray]
+    """[day, slot]"""
+    came: dict[Choice, np.ndarray]
+    """By slot, on any day."""
     users: np.ndarray
-    """[own facility, slot]: how many took it when everything was open."""
+    """[own facility, slot]: how many took it, on average."""
+    overloaded: np.ndarray
+    """[own facility, slot]: in the hours in which the target often failed, the most services that began."""
 
-    def mask(self, choice: Choice) -> np.ndarray:
-        return np.isin(self.facilities, choice)
+    def mask(self, facilities: Sequence[int]) -> np.ndarray:
+        return np.isin(self.facilities, facilities)
 
-
-def ceilings(study: Study, *, keep_hours: bool) -> list[Steps]:
-    """By facility, the most that it may open, moment by moment. A scenario's closure holds in any case."""
-    return most_servers(study, keep_hours=keep_hours)
-
-
-def supply_of(study: Study, slots: Grid, fitted_s: ServiceTimes) -> Supply:
-    facilities = study.terminal.facilities
-    usual, extended = (
-        -np.array(
-            [over_intervals((at_s, -servers), slots)[1] for at_s, servers in ceilings(study, keep_hours=keep)]
-        )
-        for keep in (True, False)
-    )
-    middles_s = slots.starts_s + slots.step_s / 2
-    service_s = [
-        at(service_times(study, f.id), middles_s) @ [1, fitted_s.get(f.id, f.service_s)] for f in facilities
-    ]
-    return Supply(slots, usual, np.where(usual > 0, usual, extended), np.array(service_s))
+    def is_in_use(self, group: Group) -> np.ndarray:
+        return self.users[self.mask(group)].sum(axis=0) >= FEW_PASSENGERS
 
 
-def work_in(world: World, supply: Supply, planned: Sequence[int]) -> Work:
+def work_in(world: World, supply: Supply, planned: Sequence[int], misses_target: np.ndarray) -> Work:
     slots, visits = supply.slots, visits_of(world)
-    joined_s = visits["joined_s"]
-    visits = visits[
-        np.isin(visits["facility"], planned) & (slots.start_s <= joined_s) & (joined_s < slots.end_s)
-    ]
-    slot = ((visits["joined_s"] - slots.start_s) // slots.step_s).astype(int)
-    served = visits["served_s"] < NEVER
-    work = np.full(len(visits), 1e-6)  # whoever gave up or moved on took no time, but did come
-    work[served] = visits["served_s"][served] - visits["started_s"][served]
-    work /= supply.service_s[visits["facility"], slot]
+    is_in_period = (visits["joined_s"] < NEVER) & (
+        np.minimum(visits["started_s"], visits["left_s"]) >= slots.start_s
+    )
+    visits = visits[np.isin(visits["facility"], planned) & is_in_period]
+    has_started = visits["started_s"] < NEVER
+    joined = interval_of(visits["joined_s"], slots)
+    started = interval_of(np.where(has_started, visits["started_s"], visits["joined_s"]), slots)
 
-    by_choice: dict[Choice, np.ndarray] = {}
-    legs = world.passengers["route"][visits["passenger"]] * world.legs.shape[1] + visits["stage"]
+    work = np.ones(len(visits))  # whoever was not served would have taken the usual time
+    served = np.flatnonzero(visits["served_s"] < NEVER)
+    usual_s = supply.service_s[visits["facility"][served], started[served]]
+    work[served] = (visits["served_s"][served] - visits["started_s"][served]) / usual_s
+    stayed = visits["outcome"] != Outcome.CHOSE_AGAIN
+    since_s = np.where(visits["waited_before_s"] > 0, visits["first_joined_s"], visits["joined_s"])
+
+    def by_facility(slot: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        cells = np.ravel_multi_index((visits["facility"], slot), supply.usual.shape)
+        return np.bincount(cells, weights, supply.usual.size).reshape(supply.usual.shape)
+
+    came: dict[Choice, np.ndarray] = defaultdict(lambda: np.zeros(slots.size, bool))
+    legs = np.ravel_multi_index(
+        (world.passengers["route"][visits["passenger"]], visits["stage"]), world.legs.shape
+    )
     for number in np.unique(legs):
         leg, own = world.legs.ravel()[number], legs == number
         choice = tuple(world.choices[leg["first"] : leg["end"]].tolist())
-        by_choice[choice] = by_choice.get(choice, 0) + np.bincount(slot[own], work[own], slots.size)
-    users = np.zeros(supply.usual.shape)
-    np.add.at(users, (visits["facility"], slot), 1)
-    return Work(by_choice, users)
+        came[choice][joined[own]] = True
+        came[choice][started[own]] = True
+    return Work(
+        work=by_facility(interval_of(since_s, slots), np.where(stayed, work, 0)),
+        users=by_facility(interval_of(since_s, slots), stayed),
+        started=by_facility(started, has_started),
+        came=dict(came),
+        misses_target=misses_target,
+    )
 
 
-def pools_of(runs: Sequence[Work]) -> list[Pool]:
-    choices = sorted({choice for run in runs for choice in run.by_choice})
-    sharing, users = nx.Graph(), np.mean([run.users for run in runs], axis=0)
+def pools_of(days: Sequence[Work]) -> list[Pool]:
+    choices = sorted({choice for day in days for choice in day.came})
+    sharing = nx.Graph()
     for choice in choices:
         nx.add_path(sharing, choice)
+    pools = sorted(tuple(sorted(facilities)) for facilities in nx.connected_components(sharing))
+    return [_pool(own, [choice for choice in choices if choice[0] in own], days) for own in pools]
 
-    def confined_to(choice: Choice) -> np.ndarray:
-        return np.array(
-            [
-                sum(
-                    (work for own, work in run.by_choice.items() if set(own) <= set(choice)),
-                    np.zeros(users.shape[1]),
-                )
-                for run in runs
-            ]
-        )
 
-    pools = []
-    for members in sorted(tuple(sorted(group)) for group in nx.connected_components(sharing)):
-        own = dict.fromkeys([*(choice for choice in choices if choice[0] in members), members])
-        pools.append(Pool(members, {choice: confined_to(choice) for choice in own}, users[list(members)]))
-    return pools
+def _pool(facilities: tuple[int, ...], choices: list[Choice], days: Sequence[Work]) -> Pool:
+    rows = list(facilities)
+    groups: dict[tuple[Choice, ...], list[int]] = defaultdict(list)
+    for facility in facilities:
+        groups[tuple(choice for choice in choices if facility in choice)].append(facility)
+    fails_often = np.mean([day.misses_target[rows].any(axis=0) for day in days], axis=0) >= OFTEN
+    most_started = np.max([day.started[rows] for day in days], axis=0)
+    return Pool(
+        facilities,
+        work={tuple(own): np.array([day.work[own].sum(axis=0) for day in days]) for own in groups.values()},
+        came={
+            choice: np.any([day.came[choice] for day in days if choice in day.came], axis=0)
+            for choice in choices
+        },
+        users=np.mean([day.users[rows] for day in days], axis=0),
+        overloaded=np.where(fails_often.repeat(SLOTS_AN_HOUR), most_started, 0).astype(int),
+    )

@@ -5,14 +5,15 @@ Erlang C    each hour, enough for a steady queue at the rate that a busy day has
 constant    one number of servers all day
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import scipy  # which loads its slower parts when they are first used
-from scipy import sparse
+from numpy.lib.stride_tricks import sliding_window_view
 
-from terminal_sim.planning.staffing.pools import Choice, Pool, Supply
+from terminal_sim.planning.staffing.pools import Group, Pool
+from terminal_sim.planning.staffing.supply import SLOTS_AN_HOUR, Supply
 from terminal_sim.study.standards import Standard
 
 STRETCHES = (1, 2, 3, 4, 6, 8, 12)
@@ -20,60 +21,60 @@ STRETCHES = (1, 2, 3, 4, 6, 8, 12)
 
 
 class Need(NamedTuple):
-    """over @ (weights * servers).sum(axis=0) >= least, where servers are by [own facility, slot]."""
+    """The servers from one slot on, each times its weight, must add up to at least so much."""
 
+    first_slot: int
     weights: np.ndarray
-    over: sparse.sparray
-    least: np.ndarray
+    """[own facility, slot from the first on]"""
+    least: float
     urgency: float = 1
     """How many times as much as usual a shortfall costs."""
 
 
-type Rule = Callable[[Pool, Supply, Standard, int], Iterator[Need]]
+type Rule = Callable[[Pool, Group, Supply, Standard, int], Iterator[Need]]
 
 
-def backlog(pool: Pool, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
+def backlog(pool: Pool, group: Group, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
     """In a queue that is first come, first served, nobody waits longer than the target if the work that came
     in every stretch is done by its end plus the target."""
-    slots, deviations = supply.slots, 2 + level / 4
-    per_server = slots.step_s / supply.service_s[list(pool.facilities)]
-    grace = min(1, 60 * standard.target_min / slots.step_s)  # the stretch's last servers stand for the next
-    for choice, work in pool.work.items():
-        for length in (one for one in STRETCHES if one <= slots.size):
-            shape = (slots.size - length + 1, slots.size)
-            stretch = sparse.diags_array([1.0] * length, offsets=range(length), shape=shape).tocsr()
-            least = _busy_day((stretch @ work.T).T, deviations)
-            has_work = work.any(axis=0)
-            needed = has_work[: shape[0]] & has_work[length - 1 :]
-            over = stretch + grace * sparse.eye_array(*shape, k=length - 1)
-            yield Need(per_server * pool.mask(choice)[:, None], over.tocsr()[needed], least[needed])
+    slots, is_in_use = supply.slots, pool.is_in_use(group)
+    served_in_a_slot = slots.step_s / supply.service_s[list(pool.facilities)] * pool.mask(group)[:, None]
+    grace_slots = min(SLOTS_AN_HOUR, 60 * standard.target_min / slots.step_s)
+    for length in (length for length in STRETCHES if length <= slots.size):
+        stretch_work = sliding_window_view(pool.work[group], length, axis=1).sum(axis=2)
+        least = _busy_day(stretch_work, deviations=2 + level / 2)
+        shares_of_slots = (length + grace_slots - np.arange(np.ceil(length + grace_slots))).clip(max=1)
+        for first in np.flatnonzero(is_in_use[: len(least)]).tolist():
+            served = served_in_a_slot[:, first : first + len(shares_of_slots)]
+            yield Need(first, served * shares_of_slots[: served.shape[1]], least[first])
 
 
-def erlang_c(pool: Pool, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
-    for choice in pool.work:
-        loads, service_s = _hourly_loads(pool, choice, supply, deviations=level / 4)
-        servers = [
-            erlang_servers(load, one_s, 60 * standard.target_min, standard.target_share)
-            for load, one_s in zip(loads, service_s, strict=True)
-        ]
-        yield at_least(pool, choice, np.repeat(servers, supply.slots.size // len(loads)))
+def erlang_c(pool: Pool, group: Group, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
+    loads, services_s = _hourly_loads(pool, group, supply, deviations=level / 2)
+    by_hour = [
+        erlang_servers(load, service_s, 60 * standard.target_min, standard.target_share)
+        for load, service_s in zip(loads, services_s, strict=True)
+    ]
+    return at_least(pool, group, np.where(pool.is_in_use(group), np.repeat(by_hour, SLOTS_AN_HOUR), 0))
 
 
-def constant(pool: Pool, supply: Supply, _standard: Standard, level: int) -> Iterator[Need]:
-    """At night, with under a hundredth of the peak's work, it needs no more than any other rule."""
-    for choice, work in pool.work.items():
-        servers = np.ceil(_hourly_loads(pool, choice, supply, deviations=0)[0].max() * (0.7 + level / 20))
-        is_day = work.mean(axis=0) > 0.01 * work.mean(axis=0).max()
-        yield at_least(pool, choice, np.minimum(servers, supply.possible[list(choice)].sum(axis=0)) * is_day)
+def constant(pool: Pool, group: Group, supply: Supply, _standard: Standard, level: int) -> Iterator[Need]:
+    """At night, when hardly anyone comes, it needs no more than any other rule."""
+    loads, _ = _hourly_loads(pool, group, supply, deviations=0)
+    servers = np.ceil(loads.max() * (0.7 + level / 10))
+    return at_least(pool, group, np.where(pool.is_in_use(group), servers, 0))
 
 
 RULES: dict[str, Rule] = {"backlog": backlog, "Erlang C": erlang_c, "constant": constant}
 
 
-def at_least(pool: Pool, choice: Choice, servers: np.ndarray) -> Need:
-    """So many servers in each slot, between the facilities of a choice."""
-    weights = np.outer(pool.mask(choice), np.ones(len(servers)))
-    return Need(weights, sparse.eye_array(len(servers), format="csr")[servers > 0], servers[servers > 0])
+def at_least(
+    pool: Pool, facilities: Sequence[int], servers: np.ndarray, urgency: float = 1
+) -> Iterator[Need]:
+    """Yields the needs for so many servers in each slot, between some of a pool's facilities."""
+    weights = pool.mask(facilities).astype(float)[:, None]
+    for slot in np.flatnonzero(servers).tolist():
+        yield Need(slot, weights, float(servers[slot]), urgency)
 
 
 def erlang_servers(load: float, service_s: float, target_s: float, share: float) -> int:
@@ -88,17 +89,16 @@ def erlang_servers(load: float, service_s: float, target_s: float, share: float)
 
 
 def _busy_day(work: np.ndarray, deviations: float) -> np.ndarray:
-    """So many standard deviations above the runs' mean, in square roots, which are nearly normal."""
+    """So many standard deviations above the days' mean, in square roots, which are nearly normal."""
     return (np.sqrt(work).mean(axis=0) + deviations * np.sqrt(work).std(axis=0)) ** 2
 
 
 def _hourly_loads(
-    pool: Pool, choice: Choice, supply: Supply, deviations: float
+    pool: Pool, group: Group, supply: Supply, deviations: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """By hour, how many servers the work keeps busy, and their service time."""
-    work, slots = pool.work[choice], round(3600 / supply.slots.step_s)
-    weights = pool.users[pool.mask(choice)] + 1e-9
-    service_s = (
-        np.average(supply.service_s[list(choice)], axis=0, weights=weights).reshape(-1, slots).mean(axis=1)
-    )
-    return _busy_day(work.reshape(len(work), -1, slots).sum(axis=2), deviations) * service_s / 3600, service_s
+    work, weights = pool.work[group], pool.users[pool.mask(group)] + 1e-9
+    by_slot_s = np.average(supply.service_s[list(group)], axis=0, weights=weights)
+    service_s = by_slot_s.reshape(-1, SLOTS_AN_HOUR).mean(axis=1)
+    hourly_work = work.reshape(len(work), -1, SLOTS_AN_HOUR).sum(axis=2)
+    return _busy_day(hourly_work, deviations) * service_s / 3600, service_s

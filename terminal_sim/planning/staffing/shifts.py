@@ -1,30 +1,33 @@
 """The fewest server-hours that meet some needs, as an integer program for HiGHS.
 
-For each facility and slot it has four numbers:
+Its variables are:
 
-    servers     whole, and no more than are available
+    servers     by facility and slot: whole, and no more than are available
     openings    how many of them have just opened; they stay for the least opening time
-    shortfall   servers that are needed but not to be had, at a high cost; so there is always a solution
-    excess      over the facility's share of its pool, at a low cost; so lanes open where passengers go
+    excess      over the facility's share of its group, at a low cost; so lanes open where passengers go
+    shortfall   by need: the servers that it lacks, at a high cost; so there is always a solution
 
 That alone would let one lane open just before another closes, which makes a peak of a few minutes. So such
 peaks are widened, and the program is solved again, with rises only where that plan has them.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import highspy
 import numpy as np
 import scipy  # which loads its slower parts when they are first used
-from scipy import sparse
 
 from terminal_sim.planning.staffing.rules import Need
 
-SERVERS, OPENINGS, SHORTFALL, EXCESS = range(4)
-COSTS = (1, 0.1, 50, 0.2)
-"""The small cost of an opening keeps a plan from flickering."""
-SOLVER_OPTIONS = {"mip_rel_gap": 0.03, "node_limit": 5}
+SERVER_COST, EXCESS_COST, SHORTFALL_COST = 1, 0.2, 50
+OPENING_COST = 0.1
+"""It keeps a plan from flickering."""
+SOLVER_OPTIONS = {"output_flag": False, "mip_rel_gap": 0.03, "mip_max_nodes": 5}
 """A limit on time would make the plan depend on the machine."""
+
+type Variables = Any
+"""An array of the model's variables, by [own facility, slot]."""
 
 
 class Task(NamedTuple):
@@ -33,30 +36,102 @@ class Task(NamedTuple):
     needs: list[Need]
     available: np.ndarray
     users: np.ndarray
+    groups: list[np.ndarray]
+    """Each holds the rows of facilities that serve the same people."""
     staff: np.ndarray
     """[cap, own facility]: how much of each staff cap an open server takes."""
     rises: np.ndarray | None = None
     """Where the number of servers may rise. It then holds for the least opening time."""
 
 
-class Shifts(NamedTuple):
-    servers: np.ndarray
-    is_short: np.ndarray
-    """By slot, whether more were needed."""
-
-
-def solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[Shifts]:
+def solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[np.ndarray]:
+    """Returns each task's servers."""
     first = _solve(tasks, least_slots, caps)
-    widened = [one.servers.copy() for one in first]
+    widened = [servers.copy() for servers in first]
     for task, servers in zip(tasks, widened, strict=True):
         for stretch in _open_stretches(task.available):
             servers[stretch] = _widened(servers[stretch], task.available[stretch], least_slots)
-    if all((servers == one.servers).all() for servers, one in zip(widened, first, strict=True)):
+    if all(map(np.array_equal, widened, first)):
         return first
     patterned = [
-        task._replace(rises=np.diff(one, prepend=0) > 0) for task, one in zip(tasks, widened, strict=True)
+        task._replace(rises=np.diff(servers, prepend=0) > 0)
+        for task, servers in zip(tasks, widened, strict=True)
     ]
     return _solve(patterned, least_slots, caps)
+
+
+def _solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[np.ndarray]:
+    model = highspy.Highs()
+    for name, value in SOLVER_OPTIONS.items():
+        model.setOptionValue(name, value)
+    servers = [
+        _variables(model, task.available, SERVER_COST, highspy.HighsVarType.kInteger) for task in tasks
+    ]
+    for task, own in zip(tasks, servers, strict=True):
+        _meet_needs(model, task, own)
+        _stay_open(model, task, own, least_slots)
+        _follow_passengers(model, task, own)
+    for number, cap in enumerate(caps):
+        staff = np.concatenate([task.staff[number] for task in tasks])
+        for in_slot in np.concatenate(servers).T:
+            model.addConstr(_weighted_sum(staff, in_slot) <= cap)
+    model.solve()
+    if model.getInfo().primal_solution_status != highspy.kSolutionStatusFeasible:
+        raise RuntimeError(f"the solver found no shifts: {model.modelStatusToString(model.getModelStatus())}")
+    return [np.round(model.vals(own)).astype(int) for own in servers]
+
+
+def _meet_needs(model: highspy.Highs, task: Task, servers: Variables) -> None:
+    for need in task.needs:
+        slots = slice(need.first_slot, need.first_slot + need.weights.shape[1])
+        one_server = float(need.weights.sum(axis=1).max())
+        shortfall = model.addVariable(obj=SHORTFALL_COST * need.urgency)
+        model.addConstr(_weighted_sum(need.weights, servers[:, slots]) + one_server * shortfall >= need.least)
+
+
+def _stay_open(model: highspy.Highs, task: Task, servers: Variables, least_slots: int) -> None:
+    holds, slots = _holds(task, least_slots), task.available.shape[1]
+    may_open = np.arange(slots) + holds <= slots
+    if task.rises is not None:
+        may_open &= task.rises
+    openings = _variables(model, np.where(may_open, task.available, 0), OPENING_COST)
+    for row, slot in np.ndindex(servers.shape):
+        before = servers[row, slot - 1] if slot else 0
+        model.addConstr(openings[row, slot] >= servers[row, slot] - before)
+        lately = range(max(0, slot - least_slots + 1), slot + 1)
+        still_held = [first for first in lately if first + holds[row, first] > slot]
+        model.addConstr(servers[row, slot] >= model.qsum(openings[row, still_held]))
+        if task.rises is not None:
+            for rise in (first for first in still_held if first < slot and task.rises[row, first]):
+                model.addConstr(servers[row, slot] >= servers[row, rise])
+
+
+def _follow_passengers(model: highspy.Highs, task: Task, servers: Variables) -> None:
+    """A facility's share is that of its group's passengers, over the hour round each slot."""
+    users = (scipy.ndimage.uniform_filter1d(task.users, 5).clip(0) + 1e-3) * (task.available > 0)
+    for rows in (rows for rows in task.groups if len(rows) > 1):
+        for slot in np.flatnonzero(task.available[rows].any(axis=0)):
+            in_group = model.qsum(servers[rows, slot])
+            for row in rows:
+                share = round(users[row, slot] / users[rows, slot].sum(), 3)
+                excess = model.addVariable(obj=EXCESS_COST)
+                model.addConstr(
+                    excess >= servers[row, slot] - share * in_group - 0.5
+                )  # rounding is no excess
+
+
+def _variables(
+    model: highspy.Highs,
+    most: np.ndarray,
+    cost: float,
+    kind: highspy.HighsVarType = highspy.HighsVarType.kContinuous,
+) -> Variables:
+    return model.addVariables(*most.shape, ub=most.ravel().tolist(), obj=cost, type=kind, out_array=True)
+
+
+def _weighted_sum(weights: np.ndarray, variables: Variables) -> Any:
+    terms = zip(weights.ravel().tolist(), variables.ravel().tolist(), strict=True)
+    return highspy.Highs.qsum(weight * variable for weight, variable in terms if weight)
 
 
 def _open_stretches(available: np.ndarray) -> list[tuple[int, slice]]:
@@ -93,83 +168,3 @@ def _widened(servers: np.ndarray, available: np.ndarray, least_slots: int) -> np
         else:
             servers[peak] -= 1
     return servers
-
-
-def _solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[Shifts]:
-    slots = tasks[0].available.shape[1]
-    parts = [_constraints(task, least_slots) for task in tasks]
-    constraints = [
-        scipy.optimize.LinearConstraint(
-            sparse.block_diag([a for a, _ in parts]), np.concatenate([b for _, b in parts])
-        )
-    ]
-    if caps:
-        rows = [_on({SERVERS: sparse.kron(task.staff, sparse.eye_array(slots))}) for task in tasks]
-        constraints.append(scipy.optimize.LinearConstraint(sparse.hstack(rows), ub=np.repeat(caps, slots)))
-    kinds = np.concatenate([np.repeat(range(4), task.available.size) for task in tasks])
-    found = scipy.optimize.milp(
-        np.take(COSTS, kinds),
-        constraints=constraints,
-        integrality=kinds == SERVERS,
-        bounds=scipy.optimize.Bounds(0, np.concatenate([_most(task, least_slots).ravel() for task in tasks])),
-        options=dict(SOLVER_OPTIONS),
-    )
-    if found.x is None:
-        raise RuntimeError(f"the solver found no shifts: {found.message}")
-    ends = np.cumsum([4 * task.available.size for task in tasks])
-    values = [part.reshape(4, -1, slots) for part in np.split(found.x, ends[:-1])]
-    return [Shifts(one[SERVERS].round().astype(int), one[SHORTFALL].sum(axis=0) > 0.05) for one in values]
-
-
-def _constraints(task: Task, least_slots: int) -> tuple[sparse.sparray, np.ndarray]:
-    """A and b in A x >= b."""
-    facilities, slots = task.available.shape
-    same, each = sparse.eye_array(facilities * slots), sparse.eye_array(facilities)
-    before = sparse.kron(each, sparse.eye_array(slots, k=-1))
-    holds, lags = _holds(task, least_slots).ravel(), range(min(least_slots, slots))
-    lately = sum(
-        sparse.kron(each, sparse.eye_array(slots, k=-lag)) @ sparse.diags_array(1.0 * (holds > lag))
-        for lag in lags
-    )
-    total = sparse.hstack([sparse.eye_array(slots)] * facilities)
-    shares = sparse.diags_array(_shares(task).ravel()) @ sparse.vstack([total] * facilities)
-    rows = [
-        _on({OPENINGS: same, SERVERS: before - same}),
-        _on({SERVERS: same, OPENINGS: -lately}),
-        _on({EXCESS: same, SERVERS: shares - same}),
-    ]
-    least = [np.zeros(2 * facilities * slots), np.full(facilities * slots, -0.5)]  # rounding is no excess
-    if task.rises is not None:
-        for lag in lags[1:]:
-            is_held = task.rises.ravel() & (holds > lag)
-            rows.append(
-                _on({SERVERS: (sparse.kron(each, sparse.eye_array(slots, k=lag)) - same).tocsr()[is_held]})
-            )
-            least.append(np.zeros(is_held.sum()))
-    for need in task.needs:
-        offered = need.over @ total @ sparse.diags_array(need.weights.ravel())
-        rows.append(_on({SERVERS: offered, SHORTFALL: offered / need.urgency}))
-        least.append(need.least)
-    return sparse.vstack(rows), np.concatenate(least)
-
-
-def _on(blocks: dict[int, sparse.sparray]) -> sparse.sparray:
-    """Rows over all four kinds of number, from the blocks that are not zero."""
-    nothing = sparse.csr_array(next(iter(blocks.values())).shape)
-    return sparse.hstack([blocks.get(kind, nothing) for kind in range(4)])
-
-
-def _shares(task: Task) -> np.ndarray:
-    """Of the passengers, over the hour round each slot."""
-    users = (scipy.ndimage.uniform_filter1d(task.users, 5).clip(0) + 1e-3) * (task.available > 0)
-    return users / np.maximum(users.sum(axis=0), 1e-9)
-
-
-def _most(task: Task, least_slots: int) -> np.ndarray:
-    most = np.full((4, *task.available.shape), np.inf)
-    most[SERVERS] = task.available
-    if task.rises is not None:
-        most[OPENINGS][~task.rises] = 0
-    slots = task.available.shape[1]
-    most[OPENINGS][np.arange(slots) + _holds(task, least_slots) > slots] = 0
-    return most

@@ -1,0 +1,87 @@
+"""One run, in sentences."""
+
+import pandas as pd
+
+from _plumbing.errors import some
+from terminal_sim.planning.run import Run
+from terminal_sim.planning.sensitivity import assumed_facilities
+from terminal_sim.study.parts import Stage
+
+WHOLE_PERSON = 0.5
+"""A mean number of passengers below this would be written as 0, and is not mentioned."""
+MOST_CHANGES = 3
+
+
+def of_run(run: Run) -> list[str]:
+    totals = run.totals
+    sentences = [
+        f"Of {totals['passengers']:,.0f} passengers, {totals['boarded']:,.0f} boarded, "
+        f"{totals['missed']:,.0f} missed their flight and {totals['inside']:,.0f} were still inside."
+    ]
+    if run.scenario.changes:
+        sentences.insert(0, under_scenario("This run is for the scenario", run))
+    sentences += [_of_stage(run, stage) for stage in run.study.terminal.stages[:-1]]
+    return sentences + left_out(run)
+
+
+def under_scenario(subject: str, run: Run) -> str:
+    """Names the run's scenario after the subject, and says what it changes."""
+    description = run.scenario.description.rstrip(".")
+    named = f"{subject} '{run.scenario.name}'{f': {description}' if description else ''}."
+    sentences = [named, *run.changes[:MOST_CHANGES]]
+    if len(run.changes) > MOST_CHANGES:
+        sentences.append(f"It makes {len(run.changes)} changes in all, which `check` lists.")
+    return " ".join(sentences)
+
+
+def left_out(run: Run) -> list[str]:
+    """Says so if passengers of the period's flights may have queued before the period began."""
+    if run.totals["came_before"] < WHOLE_PERSON:
+        return []
+    return [
+        f"Of the passengers on this period's flights, {run.totals['came_before']:,.0f} came before it began. "
+        "Waits that were over by then are left out. To include them, start the period a day earlier."
+    ]
+
+
+def of_capacity(run: Run, sensitivity: pd.DataFrame, stages: list[str]) -> str:
+    """Says what other capacities would do to the stage with the longest wait, and which were not varied."""
+    waits = sensitivity.filter([f"{stage}_wait_min" for stage in stages]).dropna(axis=1)
+    if waits.empty:
+        return ""
+    terminal, column = run.study.terminal, waits.mean().idxmax()
+    stage = next(stage for stage in terminal.stages if column == f"{stage.id}_wait_min")
+    less_min, _, more_min = waits[column]
+    missed_less, _, missed_more = sensitivity["missed"]
+    varied = [facility.id for facility in assumed_facilities(run)]
+    sentences = [
+        f"The capacity of {some(varied)} is only assumed.",
+        f"The mean {stage.id} wait would be {less_min:.1f} minutes with 20% less of it "
+        f"and {more_min:.1f} with 20% more.",
+        f"Passengers who miss their flight would number {missed_less:,.0f} and {missed_more:,.0f}.",
+    ]
+    desks_and_lanes = [terminal.facilities[index].id for index in terminal.desks_and_lanes]
+    if kept := [name for name in desks_and_lanes if name not in varied]:
+        sentences.append(
+            f"The capacity of {some(kept)} is measured or fitted and was not varied, "
+            "so these figures do not show what less of it would do."
+        )
+    return " ".join(sentences)
+
+
+def _of_stage(run: Run, stage: Stage) -> str:
+    totals = run.totals
+    if not totals[f"{stage.id}_passengers"]:
+        return f"The {stage.id} stage was unused: nobody queued there in this period."
+    target_min = run.study.terminal.standard(stage.process).target_min
+    sentence = (
+        f"At {stage.id} the mean wait is {totals[f'{stage.id}_wait_min']:.1f} minutes, 95% wait under "
+        f"{totals[f'{stage.id}_p95_wait_min']:.1f}, and {totals[f'{stage.id}_within_target']:.1%} are within "
+        f"the target of {target_min:g}."
+    )
+    if (never_served := totals[f"{stage.id}_never_served"]) >= WHOLE_PERSON:
+        sentence += (
+            f" Of the {totals[f'{stage.id}_passengers']:,.0f} who queued there, {never_served:,.0f} were "
+            "never served. They are outside the target, and their waits count until they had to leave."
+        )
+    return sentence

@@ -1,0 +1,77 @@
+"""Where a scenario makes waits longer, how long they get, and when they are back to normal."""
+
+import numpy as np
+import pandas as pd
+
+from _plumbing.errors import some
+from terminal_sim.planning.whatif import WhatIf
+from terminal_sim.report.words import clock_of
+from terminal_sim.results.intervals import interval_90
+from terminal_sim.results.measures import Measures
+
+NOTICEABLE_MIN = 1.0
+"""A change in a wait of less than this is not called a finding."""
+CALM_S = 3600
+"""A wait is back to normal if it then stays so for this long."""
+
+
+def wait_changes_min(whatif: WhatIf, name: str) -> pd.DataFrame:
+    """Returns by [area with a facility, interval] how much longer the scenario's waits are, where many wait.
+
+    A gate's queue moves with its flight, so a gate counts only if its mean wait changes.
+    """
+    run = whatif.runs[name]
+    facilities = run.study.terminal.facilities
+    changes = _rises_min(whatif, name).where(run.mean.is_busy, 0)
+    means = whatif.figures(name).xs("wait_min", level="measure")
+    for area in {f.area for f in facilities} - {f.area for f in facilities if f.kind != "gate"}:
+        if abs(means.difference[area]) < NOTICEABLE_MIN:
+            changes.loc[area] = 0.0
+    return changes.loc[list(dict.fromkeys(facility.area for facility in facilities))]
+
+
+def of_queues(whatif: WhatIf, name: str) -> str:
+    """Says where the queues grow, how long the worst one gets, and when it recovers."""
+    run, changes, rises = whatif.runs[name], wait_changes_min(whatif, name), _rises_min(whatif, name)
+    worst = changes.max(axis=1).sort_values(ascending=False, kind="stable")
+    if not (worse := worst.index[worst >= NOTICEABLE_MIN].tolist()):
+        if (rises.loc[changes.index] < NOTICEABLE_MIN).all(axis=None):
+            return "On an average day, no queue grows by as much as a minute."
+        return (
+            "On an average day, waits grow by a minute or more only at times when few passengers come, "
+            "or where a boarding queue moves with its flight."
+        )
+    area, mean = worse[0], run.mean
+    row = mean.areas.index(area)
+    peak = int(np.where(changes.loc[area] >= NOTICEABLE_MIN, mean.wait[row], 0).argmax())
+    waits = np.array([day.measures.where_known("wait")[row, peak] for day in run.replications])
+    low, high = interval_90(waits, mean.wait[row, peak])
+    is_longer = rises.loc[area].to_numpy() >= NOTICEABLE_MIN
+    where = f"Queues grow at {some(worse, 4)}. " if len(worse) > 1 else ""
+    return (
+        f"{where}At {area} the wait reaches {mean.wait[row, peak]:.1f} minutes ({low:.1f} to {high:.1f}) "
+        f"at {mean.grid.starts[peak]:{clock_of(mean.grid)}}, and {_of_recovery(mean, row, is_longer, peak)}"
+    )
+
+
+def _rises_min(whatif: WhatIf, name: str) -> pd.DataFrame:
+    """Returns by [area, interval] the scenario's wait less the baseline's, and 0 where nobody comes."""
+    mean = whatif.runs[name].mean
+    before = whatif.baseline.mean.widened(mean.areas)
+    return pd.DataFrame(np.where(mean.waiters > 0, mean.wait - before.wait, 0), index=mean.areas)
+
+
+def _of_recovery(mean: Measures, row: int, is_longer: np.ndarray, peak: int) -> str:
+    """A short wait shows a recovery only if passengers are being served, and do not just give up soon."""
+    grid, served = mean.grid, mean.throughput[row]
+    clock, calm_intervals = clock_of(grid), max(1, round(CALM_S / grid.step_s))
+    is_serving = served + np.append(served[1:], 0) > 0
+    shows_the_wait = (mean.waiters[row] > 0) & is_serving
+    for interval in peak + np.flatnonzero(shows_the_wait[peak:]):
+        if is_longer[interval : interval + calm_intervals].any():
+            continue
+        recovery = f"is back to normal by {grid.starts[interval]:{clock}}."
+        if len(later := interval + np.flatnonzero(is_longer[interval:])):
+            recovery += f" It is longer than usual again at {grid.starts[later[0]]:{clock}}."
+        return recovery
+    return "is not back to normal when the last passengers come."

@@ -1,0 +1,35 @@
+"""When a what-if says that a queue is back to normal."""
+
+import re
+
+from builders import study_of
+
+import terminal_sim as ts
+from terminal_sim.report.findings import findings
+
+
+def said(study, scenario):
+    return findings(ts.whatif(study, scenario, replications=20, vary_capacity=False))[0]
+
+
+def test_a_checkpoint_that_stays_shut_does_not_recover(shuangliu, tmp_path):
+    (tmp_path / "shut.yaml").write_text('changes: [{close: security, from: "09:00", to: "12:00"}]')
+    sentences = said(shuangliu, tmp_path / "shut.yaml")
+    assert "is not back to normal" in sentences
+    assert "back to normal by" not in sentences
+
+
+def test_a_queue_that_clears_as_the_passengers_thin_out_has_recovered(shuangliu):
+    assert "10:00" <= re.search(r"back to normal by (\d\d:\d\d)", said(shuangliu, "q11-closed"))[1] <= "10:45"
+
+
+def test_a_queue_that_comes_back_later_is_not_passed_over(tmp_path):
+    rows = (f"XA {hour},2026-03-14 {hour}:00,100" for hour in range(8, 20))
+    twice = [
+        {"close": "security", "from": "07:00", "to": "07:30"},
+        {"close": "security", "from": "15:00", "to": "15:10"},
+    ]
+    study = study_of(tmp_path, flights="\n".join(["flight,std,seats", *rows]), twice=twice)
+    assert re.search(
+        r"back to normal by 0[78]:\d\d\. It is longer than usual again at 15:00", said(study, "twice")
+    )

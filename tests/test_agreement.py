@@ -1,0 +1,210 @@
+"""On generated terminals, also jammed, shut or empty, tables and sentences agree and plans hold."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import small, write_study
+
+import terminal_sim as ts
+from terminal_sim.report.findings import findings
+
+STATES = ("ordinary", "jammed", "shut for a while", "shut", "empty")
+DAY = {"first_day": "2026-03-14", "last_day": "2026-03-14"}
+NUMBER = r"([\d,]+(?:\.\d+)?)"
+
+
+def generated(folder, state, seed):
+    """Returns a study with the scenario `trouble`. A fast track, short hours and night flights are common."""
+    rng, terminal = np.random.default_rng([STATES.index(state), seed]), small()
+    desks, north, south = terminal["facilities"][:3]
+    desks["servers"] = int(rng.integers(6, 16))
+    for lanes in (north, south):
+        lanes |= {"servers": int(rng.integers(1, 5)), "service_s": int(rng.integers(12, 35))}
+    journey = terminal["passenger_types"][0]
+    terminal["passenger_types"] = [
+        journey | {"id": "desk", "share": 0.6},
+        journey | {"id": "online", "share": 0.4, "stages": journey["stages"][1:]},
+    ]
+    if rng.random() < 0.5:
+        south["only_for"] = ["online"]
+        terminal["passenger_types"][0]["service_factor"] = {"security": 1.5}
+    if rng.random() < 0.3:
+        north["open"] = [{"from": f"{rng.integers(4, 8)}:30", "to": "22:00"}]
+    terminal["standards"] = {"security": {"target_min": int(rng.choice([5, 10, 20]))}}
+
+    first_min = rng.choice([30, 7 * 60, 22 * 60])
+    times = pd.Timestamp(DAY["first_day"]) + pd.to_timedelta(first_min + rng.integers(240, size=4), "min")
+    rows = [f"XA {number},{time},{rng.integers(20, 160)}" for number, time in enumerate(times)]
+    rows.append(f"XA 9,{DAY['first_day']} 12:00,{rng.integers(1, 40)}")
+    start = times[0] - pd.Timedelta(minutes=int(rng.integers(60, 150)))
+    window = {
+        "from": f"{start:%H:%M}",
+        "to": f"{start + pd.Timedelta(minutes=int(rng.integers(20, 150))):%H:%M}",
+    }
+    place = str(rng.choice(["Desks", "North", "security"]))
+    trouble = {
+        "ordinary": {"service": place, "factor": 1.2},
+        "jammed": {"service": place, "factor": 10},
+        "shut for a while": {"close": place, **window},
+        "shut": {"close": place},
+        "empty": {"close": place, **window},
+    }[state]
+    if state == "empty":  # their passengers come and go before the day begins, or there are none
+        rows = [f"XA 1,{DAY['first_day']} 00:05,{rng.choice([1, 100])}"]
+    write_study(folder, terminal, "\n".join(["flight,std,seats", *rows]), trouble=[trouble])
+    return ts.load_study(folder, **DAY)
+
+
+def numbers_in(pattern, text):
+    """Returns the numbers that stand at each N of the pattern, or None if the text lacks it."""
+    found = re.search(pattern.replace("N", NUMBER), text)
+    return found and [float(number.replace(",", "")) for number in found.groups()]
+
+
+def weighted(table, column, weights="passengers"):
+    return (table[column] * table[weights]).sum() / table[weights].sum() if table[weights].sum() else np.nan
+
+
+@pytest.fixture(scope="module", params=[(state, seed) for state in STATES for seed in range(6)], ids=str)
+def whatif(request, tmp_path_factory):
+    study = generated(tmp_path_factory.mktemp("generated"), *request.param)
+    return ts.whatif(study, "trouble", replications=1 + 3 * (request.param[1] % 2), vary_capacity=False)
+
+
+def test_the_tables_of_a_run_agree(whatif):
+    for run in whatif.runs.values():
+        totals, facilities, by_facility = (
+            run.totals,
+            run.facilities.set_index("facility"),
+            run.hourly.groupby("facility"),
+        )
+        assert totals["passengers"] == pytest.approx(totals["boarded"] + totals["missed"] + totals["inside"])
+        assert run.missed.passengers.sum() == pytest.approx(totals["missed"])
+        for column, how in {"passengers": "sum", "server_hours": "sum", "mean_queue": "mean"}.items():
+            assert by_facility[column].agg(how).to_dict() == pytest.approx(facilities[column].to_dict())
+        assert (facilities.runs_on_target <= by_facility.runs_on_target.min()[facilities.index]).all()
+        assert totals["runs_on_target"] <= facilities.runs_on_target[["Desks", "North", "South"]].min()
+        for stage in ("check-in", "security"):
+            own = facilities[facilities.kind == stage]
+            expected = {
+                "passengers": own.passengers.sum(),
+                "never_served": own.never_served.sum(),
+                "server_hours": own.server_hours.sum(),
+                "wait_min": weighted(own, "mean_wait_min"),
+                "within_target": weighted(own, "within_target"),
+            }
+            assert {name: totals[f"{stage}_{name}"] for name in expected} == pytest.approx(
+                expected, nan_ok=True
+            )
+        levels = run.level_of_service.merge(
+            run.hourly.query("facility != 'Cafe'"), left_on=["time", "area"], right_on=["time", "facility"]
+        )
+        assert levels.p95_wait_min_x.to_numpy() == pytest.approx(
+            levels.p95_wait_min_y.to_numpy(), nan_ok=True
+        )
+        assert (levels.people >= levels.mean_queue - 1e-6).all()
+
+
+def test_an_hour_in_which_a_queue_stands_unserved_is_never_on_target(whatif):
+    """The queue is found from the visits, as anyone who stands in it from before the hour until after it."""
+    run = whatif.runs["trouble"]
+    visits = run.visits().dropna(subset="joined_s")
+    end_s = visits.started_s.fillna(visits.left_s).fillna(np.inf)
+    misses = run.replications[0].misses_target
+    for row, facility in enumerate(run.facilities.facility):
+        own = visits.facility == facility
+        for hour in range(24):
+            stands = own & (visits.joined_s <= 3600 * hour) & (end_s >= 3600 * (hour + 1))
+            assert misses[row, hour] or not stands.any()
+    hours = run.hourly.merge(run.level_of_service, left_on=["time", "facility"], right_on=["time", "area"])
+    unserved = hours.query("server_hours == 0 and mean_queue >= 1")
+    assert (unserved.runs_on_target < 1).all()
+    assert unserved.level.isin(["sub-optimum", "under-provided"]).all()
+
+
+def test_the_sentences_of_a_run_have_the_figures_of_its_tables(whatif, tmp_path):
+    run = whatif.runs["trouble"]
+    said, out = " ".join(findings(run)), ts.save(run, tmp_path)
+    facilities, summary = (
+        pd.read_csv(out / "facilities.csv"),
+        json.loads((out / "summary.json").read_text(), parse_constant=pytest.fail),
+    )
+    fates = numbers_in("Of N passengers, N boarded, N missed their flight and N were", said)
+    assert fates == pytest.approx(
+        [summary[name] for name in ("passengers", "boarded", "missed", "inside")], abs=0.5
+    )
+    for stage in ("check-in", "security"):
+        own = facilities[facilities.kind == stage]
+        figures = numbers_in(f"At {stage} the mean wait is N minutes, 95% wait under N, and N%", said)
+        assert (f"The {stage} stage was unused" in said) == (figures is None) == (own.passengers.sum() == 0)
+        if figures:
+            expected = [
+                weighted(own, "mean_wait_min"),
+                summary[f"{stage}_p95_wait_min"],
+                100 * weighted(own, "within_target"),
+            ]
+            assert figures == pytest.approx(expected, abs=0.051)
+    never_served = sum(map(int, re.findall(r"(\d+) were never served", said)))
+    assert never_served == pytest.approx(facilities.never_served[:3].sum(), abs=1)
+
+
+def test_the_sentences_of_a_whatif_have_the_figures_and_times_of_its_tables(whatif):
+    [said], (before, after) = findings(whatif), whatif.runs.values()
+    for stage in ("check-in", "security"):
+        waits = [run.totals[f"{stage}_wait_min"] for run in (before, after)]
+        figures = numbers_in(f"The mean {stage} wait goes from N to N minutes", said)
+        assert figures == (pytest.approx(waits, abs=0.051) if abs(waits[1] - waits[0]) >= 0.5 else None)
+    missed = [run.totals["missed"] for run in (before, after)]
+    figures = numbers_in("who miss their flight goes from N to N", said)
+    assert figures == (pytest.approx(missed, abs=0.5) if abs(missed[1] - missed[0]) >= 0.5 else None)
+
+    waits = after.wait.assign(
+        rise=after.wait.wait_min - before.wait.wait_min, served=after.throughput.throughput
+    )
+    waits = waits.set_index(waits.time.dt.strftime("%H:%M"))
+    if "no queue grows" in said:
+        assert waits.query("area not in ('Hall', 'Pier')").rise.max() < 1
+    if peak := re.search(r"At (\w+) the wait reaches ([\d.]+) minutes .*? at (\d\d:\d\d)", said):
+        own = waits[waits.area == peak[1]]
+        assert own.wait_min[peak[3]] == pytest.approx(float(peak[2]), abs=0.051)
+        if recovery := re.search(r"back to normal by (\d\d:\d\d)", said):
+            later = own[recovery[1] :]
+            assert recovery[1] > peak[3] and later.served[:2].sum() > 0
+            again = re.search(r"again at (\d\d:\d\d)", said)
+            assert later.index[later.rise >= 1].tolist()[:1] == ([again[1]] if again else [])
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("state", STATES)
+def test_a_plan_keeps_its_word_on_fresh_days_and_loses_no_more_than_everything_open(tmp_path, state, seed):
+    study = generated(tmp_path, state, seed)
+    plan = ts.plan(
+        study, scenario="trouble", keep_hours=seed == 1, replications=30, interval_min=60, seed=seed
+    )
+    plan.openings.to_csv(tmp_path / "plan.csv", index=False, date_format="%Y-%m-%d %H:%M")
+    planned, usual = (
+        ts.run(
+            ts.load_study(tmp_path, openings=file, **DAY),
+            scenario="trouble",
+            replications=60,
+            interval_min=60,
+            seed=1234,
+        ).totals
+        for file in (tmp_path / "plan.csv", None)
+    )
+    said = " ".join(findings(plan))
+    if plan.is_met:
+        assert planned["runs_on_target"] >= 0.8  # a true 90% is below this once in 170 times
+    else:
+        assert usual["runs_on_target"] < 0.97
+    assert planned["missed"] <= 1.05 * usual["missed"] + 1
+    assert ("MISSES" in said) == ("warning" in plan.openings) == (not plan.is_met)
+    assert numbers_in("On average N passengers miss", said) == pytest.approx(
+        [plan.run.totals["missed"]], abs=0.051
+    )
+    assert plan.chosen["runs_on_target"] == pytest.approx(plan.run.totals["runs_on_target"])
+    hours = [planned[f"{stage}_server_hours"] for stage in ("check-in", "security")]
+    assert numbers_in("It takes N desk-hours .*? and N lane-hours", said) == pytest.approx(hours, abs=0.006)
