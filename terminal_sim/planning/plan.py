@@ -24,7 +24,6 @@ from terminal_sim.study.clock import Grid
 from terminal_sim.study.demand import CountError
 from terminal_sim.study.documents import spelling
 from terminal_sim.study.plan_table import plan_table
-from terminal_sim.study.scenario_words import changes_in_words
 from terminal_sim.study.study import Study, require_study
 
 MAX_DAYS = 32
@@ -147,7 +146,6 @@ def plan(
     run = run_real_days(
         days.with_plan(servers),
         chosen,
-        changes_in_words(chosen, study.terminal),
         preferences,
         replications=fresh_days,
         interval_min=interval_min,

@@ -26,7 +26,6 @@ from terminal_sim.results.visits import visit_table
 from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.clock import Grid
 from terminal_sim.study.scenario import Scenario
-from terminal_sim.study.scenario_words import changes_in_words
 from terminal_sim.study.study import Study, require_study
 
 MAX_REPLICATIONS = 10_000
@@ -40,8 +39,6 @@ class Run:
     study: Study
     """As the scenario leaves it."""
     scenario: Scenario
-    changes: list[str]
-    """The scenario's, in sentences."""
     preferences: Preferences
     replications: list[Replication]
     real_days: list[Measures]
@@ -190,7 +187,6 @@ def run(
     return Run(
         changed,
         chosen,
-        changes_in_words(chosen, study.terminal),
         preferences,
         done,
         real_days,
@@ -202,7 +198,6 @@ def run(
 def run_real_days(
     study: Study,
     scenario: Scenario,
-    changes: list[str],
     preferences: Preferences,
     *,
     replications: int,
@@ -232,7 +227,6 @@ def run_real_days(
     return Run(
         study,
         scenario,
-        changes,
         preferences,
         done,
         real_days,

@@ -20,7 +20,6 @@ from terminal_sim.results.tables import pooled
 from terminal_sim.results.wait_figures import ratio
 from terminal_sim.study.altering import under, with_room_for
 from terminal_sim.study.scenario import Scenario
-from terminal_sim.study.scenario_words import changes_in_words
 from terminal_sim.study.study import Study, require_study
 
 WHOLE = "(terminal)"
@@ -93,7 +92,6 @@ def whatif(
         name: run_real_days(
             changed[name],
             scenario,
-            changes_in_words(scenario, study.terminal),
             preferences_for(changed[name], fit, rewards),
             replications=replications,
             interval_min=interval_min,

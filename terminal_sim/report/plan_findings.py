@@ -120,6 +120,8 @@ def _why_missed(plan: Plan) -> str:
     remedies = ["add capacity", "ease the target"]
     if plan.settings["keep_hours"]:
         remedies.insert(0, "let facilities open outside their hours")
+    if "openings" in plan.run.study.inputs:
+        remedies.insert(0, "plan without your opening plan, which is the most that may open")
     with_staff = " You may also have to allow more staff." if plan.settings["max_staff"] else ""
     return (
         f"The target cannot be met even with everything open, which holds it on {held}. "

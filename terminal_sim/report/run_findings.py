@@ -6,6 +6,7 @@ from _plumbing.errors import some
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.sensitivity import assumed_facilities
 from terminal_sim.study.parts import Stage
+from terminal_sim.study.scenario_words import changes_in_words
 
 WHOLE_PERSON = 0.5
 """A mean number of passengers below this would be written as 0, and is not mentioned."""
@@ -28,9 +29,10 @@ def under_scenario(subject: str, run: Run) -> str:
     """Names the run's scenario after the subject, and says what it changes."""
     description = run.scenario.description.rstrip(".")
     named = f"{subject} '{run.scenario.name}'{f': {description}' if description else ''}."
-    sentences = [named, *run.changes[:MOST_CHANGES]]
-    if len(run.changes) > MOST_CHANGES:
-        sentences.append(f"It makes {len(run.changes)} changes in all, which `check` lists.")
+    changes = changes_in_words(run.scenario, run.study.terminal)
+    sentences = [named, *changes[:MOST_CHANGES]]
+    if len(changes) > MOST_CHANGES:
+        sentences.append(f"It makes {len(changes)} changes in all, which `check` lists.")
     return " ".join(sentences)
 
 
