@@ -222,10 +222,10 @@ def test_a_plan_does_not_lose_those_who_come_too_late_to_wait_for_the_target(tmp
 
 def test_a_plan_names_its_scenario_and_the_stages_that_it_leaves_out(tmp_path):
     study = roomy(tmp_path, summer=[{"resize": "Desks", "servers": 1}])
-    said = " ".join(findings(ts.plan(study, scenario="summer", kinds="security", replications=10)))
+    said = " ".join(findings(ts.plan(study, scenario="summer", kinds="security", replications=20)))
     assert "for the scenario 'summer'" in said
     assert (
-        "check-in stage is not planned, and keeps its usual hours. It misses its own target on 10 of" in said
+        "check-in stage is not planned, and keeps its usual hours. It misses its own target on 20 of" in said
     )
 
 
