@@ -207,4 +207,6 @@ def test_a_plan_keeps_its_word_on_fresh_days_and_loses_no_more_than_everything_o
     )
     assert plan.chosen["runs_on_target"] == pytest.approx(plan.run.totals["runs_on_target"])
     hours = [planned[f"{stage}_server_hours"] for stage in ("check-in", "security")]
-    assert numbers_in("It takes N desk-hours .*? and N lane-hours", said) == pytest.approx(hours, abs=0.006)
+    assert numbers_in("It takes N desk-hours .*? It takes N lane-hours", said) == pytest.approx(
+        hours, abs=0.006
+    )

@@ -19,7 +19,7 @@ def of_plan(plan: Plan) -> list[str]:
         _missed(plan),
         _beside_others(plan),
         _outside_hours(plan),
-        *_not_planned(plan),
+        _not_planned(plan),
         *run_findings.left_out(run),
         run_findings.of_capacity(run, plan.sensitivity, [stage.id for stage in _stages(plan)]),
     ]
@@ -135,11 +135,11 @@ def _hours(plan: Plan) -> str:
         own = [terminal.facilities[index].id for index in terminal.of_kind(stage.process)]
         column, noun = f"{stage.id}_server_hours", "lane" if stage.one_way else "desk"
         parts.append(
-            f"{_in_hours(plan.chosen[column])} {noun}-hours at {stage.id} "
+            f"It takes {_in_hours(plan.chosen[column])} {noun}-hours at {stage.id} "
             f"(everything open would be {_in_hours(plan.everything_open[column])}), "
-            f"with at most {plan.servers.loc[own].sum().max()} open at once"
+            f"with at most {plan.servers.loc[own].sum().max()} open at once."
         )
-    return f"It takes {listed(parts)}."
+    return " ".join(parts)
 
 
 def _missed(plan: Plan) -> str:
@@ -182,17 +182,17 @@ def _outside_hours(plan: Plan) -> str:
     )
 
 
-def _not_planned(plan: Plan) -> list[str]:
+def _not_planned(plan: Plan) -> str:
     """Names the stages that keep their usual hours, and says so if they miss their own target."""
-    run, sentences = plan.run, []
-    for stage in run.study.terminal.stages[:-1]:
-        if stage.process not in plan.settings["kinds"]:
-            rows = run.study.terminal.of_kind(stage.process)
-            failed = sum(bool(day.misses_target[rows].any()) for day in run.replications)
-            outcome = (
-                f" It misses its own target on {failed} of the {len(run.replications)} days."
-                if failed
-                else ""
+    terminal, days = plan.run.study.terminal, plan.run.replications
+    others = [stage for stage in terminal.stages[:-1] if stage.process not in plan.settings["kinds"]]
+    if not others:
+        return ""
+    sentences = [f"The plan leaves the hours of {listed([stage.id for stage in others])} as they are."]
+    for stage in others:
+        rows = terminal.of_kind(stage.process)
+        if failed := sum(bool(day.misses_target[rows].any()) for day in days):
+            sentences.append(
+                f"The {stage.id} stage misses its own target on {failed} of the {len(days)} days."
             )
-            sentences.append(f"The {stage.id} stage is not planned, and keeps its usual hours.{outcome}")
-    return sentences
+    return " ".join(sentences)

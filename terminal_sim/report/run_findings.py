@@ -55,20 +55,29 @@ def of_capacity(run: Run, sensitivity: pd.DataFrame, stages: list[str]) -> str:
     stage = next(stage for stage in terminal.stages if column == f"{stage.id}_wait_min")
     less_min, _, more_min = waits[column]
     missed_less, _, missed_more = sensitivity["missed"]
-    varied = [facility.id for facility in assumed_facilities(run)]
+    varied, kept = varied_and_kept(run, stage.process)
     sentences = [
-        f"The capacity of {some(varied)} is only assumed.",
+        f"The capacity of {varied} is only assumed.",
         f"The mean {stage.id} wait would be {less_min:.1f} minutes with 20% less of it "
         f"and {more_min:.1f} with 20% more.",
         f"Passengers who miss their flight would number {missed_less:,.0f} and {missed_more:,.0f}.",
     ]
-    desks_and_lanes = [terminal.facilities[index].id for index in terminal.desks_and_lanes]
-    if kept := [name for name in desks_and_lanes if name not in varied]:
+    if kept:
         sentences.append(
-            f"The capacity of {some(kept)} is measured or fitted and was not varied, "
+            f"The capacity of {kept} is measured or fitted and was not varied, "
             "so these figures do not show what less of it would do."
         )
     return " ".join(sentences)
+
+
+def varied_and_kept(run: Run, first_kind: str = "") -> tuple[str, str]:
+    """Names the desks and lanes whose capacity was varied, and the others. One kind is named first."""
+    terminal, assumed = run.study.terminal, assumed_facilities(run)
+    facilities = [terminal.facilities[index] for index in terminal.desks_and_lanes]
+    facilities.sort(key=lambda facility: facility.kind != first_kind)
+    kept = some(facility.id for facility in facilities if facility not in assumed)
+    varied = some(facility.id for facility in facilities if facility in assumed)
+    return varied if kept else "every desk and lane", kept
 
 
 def _of_stage(run: Run, stage: Stage) -> str:

@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from _plumbing.errors import some
 from terminal_sim.planning.run import Run
-from terminal_sim.planning.sensitivity import assumed_facilities
+from terminal_sim.report.run_findings import varied_and_kept
 from terminal_sim.report.words import Table, clock_of, shown
 from terminal_sim.study.standards import LEVELS, SUB_OPTIMUM
 
@@ -85,7 +84,7 @@ def by_capacity(run: Run, sensitivity: pd.DataFrame) -> Table:
             rows.append([label, *values])
     if sensitivity.empty:
         return Table((), [])
-    varied = some(facility.id for facility in assumed_facilities(run))
+    varied, _ = varied_and_kept(run)
     return Table((f"If the capacity of {varied} is", "20% less", "As assumed", "20% more"), rows)
 
 

@@ -224,9 +224,7 @@ def test_a_plan_names_its_scenario_and_the_stages_that_it_leaves_out(tmp_path):
     study = roomy(tmp_path, summer=[{"resize": "Desks", "servers": 1}])
     said = " ".join(findings(ts.plan(study, scenario="summer", kinds="security", replications=20)))
     assert "for the scenario 'summer'" in said
-    assert (
-        "check-in stage is not planned, and keeps its usual hours. It misses its own target on 20 of" in said
-    )
+    assert "check-in as they are. The check-in stage misses its own target on 20 of" in said
 
 
 def test_erlang_c_gives_the_textbook_staffing():

@@ -85,7 +85,7 @@ def test_the_sentence_on_capacity_names_what_was_varied_and_what_was_not(tmp_pat
     study = study_of(tmp_path, small(measured=["Desks", "South"]), north=[{"close": "North"}])
     [said] = findings(ts.whatif(study, "north", replications=2))
     assert "The capacity of North is only assumed." in said
-    assert "The capacity of Desks, South is measured or fitted and was not varied" in said
+    assert "The capacity of South, Desks is measured or fitted and was not varied" in said
 
 
 def test_with_every_capacity_measured_none_is_varied(tmp_path):
