@@ -19,6 +19,7 @@ lint: install
 	$(UV) run ruff check .
 	$(UV) run ruff format --check .
 	$(UV) run mypy
+	$(UV) run lint-imports
 
 install: .tools/locked
 	$(UV) sync

@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 
 import terminal_sim as ts
-from _plumbing.commands import progress_bars
-from terminal_sim.fitting.catchments import find_catchments
-from terminal_sim.fitting.curves import curve_fitter
-from terminal_sim.fitting.demand import lags_s
-from terminal_sim.fitting.preferences import preferences_for
-from terminal_sim.study.counts import Counts
-from terminal_sim.study.study import Study
+from terminal_sim.cli.commands import progress_bars
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.study import Study
+from terminal_sim.engine.preferences import preferences_for
+from terminal_sim.fitting.demand.catchments import find_catchments
+from terminal_sim.fitting.demand.curves import curve_fitter
+from terminal_sim.fitting.demand.fit import lags_s
 
 FITTED, HELD_OUT = ("2021-08-02", "2021-09-26"), ("2021-09-27", "2021-10-31")
 WHOLE, PLANNED = (FITTED[0], HELD_OUT[1]), ("2021-10-04", "2021-10-04")
@@ -75,7 +75,7 @@ def demand_alone(fit: Path, skip: tuple[str, ...]) -> None:
     flights = [f for f in known.flights if str(f.scheduled.date()) < HELD_OUT[0]] + sorted(is_ahead, key=str)
     study = replace(known, flights=tuple(flights))
     for catchment in find_catchments(study, [counts_of(known)]):
-        totals, is_held_out = catchment.totals, catchment.counts.grid.days >= np.datetime64(HELD_OUT[0])
+        totals, is_held_out = catchment.totals, catchment.counts.bins.days >= np.datetime64(HELD_OUT[0])
         curves = curve_fitter(study, catchment, lags_s(catchment, runs))(
             np.where(is_held_out, np.nan, totals)
         )

@@ -13,10 +13,10 @@ import terminal_sim as ts
 from terminal_sim.behaviour.paper_rewards import paper_rewards
 from terminal_sim.behaviour.prior import sample_prior
 from terminal_sim.behaviour.rewards import RewardTable
+from terminal_sim.domain.counts import Counts
 from terminal_sim.engine.simulator import Simulator
-from terminal_sim.results.measures import Meter
-from terminal_sim.results.visits import shares
-from terminal_sim.study.counts import Counts
+from terminal_sim.metrics.measures import Meter
+from terminal_sim.metrics.visits import shares
 
 SEEDS = range(501, 521)
 BUDGETS = (50, 100, 250)
@@ -34,11 +34,11 @@ def hidden_truth(seed: int) -> RewardTable:
 
 
 def counts_of(truth: RewardTable, seed: int) -> list[Counts]:
-    day = Meter(study, study.grid(5)).measure(simulator.run(truth, seed))
+    day = Meter(study, study.time_bins(5)).measure(simulator.run(truth, seed))
     never_closed = np.zeros(day.occupancy.shape, bool)
     measures = ("throughput", "wait") if seed % 2 else ("occupancy",)
     return [
-        Counts(measure, measure, day.grid, day.areas, day.of(measure), never_closed) for measure in measures
+        Counts(measure, measure, day.bins, day.areas, day.of(measure), never_closed) for measure in measures
     ]
 
 

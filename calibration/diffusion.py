@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from _plumbing.errors import InputError
+from calibration.errors import InputError
 
 WIDTH = 128
 BATCH, WIDE_BATCH, WIDE = 128, 16, 4000

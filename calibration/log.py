@@ -19,9 +19,9 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from _plumbing.writing import write
 from calibration.autoencoder import Autoencoder
 from calibration.identity import Identity, digest
+from calibration.storage.writing import write
 
 FORMAT = 1
 INDEX_FILE, SPACE_FILE, ROUND_FILES = "search.json", "space.safetensors", "round-*.safetensors"

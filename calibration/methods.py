@@ -5,13 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from _plumbing.errors import require_whole
-from _plumbing.workers import Progress, quiet
-from _plumbing.writing import PathLike, reserved
 from calibration.cma_es import CovarianceAdaptation
 from calibration.dparmg import ResidualDiffusion
 from calibration.dparmg_paper import Algorithm1
 from calibration.eki import EnsembleKalman
+from calibration.errors import require_whole
 from calibration.identity import identity_of
 from calibration.log import Log
 from calibration.problem import Problem
@@ -19,6 +17,8 @@ from calibration.random_search import RandomSearch
 from calibration.result import Result
 from calibration.search import LEAST_BUDGET, search
 from calibration.searcher import Searcher
+from calibration.storage.writing import PathLike, reserved
+from calibration.workers import Progress, quiet
 
 SEARCHERS: dict[str, Searcher] = {
     "dparmg": ResidualDiffusion(),

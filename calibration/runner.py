@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from _plumbing.errors import ClusterError
 from calibration.autoencoder import Autoencoder
+from calibration.errors import ClusterError
 from calibration.log import Round
 from calibration.problem import Problem
 from calibration.result import Failure

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _plumbing.workers import Progress, quiet
-from _plumbing.writing import PathLike, reserved
 from calibration.identity import identity_of
 from calibration.log import Log, Round
 from calibration.methods import chosen
@@ -18,7 +16,9 @@ from calibration.runner import Runner
 from calibration.score_methods import SCORE_SEARCHERS
 from calibration.search import HopelessError, Loop, Purpose, latent_space
 from calibration.searcher import Evaluations, Searcher
+from calibration.storage.writing import PathLike, reserved
 from calibration.threads import one_thread
+from calibration.workers import Progress, quiet
 
 FINAL_SHARE = 0.2
 """Of the budget, for the finalists: the greatest of many noisy scores is too good."""

@@ -11,9 +11,9 @@ from itertools import count
 
 import numpy as np
 
-from _plumbing.errors import ClusterError
 from calibration.autoencoder import Autoencoder
 from calibration.conclusion import conclude, final_checks
+from calibration.errors import ClusterError
 from calibration.log import Log, Round
 from calibration.problem import Problem
 from calibration.result import Checkpoint, Interrupted, Result

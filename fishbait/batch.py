@@ -8,11 +8,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
-from _plumbing.compiled_cache import cached
-from _plumbing.errors import InputError
-from _plumbing.workers import in_parallel, require_seed_and_workers
-from fishbait.learning import Learning, Table, choose, learn
+from calibration.errors import InputError
+from calibration.workers import in_parallel, require_seed_and_workers
+from fishbait.learning import Learning, QTable, choose, learn
 from fishbait.world import Action, Hunger, State, World
+from terminal_sim.compiled_cache import cached
 
 LANES = 16
 """Runs that take their steps in turn. Each step waits for the last, so one run leaves the processor idle."""
@@ -49,7 +49,7 @@ def run_batch(
         lanes = slice(first, first + LANES)
         distinct, streams = np.unique(seeds[lanes], return_inverse=True)
         draws = np.array([np.random.default_rng(seed).random(ends[-1]) for seed in distinct])
-        table = Table.zeros(len(streams) * len(arrivals))
+        table = QTable.zeros(len(streams) * len(arrivals))
         states = np.full(len(streams), world.numbers[State(world.start)], np.uintp)
         meals = np.zeros((len(streams), len(ends), len(Hunger)), np.int32)
         _play(arrivals, hungers, triples[rows[lanes]], draws, streams, ends, table, states, meals, *settings)
@@ -85,7 +85,7 @@ def _play(
     draws: np.ndarray,
     streams: np.ndarray,
     ends: np.ndarray,
-    table: Table,
+    table: QTable,
     states: np.ndarray,
     meals: np.ndarray,
     epsilon: float,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import fishbait
-from _plumbing.commands import (
+from terminal_sim.cli.commands import (
     OpenBrowser,
     Out,
     Overwrite,

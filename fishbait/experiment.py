@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from _plumbing import result_folder
-from _plumbing.swapping import Checksums
-from _plumbing.workers import Progress, quiet, require_seed_and_workers
-from _plumbing.writing import PathLike
+from calibration.storage import result_folder
+from calibration.storage.swapping import Checksums
+from calibration.storage.writing import PathLike
+from calibration.workers import Progress, quiet, require_seed_and_workers
 from fishbait.contest import Contest, with_interval
 from fishbait.grid import Designer, Effort, Stages, distinct_rewards, evaluations
 from fishbait.learning import Learning

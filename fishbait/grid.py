@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from _plumbing.errors import require_range, require_whole
-from _plumbing.workers import Progress, quiet
+from calibration.errors import require_range, require_whole
+from calibration.workers import Progress, quiet
 from fishbait.batch import run_batch
 from fishbait.learning import Learning
 from fishbait.world import OBJECTIVE, Rewards, World

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from _plumbing.errors import require_range
+from calibration.errors import require_range
 from fishbait.world import Action
 
 ACTIONS = len(Action)
@@ -28,7 +28,7 @@ class Learning:
             require_range(name, value, 0, 1)
 
 
-class Table(NamedTuple):
+class QTable(NamedTuple):
     """Q by state and action. Most steps leave a state's best action as it was, so that is remembered."""
 
     q: np.ndarray
@@ -38,12 +38,12 @@ class Table(NamedTuple):
     """By state, the greatest value of the other actions."""
 
     @classmethod
-    def zeros(cls, states: int) -> "Table":
+    def zeros(cls, states: int) -> "QTable":
         return cls(np.zeros((states, ACTIONS)), np.zeros(states, np.uint8), np.zeros(states))
 
 
 @rule
-def choose(table: Table, state: int, epsilon: float, draw: float) -> int:
+def choose(table: QTable, state: int, epsilon: float, draw: float) -> int:
     """Epsilon-greedy, with ties broken at random. One uniform draw decides both whether and which."""
     if draw < epsilon:
         return int(draw / epsilon * ACTIONS)
@@ -63,7 +63,7 @@ def choose(table: Table, state: int, epsilon: float, draw: float) -> int:
 
 @rule
 def learn(
-    table: Table, state: int, action: int, reward: float, arrived: int, step_size: float, discount: float
+    table: QTable, state: int, action: int, reward: float, arrived: int, step_size: float, discount: float
 ) -> None:
     """Q(s, a) += step_size * (reward + discount * max Q(s', .) - Q(s, a))"""
     q = table.q
@@ -73,7 +73,7 @@ def learn(
 
 
 @rule
-def _rank(table: Table, state: int) -> None:
+def _rank(table: QTable, state: int) -> None:
     leader, best, runner_up = 0, table.q[state, 0], -np.inf
     for action in range(1, ACTIONS):
         value = table.q[state, action]

@@ -6,7 +6,7 @@ import mesa
 import numpy as np
 from mesa.discrete_space import CellAgent, OrthogonalVonNeumannGrid
 
-from fishbait.learning import Learning, Table, choose, learn
+from fishbait.learning import Learning, QTable, choose, learn
 from fishbait.world import OBJECTIVE, Action, Hunger, Rewards, State, World, as_rewards
 
 
@@ -18,7 +18,7 @@ class Angler(CellAgent):
     def __init__(self, model: "FishOrBait", rewards: Rewards, learning: Learning) -> None:
         super().__init__(model)
         self.rewards, self.learning = rewards, learning
-        self.table = Table.zeros(len(model.world.numbers))
+        self.table = QTable.zeros(len(model.world.numbers))
         self.state = State(model.world.start)
         self.cell = model.grid[self.state.cell]
 

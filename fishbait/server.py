@@ -1,6 +1,6 @@
 """Starting the page's server."""
 
-from _plumbing.hosting import DEFAULT_HOST, hosting
+from terminal_sim.ui.hosting import DEFAULT_HOST, hosting
 
 
 def serve(*, port: int = 8766, open_browser: bool = True) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from _plumbing.errors import InputError, require_whole
+from calibration.errors import InputError, require_whole
 
 type Cell = tuple[int, int]
 """Row and column, from the top left."""

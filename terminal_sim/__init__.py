@@ -4,26 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from _plumbing.errors import InputError
-    from _plumbing.hosting import serve_page
+    from calibration.errors import InputError
     from terminal_sim.agents import Option, Passenger
-    from terminal_sim.app.server import serve
+    from terminal_sim.behaviour.fit_warning import FitWarning
+    from terminal_sim.experiments.demo import demo
+    from terminal_sim.experiments.experiment import reproduce_paper
     from terminal_sim.fitting.calibrate import calibrate
-    from terminal_sim.fitting.fit import load_fit
-    from terminal_sim.fitting.fit_warning import FitWarning
     from terminal_sim.fitting.outcome import Interrupted
-    from terminal_sim.live.plan import draw
+    from terminal_sim.io.bundled import init
+    from terminal_sim.io.counts.reading import read_counts, read_observed
+    from terminal_sim.io.fits import load_fit
+    from terminal_sim.io.studies import load_study
     from terminal_sim.model import TerminalModel
-    from terminal_sim.paper.demo import demo
-    from terminal_sim.paper.experiment import reproduce_paper
-    from terminal_sim.planning.plan import plan
+    from terminal_sim.planning.check import check
+    from terminal_sim.planning.lanes.plan import plan
     from terminal_sim.planning.run import run
     from terminal_sim.planning.validate import validate
     from terminal_sim.planning.whatif import whatif
     from terminal_sim.report.save import save
-    from terminal_sim.study.check import check
-    from terminal_sim.study.loading import init, load_study
-    from terminal_sim.study.observed import read_counts, read_observed
+    from terminal_sim.ui.hosting import serve_page
+    from terminal_sim.ui.live.plan import draw
+    from terminal_sim.ui.server import serve
 
 __all__ = [
     "FitWarning",
@@ -53,27 +54,27 @@ __all__ = [
 
 # Each is imported when first used, so that simulating needs no torch and `--help` needs nothing.
 _MODULES = {
-    "FitWarning": ".fitting.fit_warning",
-    "InputError": "_plumbing.errors",
+    "FitWarning": ".behaviour.fit_warning",
+    "InputError": "calibration.errors",
     "Interrupted": ".fitting.outcome",
     "Option": ".agents",
     "Passenger": ".agents",
     "TerminalModel": ".model",
     "calibrate": ".fitting.calibrate",
-    "check": ".study.check",
-    "demo": ".paper.demo",
-    "draw": ".live.plan",
-    "init": ".study.loading",
-    "load_fit": ".fitting.fit",
-    "load_study": ".study.loading",
-    "plan": ".planning.plan",
-    "read_counts": ".study.observed",
-    "read_observed": ".study.observed",
-    "reproduce_paper": ".paper.experiment",
+    "check": ".planning.check",
+    "demo": ".experiments.demo",
+    "draw": ".ui.live.plan",
+    "init": ".io.bundled",
+    "load_fit": ".io.fits",
+    "load_study": ".io.studies",
+    "plan": ".planning.lanes.plan",
+    "read_counts": ".io.counts.reading",
+    "read_observed": ".io.counts.reading",
+    "reproduce_paper": ".experiments.experiment",
     "run": ".planning.run",
     "save": ".report.save",
-    "serve": ".app.server",
-    "serve_page": "_plumbing.hosting",
+    "serve": ".ui.server",
+    "serve_page": ".ui.hosting",
     "validate": ".planning.validate",
     "whatif": ".planning.whatif",
 }

@@ -6,9 +6,9 @@ import numpy as np
 from mesa.discrete_space import CellAgent
 
 from terminal_sim.behaviour.maxq import TIE
-from terminal_sim.engine.draws import Purpose, key_of, normal, subkey
+from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.engine.random_streams import Purpose, key_of, normal, subkey
 from terminal_sim.engine.state import Status
-from terminal_sim.study.parts import STOP_KINDS
 
 if TYPE_CHECKING:
     from terminal_sim.model import TerminalModel

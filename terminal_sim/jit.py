@@ -5,6 +5,7 @@ reference counting (`_nrt=False`), which would otherwise cost more than the rule
 """
 
 import hashlib
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
@@ -14,7 +15,9 @@ from numba import njit, typeof
 from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
-from _plumbing.compiled_cache import cached
+from terminal_sim.compiled_cache import cached
+
+LAYERS = ("behaviour", "engine", "metrics")
 
 type Record = Any
 """One row of a structured array. Its fields are attributes, and writing to one writes to the array."""
@@ -27,14 +30,16 @@ unsigned = np.uintp
 
 
 def _source_digest() -> str:
-    """Returns a digest of all that compiled code may use. Most of `results` is plain Python, and is not."""
-    digest = hashlib.sha256()
-    for folder in ("behaviour", "engine", "results"):
-        for path in sorted((Path(__file__).parent / folder).glob("*.py")):
-            source = path.read_bytes()
-            if folder != "results" or b"@rule" in source or b"@entry" in source:
-                digest.update(source)
-    return digest.hexdigest()[:12]
+    """Returns a digest of the files with compiled code, and of what they import from the compiled layers."""
+    package = Path(__file__).parent
+    sources = {path: path.read_bytes() for layer in LAYERS for path in sorted((package / layer).glob("*.py"))}
+    compiled = b"".join(source for source in sources.values() if re.search(rb"(?m)^@(rule|entry)", source))
+    imported = [
+        source
+        for path, source in sources.items()
+        if f"from terminal_sim.{path.parent.name}.{path.stem} import".encode() in compiled
+    ]
+    return hashlib.sha256(b"".join([compiled, *imported])).hexdigest()[:12]
 
 
 _DIGEST = _source_digest()

@@ -9,27 +9,28 @@ import numpy as np
 import pandas as pd
 from mesa.discrete_space import Network
 
-from _plumbing.errors import InputError, choices
-from _plumbing.workers import require_seed_and_workers
-from _plumbing.writing import PathLike
+from calibration.errors import InputError, choices
+from calibration.storage.writing import PathLike
+from calibration.workers import require_seed_and_workers
 from terminal_sim.agents import Option, Passenger
+from terminal_sim.behaviour.fit import Fit
+from terminal_sim.domain.clock import TimeBins, local_time, moment_s
+from terminal_sim.domain.counts import MEASURES, Measure
+from terminal_sim.domain.study import Study
 from terminal_sim.engine import drivers
+from terminal_sim.engine.preferences import preferences_for
 from terminal_sim.engine.rules import TIME_IS_UP, VISITS_ARE_FULL
 from terminal_sim.engine.state import NOBODY, Status
-from terminal_sim.fitting.fit import Fit
-from terminal_sim.fitting.preferences import preferences_for
+from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.io.studies import load_study
 from terminal_sim.jit import unchecked
-from terminal_sim.results.floor import floor_of
-from terminal_sim.results.present import people_table, queue_table, whereabouts
-from terminal_sim.results.so_far import RunningMeter
-from terminal_sim.results.totals import totals
-from terminal_sim.results.visits import visit_table
-from terminal_sim.results.waits import visits_of
-from terminal_sim.study.clock import Grid, local_time, moment_s
-from terminal_sim.study.counts import MEASURES, Measure
-from terminal_sim.study.interventions import Interventions
-from terminal_sim.study.loading import load_study
-from terminal_sim.study.study import Study
+from terminal_sim.metrics.floor import floor_of
+from terminal_sim.metrics.present import people_table, queue_table, whereabouts
+from terminal_sim.metrics.so_far import RunningMeter
+from terminal_sim.metrics.totals import totals
+from terminal_sim.metrics.visits import visit_table
+from terminal_sim.metrics.waits import visits_of
+from terminal_sim.scenarios.interventions import Interventions
 
 OUTSIDE = -1
 STEP_S = 60.0
@@ -59,7 +60,7 @@ class TerminalModel(mesa.Model):
 
     def __init__(
         self,
-        study: Study | PathLike = "shuangliu",
+        study: LoadedStudy | PathLike = "shuangliu",
         *,
         scenario: PathLike | Sequence[PathLike] | None = None,
         fit: Fit | PathLike | None = None,
@@ -81,7 +82,7 @@ class TerminalModel(mesa.Model):
         self._facilities = tuple((one.id, one.kind) for one in self.study.terminal.facilities)
         self._facility_index = self.study.terminal.facility_index
         self._floor = floor_of(self.study)
-        self._meters: dict[Grid, RunningMeter] = {}
+        self._meters: dict[TimeBins, RunningMeter] = {}
         self._passenger_class = passenger_class
         self._inside: dict[int, Passenger] = {}
         self._areas = np.full(len(self._world.passengers), OUTSIDE)
@@ -151,12 +152,12 @@ class TerminalModel(mesa.Model):
         """
         if measure not in MEASURES:
             raise InputError(f"The measure cannot be '{measure}'. {choices(measure, MEASURES)}")
-        grid = self.study.grid(
+        bins = self.study.time_bins(
             interval_min, moment_s(origin, self.study.terminal.timezone) if origin else None
         )
-        if grid not in self._meters:
-            self._meters[grid] = RunningMeter(self.study, grid)
-        return self._meters[grid].table(self._world, measure)
+        if bins not in self._meters:
+            self._meters[bins] = RunningMeter(self.study, bins)
+        return self._meters[bins].table(self._world, measure)
 
     def visits(self, passenger: int | None = None) -> pd.DataFrame:
         """The visit table so far, or one passenger's part of it: one row for each trip to a facility."""

@@ -9,6 +9,7 @@ import pytest
 from builders import small, study_of
 
 import terminal_sim as ts
+from terminal_sim.io.fits import sha256_of_fit
 
 THREE_DAYS = "flight,std,seats\n" + "".join(f"X,2026-03-{day} 09:00,200\n" for day in (14, 15, 16))
 
@@ -60,7 +61,7 @@ def test_a_run_can_be_sent_to_another_process(study):
 
 
 def test_a_fit_has_one_fingerprint_whether_or_not_it_was_stored(calibrated):
-    assert calibrated[1].fit.sha256 == ts.load_fit(calibrated[0] / "fit").sha256
+    assert sha256_of_fit(calibrated[1].fit) == sha256_of_fit(ts.load_fit(calibrated[0] / "fit"))
 
 
 def test_a_search_goes_on_after_harmless_edits_and_keeps_its_days(tmp_path, monkeypatch):
@@ -81,4 +82,4 @@ def test_a_search_goes_on_after_harmless_edits_and_keeps_its_days(tmp_path, monk
     other = next(day for day in ("2026-03-14", "2026-03-15") if [day] != first.settings["sampled_days"])
     monkeypatch.setattr("terminal_sim.fitting.calibrate.typical_dates", lambda *_: [np.datetime64(other)])
     again = ts.calibrate(ts.load_study(tmp_path, date_order="day-first"), counts, **settings)
-    assert (again.settings, again.fit.sha256) == (first.settings, first.fit.sha256)
+    assert (again.settings, sha256_of_fit(again.fit)) == (first.settings, sha256_of_fit(first.fit))

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 
 import terminal_sim as ts
 from calibration import calibrate, log, maximise
-from terminal_sim.fitting import fit
+from terminal_sim.io import fits as fit
 
 FORMATS = Path(__file__).parent / "formats"
 

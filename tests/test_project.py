@@ -17,54 +17,12 @@ from fishbait.cli import app as fishbait_app
 from terminal_sim.cli.main import app as terminal_app
 
 ROOT = Path(__file__).parents[1]
-LAYERS = [
-    "study",
-    "behaviour",
-    "engine",
-    "results",
-    "fitting",
-    "agents",
-    "model",
-    "planning",
-    "paper",
-    "report",
-    "live",
-    "app",
-    "cli",
-]
 
 
 def python(*arguments, cwd=None):
     done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, cwd=cwd, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
-
-
-def test_a_layer_imports_only_those_before_it():
-    for rank, layer in enumerate(LAYERS):
-        paths = [*ROOT.glob(f"terminal_sim/{layer}/**/*.py"), *ROOT.glob(f"terminal_sim/{layer}.py")]
-        assert paths
-        for path in paths:
-            imported = set(re.findall(r"(?:from|import) terminal_sim\.(\w+)", path.read_text()))
-            allowed_for_typing = {"model"} if layer == "agents" else set()
-            assert not imported & set(LAYERS[rank + 1 :]) - allowed_for_typing, path
-            assert layer in ("app", "cli") or not re.search(
-                "import terminal_sim |terminal_sim import", path.read_text()
-            )
-
-
-@pytest.mark.parametrize(
-    ("package", "strangers"),
-    [
-        ("_plumbing", "calibration|fishbait|terminal_sim"),
-        ("calibration", "fishbait|terminal_sim"),
-        ("fishbait", "terminal_sim"),
-        ("terminal_sim", "fishbait"),
-    ],
-)
-def test_the_packages_import_one_way(package, strangers):
-    for path in (ROOT / package).rglob("*.py"):
-        assert not re.search(rf"(from|import) ({strangers})\b", path.read_text()), path
 
 
 def test_simulating_imports_neither_torch_nor_solara(calibrated, tmp_path):

@@ -18,11 +18,11 @@ from trial import trial
 from truths import SCORED, TUNING, Truth
 
 import terminal_sim as ts
-from _plumbing.writing import write
 from calibration import METHODS
-from terminal_sim.paper.referee import identity
-from terminal_sim.paper.remembering import remembered
-from terminal_sim.results.intervals import mean_with_interval
+from calibration.storage.writing import write
+from terminal_sim.experiments.cache import remembered
+from terminal_sim.experiments.evaluator import identity
+from terminal_sim.metrics.intervals import mean_with_interval
 
 HEADLINE_BUDGET = 1000
 """sbi and the ablations run at this one alone."""

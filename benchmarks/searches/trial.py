@@ -11,15 +11,15 @@ import terminal_sim as ts
 from calibration.dparmg import ResidualDiffusion
 from calibration.searcher import Searcher
 from terminal_sim.behaviour.rewards import actions_of
-from terminal_sim.engine.draws import key_of
+from terminal_sim.engine.random_streams import key_of
+from terminal_sim.experiments.evaluator import SCENARIOS, SCORING_RUNS, Evaluator
 from terminal_sim.fitting.calibrate import calibrate_with
-from terminal_sim.paper.referee import SCENARIOS, SCORING_RUNS, Referee
 
 
 @cache
-def referee_of(truth: Truth, runs: int) -> Referee:
+def referee_of(truth: Truth, runs: int) -> Evaluator:
     study = ts.load_study("shuangliu")
-    return Referee(study, truth.rewards(actions_of(study.layout)), truth.seed, workers=1, runs=runs)
+    return Evaluator(study, truth.rewards(actions_of(study.layout)), truth.seed, workers=1, runs=runs)
 
 
 def trial(
@@ -34,12 +34,12 @@ def trial(
     with_coverage: bool = True,
 ) -> dict[str, float]:
     """On one core. The default and its ablations hold time out, as in the product. The rest see it all."""
-    referee = referee_of(truth, runs)
-    counts = referee.counts(truth.as_counted(referee.observe()))
+    evaluator = referee_of(truth, runs)
+    counts = evaluator.counts(truth.as_counted(evaluator.observe()))
     started = time.process_time()
     calibration = calibrate_with(
         searcher,
-        referee.study,
+        evaluator.study,
         (counts,),
         budget=budget,
         method=name,
@@ -50,13 +50,13 @@ def trial(
     )
     seconds = time.process_time() - started  # the wall time on a core that nothing else wants
     fit = calibration.fit
-    central = {scenario: referee.run(fit.central, scenario) for scenario in SCENARIOS}
+    central = {scenario: evaluator.run(fit.central, scenario) for scenario in SCENARIOS}
     coverage, width = (
-        referee.coverage(fit.ensemble) if with_coverage and len(fit.ensemble) > 1 else (np.nan, np.nan)
+        evaluator.coverage(fit.ensemble) if with_coverage and len(fit.ensemble) > 1 else (np.nan, np.nan)
     )
     return {
-        "whatif_error": referee.whatif_error(central),
-        "behaviour_error": referee.behaviour_error(central["baseline"]),
+        "whatif_error": evaluator.whatif_error(central),
+        "behaviour_error": evaluator.behaviour_error(central["baseline"]),
         "coverage": coverage,
         "width": width,
         "seconds": seconds,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from terminal_sim.study.parts import STOP_KINDS
+from terminal_sim.domain.parts import STOP_KINDS
 
 FLIGHTS_A_HALL, SEATS = 150, 200
 

@@ -16,7 +16,8 @@ import ciw
 import numpy as np
 import simpy
 
-from terminal_sim.behaviour import maxq, outlook
+from terminal_sim.behaviour import maxq
+from terminal_sim.behaviour import observation as observation
 from terminal_sim.engine import drivers
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
@@ -133,18 +134,18 @@ def plain_maxq(world: World, end_s: float) -> Callable[[], None]:
             SimpleNamespace(**dict(zip(records.dtype.names, row, strict=True))) for row in records.tolist()
         ]
 
-    seen, decisions = world.outlook, []
+    seen, decisions = world.observation, []
     [settings], rewards = plain(np.array([seen.settings])), plain(seen.rewards)
     walks_s = {index: float(value) for index, value in np.ndenumerate(seen.walks_s)}
     for facility in drivers.decisions(world, end_s):
         [scene], options = plain(np.array([seen.scene])), plain(seen.options[: seen.scene["options"]])
-        decisions.append((outlook.Outlook(scene, settings, options, rewards, walks_s), facility))
+        decisions.append((observation.Observation(scene, settings, options, rewards, walks_s), facility))
     entries, states, stops, path = maxq.new_tables(len(seen.options))
     by_index = dict(zip(np.ndindex(entries.shape), plain(entries.ravel()), strict=True))
     tables = maxq.Tables(by_index, plain(states), stops.tolist(), plain(path))
 
     def replay() -> None:
-        with patch.object(maxq, "unsigned", int), patch.object(outlook, "unsigned", int):
+        with patch.object(maxq, "unsigned", int), patch.object(observation, "unsigned", int):
             for one, facility in decisions:
                 assert one.options[maxq.decide(one, tables)].facility == facility
 

@@ -12,59 +12,64 @@ Q is kept in the V of MAXQ's tables, with C at zero.
 import numpy as np
 
 from terminal_sim.behaviour.maxq import START, Tables, greedy, state_after
-from terminal_sim.behaviour.outlook import Outlook, duration_s, is_legal, reward
+from terminal_sim.behaviour.observation import Observation, duration_s, is_legal, reward
 from terminal_sim.jit import rule
 
 
 @rule
-def decide(outlook: Outlook, tables: Tables) -> int:
+def decide(observation: Observation, tables: Tables) -> int:
     """Learn a fresh table, and return the greedy option."""
-    scene = outlook.scene
+    scene = observation.scene
     tables.states[START].seen_in += 1
-    _first_sight(outlook, tables, START, scene.place, 0.0, scene.kinds_visited)
-    for _ in range(max(outlook.settings.rehearsals, scene.options)):
-        _rehearse(outlook, tables)
+    _first_sight(observation, tables, START, scene.place, 0.0, scene.kinds_visited)
+    for _ in range(max(observation.settings.rehearsals, scene.options)):
+        _rehearse(observation, tables)
     return greedy(scene, tables)
 
 
 @rule
-def _rehearse(outlook: Outlook, tables: Tables) -> None:
+def _rehearse(observation: Observation, tables: Tables) -> None:
     """Imagine actions until one ends the stage, and update Q after each."""
-    alpha, gamma = outlook.settings.alpha, outlook.settings.gamma
-    state, place, elapsed_s, kinds_visited = START, outlook.scene.place, 0.0, outlook.scene.kinds_visited
+    alpha, gamma = observation.settings.alpha, observation.settings.gamma
+    state, place, elapsed_s, kinds_visited = (
+        START,
+        observation.scene.place,
+        0.0,
+        observation.scene.kinds_visited,
+    )
     is_over = False
     while not is_over:
-        index = _least_tried(outlook, tables, state)
+        index = _least_tried(observation, tables, state)
         if index < 0:
             break
-        option, entry = outlook.options[index], tables.entries[state, index]
-        target, is_over = reward(outlook, option, place, elapsed_s), not option.kind_bit
+        option, entry = observation.options[index], tables.entries[state, index]
+        target, is_over = reward(observation, option, place, elapsed_s), not option.kind_bit
         if not is_over:
-            elapsed_s += duration_s(outlook, option, place)
+            elapsed_s += duration_s(observation, option, place)
             place, kinds_visited = option.place, kinds_visited | option.kind_bit
-            state = state_after(outlook.scene, index, kinds_visited)
+            state = state_after(observation.scene, index, kinds_visited)
             if tables.states[state].seen_in != tables.states[START].seen_in:
-                _first_sight(outlook, tables, state, place, elapsed_s, kinds_visited)
-            target += gamma * _best_known(outlook, tables, state)
+                _first_sight(observation, tables, state, place, elapsed_s, kinds_visited)
+            target += gamma * _best_known(observation, tables, state)
         entry.v = alpha * target + (1 - alpha) * entry.v if entry.tries else target
         entry.tries += 1
 
 
 @rule
 def _first_sight(
-    outlook: Outlook, tables: Tables, state: int, place: int, elapsed_s: float, visited: int
+    observation: Observation, tables: Tables, state: int, place: int, elapsed_s: float, visited: int
 ) -> None:
-    for index in range(outlook.scene.options):
+    for index in range(observation.scene.options):
         entry = tables.entries[state, index]
-        entry.legal = is_legal(outlook, outlook.options[index], place, elapsed_s, visited)
+        entry.legal = is_legal(observation, observation.options[index], place, elapsed_s, visited)
         entry.v, entry.c, entry.tries = 0.0, 0.0, 0
     tables.states[state].seen_in = tables.states[START].seen_in
 
 
 @rule
-def _least_tried(outlook: Outlook, tables: Tables, state: int) -> int:
+def _least_tried(observation: Observation, tables: Tables, state: int) -> int:
     least, fewest = -1, 1 << 30
-    for index in range(outlook.scene.options):
+    for index in range(observation.scene.options):
         entry = tables.entries[state, index]
         if entry.legal and entry.tries < fewest:
             least, fewest = index, entry.tries
@@ -72,10 +77,10 @@ def _least_tried(outlook: Outlook, tables: Tables, state: int) -> int:
 
 
 @rule
-def _best_known(outlook: Outlook, tables: Tables, state: int) -> float:
+def _best_known(observation: Observation, tables: Tables, state: int) -> float:
     """The greatest Q among the actions tried in a state, or zero if there are none."""
     best = -np.inf
-    for index in range(outlook.scene.options):
+    for index in range(observation.scene.options):
         if tables.entries[state, index].tries:
             best = max(best, tables.entries[state, index].v)
     return best if best > -np.inf else 0.0

@@ -17,9 +17,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.behaviour.outlook import MOST_STOPS, Outlook, duration_s, is_legal, reward
+from terminal_sim.behaviour.observation import MOST_STOPS, Observation, duration_s, is_legal, reward
+from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.jit import Record, Records, rule, unsigned
-from terminal_sim.study.parts import STOP_KINDS
 
 KINDS = len(STOP_KINDS)
 STATES = (1 + MOST_STOPS) << KINDS
@@ -51,13 +51,13 @@ def new_tables(most_options: int) -> Tables:
 
 
 @rule
-def decide(outlook: Outlook, tables: Tables) -> int:
+def decide(observation: Observation, tables: Tables) -> int:
     """Learn fresh tables, and return the greedy option."""
-    scene = outlook.scene
+    scene = observation.scene
     tables.states[START].seen_in += 1  # a new stamp, which makes every other state unseen
-    _first_sight(outlook, tables, START, scene.place, 0.0, scene.kinds_visited)
-    for _ in range(_rehearsals(outlook, tables)):
-        _rehearse(outlook, tables)
+    _first_sight(observation, tables, START, scene.place, 0.0, scene.kinds_visited)
+    for _ in range(_rehearsals(observation, tables)):
+        _rehearse(observation, tables)
     return greedy(scene, tables)
 
 
@@ -82,43 +82,48 @@ def _entry(tables: Tables, state: int, option: int) -> Record:
 
 
 @rule
-def _rehearsals(outlook: Outlook, tables: Tables) -> int:
+def _rehearsals(observation: Observation, tables: Tables) -> int:
     """As many as the settings ask. With alpha = 1, one for each order of the stops is enough."""
     orders, kinds = 1, 0
     for kind in range(KINDS):
         stops = 0
         for number in range(tables.states[START].stops):
-            stops += outlook.options[tables.stops[START][number]].kind_bit == 1 << kind
+            stops += observation.options[tables.stops[START][number]].kind_bit == 1 << kind
         if stops:
             kinds += 1
             orders *= kinds * stops
     if kinds == 0:
         return 0
     return (
-        min(orders, outlook.settings.rehearsals)
-        if outlook.settings.alpha == 1
-        else outlook.settings.rehearsals
+        min(orders, observation.settings.rehearsals)
+        if observation.settings.alpha == 1
+        else observation.settings.rehearsals
     )
 
 
 @rule
-def _rehearse(outlook: Outlook, tables: Tables) -> None:
+def _rehearse(observation: Observation, tables: Tables) -> None:
     """Imagine stops until none is left, then update C from the last to the first."""
-    alpha, gamma = outlook.settings.alpha, outlook.settings.gamma
-    state, place, elapsed_s, kinds_visited = START, outlook.scene.place, 0.0, outlook.scene.kinds_visited
+    alpha, gamma = observation.settings.alpha, observation.settings.gamma
+    state, place, elapsed_s, kinds_visited = (
+        START,
+        observation.scene.place,
+        0.0,
+        observation.scene.kinds_visited,
+    )
     steps = 0
     while tables.states[unsigned(state)].stops:
         option = _next_to_try(tables, state)
-        stop, entry = outlook.options[unsigned(option)], _entry(tables, state, option)
+        stop, entry = observation.options[unsigned(option)], _entry(tables, state, option)
         if entry.tries and state != START:  # from the start, r is the same every time
-            entry.v = alpha * reward(outlook, stop, place, elapsed_s) + (1 - alpha) * entry.v
+            entry.v = alpha * reward(observation, stop, place, elapsed_s) + (1 - alpha) * entry.v
         tables.path[steps].state, tables.path[steps].option = state, option
         steps += 1
-        elapsed_s += duration_s(outlook, stop, place)
+        elapsed_s += duration_s(observation, stop, place)
         place, kinds_visited = stop.place, kinds_visited | stop.kind_bit
-        state = state_after(outlook.scene, option, kinds_visited)
+        state = state_after(observation.scene, option, kinds_visited)
         if tables.states[unsigned(state)].seen_in != tables.states[START].seen_in:
-            _first_sight(outlook, tables, state, place, elapsed_s, kinds_visited)
+            _first_sight(observation, tables, state, place, elapsed_s, kinds_visited)
 
     for step in range(steps - 1, -1, -1):
         target = gamma * _stage_value(tables, state)
@@ -130,20 +135,20 @@ def _rehearse(outlook: Outlook, tables: Tables) -> None:
 
 @rule
 def _first_sight(
-    outlook: Outlook, tables: Tables, state: int, place: int, elapsed_s: float, visited: int
+    observation: Observation, tables: Tables, state: int, place: int, elapsed_s: float, visited: int
 ) -> None:
     """Set V for every action in a state. Until a stop is tried, its C is that of going straight on."""
     process_value, stops = -np.inf, 0
-    for index in range(outlook.scene.options):
-        option, entry = outlook.options[unsigned(index)], _entry(tables, state, index)
-        entry.legal = is_legal(outlook, option, place, elapsed_s, visited)
+    for index in range(observation.scene.options):
+        option, entry = observation.options[unsigned(index)], _entry(tables, state, index)
+        entry.legal = is_legal(observation, option, place, elapsed_s, visited)
         if not entry.legal:
             continue
-        entry.v, entry.tries = reward(outlook, option, place, elapsed_s), 0
-        if index < outlook.scene.processes:
+        entry.v, entry.tries = reward(observation, option, place, elapsed_s), 0
+        if index < observation.scene.processes:
             entry.c, process_value = 0.0, max(process_value, entry.v)
         else:
-            entry.c = outlook.settings.gamma * process_value
+            entry.c = observation.settings.gamma * process_value
             tables.stops[unsigned(state)][unsigned(stops)] = index
             stops += 1
     own = tables.states[unsigned(state)]

@@ -1,8 +1,8 @@
-"""Every way to finish a stage from an outlook, as a tree of steps. Inverse RL weighs them all."""
+"""Every way to finish a stage from an observation, as a tree of steps. Inverse RL weighs them all."""
 
 import numpy as np
 
-from terminal_sim.behaviour.outlook import Outlook, cost_min, duration_s, is_legal, row_of
+from terminal_sim.behaviour.observation import Observation, cost_min, duration_s, is_legal, row_of
 from terminal_sim.jit import Records, entry
 
 PLAN_STEP = np.dtype(
@@ -21,25 +21,25 @@ PLAN_STEP = np.dtype(
 
 
 @entry
-def unfold(outlook: Outlook, steps: Records) -> int:
+def unfold(observation: Observation, steps: Records) -> int:
     """Fill in the steps, of which the first is the present, and return how many there are."""
     now = steps[0]
     now.before, now.cost_min, now.elapsed_s, now.is_last = 0, 0.0, 0.0, False
-    now.place, now.kinds_visited = outlook.scene.place, outlook.scene.kinds_visited
+    now.place, now.kinds_visited = observation.scene.place, observation.scene.kinds_visited
     index, count = 0, 1
     while index < count:
         here = steps[index]
-        for number in range(0 if here.is_last else outlook.scene.options):
-            option = outlook.options[number]
+        for number in range(0 if here.is_last else observation.scene.options):
+            option = observation.options[number]
             if count < len(steps) and is_legal(
-                outlook, option, here.place, here.elapsed_s, here.kinds_visited
+                observation, option, here.place, here.elapsed_s, here.kinds_visited
             ):
                 step = steps[count]
                 count += 1
                 step.before, step.first = index, here.first if index else option.facility
-                step.row = row_of(outlook, option, here.place, here.elapsed_s)
-                step.cost_min = here.cost_min + cost_min(outlook, option, here.place)
-                step.elapsed_s = here.elapsed_s + duration_s(outlook, option, here.place)
+                step.row = row_of(observation, option, here.place, here.elapsed_s)
+                step.cost_min = here.cost_min + cost_min(observation, option, here.place)
+                step.elapsed_s = here.elapsed_s + duration_s(observation, option, here.place)
                 step.place, step.kinds_visited = option.place, here.kinds_visited | option.kind_bit
                 step.is_last = not option.kind_bit
         index += 1

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.study.layout import Layout
-from terminal_sim.study.parts import STOP_KINDS
+from terminal_sim.domain.layout import Layout
+from terminal_sim.domain.parts import STOP_KINDS
 
 FREE_LEVELS = ("limited", "moderate", "sufficient")
 QUEUE_LEVELS = ("long", "medium", "short")

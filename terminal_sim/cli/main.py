@@ -2,12 +2,12 @@
 
 import warnings
 
-from _plumbing.commands import command_line, execute
+from terminal_sim.behaviour.fit_warning import FitWarning
+from terminal_sim.cli.commands import command_line, execute
 from terminal_sim.cli.fitting import calibrate, demo, paper
 from terminal_sim.cli.options import with_groups
 from terminal_sim.cli.planning import check, init, plan, run, validate, whatif
 from terminal_sim.cli.serving import serve
-from terminal_sim.fitting.fit_warning import FitWarning
 
 app = command_line(
     "Learn passengers' preferences from area counts, then predict a terminal under disruption."

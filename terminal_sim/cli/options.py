@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 import terminal_sim as ts
-from _plumbing.errors import option
+from calibration.errors import option
 
 if TYPE_CHECKING:
-    from terminal_sim.study.counts import Counts
-    from terminal_sim.study.study import Study
+    from terminal_sim.domain.counts import Counts
+    from terminal_sim.io.loaded_study import LoadedStudy
 
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Simulate on this Dask scheduler's workers, not on threads.")
@@ -62,7 +62,7 @@ class StudyOptions:
         None
     )
 
-    def load(self) -> "Study":
+    def load(self) -> "LoadedStudy":
         return ts.load_study(self.study, **self.keywords())
 
     def keywords(self) -> dict[str, Any]:
@@ -97,7 +97,7 @@ class CountOptions:
         float | None, Option(metavar="MINUTES", help="Of the counts, if their times do not show it.")
     ] = None
 
-    def read(self, study: "Study") -> "list[Counts]":
+    def read(self, study: "LoadedStudy") -> "list[Counts]":
         return ts.read_observed(self.observed, study, **self.keywords()) if self.observed else []
 
     def keywords(self) -> dict[str, Any]:

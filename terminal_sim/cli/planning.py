@@ -8,8 +8,8 @@ import typer
 from typer import Option
 
 import terminal_sim as ts
-from _plumbing.commands import Out, Overwrite, Seed, Threads, progress_bars
 from terminal_sim.cli import options as opt
+from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
 from terminal_sim.cli.display import conclude
 from terminal_sim.report.folder import OPTIONAL_FILES, claimed, scenario_files
 
@@ -57,7 +57,7 @@ def run(
     overwrite: Overwrite = False,
 ) -> None:
     """Simulate a study, and write its counts, waits, Level of Service and missed flights."""
-    from terminal_sim.results.intervals import ENOUGH_FOR_90  # which imports numpy
+    from terminal_sim.metrics.intervals import ENOUGH_FOR_90  # which imports numpy
 
     with claimed(out, "run", overwrite=overwrite) as folder:
         if replications >= ENOUGH_FOR_90:

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import terminal_sim as ts
-from _plumbing.commands import OpenBrowser, Port, Seed
-from _plumbing.hosting import DEFAULT_HOST
 from terminal_sim.cli import options as opt
+from terminal_sim.cli.commands import OpenBrowser, Port, Seed
+from terminal_sim.ui.hosting import DEFAULT_HOST
 
 
 @dataclass(frozen=True)

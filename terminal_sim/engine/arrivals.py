@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.engine.draws import Purpose, subkey, uniform
+from terminal_sim.engine.random_streams import Purpose, subkey, uniform
 from terminal_sim.engine.state import PASSENGER
 from terminal_sim.jit import Record, Records, entry, rule
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from terminal_sim.behaviour.maxq import START
-from terminal_sim.behaviour.outlook import walk_s
+from terminal_sim.behaviour.observation import walk_s
 from terminal_sim.engine import rules
 from terminal_sim.engine.state import NOBODY, World
 from terminal_sim.jit import Records, entry
@@ -50,22 +50,22 @@ def move_on(
     who = rules.next_decision(world, until_s)
     if who < 0:
         return who, NOBODY, NOBODY, 0
-    preferred, outlook, count = rules.choose(world, who), world.outlook, 0
-    for index in range(outlook.scene.options):
-        option, learned, offer = outlook.options[index], world.tables.entries[START, index], offers[count]
+    preferred, observation, count = rules.choose(world, who), world.observation, 0
+    for index in range(observation.scene.options):
+        option, learned, offer = observation.options[index], world.tables.entries[START, index], offers[count]
         offer.facility, offer.wait_s = option.facility, option.wait_s
-        offer.walk_s = walk_s(outlook, outlook.scene.place, option.place)
+        offer.walk_s = walk_s(observation, observation.scene.place, option.place)
         offer.value, offer.completion = learned.v + learned.c, learned.c
         count += learned.legal
-    return who, preferred, int(outlook.scene.place), count
+    return who, preferred, int(observation.scene.place), count
 
 
 def new_offers(world: World) -> Records:
-    return np.zeros(len(world.outlook.options), OFFER)
+    return np.zeros(len(world.observation.options), OFFER)
 
 
 def decisions(world: World, until_s: float) -> Iterator[int]:
-    """The facility of each choice in turn. Meanwhile the world's outlook and tables are those behind it."""
+    """The facility of each choice in turn. Meanwhile the observation and tables are those behind it."""
     who, facility, offers = NOBODY, NOBODY, new_offers(world)
     while True:
         who, facility, _, _ = move_on(world, who, facility, float(until_s), offers)

@@ -1,9 +1,9 @@
 """What happens to one passenger: setting off, arriving, being served, and leaving the terminal."""
 
-from terminal_sim.behaviour.outlook import walk_s
+from terminal_sim.behaviour.observation import walk_s
 from terminal_sim.engine import queues
 from terminal_sim.engine.events import schedule
-from terminal_sim.engine.looking import STAGE_NOT_BEGUN, longest_absence_s
+from terminal_sim.engine.observation import STAGE_NOT_BEGUN, longest_absence_s
 from terminal_sim.engine.state import NEVER, NOBODY, Outcome, Status, World
 from terminal_sim.jit import Record, rule
 
@@ -47,15 +47,15 @@ def set_off(world: World, who: int, index: int) -> None:
     visit.first_joined_s, visit.first_queue = passenger.first_joined_s, passenger.first_queue
     passenger.leave_by_s = now_s + longest_absence_s(world, index)
     facility.heading += 1
-    scene = world.outlook.scene
-    if walk_s(world.outlook, passenger.place, destination) == NEVER:  # a closed link has shut them in
+    scene = world.observation.scene
+    if walk_s(world.observation, passenger.place, destination) == NEVER:  # a closed link has shut them in
         scene.layout = 0
     visit.layout, visit.pace = scene.layout, scene.pace
-    schedule(world, who, now_s + walk_s(world.outlook, passenger.place, destination))
+    schedule(world, who, now_s + walk_s(world.observation, passenger.place, destination))
 
 
 @rule
-def carry_on(world: World, who: int) -> None:
+def handle_event(world: World, who: int) -> None:
     """The moment that a passenger was waiting for has come."""
     passenger = world.passengers[who]
     facility = world.facilities[passenger.facility]

@@ -6,18 +6,18 @@ from datetime import time
 
 import numpy as np
 
-from terminal_sim.behaviour.outlook import SETTINGS
+from terminal_sim.behaviour.observation import SETTINGS
+from terminal_sim.domain.capacity import at, capacities, service_times
+from terminal_sim.domain.demand import ShowUp, ZoneDemand
+from terminal_sim.domain.flights import Flight, flight_key
+from terminal_sim.domain.layout import Layout, Route
+from terminal_sim.domain.parts import STOP_KINDS, Behaviour
+from terminal_sim.domain.study import Study
+from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine.arrivals import ROUTE, Demand
-from terminal_sim.engine.draws import key_of
+from terminal_sim.engine.random_streams import key_of
 from terminal_sim.engine.state import ANNOUNCEMENT, CHANGE, FACILITY, FLIGHT, LEG, NEVER, NOBODY, Distribution
 from terminal_sim.jit import Record, Records
-from terminal_sim.study.capacity import at, capacities, service_times
-from terminal_sim.study.demand import ShowUp, ZoneDemand
-from terminal_sim.study.flights import Flight, flight_key
-from terminal_sim.study.layout import Layout, Route
-from terminal_sim.study.parts import STOP_KINDS, Behaviour
-from terminal_sim.study.study import Study
-from terminal_sim.study.terminal import Terminal
 
 QUEUE_M2_PER_PERSON = 1.2
 

@@ -2,8 +2,8 @@
 
 import math
 
-from terminal_sim.engine.draws import Purpose, normal, subkey, uniform
 from terminal_sim.engine.events import schedule
+from terminal_sim.engine.random_streams import Purpose, normal, subkey, uniform
 from terminal_sim.engine.state import NOBODY, Distribution, Status, World
 from terminal_sim.jit import Record, rule
 

@@ -2,7 +2,7 @@
 
 from terminal_sim.behaviour import flat, maxq
 from terminal_sim.engine import events, journey, timetable
-from terminal_sim.engine.looking import look, nearest_closed
+from terminal_sim.engine.observation import nearest_closed, observe
 from terminal_sim.engine.state import NEVER, World
 from terminal_sim.jit import Records, rule
 
@@ -32,14 +32,14 @@ def next_decision(world: World, until_s: float) -> int:
 
 @rule
 def choose(world: World, who: int) -> int:
-    """The facility that a passenger prefers. Their outlook and tables stay readable until the next choice."""
+    """The facility that a passenger prefers. Its observation and tables can be read until the next one."""
     passenger = world.passengers[who]
-    look(world, passenger)
-    if not world.outlook.scene.options:
+    observe(world, passenger)
+    if not world.observation.scene.options:
         return nearest_closed(world, passenger)
-    if world.outlook.settings.is_flat:
-        return world.outlook.options[flat.decide(world.outlook, world.tables)].facility
-    return world.outlook.options[maxq.decide(world.outlook, world.tables)].facility
+    if world.observation.settings.is_flat:
+        return world.observation.options[flat.decide(world.observation, world.tables)].facility
+    return world.observation.options[maxq.decide(world.observation, world.tables)].facility
 
 
 apply = journey.set_off
@@ -63,7 +63,7 @@ def _play_next_event(world: World, until_s: float) -> bool:
     elif clock.now_s == detour_s:
         timetable.divert(world)
     elif clock.now_s == event_s:
-        journey.carry_on(world, events.pop(world))
+        journey.handle_event(world, events.pop(world))
     elif clock.now_s == deadline_s:
         timetable.pass_deadline(world)
     else:

@@ -4,22 +4,22 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from _plumbing.errors import InputError
+from calibration.errors import InputError
 from terminal_sim.behaviour.maxq import new_tables
-from terminal_sim.behaviour.outlook import MOST_STOPS, OPTION, REWARD, SCENE, Outlook
+from terminal_sim.behaviour.observation import MOST_STOPS, OPTION, REWARD, SCENE, Observation
 from terminal_sim.behaviour.rewards import RewardTable, actions_of, rows_of
-from terminal_sim.engine import packing, pieces
+from terminal_sim.domain.clock import midnight_s
+from terminal_sim.domain.demand import ZoneDemand
+from terminal_sim.domain.parts import Behaviour
+from terminal_sim.domain.study import Study
+from terminal_sim.engine import chunks, packing
 from terminal_sim.engine.arrivals import CALM, Surges, draw_passengers
-from terminal_sim.engine.draws import key_of
 from terminal_sim.engine.drivers import play
+from terminal_sim.engine.random_streams import key_of
 from terminal_sim.engine.state import CLOCK, DETOUR, EVENT, NEVER, PASSENGER, VISIT, World
 from terminal_sim.jit import Records
-from terminal_sim.study.altering import under
-from terminal_sim.study.clock import midnight_s
-from terminal_sim.study.demand import ZoneDemand
-from terminal_sim.study.parts import Behaviour
-from terminal_sim.study.scenario import Scenario
-from terminal_sim.study.study import Study
+from terminal_sim.scenarios.applying import with_scenario
+from terminal_sim.scenarios.scenario import Scenario
 
 MOST_PASSENGERS, MOST_AT_ONCE = 50_000_000, 3_000_000
 
@@ -37,7 +37,7 @@ class Simulator:
         behaviour: Behaviour | None = None,
         fitted_demand: Mapping[str, ZoneDemand] | None = None,
     ) -> None:
-        self.study = study = under(study, scenario or Scenario())
+        self.study = study = with_scenario(study, scenario or Scenario())
         """As the scenario leaves it."""
         self.actions = actions_of(study.layout)
         self.flights = study.by_departure
@@ -65,43 +65,43 @@ class Simulator:
         rewards: RewardTable,
         seed: int,
         *,
-        real_days: bool = False,
+        varied_days: bool = False,
         service_s: ServiceTimes | None = None,
     ) -> World:
         """The world at the end of the study's period, by the compiled driver."""
-        return play(self.start(rewards, seed, real_days=real_days, service_s=service_s), self.study.end_s)
+        return play(self.start(rewards, seed, varied_days=varied_days, service_s=service_s), self.study.end_s)
 
     def start(
         self,
         rewards: RewardTable,
         seed: int,
         *,
-        real_days: bool = False,
+        varied_days: bool = False,
         service_s: ServiceTimes | None = None,
     ) -> World:
-        """The world before anyone has come. With `real_days`, demand strays as far as the counts did."""
+        """The world before anyone has come. With `varied_days`, demand strays as far as the counts did."""
         if self._passengers > MOST_AT_ONCE:
             raise _too_many(self._passengers, f"and here a run holds {MOST_AT_ONCE:,}")
-        surges, everyone = self._surges(seed) if real_days else CALM, slice(0, len(self.flights))
+        surges, everyone = self._surges(seed) if varied_days else CALM, slice(0, len(self.flights))
         passengers = draw_passengers(self._demand, surges, key_of(seed), everyone)
-        return pieces.joined(self._empty(rewards, service_s), passengers)
+        return chunks.joined(self._empty(rewards, service_s), passengers)
 
-    def in_pieces(
+    def in_chunks(
         self,
         rewards: RewardTable,
         seed: int,
         *,
-        real_days: bool = False,
+        varied_days: bool = False,
         service_s: ServiceTimes | None = None,
     ) -> Iterator[World]:
         """The same run as that of `run`, of which only a part is ever in memory."""
-        world, surges = self._empty(rewards, service_s), self._surges(seed) if real_days else CALM
-        for flights, until_s in pieces.batches(self._demand, self.study.end_s):
-            world = pieces.joined(world, draw_passengers(self._demand, surges, key_of(seed), flights))
+        world, surges = self._empty(rewards, service_s), self._surges(seed) if varied_days else CALM
+        for flights, until_s in chunks.batches(self._demand, self.study.end_s):
+            world = chunks.joined(world, draw_passengers(self._demand, surges, key_of(seed), flights))
             world = play(world, until_s)
             if until_s < self.study.end_s:
-                piece, world = pieces.split(world)
-                yield piece
+                chunk, world = chunks.split(world)
+                yield chunk
         yield world
 
     def _empty(self, rewards: RewardTable, service_s: ServiceTimes | None) -> World:
@@ -126,7 +126,7 @@ class Simulator:
             events=np.empty(0, EVENT),
             visits=np.empty(0, VISIT),
             undecided=np.empty(0, np.int32),
-            outlook=Outlook(np.zeros(1, SCENE)[0], self._settings, options, table, self._walks_s),
+            observation=Observation(np.zeros(1, SCENE)[0], self._settings, options, table, self._walks_s),
             tables=new_tables(most_options),
             flights=self._demand.flights.copy(),
             changes=self._changes,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from terminal_sim.behaviour.maxq import Tables
-from terminal_sim.behaviour.outlook import Outlook
+from terminal_sim.behaviour.observation import Observation
 from terminal_sim.jit import Record, Records
 
 NOBODY = -1
@@ -147,7 +147,7 @@ CLOCK = _record(
     now_s="f8",
     changed_s="f8",  # when any facility's servers last changed
     diverted_s="f8",  # when a link last closed or opened
-    pending_s="f8",  # in a piece of a run: when the first came who is in a later piece
+    pending_s="f8",  # in a chunk of a run: when the first came who is in a later chunk
     layout="i8",
     arrived="i8",  # how many of each list have been dealt with
     changes_made="i8",
@@ -172,7 +172,7 @@ class World(NamedTuple):
     visits: Records
     undecided: np.ndarray
     """Passengers who must choose before time moves on."""
-    outlook: Outlook
+    observation: Observation
     tables: Tables
     flights: Records
 

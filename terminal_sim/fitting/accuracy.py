@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.counts import VALUE_COLUMN, Counts, Measure
+from terminal_sim.domain.study import Study
 from terminal_sim.engine.state import World
-from terminal_sim.fitting.catchments import find_catchments
+from terminal_sim.fitting.demand.catchments import find_catchments
 from terminal_sim.fitting.four_week_mean import four_week_mean, weeks_before
-from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
-from terminal_sim.results.measures import Measures, Meter, measured
-from terminal_sim.study.clock import Grid
-from terminal_sim.study.counts import VALUE_COLUMN, Counts, Measure
-from terminal_sim.study.study import Study
+from terminal_sim.metrics.intervals import ENOUGH_FOR_90, interval_90
+from terminal_sim.metrics.measures import Measures, Meter, measured
 
 EXPECTED_DAYS = 10
 """Runs with the expected demand, whose mean is the forecast. That of real days would need hundreds."""
@@ -46,7 +46,7 @@ class Forecast(NamedTuple):
     name: str
     measure: Measure
     is_total: bool
-    grid: Grid
+    bins: TimeBins
     counted: np.ndarray
     mean: np.ndarray
     interval: tuple[np.ndarray, np.ndarray] | None
@@ -91,14 +91,14 @@ class Sensors:
     """Takes a run's counts where and when the observed ones were taken."""
 
     def __init__(self, study: Study, observed: Sequence[Counts]) -> None:
-        self._meters = [Meter(study, counts.grid) for counts in observed]
+        self._meters = [Meter(study, counts.bins) for counts in observed]
         index = study.terminal.area_index
         self._wanted = [(counts.measure, [index[area] for area in counts.areas]) for counts in observed]
 
     def read(
-        self, pieces: Iterable[World], as_counted: Callable[[Measures], Measures] = lambda same: same
+        self, chunks: Iterable[World], as_counted: Callable[[Measures], Measures] = lambda same: same
     ) -> Reading:
-        pairs = zip(measured(self._meters, pieces), self._wanted, strict=True)
+        pairs = zip(measured(self._meters, chunks), self._wanted, strict=True)
         return [as_counted(measures).of(measure)[rows] for measures, (measure, rows) in pairs]
 
 
@@ -106,7 +106,7 @@ def forecasts(
     study: Study,
     observed: Sequence[Counts],
     expected_days: Sequence[Reading],
-    real_days: Sequence[Reading] = (),
+    varied_days: Sequence[Reading] = (),
 ) -> list[Forecast]:
     """The zones' totals, then each area. One without any traffic has no relative error, and is left out."""
     earlier = {counts: weeks_before(counts) for counts in observed}
@@ -118,10 +118,10 @@ def forecasts(
         rule = four_week_mean(weeks).sum(axis=0)
         index = observed.index(counts)
         mean = np.mean([day[index][rows].sum(axis=0) for day in expected_days], axis=0)
-        spread = np.array([day[index][rows].sum(axis=0) for day in real_days])
+        spread = np.array([day[index][rows].sum(axis=0) for day in varied_days])
         interval = interval_90(spread) if len(spread) >= ENOUGH_FOR_90 else None
         return Forecast(
-            name, counts.measure, is_total, counts.grid, counted, mean, interval, rule, ~np.isnan(weeks)
+            name, counts.measure, is_total, counts.bins, counted, mean, interval, rule, ~np.isnan(weeks)
         )
 
     found = [

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from _plumbing.workers import Progress, Workers, repeat
+from calibration.workers import Progress, Workers, repeat
+from terminal_sim.domain.clock import midnight_s
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.demand import ZoneDemand
+from terminal_sim.domain.study import Study
+from terminal_sim.engine.candidate import Candidate
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.fitting import accuracy
 from terminal_sim.fitting.four_week_mean import split
 from terminal_sim.fitting.hindsight import Hindsight, as_scheduled
-from terminal_sim.fitting.unknowns import Candidate
-from terminal_sim.study.clock import midnight_s
-from terminal_sim.study.counts import Counts
-from terminal_sim.study.demand import ZoneDemand
-from terminal_sim.study.study import Study
 
 HELD_OUT_DAYS = {42: 14, 14: 7}
 """By the least number of days with counts."""
@@ -34,7 +34,7 @@ class Backtest(NamedTuple):
 
 
 def hold_out_weeks(study: Study, observed: Sequence[Counts]) -> Weeks:
-    days = np.unique(np.concatenate([one.grid.days[~np.isnan(one.values).all(axis=0)] for one in observed]))
+    days = np.unique(np.concatenate([one.bins.days[~np.isnan(one.values).all(axis=0)] for one in observed]))
     for least, held in HELD_OUT_DAYS.items():
         if len(days) >= least:
             moment_s = midnight_s(days[-held].item(), study.terminal.timezone)
@@ -56,13 +56,13 @@ def backtest(
     """Forecast the later weeks, with their flights as scheduled and the usual opening hours."""
     if not weeks.later:
         return None
-    flown = study.during((counts.grid.start_s, counts.grid.end_s) for counts in weeks.later)
+    flown = study.during((counts.bins.start_s, counts.bins.end_s) for counts in weeks.later)
     tested, hindsight = as_scheduled(flown)
     if not tested.flights:
         return None
     simulator, sensors = Simulator(tested, fitted_demand=demand), accuracy.Sensors(tested, weeks.later)
     days = repeat(
-        lambda number: sensors.read(central.in_pieces(simulator, seed + number)),
+        lambda number: sensors.read(central.in_chunks(simulator, seed + number)),
         range(accuracy.EXPECTED_DAYS),
         workers,
         "Testing on the last weeks",

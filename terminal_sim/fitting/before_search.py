@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from _plumbing.errors import InputError, some
-from _plumbing.workers import Progress
+from calibration.errors import InputError, some
+from calibration.workers import Progress
 from terminal_sim.behaviour.prior import prior_mean
-from terminal_sim.fitting import demand as demand_fit
-from terminal_sim.fitting.catchments import calls_for_fit, find_catchments
-from terminal_sim.fitting.outcome import DemandFit
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.study import Study
+from terminal_sim.fitting.demand import fit as demand_fit
+from terminal_sim.fitting.demand.catchments import calls_for_fit, find_catchments
+from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.sample import sample_days
-from terminal_sim.study.counts import Counts
-from terminal_sim.study.study import Study
 
 
 def fit_demands(

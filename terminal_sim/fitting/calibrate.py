@@ -9,29 +9,31 @@ import numpy as np
 import pandas as pd
 
 import calibration
-from _plumbing.errors import InputError, choices, require_whole
-from _plumbing.workers import Progress, Workers, quiet, require_seed_and_workers
-from _plumbing.writing import PathLike, reserved
+from calibration.errors import InputError, choices, require_whole
 from calibration.log import Log
 from calibration.methods import SEARCHERS
 from calibration.search import search
 from calibration.searcher import Searcher
-from terminal_sim.fitting import demand as demand_fit
-from terminal_sim.fitting import trust
+from calibration.storage.writing import PathLike, reserved
+from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
+from terminal_sim.behaviour.fit import Fit
+from terminal_sim.behaviour.verdict import Verdict
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.demand import CountError
+from terminal_sim.domain.pairing import counts_for
+from terminal_sim.domain.study import Study
+from terminal_sim.engine.candidate import Candidate
+from terminal_sim.fitting import diagnostics
 from terminal_sim.fitting.backtest import backtest, hold_out_weeks
 from terminal_sim.fitting.before_search import fit_demands
-from terminal_sim.fitting.fit import Fit
+from terminal_sim.fitting.demand import fit as demand_fit
+from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.judging import compare, judge
-from terminal_sim.fitting.outcome import Calibration, DemandFit, HeldOutTime, Interrupted
+from terminal_sim.fitting.outcome import Calibration, HeldOutTime, Interrupted
 from terminal_sim.fitting.problem import by_sheet, held_out_span_s, terminal_problem
 from terminal_sim.fitting.resuming import as_input_error, identity_of
 from terminal_sim.fitting.sample import sample_days, typical_dates
-from terminal_sim.fitting.unknowns import Candidate, Unknowns
-from terminal_sim.fitting.verdict import Verdict
-from terminal_sim.study.counts import Counts
-from terminal_sim.study.demand import CountError
-from terminal_sim.study.pairing import counts_for
-from terminal_sim.study.study import Study
+from terminal_sim.fitting.unknowns import Unknowns
 
 LEAST_BUDGET, MOST_BUDGET = 50, 100_000
 PILOT_RUNS = 19
@@ -143,7 +145,9 @@ def calibrate_with(
 
     progress("Learning preferences", 0, budget)
     spent = bool(demand_fits) + PILOT_RUNS
-    before = trust.survey(sample, list(map(unknowns.decode, unknowns.prior(rng, PILOT_RUNS))), rng, workers)
+    before = diagnostics.survey(
+        sample, list(map(unknowns.decode, unknowns.prior(rng, PILOT_RUNS))), rng, workers
+    )
     if not before.reads.any():
         raise InputError(
             "No passenger has a choice to make during the counts. Check the seats and the hours."
@@ -153,12 +157,14 @@ def calibrate_with(
     def describe(result: calibration.Result, *, is_finished: bool) -> Calibration:
         progress("Describing the fit", 0, 1)
         central, *ensemble = map(unknowns.decode, (result.central, *result.ensemble))
-        after = trust.survey(
+        after = diagnostics.survey(
             sample, [ensemble[n % len(ensemble)] for n in range(DESCRIBING_RUNS)], rng, workers
         )
         comparison = compare(problem, sample, result.central, unknowns.defaults, rng)
         progress("Describing the fit", 1, 1)
-        out_of_reach = trust.out_of_reach(by_sheet(sample, result.lowest), by_sheet(sample, result.highest))
+        out_of_reach = diagnostics.out_of_reach(
+            by_sheet(sample, result.lowest), by_sheet(sample, result.highest)
+        )
         verdict = judge(
             result,
             comparison,
@@ -176,7 +182,7 @@ def calibrate_with(
                 [(spent + n, dq) for n, dq in result.history], columns=["simulations", "delta_q"]
             ),
             noise_floor=result.noise_floor,
-            behaviour=trust.behaviour_table(study, observed, before, after, is_sound=is_sound),
+            behaviour=diagnostics.behaviour_table(study, observed, before, after, is_sound=is_sound),
             held_out=result.held_out
             and HeldOutTime(*result.held_out, [held_out_span_s(day) for day in sample]),
             backtest=backtest(study, weeks, searched_demand, central, demand_seed, workers, progress)
@@ -192,7 +198,7 @@ def calibrate_with(
             observed=observed,
             compared=by_sheet(sample, result.simulated),
             demand_fits=demand_fits,
-            kinds_without_long_queues=trust.kinds_without_long_queues(unknowns.actions, after.reads),
+            kinds_without_long_queues=diagnostics.kinds_without_long_queues(unknowns.actions, after.reads),
             settings={"method": method, "budget": budget, "seed": seed, "sampled_days": sampled_days},
         )
 
@@ -240,8 +246,8 @@ def _fit(
     central, *ensemble = (member.rewards for member in members)
     service_s = {name: tuple(member.service_s[name] for member in members) for name in members[0].service_s}
     counted_s = (
-        min(counts.grid.start_s for counts in observed),
-        max(counts.grid.end_s for counts in observed),
+        min(counts.bins.start_s for counts in observed),
+        max(counts.bins.end_s for counts in observed),
     )
     demand = dict(demand_fit.by_zone(demands))
     unscheduled = {area: by_hour for fitted in demands for area, by_hour in fitted.unscheduled.items()}

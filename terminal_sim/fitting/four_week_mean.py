@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from terminal_sim.study.clock import Grid
-from terminal_sim.study.counts import Counts
+from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.counts import Counts
 
 WEEKS = 4
 WEEK = pd.Timedelta(days=7)
@@ -18,11 +18,11 @@ def weeks_before(counts: Counts) -> np.ndarray:
     It is NaN where that week has no count.
     """
     weeks = np.full((WEEKS, *counts.values.shape), np.nan)
-    times = _clock_times(counts.grid)
+    times = _clock_times(counts.bins)
     earlier = counts.before
     while earlier is not None:
         # The hour that repeats when the clocks go back gets the mean of its two counts.
-        known = pd.DataFrame(earlier.known.T).groupby(_clock_times(earlier.grid)).mean()
+        known = pd.DataFrame(earlier.known.T).groupby(_clock_times(earlier.bins)).mean()
         in_first_week = times[0] + (times - times[0]) % WEEK
         for week in range(WEEKS):
             found = known.reindex(in_first_week - (week + 1) * WEEK).to_numpy().T
@@ -38,7 +38,7 @@ def four_week_mean(weeks: np.ndarray) -> np.ndarray:
 
 def split(counts: Counts, moment_s: float) -> tuple[Counts | None, Counts | None]:
     """Return the counts before a moment and those from then on, where there are any."""
-    column = int(np.searchsorted(counts.grid.starts_s, moment_s))
+    column = int(np.searchsorted(counts.bins.starts_s, moment_s))
     earlier, later = (
         None if np.isnan(counts.values[:, columns]).all() else counts.part(columns)
         for columns in (slice(column), slice(column, None))
@@ -46,5 +46,5 @@ def split(counts: Counts, moment_s: float) -> tuple[Counts | None, Counts | None
     return earlier, later and replace(later, before=earlier or counts.before)
 
 
-def _clock_times(grid: Grid) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex([start.replace(tzinfo=None) for start in grid.starts])
+def _clock_times(bins: TimeBins) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex([start.replace(tzinfo=None) for start in bins.starts])

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from terminal_sim.study.flights import Flight, flight_key
-from terminal_sim.study.study import Study
+from terminal_sim.domain.flights import Flight, flight_key
+from terminal_sim.domain.study import Study
 
 
 class Hindsight(NamedTuple):

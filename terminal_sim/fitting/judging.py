@@ -9,11 +9,11 @@ import pandas as pd
 from scipy.spatial.distance import pdist
 
 from calibration import Problem, Result
-from terminal_sim.fitting.outcome import DemandFit
+from terminal_sim.behaviour.verdict import Verdict, is_lower, is_near, reproduces_counts
+from terminal_sim.domain.counts import Measure
+from terminal_sim.fitting.demand.outcome import DemandFit
+from terminal_sim.fitting.diagnostics import BEYOND_UNITS
 from terminal_sim.fitting.sample import Day
-from terminal_sim.fitting.trust import BEYOND_UNITS
-from terminal_sim.fitting.verdict import Verdict, is_lower, is_near, reproduces_counts
-from terminal_sim.study.counts import Measure
 
 COMPARING_RUNS = 8
 """Of the fit, and as many of the default assumptions, on the same fresh seeds."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from _plumbing.workers import Workers, in_parallel, side_by_side
 from calibration import Problem
+from calibration.workers import Workers, in_parallel, side_by_side
+from terminal_sim.domain.counts import Counts
 from terminal_sim.fitting.sample import Day
 from terminal_sim.fitting.unknowns import Unknowns
-from terminal_sim.study.counts import Counts
 
 SMOOTHING_S = 2700
 """Preferences move counts for an hour at a time, and chance for minutes."""
@@ -61,15 +61,15 @@ def terminal_problem(
 def by_sheet(days: Sequence[Day], outputs: np.ndarray) -> list[tuple[Counts, np.ndarray]]:
     """Each sheet's counts, beside its part of the problem's outputs in the same shape."""
     parts = [sheet.counts for day in days for sheet in day.sheets]
-    pieces = np.split(outputs, np.cumsum([part.values.size for part in parts])[:-1])
-    return [(part, piece.reshape(part.values.shape)) for part, piece in zip(parts, pieces, strict=True)]
+    chunks = np.split(outputs, np.cumsum([part.values.size for part in parts])[:-1])
+    return [(part, chunk.reshape(part.values.shape)) for part, chunk in zip(parts, chunks, strict=True)]
 
 
 def held_out_span_s(day: Day) -> tuple[float, float]:
     """One stretch, since neighbouring intervals give each other away. Empty if the day is too short."""
     counts = day.sheets[0].counts
     totals = np.nansum(counts.values, axis=0).cumsum()
-    first, end = counts.grid.start_s + counts.grid.step_s * (
+    first, end = counts.bins.start_s + counts.bins.step_s * (
         1 + np.searchsorted(totals, totals[-1] * np.array(HELD_OUT))
     )
     return float(first), float(end)
@@ -77,14 +77,14 @@ def held_out_span_s(day: Day) -> tuple[float, float]:
 
 def is_within(counts: Counts, span_s: tuple[float, float]) -> np.ndarray:
     """By interval, whether it overlaps the span."""
-    starts_s = counts.grid.starts_s
-    return np.maximum(starts_s, span_s[0]) < np.minimum(starts_s + counts.grid.step_s, span_s[1])
+    starts_s = counts.bins.starts_s
+    return np.maximum(starts_s, span_s[0]) < np.minimum(starts_s + counts.bins.step_s, span_s[1])
 
 
 def _smoothing(counts: Counts) -> sparse.sparray:
     """[summary, cell]: for each area, bell-shaped windows over time, as far apart as they are wide."""
-    size = counts.grid.size
-    width = min(SMOOTHING_S / counts.grid.step_s, size / LEAST_SUMMARIES)
+    size = counts.bins.size
+    width = min(SMOOTHING_S / counts.bins.step_s, size / LEAST_SUMMARIES)
     centres = np.arange(max(1, width) / 2, size, max(1, width))
     distances = (np.arange(size) + 0.5 - centres[:, None]) / width
     windows = np.where(np.abs(distances) < 4, np.exp(-(distances**2) / 2), 0)

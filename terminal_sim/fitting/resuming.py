@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from _plumbing.errors import InputError
+from calibration.errors import InputError
 from calibration.identity import Identity, digest
 from calibration.log import LogError
 from calibration.search import HopelessError
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.study import Study
 from terminal_sim.fitting.unknowns import Unknowns
-from terminal_sim.study.counts import Counts
-from terminal_sim.study.study import Study
 
 IDLE_KEYS: dict[str, Any] = {
     **dict.fromkeys(("name", "airport", "assumptions", "measured", "standards", "columns", "skip"), True),
@@ -40,7 +40,7 @@ def identity_of(
         for f in study.flights
     ]
     counts = [
-        [c.measure, c.missing, c.areas, c.grid.start_s, c.grid.step_s, digest(c.values, c.closed)]
+        [c.measure, c.missing, c.areas, c.bins.start_s, c.bins.step_s, digest(c.values, c.closed)]
         for c in observed
     ]
     read = {

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.demand import CountError, ZoneDemand
+from terminal_sim.domain.study import Study
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
-from terminal_sim.results.measures import Meter
-from terminal_sim.study.counts import Counts
-from terminal_sim.study.demand import CountError, ZoneDemand
-from terminal_sim.study.study import Study
+from terminal_sim.metrics.measures import Meter
 
 
 class Sheet(NamedTuple):
@@ -27,7 +27,7 @@ class Sheet(NamedTuple):
         values = self.meter.measure(world).of(self.counts.measure)[self.rows]
         if not self.errors:
             return values
-        return values * np.array([error.factors(rng) for error in self.errors])[:, self.counts.grid.hours]
+        return values * np.array([error.factors(rng) for error in self.errors])[:, self.counts.bins.hours]
 
 
 class Day(NamedTuple):
@@ -53,8 +53,8 @@ def sample_days(
                     if counts in errors
                     else []
                 )
-                sheets.append(Sheet(part, Meter(study, part.grid), rows, by_area))
-        that_day = study.during((sheet.counts.grid.start_s, sheet.counts.grid.end_s) for sheet in sheets)
+                sheets.append(Sheet(part, Meter(study, part.bins), rows, by_area))
+        that_day = study.during((sheet.counts.bins.start_s, sheet.counts.bins.end_s) for sheet in sheets)
         days.append(Day(Simulator(that_day, fitted_demand=demand), sheets))
     return days
 
@@ -66,7 +66,7 @@ def typical_dates(study: Study, observed: Sequence[Counts], most: int) -> list[n
     """
     columns = []
     for counts in observed:
-        frame = pd.DataFrame(counts.values.T, index=[counts.grid.days, counts.grid.hours])
+        frame = pd.DataFrame(counts.values.T, index=[counts.bins.days, counts.bins.hours])
         columns.append(frame.groupby(level=[0, 1]).mean().unstack())
     table = pd.concat(columns, axis=1).dropna(how="all").sort_index().fillna(0)
     all_dates = table.index.to_numpy().astype("datetime64[D]")
@@ -82,11 +82,11 @@ def typical_dates(study: Study, observed: Sequence[Counts], most: int) -> list[n
 
 
 def _has_passengers(study: Study, observed: Sequence[Counts], date: np.datetime64) -> bool:
-    grids = [part.grid for counts in observed if (part := _on(counts, date)) is not None]
-    return bool(study.during((grid.start_s, grid.end_s) for grid in grids).flights)
+    grids = [part.bins for counts in observed if (part := _on(counts, date)) is not None]
+    return bool(study.during((bins.start_s, bins.end_s) for bins in grids).flights)
 
 
 def _on(counts: Counts, date: np.datetime64) -> Counts | None:
     """The counts of one day, from its first to its last."""
-    columns = np.flatnonzero((counts.grid.days == date) & ~np.isnan(counts.values).all(axis=0))
+    columns = np.flatnonzero((counts.bins.days == date) & ~np.isnan(counts.values).all(axis=0))
     return counts.part(slice(columns[0], columns[-1] + 1)) if len(columns) else None

@@ -1,36 +1,20 @@
 """What a search varies: the reward table, then the log of a factor for each unknown service time."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from terminal_sim.behaviour.prior import prior_mean, sample_prior
 from terminal_sim.behaviour.rewards import Actions, RewardTable, actions_of, rows_of
-from terminal_sim.engine.simulator import ServiceTimes, Simulator
-from terminal_sim.engine.state import World
-from terminal_sim.study.study import Study
+from terminal_sim.domain.study import Study
+from terminal_sim.engine.candidate import Candidate
+from terminal_sim.engine.simulator import ServiceTimes
 
 SERVICE_SD = 0.4
 """Nine first guesses in ten are taken to be within a factor of two."""
 SERVICE_IMPORTANCE = 30
 """High enough that the encoder gives each service time a direction of its own."""
 DECIMALS = 4
-
-
-class Candidate(NamedTuple):
-    rewards: RewardTable
-    service_s: ServiceTimes
-
-    def start(self, simulator: Simulator, seed: int) -> World:
-        return simulator.start(self.rewards, seed, service_s=self.service_s)
-
-    def run(self, simulator: Simulator, seed: int, *, real_days: bool = False) -> World:
-        return simulator.run(self.rewards, seed, real_days=real_days, service_s=self.service_s)
-
-    def in_pieces(self, simulator: Simulator, seed: int, *, real_days: bool = False) -> Iterator[World]:
-        return simulator.in_pieces(self.rewards, seed, real_days=real_days, service_s=self.service_s)
 
 
 @dataclass(frozen=True)

@@ -7,26 +7,28 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from _plumbing.errors import InputError, require_whole
-from _plumbing.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
-from _plumbing.writing import PathLike
-from terminal_sim.behaviour import reward_file
-from terminal_sim.engine.draws import key_of
+from calibration.errors import InputError, require_whole
+from calibration.storage.writing import PathLike
+from calibration.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
+from terminal_sim.behaviour.fit import Fit
+from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.study import Study, require_study
+from terminal_sim.engine.candidate import Candidate
+from terminal_sim.engine.preferences import Preferences, preferences_for
+from terminal_sim.engine.random_streams import key_of
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
-from terminal_sim.fitting.fit import Fit
-from terminal_sim.fitting.preferences import Preferences, preferences_for
-from terminal_sim.fitting.unknowns import Candidate
-from terminal_sim.results import tables
-from terminal_sim.results.intervals import ENOUGH_FOR_90
-from terminal_sim.results.measures import Measures, Meter, measured
-from terminal_sim.results.replication import Gauges, Replication
-from terminal_sim.results.totals import mean_totals
-from terminal_sim.results.visits import visit_table
-from terminal_sim.study.altering import under, with_room_for
-from terminal_sim.study.clock import Grid
-from terminal_sim.study.scenario import Scenario
-from terminal_sim.study.study import Study, require_study
+from terminal_sim.io import rewards as reward_file
+from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.metrics import tables
+from terminal_sim.metrics.intervals import ENOUGH_FOR_90
+from terminal_sim.metrics.measures import Measures, Meter, measured
+from terminal_sim.metrics.replication import Gauges, Replication
+from terminal_sim.metrics.totals import mean_totals
+from terminal_sim.metrics.visits import visit_table
+from terminal_sim.scenarios.applying import with_room_for, with_scenario
+from terminal_sim.scenarios.scenario import Scenario
+from terminal_sim.sensors.unscheduled import with_unscheduled
 
 MAX_REPLICATIONS = 10_000
 MAX_KEPT_CELLS = 200_000_000
@@ -41,7 +43,7 @@ class Run:
     scenario: Scenario
     preferences: Preferences
     replications: list[Replication]
-    real_days: list[Measures]
+    varied_days: list[Measures]
     """Runs that hold all that is in doubt, for the intervals."""
     settings: dict[str, Any]
     _first_visits: Callable[[], pd.DataFrame]
@@ -88,11 +90,15 @@ class Run:
     @cached_property
     def intervals(self) -> pd.DataFrame | None:
         """Where nine real days in ten fall, by time, area and measure. None below 19 replications."""
-        if len(self.real_days) < ENOUGH_FOR_90:
+        if len(self.varied_days) < ENOUGH_FOR_90:
             return None
-        seeds = (replication_seed(self.settings["seed"], number) for number in range(len(self.real_days)))
+        seeds = (replication_seed(self.settings["seed"], number) for number in range(len(self.varied_days)))
         return tables.intervals(
-            self.study.terminal, list(map(self.preferences.as_counted, self.real_days, seeds))
+            self.study.terminal,
+            [
+                with_unscheduled(day, self.preferences.unscheduled, seed)
+                for day, seed in zip(self.varied_days, seeds, strict=True)
+            ],
         )
 
     @property
@@ -119,7 +125,7 @@ class Run:
 
 
 def run(
-    study: Study,
+    study: LoadedStudy,
     *,
     scenario: PathLike | Sequence[PathLike] | None = None,
     fit: Fit | PathLike | None = None,
@@ -153,13 +159,13 @@ def run(
     if engine == "mesa" and isinstance(workers, str):
         raise InputError("--engine mesa runs on this machine only. Leave out --scheduler.")
     chosen = study.scenario(scenario)
-    changed = under(with_room_for(study, [chosen]), chosen)
-    grid, preferences = grid_for(changed, interval_min, replications), preferences_for(changed, fit, rewards)
-    simulator, gauges = preferences.simulator(changed), Gauges(changed, grid)
+    changed = with_scenario(with_room_for(study, [chosen]), chosen)
+    bins, preferences = bins_for(changed, interval_min, replications), preferences_for(changed, fit, rewards)
+    simulator, gauges = preferences.simulator(changed), Gauges(changed, bins)
 
     def simulate(number: int) -> Iterable[World]:
         if engine == "compiled":
-            return preferences.central.in_pieces(simulator, replication_seed(seed, number))
+            return preferences.central.in_chunks(simulator, replication_seed(seed, number))
         from terminal_sim.model import TerminalModel  # Mesa takes a while to import
 
         model = TerminalModel(changed, fit=fit, rewards=rewards, rng=replication_seed(seed, number))
@@ -173,11 +179,11 @@ def run(
         f"Simulating {chosen.name}",
         progress,
     )
-    real_days = [one.measures for one in done]
+    varied_days = [one.measures for one in done]
     if preferences.source == "fit" and replications >= ENOUGH_FOR_90:
-        meter = Meter(changed, grid)
-        real_days = repeat(
-            lambda n: measured([meter], preferences.real_day(simulator, n, replication_seed(seed, n)))[0],
+        meter = Meter(changed, bins)
+        varied_days = repeat(
+            lambda n: measured([meter], preferences.varied_day(simulator, n, replication_seed(seed, n)))[0],
             range(replications),
             workers,
             "Simulating real days, for the intervals",
@@ -189,13 +195,13 @@ def run(
         chosen,
         preferences,
         done,
-        real_days,
+        varied_days,
         settings,
-        partial(_visits, simulator, preferences.central, seed, real_days=False),
+        partial(_visits, simulator, preferences.central, seed, varied_days=False),
     )
 
 
-def run_real_days(
+def run_varied_days(
     study: Study,
     scenario: Scenario,
     preferences: Preferences,
@@ -209,12 +215,12 @@ def run_real_days(
 ) -> Run:
     """Of a study that its scenario has already changed. Each replication takes the ensemble's next member."""
     gauges, simulator = (
-        Gauges(study, grid_for(study, interval_min, replications)),
+        Gauges(study, bins_for(study, interval_min, replications)),
         preferences.simulator(study),
     )
 
     def simulate(number: int) -> Iterable[World]:
-        return preferences.real_day(simulator, number, replication_seed(seed, number))
+        return preferences.varied_day(simulator, number, replication_seed(seed, number))
 
     done = repeat(lambda number: gauges.read(simulate(number)), range(replications), workers, task, progress)
     settings = {
@@ -223,20 +229,20 @@ def run_real_days(
         "interval_min": interval_min,
         "engine": "compiled",
     }
-    real_days = [one.measures for one in done]
+    varied_days = [one.measures for one in done]
     return Run(
         study,
         scenario,
         preferences,
         done,
-        real_days,
+        varied_days,
         settings,
-        partial(_visits, simulator, preferences.member(0), seed, real_days=True),
+        partial(_visits, simulator, preferences.member(0), seed, varied_days=True),
     )
 
 
-def _visits(simulator: Simulator, candidate: Candidate, seed: int, *, real_days: bool) -> pd.DataFrame:
-    return visit_table(simulator, candidate.run(simulator, seed, real_days=real_days))
+def _visits(simulator: Simulator, candidate: Candidate, seed: int, *, varied_days: bool) -> pd.DataFrame:
+    return visit_table(simulator, candidate.run(simulator, seed, varied_days=varied_days))
 
 
 def replication_seed(seed: int, number: int) -> int:
@@ -244,13 +250,13 @@ def replication_seed(seed: int, number: int) -> int:
     return int(key_of(seed, number)) if number else seed
 
 
-def grid_for(study: Study, interval_min: float, replications: int) -> Grid:
+def bins_for(study: Study, interval_min: float, replications: int) -> TimeBins:
     """Refuses more than can be kept. A facility's hour holds as much as three of an area's intervals."""
     require_whole("--replications", replications, 1, MAX_REPLICATIONS)
-    grid, terminal = study.grid(interval_min), study.terminal
-    cells = grid.size * (len(terminal.areas) + 3 * len(terminal.facilities) * grid.step_s / 3600)
+    bins, terminal = study.time_bins(interval_min), study.terminal
+    cells = bins.size * (len(terminal.areas) + 3 * len(terminal.facilities) * bins.step_s / 3600)
     if replications * cells > MAX_KEPT_CELLS:
         raise InputError(
             f"That makes over {MAX_KEPT_CELLS:,} counts. Use fewer --replications or a longer --interval."
         )
-    return grid
+    return bins

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from _plumbing.workers import Progress, Workers, repeat
+from calibration.workers import Progress, Workers, repeat
+from terminal_sim.domain.hours import Retiming
+from terminal_sim.domain.parts import Facility
+from terminal_sim.metrics.totals import mean_totals, totals
 from terminal_sim.planning.run import Run, replication_seed
-from terminal_sim.results.totals import mean_totals, totals
-from terminal_sim.study.hours import Retiming
-from terminal_sim.study.parts import Facility
 
 CAPACITIES = (0.8, 1.0, 1.2)
 MOST_REPLICATIONS = 40
@@ -40,7 +40,7 @@ def sensitivity(run: Run, workers: Workers, progress: Progress) -> pd.DataFrame:
 
         def simulate(number: int) -> dict[str, float]:
             seed = replication_seed(first_seed, number)
-            return totals(simulator.study, preferences.real_day(simulator, number, seed))
+            return totals(simulator.study, preferences.varied_day(simulator, number, seed))
 
         task = f"Simulating {run.scenario.name} at {capacity:.0%} of the assumed capacity"
         return mean_totals(terminal, repeat(simulate, range(count), workers, task, progress))

@@ -8,20 +8,21 @@ from typing import Any
 
 import pandas as pd
 
-from _plumbing.errors import InputError, some
-from _plumbing.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
-from _plumbing.writing import PathLike
+from calibration.errors import InputError, some
+from calibration.storage.writing import PathLike
+from calibration.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
+from terminal_sim.behaviour.fit import Fit
+from terminal_sim.domain.clock import local_time, local_times, midnight_s
+from terminal_sim.domain.counts import VALUE_COLUMN, Counts
+from terminal_sim.domain.pairing import counts_for
+from terminal_sim.domain.study import Study
+from terminal_sim.engine.preferences import Preferences, preferences_for
 from terminal_sim.fitting import accuracy
-from terminal_sim.fitting.fit import Fit
 from terminal_sim.fitting.four_week_mean import split
 from terminal_sim.fitting.hindsight import Hindsight, as_scheduled
-from terminal_sim.fitting.preferences import Preferences, preferences_for
-from terminal_sim.planning.run import grid_for, replication_seed
-from terminal_sim.results.intervals import ENOUGH_FOR_90
-from terminal_sim.study.clock import local_time, local_times, midnight_s
-from terminal_sim.study.counts import VALUE_COLUMN, Counts
-from terminal_sim.study.pairing import counts_for
-from terminal_sim.study.study import Study
+from terminal_sim.metrics.intervals import ENOUGH_FOR_90
+from terminal_sim.planning.run import bins_for, replication_seed
+from terminal_sim.sensors.unscheduled import with_unscheduled
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +54,7 @@ class Validation:
         tables = []
         for one in self.forecasts:
             low, high = one.interval or (None, None)
-            place = {"time": one.grid.starts_s, "area": one.name, "measure": VALUE_COLUMN[one.measure]}
+            place = {"time": one.bins.starts_s, "area": one.name, "measure": VALUE_COLUMN[one.measure]}
             values = {"counted": one.counted, "forecast": one.mean, "low": low, "high": high}
             tables.append(pd.DataFrame(place | values | {"four_week_mean": one.rule}))
         table = pd.concat(tables, ignore_index=True)
@@ -84,7 +85,7 @@ def validate(
     observed = counts_for(study, observed)
     if not any((counts.values > 0).any() for counts in observed):
         raise InputError("There are no counts above zero to compare with. Pass others with --observed.")
-    grid_for(study, min(counts.grid.step_s for counts in observed) / 60, replications)
+    bins_for(study, min(counts.bins.step_s for counts in observed) / 60, replications)
     preferences = preferences_for(_during(study, observed), fit, rewards)
     fitted_s = preferences.fit.counted_s if preferences.fit else None
     unseen = _after_fit(study, observed, fitted_s)
@@ -93,12 +94,13 @@ def validate(
     simulator, sensors = preferences.simulator(counted), accuracy.Sensors(counted, scored)
 
     def expected_day(number: int) -> accuracy.Reading:
-        return sensors.read(preferences.central.in_pieces(simulator, replication_seed(seed, number)))
+        return sensors.read(preferences.central.in_chunks(simulator, replication_seed(seed, number)))
 
-    def real_day(number: int) -> accuracy.Reading:
+    def varied_day(number: int) -> accuracy.Reading:
         own = replication_seed(seed, number)
         return sensors.read(
-            preferences.real_day(simulator, number, own), partial(preferences.as_counted, seed=own)
+            preferences.varied_day(simulator, number, own),
+            partial(with_unscheduled, unscheduled=preferences.unscheduled, seed=own),
         )
 
     found = accuracy.forecasts(
@@ -111,7 +113,7 @@ def validate(
             "Forecasting the counts",
             progress,
         ),
-        repeat(real_day, range(replications), workers, "Simulating real days, for the intervals", progress),
+        repeat(varied_day, range(replications), workers, "Simulating real days, for the intervals", progress),
     )
     warnings = (*preferences.warnings, *_foresight(counted, fitted_s))
     notices = [*warnings, *counted.notices, *preferences.remarks]
@@ -124,12 +126,12 @@ def validate(
     notices += _without_traffic(scored)
     if replications < ENOUGH_FOR_90:
         notices.append(f"With fewer than {ENOUGH_FOR_90} replications there are no intervals.")
-    settings = {"seed": seed, "replications": replications, "interval_min": scored[0].grid.step_s / 60}
+    settings = {"seed": seed, "replications": replications, "interval_min": scored[0].bins.step_s / 60}
     return Validation(counted, scored, preferences, found, hindsight, warnings, settings, tuple(notices))
 
 
 def _during(study: Study, observed: Sequence[Counts]) -> Study:
-    return study.during((counts.grid.start_s, counts.grid.end_s) for counts in observed)
+    return study.during((counts.bins.start_s, counts.bins.end_s) for counts in observed)
 
 
 def _after_fit(

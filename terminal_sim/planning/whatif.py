@@ -6,21 +6,23 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from _plumbing.errors import InputError
-from _plumbing.workers import Progress, Workers, quiet, require_seed_and_workers
-from _plumbing.writing import PathLike
-from terminal_sim.fitting.fit import Fit, load_fit
-from terminal_sim.fitting.preferences import preferences_for
-from terminal_sim.planning.run import Run, run_real_days
+from calibration.errors import InputError
+from calibration.storage.writing import PathLike
+from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
+from terminal_sim.behaviour.fit import Fit
+from terminal_sim.domain.study import Study, require_study
+from terminal_sim.engine.preferences import preferences_for
+from terminal_sim.io.fits import load_fit
+from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.metrics.intervals import ENOUGH_FOR_90, interval_90
+from terminal_sim.metrics.measures import Measures
+from terminal_sim.metrics.queues import Queues
+from terminal_sim.metrics.tables import pooled
+from terminal_sim.metrics.wait_figures import ratio
+from terminal_sim.planning.run import Run, run_varied_days
 from terminal_sim.planning.sensitivity import sensitivity
-from terminal_sim.results.intervals import ENOUGH_FOR_90, interval_90
-from terminal_sim.results.measures import Measures
-from terminal_sim.results.queues import Queues
-from terminal_sim.results.tables import pooled
-from terminal_sim.results.wait_figures import ratio
-from terminal_sim.study.altering import under, with_room_for
-from terminal_sim.study.scenario import Scenario
-from terminal_sim.study.study import Study, require_study
+from terminal_sim.scenarios.applying import with_room_for, with_scenario
+from terminal_sim.scenarios.scenario import Scenario
 
 WHOLE = "(terminal)"
 """In the column `area`, for the figures that concern every passenger."""
@@ -59,7 +61,7 @@ class WhatIf:
 
 
 def whatif(
-    study: Study,
+    study: LoadedStudy,
     scenarios: PathLike | Sequence[PathLike | Sequence[PathLike]],
     *,
     fit: Fit | PathLike | None = None,
@@ -87,9 +89,9 @@ def whatif(
     study = with_room_for(study, asked.values())
     fit = load_fit(fit) if isinstance(fit, str | os.PathLike) else fit
     every = {"baseline": study.scenario(None)} | asked
-    changed = {name: under(study, scenario) for name, scenario in every.items()}
+    changed = {name: with_scenario(study, scenario) for name, scenario in every.items()}
     runs = {
-        name: run_real_days(
+        name: run_varied_days(
             changed[name],
             scenario,
             preferences_for(changed[name], fit, rewards),
@@ -115,7 +117,7 @@ def whatif(
     return WhatIf(comparison, runs, by_capacity.reset_index(drop=True), notices)
 
 
-def _distinct(study: Study, names: Sequence[PathLike | Sequence[PathLike]]) -> dict[str, Scenario]:
+def _distinct(study: LoadedStudy, names: Sequence[PathLike | Sequence[PathLike]]) -> dict[str, Scenario]:
     scenarios: dict[str, Scenario] = {}
     for scenario in map(study.scenario, names):
         first = scenarios.setdefault(scenario.name.casefold(), scenario)

@@ -9,7 +9,7 @@ import pandas as pd
 from terminal_sim.fitting.accuracy import Forecast
 from terminal_sim.fitting.hindsight import Hindsight
 from terminal_sim.planning.validate import Validation
-from terminal_sim.report.words import Table, listed, shown
+from terminal_sim.report.words import ReportTable, listed, shown
 
 MOST_ROWS = 30
 NUMBERS = {1: "one", 2: "two", 3: "three", 4: "four"}
@@ -71,7 +71,7 @@ def of_hindsight(hindsight: Hindsight) -> list[str]:
     return sentences
 
 
-def table(accuracy: pd.DataFrame) -> Table:
+def table(accuracy: pd.DataFrame) -> ReportTable:
     """Return the scores of the first few areas. A last row says how many more there are."""
     columns = {
         "wape": ("Our error (WAPE)", ".1%"),
@@ -90,7 +90,7 @@ def table(accuracy: pd.DataFrame) -> Table:
     ]
     if len(accuracy) > MOST_ROWS:
         rows.append([f"{len(accuracy) - MOST_ROWS:,} more in accuracy.csv", "", *("" for _ in known)])
-    return Table(["", "Measure", *(header for header, _ in known.values())], rows, text_columns=2)
+    return ReportTable(["", "Measure", *(header for header, _ in known.values())], rows, text_columns=2)
 
 
 def rule_name(forecast: Forecast) -> str:
@@ -114,7 +114,7 @@ def rule_name(forecast: Forecast) -> str:
 
 def _scores_in_words(forecast: Forecast) -> str:
     score = forecast.score()
-    days = forecast.grid.days[forecast.is_seen]
+    days = forecast.bins.days[forecast.is_seen]
     when = f"On {days[0]}" if days[0] == days[-1] else f"From {days[0]} to {days[-1]}"
     place = f"the total {forecast.name}" if forecast.is_total else forecast.name
     sentences = [f"{when}, the forecast of {forecast.measure} for {place} is {score.wape:.1%} off (WAPE)."]

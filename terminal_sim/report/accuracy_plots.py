@@ -14,26 +14,26 @@ WEEK_S = 7 * 86_400
 
 @embedded
 def first_week(forecast: Forecast) -> Figure:
-    grid = replace(forecast.grid, size=min(forecast.grid.size, int(WEEK_S // forecast.grid.step_s)))
-    times = (edges(grid)[:-1] + edges(grid)[1:]) / 2
+    bins = replace(forecast.bins, size=min(forecast.bins.size, int(WEEK_S // forecast.bins.step_s)))
+    times = (edges(bins)[:-1] + edges(bins)[1:]) / 2
     drawn = figure(3)
     axes = drawn.add_subplot(title=forecast.name, ylabel=UNITS[forecast.measure].capitalize())
     if forecast.interval:
-        low, high = (end[: grid.size] for end in forecast.interval)
+        low, high = (end[: bins.size] for end in forecast.interval)
         axes.fill_between(times, low, high, color=BLUE, alpha=0.2, linewidth=0, label="90% interval")
-    axes.plot(times, forecast.mean[: grid.size], color=BLUE, linewidth=1.2, label="Forecast")
+    axes.plot(times, forecast.mean[: bins.size], color=BLUE, linewidth=1.2, label="Forecast")
     if not np.isnan(forecast.rule).all():
         axes.plot(
             times,
-            forecast.rule[: grid.size],
+            forecast.rule[: bins.size],
             "--",
             color=ORANGE,
             linewidth=1,
             label="Mean of the earlier weeks",
         )
-    axes.plot(times, forecast.counted[: grid.size], ".", color=BLACK, markersize=4, label="Counted")
+    axes.plot(times, forecast.counted[: bins.size], ".", color=BLACK, markersize=4, label="Counted")
     axes.set_ylim(0)
     axes.margins(x=0.01)
-    time_axis(axes, grid, most_ticks=9)
+    time_axis(axes, bins, most_ticks=9)
     drawn.legend(loc="outside lower center", ncols=4)
     return drawn

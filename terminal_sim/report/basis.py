@@ -4,25 +4,25 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from _plumbing.errors import some
-from terminal_sim.fitting.fit import Fit
+from calibration.errors import some
+from terminal_sim.behaviour.fit import Fit
+from terminal_sim.domain.clock import span_in_words
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.domain.study import Study
+from terminal_sim.engine.preferences import Preferences
+from terminal_sim.experiments.comparison import Experiment
+from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.fitting.preferences import Preferences
-from terminal_sim.paper.comparison import Experiment
-from terminal_sim.paper.demo_outcome import Demo
-from terminal_sim.planning.plan import Plan
+from terminal_sim.io.files import Fingerprint
+from terminal_sim.planning.check import Checked
+from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.findings import Result
-from terminal_sim.report.words import Table, listed
-from terminal_sim.study.check import Checked
-from terminal_sim.study.clock import span_in_words
-from terminal_sim.study.counts import Counts
-from terminal_sim.study.files import Fingerprint
-from terminal_sim.study.parts import STOP_KINDS
-from terminal_sim.study.scenario_words import changes_in_words
-from terminal_sim.study.study import Study
+from terminal_sim.report.words import ReportTable, listed
+from terminal_sim.scenarios.words import changes_in_words
 
 GIVEN, MEASURED, FITTED, ASSUMED, SYNTHETIC = "Given", "Measured", "Fitted", "Assumed", "Synthetic"
 LEFT_OUT = "Left out"
@@ -42,9 +42,9 @@ PREFERENCES = "Passengers' preferences"
 type Row = tuple[str, str, str]
 
 
-def basis(result: Result) -> Table:
+def basis(result: Result) -> ReportTable:
     """Return a row for each input, with its status and details, and then rows for what was left out."""
-    return Table(("Input", "Status", "Detail"), _rows(result), text_columns=3)
+    return ReportTable(("Input", "Status", "Detail"), _rows(result), text_columns=3)
 
 
 def _rows(result: Result) -> list[Row]:
@@ -172,7 +172,7 @@ def _preferences(study: Study, preferences: Preferences) -> Row:
 
 def _counts(observed: Sequence[Counts], status: str) -> Iterator[Row]:
     for counts in observed:
-        detail = f"Every {counts.grid.step_s / 60:g} minutes in {some(counts.areas)} ({counts.name})."
+        detail = f"Every {counts.bins.step_s / 60:g} minutes in {some(counts.areas)} ({counts.name})."
         if gaps := np.isnan(counts.values[~counts.closed]).sum():
             detail += f" Gaps, which are left out: {gaps:,} of {counts.values.size:,}."
         yield f"Counts of {counts.measure}", status, detail

@@ -13,7 +13,7 @@ from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from terminal_sim.study.clock import Grid
+from terminal_sim.domain.clock import TimeBins
 
 # From Okabe and Ito's palette, which the colour-blind can tell apart.
 BLUE, ORANGE, GREY, BLACK = "#0072B2", "#D55E00", "#8a8a8a", "#111111"
@@ -63,13 +63,13 @@ def figure(height_in: float) -> Figure:
     return Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
 
 
-def edges(grid: Grid) -> np.ndarray:
+def edges(bins: TimeBins) -> np.ndarray:
     """The intervals' bounds, in matplotlib's days."""
-    return (grid.start_s + grid.step_s * np.arange(grid.size + 1)) / 86_400
+    return (bins.start_s + bins.step_s * np.arange(bins.size + 1)) / 86_400
 
 
-def time_axis(axes: Axes, grid: Grid, most_ticks: int = 5) -> None:
-    locator = dates.AutoDateLocator(tz=grid.zone, minticks=2, maxticks=most_ticks)
-    pattern = "%H:%M" if grid.size * grid.step_s <= 90_000 else "%d %b\n%H:%M"
+def time_axis(axes: Axes, bins: TimeBins, most_ticks: int = 5) -> None:
+    locator = dates.AutoDateLocator(tz=bins.zone, minticks=2, maxticks=most_ticks)
+    pattern = "%H:%M" if bins.size * bins.step_s <= 90_000 else "%d %b\n%H:%M"
     axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(dates.DateFormatter(pattern, tz=grid.zone))
+    axes.xaxis.set_major_formatter(dates.DateFormatter(pattern, tz=bins.zone))

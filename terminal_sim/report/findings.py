@@ -1,16 +1,16 @@
 """The sentences at the top of a report, which the commands print too."""
 
-from _plumbing.errors import some
+from calibration.errors import some
+from terminal_sim.experiments.comparison import PUBLISHED, Experiment
+from terminal_sim.experiments.demo_outcome import Demo
+from terminal_sim.experiments.evaluator import SCENARIOS
 from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.paper.comparison import PUBLISHED, Experiment
-from terminal_sim.paper.demo_outcome import Demo
-from terminal_sim.paper.referee import SCENARIOS
-from terminal_sim.planning.plan import Plan
+from terminal_sim.planning.check import Checked
+from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import accuracy_findings, fit_findings, plan_findings, run_findings, whatif_findings
-from terminal_sim.study.check import Checked
 
 type Result = Checked | Run | Calibration | Validation | WhatIf | Plan | Experiment | Demo
 

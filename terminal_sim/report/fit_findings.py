@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from _plumbing.errors import some
-from terminal_sim.fitting.outcome import Calibration, DemandFit
-from terminal_sim.fitting.verdict import is_near
-from terminal_sim.paper.demo_outcome import Demo
+from calibration.errors import some
+from terminal_sim.behaviour.verdict import is_near
+from terminal_sim.domain.clock import local_time
+from terminal_sim.experiments.demo_outcome import Demo
+from terminal_sim.fitting.demand.outcome import DemandFit
+from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.report import accuracy_findings
 from terminal_sim.report.words import listed
-from terminal_sim.study.clock import local_time
 
 MOST_NAMED = 4
 ENOUGH_SIMULATIONS = 250

@@ -7,11 +7,11 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from terminal_sim.fitting.outcome import DemandFit
+from terminal_sim.domain.counts import Counts
+from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.report.drawing import BLACK, BLUE, GREY, edges, embedded, figure, time_axis
 from terminal_sim.report.fit_findings import STOP_PHRASES
 from terminal_sim.report.words import UNITS
-from terminal_sim.study.counts import Counts
 
 MOST_ROWS = 60
 
@@ -23,7 +23,7 @@ def heat_maps(counts: Counts, simulated: np.ndarray) -> Figure:
     drawn = figure(1.3 + 0.2 * max(len(rows), 6))
     panels = drawn.subplots(1, 2, sharey=True)
     norm = PowerNorm(0.5, 0, max(1, np.nanmax(counts.values), simulated.max()))
-    extent = (*edges(counts.grid)[[0, -1]], len(rows) - 0.5, -0.5)
+    extent = (*edges(counts.bins)[[0, -1]], len(rows) - 0.5, -0.5)
     colours = colormaps["viridis"].with_extremes(bad="#dddddd")
     for axes, title, values in zip(
         panels, ("Observed", "Simulated with the fit"), (counts.values, simulated), strict=True
@@ -31,8 +31,8 @@ def heat_maps(counts: Counts, simulated: np.ndarray) -> Figure:
         image = axes.imshow(
             values[rows], cmap=colours, norm=norm, aspect="auto", interpolation="none", extent=extent
         )
-        axes.set_title(f"{title}, {counts.grid.days[0]}")
-        time_axis(axes, counts.grid)
+        axes.set_title(f"{title}, {counts.bins.days[0]}")
+        time_axis(axes, counts.bins)
     panels[0].set_yticks(range(len(rows)), [counts.areas[row] for row in rows])
     drawn.colorbar(image, ax=panels, label=UNITS[counts.measure].capitalize(), aspect=max(8, len(rows)))
     return drawn
@@ -94,9 +94,9 @@ def behaviour(table: pd.DataFrame, truth: pd.Series | None) -> Figure:
 
 @embedded
 def demand(fit: DemandFit) -> Figure:
-    grid = fit.catchment.counts.grid
+    bins = fit.catchment.counts.bins
     table = pd.DataFrame(
-        {"counted": fit.catchment.totals, "expected": fit.expected}, index=[grid.days, grid.hours]
+        {"counted": fit.catchment.totals, "expected": fit.expected}, index=[bins.days, bins.hours]
     )
     hourly = table.dropna().groupby(level=[0, 1]).sum()
     drawn = figure(3)

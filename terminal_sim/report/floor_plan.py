@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from terminal_sim.domain.parts import STOP_KINDS, Area
+from terminal_sim.domain.terminal import Terminal
 from terminal_sim.report.drawing import BLACK, BLUE, GREY, ORANGE, WIDTH_IN, as_svg, figure
-from terminal_sim.study.parts import STOP_KINDS, Area
-from terminal_sim.study.terminal import Terminal
 
 MARKS = {
     "Desks": ("s", BLUE),

@@ -7,9 +7,9 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from _plumbing import result_folder
-from _plumbing.result_folder import SUMMARY_FILE, ResultFolder, read_summary
-from _plumbing.swapping import NOTE_FILE, Checksums
+from calibration.storage import result_folder
+from calibration.storage.result_folder import SUMMARY_FILE, ResultFolder, read_summary
+from calibration.storage.swapping import NOTE_FILE, Checksums
 
 
 def _tables(*names: str) -> list[str]:

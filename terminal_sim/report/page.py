@@ -6,11 +6,14 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from terminal_sim.domain.clock import span_in_words
+from terminal_sim.domain.study import Study
+from terminal_sim.experiments.comparison import Experiment
+from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.accuracy import Forecast
 from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.paper.comparison import Experiment
-from terminal_sim.paper.demo_outcome import Demo
-from terminal_sim.planning.plan import Plan
+from terminal_sim.planning.check import Checked
+from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import (
@@ -28,10 +31,7 @@ from terminal_sim.report.basis import basis
 from terminal_sim.report.drawing import data_address
 from terminal_sim.report.findings import findings, notes
 from terminal_sim.report.floor_plan import floor_plan
-from terminal_sim.report.words import Table
-from terminal_sim.study.check import Checked
-from terminal_sim.study.clock import span_in_words
-from terminal_sim.study.study import Study
+from terminal_sim.report.words import ReportTable
 
 MOST_PLOTS = 6
 MOST_STRETCHES = 25
@@ -111,7 +111,7 @@ def _accuracy(forecasts: Sequence[Forecast], accuracy: pd.DataFrame) -> dict[str
 
 
 def _whatif(whatif: WhatIf, truth: WhatIf | None) -> dict[str, Any]:
-    def tables(name: str) -> list[Table]:
+    def tables(name: str) -> list[ReportTable]:
         run = whatif.runs[name]
         return [
             whatif_findings.differences(whatif, name, truth),

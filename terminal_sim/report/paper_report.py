@@ -7,8 +7,8 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from terminal_sim.paper.comparison import FIGURE_4_SLICES, MODELS, PUBLISHED, Experiment
-from terminal_sim.paper.referee import SCENARIOS
+from terminal_sim.experiments.comparison import FIGURE_4_SLICES, MODELS, PUBLISHED, Experiment
+from terminal_sim.experiments.evaluator import SCENARIOS
 from terminal_sim.report.drawing import BLACK, BLUE, GREY, ORANGE, edges, embedded, figure, time_axis
 
 MARKS = {
@@ -75,21 +75,21 @@ def _accuracy(experiment: Experiment) -> Figure:
 @embedded
 def _densities(experiment: Experiment, scenario: str) -> Figure:
     """Each model's occupancy and, since those look alike, its difference from M's."""
-    drawn, grid, true = figure(6.6), experiment.grid, experiment.occupancy["M", scenario]
+    drawn, bins, true = figure(6.6), experiment.bins, experiment.occupancy["M", scenario]
     upper, lower = drawn.subplots(2, len(MODELS), sharex=True, sharey=True)
     values = np.array([experiment.occupancy[model, scenario] for model in MODELS])
     reach = max(1, np.quantile(np.abs(values - true), 0.995))
     shared = {
         "aspect": "auto",
         "interpolation": "none",
-        "extent": (*edges(grid)[[0, -1]], len(true) - 0.5, -0.5),
+        "extent": (*edges(bins)[[0, -1]], len(true) - 0.5, -0.5),
     }
     for model, occupancy, above, below in zip(MODELS, values, upper, lower, strict=True):
         level = above.imshow(occupancy, norm=PowerNorm(0.5, 0, values.max()), **shared)
         change = below.imshow(occupancy - true, cmap="PuOr_r", vmin=-reach, vmax=reach, **shared)
         above.set_title(model)
         below.set_title(f"{model} − M")
-        time_axis(below, grid)
+        time_axis(below, bins)
         below.tick_params(axis="x", labelsize=7, labelrotation=90)
     for axes in (upper[0], lower[0]):
         axes.set_yticks(range(len(true)), list(experiment.study.terminal.area_index), size=7)

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from _plumbing.errors import some
-from terminal_sim.planning.plan import Plan
-from terminal_sim.planning.staffing.choice import EVERYTHING_OPEN
+from calibration.errors import some
+from terminal_sim.domain.parts import Stage
+from terminal_sim.planning.lanes.choice import EVERYTHING_OPEN
+from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.report import run_findings, run_tables
-from terminal_sim.report.words import Table, clock_of, listed
-from terminal_sim.study.parts import Stage
+from terminal_sim.report.words import ReportTable, clock_of, listed
 
 
 def of_plan(plan: Plan) -> list[str]:
@@ -26,7 +26,7 @@ def of_plan(plan: Plan) -> list[str]:
     return list(filter(None, sentences))
 
 
-def rules(plan: Plan) -> Table:
+def rules(plan: Plan) -> ReportTable:
     stages = _stages(plan)
     rows = [
         [
@@ -39,10 +39,10 @@ def rules(plan: Plan) -> Table:
         for _, row in plan.rules.iterrows()
     ]
     hours = (f"Hours: {stage.id}" for stage in stages)
-    return Table(["Rule", *hours, "Hours in all", "Missed flights", "Days on target"], rows)
+    return ReportTable(["Rule", *hours, "Hours in all", "Missed flights", "Days on target"], rows)
 
 
-def weak_hours(plan: Plan) -> Table:
+def weak_hours(plan: Plan) -> ReportTable:
     clock = clock_of(plan.slots)
     rows = [
         (
@@ -54,7 +54,7 @@ def weak_hours(plan: Plan) -> Table:
         )
         for row in _weakest(plan).head(run_tables.MOST_ROWS).itertuples()
     ]
-    return Table(
+    return ReportTable(
         ("Weakest hours", "From", "Desks or lanes open", "95% wait under, min", "Days on target"),
         rows,
         text_columns=2,

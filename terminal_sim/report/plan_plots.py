@@ -5,7 +5,7 @@ import math
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from terminal_sim.planning.plan import Plan
+from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.report.drawing import BLACK, BLUE, edges, embedded, figure, time_axis
 
 MOST_PANELS = 24

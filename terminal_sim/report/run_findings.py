@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from _plumbing.errors import some
+from calibration.errors import some
+from terminal_sim.domain.parts import Stage
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.sensitivity import assumed_facilities
-from terminal_sim.study.parts import Stage
-from terminal_sim.study.scenario_words import changes_in_words
+from terminal_sim.scenarios.words import changes_in_words
 
 WHOLE_PERSON = 0.5
 """A mean number of passengers below this would be written as 0, and is not mentioned."""

@@ -2,17 +2,17 @@
 
 import pandas as pd
 
+from terminal_sim.domain.standards import LEVELS, SUB_OPTIMUM
 from terminal_sim.planning.run import Run
 from terminal_sim.report.run_findings import varied_and_kept
-from terminal_sim.report.words import Table, clock_of, shown
-from terminal_sim.study.standards import LEVELS, SUB_OPTIMUM
+from terminal_sim.report.words import ReportTable, clock_of, shown
 
 MOST_ROWS = 8
 MOST_FACILITIES = 30
 FEW_PEOPLE = 5
 
 
-def queues(run: Run) -> Table:
+def queues(run: Run) -> ReportTable:
     """Desks and lanes, in the terminal's order. Of very many, those with the longest waits."""
     table = run.facilities.iloc[run.study.terminal.desks_and_lanes]
     table = table.loc[table["p95_wait_min"].fillna(0).nlargest(MOST_FACILITIES).index.sort_values()]
@@ -31,11 +31,11 @@ def queues(run: Run) -> Table:
         [row["facility"], *(shown(row[name], pattern) for name, (_, pattern) in columns.items())]
         for _, row in table.iterrows()
     ]
-    return Table(["", *(header for header, _ in columns.values())], rows)
+    return ReportTable(["", *(header for header, _ in columns.values())], rows)
 
 
-def missed(run: Run) -> Table:
-    clock = clock_of(run.mean.grid)
+def missed(run: Run) -> ReportTable:
+    clock = clock_of(run.mean.bins)
     worst = run.missed[run.missed["passengers"] >= 0.5].sort_values(
         "passengers", ascending=False, kind="stable"
     )
@@ -43,12 +43,12 @@ def missed(run: Run) -> Table:
         (row.flight, f"{row.std:{clock}}", row.cause, f"{row.passengers:,.1f}")
         for row in worst.head(MOST_ROWS).itertuples()
     ]
-    return Table(("Flight most missed", "Departure", "Cause", "Passengers"), rows, text_columns=3)
+    return ReportTable(("Flight most missed", "Departure", "Cause", "Passengers"), rows, text_columns=3)
 
 
-def crowding(run: Run, baseline: Run | None = None) -> Table:
+def crowding(run: Run, baseline: Run | None = None) -> ReportTable:
     """The areas that are below the optimum Level of Service for longest."""
-    poor, clock = _below_optimum(run), clock_of(run.mean.grid)
+    poor, clock = _below_optimum(run), clock_of(run.mean.bins)
     before = _below_optimum(baseline or run)["area"].value_counts()
     rows = []
     for area, hours in poor["area"].value_counts().head(MOST_ROWS).items():
@@ -64,10 +64,10 @@ def crowding(run: Run, baseline: Run | None = None) -> Table:
             ]
         )
     headers = ["Hours below optimum: baseline", "Scenario"] if baseline else ["Hours below optimum"]
-    return Table(["Level of Service", "At its worst", *headers], rows, text_columns=2)
+    return ReportTable(["Level of Service", "At its worst", *headers], rows, text_columns=2)
 
 
-def by_capacity(run: Run, sensitivity: pd.DataFrame) -> Table:
+def by_capacity(run: Run, sensitivity: pd.DataFrame) -> ReportTable:
     """Of one scenario, with a column for each capacity. What comes out the same in all is left out."""
     rows = []
     for name in sensitivity.dropna(axis=1).columns.drop(["scenario", "capacity"], errors="ignore"):
@@ -83,9 +83,9 @@ def by_capacity(run: Run, sensitivity: pd.DataFrame) -> Table:
         if len(set(values)) > 1 or name == "missed":
             rows.append([label, *values])
     if sensitivity.empty:
-        return Table((), [])
+        return ReportTable((), [])
     varied, _ = varied_and_kept(run)
-    return Table((f"If the capacity of {varied} is", "20% less", "As assumed", "20% more"), rows)
+    return ReportTable((f"If the capacity of {varied} is", "20% less", "As assumed", "20% more"), rows)
 
 
 def _below_optimum(run: Run) -> pd.DataFrame:

@@ -5,13 +5,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from _plumbing.writing import Content, PathLike
-from terminal_sim.behaviour import reward_file
-from terminal_sim.fitting.fit import fit_files
+from calibration.storage.writing import Content, PathLike
+from terminal_sim.domain.counts import MEASURES, long_table
+from terminal_sim.experiments.comparison import Experiment
+from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.paper.comparison import Experiment
-from terminal_sim.paper.demo_outcome import Demo
-from terminal_sim.planning.plan import Plan
+from terminal_sim.io import rewards as reward_file
+from terminal_sim.io.files import Fingerprint
+from terminal_sim.io.fits import fit_files
+from terminal_sim.planning.check import Checked
+from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
@@ -20,9 +23,6 @@ from terminal_sim.report.findings import Result, findings, notes
 from terminal_sim.report.folder import claimed, scenario_folders
 from terminal_sim.report.spreadsheets import csv_parts, workbook
 from terminal_sim.report.summary import origin, summary
-from terminal_sim.study.check import Checked
-from terminal_sim.study.counts import MEASURES, long_table
-from terminal_sim.study.files import Fingerprint
 
 type Files = Iterator[tuple[str, Content]]
 type Tables = Mapping[str, pd.DataFrame]
@@ -145,7 +145,7 @@ def _for_planners(run: Run) -> Tables:
 
 
 def _wide(run: Run, measure: str) -> pd.DataFrame:
-    times = pd.Index(run.mean.grid.starts, name="time")
+    times = pd.Index(run.mean.bins.starts, name="time")
     return pd.DataFrame(getattr(run.mean, measure).T, times, list(run.mean.areas)).reset_index(
         allow_duplicates=True
     )
@@ -154,7 +154,7 @@ def _wide(run: Run, measure: str) -> pd.DataFrame:
 def _densities(experiment: Experiment) -> pd.DataFrame:
     areas = tuple(experiment.study.terminal.area_index)
     tables = {
-        key: long_table(experiment.grid, areas, "occupancy", one) for key, one in experiment.occupancy.items()
+        key: long_table(experiment.bins, areas, "occupancy", one) for key, one in experiment.occupancy.items()
     }
     return pd.concat(tables, names=["model", "scenario"]).reset_index(level=[0, 1])
 

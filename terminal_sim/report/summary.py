@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from terminal_sim.fitting.fit import Fit
+from terminal_sim.behaviour.fit import Fit
+from terminal_sim.domain.clock import local_time
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.study import Study
+from terminal_sim.experiments.comparison import Experiment
+from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.paper.comparison import Experiment
-from terminal_sim.paper.demo_outcome import Demo
-from terminal_sim.planning.plan import Plan
+from terminal_sim.planning.check import Checked
+from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WHOLE, WhatIf
 from terminal_sim.report.findings import Result
-from terminal_sim.study.check import Checked
-from terminal_sim.study.clock import local_time
-from terminal_sim.study.counts import Counts
-from terminal_sim.study.study import Study
 
 FORMAT = 1
 
@@ -87,7 +87,7 @@ def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:
             return "plan", result.run.study, _made_by([result.run]) | result.settings | _of_plan(result)
         case Experiment():
             delta_q = result.table_2.pivot(index="scenario", columns="model", values="delta_q").to_dict()
-            figures = {"interval_min": result.grid.step_s / 60, "synthetic": True, "delta_q": delta_q}
+            figures = {"interval_min": result.bins.step_s / 60, "synthetic": True, "delta_q": delta_q}
             return "paper", result.study, result.settings | figures
         case Demo():
             return "demo", result.calibration.study, _of_demo(result)
@@ -97,7 +97,7 @@ def _of_calibration(calibration: Calibration) -> dict[str, Any]:
     held_out = calibration.held_out
     return {
         "inputs": _hashes(calibration.observed),
-        "interval_min": calibration.observed[0].grid.step_s / 60,
+        "interval_min": calibration.observed[0].bins.step_s / 60,
         "simulations": calibration.simulations,
         "delta_q": calibration.delta_q,
         "noise_floor": calibration.noise_floor,
@@ -130,7 +130,7 @@ def _of_demo(demo: Demo) -> dict[str, Any]:
     return {
         "seed": demo.seed,
         "budget": demo.calibration.settings["budget"],
-        "interval_min": demo.calibration.observed[0].grid.step_s / 60,
+        "interval_min": demo.calibration.observed[0].bins.step_s / 60,
         "synthetic": True,
         "delta_q": demo.delta_q,
         "noise_floor": demo.noise_floor,

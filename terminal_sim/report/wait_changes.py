@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from _plumbing.errors import some
+from calibration.errors import some
+from terminal_sim.metrics.intervals import interval_90
+from terminal_sim.metrics.measures import Measures
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.words import clock_of
-from terminal_sim.results.intervals import interval_90
-from terminal_sim.results.measures import Measures
 
 NOTICEABLE_MIN = 1.0
 """A change in a wait of less than this is not called a finding."""
@@ -50,7 +50,7 @@ def of_queues(whatif: WhatIf, name: str) -> str:
     where = f"Queues grow at {some(worse, 4)}. " if len(worse) > 1 else ""
     return (
         f"{where}At {area} the wait reaches {mean.wait[row, peak]:.1f} minutes ({low:.1f} to {high:.1f}) "
-        f"at {mean.grid.starts[peak]:{clock_of(mean.grid)}}, and {_of_recovery(mean, row, is_longer, peak)}"
+        f"at {mean.bins.starts[peak]:{clock_of(mean.bins)}}, and {_of_recovery(mean, row, is_longer, peak)}"
     )
 
 
@@ -63,15 +63,15 @@ def _rises_min(whatif: WhatIf, name: str) -> pd.DataFrame:
 
 def _of_recovery(mean: Measures, row: int, is_longer: np.ndarray, peak: int) -> str:
     """A short wait shows a recovery only if passengers are being served, and do not just give up soon."""
-    grid, served = mean.grid, mean.throughput[row]
-    clock, calm_intervals = clock_of(grid), max(1, round(CALM_S / grid.step_s))
+    bins, served = mean.bins, mean.throughput[row]
+    clock, calm_intervals = clock_of(bins), max(1, round(CALM_S / bins.step_s))
     is_serving = served + np.append(served[1:], 0) > 0
     shows_the_wait = (mean.waiters[row] > 0) & is_serving
     for interval in peak + np.flatnonzero(shows_the_wait[peak:]):
         if is_longer[interval : interval + calm_intervals].any():
             continue
-        recovery = f"is back to normal by {grid.starts[interval]:{clock}}."
+        recovery = f"is back to normal by {bins.starts[interval]:{clock}}."
         if len(later := interval + np.flatnonzero(is_longer[interval:])):
-            recovery += f" It is longer than usual again at {grid.starts[later[0]]:{clock}}."
+            recovery += f" It is longer than usual again at {bins.starts[later[0]]:{clock}}."
         return recovery
     return "is not back to normal when the last passengers come."

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.planning.whatif import WHOLE, WhatIf
 from terminal_sim.report.run_findings import WHOLE_PERSON, left_out, of_capacity, under_scenario
 from terminal_sim.report.wait_changes import NOTICEABLE_MIN, of_queues, wait_changes_min
-from terminal_sim.report.words import Table, signed
-from terminal_sim.study.parts import STOP_KINDS
+from terminal_sim.report.words import ReportTable, signed
 
 MOST_AREAS = 5
 STOP_NAMES = dict(zip(STOP_KINDS, ("restaurants", "shops", "restrooms"), strict=True))
@@ -59,7 +59,7 @@ def _of_stage(rows: pd.DataFrame, stage: str) -> str:
     return " ".join(sentences)
 
 
-def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> Table:
+def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> ReportTable:
     """The whole terminal's figures that change, then those of the areas that change most."""
     terminal, predicted = whatif.baseline.study.terminal, whatif.figures(name)
     wanted = [
@@ -100,7 +100,7 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> Table:
                 *true,
             ]
         )
-    return Table(
+    return ReportTable(
         ["", "Baseline", "Scenario", "Difference", "90% interval", *["True difference"] * bool(truth)], rows
     )
 

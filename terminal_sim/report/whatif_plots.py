@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.figure import Figure
 
+from terminal_sim.domain.counts import Measure
+from terminal_sim.metrics.intervals import interval_90
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.drawing import BLACK, BLUE, ORANGE, edges, embedded, figure, time_axis
 from terminal_sim.report.wait_changes import wait_changes_min
-from terminal_sim.results.intervals import interval_90
-from terminal_sim.study.counts import Measure
 
 PANELS = 4
 MARGIN_S = 3600
@@ -20,11 +20,11 @@ HALF_A_DAY_S = 43_200
 def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
     """Waits and occupancy, where and when the scenario changes them most."""
     baseline, run = whatif.baseline, whatif.runs[name]
-    areas, whole = run.mean.areas, run.mean.grid
+    areas, whole = run.mean.areas, run.mean.bins
     changes = run.mean.occupancy - baseline.mean.widened(areas).occupancy
     when = _while_changed(changes, whole.step_s)
-    grid = replace(whole, start_s=whole.starts_s[when][0], size=len(whole.starts_s[when]))
-    times = (edges(grid)[:-1] + edges(grid)[1:]) / 2
+    bins = replace(whole, start_s=whole.starts_s[when][0], size=len(whole.starts_s[when]))
+    times = (edges(bins)[:-1] + edges(bins)[1:]) / 2
 
     by_wait = wait_changes_min(whatif, name).abs().max(axis=1).sort_values(ascending=False, kind="stable")
     shown: dict[Measure, list[int]] = {
@@ -49,13 +49,13 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
                 true = truth.runs[name].mean.where_known(measure)[row, when]
                 axes.plot(times, true, ":", color=BLACK, label="Hidden truth")
             axes.set_title(areas[row])
-            time_axis(axes, grid)
+            time_axis(axes, bins)
             axes.tick_params(labelsize=8)
         for axes in panels:
             axes.set_ylim(0, max(1, axes.get_ylim()[1]))
         panels[0].set_ylabel("Wait, minutes" if measure == "wait" else "People in the area")
     if whole.days[0] != whole.days[-1]:
-        drawn.suptitle(f"From {grid.starts[0]:%Y-%m-%d %H:%M}", x=0.01, ha="left", size=10)
+        drawn.suptitle(f"From {bins.starts[0]:%Y-%m-%d %H:%M}", x=0.01, ha="left", size=10)
     drawn.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return drawn
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from terminal_sim.study.clock import Grid
+from terminal_sim.domain.clock import TimeBins
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]
     text_columns: int = 1
@@ -29,6 +29,6 @@ def listed(items: Sequence[str], word: str = "and") -> str:
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
 
 
-def clock_of(grid: Grid) -> str:
+def clock_of(bins: TimeBins) -> str:
     """A format for times, with the date only if the period has several."""
-    return "%H:%M" if grid.size * grid.step_s <= 90_000 else "%H:%M on %d %B"
+    return "%H:%M" if bins.size * bins.step_s <= 90_000 else "%H:%M on %d %B"

@@ -16,15 +16,15 @@ from terminal_sim.behaviour.prior import prior_mean, sample_prior
 from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.engine import drivers
 from terminal_sim.engine.simulator import Simulator
-from terminal_sim.study.loading import BUNDLED
+from terminal_sim.io.bundled import BUNDLED
 
 
-def optimal_values(outlook, table, gamma):
+def optimal_values(observation, table, gamma):
     """Q* of each legal facility, over every order of stops. It shares no code with the learner."""
-    scene = dict(zip(outlook.scene.dtype.names, outlook.scene.item(), strict=True))
+    scene = dict(zip(observation.scene.dtype.names, observation.scene.item(), strict=True))
     options = [
-        dict(zip(outlook.options.dtype.names, row, strict=True))
-        for row in outlook.options[: scene["options"]].tolist()
+        dict(zip(observation.options.dtype.names, row, strict=True))
+        for row in observation.options[: scene["options"]].tolist()
     ]
 
     def free_level(elapsed_s):
@@ -35,7 +35,7 @@ def optimal_values(outlook, table, gamma):
     def q_values(place, elapsed_s, visited):
         values = {}
         for option in options:
-            walk_s = outlook.walks_s.item(0, place, option["place"])
+            walk_s = observation.walks_s.item(0, place, option["place"])
             if visited & option["kind_bit"] or elapsed_s + walk_s >= option["latest_s"]:
                 continue
             free, queue = free_level(elapsed_s + walk_s), option["queue_level"]
@@ -71,7 +71,7 @@ def agreement(study, rewards, scenario=None, every=3):
     world, agreed, sizes = simulator.start(table, seed=5), [], Counter()
     for number, facility in enumerate(drivers.decisions(world, study.end_s), 1):
         if number % every == 0:
-            values = optimal_values(world.outlook, table, study.terminal.behaviour.gamma)
+            values = optimal_values(world.observation, table, study.terminal.behaviour.gamma)
             if len(values) > 1:
                 agreed.append(values[facility] >= max(values.values()) - 1e-6)
                 sizes[len(values)] += 1

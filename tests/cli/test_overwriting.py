@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 import terminal_sim as ts
-from _plumbing import swapping
-from _plumbing.result_folder import MANIFEST_FILE
+from calibration.storage import swapping
+from calibration.storage.result_folder import MANIFEST_FILE
+from terminal_sim.io.fits import sha256_of_fit
 from terminal_sim.report.folder import FILES, OPTIONAL_FILES, scenario_folders
 
 STORED = Path(__file__).parents[1] / "formats/1"
@@ -211,7 +212,7 @@ def test_a_fit_whose_writing_was_killed_opens(calibrated, tmp_path, monkeypatch)
         patch.setattr(os, "replace", copy_between_the_fits_files)
         ts.save(calibrated[1], tmp_path / "out")
     assert swapping.has_unfinished_swap(tmp_path / "killed")
-    assert ts.load_fit(tmp_path / "killed").sha256 == calibrated[1].fit.sha256
+    assert sha256_of_fit(ts.load_fit(tmp_path / "killed")) == sha256_of_fit(calibrated[1].fit)
     assert contents(tmp_path / "killed") == contents(tmp_path / "out")
 
 

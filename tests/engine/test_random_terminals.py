@@ -92,12 +92,12 @@ def test_nobody_is_lost_overtaken_or_served_by_a_server_too_many(tmp_path_factor
 
 @settings(max_examples=10)
 @given(st.integers(0, 10**6), st.sampled_from([1, 200]))
-def test_a_run_in_pieces_is_the_whole_run(tmp_path_factory, seed, size):
+def test_a_run_in_chunks_is_the_whole_run(tmp_path_factory, seed, size):
     study = random_study(tmp_path_factory.mktemp("random"), seed)
     whole = ts.run(study, scenario="trouble", interval_min=7)
-    with patch("terminal_sim.engine.pieces.PIECE_PASSENGERS", size):
+    with patch("terminal_sim.engine.chunks.CHUNK_PASSENGERS", size):
         pieced, simulator = ts.run(study, scenario="trouble", interval_min=7), Simulator(study)
-        assert len(list(simulator.in_pieces(prior_mean(simulator.actions), 0))) > 2
+        assert len(list(simulator.in_chunks(prior_mean(simulator.actions), 0))) > 2
     assert pieced.totals == pytest.approx(whole.totals)
     for name in ("occupancy", "throughput", "wait", "facilities", "hourly", "level_of_service", "missed"):
         pd.testing.assert_frame_equal(getattr(pieced, name), getattr(whole, name), atol=1e-6, obj=name)

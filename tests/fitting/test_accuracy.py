@@ -8,8 +8,8 @@ import pytest
 from builders import small, study_of
 
 import terminal_sim as ts
+from terminal_sim.domain.flights import Cancellations
 from terminal_sim.report.findings import findings
-from terminal_sim.study.cancellations import Cancellations
 
 DAYS = [date(2026, 3, 2) + timedelta(number) for number in range(63)]
 
@@ -55,7 +55,7 @@ def test_a_calibration_on_several_weeks_shows_its_held_out_error_beside_the_four
 def test_the_test_never_sees_the_weeks_that_it_is_scored_on(weeks):
     period, calibration, _ = weeks
     study, counts = period(0, 34)
-    counts.values[:, counts.grid.days >= np.datetime64(DAYS[28])] *= 2
+    counts.values[:, counts.bins.days >= np.datetime64(DAYS[28])] *= 2
     doubled = ts.calibrate(study, counts, budget=50)
     np.testing.assert_array_equal(doubled.forecasts[0].mean, calibration.forecasts[0].mean)
     np.testing.assert_array_equal(doubled.fit.central.mu, calibration.fit.central.mu)

@@ -7,7 +7,7 @@ import pytest
 from builders import by_area, small, study_of, write_study
 
 import terminal_sim as ts
-from terminal_sim.fitting.catchments import find_catchments
+from terminal_sim.fitting.demand.catchments import find_catchments
 from terminal_sim.report.findings import findings
 
 DAYS = [date(2026, 3, 2) + timedelta(number) for number in range(28)]

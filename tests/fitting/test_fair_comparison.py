@@ -7,8 +7,8 @@ import pytest
 from builders import small, write_study
 
 import terminal_sim as ts
+from terminal_sim.domain.clock import midnight_s
 from terminal_sim.report.findings import findings
-from terminal_sim.study.clock import midnight_s
 
 MONDAYS = [date(2027, 2, 1) + timedelta(weeks=number) for number in range(5)]
 LAST = MONDAYS[-1]

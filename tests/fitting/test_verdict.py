@@ -9,7 +9,7 @@ import pytest
 from builders import small, study_of
 
 import terminal_sim as ts
-from terminal_sim.fitting.verdict import Verdict, reproduces_counts
+from terminal_sim.behaviour.verdict import Verdict, reproduces_counts
 from terminal_sim.report.findings import findings
 
 FAILURE = "The fit does not reproduce the counts"

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import terminal_sim as ts
-from terminal_sim.planning.staffing import shifts
-from terminal_sim.planning.staffing.rules import Need, erlang_servers
+from terminal_sim.planning.lanes import shifts
+from terminal_sim.planning.lanes.rules import Need, erlang_servers
 from terminal_sim.report.findings import findings
 
 FLIGHTS = (

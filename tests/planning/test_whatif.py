@@ -3,7 +3,7 @@ import pytest
 from builders import study_of
 
 import terminal_sim as ts
-from terminal_sim.results.intervals import interval_90
+from terminal_sim.metrics.intervals import interval_90
 
 
 def test_a_scenario_that_changes_nothing_differs_by_exactly_nothing(study):

@@ -1,1 +1,0 @@
-"""What the three packages share: errors, safe writing, workers, and serving. Nothing here is public."""

@@ -1,0 +1,71 @@
+"""Independent simulations, side by side."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from calibration.errors import ClusterError, require_whole
+
+if TYPE_CHECKING:
+    from calibration.cluster import Cluster
+
+MAX_WORKERS = 1024
+
+type Workers = int | str | None
+"""A number of threads, or the address of a Dask scheduler. By default, a thread for each core."""
+
+type Progress = Callable[[str, int, int], None]
+"""Told the name of a task, how much of it is done, and its size."""
+
+
+def quiet(task: str, done: int, total: int) -> None:
+    """The progress report that shows nothing."""
+
+
+def require_seed_and_workers(seed: int, workers: Workers) -> None:
+    require_whole("--seed", seed, 0, 2**63)
+    if isinstance(workers, str):
+        _cluster(workers)
+    elif workers is not None:
+        require_whole("--workers", workers, 1, MAX_WORKERS)
+
+
+def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T], workers: Workers) -> Iterator[R]:
+    """Results in the order of the items. Threads suffice: compiled code releases the GIL.
+
+    For a cluster, the work is pickled with all that it refers to, and objects come back as copies.
+    """
+    if isinstance(workers, str):
+        yield from _cluster(workers).map(work, items)
+    else:
+        with ThreadPoolExecutor(side_by_side(workers)) as executor:
+            yield from executor.map(work, items)
+
+
+def side_by_side(workers: Workers) -> int:
+    """How many pieces of work can run at once."""
+    return _cluster(workers).threads() if isinstance(workers, str) else workers or os.cpu_count() or 1
+
+
+def _cluster(address: str) -> "Cluster":
+    if not find_spec("distributed"):
+        raise ClusterError(
+            "--scheduler needs Dask. Install terminal-sim with its extra: pip install '.[cluster]'"
+        )
+    from calibration.cluster import cluster_at
+
+    return cluster_at(address)
+
+
+def repeat[T, R](
+    work: Callable[[T], R], items: Sequence[T], workers: Workers, task: str, progress: Progress
+) -> list[R]:
+    """`in_parallel`, with progress."""
+    results: list[R] = []
+    progress(task, 0, len(items))
+    for result in in_parallel(work, items, workers):
+        results.append(result)
+        progress(task, len(results), len(items))
+    return results

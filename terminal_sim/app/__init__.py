@@ -1,1 +1,0 @@
-"""The Solara page that `terminal-sim serve` opens."""

@@ -1,0 +1,158 @@
+"""The rest of a stage as a passenger imagines it: the small decision process that a learner solves.
+
+The engine fills in an observation at each decision. Queues stay as they were seen then. Choosing a stop
+leads to another choice; choosing a process ends the stage.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.jit import Record, Records, rule, unsigned
+
+STOPS_PER_KIND = 3
+"""A passenger weighs only the nearest few open stops of each kind."""
+
+MOST_STOPS = STOPS_PER_KIND * len(STOP_KINDS)
+
+SETTINGS = np.dtype(
+    [
+        ("free_limited_s", "f8"),
+        ("free_sufficient_s", "f8"),
+        ("queue_short_s", "f8"),
+        ("queue_long_s", "f8"),
+        ("margin_s", "f8"),
+        ("alpha", "f8"),
+        ("gamma", "f8"),
+        ("rehearsals", "i8"),
+        ("is_flat", "?"),
+    ],
+    align=True,
+)
+
+SCENE = np.dtype(
+    [
+        ("free_s", "f8"),  # until departure
+        ("taste_for_time", "f8"),
+        ("taste_for_queue", "f8"),
+        ("pace", "f8"),  # how many times as long as usual they take to walk
+        ("layout", "u4"),  # which links are open to them
+        ("place", "u4"),
+        ("kinds_visited", "i8"),  # one bit for each kind of stop
+        ("stage_state", "u4"),  # the pair of levels with which the stage began
+        ("process_queue", "u4"),  # the level of the shortest queue for the process
+        ("processes", "i8"),  # options[:processes] are the stage's process
+        ("options", "i8"),  # options[processes:options] are stops
+    ],
+    align=True,
+)
+
+OPTION = np.dtype(
+    [
+        ("wait_s", "f8"),
+        ("stay_s", "f8"),
+        ("onward_s", "f8"),  # a process's walk to the gate
+        ("latest_s", "f8"),  # from now: reaching a stop any later would put the flight at risk
+        ("taste", "f8"),
+        ("facility", "u4"),
+        ("place", "u4"),
+        ("kind_bit", "i8"),  # 0 for a process
+        ("queue_level", "u4"),
+        ("first_row", "u4"),
+    ],
+    align=True,
+)
+
+REWARD = np.dtype([("mu", "f4"), ("sigma", "f4"), ("reads", "i8")], align=True)
+
+_TO_UNIT_VARIANCE = 1 / np.sqrt([1.0, 2.0, 3.0])
+
+
+class Observation(NamedTuple):
+    scene: Record
+    settings: Record
+    options: Records
+    rewards: Records
+    walks_s: np.ndarray
+    """[layout, from, to], at the usual speed."""
+
+
+@rule
+def walk_s(observation: Observation, start: int, end: int) -> float:
+    """How long this passenger takes from one place to another. Infinite where there is no way."""
+    return (
+        observation.walks_s[observation.scene.layout, unsigned(start), unsigned(end)] * observation.scene.pace
+    )
+
+
+@rule
+def free_level(settings: Record, free_s: float) -> int:
+    return int(free_s >= settings.free_limited_s) + int(free_s >= settings.free_sufficient_s)
+
+
+@rule
+def queue_level(settings: Record, wait_s: float) -> int:
+    """A queue's length is measured by how long it takes, so that desks and lanes compare."""
+    return int(wait_s < settings.queue_long_s) + int(wait_s < settings.queue_short_s)
+
+
+@rule
+def is_legal(
+    observation: Observation, option: Record, place: int, elapsed_s: float, kinds_visited: int
+) -> bool:
+    """The hard rules: a way there, one stop of a kind, and none that would cost the flight."""
+    reached_s = elapsed_s + walk_s(observation, place, option.place)
+    return not kinds_visited & option.kind_bit and reached_s < option.latest_s
+
+
+@rule
+def duration_s(observation: Observation, option: Record, place: int) -> float:
+    return walk_s(observation, place, option.place) + option.wait_s + option.stay_s
+
+
+@rule
+def cost_min(observation: Observation, option: Record, place: int) -> float:
+    """The minutes spent walking and waiting."""
+    return (walk_s(observation, place, option.place) + option.wait_s + option.onward_s) / 60
+
+
+@rule
+def row_of(observation: Observation, option: Record, place: int, elapsed_s: float) -> int:
+    """Where the reward table has this action in this state."""
+    scene = observation.scene
+    state = scene.stage_state
+    if option.kind_bit:
+        state = (
+            9 * state + 3 * free_level(observation.settings, scene.free_s - elapsed_s) + scene.process_queue
+        )
+    return (
+        option.first_row
+        + 9 * state
+        + 3 * _free_there(observation, option, place, elapsed_s)
+        + option.queue_level
+    )
+
+
+@rule
+def reward(observation: Observation, option: Record, place: int, elapsed_s: float) -> float:
+    """This passenger's draw from the table, mu + sigma z, less the minutes spent walking and waiting."""
+    scene, row = (
+        observation.scene,
+        observation.rewards[unsigned(row_of(observation, option, place, elapsed_s))],
+    )
+
+    # The factors of z are the passenger's for good, so tastes do not change with the state.
+    time, queue = _free_there(observation, option, place, elapsed_s) - 1, option.queue_level - 1
+    z = scene.taste_for_time * time + scene.taste_for_queue * queue + option.taste
+    z *= _TO_UNIT_VARIANCE[unsigned(time * time + queue * queue)]
+    value = row.mu + row.sigma * z - cost_min(observation, option, place)
+    row.reads += 1
+    return value
+
+
+@rule
+def _free_there(observation: Observation, option: Record, place: int, elapsed_s: float) -> int:
+    return free_level(
+        observation.settings, observation.scene.free_s - elapsed_s - walk_s(observation, place, option.place)
+    )

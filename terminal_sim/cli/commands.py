@@ -1,0 +1,88 @@
+"""What both command lines do alike."""
+
+import atexit
+import gc
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from calibration.errors import InputError
+from calibration.workers import Progress
+
+Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.", show_default=False)]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace the folder's earlier result. Your own files stay.")
+]
+Seed = Annotated[int, Option(metavar="N", help="Decides every random draw.")]
+Threads = Annotated[int | None, Option(metavar="N", help="Threads. By default, one for each core.")]
+Port = Annotated[int, Option(metavar="N", help="0 takes any that is free.")]
+OpenBrowser = Annotated[bool, Option("--open/--no-open", help="Open the page in a browser.")]
+
+
+def command_line(description: str) -> Typer:
+    return Typer(
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+
+
+def execute(app: Typer) -> None:
+    """Bad input ends in one message and status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks ΔQ's first letter
+    gc.set_threshold(10_000)  # at the usual 700, looking for garbage is a tenth of loading the libraries
+    atexit.register(_leave_the_garbage)
+    try:
+        app()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _leave_the_garbage() -> None:
+    """Collecting it on the way out takes half a second. Some builds of torch complain if that is left out."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """Bars in a terminal. In a log, a line for each tenth."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bars
+
+    console = Console(stderr=True)
+    tasks: dict[str, TaskID] = {}
+    tenths: dict[str, int] = {}
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    bars = Bars(*columns, console=console)
+
+    def draw(task: str, done: int, total: int) -> None:
+        if task not in tasks:
+            tasks[task] = bars.add_task(task, total=total)
+        bars.update(tasks[task], completed=done)
+
+    def log(task: str, done: int, total: int) -> None:
+        if tenths.get(task) != 10 * done // total:
+            tenths[task] = 10 * done // total
+            console.out(f"{task}: {done}/{total}", highlight=False)
+
+    if console.is_terminal:
+        with bars:
+            yield draw
+    else:
+        yield log

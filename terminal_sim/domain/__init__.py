@@ -1,0 +1,1 @@
+"""The airport as frozen values: terminal, flights, demand, hours and counts. Nothing here reads a file."""

@@ -1,0 +1,80 @@
+"""Time. Inside the program a moment is seconds since 1970; users read and write local time."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+
+def moment_s(local: datetime, zone: ZoneInfo) -> float:
+    """A local time, or one with an offset of its own, as a moment."""
+    return (local if local.tzinfo else local.replace(tzinfo=zone)).timestamp()
+
+
+def midnight_s(day: date, zone: ZoneInfo) -> float:
+    return moment_s(datetime.combine(day, time()), zone)
+
+
+def local_time(moment: float, zone: ZoneInfo) -> datetime:
+    return datetime.fromtimestamp(moment, zone)
+
+
+def local_times(moments_s: Iterable[float], zone: ZoneInfo) -> list[datetime]:
+    """With their UTC offsets only if the clocks change on the way."""
+    times = [local_time(moment, zone) for moment in moments_s]
+    if len({one.utcoffset() for one in times}) > 1:
+        return times
+    return [one.replace(tzinfo=None) for one in times]
+
+
+def span_in_words(start_s: float, end_s: float, zone: ZoneInfo) -> str:
+    return " to ".join(f"{local_time(moment, zone):%Y-%m-%d %H:%M}" for moment in (start_s, end_s))
+
+
+def days_between(first: date, last: date) -> list[date]:
+    return [first + timedelta(days) for days in range((last - first).days + 1)]
+
+
+@dataclass(frozen=True)
+class TimeBins:
+    """Consecutive intervals of one length."""
+
+    start_s: float
+    step_s: float
+    size: int
+    zone: ZoneInfo
+
+    @classmethod
+    def covering(
+        cls, start_s: float, end_s: float, step_s: float, zone: ZoneInfo, origin_s: float | None = None
+    ) -> "TimeBins":
+        """The shortest grid over a span whose intervals line up with a moment: by default, local midnight."""
+        origin_s = midnight_s(local_time(start_s, zone).date(), zone) if origin_s is None else origin_s
+        first_s = origin_s + (start_s - origin_s) // step_s * step_s
+        return cls(first_s, step_s, math.ceil((end_s - first_s) / step_s), zone)
+
+    @property
+    def end_s(self) -> float:
+        return self.start_s + self.size * self.step_s
+
+    @property
+    def starts_s(self) -> np.ndarray:
+        return self.start_s + self.step_s * np.arange(self.size)
+
+    @cached_property
+    def starts(self) -> list[datetime]:
+        return local_times(self.starts_s, self.zone)
+
+    @cached_property
+    def days(self) -> np.ndarray:
+        """Each interval's local date."""
+        return np.array([start.date() for start in self.starts], dtype="datetime64[D]")
+
+    @cached_property
+    def hours(self) -> np.ndarray:
+        """Each interval's local hour."""
+        return np.array([start.hour for start in self.starts])

@@ -1,0 +1,104 @@
+"""How many passengers a seat brings, and when they show up."""
+
+from datetime import datetime, time
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+from scipy.special import ndtr, ndtri
+
+from terminal_sim.domain.values import Fraction, Frozen
+
+EARLIEST_MIN = 300.0
+LATEST_MIN = 20.0
+"""A log-normal show-up curve is cut to this range of minutes before the scheduled departure."""
+
+QUANTILES = np.linspace(0, 1, 257)
+
+Median = Annotated[float, Field(ge=LATEST_MIN, le=EARLIEST_MIN)]
+Spread = Annotated[float, Field(gt=0, le=2)]
+Hourly = Field(min_length=24, max_length=24)
+
+
+class ShowUp(Frozen):
+    """A log-normal curve, or the percentage who come in each band of minutes before departure.
+
+    A band ends at its key and starts at the key before it: {40: 0, 60: 30, 120: 70}.
+    """
+
+    median_min: Median = 95
+    spread: Spread = 0.35
+    percent_by_min: dict[Annotated[float, Field(gt=0, le=1440)], Annotated[float, Field(ge=0)]] = Field(
+        default={}
+    )
+
+    @model_validator(mode="after")
+    def _one_whole_curve(self) -> Self:
+        if self.percent_by_min and len(self.model_fields_set) > 1:
+            raise ValueError("give either 'percent_by_min' or 'median_min' and 'spread', not both.")
+        if self.percent_by_min and abs((total := sum(self.percent_by_min.values())) - 100) > 2:
+            raise ValueError(f"the show-up percentages add up to {total:g}. Make them add up to 100.")
+        return self
+
+    def quantiles_s(self) -> np.ndarray:
+        """How long before departure people come, at each of `QUANTILES`."""
+        if not self.percent_by_min:
+            low, high = ndtr(np.log(np.array([LATEST_MIN, EARLIEST_MIN]) / self.median_min) / self.spread)
+            normal = ndtri(np.clip(low + QUANTILES * (high - low), 1e-9, 1 - 1e-9))
+            return 60 * self.median_min * np.exp(self.spread * normal)
+        minutes, percent = np.array([(0, 0), *sorted(self.percent_by_min.items())], dtype=float).T
+        used = np.flatnonzero(percent)
+        bands = slice(used[0] - 1, used[-1] + 1)
+        return 60 * np.interp(QUANTILES, percent.cumsum()[bands] / percent.sum(), minutes[bands])
+
+
+class AssumedDemand(Frozen):
+    """The terminal file's demand. It holds for every zone whose demand has not been fitted."""
+
+    load_factor: Annotated[Fraction, Field(gt=0, le=1)] = 0.835
+    show_up: ShowUp = ShowUp()
+    show_up_international: ShowUp = ShowUp(median_min=120)
+    show_up_early: ShowUp | None = None
+    """For domestic flights that leave by `early_until`."""
+    early_until: time = time(8)
+
+    def show_up_for(self, scheduled: datetime, international: bool) -> ShowUp:
+        if international:
+            return self.show_up_international
+        is_early = scheduled.time() <= self.early_until.replace(tzinfo=None)
+        return self.show_up_early if self.show_up_early and is_early else self.show_up
+
+
+class CountError(Frozen):
+    """How far real counts stray from their expectation beyond chance, as standard deviations of a log."""
+
+    day_sd: Annotated[float, Field(ge=0, le=2)] = 0
+    hour_sd: Annotated[float, Field(ge=0, le=2)] = 0
+    hourly_sd: Annotated[tuple[Annotated[float, Field(ge=0, le=2)], ...], Hourly] | None = None
+    """By hour of the day, in place of `hour_sd`. Quiet hours stray further."""
+
+    def factors(self, rng: np.random.Generator) -> np.ndarray:
+        """One day's 24 hourly multipliers, with a mean of one."""
+        hour_sd = np.array(self.hourly_sd or self.hour_sd)
+        logs = self.day_sd * rng.normal() + hour_sd * rng.normal(size=24)
+        return np.exp(logs - (self.day_sd**2 + hour_sd**2) / 2)
+
+
+class ZoneDemand(Frozen):
+    """One zone's fitted demand, by the weekday (Monday first) and hour of a scheduled departure."""
+
+    per_seat: Annotated[
+        tuple[Annotated[tuple[Annotated[float, Field(ge=0, le=50)], ...], Hourly], ...],
+        Field(min_length=7, max_length=7),
+    ]
+    median_min: Annotated[tuple[Median, ...], Hourly]
+    spread: Annotated[tuple[Spread, ...], Hourly]
+    error: CountError
+    load_factor: Annotated[float, Field(gt=0, le=1)]
+    """`per_seat` holds for a flight without a load factor of its own, or with this one."""
+
+    def per_seat_of(self, scheduled: datetime) -> float:
+        return self.per_seat[scheduled.weekday()][scheduled.hour]
+
+    def show_up(self, hour: int) -> ShowUp:
+        return ShowUp(median_min=self.median_min[hour], spread=self.spread[hour])

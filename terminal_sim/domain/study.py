@@ -1,0 +1,153 @@
+"""A study: a terminal, and its flights in a period."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Self
+
+import networkx as nx
+import numpy as np
+
+from calibration.errors import InputError
+from terminal_sim.domain.clock import TimeBins, days_between, local_time, span_in_words
+from terminal_sim.domain.demand import EARLIEST_MIN
+from terminal_sim.domain.flights import Cancellations, Flight
+from terminal_sim.domain.hours import Barrier, Opening, Override, Retiming
+from terminal_sim.domain.layout import Layout, area_graph, detour
+from terminal_sim.domain.terminal import Terminal
+
+MAX_DAYS = 800
+LONGEST_LULL_DAYS = 300
+"""Unless the user has fixed the period, a longer time without flights is taken for a mistyped year."""
+MAX_CELLS = 50_000_000
+MAX_DETOURS = 50
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """All that a simulation needs to know of an airport and a period."""
+
+    layout: Layout
+    flights: tuple[Flight, ...]
+    """All that can have passengers in the terminal during the period, also if they leave outside it."""
+    cancellations: Cancellations
+    openings: tuple[Opening, ...]
+    start_s: float
+    end_s: float
+    is_fixed: tuple[bool, bool]
+    """Whether the user chose the period's start, and its end. If not, they follow the flights."""
+    inputs: dict[str, str]
+    """The SHA-256 of each file read."""
+    notices: tuple[str, ...]
+    has_offsets: bool = False
+    """Whether the schedule's times were written in UTC or at an offset from it."""
+    overrides: tuple[Override, ...] = ()
+    retimings: tuple[Retiming, ...] = ()
+    barriers: tuple[Barrier, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Study of {self.terminal.name}: {len(self.flights):,} flights>"
+
+    @property
+    def terminal(self) -> Terminal:
+        return self.layout.terminal
+
+    @property
+    def needs_offsets(self) -> bool:
+        """Whether a time can be read back only if it is written with its offset from UTC."""
+        return self.has_offsets and not self.terminal.has_timezone
+
+    @property
+    def graph(self) -> nx.DiGraph:
+        """The areas and links. Nodes have `name`, `floor_m2` and `pos`; edges have `length_m`."""
+        return area_graph(self.terminal)
+
+    @cached_property
+    def by_departure(self) -> list[Flight]:
+        """The flights in the order in which the engine numbers them."""
+        return sorted(self.flights, key=lambda flight: flight.first_expected_s)
+
+    @cached_property
+    def detours(self) -> tuple[list[Layout], list[tuple[float, int]]]:
+        """The usual layout, then one for each set of closed links; and from when each is in force."""
+        sets: dict[frozenset[frozenset[str]], int] = {frozenset(): 0}
+        steps = []
+        for moment_s in sorted({-np.inf, *(s for one in self.barriers for s in (one.start_s, one.end_s))}):
+            closed = frozenset(one.link for one in self.barriers if one.start_s <= moment_s < one.end_s)
+            steps.append((moment_s, sets.setdefault(closed, len(sets))))
+        if len(sets) > MAX_DETOURS:
+            raise InputError(
+                f"Links close in over {MAX_DETOURS} different combinations. Simplify the scenario."
+            )
+        return [self.layout, *(detour(self.terminal, closed) for closed in list(sets)[1:])], steps
+
+    @cached_property
+    def longest_lead_s(self) -> float:
+        """Nobody comes earlier than this before a scheduled departure."""
+        demand = self.terminal.demand
+        curves = [demand.show_up, demand.show_up_international, demand.show_up_early]
+        curves += [kind.show_up for kind in self.terminal.passenger_types]
+        longest_min = max([EARLIEST_MIN, *(end for curve in curves if curve for end in curve.percent_by_min)])
+        return 60 * longest_min + max([0, *(flight.earlier_s for flight in self.flights)])
+
+    @property
+    def flown_span_s(self) -> tuple[float, float]:
+        """The whole hours from when the first passenger may come to the last departure."""
+        first_s = min(flight.scheduled_s for flight in self.flights) - self.longest_lead_s
+        last_s = max(flight.departure_s for flight in self.flights)
+        hours = TimeBins.covering(first_s, last_s + 1, 3600, self.terminal.timezone)
+        return hours.start_s, hours.end_s
+
+    @property
+    def days(self) -> list[date]:
+        """The period's dates, with a margin at each end for those who come or leave round midnight."""
+        first, last = (
+            local_time(moment, self.terminal.timezone).date() for moment in (self.start_s, self.end_s)
+        )
+        return days_between(first - timedelta(2), last + timedelta(1))
+
+    def assumed_passengers(self, flights: Iterable[Flight]) -> float:
+        """On those of the flights that leave in the period, going by the terminal file."""
+        usual = self.terminal.demand.load_factor
+        return usual * sum(
+            f.seats * f.relative_load(usual) * f.growth for f in flights if self.departs_in_period(f)
+        )
+
+    def departs_in_period(self, flight: Flight) -> bool:
+        return self.start_s <= flight.scheduled_s < self.end_s
+
+    def idle_notice(
+        self, name: str, openings: Iterable[Opening | Override | Retiming | Barrier]
+    ) -> tuple[str, ...]:
+        """A warning if there are openings, and all lie outside the period."""
+        inside = [opening.start_s < self.end_s and self.start_s < opening.end_s for opening in openings]
+        if any(inside) or not inside:
+            return ()
+        period = span_in_words(self.start_s, self.end_s, self.terminal.timezone)
+        return (f"{name} changes nothing in the period, {period}. Check its times.",)
+
+    def during(self, spans_s: Iterable[tuple[float, float]]) -> Self:
+        """The study cut down to some spans of time, and to the flights that matter to them."""
+        spans, lead_s = list(spans_s), self.longest_lead_s
+        flights = tuple(
+            flight
+            for flight in self.flights
+            if any(start <= flight.departure_s and flight.scheduled_s - lead_s < end for start, end in spans)
+        )
+        return replace(self, flights=flights, start_s=min(spans)[0], end_s=max(end for _, end in spans))
+
+    def time_bins(self, interval_min: float, origin_s: float | None = None) -> TimeBins:
+        if not (1 / 60 <= interval_min <= 1440):
+            raise InputError(f"--interval must be between a second and a day (1440), not {interval_min:g}.")
+        bins = TimeBins.covering(
+            self.start_s, self.end_s, round(60 * interval_min), self.terminal.timezone, origin_s
+        )
+        if bins.size * len(self.terminal.areas) > MAX_CELLS:
+            raise InputError(f"That makes over {MAX_CELLS:,} counts. Use a longer --interval or fewer days.")
+        return bins
+
+
+def require_study(given: object) -> None:
+    if not isinstance(given, Study):
+        raise TypeError(f"study must come from load_study, not be a {type(given).__name__}")

@@ -1,0 +1,75 @@
+"""A long run in little memory: passengers are drawn shortly before they come, and let go once they have left.
+
+A *chunk* is a world that holds some passengers with all their visits. Every passenger is in one chunk.
+"""
+
+import numpy as np
+
+from terminal_sim.engine.arrivals import Demand
+from terminal_sim.engine.state import EVENT, NOBODY, VISIT, Status, World
+from terminal_sim.jit import Records
+
+CHUNK_PASSENGERS = 50_000
+
+
+def batches(demand: Demand, end_s: float) -> list[tuple[slice, float]]:
+    """Which flights to draw next, and until when no others have passengers. The last reaches the end."""
+    flights = demand.flights
+    filled = np.cumsum(flights["seats"] * flights["per_seat"]) // CHUNK_PASSENGERS
+    earliest_s = flights["scheduled_s"] - np.maximum(0, demand.show_up_s.max() + flights["earlier_s"]) - 1
+    from_here_s = np.minimum.accumulate(earliest_s[::-1])[::-1]
+    cuts = [cut for cut in 1 + np.flatnonzero(np.diff(filled)) if from_here_s[cut] < end_s]
+    spans = map(slice, [0, *cuts], [*cuts, len(flights)])
+    return list(zip(spans, [*from_here_s[cuts], end_s], strict=True))
+
+
+def joined(world: World, newcomers: Records) -> World:
+    """With further passengers, none of whom has come yet."""
+    clock, passengers = world.clock, newcomers
+    if len(world.passengers):
+        passengers = np.concatenate([world.passengers, newcomers], dtype=newcomers.dtype)
+        passengers = passengers.take(np.argsort(passengers["arrival_s"], kind="stable"))
+    events = np.empty(len(passengers) + 1, EVENT)
+    visits = np.empty(clock["visits"] + len(passengers) * (world.legs.shape[1] + 3) + 1, VISIT)
+    events[: clock["events"]] = world.events[: clock["events"]]
+    visits[: clock["visits"]] = world.visits[: clock["visits"]]
+    undecided = np.empty(len(passengers), np.int32)
+    return world._replace(passengers=passengers, events=events, visits=visits, undecided=undecided)
+
+
+def split(world: World) -> tuple[World, World]:
+    """The chunk of those who have left, and the world that goes on without them.
+
+    Why someone missed a flight is judged by when it left, so they stay while news of it is still to come.
+    """
+    passengers, delayed = world.passengers, world.announcements["flight"][world.clock["announcements_made"] :]
+    is_gone = (passengers["status"] >= Status.BOARDED) & ~np.isin(passengers["flight"], delayed)
+    chunk, rest = _only(world, is_gone), _only(world, ~is_gone)
+    chunk.clock["pending_s"] = rest.passengers["arrival_s"].min(initial=world.clock["now_s"])
+    numbers = _renumbering(~is_gone)
+    for records, fields in (
+        (rest.passengers, ("ahead", "behind")),
+        (rest.facilities, ("first", "last", "first_outside")),
+        (rest.events[: rest.clock["events"]], ("passenger",)),
+    ):
+        for field in fields:
+            records[field] = numbers[records[field]]
+    return chunk, rest
+
+
+def _only(world: World, is_kept: np.ndarray) -> World:
+    visits, clock = world.visits[: world.clock["visits"]], np.array([world.clock])[0]
+    is_theirs = is_kept[visits["passenger"]]
+    passengers, visits = (
+        world.passengers.take(np.flatnonzero(is_kept)),
+        visits.take(np.flatnonzero(is_theirs)),
+    )
+    visits["passenger"] = _renumbering(is_kept)[visits["passenger"]]
+    passengers["visit"] = _renumbering(is_theirs)[passengers["visit"]]
+    clock["arrived"], clock["visits"] = is_kept[: clock["arrived"]].sum(), len(visits)
+    return world._replace(clock=clock, passengers=passengers, visits=visits)
+
+
+def _renumbering(is_kept: np.ndarray) -> np.ndarray:
+    """The new number of each. NOBODY, as an index, stays NOBODY."""
+    return np.append(np.where(is_kept, is_kept.cumsum() - 1, NOBODY), NOBODY)

@@ -1,0 +1,166 @@
+"""Whose preferences a run uses: a fit's, a file's, the paper's, or the prior's."""
+
+import os
+import warnings
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from calibration.errors import InputError, some
+from calibration.storage.writing import PathLike
+from terminal_sim.behaviour.fit import Fit
+from terminal_sim.behaviour.fit_warning import FitWarning
+from terminal_sim.behaviour.paper_rewards import paper_rewards
+from terminal_sim.behaviour.prior import prior_mean
+from terminal_sim.behaviour.rewards import RewardTable, actions_of
+from terminal_sim.domain.demand import ZoneDemand
+from terminal_sim.domain.parts import Behaviour
+from terminal_sim.domain.study import Study
+from terminal_sim.engine.candidate import Candidate
+from terminal_sim.engine.simulator import Simulator
+from terminal_sim.engine.state import World
+from terminal_sim.io.files import fingerprint
+from terminal_sim.io.fits import load_fit, sha256_of_fit
+from terminal_sim.io.rewards import read_rewards
+
+PACKAGE_FOLDER = str(Path(__file__).parents[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Preferences:
+    """Reward tables for one terminal's own actions, with the settings and demand that go with them."""
+
+    source: str
+    central: Candidate
+    ensemble: tuple[Candidate, ...]
+    behaviour: Behaviour
+    demand: dict[str, ZoneDemand]
+    inputs: dict[str, str]
+    remarks: tuple[str, ...]
+    """On how they were carried over to this terminal."""
+    fit: Fit | None = None
+    """The fit that they come from, also if only its rewards.csv was given."""
+    unscheduled: dict[str, tuple[float, ...]] = field(default_factory=dict)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Whole sentences on what is wrong with the fit. They belong before any figure that rests on it."""
+        return self.fit.warnings if self.fit else ()
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """All that the user should know about them, starting with the `warnings`."""
+        return self.warnings + self.remarks
+
+    def simulator(self, study: Study) -> Simulator:
+        return Simulator(study, None, self.behaviour, self.demand)
+
+    def varied_day(self, simulator: Simulator, number: int, seed: int) -> Iterator[World]:
+        """In chunks, with the ensemble's next member, and demand that strays as far as the counts did."""
+        return self.member(number).in_chunks(simulator, seed, varied_days=True)
+
+    def member(self, number: int) -> Candidate:
+        return self.ensemble[number % len(self.ensemble)]
+
+
+def preferences_for(study: Study, fit: Fit | PathLike | None, rewards: PathLike | None) -> Preferences:
+    """Return the preferences that the arguments ask for, and raise Python's warning for a fit in doubt."""
+    if fit is not None and rewards is not None:
+        raise InputError("--fit and --rewards both say what passengers prefer. Pass only one.")
+    if not isinstance(fit, Fit | str | os.PathLike | None):
+        raise TypeError(f"fit must be a calibration's `fit` or its folder, not a {type(fit).__name__}")
+    if not isinstance(rewards, str | os.PathLike | None):
+        raise TypeError(f"rewards must be a file or 'paper', not a {type(rewards).__name__}")
+    if fit is None:
+        preferences = _from_rewards(study, rewards)
+    else:
+        preferences = _from_fit(study, fit if isinstance(fit, Fit) else load_fit(fit))
+    if preferences.warnings:
+        warnings.warn(" ".join(preferences.warnings), FitWarning, skip_file_prefixes=(PACKAGE_FOLDER,))
+    return preferences
+
+
+def _from_rewards(study: Study, rewards: PathLike | None) -> Preferences:
+    actions = actions_of(study.layout)
+    inputs = {}
+    fit = None
+    if rewards is None:
+        source, table = "prior", prior_mean(actions)
+        notices = ["No fit was given, so passengers' preferences are assumed, and not learned from counts."]
+    elif rewards == "paper":
+        source, table, notices = "paper", paper_rewards(actions), []
+    else:
+        given, notices = read_rewards(Path(rewards), actions)
+        source, table = "file", given.carried_over(prior_mean(actions))
+        notices += _unseen(given, table, Path(rewards).name)
+        inputs["rewards"] = fingerprint(Path(rewards))
+        fit = _fit_behind(Path(rewards), given)
+    only, notices = Candidate(table, {}), notices + _unfitted(study, ())
+    return Preferences(source, only, (only,), study.terminal.behaviour, {}, inputs, tuple(notices), fit)
+
+
+def _fit_behind(path: Path, given: RewardTable) -> Fit | None:
+    """Return the fit in the same folder as a rewards file, if the file holds that fit's central table."""
+    try:
+        fit = load_fit(path.parent)
+    except InputError:
+        return None
+    if not set(given.actions) & set(fit.central.actions):
+        return None
+    central = fit.central.carried_over(given)
+    return fit if np.allclose(central.mu, given.mu, atol=1e-3) else None
+
+
+def _from_fit(study: Study, fit: Fit) -> Preferences:
+    fallback = prior_mean(actions_of(study.layout))
+    known, here = ({(a.facility, a.kind): None for a in table.actions} for table in (fit.central, fallback))
+    if not known.keys() & here.keys():
+        raise InputError(
+            f"The fit shares no facility with the terminal: it knows {some(name for name, _ in known)}, "
+            f"and the terminal has {some(name for name, _ in here)}. Use a fit made for this terminal."
+        )
+    notices = _unseen(fit.central, fallback, "The fit")
+    if fit.demand and (
+        assumed := np.unique([f.zone for f in study.flights if f.zone not in fit.demand]).tolist()
+    ):
+        zones = some(f"zone {zone}" if zone else "flights without a zone" for zone in assumed)
+        notices.append(f"The fit has no demand for {zones}, so the terminal file's is assumed.")
+    if any(zone.load_factor != study.terminal.demand.load_factor for zone in fit.demand.values()):
+        notices.append("The terminal file's load factor has changed since the fit, whose own demand is used.")
+    if fit.behaviour != study.terminal.behaviour:
+        notices.append("The behaviour settings are those of the fit, not those in the terminal file.")
+    if "show-up" in study.inputs and fit.demand:
+        notices.append(
+            "Where demand is fitted, the fit's show-up curves are used, not those of the show-up file."
+        )
+    fitted = [f.id for f in study.terminal.facilities if f.fit_service and f.id in fit.service_s]
+    notices += _unfitted(study, fitted)
+    central, *ensemble = (
+        Candidate(table.carried_over(fallback), {name: fit.service_s[name][row] for name in fitted})
+        for row, table in enumerate((fit.central, *fit.ensemble))
+    )
+    return Preferences(
+        "fit",
+        central,
+        tuple(ensemble),
+        fit.behaviour,
+        fit.demand,
+        {"fit": sha256_of_fit(fit)},
+        tuple(notices),
+        fit,
+        fit.unscheduled,
+    )
+
+
+def _unfitted(study: Study, fitted: Collection[str]) -> list[str]:
+    unknown = [f.id for f in study.terminal.facilities if f.fit_service and f.id not in fitted]
+    return [
+        f"The service time at {some(unknown)} is unknown and not fitted, so a first guess is used."
+    ] * bool(unknown)
+
+
+def _unseen(given: RewardTable, wanted: RewardTable, name: str) -> list[str]:
+    unseen = dict.fromkeys(action.facility for action in wanted.actions if action not in given.actions)
+    return [f"{name} lacks rewards for {some(unseen)}. Each gets its kind's average."] if unseen else []

@@ -1,0 +1,1 @@
+"""Experiments with a hidden truth: the demo, and that of the paper."""

@@ -1,0 +1,116 @@
+"""Knows a hidden truth, makes counts from it, and scores fits against it. No search is given one."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from importlib.metadata import version
+from typing import NamedTuple
+
+import numpy as np
+
+from calibration.workers import Workers, in_parallel
+from terminal_sim.behaviour.prior import prior_mean
+from terminal_sim.behaviour.rewards import RewardTable
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.parts import Behaviour
+from terminal_sim.engine.random_streams import key_of
+from terminal_sim.engine.simulator import Simulator
+from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.metrics.intervals import ENOUGH_FOR_90, interval_90
+from terminal_sim.metrics.measures import Meter
+from terminal_sim.metrics.visits import shares
+
+CLOSURES = ("q11-closed", "q15-q16-closed")
+SCENARIOS = ("baseline", *CLOSURES)
+SCORING_RUNS = 24
+INTERVAL_MIN = 5
+
+
+class Runs(NamedTuple):
+    """Of one table in one scenario."""
+
+    occupancy: np.ndarray
+    """[run, area, interval]"""
+    shares: np.ndarray
+    """The mean shares who make each kind of stop and use each desk and lane."""
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.occupancy.mean(axis=0)
+
+
+class Evaluator:
+    """Every table is scored on the same seeds, which are not the one behind the counts."""
+
+    def __init__(
+        self, study: LoadedStudy, truth: RewardTable, seed: int, workers: Workers, runs: int = SCORING_RUNS
+    ) -> None:
+        self.study, self.truth, self.workers = study, truth, workers
+        self.meter = Meter(study, study.time_bins(INTERVAL_MIN))
+        self.counting_seed = int(key_of(seed, "counting")) >> 1
+        self.seeds = [int(key_of(seed, "scoring", number)) for number in range(runs)]
+
+    def simulator(self, scenario: str, behaviour: Behaviour | None = None) -> Simulator:
+        return Simulator(self.study, self.study.scenario(scenario), behaviour)
+
+    def observe(self, scenario: str = "baseline") -> np.ndarray:
+        """Q*: the occupancy in one run of the truth."""
+        return self.meter.measure(self.simulator(scenario).run(self.truth, self.counting_seed)).occupancy
+
+    def counts(self, occupancy: np.ndarray) -> Counts:
+        areas, closed = tuple(self.study.terminal.area_index), np.zeros(occupancy.shape, dtype=bool)
+        return Counts("synthetic counts", "occupancy", self.meter.bins, areas, occupancy, closed)
+
+    def run(self, table: RewardTable, scenario: str, behaviour: Behaviour | None = None) -> Runs:
+        simulator = self.simulator(scenario, behaviour)
+        meter = self.meter
+
+        def one(seed: int) -> tuple[np.ndarray, list[float]]:
+            world = simulator.run(table, seed)
+            return meter.measure(world).occupancy, list(shares(simulator.study.terminal, world).values())
+
+        occupancy, behaviours = zip(*in_parallel(one, self.seeds, self.workers), strict=True)
+        return Runs(np.array(occupancy), np.mean(behaviours, axis=0))
+
+    @cached_property
+    def true(self) -> dict[str, Runs]:
+        return {scenario: self.run(self.truth, scenario) for scenario in SCENARIOS}
+
+    @cached_property
+    def prior(self) -> dict[str, Runs]:
+        return {scenario: self.run(prior_mean(self.truth.actions), scenario) for scenario in SCENARIOS}
+
+    def whatif_error(self, runs: dict[str, Runs]) -> float:
+        """As a share of the prior mean's, and the geometric mean over both closures."""
+        return geometric_mean(
+            np.linalg.norm(runs[name].mean - self.true[name].mean)
+            / np.linalg.norm(self.prior[name].mean - self.true[name].mean)
+            for name in CLOSURES
+        )
+
+    def behaviour_error(self, baseline: Runs) -> float:
+        """The mean absolute error of the shares, in percentage points."""
+        return float(100 * np.abs(baseline.shares - self.true["baseline"].shares).mean())
+
+    def coverage(self, ensemble: Sequence[RewardTable]) -> tuple[float, float]:
+        """How often the 90% intervals for mean occupancy in the closures hold the truth's, and their width.
+
+        Only cells in which the truth has passengers count. Empty ones would be too easy to get right.
+        """
+        held, widths = [], []
+        for name in CLOSURES:
+            true = self.true[name].mean
+            low, high = interval_90(np.array([self.run(one, name).mean for one in ensemble[:ENOUGH_FOR_90]]))
+            is_used = true > self.meter.background[:, None] + 1e-9
+            held.append(((low <= true) & (true <= high))[is_used].mean())
+            widths.append((high - low)[is_used].mean())
+        return float(np.mean(held)), float(np.mean(widths))
+
+
+def identity(study: LoadedStudy) -> dict[str, str]:
+    """What stored scores depend on, besides the method."""
+    scenarios = {name: study.scenario(name).sha256 for name in SCENARIOS}
+    return study.inputs | scenarios | {"version": version("terminal-sim")}
+
+
+def geometric_mean(values: Iterable[float | np.floating]) -> float:
+    return float(np.exp(np.log(np.fromiter(values, float)).mean()))

@@ -1,0 +1,1 @@
+"""How many passengers a seat brings and when they come, fitted to counts."""

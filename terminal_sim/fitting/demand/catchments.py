@@ -1,0 +1,104 @@
+"""Which counts can tell a zone's demand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.flights import Flight
+from terminal_sim.domain.study import Study
+from terminal_sim.engine.state import NEVER
+
+
+@dataclass(frozen=True, eq=False)
+class Catchment:
+    """Zones, and the counted areas through which all of their passengers in one stage pass, and no others."""
+
+    stage: str
+    zones: tuple[str, ...]
+    areas: tuple[str, ...]
+    counts: Counts
+    flights: list[Flight]
+    shares: np.ndarray
+    """By flight, the share of its passengers who take the stage."""
+
+    @property
+    def name(self) -> str:
+        return f"Zone {', '.join(zone or '(none)' for zone in self.zones)}" if any(self.zones) else "Demand"
+
+    @property
+    def total_name(self) -> str:
+        """For the sum of its areas' counts."""
+        return (
+            f"({self.name[0].lower()}{self.name[1:]}, {self.stage})"
+            if any(self.zones)
+            else f"(all {self.stage})"
+        )
+
+    @property
+    def by_area(self) -> np.ndarray:
+        """[area, interval], with zero for closed and NaN for a gap."""
+        rows = [self.counts.areas.index(area) for area in self.areas]
+        return self.counts.known[rows]
+
+    @property
+    def totals(self) -> np.ndarray:
+        return self.by_area.sum(axis=0)
+
+
+def find_catchments(study: Study, observed: Sequence[Counts]) -> list[Catchment]:
+    """Those that share no zone, and together count the most passengers. Of equals, the earlier stage."""
+    from scipy.optimize import milp  # slow to import, and a plain run needs none
+
+    terminal = study.terminal
+    found = []
+    for stage in terminal.stages[:-1]:
+        mixed = {facility.area for facility in terminal.facilities if facility.kind != stage.process}
+        for zones, areas in _zones_sharing_areas(study, stage.id, stage.process):
+            for counts in observed:
+                if counts.measure == "throughput" and set(areas) <= set(counts.areas) - mixed:
+                    flights = [flight for flight in study.flights if flight.zone in zones]
+                    shares = np.array([terminal.share_taking(stage.id, f.international) for f in flights])
+                    found.append(Catchment(stage.id, zones, areas, counts, flights, shares))
+    found = [one for one in found if one.shares.any() and np.nansum(one.totals) > 0]
+    if not found:
+        return []
+    every_zone = sorted({zone for one in found for zone in one.zones})
+    holds = [[zone in one.zones for one in found] for zone in every_zone]
+    worth = [_assumed_passengers(study, one) - 1e-3 * rank for rank, one in enumerate(found)]
+    best = milp(-np.array(worth), integrality=1, constraints=(holds, 0, 1), options={"mip_rel_gap": 0})
+    return [one for one, is_taken in zip(found, best.x > 0.5, strict=True) if is_taken]
+
+
+def calls_for_fit(study: Study, catchment: Catchment) -> bool:
+    """Several days do. A single one does only if its total is not what the assumed demand gives."""
+    seen = ~np.isnan(catchment.totals)
+    if len(np.unique(catchment.counts.bins.days[seen])) > 1:
+        return True
+    assumed = _assumed_passengers(study, catchment)
+    return bool(abs(np.nansum(catchment.totals) - assumed) > 4 * np.sqrt(assumed))
+
+
+def _assumed_passengers(study: Study, catchment: Catchment) -> float:
+    return float(catchment.shares @ [study.assumed_passengers([flight]) for flight in catchment.flights])
+
+
+def _zones_sharing_areas(
+    study: Study, stage: str, process: str
+) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+    terminal, uses = study.terminal, nx.Graph()
+    for zone, allowed, international in {(f.zone, f.allowed, f.international) for f in study.flights}:
+        for kind in terminal.passenger_types:
+            if stage in kind.stages and kind.share_of(international):
+                onward_s = study.layout.route(kind, allowed).onward_s
+                areas = [
+                    terminal.facilities[f].area for f in terminal.of_kind(process) if onward_s[f] < NEVER
+                ]
+                uses.add_edges_from((("zone", zone), ("area", area)) for area in areas)
+
+    def names(group: set[tuple[str, str]], role: str) -> tuple[str, ...]:
+        return tuple(sorted(name for its_role, name in group if its_role == role))
+
+    return sorted((names(group, "zone"), names(group, "area")) for group in nx.connected_components(uses))

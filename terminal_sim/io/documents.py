@@ -1,0 +1,98 @@
+"""YAML files as validated values, with errors that name the line."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from zoneinfo import available_timezones
+
+import yaml
+from pydantic import (
+    BaseModel,
+    ValidationError,
+)
+
+from calibration.errors import InputError
+from terminal_sim.domain.values import (
+    Fault,
+    Location,
+    spelling,
+)
+from terminal_sim.io.files import read_text
+
+MAX_BYTES = 5_000_000
+MAX_VALUES = 500_000
+MAX_DEPTH = 30
+
+
+def read_document[T: BaseModel](path: Path, schema: type[T]) -> T:
+    """Read a YAML file. Every scalar is text until the schema says otherwise, so 10:00 is never 600."""
+    return read_with_lines(path, schema)[0]
+
+
+def read_with_lines[T: BaseModel](path: Path, schema: type[T]) -> tuple[T, dict[Location, int]]:
+    lines: dict[Location, int] = {(): 1}
+    try:
+        root = yaml.compose(read_text(path, MAX_BYTES), yaml.BaseLoader)
+        return schema.model_validate({} if root is None else _unfold(root, (), lines)), lines
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(
+            f"{path}, line {line}: {error.problem}. Check the indentation, brackets and quotes."
+        ) from None
+    except (yaml.YAMLError, RecursionError):
+        raise InputError(f"{path} is not a YAML file. Start from one that `init` writes.") from None
+    except Fault as fault:
+        location, message = fault.location, str(fault)
+    except ValidationError as invalid:
+        location, message = _explain(invalid.errors()[0])
+    while location not in lines:
+        location = location[:-1]
+    raise InputError(f"{path}, line {lines[location]}: {message}")
+
+
+def _unfold(node: yaml.Node, location: Location, lines: dict[Location, int]) -> Any:
+    lines.setdefault(location, node.start_mark.line + 1)
+    if len(lines) > MAX_VALUES or len(location) > MAX_DEPTH:
+        raise Fault((), f"the file has over {MAX_VALUES:,} values or {MAX_DEPTH} levels. Simplify it.")
+    if isinstance(node, yaml.SequenceNode):
+        return [_unfold(item, (*location, index), lines) for index, item in enumerate(node.value)]
+    if not isinstance(node, yaml.MappingNode):
+        return node.value
+    values = {}
+    for key_node, value_node in node.value:
+        key = str(key_node.value)
+        lines[(*location, key)] = key_node.start_mark.line + 1
+        if key in values:
+            raise Fault((*location, key), f"'{key}' stands twice. Remove one.")
+        values[key] = _unfold(value_node, (*location, key), lines)
+    return values
+
+
+def _explain(error: Mapping[str, Any]) -> tuple[Location, str]:
+    location = error["loc"]
+    key = next((part for part in reversed(location) if isinstance(part, str)), "the file")
+    cause = error.get("ctx", {}).get("error")
+    if cause is not None:
+        return (*location, *getattr(cause, "location", ())), str(cause)
+    if error["type"] == "missing":
+        return location, f"'{key}' is missing. Add it."
+    if error["type"] in ("model_type", "dict_type"):
+        return location, f"{key} should hold keys with values, as in {{key: value}}."
+    if error["type"] == "tuple_type":
+        return location, f"{key} should be a list, as in [one, two]."
+    if error["type"] == "zoneinfo_str":
+        return location, f"'{error['input']}' is not a time zone's name. {_zone_remedy(error['input'])}"
+    found = f", not '{error['input']}'" if isinstance(error["input"], str) else ""
+    return location, f"{key}: {error['msg'][0].lower()}{error['msg'][1:]}{found}."
+
+
+def _zone_remedy(name: str) -> str:
+    city = spelling(name).rpartition("/")[2].replace(" ", "_")
+    # Not those like Etc/GMT+1, whose sign is the other way round.
+    places = (zone for zone in available_timezones() if not re.search(r"\d", zone))
+    if zones := [zone for zone in places if spelling(zone).rpartition("/")[2] == city]:
+        return f"Did you mean '{min(sorted(zones), key=len)}'?"
+    return (
+        "Name the region and its city, like Europe/Zurich or America/New_York. Summer time follows from it."
+    )

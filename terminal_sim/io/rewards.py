@@ -1,0 +1,94 @@
+"""rewards.csv, in both directions."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from calibration.errors import InputError, choices, some
+from terminal_sim.behaviour.rewards import (
+    FREE_LEVELS,
+    QUEUE_LEVELS,
+    STATE_COLUMNS,
+    Action,
+    Actions,
+    RewardTable,
+    rows_of,
+)
+from terminal_sim.domain.values import spelling
+from terminal_sim.io.tabular.cells import numbers
+from terminal_sim.io.tabular.tables import Reading, Table, is_blank, read_table
+
+LEVELS = dict(zip(STATE_COLUMNS, (FREE_LEVELS, QUEUE_LEVELS) * 3, strict=True))
+COLUMNS = ("stage", "action", *STATE_COLUMNS, "mu", "sigma2")
+
+
+def to_frame(table: RewardTable) -> pd.DataFrame:
+    frames = []
+    for action, rows in rows_of(table.actions).items():
+        columns = {"stage": action.stage, "action": action.facility, "kind": action.kind}
+        states = {
+            name: np.array(LEVELS[name])[levels]
+            for name, levels in zip(LEVELS, action.states.T, strict=False)
+        }
+        values = {"mu": table.mu[rows].astype(float), "sigma2": table.sigma[rows].astype(float) ** 2}
+        frames.append(pd.DataFrame(columns | dict.fromkeys(LEVELS, "") | states | values))
+    return pd.concat(frames, ignore_index=True)
+
+
+def read_rewards(path: Path, actions: Actions) -> tuple[RewardTable, list[str]]:
+    """The file's table for those of `actions` that it has, and notices about the others in it."""
+    table = read_table(path, {name: [name] for name in COLUMNS}, Reading())
+    for name in COLUMNS:
+        table.require(name)
+    known = {(spelling(action.stage), spelling(action.facility)): action for action in actions}
+    names = list(zip(table.cells("stage"), table.cells("action"), strict=True))
+    by_record = [known.get((spelling(stage), spelling(facility))) for stage, facility in names]
+    found = tuple(action for action in actions if action in set(by_record))
+    if not found:
+        raise InputError(
+            f"{path} shares no stage and facility with the terminal. Start from a run's rewards.csv."
+        )
+
+    rows = rows_of(found)
+    values = np.full((rows[found[-1]].stop, 2), np.nan)
+    given = np.column_stack([numbers(table, "mu", -1e6, 1e6), numbers(table, "sigma2", 0, 1e12)])
+    levels = np.column_stack([_levels(table, column) for column in STATE_COLUMNS])
+    for record, action in enumerate(by_record):
+        if action is not None:
+            row = rows[action].start + _state(table, record, action, levels[record])
+            if np.isnan(given[record]).any():
+                raise table.error(record, "mu or sigma2 is empty. Fill it in.")
+            if not np.isnan(values[row]).all():
+                raise table.error(record, "this stage, action and state stand twice. Keep one.")
+            values[row] = given[record]
+    for action in found:
+        if lacking := np.isnan(values[rows[action], 0]).sum():
+            raise InputError(
+                f"{path}: '{action.facility}' in stage '{action.stage}' lacks {lacking} of its "
+                f"{len(action.states)} states. Give them all, or none for its kind's average."
+            )
+    unknown = dict.fromkeys(
+        f"{name[1]} in {name[0]}" for name, a in zip(names, by_record, strict=True) if not a
+    )
+    notices = [f"{path.name}: ignored, as the terminal lacks them: {some(unknown)}."] if unknown else []
+    mu, sigma = values[:, 0].astype(np.float32), np.sqrt(values[:, 1]).astype(np.float32)
+    return RewardTable(found, mu, sigma), [*table.notices, *notices]
+
+
+def _levels(table: Table, column: str) -> list[int]:
+    def read(cell: str) -> int:
+        if cell.casefold() in LEVELS[column]:
+            return LEVELS[column].index(cell.casefold())
+        if is_blank(cell):
+            return -1
+        raise ValueError(f"{column} cannot be '{cell}'. {choices('', LEVELS[column])}")
+
+    return table.parse(table.cells(column), read)
+
+
+def _state(table: Table, record: int, action: Action, levels: np.ndarray) -> int:
+    width = action.states.shape[1]
+    if levels[:width].min() < 0:
+        raise table.error(record, f"{STATE_COLUMNS[levels[:width].argmin()]} is empty. Fill it in.")
+    return int(np.ravel_multi_index(tuple(levels[:width]), (3,) * width))

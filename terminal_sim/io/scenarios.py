@@ -1,0 +1,25 @@
+"""Scenario files."""
+
+from pathlib import Path
+
+from calibration.errors import InputError
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.domain.values import plain_name
+from terminal_sim.io.documents import read_with_lines
+from terminal_sim.io.files import fingerprint
+from terminal_sim.scenarios.scenario import Placed, Scenario, ScenarioFile, blaming
+
+
+def read_scenario(path: Path, terminal: Terminal) -> Scenario:
+    document, lines = read_with_lines(path, ScenarioFile)
+    with blaming(str(path)):
+        name = plain_name(path.stem)
+    if name.casefold() == "baseline" and document.changes:
+        raise InputError(f"{path}: the baseline is the terminal without changes. Rename the file.")
+    changes = (
+        Placed(change, f"{path}, line {lines['changes', number]}", name)
+        for number, change in enumerate(document.changes)
+    )
+    scenario = Scenario(name, document.description, tuple(changes), fingerprint(path))
+    scenario.overrides(scenario.amend(terminal), [])  # a wrong name shows at once
+    return scenario

@@ -1,0 +1,1 @@
+"""The terminal file, and the tables that complete it: show-up curves and opening plans."""

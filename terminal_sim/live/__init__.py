@@ -1,1 +1,0 @@
-"""A running model as SVG and HTML. It needs no Solara."""

@@ -1,0 +1,1 @@
+"""The visit table, and every measure that derives from it."""

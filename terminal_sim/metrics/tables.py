@@ -1,0 +1,119 @@
+"""A planner's tables, from the replications of one scenario."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from terminal_sim.domain.counts import MEASURES, VALUE_COLUMN, long_table
+from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.domain.standards import HALL, level_of_service
+from terminal_sim.domain.study import Study
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.metrics.intervals import interval_90
+from terminal_sim.metrics.measures import Measures
+from terminal_sim.metrics.queues import Queues
+from terminal_sim.metrics.replication import Replication
+from terminal_sim.metrics.wait_figures import ratio
+
+BY_PASSENGER = ("mean_wait_min", "within_target", "stay_min")
+
+
+def pooled(runs: Sequence[Queues]) -> Queues:
+    """Means over the runs that have a value. A passenger's figures weigh each passenger alike."""
+    passengers, means = np.array([run.queued for run in runs]), []
+    for name, values in zip(Queues._fields, np.stack(runs, axis=1), strict=True):
+        weights = ~np.isnan(values) * (passengers if name in BY_PASSENGER else 1)
+        means.append(ratio(np.nansum(values * weights, axis=0), weights.sum(axis=0)))
+    return Queues(*means)
+
+
+def facilities(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
+    listed, whole = study.terminal.facilities, pooled([one.whole for one in replications])
+    return pd.DataFrame(
+        {"facility": [f.id for f in listed], "kind": [f.kind for f in listed]}
+        | {name: values[:, 0] for name, values in whole._asdict().items() if name != "queued"}
+        | {"target_min": [study.terminal.standard(f.kind).target_min for f in listed]}
+        | {"runs_on_target": np.mean([~one.misses_target.any(axis=1) for one in replications], axis=0)}
+    )
+
+
+def hourly(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
+    columns = pooled([one.hourly for one in replications])._asdict()
+    columns["runs_on_target"] = np.mean([~one.misses_target for one in replications], axis=0)
+    return _by_hour(study, "facility", list(study.terminal.facility_index), columns)
+
+
+def levels_of_service(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
+    """An area is judged by the standard of its first desk, lane or gate, and one that has none as a hall."""
+    terminal = study.terminal
+    people = np.mean([run.busiest for run in replications], axis=0)
+    space_m2 = ratio(np.array([[area.floor_m2] for area in terminal.areas]), people)
+    queues = pooled([run.hourly for run in replications])
+    wait_min = np.full(people.shape, np.nan)
+    queued, never_served = np.zeros((2, *people.shape))
+    levels = np.empty(people.shape, object)
+    for row, area in enumerate(terminal.areas):
+        own = [n for n, f in enumerate(terminal.facilities) if f.area == area.id and f.kind not in STOP_KINDS]
+        wait_min[row] = np.fmax.reduce(queues.p95_wait_min[own], initial=np.nan)
+        queued[row] = queues.queued[own].sum(axis=0)
+        never_served[row] = queues.never_served[own].sum(axis=0)
+        standard = terminal.standard(terminal.facilities[own[0]].kind if own else HALL)
+        unserved_share = ratio(never_served[row], queued[row])
+        levels[row] = level_of_service(standard, space_m2[row], wait_min[row], unserved_share)
+    columns = {
+        "people": people,
+        "m2_per_person": space_m2,
+        "p95_wait_min": wait_min,
+        "level": levels,
+        "queued": queued,
+        "never_served": never_served,
+    }
+    return _by_hour(study, "area", list(terminal.area_index), columns)
+
+
+def missed(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
+    flights, total = study.by_departure, Counter[tuple[int, str]]()
+    for one in replications:
+        total += one.missed
+    rows = [
+        (
+            flights[number].name,
+            flights[number].scheduled.replace(tzinfo=None),
+            cause,
+            count / len(replications),
+        )
+        for (number, cause), count in sorted(total.items())
+    ]
+    return pd.DataFrame(rows, columns=["flight", "std", "cause", "passengers"])
+
+
+def intervals(terminal: Terminal, runs: Sequence[Measures]) -> pd.DataFrame:
+    """Intervals do not add up, so each zone's throughput in a stage has rows of its own."""
+    tables, means = [], Measures.mean(runs)
+    for measure in MEASURES:
+        areas, mean = means.areas, means.of(measure)
+        values = np.array([run.where_known(measure) for run in runs])
+        if measure == "throughput" and (zones := dict(_zone_totals(terminal))):
+            sums = np.stack([values[:, rows].sum(axis=1) for rows in zones.values()], axis=1)
+            areas, values = (*areas, *zones), np.concatenate([values, sums], axis=1)
+            mean = values.mean(axis=0)
+        low, high = interval_90(values, mean)
+        table = long_table(means.bins, areas, measure, mean).rename(columns={VALUE_COLUMN[measure]: "mean"})
+        table.insert(2, "measure", VALUE_COLUMN[measure])
+        tables.append(table.assign(low=low.T.ravel(), high=high.T.ravel()))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _zone_totals(terminal: Terminal) -> Iterator[tuple[str, list[int]]]:
+    for zone, names in terminal.zones.items():
+        in_zone = [facility for name in names for facility in terminal.facilities_named(name)]
+        for stage in terminal.stages[:-1]:
+            if rows := {terminal.area_index[f.area] for f in in_zone if f.kind == stage.process}:
+                yield f"(zone {zone}, {stage.id})", sorted(rows)
+
+
+def _by_hour(study: Study, key: str, names: list[str], columns: dict[str, np.ndarray]) -> pd.DataFrame:
+    index = pd.MultiIndex.from_product([study.time_bins(60).starts, names], names=["time", key])
+    return pd.DataFrame({name: values.T.ravel() for name, values in columns.items()}, index).reset_index()

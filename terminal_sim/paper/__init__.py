@@ -1,1 +1,0 @@
-"""Experiments with a hidden truth, as in the paper."""

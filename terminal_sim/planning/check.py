@@ -1,0 +1,151 @@
+"""What was understood of the input, in words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.errors import some
+from terminal_sim.domain.clock import span_in_words
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.pairing import counts_for
+from terminal_sim.domain.parts import Area, Facility
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.scenarios.applying import with_scenario
+from terminal_sim.scenarios.words import changes_in_words
+
+MOST_AREAS_LISTED = 60
+MOST_CHANGES_LISTED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Checked:
+    """What `check` returns. Print it; or `save` it, for a drawing of the plan."""
+
+    study: LoadedStudy
+    observed: tuple[Counts, ...]
+    lines: tuple[str, ...]
+    notices: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "\n".join([*self.lines, *(f"Note: {notice}" for notice in self.notices)])
+
+
+def check(study: LoadedStudy, observed: Counts | Sequence[Counts] = ()) -> Checked:
+    """Describe a study and its counts, so that a misreading shows before anything is run.
+
+    Every scenario is tried on the schedule too. One that does not fit it is noted.
+    """
+    observed = counts_for(study, observed)
+    lines = [*_terminal(study.terminal), *_flights(study), *_columns(study.headers)]
+    lines += _scenarios(study)
+    for counts in observed:
+        lines += [*_counts(counts, study.terminal), *_columns(counts.headers)]
+    notices = [*study.notices, *_of_scenarios(study), *(one for counts in observed for one in counts.notices)]
+    return Checked(study, observed, tuple(lines), tuple(dict.fromkeys(notices)))
+
+
+def _terminal(terminal: Terminal) -> Iterator[str]:
+    kinds = Counter(facility.kind for facility in terminal.facilities)
+    zone = f"in the time zone {terminal.timezone}" if terminal.has_timezone else "without a time zone"
+    yield f"Terminal: {terminal.name}, {zone}"
+    yield f"  areas: {len(terminal.areas)}, links: {len(terminal.links)}"
+    yield f"  facilities: {', '.join(f'{count} {kind}' for kind, count in kinds.items())}"
+    yield f"  stages: {' > '.join(stage.id for stage in terminal.stages)}"
+    for kind in terminal.passenger_types:
+        on = "" if kind.flights == "all" else f" on {kind.flights} flights"
+        yield f"  {kind.id} passengers, {kind.share:.0%}{on}: {' > '.join(kind.stages)}"
+    yield "Plan (-> is a one-way link):"
+    plan = list(_plan(terminal, None, "  "))
+    yield from plan[:MOST_AREAS_LISTED]
+    if len(plan) > MOST_AREAS_LISTED:
+        yield f"  and {len(plan) - MOST_AREAS_LISTED:,} more areas"
+
+
+def _plan(terminal: Terminal, outer: str | None, indent: str) -> Iterator[str]:
+    """Each area under the one that it lies inside."""
+    inner = [area for area in terminal.areas if area.inside == outer]
+    for area in inner:
+        is_last = area is inner[-1]
+        branch, below = ("", "") if outer is None else ("`- ", "   ") if is_last else ("|- ", "|  ")
+        yield f"{indent}{branch}{_area(terminal, area)}"
+        yield from _plan(terminal, area.id, indent + below)
+
+
+def _area(terminal: Terminal, area: Area) -> str:
+    own = "; ".join(_facility(one) for one in terminal.facilities if one.area == area.id)
+    links = [
+        f"{'->' if link.one_way else '--'} {link.end}"
+        for link in terminal.links
+        if link.start == area.id and (link.one_way or area.id not in terminal.enclosing(link.end))
+    ]
+    return "  ".join([f"{area.id}: {own}" if own else area.id, *links])
+
+
+def _facility(facility: Facility) -> str:
+    name = "" if facility.id == facility.area else f"{facility.id}, "
+    service = "an unknown time" if facility.fit_service else f"{facility.service_s:g} s"
+    only = f" for {some(facility.only_for)}" if facility.only_for else ""
+    return f"{name}{facility.servers:,} x {facility.kind} at {service}{only}"
+
+
+def _flights(study: LoadedStudy) -> Iterator[str]:
+    flights = [flight for flight in study.flights if study.departs_in_period(flight)]
+    flown = span_in_words(flights[0].scheduled_s, flights[-1].scheduled_s, study.terminal.timezone)
+    yield f"Flights: {len(flights):,}, {flown}"
+    yield (
+        f"  seats: {sum(flight.seats for flight in flights):,}, "
+        f"for about {study.assumed_passengers(flights):,.0f} passengers without a fit"
+    )
+    international, delayed = sum(f.international for f in flights), sum(f.delay_s > 0 for f in flights)
+    yield f"  international: {international:,}, delayed: {delayed:,}"
+    if study.terminal.zones:
+        zones = Counter(flight.zone or "no zone" for flight in flights)
+        yield f"  by zone: {', '.join(f'{zone} {count:,}' for zone, count in sorted(zones.items()))}"
+    if study.openings:
+        planned = dict.fromkeys(opening.facility for opening in study.openings)
+        yield f"  opening plan: {len(study.openings):,} stretches, for {some(planned, 25)}"
+
+
+def _scenarios(study: LoadedStudy) -> Iterator[str]:
+    yield f"Scenarios: {', '.join(study.scenarios)}"
+    for name, scenario in study.scenarios.items():
+        if sentences := changes_in_words(scenario, scenario.amend(study.terminal)):
+            yield f"  {name}:"
+            yield from (f"    {sentence}" for sentence in sentences[:MOST_CHANGES_LISTED])
+        if len(sentences) > MOST_CHANGES_LISTED:
+            yield f"    and {len(sentences) - MOST_CHANGES_LISTED:,} more changes"
+
+
+def _columns(headers: dict[str, dict[str, str]]) -> Iterator[str]:
+    for file, columns in headers.items():
+        read = (name if header == name else f"'{header}' as {name}" for name, header in columns.items())
+        yield f"  read from {file}: {', '.join(read)}"
+
+
+def _counts(counts: Counts, terminal: Terminal) -> Iterator[str]:
+    bins, seen, closed = counts.bins, np.sum(~np.isnan(counts.values)), counts.closed.sum()
+    gaps = dict(zip(counts.areas, np.sum(np.isnan(counts.values) & ~counts.closed, axis=1), strict=True))
+    yield (
+        f"Counts: {counts.measure} every {bins.step_s / 60:g} minutes, "
+        f"{span_in_words(bins.start_s, bins.end_s, bins.zone)}"
+    )
+    yield f"  areas: {some(counts.areas, 25)} ({len(counts.areas)} of {len(terminal.areas)})"
+    yield (
+        f"  values: {seen:,}, with a mean of {np.nanmean(counts.values):,.1f}; "
+        f"gaps: {sum(gaps.values()):,}; closed: {closed:,}"
+    )
+    if any(gaps.values()):
+        yield f"  gaps by area: {some((f'{area} {count:,}' for area, count in gaps.items() if count), 25)}"
+
+
+def _of_scenarios(study: LoadedStudy) -> Iterator[str]:
+    for name, fault in study.faulty_scenarios.items():
+        yield f"The scenario '{name}' cannot be used until its file is mended. {fault}"
+    for scenario in study.scenarios.values():
+        try:
+            yield from with_scenario(study, scenario).notices
+        except ValueError as error:
+            yield f"The scenario '{scenario.name}' cannot be run on these flights. {error}"

@@ -1,0 +1,1 @@
+"""The plan of how many desks and lanes to open."""

@@ -1,0 +1,222 @@
+"""The fewest lane-hours and desk-hours that meet a waiting target."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from calibration.errors import InputError, choices, option, require_range, require_whole
+from calibration.storage.writing import PathLike
+from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
+from terminal_sim.behaviour.fit import Fit
+from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.demand import CountError
+from terminal_sim.domain.study import Study, require_study
+from terminal_sim.domain.values import spelling
+from terminal_sim.engine.preferences import preferences_for
+from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.io.terminal.plan_table import plan_table
+from terminal_sim.planning.lanes.choice import EVERYTHING_OPEN, compare
+from terminal_sim.planning.lanes.days import Days
+from terminal_sim.planning.lanes.draft import Limits
+from terminal_sim.planning.lanes.planner import Planner
+from terminal_sim.planning.lanes.rules import RULES
+from terminal_sim.planning.lanes.survey import survey
+from terminal_sim.planning.run import Run, bins_for, run_varied_days
+from terminal_sim.planning.sensitivity import sensitivity
+from terminal_sim.scenarios.applying import with_room_for, with_scenario
+
+MAX_DAYS = 32
+MISSES_TARGET = "This plan misses its target."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """What `plan` returns.
+
+    Attributes:
+        openings: `facility`, `start`, `end` and `servers`. If the plan misses its target, a `warning` says
+            so in each row.
+        rules: By `rule`: its `server_hours`, also by stage; those who `missed` their flight; the share
+            of fresh `runs_on_target`; whether that `is_met`; and whether the rule's plan `is_chosen`.
+            Everything open has a row too, unless it breaks a limit on staff.
+        everything_open: That row, in any case.
+        run: The chosen plan on those fresh days.
+        sensitivity: As `whatif` gives it.
+        notices: What the user should know about the inputs.
+    """
+
+    openings: pd.DataFrame
+    rules: pd.DataFrame
+    everything_open: pd.Series
+    run: Run
+    sensitivity: pd.DataFrame
+    notices: tuple[str, ...]
+    slots: TimeBins
+    servers: pd.DataFrame
+    usual: pd.DataFrame
+    """Both are [planned facility, slot]: the plan, and the servers without one."""
+    settings: dict[str, Any]
+
+    @property
+    def chosen(self) -> pd.Series:
+        return self.rules[self.rules["is_chosen"]].iloc[0]
+
+    @property
+    def is_met(self) -> bool:
+        """Whether enough fresh runs met the target at every planned facility in every hour."""
+        return bool(self.chosen["is_met"])
+
+
+def plan(
+    study: LoadedStudy,
+    *,
+    scenario: PathLike | Sequence[PathLike] | None = None,
+    fit: Fit | PathLike | None = None,
+    rewards: PathLike | None = None,
+    kinds: str | Sequence[str] = (),
+    target_min: float | None = None,
+    target_share: float | None = None,
+    confidence: float = 0.9,
+    min_open_min: float = 60,
+    max_staff: float | Mapping[str, float] | None = None,
+    keep_hours: bool = False,
+    expected_day: bool = False,
+    replications: int = 100,
+    interval_min: float = 5,
+    seed: int = 0,
+    workers: Workers = None,
+    progress: Progress = quiet,
+) -> Plan:
+    """Choose how many desks and lanes to open in each quarter of an hour.
+
+    Three rules each make a plan, and each plan is run on fresh real days, as in `whatif`. The one with the
+    fewest server-hours that meets the target is chosen. If even everything open misses the target, it is the
+    leanest that does about as well as that. Check `is_met` before you use the plan.
+
+    Args:
+        study: From `load_study`. A facility's servers are the most that it can open.
+        kinds: Of facility to plan. By default, every kind of desk and lane.
+        target_min: The wait to keep to. By default, each kind's own under `standards`.
+        target_share: Of the passengers at each facility in each hour, such as 0.9. The same holds.
+        confidence: The share of runs that must meet the target everywhere.
+        min_open_min: How long a server stays open at least.
+        max_staff: The most at work at one time: in all, or by kind of facility, where "all" is all kinds.
+        keep_hours: Never open outside a facility's hours, even if passengers find everything closed.
+        expected_day: Plan for the expected demand, and not for days that stray from it as real ones did.
+        replications: The fresh runs that confirm each plan. More are added while it may pass only by luck.
+
+    The other arguments are those of `run`.
+    """
+    require_study(study)
+    require_seed_and_workers(seed, workers)
+    require_range("--confidence", confidence, 0.5, 0.99)
+    require_range("--min-open", min_open_min, 0, 1440)
+    require_whole("--replications", replications, 10, 10_000)
+    chosen = study.scenario(scenario)
+    changed = with_scenario(with_room_for(study, [chosen]), chosen)
+    if changed.end_s - changed.start_s > MAX_DAYS * 86_400:
+        raise InputError(f"One plan holds at most {MAX_DAYS} days. Choose some with --from and --to.")
+    bins_for(changed, interval_min, replications)
+    planned_kinds = [
+        _kind(changed, name, "--kind") for name in ([kinds] if isinstance(kinds, str) else kinds)
+    ]
+    planned_kinds = list(dict.fromkeys(planned_kinds or changed.terminal.queue_kinds))
+    if not planned_kinds:
+        raise InputError("The terminal has no desk or lane to plan. Add a stage before the gate.")
+    changed = _with_targets(changed, planned_kinds, target_min, target_share)
+    caps, preferences = _caps(changed, max_staff, planned_kinds), preferences_for(changed, fit, rewards)
+    if expected_day:
+        calm = {
+            zone: demand.model_copy(update={"error": CountError()})
+            for zone, demand in preferences.demand.items()
+        }
+        preferences = replace(preferences, demand=calm)
+    planned = [n for n, facility in enumerate(changed.terminal.facilities) if facility.kind in planned_kinds]
+    days, limits = Days(changed, preferences, planned, keep_hours, seed, workers), Limits(min_open_min, caps)
+    surveyed = survey(days, progress)
+    planner = Planner(days, surveyed, limits, confidence, progress)
+    plans = {rule: planner.plan_by(rule) for rule in RULES}
+    if (limits.spare_staff(days, surveyed.available) >= 0).all():
+        plans[EVERYTHING_OPEN] = surveyed.available
+
+    rules, everything_open, fresh_days = compare(days, surveyed, plans, replications, confidence, progress)
+    row = rules[rules["is_chosen"]].iloc[0]
+    servers = plans[row["rule"]]
+    run = run_varied_days(
+        days.with_plan(servers),
+        chosen,
+        preferences,
+        replications=fresh_days,
+        interval_min=interval_min,
+        seed=seed,
+        workers=workers,
+        task="Measuring the chosen plan",
+        progress=progress,
+    )
+    openings = plan_table(changed, chosen, days.openings(servers))
+    if not row["is_met"]:
+        openings["warning"] = MISSES_TARGET
+    names = [changed.terminal.facilities[index].id for index in planned]
+    return Plan(
+        openings=openings,
+        everything_open=everything_open,
+        rules=rules,
+        run=run,
+        sensitivity=sensitivity(run, workers, progress),
+        notices=run.notices,
+        slots=days.supply.slots,
+        servers=pd.DataFrame(servers[planned], names),
+        usual=pd.DataFrame(days.supply.usual[planned], names),
+        settings={
+            "kinds": planned_kinds,
+            "confidence": confidence,
+            "min_open_min": min_open_min,
+            "max_staff": caps,
+            "keep_hours": keep_hours,
+            "expected_day": expected_day,
+        },
+    )
+
+
+def _kind(study: Study, name: str, flag: str) -> str:
+    terminal = study.terminal
+    known = {
+        spelling(one): stage.process for stage in terminal.stages[:-1] for one in (stage.id, stage.process)
+    }
+    if spelling(name) not in known:
+        raise InputError(
+            f"{flag}: '{name}' is no kind of desk or lane. {choices(name, terminal.queue_kinds)}"
+        )
+    return known[spelling(name)]
+
+
+def _caps(
+    study: Study, max_staff: float | Mapping[str, float] | None, planned: list[str]
+) -> dict[str, float]:
+    given = max_staff if isinstance(max_staff, Mapping) else {} if max_staff is None else {"all": max_staff}
+    caps = {
+        name if name == "all" else _kind(study, name, "--max-staff"): float(most)
+        for name, most in given.items()
+    }
+    for kind, most in caps.items():
+        require_range("--max-staff", most, 0, 1_000_000)
+        if kind not in ("all", *planned):
+            raise InputError(
+                f"--max-staff names {kind}, which is not planned. Add {option('--kind', kind)}, or drop it."
+            )
+    return caps
+
+
+def _with_targets[S: Study](study: S, kinds: list[str], target_min: float | None, share: float | None) -> S:
+    given = {}
+    if target_min is not None:
+        require_range("--target-wait", target_min, 0.1, 600)
+        given["target_min"] = target_min
+    if share is not None:
+        require_range("--target-share", share, 0.01, 1)
+        given["target_share"] = share
+    standards = {kind: study.terminal.standard(kind).model_copy(update=given) for kind in kinds}
+    terminal = study.terminal.model_copy(update={"standards": study.terminal.standards | standards})
+    return replace(study, layout=replace(study.layout, terminal=terminal))

@@ -1,0 +1,43 @@
+"""How much each facility may open in each quarter of an hour, and how fast it serves."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from terminal_sim.domain.capacity import Steps, at, most_servers, over_intervals, service_times
+from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.study import Study
+from terminal_sim.engine.simulator import ServiceTimes
+
+SLOT_MIN = 15
+SLOTS_AN_HOUR = 60 // SLOT_MIN
+
+
+class Supply(NamedTuple):
+    """Matrices by [facility, slot]."""
+
+    slots: TimeBins
+    usual: np.ndarray
+    """The most servers that it has in the slot, by its own hours and the scenario."""
+    possible: np.ndarray
+    """The same, if it could also open outside its hours."""
+    service_s: np.ndarray
+
+
+def supply_of(study: Study, fitted_s: ServiceTimes) -> Supply:
+    hours = study.time_bins(60)
+    slots = replace(hours, step_s=60 * SLOT_MIN, size=hours.size * SLOTS_AN_HOUR)
+    usual = _most_in_slots(most_servers(study, keep_hours=True), slots)
+    extended = _most_in_slots(most_servers(study, keep_hours=False), slots)
+    middles_s = slots.starts_s + slots.step_s / 2
+    service_s = [
+        at(service_times(study, f.id), middles_s) @ [1, fitted_s.get(f.id, f.service_s)]
+        for f in study.terminal.facilities
+    ]
+    return Supply(slots, usual, np.where(usual > 0, usual, extended), np.array(service_s))
+
+
+def _most_in_slots(by_facility: list[Steps], slots: TimeBins) -> np.ndarray:
+    """The most is the negative of the least of the negatives."""
+    return -np.array([over_intervals((moments_s, -servers), slots)[1] for moments_s, servers in by_facility])

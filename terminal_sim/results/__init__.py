@@ -1,1 +1,0 @@
-"""The visit table, and every measure derived from it."""

@@ -1,0 +1,175 @@
+"""What a scenario file may say. Each change is known by its first word."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+
+from calibration.errors import choices
+from terminal_sim.domain.flights import MAX_SEATS
+from terminal_sim.domain.hours import Servers, When, Window, Within
+from terminal_sim.domain.parts import Area, Facility, Factor, Link, Positive
+from terminal_sim.domain.values import Fraction, Frozen, Name, Names
+
+EVERY_FLIGHT = "all"
+
+Some = Annotated[Names, Field(min_length=1)]
+
+
+class Close(Within):
+    close: Some
+
+
+class Open(Window):
+    """Opens facilities with their usual servers, or with `servers`, whatever the opening plan says."""
+
+    open: Some
+    keep_hours: bool = False
+    """Whether they stay shut where they were shut."""
+
+
+class Resize(Within):
+    """Gives facilities another size. A smaller one caps what is open, and a larger one is open in full."""
+
+    resize: Some
+    servers: Servers
+
+
+class Limit(Within):
+    """Caps what is open: at `each` facility, or in `total`. With one name, `servers` is the total."""
+
+    limit: Some
+    servers: Servers | None = None
+    each: Servers | None = None
+    total: Servers | None = None
+
+    @property
+    def most(self) -> int:
+        return next(number for number in (self.servers, self.each, self.total) if number is not None)
+
+    @model_validator(mode="after")
+    def _says_how_many(self) -> Self:
+        if [self.servers, self.each, self.total].count(None) != 2:
+            raise ValueError("'limit' needs one number: 'servers' or, for a list, either 'each' or 'total'.")
+        if self.servers and len(self.limit) > 1:
+            raise ValueError(
+                f"'servers' leaves open whether the number is for each of these or for all together. "
+                f"Write 'each: {self.servers}' or 'total: {self.servers}'."
+            )
+        return self
+
+
+class Service(Within):
+    service: Some
+    service_s: Positive | None = None
+    factor: Factor | None = None
+
+    @model_validator(mode="after")
+    def _one_way_of_saying(self) -> Self:
+        if (self.service_s is None) == (self.factor is None):
+            raise ValueError("'service' needs either the new 'service_s', or a 'factor' for the old.")
+        return self
+
+
+class CloseLink(Within):
+    close_link: tuple[Name, Name]
+
+
+class Delay(Within):
+    """Passengers still come for the scheduled time."""
+
+    delay: Some
+    minutes: Annotated[float, Field(gt=0, le=1440)]
+    announced: When | None = None
+    """Until then, nobody knows of it."""
+
+
+class Cancel(Within):
+    cancel: Some
+
+
+class Move(Within):
+    move: Some
+    gate: Names = ()
+    zone: Name | None = None
+
+    @model_validator(mode="after")
+    def _says_where(self) -> Self:
+        if not self.gate and not self.zone:
+            raise ValueError("'move' needs a 'gate', a 'zone' or both.")
+        return self
+
+
+def _needs_percent_sign(given: Any) -> Any:
+    if not str(given).strip().endswith("%"):
+        raise ValueError(f"'{given}' can be read two ways. Write a percentage, like 10% or -5%.")
+    return given
+
+
+class Grow(Within):
+    grow: Annotated[Fraction, Field(ge=-1, le=10), BeforeValidator(_needs_percent_sign)]
+    flights: Some = (EVERY_FLIGHT,)
+
+
+class ShiftShowUp(Within):
+    show_up_earlier_min: Annotated[float, Field(ge=-300, le=300)]
+    flights: Some = (EVERY_FLIGHT,)
+
+
+class NewFlight(Frozen):
+    flight: Name
+    std: When
+    seats: Annotated[int, Field(ge=0, le=MAX_SEATS)]
+    load_factor: Annotated[Fraction, Field(ge=0, le=1)] | None = None
+    zone: str = ""
+    gate: Names = ()
+    international: bool = False
+
+
+class AddFlight(Frozen):
+    add_flight: NewFlight
+
+
+class AddArea(Frozen):
+    add_area: Area
+
+
+class AddLink(Frozen):
+    add_link: Link
+
+
+class AddFacility(Frozen):
+    add_facility: Facility
+
+
+OfServers = Close | Open | Resize | Limit
+
+BY_WORD: dict[str, type[Frozen]] = {
+    "close": Close,
+    "open": Open,
+    "resize": Resize,
+    "limit": Limit,
+    "service": Service,
+    "close_link": CloseLink,
+    "delay": Delay,
+    "cancel": Cancel,
+    "move": Move,
+    "grow": Grow,
+    "show_up_earlier_min": ShiftShowUp,
+    "add_flight": AddFlight,
+    "add_area": AddArea,
+    "add_link": AddLink,
+    "add_facility": AddFacility,
+}
+
+
+def _by_its_word(given: Any) -> Frozen:
+    keys = list(given) if isinstance(given, dict) else []
+    words = [key for key in keys if key in BY_WORD]
+    if len(words) > 1:
+        raise ValueError(f"'{words[0]}' and '{words[1]}' are two changes. Give each its own '-'.")
+    if not words:
+        raise ValueError(f"this is no change that a scenario can make. {choices(''.join(keys[:1]), BY_WORD)}")
+    return BY_WORD[words[0]].model_validate(given)
+
+
+Change = Annotated[Frozen, PlainValidator(_by_its_word)]

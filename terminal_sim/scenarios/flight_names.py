@@ -1,0 +1,61 @@
+"""Which flights a change means."""
+
+import re
+from collections.abc import Sequence
+
+from calibration.errors import choices, some
+from terminal_sim.domain.flights import flight_key
+from terminal_sim.domain.hours import Within
+from terminal_sim.domain.names import Meaning, ambiguity, likeliest
+from terminal_sim.domain.study import Study
+from terminal_sim.domain.values import spelling
+from terminal_sim.scenarios.changes import EVERY_FLIGHT
+
+
+def flights_meant(study: Study, names: Sequence[str], window: Within) -> set[int]:
+    """Return the numbers of the flights that one of the names means, and that are scheduled in the window."""
+    spans_s = list(window.spans_s(study.days, study.terminal.timezone))
+    return {
+        number
+        for name in names
+        for number in _named(study, name)
+        if any(start_s <= study.flights[number].scheduled_s < end_s for start_s, end_s in spans_s)
+    }
+
+
+def _named(study: Study, name: str) -> Sequence[int]:
+    """Return the flights that a name means. It is refused if, say, a flight and a gate are so called."""
+    flights = study.flights
+    if spelling(name) == EVERY_FLIGHT:
+        return range(len(flights))
+    meanings = _meanings(study, name)
+    if not meanings:
+        category, _, rest = name.partition(" ")
+        meanings = [meaning for meaning in _meanings(study, rest) if meaning.category == spelling(category)]
+    if not meanings:
+        known = dict.fromkeys([EVERY_FLIGHT, *study.terminal.zones, *(flight.name for flight in flights)])
+        raise ValueError(
+            f"'{name}' is no flight in the period, nor a zone or gate with one. {choices(name, known)}"
+        )
+    first, *others = likeliest(name, meanings)
+    if others:
+        listed = {
+            meaning.full_name: some(dict.fromkeys(flights[number].name for number in meaning.members))
+            for meaning in (first, *others)
+        }
+        raise ambiguity(name, listed)
+    return first.members
+
+
+def _meanings(study: Study, name: str) -> list[Meaning[int]]:
+    """Return the flights so called, with * for anything; those of such a zone; and those at such a gate."""
+    terminal, flights = study.terminal, list(enumerate(study.flights))
+    pattern = re.compile(re.escape(flight_key(name)).replace(r"\*", ".*"))
+    places = {f.id for f in terminal.facilities_named(name)} if terminal.has_facility(name) else set()
+    zones = {zone for zone in terminal.zones if spelling(zone) == spelling(name)}
+    found = {
+        "flight": [number for number, flight in flights if pattern.fullmatch(flight_key(flight.name))],
+        "zone": [number for number, flight in flights if (flight.moved_to or flight.zone) in zones],
+        "gate": [number for number, flight in flights if flight.allowed & places],
+    }
+    return [Meaning(category, name, tuple(numbers)) for category, numbers in found.items() if numbers]

@@ -1,0 +1,1 @@
+"""What a sensor would read of a run."""

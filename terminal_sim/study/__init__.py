@@ -1,1 +1,0 @@
-"""Files in, frozen and validated values out: terminal, flights, scenarios and counts."""

@@ -1,0 +1,1 @@
+"""The planner's page, and the server that guards it."""

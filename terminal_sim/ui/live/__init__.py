@@ -1,0 +1,1 @@
+"""A running model, drawn as SVG."""

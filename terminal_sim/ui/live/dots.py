@@ -1,0 +1,72 @@
+"""Where each passenger is drawn, and as what."""
+
+from enum import IntEnum
+
+import numpy as np
+import pandas as pd
+
+from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.ui.live.boxes import Boxes
+
+PITCH = 5.0
+INSET_TOP, INSET_BOTTOM, INSET_SIDE = 20.0, 17.0, 7.0
+"""Of a box, what its labels and border take."""
+SERVED_SHARE = 0.16
+"""Of its width. The queue has the rest."""
+SWAY = 5.0
+
+
+class Activity(IntEnum):
+    WALKING = 0
+    QUEUEING = 1
+    SERVED = 2
+    AT_A_STOP = 3
+    SEATED = 4
+
+
+def activities(terminal: Terminal, people: pd.DataFrame) -> np.ndarray:
+    status = people["status"].array
+    is_stop = np.array([facility.kind in STOP_KINDS for facility in terminal.facilities])
+    by_status = {"queueing": Activity.QUEUEING, "seated": Activity.SEATED}
+    by_status |= dict.fromkeys(("in_service", "passing"), Activity.SERVED)
+    doing = np.array([by_status.get(name, Activity.WALKING) for name in status.categories])[status.codes]
+    doing[(doing == Activity.SERVED) & is_stop[people["facility"].array.codes]] = Activity.AT_A_STOP
+    return doing
+
+
+def positions(boxes: Boxes, people: pd.DataFrame, doing: np.ndarray) -> np.ndarray:
+    """Walkers follow the corridors, queues stand in ranks, and everyone else keeps a spot of their own."""
+    area, start, end = (people[name].array.codes for name in ("area", "from_area", "to_area"))
+    own = np.outer(people["passenger"], [0.7548776662, 0.5698402910]) % 1  # spreads any run of numbers evenly
+    corners = boxes.centres - boxes.sizes / 2 + [INSET_SIDE, INSET_TOP]
+    rooms = boxes.sizes - [2 * INSET_SIDE, INSET_TOP + INSET_BOTTOM]
+
+    own[doing == Activity.SERVED, 0] *= 0.8 * SERVED_SHARE
+    found = corners[area] + own * rooms[area]
+
+    walks = np.flatnonzero(doing == Activity.WALKING)
+    here, there = boxes.centres[start[walks]], boxes.centres[end[walks]]
+    found[walks] = (
+        here + people["walked"].to_numpy()[walks, None] * (there - here) + SWAY * (2 * own[walks] - 1)
+    )
+
+    queueing = np.flatnonzero(doing == Activity.QUEUEING)
+    keys = (people["ahead"].to_numpy(), people["facility"].array.codes, area)
+    queueing = queueing[np.lexsort([key[queueing] for key in keys])]
+    for box in np.unique(area[queueing]):
+        queue, (width, height) = queueing[area[queueing] == box], rooms[box]
+        found[queue] = (
+            corners[box] + [SERVED_SHARE * width, 0] + _ranks(len(queue), (1 - SERVED_SHARE) * width, height)
+        )
+    return found
+
+
+def _ranks(people: int, width: float, height: float) -> np.ndarray:
+    """A queue that winds from left to right, and closes up when it has filled its box."""
+    abreast = max(int(height / PITCH), int(np.sqrt(people * height / width)))
+    rank, place = np.divmod(np.arange(people), abreast)
+    place = np.where(rank % 2, abreast - 1 - place, place)
+    return np.column_stack(
+        [(rank + 0.5) * min(PITCH, width / (rank[-1] + 1)), (place + 0.5) * height / abreast]
+    )

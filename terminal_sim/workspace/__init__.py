@@ -1,0 +1,1 @@
+"""The files that a planner works on in the page."""
