@@ -1,13 +1,101 @@
-"""The errors that are the user's to mend."""
+"""The errors that are the user's to mend.
+
+An error holds its place, its cause and the settings that would mend it as data. So Python can word a setting
+as an argument, the command line as an option, and the page as a field.
+"""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 from numbers import Integral
+from os import PathLike
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Something that the user can set, by the name of its Python argument, and perhaps what to set it to."""
+
+    name: str
+    value: str | float | bool | None = None
+    key: str = ""
+    """Which entry gets the value, if the setting is a mapping such as `columns`."""
+
+    def as_argument(self) -> str:
+        if self.value is None:
+            return f"`{self.name}`"
+        return f"{self.name}={ ({self.key: self.value} if self.key else self.value)!r}"
+
+
+type Wording = Callable[[Setting], str]
+
+
+class Message:
+    """A sentence with a `{}` for each of its values, which may be settings and other messages.
+
+    Pass users' text as a value, never inside the template.
+    """
+
+    def __init__(self, template: str, *values: object) -> None:
+        self._template, self._values = template, values
+
+    def __str__(self) -> str:
+        return self.worded(Setting.as_argument)
+
+    def worded(self, wording: Wording) -> str:
+        """Returns the sentence, with each setting as the user would give it."""
+
+        def in_words(value: object) -> object:
+            if isinstance(value, Setting):
+                return wording(value)
+            return value.worded(wording) if isinstance(value, Message) else value
+
+        return self._template.format(*map(in_words, self._values))
+
+    @property
+    def settings(self) -> list[Setting]:
+        found = []
+        for value in self._values:
+            if isinstance(value, Setting):
+                found.append(value)
+            elif isinstance(value, Message):
+                found += value.settings
+        return found
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a fault lies: a file, and perhaps a table's row or a text's line."""
+
+    path: str | PathLike[str]
+    row: int | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        if self.row is not None:
+            return f"{self.path}, row {self.row}"
+        return f"{self.path}" if self.line is None else f"{self.path}, line {self.line}"
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the place, the cause and the remedy."""
+    """Input that cannot be used. `cause` says why, `place` where, and `remedy` what to do."""
+
+    def __init__(self, cause: str | Message, remedy: str | Message = "", place: Place | None = None) -> None:
+        super().__init__(cause, remedy, place)
+        self.cause, self.remedy, self.place = cause, remedy, place
+
+    def __str__(self) -> str:
+        return str(self.message)
+
+    @property
+    def message(self) -> Message:
+        said = Message("{} {}", self.cause, self.remedy) if self.remedy else Message("{}", self.cause)
+        return Message("{}: {}", self.place, said) if self.place else said
+
+    @property
+    def settings(self) -> list[Setting]:
+        """The settings that are at fault, or that would mend it."""
+        return self.message.settings
 
 
 class ClusterError(InputError):
@@ -39,14 +127,14 @@ def some(names: Iterable[str], most: int = 5) -> str:
     return ", ".join(listed[:most]) + more
 
 
-def require_range(name: str, value: float, low: float, high: float) -> None:
-    """Refuse an option outside its limits."""
+def require_range(name: str | Setting, value: float, low: float, high: float) -> None:
+    """Refuses a value outside its limits."""
     if not low <= value <= high:
-        raise InputError(f"{name} must be between {low:,} and {high:,}, not {value:,}.")
+        raise InputError(Message("{} must be between {:,} and {:,}, not {:,}.", name, low, high, value))
 
 
-def require_whole(name: str, value: int, low: int, high: int) -> None:
-    """The same, for a count or a seed. NumPy's integers will do, but not 3.0."""
+def require_whole(name: str | Setting, value: int, low: int, high: int) -> None:
+    """Does the same for a count or a seed. NumPy's integers will do, but not 3.0."""
     if not isinstance(value, Integral):
-        raise InputError(f"{name} must be a whole number, not {value!r}.")
+        raise InputError(Message("{} must be a whole number, not {!r}.", name, value))
     require_range(name, value, low, high)

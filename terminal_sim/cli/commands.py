@@ -13,6 +13,7 @@ from typer import Option, Typer
 
 from calibration.errors import InputError
 from calibration.workers import Progress
+from terminal_sim.cli.flags import as_option
 
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.", show_default=False)]
 Overwrite = Annotated[
@@ -43,7 +44,7 @@ def execute(app: Typer) -> None:
     try:
         app()
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {error.message.worded(as_option)}", file=sys.stderr)
         sys.exit(2)
 
 
