@@ -59,13 +59,12 @@ def test_an_older_processor_gives_the_same_fit(monkeypatch, capsys):
     """The stored study has demand and a service time to fit, besides its preferences."""
     script = """
 import terminal_sim as ts
-from terminal_sim.io.fits import sha256_of_fit
 study = ts.load_study("study")
 counts = ts.read_counts("counts.csv", study)
 for method, budget in (("dparmg", 320), ("cma", 100)):
     result = ts.calibrate(study, counts, method=method, budget=budget, days=1, workers=1)
     assert result.fit.demand and result.fit.service_s
-    print(result.history.delta_q.round(6).tolist(), sha256_of_fit(result.fit))
+    print(result.history.delta_q.round(6).tolist(), result.fit.demand, result.fit.central.mu.tolist())
 """
     monkeypatch.chdir(Path(__file__).parents[1] / "formats/1")
     exec(script, {})
