@@ -21,6 +21,7 @@ from terminal_sim.engine.preferences import preferences_for
 from terminal_sim.fitting.demand.catchments import find_catchments
 from terminal_sim.fitting.demand.curves import curve_fitter
 from terminal_sim.fitting.demand.fit import lags_s
+from terminal_sim.fitting.hindsight import as_scheduled
 
 FITTED, HELD_OUT = ("2021-08-02", "2021-09-26"), ("2021-09-27", "2021-10-31")
 WHOLE, PLANNED = (FITTED[0], HELD_OUT[1]), ("2021-10-04", "2021-10-04")
@@ -33,10 +34,8 @@ parser.add_argument("--out", type=Path, default=Path("out/baltimore"))
 options = parser.parse_args()
 
 
-def study_of(days: tuple[str, str], skip: tuple[str, ...] = ()) -> Study:
-    return ts.load_study(
-        "bwi", flights=options.data / "flights.csv", first_day=days[0], last_day=days[1], skip=skip
-    )
+def study_of(days: tuple[str, str]) -> Study:
+    return ts.load_study("bwi", flights=options.data / "flights.csv", first_day=days[0], last_day=days[1])
 
 
 def counts_of(study: Study, path: Path = options.data / "counts.csv") -> Counts:
@@ -55,22 +54,22 @@ def fit_in(name: str, study: Study, path: Path = options.data / "counts.csv") ->
 
 def forecast() -> None:
     fit = fit_in("fit", study_of(FITTED))
-    for name, skip in (("knowing cancellations", ()), ("not knowing them", ("cancelled", "delay_min"))):
-        study = study_of(HELD_OUT, skip)
-        with progress_bars() as progress:
-            validation = ts.validate(study, counts_of(study), fit=fit, progress=progress)
-        ts.save(validation, options.out / name, overwrite=True)
-        print(f"Held out, {name}:\n{validation.accuracy.round(3).to_string(index=False)}")
-        demand_alone(fit, skip)
+    study = study_of(HELD_OUT)
+    with progress_bars() as progress:
+        validation = ts.validate(study, counts_of(study), fit=fit, progress=progress)
+    ts.save(validation, options.out / "held-out", overwrite=True)
+    print(f"Held out:\n{validation.accuracy.round(3).to_string(index=False)}")
+    demand_alone(fit)
 
 
-def demand_alone(fit: Path, skip: tuple[str, ...]) -> None:
+def demand_alone(fit: Path) -> None:
     """The curves' expectation. A simulated fitted day gives it only the time from the door to the sensor."""
     day = study_of((FITTED[1], FITTED[1]))
     preferences = preferences_for(day, fit, None)
     simulator = preferences.simulator(day)
     runs = [(simulator, preferences.central.run(simulator, 0))]
-    known, forecast = study_of(WHOLE), study_of(WHOLE, skip)
+    known = study_of(WHOLE)
+    forecast, _ = as_scheduled(known)
     is_ahead = {flight for flight in forecast.flights if str(flight.scheduled.date()) >= HELD_OUT[0]}
     flights = [f for f in known.flights if str(f.scheduled.date()) < HELD_OUT[0]] + sorted(is_ahead, key=str)
     study = replace(known, flights=tuple(flights))
