@@ -54,12 +54,12 @@ class _Unaliased(Compiler):
 
 
 def rule[F: Callable[..., Any]](function: F) -> F:
-    """Compiled into the entry points that call it. Called from Python, it is plain Python."""
+    """Compiles a function into the entry points that call it. Called from Python, it is plain Python."""
     return cast(F, register_jitable(_nrt=False, error_model="numpy", forceinline=True)(function))
 
 
 def entry[F: Callable[..., Any]](function: F) -> F:
-    """A compiled function that Python calls. It runs without the GIL and is cached on disk.
+    """Compiles a function that Python calls. It runs without the GIL and is cached on disk.
 
     An array that it writes to must not overlap another of its arguments.
     """
@@ -70,5 +70,8 @@ def entry[F: Callable[..., Any]](function: F) -> F:
 
 
 def unchecked[F: Callable[..., Any]](function: F, *arguments: Any) -> F:
-    """An entry for arguments of just these types. Working out a world's type takes longer than a decision."""
+    """Returns an entry that takes arguments of just these types, and does not check them.
+
+    Working out a world's type takes longer than a decision.
+    """
     return cast(Any, function).compile(tuple(map(typeof, arguments)))

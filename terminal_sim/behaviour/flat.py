@@ -3,8 +3,8 @@
     Q(s, a) <- alpha (r + gamma max over a' of Q(s', a')) + (1 - alpha) Q(s, a)
 
 A passenger has one table, with no parts: a desk or lane is an action like any stop, and nothing is known
-of an action until it has been taken. The states and the number of rehearsals are those of MAXQ. So is
-the thrift: an entry's first sample sets it, and the least-tried action is tried first.
+of an action until it has been taken. The states and the number of rehearsals are those of MAXQ. As there,
+an entry's first sample sets it, and the least-tried action is tried first.
 
 Q is kept in the V of MAXQ's tables, with C at zero.
 """
@@ -21,7 +21,7 @@ def decide(observation: Observation, tables: Tables) -> int:
     """Learn a fresh table, and return the greedy option."""
     scene = observation.scene
     tables.states[START].seen_in += 1
-    _first_sight(observation, tables, START, scene.place, 0.0, scene.kinds_visited)
+    _initialise_state(observation, tables, START, scene.place, 0.0, scene.kinds_visited)
     for _ in range(max(observation.settings.rehearsals, scene.options)):
         _rehearse(observation, tables)
     return greedy(scene, tables)
@@ -31,38 +31,41 @@ def decide(observation: Observation, tables: Tables) -> int:
 def _rehearse(observation: Observation, tables: Tables) -> None:
     """Imagine actions until one ends the stage, and update Q after each."""
     alpha, gamma = observation.settings.alpha, observation.settings.gamma
-    state, place, elapsed_s, kinds_visited = (
-        START,
-        observation.scene.place,
-        0.0,
-        observation.scene.kinds_visited,
-    )
+    state = START
+    place = observation.scene.place
+    elapsed_s = 0.0
+    kinds_visited = observation.scene.kinds_visited
     is_over = False
     while not is_over:
         index = _least_tried(observation, tables, state)
         if index < 0:
             break
-        option, entry = observation.options[index], tables.entries[state, index]
-        target, is_over = reward(observation, option, place, elapsed_s), not option.kind_bit
+        option = observation.options[index]
+        entry = tables.entries[state, index]
+        target = reward(observation, option, place, elapsed_s)
+        is_over = not option.kind_bit
         if not is_over:
             elapsed_s += duration_s(observation, option, place)
-            place, kinds_visited = option.place, kinds_visited | option.kind_bit
+            place = option.place
+            kinds_visited = kinds_visited | option.kind_bit
             state = state_after(observation.scene, index, kinds_visited)
             if tables.states[state].seen_in != tables.states[START].seen_in:
-                _first_sight(observation, tables, state, place, elapsed_s, kinds_visited)
+                _initialise_state(observation, tables, state, place, elapsed_s, kinds_visited)
             target += gamma * _best_known(observation, tables, state)
         entry.v = alpha * target + (1 - alpha) * entry.v if entry.tries else target
         entry.tries += 1
 
 
 @rule
-def _first_sight(
+def _initialise_state(
     observation: Observation, tables: Tables, state: int, place: int, elapsed_s: float, visited: int
 ) -> None:
     for index in range(observation.scene.options):
         entry = tables.entries[state, index]
         entry.legal = is_legal(observation, observation.options[index], place, elapsed_s, visited)
-        entry.v, entry.c, entry.tries = 0.0, 0.0, 0
+        entry.v = 0.0
+        entry.c = 0.0
+        entry.tries = 0
     tables.states[state].seen_in = tables.states[START].seen_in
 
 
@@ -78,7 +81,7 @@ def _least_tried(observation: Observation, tables: Tables, state: int) -> int:
 
 @rule
 def _best_known(observation: Observation, tables: Tables, state: int) -> float:
-    """The greatest Q among the actions tried in a state, or zero if there are none."""
+    """Returns the greatest Q among the actions tried in a state, or zero if there are none."""
     best = -np.inf
     for index in range(observation.scene.options):
         if tables.entries[state, index].tries:

@@ -46,7 +46,8 @@ class Tables(NamedTuple):
 
 
 def new_tables(most_options: int) -> Tables:
-    entries, stops = np.zeros((STATES, most_options), ENTRY), np.zeros((STATES, MOST_STOPS), np.uint32)
+    entries = np.zeros((STATES, most_options), ENTRY)
+    stops = np.zeros((STATES, MOST_STOPS), np.uint32)
     return Tables(entries, np.zeros(STATES, STATE), stops, np.zeros(KINDS, STEP))
 
 
@@ -55,7 +56,7 @@ def decide(observation: Observation, tables: Tables) -> int:
     """Learn fresh tables, and return the greedy option."""
     scene = observation.scene
     tables.states[START].seen_in += 1  # a new stamp, which makes every other state unseen
-    _first_sight(observation, tables, START, scene.place, 0.0, scene.kinds_visited)
+    _initialise_state(observation, tables, START, scene.place, 0.0, scene.kinds_visited)
     for _ in range(_rehearsals(observation, tables)):
         _rehearse(observation, tables)
     return greedy(scene, tables)
@@ -73,6 +74,7 @@ def greedy(scene: Record, tables: Tables) -> int:
 
 @rule
 def state_after(scene: Record, stop: int, kinds_visited: int) -> int:
+    """Returns the number of a state. Its high bits hold the last stop, and its low bits the kinds visited."""
     return (1 + stop - scene.processes) << KINDS | kinds_visited
 
 
@@ -83,47 +85,51 @@ def _entry(tables: Tables, state: int, option: int) -> Record:
 
 @rule
 def _rehearsals(observation: Observation, tables: Tables) -> int:
-    """As many as the settings ask. With alpha = 1, one for each order of the stops is enough."""
-    orders, kinds = 1, 0
+    """Returns as many rehearsals as the settings ask.
+
+    With alpha = 1, one for each order of the stops is enough.
+    """
+    orders = 1
+    kinds = 0
     for kind in range(KINDS):
         stops = 0
         for number in range(tables.states[START].stops):
-            stops += observation.options[tables.stops[START][number]].kind_bit == 1 << kind
+            if observation.options[tables.stops[START][number]].kind_bit == 1 << kind:
+                stops += 1
         if stops:
             kinds += 1
             orders *= kinds * stops
     if kinds == 0:
         return 0
-    return (
-        min(orders, observation.settings.rehearsals)
-        if observation.settings.alpha == 1
-        else observation.settings.rehearsals
-    )
+    if observation.settings.alpha == 1:
+        return min(orders, observation.settings.rehearsals)
+    return observation.settings.rehearsals
 
 
 @rule
 def _rehearse(observation: Observation, tables: Tables) -> None:
     """Imagine stops until none is left, then update C from the last to the first."""
     alpha, gamma = observation.settings.alpha, observation.settings.gamma
-    state, place, elapsed_s, kinds_visited = (
-        START,
-        observation.scene.place,
-        0.0,
-        observation.scene.kinds_visited,
-    )
+    state = START
+    place = observation.scene.place
+    elapsed_s = 0.0
+    kinds_visited = observation.scene.kinds_visited
     steps = 0
     while tables.states[unsigned(state)].stops:
         option = _next_to_try(tables, state)
-        stop, entry = observation.options[unsigned(option)], _entry(tables, state, option)
+        stop = observation.options[unsigned(option)]
+        entry = _entry(tables, state, option)
         if entry.tries and state != START:  # from the start, r is the same every time
             entry.v = alpha * reward(observation, stop, place, elapsed_s) + (1 - alpha) * entry.v
-        tables.path[steps].state, tables.path[steps].option = state, option
+        tables.path[steps].state = state
+        tables.path[steps].option = option
         steps += 1
         elapsed_s += duration_s(observation, stop, place)
-        place, kinds_visited = stop.place, kinds_visited | stop.kind_bit
+        place = stop.place
+        kinds_visited = kinds_visited | stop.kind_bit
         state = state_after(observation.scene, option, kinds_visited)
         if tables.states[unsigned(state)].seen_in != tables.states[START].seen_in:
-            _first_sight(observation, tables, state, place, elapsed_s, kinds_visited)
+            _initialise_state(observation, tables, state, place, elapsed_s, kinds_visited)
 
     for step in range(steps - 1, -1, -1):
         target = gamma * _stage_value(tables, state)
@@ -134,32 +140,38 @@ def _rehearse(observation: Observation, tables: Tables) -> None:
 
 
 @rule
-def _first_sight(
+def _initialise_state(
     observation: Observation, tables: Tables, state: int, place: int, elapsed_s: float, visited: int
 ) -> None:
     """Set V for every action in a state. Until a stop is tried, its C is that of going straight on."""
-    process_value, stops = -np.inf, 0
+    process_value = -np.inf
+    stops = 0
     for index in range(observation.scene.options):
-        option, entry = observation.options[unsigned(index)], _entry(tables, state, index)
+        option = observation.options[unsigned(index)]
+        entry = _entry(tables, state, index)
         entry.legal = is_legal(observation, option, place, elapsed_s, visited)
         if not entry.legal:
             continue
-        entry.v, entry.tries = reward(observation, option, place, elapsed_s), 0
+        entry.v = reward(observation, option, place, elapsed_s)
+        entry.tries = 0
         if index < observation.scene.processes:
-            entry.c, process_value = 0.0, max(process_value, entry.v)
+            entry.c = 0.0
+            process_value = max(process_value, entry.v)
         else:
             entry.c = observation.settings.gamma * process_value
             tables.stops[unsigned(state)][unsigned(stops)] = index
             stops += 1
     own = tables.states[unsigned(state)]
-    own.process_value, own.seen_in = process_value, tables.states[START].seen_in
+    own.process_value = process_value
+    own.seen_in = tables.states[START].seen_in
     own.stops = own.due = stops
 
 
 @rule
 def _next_to_try(tables: Tables, state: int) -> int:
-    """Of the stops tried least in a state, the most promising. It moves behind the others."""
-    own, stops = tables.states[unsigned(state)], tables.stops[unsigned(state)]
+    """Returns the most promising of the stops tried least in a state, and moves it behind the others."""
+    own = tables.states[unsigned(state)]
+    stops = tables.stops[unsigned(state)]
     if own.due == 1:
         own.due = own.stops
         return stops[0]
@@ -176,7 +188,7 @@ def _next_to_try(tables: Tables, state: int) -> int:
 
 @rule
 def _stage_value(tables: Tables, state: int) -> float:
-    """V(i, s) of the stage. The paper's Equation 2 leaves out this max."""
+    """Returns V(i, s) of the stage. The paper's Equation 2 leaves out this max."""
     value = tables.states[unsigned(state)].process_value
     for number in range(tables.states[unsigned(state)].stops):
         entry = _entry(tables, state, tables.stops[unsigned(state)][unsigned(number)])

@@ -15,6 +15,9 @@ STOPS_PER_KIND = 3
 """A passenger weighs only the nearest few open stops of each kind."""
 
 MOST_STOPS = STOPS_PER_KIND * len(STOP_KINDS)
+LEVELS = 3
+"""Free time has so many levels, and so has a queue."""
+LEVEL_PAIRS = LEVELS * LEVELS
 
 SETTINGS = np.dtype(
     [
@@ -80,10 +83,9 @@ class Observation(NamedTuple):
 
 @rule
 def walk_s(observation: Observation, start: int, end: int) -> float:
-    """How long this passenger takes from one place to another. Infinite where there is no way."""
-    return (
-        observation.walks_s[observation.scene.layout, unsigned(start), unsigned(end)] * observation.scene.pace
-    )
+    """Returns how long this passenger takes from one place to another. Infinite where there is no way."""
+    scene = observation.scene
+    return observation.walks_s[scene.layout, unsigned(start), unsigned(end)] * scene.pace
 
 
 @rule
@@ -93,15 +95,21 @@ def free_level(settings: Record, free_s: float) -> int:
 
 @rule
 def queue_level(settings: Record, wait_s: float) -> int:
-    """A queue's length is measured by how long it takes, so that desks and lanes compare."""
+    """Returns a queue's level. It goes by how long the queue takes, so that desks and lanes compare."""
     return int(wait_s < settings.queue_long_s) + int(wait_s < settings.queue_short_s)
+
+
+@rule
+def level_pair(free: int, queue: int) -> int:
+    """Numbers the pairs of a level of free time and a level of queue, from 0 to 8."""
+    return LEVELS * free + queue
 
 
 @rule
 def is_legal(
     observation: Observation, option: Record, place: int, elapsed_s: float, kinds_visited: int
 ) -> bool:
-    """The hard rules: a way there, one stop of a kind, and none that would cost the flight."""
+    """Returns whether an option can be reached, is the first of its kind, and does not cost the flight."""
     reached_s = elapsed_s + walk_s(observation, place, option.place)
     return not kinds_visited & option.kind_bit and reached_s < option.latest_s
 
@@ -113,37 +121,31 @@ def duration_s(observation: Observation, option: Record, place: int) -> float:
 
 @rule
 def cost_min(observation: Observation, option: Record, place: int) -> float:
-    """The minutes spent walking and waiting."""
+    """Returns the minutes spent walking and waiting."""
     return (walk_s(observation, place, option.place) + option.wait_s + option.onward_s) / 60
 
 
 @rule
 def row_of(observation: Observation, option: Record, place: int, elapsed_s: float) -> int:
-    """Where the reward table has this action in this state."""
+    """Returns where the reward table has this action in this state."""
     scene = observation.scene
     state = scene.stage_state
     if option.kind_bit:
-        state = (
-            9 * state + 3 * free_level(observation.settings, scene.free_s - elapsed_s) + scene.process_queue
-        )
-    return (
-        option.first_row
-        + 9 * state
-        + 3 * _free_there(observation, option, place, elapsed_s)
-        + option.queue_level
-    )
+        free_here = free_level(observation.settings, scene.free_s - elapsed_s)
+        state = LEVEL_PAIRS * state + level_pair(free_here, scene.process_queue)
+    free_there = _free_there(observation, option, place, elapsed_s)
+    return option.first_row + LEVEL_PAIRS * state + level_pair(free_there, option.queue_level)
 
 
 @rule
 def reward(observation: Observation, option: Record, place: int, elapsed_s: float) -> float:
-    """This passenger's draw from the table, mu + sigma z, less the minutes spent walking and waiting."""
-    scene, row = (
-        observation.scene,
-        observation.rewards[unsigned(row_of(observation, option, place, elapsed_s))],
-    )
+    """Returns this passenger's draw from the table, mu + sigma z, less the minutes of walking and waiting."""
+    scene = observation.scene
+    row = observation.rewards[unsigned(row_of(observation, option, place, elapsed_s))]
 
     # The factors of z are the passenger's for good, so tastes do not change with the state.
-    time, queue = _free_there(observation, option, place, elapsed_s) - 1, option.queue_level - 1
+    time = _free_there(observation, option, place, elapsed_s) - 1
+    queue = option.queue_level - 1
     z = scene.taste_for_time * time + scene.taste_for_queue * queue + option.taste
     z *= _TO_UNIT_VARIANCE[unsigned(time * time + queue * queue)]
     value = row.mu + row.sigma * z - cost_min(observation, option, place)

@@ -24,5 +24,6 @@ def paper_rewards(actions: Actions) -> RewardTable:
             for a in actions
         ]
     )
-    mu, variance = codes @ WEIGHT_MEANS, WEIGHT_VARIANCE * (codes**2).sum(axis=1)
+    mu = codes @ WEIGHT_MEANS
+    variance = WEIGHT_VARIANCE * (codes**2).sum(axis=1)
     return RewardTable(actions, mu.astype(np.float32), np.sqrt(variance).astype(np.float32))

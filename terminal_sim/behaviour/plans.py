@@ -24,9 +24,14 @@ PLAN_STEP = np.dtype(
 def unfold(observation: Observation, steps: Records) -> int:
     """Fill in the steps, of which the first is the present, and return how many there are."""
     now = steps[0]
-    now.before, now.cost_min, now.elapsed_s, now.is_last = 0, 0.0, 0.0, False
-    now.place, now.kinds_visited = observation.scene.place, observation.scene.kinds_visited
-    index, count = 0, 1
+    now.before = 0
+    now.cost_min = 0.0
+    now.elapsed_s = 0.0
+    now.is_last = False
+    now.place = observation.scene.place
+    now.kinds_visited = observation.scene.kinds_visited
+    index = 0
+    count = 1
     while index < count:
         here = steps[index]
         for number in range(0 if here.is_last else observation.scene.options):
@@ -36,11 +41,13 @@ def unfold(observation: Observation, steps: Records) -> int:
             ):
                 step = steps[count]
                 count += 1
-                step.before, step.first = index, here.first if index else option.facility
+                step.before = index
+                step.first = here.first if index else option.facility
                 step.row = row_of(observation, option, here.place, here.elapsed_s)
                 step.cost_min = here.cost_min + cost_min(observation, option, here.place)
                 step.elapsed_s = here.elapsed_s + duration_s(observation, option, here.place)
-                step.place, step.kinds_visited = option.place, here.kinds_visited | option.kind_bit
+                step.place = option.place
+                step.kinds_visited = here.kinds_visited | option.kind_bit
                 step.is_last = not option.kind_bit
         index += 1
     return count

@@ -30,7 +30,12 @@ def _product(*columns: int) -> Callable[[np.ndarray], np.ndarray]:
     return lambda levels: levels[:, columns].prod(axis=1)
 
 
-STAGE_FREE, STAGE_QUEUE, PROCESS_FREE, PROCESS_QUEUE, OWN_FREE, OWN_QUEUE = 0, 1, 2, 3, -2, -1
+STAGE_FREE = 0
+STAGE_QUEUE = 1
+PROCESS_FREE = 2
+PROCESS_QUEUE = 3
+OWN_FREE = -2
+OWN_QUEUE = -1
 SMALL = (0.4, 0.3, 0.2, 0.1)
 
 MU_OF_ANY = (
@@ -61,12 +66,12 @@ CELL_SD = {"mu": 0.1, "log_sigma": 0.02}
 
 
 def sample_prior(actions: Actions, rng: np.random.Generator, size: int) -> np.ndarray:
-    """[sample, parameter], as `RewardTable.from_parameters` takes them."""
+    """Returns draws by [sample, parameter], as `RewardTable.from_parameters` takes them."""
     return _parameters(actions, lambda width: rng.standard_normal((size, width), dtype=np.float32))
 
 
 def prior_mean(actions: Actions) -> RewardTable:
-    """The table that a run uses when it has no other."""
+    """Returns the table that a run uses when it has no other."""
     return RewardTable.from_parameters(actions, _parameters(actions, lambda width: np.zeros((1, width)))[0])
 
 

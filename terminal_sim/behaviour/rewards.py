@@ -55,7 +55,7 @@ def actions_of(layout: Layout) -> Actions:
 
 
 def rows_of(actions: Sequence[Action]) -> dict[Action, slice]:
-    """Where each action's rows lie in a table."""
+    """Returns where each action's rows lie in a table."""
     ends = np.cumsum([len(action.states) for action in actions]).tolist()
     return {action: slice(end - len(action.states), end) for action, end in zip(actions, ends, strict=True)}
 
@@ -68,24 +68,26 @@ class RewardTable:
 
     @classmethod
     def from_parameters(cls, actions: Actions, parameters: np.ndarray) -> "RewardTable":
-        """From the vector that a search varies: every mu, then every log sigma."""
+        """Builds a table from the vector that a search varies: every mu, then every log sigma."""
         mu, log_sigma = np.split(parameters.astype(np.float32), 2)
         # In single precision, the last digit of exp depends on the processor.
         sigma = np.exp(log_sigma.clip(-10, 10), dtype=np.float64)
         return cls(actions, mu, sigma.astype(np.float32))
 
     def carried_over(self, fallback: "RewardTable") -> "RewardTable":
-        """This table for the actions of another.
+        """Returns this table for the actions of another.
 
         An action that it lacks gets the average of its kind: in the same stage if there is one there,
         otherwise in any. Only a kind that it lacks altogether keeps the fallback's rows.
         """
         own = rows_of(self.actions)
-        mu, sigma = fallback.mu.copy(), fallback.sigma.copy()
+        mu = fallback.mu.copy()
+        sigma = fallback.sigma.copy()
         for action, rows in rows_of(fallback.actions).items():
             of_kind = [other for other in own if other.kind == action.kind]
             in_stage = [other for other in of_kind if other.stage == action.stage]
-            if like := ([action] if action in own else in_stage or of_kind):
+            like = [action] if action in own else in_stage or of_kind
+            if like:
                 mu[rows] = np.mean([self.mu[own[other]] for other in like], axis=0)
                 sigma[rows] = np.mean([self.sigma[own[other]] for other in like], axis=0)
         return RewardTable(fallback.actions, mu, sigma)

@@ -36,7 +36,7 @@ CALM = Surges(0.0, np.ones((1, 1)))
 
 
 def draw_passengers(demand: Demand, surges: Surges, seed_key: np.uint64, flights: slice) -> Records:
-    """Those of some flights, in order of arrival."""
+    """Returns the passengers of some flights, in order of arrival."""
     demand = demand._replace(flights=demand.flights[flights])
     layers = np.ceil(demand.flights["per_seat"] * _greatest_surges(demand, surges))
     room = np.zeros(int(demand.flights["seats"] @ layers), PASSENGER)
@@ -46,8 +46,9 @@ def draw_passengers(demand: Demand, surges: Surges, seed_key: np.uint64, flights
 
 
 def _greatest_surges(demand: Demand, surges: Surges) -> np.ndarray:
-    """By flight, over the hours in which its passengers may come."""
-    flights, (zones, hours) = demand.flights, surges.factors.shape
+    """Returns each flight's greatest surge over the hours in which its passengers may come."""
+    flights = demand.flights
+    zones, hours = surges.factors.shape
     back = np.arange(2 + (demand.show_up_s.max() + flights["earlier_s"].max(initial=0)) // 3600)
     columns = ((flights["scheduled_s"] - surges.start_s) // 3600)[:, None] - back
     rows = flights["zone"].clip(max=zones - 1)[:, None]
@@ -72,7 +73,9 @@ def _draw(demand: Demand, surges: Surges, layers: np.ndarray, seed_key: np.uint6
                 rate = flight.per_seat * _surge(surges, flight, arrival_s)
                 if layer + uniform(key, Purpose.SEAT_TAKEN) < rate:
                     passenger = room[drawn]
-                    passenger.key, passenger.arrival_s, passenger.flight = key, arrival_s, index
+                    passenger.key = key
+                    passenger.arrival_s = arrival_s
+                    passenger.flight = index
                     passenger.type = kind
                     _draw_route(demand, flight, passenger)
                     drawn += 1
@@ -81,7 +84,8 @@ def _draw(demand: Demand, surges: Surges, layers: np.ndarray, seed_key: np.uint6
 
 @rule
 def _draw_type(demand: Demand, flight: Record, key: np.uint64) -> int:
-    kind, share = 0, uniform(key, Purpose.TYPE)
+    kind = 0
+    share = uniform(key, Purpose.TYPE)
     while share >= demand.type_limits[int(flight.international), kind]:
         kind += 1
     return kind
@@ -108,4 +112,5 @@ def _draw_route(demand: Demand, flight: Record, passenger: Record) -> None:
     passenger.route = flight.first_route + passenger.type
     route = demand.routes[passenger.route]
     door = int(uniform(passenger.key, Purpose.ENTRANCE) * route.entrances)
-    passenger.stage, passenger.place = route.first_stage, demand.entrances[route.first_entrance + door]
+    passenger.stage = route.first_stage
+    passenger.place = demand.entrances[route.first_entrance + door]

@@ -13,7 +13,10 @@ CHUNK_PASSENGERS = 50_000
 
 
 def batches(demand: Demand, end_s: float) -> list[tuple[slice, float]]:
-    """Which flights to draw next, and until when no others have passengers. The last reaches the end."""
+    """Returns each batch of flights to draw, with the moment until which no later batch has passengers.
+
+    The last batch lasts until the end.
+    """
     flights = demand.flights
     filled = np.cumsum(flights["seats"] * flights["per_seat"]) // CHUNK_PASSENGERS
     earliest_s = flights["scheduled_s"] - np.maximum(0, demand.show_up_s.max() + flights["earlier_s"]) - 1
@@ -24,8 +27,9 @@ def batches(demand: Demand, end_s: float) -> list[tuple[slice, float]]:
 
 
 def joined(world: World, newcomers: Records) -> World:
-    """With further passengers, none of whom has come yet."""
-    clock, passengers = world.clock, newcomers
+    """Returns the world with further passengers, none of whom has come yet."""
+    clock = world.clock
+    passengers = newcomers
     if len(world.passengers):
         passengers = np.concatenate([world.passengers, newcomers], dtype=newcomers.dtype)
         passengers = passengers.take(np.argsort(passengers["arrival_s"], kind="stable"))
@@ -38,13 +42,15 @@ def joined(world: World, newcomers: Records) -> World:
 
 
 def split(world: World) -> tuple[World, World]:
-    """The chunk of those who have left, and the world that goes on without them.
+    """Returns the chunk of those who have left, and the world that goes on without them.
 
     Why someone missed a flight is judged by when it left, so they stay while news of it is still to come.
     """
-    passengers, delayed = world.passengers, world.announcements["flight"][world.clock["announcements_made"] :]
+    passengers = world.passengers
+    delayed = world.announcements["flight"][world.clock["announcements_made"] :]
     is_gone = (passengers["status"] >= Status.BOARDED) & ~np.isin(passengers["flight"], delayed)
-    chunk, rest = _only(world, is_gone), _only(world, ~is_gone)
+    chunk = _only(world, is_gone)
+    rest = _only(world, ~is_gone)
     chunk.clock["pending_s"] = rest.passengers["arrival_s"].min(initial=world.clock["now_s"])
     numbers = _renumbering(~is_gone)
     for records, fields in (
@@ -58,12 +64,11 @@ def split(world: World) -> tuple[World, World]:
 
 
 def _only(world: World, is_kept: np.ndarray) -> World:
-    visits, clock = world.visits[: world.clock["visits"]], np.array([world.clock])[0]
+    visits = world.visits[: world.clock["visits"]]
+    clock = np.array([world.clock])[0]
     is_theirs = is_kept[visits["passenger"]]
-    passengers, visits = (
-        world.passengers.take(np.flatnonzero(is_kept)),
-        visits.take(np.flatnonzero(is_theirs)),
-    )
+    passengers = world.passengers.take(np.flatnonzero(is_kept))
+    visits = visits.take(np.flatnonzero(is_theirs))
     visits["passenger"] = _renumbering(is_kept)[visits["passenger"]]
     passengers["visit"] = _renumbering(is_theirs)[passengers["visit"]]
     clock["arrived"], clock["visits"] = is_kept[: clock["arrived"]].sum(), len(visits)
@@ -71,5 +76,5 @@ def _only(world: World, is_kept: np.ndarray) -> World:
 
 
 def _renumbering(is_kept: np.ndarray) -> np.ndarray:
-    """The new number of each. NOBODY, as an index, stays NOBODY."""
+    """Returns the new number of each record. NOBODY, as an index, stays NOBODY."""
     return np.append(np.where(is_kept, is_kept.cumsum() - 1, NOBODY), NOBODY)

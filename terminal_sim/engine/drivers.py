@@ -17,7 +17,7 @@ OFFER = np.dtype(
 
 
 def play(world: World, until_s: float) -> World:
-    """The compiled driver."""
+    """Runs the world until a moment in one compiled loop, and returns it."""
     while _play(world, float(until_s)) == rules.VISITS_ARE_FULL:
         world = with_more_room(world)
     return world
@@ -50,12 +50,18 @@ def move_on(
     who = rules.next_decision(world, until_s)
     if who < 0:
         return who, NOBODY, NOBODY, 0
-    preferred, observation, count = rules.choose(world, who), world.observation, 0
+    preferred = rules.choose(world, who)
+    observation = world.observation
+    count = 0
     for index in range(observation.scene.options):
-        option, learned, offer = observation.options[index], world.tables.entries[START, index], offers[count]
-        offer.facility, offer.wait_s = option.facility, option.wait_s
+        option = observation.options[index]
+        learned = world.tables.entries[START, index]
+        offer = offers[count]
+        offer.facility = option.facility
+        offer.wait_s = option.wait_s
         offer.walk_s = walk_s(observation, observation.scene.place, option.place)
-        offer.value, offer.completion = learned.v + learned.c, learned.c
+        offer.value = learned.v + learned.c
+        offer.completion = learned.c
         count += learned.legal
     return who, preferred, int(observation.scene.place), count
 
@@ -65,8 +71,13 @@ def new_offers(world: World) -> Records:
 
 
 def decisions(world: World, until_s: float) -> Iterator[int]:
-    """The facility of each choice in turn. Meanwhile the observation and tables are those behind it."""
-    who, facility, offers = NOBODY, NOBODY, new_offers(world)
+    """Yields the facility of each choice in turn.
+
+    Meanwhile the observation and tables are those behind it.
+    """
+    who = NOBODY
+    facility = NOBODY
+    offers = new_offers(world)
     while True:
         who, facility, _, _ = move_on(world, who, facility, float(until_s), offers)
         if who == rules.TIME_IS_UP:

@@ -18,14 +18,17 @@ def ask_to_choose(world: World, who: int) -> None:
 def enter(world: World, who: int) -> None:
     passenger = world.passengers[who]
     passenger.visit = passenger.facility = NOBODY
-    passenger.status, passenger.stage_state = Status.CHOOSING.value, STAGE_NOT_BEGUN
+    passenger.status = Status.CHOOSING.value
+    passenger.stage_state = STAGE_NOT_BEGUN
     ask_to_choose(world, who)
 
 
 @rule
 def set_off(world: World, who: int, index: int) -> None:
     """Head for a facility or, while it is closed, for the place outside it."""
-    passenger, facility, now_s = world.passengers[who], world.facilities[index], world.clock.now_s
+    passenger = world.passengers[who]
+    facility = world.facilities[index]
+    now_s = world.clock.now_s
     destination = facility.front if facility.servers else facility.outside
     if passenger.status == Status.QUEUEING:
         visit = world.visits[passenger.visit]
@@ -34,35 +37,42 @@ def set_off(world: World, who: int, index: int) -> None:
             return
         _give_up_turn(world, who, Outcome.CHOSE_AGAIN)
 
-    passenger.status, passenger.facility, passenger.visit = Status.WALKING.value, index, world.clock.visits
+    passenger.status = Status.WALKING.value
+    passenger.facility = index
+    passenger.visit = world.clock.visits
     world.clock.visits += 1
     visit = world.visits[passenger.visit]
-    visit.passenger, visit.facility, visit.stage = who, index, passenger.stage
-    visit.origin, visit.destination = passenger.place, destination
-    visit.set_off_s, visit.outcome = now_s, Outcome.UNFINISHED.value
-    visit.arrived_s = visit.joined_s = visit.entered_s = visit.started_s = visit.served_s = visit.left_s = (
-        NEVER
-    )
+    visit.passenger = who
+    visit.facility = index
+    visit.stage = passenger.stage
+    visit.origin = passenger.place
+    visit.destination = destination
+    visit.set_off_s = now_s
+    visit.outcome = Outcome.UNFINISHED.value
+    visit.arrived_s = visit.joined_s = visit.entered_s = NEVER
+    visit.started_s = visit.served_s = visit.left_s = NEVER
     visit.waited_before_s = 0.0 if facility.kind_bit else passenger.waited_s
-    visit.first_joined_s, visit.first_queue = passenger.first_joined_s, passenger.first_queue
+    visit.first_joined_s = passenger.first_joined_s
+    visit.first_queue = passenger.first_queue
     passenger.leave_by_s = now_s + longest_absence_s(world, index)
     facility.heading += 1
     scene = world.observation.scene
     if walk_s(world.observation, passenger.place, destination) == NEVER:  # a closed link has shut them in
         scene.layout = 0
-    visit.layout, visit.pace = scene.layout, scene.pace
+    visit.layout = scene.layout
+    visit.pace = scene.pace
     schedule(world, who, now_s + walk_s(world.observation, passenger.place, destination))
 
 
 @rule
 def handle_event(world: World, who: int) -> None:
-    """The moment that a passenger was waiting for has come."""
+    """Moves a passenger on, because the moment that they were waiting for has come."""
     passenger = world.passengers[who]
     facility = world.facilities[passenger.facility]
     if passenger.status == Status.WALKING:
         _arrive(world, who, facility)
     elif passenger.status == Status.SEATED and world.clock.now_s < _boarding_opens_s(world, passenger):
-        _think_again(world, who)
+        _choose_again(world, who)
     elif passenger.status == Status.SEATED:
         _queue_up(world, who, facility)
     elif passenger.status == Status.IN_SERVICE and facility.passage_s:
@@ -78,8 +88,9 @@ def handle_event(world: World, who: int) -> None:
 
 @rule
 def is_too_late(world: World, passenger: Record) -> bool:
-    """Whether their gate has closed, or the stage that they are in."""
-    flight, leg = world.flights[passenger.flight], world.legs[passenger.route, passenger.stage]
+    """Returns whether their gate has closed, or the stage that they are in."""
+    flight = world.flights[passenger.flight]
+    leg = world.legs[passenger.route, passenger.stage]
     return world.clock.now_s >= min(flight.gate_closes_s, flight.departure_s - leg.closes_s)
 
 
@@ -102,10 +113,13 @@ def miss_flight(world: World, who: int) -> None:
 
 @rule
 def _arrive(world: World, who: int, facility: Record) -> None:
-    passenger, now_s = world.passengers[who], world.clock.now_s
-    visit, flight = world.visits[passenger.visit], world.flights[passenger.flight]
+    passenger = world.passengers[who]
+    now_s = world.clock.now_s
+    visit = world.visits[passenger.visit]
+    flight = world.flights[passenger.flight]
     facility.heading -= 1
-    visit.arrived_s, passenger.place = now_s, visit.destination
+    visit.arrived_s = now_s
+    passenger.place = visit.destination
     if is_too_late(world, passenger):
         miss_flight(world, who)
     elif is_at_open_gate(world, passenger) and now_s < flight.boarding_opens_s:
@@ -123,13 +137,13 @@ def _queue_up(world: World, who: int, facility: Record) -> None:
     has_changed = passenger.place != facility.front if facility.servers else set_off_s < world.clock.changed_s
     is_last_stage = world.legs[passenger.route, passenger.stage].next_stage < 0
     if has_changed or (set_off_s < world.clock.diverted_s and not is_last_stage):
-        _think_again(world, who)
+        _choose_again(world, who)
     else:
         queues.join(world, who)
 
 
 @rule
-def _think_again(world: World, who: int) -> None:
+def _choose_again(world: World, who: int) -> None:
     _end_visit(world, world.passengers[who], Outcome.CHOSE_AGAIN)
     world.passengers[who].status = Status.CHOOSING.value
     ask_to_choose(world, who)
@@ -149,7 +163,8 @@ def _give_up_turn(world: World, who: int, outcome: Outcome) -> None:
     if not facility.kind_bit:
         joined_s = world.visits[passenger.visit].joined_s
         if not passenger.waited_s:
-            passenger.first_joined_s, passenger.first_queue = joined_s, passenger.facility
+            passenger.first_joined_s = joined_s
+            passenger.first_queue = passenger.facility
         passenger.waited_s += world.clock.now_s - joined_s
     _end_visit(world, passenger, outcome)
 
@@ -169,11 +184,14 @@ def _finish(world: World, who: int, facility: Record) -> None:
         passenger.status = Status.BOARDED.value
         return
     _end_visit(world, passenger, Outcome.SERVED)
-    passenger.place, passenger.status = facility.exit, Status.CHOOSING.value
+    passenger.place = facility.exit
+    passenger.status = Status.CHOOSING.value
     if facility.kind_bit:
         passenger.kinds_visited |= facility.kind_bit
     else:
-        passenger.stage, passenger.stage_state, passenger.waited_s = next_stage, STAGE_NOT_BEGUN, 0.0
+        passenger.stage = next_stage
+        passenger.stage_state = STAGE_NOT_BEGUN
+        passenger.waited_s = 0.0
     if facility.exit != facility.front:  # behind a checkpoint, every kind of stop is on offer again
         passenger.kinds_visited = 0
     ask_to_choose(world, who)
@@ -182,4 +200,5 @@ def _finish(world: World, who: int, facility: Record) -> None:
 @rule
 def _end_visit(world: World, passenger: Record, outcome: Outcome) -> None:
     visit = world.visits[passenger.visit]
-    visit.left_s, visit.outcome = world.clock.now_s, outcome.value
+    visit.left_s = world.clock.now_s
+    visit.outcome = outcome.value

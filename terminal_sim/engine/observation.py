@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from terminal_sim.behaviour.maxq import KINDS
-from terminal_sim.behaviour.observation import STOPS_PER_KIND, free_level, queue_level, walk_s
+from terminal_sim.behaviour.observation import STOPS_PER_KIND, free_level, level_pair, queue_level, walk_s
 from terminal_sim.engine.queues import backlog_s
 from terminal_sim.engine.random_streams import Purpose, normal, subkey
 from terminal_sim.engine.state import NEVER, NOBODY, Status, World
@@ -18,12 +18,16 @@ STAGE_NOT_BEGUN = -1
 def observe(world: World, passenger: Record) -> None:
     """Fill in the observation. It has no options if every facility for the stage's process is closed."""
     scene, settings = world.observation.scene, world.observation.settings
-    flight, leg = world.flights[passenger.flight], world.legs[passenger.route, passenger.stage]
-    scene.place, scene.kinds_visited, scene.options = passenger.place, passenger.kinds_visited, 0
+    flight = world.flights[passenger.flight]
+    leg = world.legs[passenger.route, passenger.stage]
+    scene.place = passenger.place
+    scene.kinds_visited = passenger.kinds_visited
+    scene.options = 0
     scene.free_s = flight.departure_s - world.clock.now_s
     scene.taste_for_time = normal(passenger.key, Purpose.TASTE_FOR_TIME)
     scene.taste_for_queue = normal(passenger.key, Purpose.TASTE_FOR_QUEUE)
-    scene.pace, scene.layout = world.paces[passenger.type], world.clock.layout
+    scene.pace = world.paces[passenger.type]
+    scene.layout = world.clock.layout
     if scene.layout and nearest_closed(world, passenger) < 0:  # whoever a closed link shuts in is let through
         scene.layout = 0
 
@@ -32,11 +36,13 @@ def observe(world: World, passenger: Record) -> None:
         onward_s = _onward_s(world, passenger, world.choices[choice])
         if onward_s < NEVER and _is_open_to(world, passenger, world.choices[choice]):
             option = _add_option(world, passenger, world.choices[choice])
-            option.onward_s, option.latest_s = onward_s, NEVER
+            option.onward_s = onward_s
+            option.latest_s = NEVER
             shortest_wait_s = min(shortest_wait_s, option.wait_s)
-    scene.processes, scene.process_queue = scene.options, queue_level(settings, shortest_wait_s)
+    scene.processes = scene.options
+    scene.process_queue = queue_level(settings, shortest_wait_s)
     if passenger.stage_state == STAGE_NOT_BEGUN:
-        passenger.stage_state = 3 * free_level(settings, scene.free_s) + scene.process_queue
+        passenger.stage_state = level_pair(free_level(settings, scene.free_s), scene.process_queue)
     scene.stage_state = passenger.stage_state
 
     # Whoever is in a queue for the process may change queues, but does not give up their turn for a stop.
@@ -47,7 +53,7 @@ def observe(world: World, passenger: Record) -> None:
 
 @rule
 def nearest_closed(world: World, passenger: Record) -> int:
-    """The facility to wait for when none is open, or -1 if none can be reached."""
+    """Returns the facility to wait for when none is open, or -1 if none can be reached."""
     leg = world.legs[passenger.route, passenger.stage]
     nearest, nearest_s = -1, NEVER
     for choice in range(leg.first, leg.end):
@@ -60,10 +66,9 @@ def nearest_closed(world: World, passenger: Record) -> int:
 
 @rule
 def longest_absence_s(world: World, index: int) -> float:
-    """How long from now the passenger who has just looked can afford to be at a facility."""
-    for stop in world.observation.options[
-        world.observation.scene.processes : world.observation.scene.options
-    ]:
+    """Returns how long from now the passenger who was last observed can afford to be at a facility."""
+    scene = world.observation.scene
+    for stop in world.observation.options[scene.processes : scene.options]:
         if stop.facility == index:
             return stop.latest_s + stop.wait_s + stop.stay_s
     return NEVER
@@ -71,9 +76,8 @@ def longest_absence_s(world: World, index: int) -> float:
 
 @rule
 def _onward_s(world: World, passenger: Record, index: int) -> float:
-    return (
-        world.onward_s[world.observation.scene.layout, passenger.route, index] * world.observation.scene.pace
-    )
+    scene = world.observation.scene
+    return world.onward_s[scene.layout, passenger.route, index] * scene.pace
 
 
 @rule
@@ -85,10 +89,13 @@ def _is_open_to(world: World, passenger: Record, index: int) -> bool:
 
 @rule
 def _add_option(world: World, passenger: Record, index: int) -> Record:
-    observation, facility = world.observation, world.facilities[index]
+    observation = world.observation
+    facility = world.facilities[index]
     option = observation.options[observation.scene.options]
     observation.scene.options += 1
-    option.facility, option.place, option.kind_bit = index, facility.front, facility.kind_bit
+    option.facility = index
+    option.place = facility.front
+    option.kind_bit = facility.kind_bit
     option.first_row = world.first_row[passenger.stage, index]
     option.wait_s = _wait_s(world, passenger, index)
     option.queue_level = queue_level(observation.settings, option.wait_s)
@@ -101,7 +108,10 @@ def _add_option(world: World, passenger: Record, index: int) -> Record:
 
 @rule
 def _wait_s(world: World, passenger: Record, index: int) -> float:
-    """The wait to expect. Those on their way count too, or a whole queue would run to a lane that opens."""
+    """Returns the wait to expect.
+
+    Those on their way count too, or a whole queue would run to a lane that opens.
+    """
     facility = world.facilities[index]
     if passenger.status == Status.QUEUEING and passenger.facility == index:
         return backlog_s(facility, passenger.position - facility.defected)
@@ -111,13 +121,15 @@ def _wait_s(world: World, passenger: Record, index: int) -> float:
 
 @rule
 def _add_stops(world: World, passenger: Record, leg: Record) -> None:
-    """The nearest open stops of each kind, as far as there is time for them."""
-    observation, flight = world.observation, world.flights[passenger.flight]
+    """Adds the nearest open stops of each kind to the options, as far as there is time for them."""
+    observation = world.observation
+    flight = world.flights[passenger.flight]
     closes_s = min(flight.gate_closes_s, flight.departure_s - leg.later_closes_s) - world.clock.now_s
     spare_here_s = observation.scene.free_s - leg.closes_s - observation.settings.margin_s
     spare_s = closes_s - observation.settings.margin_s - _later_stages_s(world, passenger, leg)
+    kinds_on_offer = leg.stop_kinds & ~passenger.kinds_visited
     for kind in range(KINDS):
-        if not (leg.stop_kinds & ~passenger.kinds_visited) >> kind & 1:
+        if not kinds_on_offer & (1 << kind):
             continue
         end = observation.scene.options + STOPS_PER_KIND
         for rank in range(world.stops_by_distance.shape[2]):
@@ -137,14 +149,14 @@ def _add_stops(world: World, passenger: Record, leg: Record) -> None:
 
 @rule
 def _is_too_far(world: World, index: int, spare_s: float) -> bool:
-    """Even with every link open. If so, those of a later rank are too."""
+    """Returns whether a stop is too far even with every link open. If so, those of a later rank are too."""
     scene = world.observation.scene
     return world.observation.walks_s[0, scene.place, world.facilities[index].front] * scene.pace >= spare_s
 
 
 @rule
 def _to_gate_s(world: World, place: int, leg: Record) -> float:
-    """The quickest way from a place through this stage's process, and the walk from there to the gate."""
+    """Returns the quickest time from a place through this stage's process and on to the gate."""
     quickest_s = NEVER
     for index in range(world.observation.scene.processes):
         process = world.observation.options[index]
@@ -164,7 +176,7 @@ def _to_being_served_s(world: World, place: int) -> float:
 
 @rule
 def _later_stages_s(world: World, passenger: Record, leg: Record) -> float:
-    """The time to allow for the stages between this one and the gate, going by their present queues."""
+    """Returns the time to allow for the stages between this one and the gate, at their present queues."""
     total_s = 0.0
     while leg.next_stage >= 0:
         leg = world.legs[passenger.route, leg.next_stage]

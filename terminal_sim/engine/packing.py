@@ -23,7 +23,7 @@ QUEUE_M2_PER_PERSON = 1.2
 
 
 def records(dtype: np.dtype, rows: Sequence[Mapping[str, object]]) -> Records:
-    """Fields that a row does not name are zero."""
+    """Returns the rows as a structured array. Fields that a row does not name are zero."""
     return np.array([tuple(row.get(name, 0) for name in dtype.names or ()) for row in rows], dtype=dtype)
 
 
@@ -43,8 +43,9 @@ def pack_settings(behaviour: Behaviour) -> Record:
 
 
 def pack_facilities(layout: Layout) -> Records:
-    """Their servers and service times come with their first change."""
-    terminal, rows = layout.terminal, []
+    """Returns the facilities' records. Their servers and service times come with their first change."""
+    terminal = layout.terminal
+    rows = []
     for facility, front, exit_ in zip(terminal.facilities, layout.front, layout.exit, strict=True):
         area = terminal.areas[front]
         outside = terminal.area_index[area.inside or area.id]
@@ -73,7 +74,7 @@ def pack_facilities(layout: Layout) -> Records:
 
 
 def pack_stops(layout: Layout) -> np.ndarray:
-    """[place, kind, rank]"""
+    """Returns the stops by [place, kind, rank], with the nearest first."""
     by_kind = [np.array(layout.terminal.of_kind(kind), int) for kind in STOP_KINDS]
     ranked = np.full((len(layout.walk_s), len(by_kind), max(map(len, by_kind))), NOBODY, np.int32)
     for kind, stops in enumerate(by_kind):
@@ -96,12 +97,14 @@ def pack_changes(study: Study) -> Records:
 
 
 def pack_announcements(flights: Sequence[Flight]) -> Records:
-    rows = [(at_s, number, by_s) for number, one in enumerate(flights) for at_s, by_s in one.announcements]
+    rows = [
+        (at_s, number, by_s) for number, flight in enumerate(flights) for at_s, by_s in flight.announcements
+    ]
     return np.array(sorted(rows), dtype=ANNOUNCEMENT)
 
 
 def pack_deadlines(terminal: Terminal, flights: Sequence[Flight]) -> np.ndarray:
-    """Of each time of departure, as far as they come after it is known."""
+    """Returns each moment at which a stage or a gate closes, unless it is past before it is known."""
     known = [(-NEVER, flight.first_expected_s) for flight in flights]
     known += [(at_s, flight.expected_s(at_s)) for flight in flights for at_s, _ in flight.announcements]
     known_s, departures_s = np.reshape(known, (-1, 2, 1)).transpose(1, 0, 2)
@@ -111,26 +114,30 @@ def pack_deadlines(terminal: Terminal, flights: Sequence[Flight]) -> np.ndarray:
 
 
 def pack_types(terminal: Terminal) -> tuple[np.ndarray, np.ndarray]:
-    """Their paces, and their service factors."""
+    """Returns the passenger types' paces and service factors."""
     usual_m_s, types = terminal.walking_m_s, terminal.passenger_types
     paces = [usual_m_s / (kind.walking_m_s or usual_m_s) for kind in types]
     factors = [
-        [kind.service_factor_at(f.kind) * f.serves(kind) for f in terminal.facilities] for kind in types
+        [kind.service_factor_at(f.kind) if f.serves(kind) else 0 for f in terminal.facilities]
+        for kind in types
     ]
     return np.array(paces), np.array(factors, dtype=float)
 
 
 def pack_legs(terminal: Terminal, routes: Sequence[Route]) -> tuple[Records, np.ndarray]:
-    """Each route's stages, and the list of facilities that they point into."""
+    """Returns each route's stages, and the list of facilities that they point into."""
     legs = np.zeros((len(routes), len(terminal.stages)), LEG)
     choices: list[int] = []
     for number, route in enumerate(routes):
         for index, next_stage in zip(route.stages, [*route.stages[1:], -1], strict=True):
-            stage, first = terminal.stages[index], len(choices)
+            stage = terminal.stages[index]
+            first = len(choices)
             choices += [
                 facility for facility in terminal.of_kind(stage.process) if route.onward_s[facility] < NEVER
             ]
-            later_min = max([0, *(terminal.stages[one].closes_min for one in route.stages if one > index)])
+            later_min = max(
+                [0, *(terminal.stages[later].closes_min for later in route.stages if later > index)]
+            )
             stops = _kind_bits(stage.stops)
             legs[number, index] = (
                 first,
@@ -146,11 +153,15 @@ def pack_legs(terminal: Terminal, routes: Sequence[Route]) -> tuple[Records, np.
 def pack_demand(
     study: Study, flights: Sequence[Flight], fitted: Mapping[str, ZoneDemand]
 ) -> tuple[Demand, list[list[Route]]]:
-    """With the routes in each layout. Zones are numbered as in `fitted`, and the rest come after its last."""
-    terminal, zones = study.terminal, list(fitted)
+    """Returns the demand, and the routes in each layout.
+
+    Zones are numbered as in `fitted`, and the rest come after its last.
+    """
+    terminal = study.terminal
+    zones = list(fitted)
     curves: dict[tuple[str, time, bool], int] = {}
-    own = [kind.show_up for kind in terminal.passenger_types]
-    show_up_s = [(curve or terminal.demand.show_up).quantiles_s() for curve in own]
+    type_curves = [kind.show_up for kind in terminal.passenger_types]
+    show_up_s = [(curve or terminal.demand.show_up).quantiles_s() for curve in type_curves]
     first_routes: dict[frozenset[str], int] = {}
     rows = []
     for flight in flights:
@@ -163,7 +174,7 @@ def pack_demand(
         if curve not in curves:
             curves[curve] = len(show_up_s)
             show_up_s.append(_show_up(terminal, flight, zone).quantiles_s())
-        first_routes.setdefault(flight.allowed, len(first_routes) * len(own))
+        first_routes.setdefault(flight.allowed, len(first_routes) * len(type_curves))
         rows.append(
             {
                 "key": key_of(flight_key(flight.name), flight.scheduled_s),
@@ -194,7 +205,7 @@ def pack_demand(
         flights=records(FLIGHT, rows),
         show_up_s=np.array(show_up_s),
         type_limits=limits / limits[:, -1:],
-        type_curves=np.array([number if curve else -1 for number, curve in enumerate(own)]),
+        type_curves=np.array([number if curve else -1 for number, curve in enumerate(type_curves)]),
         routes=np.array(
             [(r.stages[0], doors[n], len(r.entrances)) for n, r in enumerate(routes)], dtype=ROUTE
         ),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.errors import InputError, some
+from calibration.errors import InputError, Message, Setting, some
 from calibration.storage.writing import PathLike
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.behaviour.fit_warning import FitWarning
@@ -39,7 +39,7 @@ class Preferences:
     demand: dict[str, ZoneDemand]
     inputs: dict[str, str]
     remarks: tuple[str, ...]
-    """On how they were carried over to this terminal."""
+    """These say how the preferences were carried over to this terminal."""
     fit: Fit | None = None
     """The fit that they come from, also if only its rewards.csv was given."""
     unscheduled: dict[str, tuple[float, ...]] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class Preferences:
         return Simulator(study, None, self.behaviour, self.demand)
 
     def varied_day(self, simulator: Simulator, number: int, seed: int) -> Iterator[World]:
-        """In chunks, with the ensemble's next member, and demand that strays as far as the counts did."""
+        """Runs the ensemble's next member in chunks, with demand that varies as much as the counts did."""
         return self.member(number).in_chunks(simulator, seed, varied_days=True)
 
     def member(self, number: int) -> Candidate:
@@ -68,7 +68,8 @@ class Preferences:
 def preferences_for(study: Study, fit: Fit | PathLike | None, rewards: PathLike | None) -> Preferences:
     """Return the preferences that the arguments ask for, and raise Python's warning for a fit in doubt."""
     if fit is not None and rewards is not None:
-        raise InputError("--fit and --rewards both say what passengers prefer. Pass only one.")
+        cause = Message("{} and {} both say what passengers prefer.", Setting("fit"), Setting("rewards"))
+        raise InputError(cause, "Pass only one.")
     if not isinstance(fit, Fit | str | os.PathLike | None):
         raise TypeError(f"fit must be a calibration's `fit` or its folder, not a {type(fit).__name__}")
     if not isinstance(rewards, str | os.PathLike | None):
@@ -87,17 +88,22 @@ def _from_rewards(study: Study, rewards: PathLike | None) -> Preferences:
     inputs = {}
     fit = None
     if rewards is None:
-        source, table = "prior", prior_mean(actions)
+        source = "prior"
+        table = prior_mean(actions)
         notices = ["No fit was given, so passengers' preferences are assumed, and not learned from counts."]
     elif rewards == "paper":
-        source, table, notices = "paper", paper_rewards(actions), []
+        source = "paper"
+        table = paper_rewards(actions)
+        notices = []
     else:
         given, notices = read_rewards(Path(rewards), actions)
-        source, table = "file", given.carried_over(prior_mean(actions))
+        source = "file"
+        table = given.carried_over(prior_mean(actions))
         notices += _unseen(given, table, Path(rewards).name)
         inputs["rewards"] = fingerprint(Path(rewards))
         fit = _fit_behind(Path(rewards), given)
-    only, notices = Candidate(table, {}), notices + _unfitted(study, ())
+    only = Candidate(table, {})
+    notices += _unfitted(study, ())
     return Preferences(source, only, (only,), study.terminal.behaviour, {}, inputs, tuple(notices), fit)
 
 
@@ -119,12 +125,12 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
     if not known.keys() & here.keys():
         raise InputError(
             f"The fit shares no facility with the terminal: it knows {some(name for name, _ in known)}, "
-            f"and the terminal has {some(name for name, _ in here)}. Use a fit made for this terminal."
+            f"and the terminal has {some(name for name, _ in here)}.",
+            "Use a fit made for this terminal.",
         )
     notices = _unseen(fit.central, fallback, "The fit")
-    if fit.demand and (
-        assumed := np.unique([f.zone for f in study.flights if f.zone not in fit.demand]).tolist()
-    ):
+    assumed = sorted({flight.zone for flight in study.flights} - fit.demand.keys())
+    if fit.demand and assumed:
         zones = some(f"zone {zone}" if zone else "flights without a zone" for zone in assumed)
         notices.append(f"The fit has no demand for {zones}, so the terminal file's is assumed.")
     if any(zone.load_factor != study.terminal.demand.load_factor for zone in fit.demand.values()):
@@ -156,9 +162,9 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
 
 def _unfitted(study: Study, fitted: Collection[str]) -> list[str]:
     unknown = [f.id for f in study.terminal.facilities if f.fit_service and f.id not in fitted]
-    return [
-        f"The service time at {some(unknown)} is unknown and not fitted, so a first guess is used."
-    ] * bool(unknown)
+    if not unknown:
+        return []
+    return [f"The service time at {some(unknown)} is unknown and not fitted, so a first guess is used."]
 
 
 def _unseen(given: RewardTable, wanted: RewardTable, name: str) -> list[str]:

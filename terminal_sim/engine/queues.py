@@ -12,7 +12,9 @@ from terminal_sim.jit import Record, rule
 def join(world: World, who: int) -> None:
     passenger = world.passengers[who]
     facility = world.facilities[passenger.facility]
-    passenger.status, passenger.ahead, passenger.behind = Status.QUEUEING.value, facility.last, NOBODY
+    passenger.status = Status.QUEUEING.value
+    passenger.ahead = facility.last
+    passenger.behind = NOBODY
     world.visits[passenger.visit].joined_s = world.clock.now_s
     if facility.last == NOBODY:
         facility.first = who
@@ -39,7 +41,8 @@ def leave(world: World, who: int) -> None:
     if facility.first_outside == who:
         facility.first_outside = passenger.behind
     facility.waiting -= 1
-    facility.waiting_inside -= world.visits[passenger.visit].entered_s <= world.clock.now_s
+    if world.visits[passenger.visit].entered_s <= world.clock.now_s:
+        facility.waiting_inside -= 1
 
 
 @rule
@@ -51,7 +54,8 @@ def move_up(world: World, facility: Record) -> None:
         passenger = world.passengers[who]
         leave(world, who)
         visit = world.visits[passenger.visit]
-        visit.entered_s, visit.started_s = min(visit.entered_s, now_s), now_s
+        visit.entered_s = min(visit.entered_s, now_s)
+        visit.started_s = now_s
         passenger.status = Status.IN_SERVICE.value
         facility.busy += 1
         done_s = min(now_s + _service_s(world, passenger, facility), passenger.leave_by_s)
@@ -69,13 +73,13 @@ def move_up(world: World, facility: Record) -> None:
 
 @rule
 def backlog_s(facility: Record, ahead: int) -> float:
-    """How long an open facility takes to get to someone with this many people ahead of them."""
+    """Returns how long an open facility takes to get to someone with this many people ahead of them."""
     return max(0, ahead + facility.busy - facility.servers + 1) * facility.service_s / facility.servers
 
 
 @rule
 def _service_s(world: World, passenger: Record, facility: Record) -> float:
-    """A passenger who is slow at one desk would have been as slow at the next."""
+    """Draws a service time. A passenger who is slow at one desk would have been as slow at the next."""
     is_international = world.flights[passenger.flight].international
     mean_s = facility.service_international_s if is_international else facility.service_s
     mean_s *= world.service_factors[passenger.type, passenger.facility]

@@ -29,14 +29,14 @@ _NORMALS = ndtri((np.arange(1 << _NORMAL_BITS) + 0.5) / (1 << _NORMAL_BITS))
 
 
 def key_of(*names: object) -> np.uint64:
-    """A key that is the same in every process and release."""
+    """Returns a key that is the same in every process and release."""
     digest = hashlib.blake2b("\n".join(map(str, names)).encode(), digest_size=8).digest()
     return np.uint64(int.from_bytes(digest, "little"))
 
 
 @rule
 def subkey(key: np.uint64, part: int | np.uint64) -> np.uint64:
-    """SplitMix64's output for the `part`-th number of the stream that starts at `key`."""
+    """Returns SplitMix64's output for the `part`-th number of the stream that starts at `key`."""
     bits = key + np.uint64(part) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
@@ -45,11 +45,11 @@ def subkey(key: np.uint64, part: int | np.uint64) -> np.uint64:
 
 @rule
 def uniform(key: np.uint64, purpose: Purpose) -> float:
-    """In [0, 1)."""
+    """Returns a number in [0, 1)."""
     return float(subkey(key, purpose.value) >> np.uint64(11)) * 2.0**-53
 
 
 @rule
 def normal(key: np.uint64, purpose: Purpose) -> float:
-    """One of 4,096 equally likely quantiles of the standard normal, which reach to 3.7."""
+    """Returns one of 4,096 equally likely quantiles of the standard normal, which reach to 3.7."""
     return _NORMALS[subkey(key, purpose.value) >> np.uint64(64 - _NORMAL_BITS)]

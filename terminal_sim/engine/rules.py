@@ -32,7 +32,10 @@ def next_decision(world: World, until_s: float) -> int:
 
 @rule
 def choose(world: World, who: int) -> int:
-    """The facility that a passenger prefers. Its observation and tables can be read until the next one."""
+    """Returns the facility that a passenger prefers.
+
+    Its observation and tables can be read until the next one.
+    """
     passenger = world.passengers[who]
     observe(world, passenger)
     if not world.observation.scene.options:
@@ -48,7 +51,8 @@ apply = journey.set_off
 @rule
 def _play_next_event(world: World, until_s: float) -> bool:
     clock = world.clock
-    change_s, detour_s = _due_s(world.changes, clock.changes_made), _due_s(world.detours, clock.detours_made)
+    change_s = _due_s(world.changes, clock.changes_made)
+    detour_s = _due_s(world.detours, clock.detours_made)
     news_s = _due_s(world.announcements, clock.announcements_made)
     deadline_s = world.deadlines_s[clock.deadlines_passed]
     arrival_s = world.passengers[clock.arrived].arrival_s if clock.arrived < len(world.passengers) else NEVER

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from calibration.errors import InputError
+from calibration.errors import InputError, Message, Setting
 from terminal_sim.behaviour.maxq import new_tables
 from terminal_sim.behaviour.observation import MOST_STOPS, OPTION, REWARD, SCENE, Observation
 from terminal_sim.behaviour.rewards import RewardTable, actions_of, rows_of
@@ -21,14 +21,15 @@ from terminal_sim.jit import Records
 from terminal_sim.scenarios.applying import with_scenario
 from terminal_sim.scenarios.scenario import Scenario
 
-MOST_PASSENGERS, MOST_AT_ONCE = 50_000_000, 3_000_000
+MOST_PASSENGERS = 50_000_000
+MOST_AT_ONCE = 3_000_000
 
 type ServiceTimes = Mapping[str, float]
 """By facility id, in place of the terminal file's. The international one keeps its proportion."""
 
 
 class Simulator:
-    """Holds only what no run changes, so threads can share it."""
+    """Runs a study. It holds only what no run changes, so threads can share it."""
 
     def __init__(
         self,
@@ -43,7 +44,7 @@ class Simulator:
         self.flights = study.by_departure
         self._fitted = fitted_demand or {}
         self._demand, routes = packing.pack_demand(study, self.flights, self._fitted)
-        self._passengers = _counted(self._demand.flights)
+        self._passengers = _expected_passengers(self._demand.flights)
         terminal, layout = study.terminal, study.layout
         self._settings = packing.pack_settings(behaviour or terminal.behaviour)
         self._facilities = packing.pack_facilities(layout)
@@ -54,7 +55,7 @@ class Simulator:
         self._paces, self._service_factors = packing.pack_types(terminal)
         self._legs, self._choices = packing.pack_legs(terminal, routes[0])
         self._onward_s = np.array([[route.onward_s for route in in_layout] for in_layout in routes])
-        self._walks_s = np.array([one.walk_s for one in study.detours[0]])
+        self._walks_s = np.array([detour.walk_s for detour in study.detours[0]])
         self._first_row = np.full((len(terminal.stages), len(terminal.facilities)), -1)
         for action, rows in zip(layout.actions(), rows_of(self.actions).values(), strict=True):
             self._first_row[action] = rows.start
@@ -68,7 +69,7 @@ class Simulator:
         varied_days: bool = False,
         service_s: ServiceTimes | None = None,
     ) -> World:
-        """The world at the end of the study's period, by the compiled driver."""
+        """Returns the world at the end of the study's period, run by the compiled driver."""
         return play(self.start(rewards, seed, varied_days=varied_days, service_s=service_s), self.study.end_s)
 
     def start(
@@ -79,10 +80,14 @@ class Simulator:
         varied_days: bool = False,
         service_s: ServiceTimes | None = None,
     ) -> World:
-        """The world before anyone has come. With `varied_days`, demand strays as far as the counts did."""
+        """Returns the world before anyone has come.
+
+        With `varied_days`, demand varies from day to day as much as the counts did.
+        """
         if self._passengers > MOST_AT_ONCE:
             raise _too_many(self._passengers, f"and here a run holds {MOST_AT_ONCE:,}")
-        surges, everyone = self._surges(seed) if varied_days else CALM, slice(0, len(self.flights))
+        surges = self._surges(seed) if varied_days else CALM
+        everyone = slice(0, len(self.flights))
         passengers = draw_passengers(self._demand, surges, key_of(seed), everyone)
         return chunks.joined(self._empty(rewards, service_s), passengers)
 
@@ -94,8 +99,9 @@ class Simulator:
         varied_days: bool = False,
         service_s: ServiceTimes | None = None,
     ) -> Iterator[World]:
-        """The same run as that of `run`, of which only a part is ever in memory."""
-        world, surges = self._empty(rewards, service_s), self._surges(seed) if varied_days else CALM
+        """Yields the run of `run` in chunks, so that only a part of it is ever in memory."""
+        world = self._empty(rewards, service_s)
+        surges = self._surges(seed) if varied_days else CALM
         for flights, until_s in chunks.batches(self._demand, self.study.end_s):
             world = chunks.joined(world, draw_passengers(self._demand, surges, key_of(seed), flights))
             world = play(world, until_s)
@@ -143,7 +149,10 @@ class Simulator:
         )
 
     def take_over(self, world: World) -> World:
-        """A run under way, with this simulator's timetable from now on. Until now the two must agree."""
+        """Returns a run under way with this simulator's timetable from now on.
+
+        Until now the two must agree.
+        """
         clock = world.clock
         clock["changes_made"] = np.searchsorted(self._changes["time_s"], clock["now_s"])
         clock["announcements_made"] = np.searchsorted(self._announcements["time_s"], clock["now_s"])
@@ -153,8 +162,9 @@ class Simulator:
         )
 
     def _surges(self, seed: int) -> Surges:
-        """Keyed by zone and date, so that a day is the same whichever others are run with it."""
-        zone, days = self.study.terminal.timezone, self.study.days
+        """Draws the surges by zone and date, so that a day is the same whichever others are run with it."""
+        zone = self.study.terminal.timezone
+        days = self.study.days
         factors = np.ones((len(self._fitted) + 1, len(days), 24))
         for row, (name, demand) in enumerate(self._fitted.items()):
             factors[row] = [
@@ -163,14 +173,14 @@ class Simulator:
         return Surges(midnight_s(days[0], zone), factors.reshape(len(factors), -1))
 
 
-def _counted(flights: Records) -> float:
-    """How many passengers to expect. Refuses more than a run, or a day of it, can hold."""
+def _expected_passengers(flights: Records) -> float:
+    """Returns how many passengers to expect. Refuses more than a run, or a day of it, can hold."""
     expected = flights["seats"] * flights["per_seat"]
     by_day = np.bincount(np.unique(flights["scheduled_s"] // 86_400, return_inverse=True)[1], expected)
     if by_day.max(initial=0) > MOST_AT_ONCE:
         raise InputError(
-            f"That is {by_day.max():,.0f} passengers in one day, and the limit is {MOST_AT_ONCE:,}. "
-            "Check the flights' dates and seats, and any growth."
+            f"That is {by_day.max():,.0f} passengers in one day, and the limit is {MOST_AT_ONCE:,}.",
+            "Check the flights' dates and seats, and any growth.",
         )
     if expected.sum() > MOST_PASSENGERS:
         raise _too_many(expected.sum(), f"and one run holds {MOST_PASSENGERS:,}")
@@ -178,6 +188,5 @@ def _counted(flights: Records) -> float:
 
 
 def _too_many(passengers: float, limit: str) -> InputError:
-    return InputError(
-        f"That is {passengers:,.0f} passengers, {limit}. Narrow the period with --from and --to."
-    )
+    remedy = Message("Narrow the period with {} and {}.", Setting("first_day"), Setting("last_day"))
+    return InputError(f"That is {passengers:,.0f} passengers, {limit}.", remedy)

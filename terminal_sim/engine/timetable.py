@@ -14,7 +14,8 @@ def change_facilities(world: World) -> None:
     while clock.changes_made < len(world.changes) and world.changes[clock.changes_made].time_s <= clock.now_s:
         change = world.changes[clock.changes_made]
         facility = world.facilities[change.facility]
-        facility.servers, facility.changed_s = change.servers, clock.now_s
+        facility.servers = change.servers
+        facility.changed_s = clock.now_s
         facility.service_s = change.fixed_s + change.factor * facility.usual_s
         facility.service_international_s = change.fixed_s + change.factor * facility.usual_international_s
         clock.changes_made += 1
@@ -23,16 +24,17 @@ def change_facilities(world: World) -> None:
 
 @rule
 def divert(world: World) -> None:
-    """Links close or open. Those under way finish their walk, and those in a queue choose again."""
+    """Closes or opens links. Those under way finish their walk, and those in a queue choose again."""
     clock = world.clock
-    clock.layout, clock.diverted_s = world.detours[clock.detours_made].layout, clock.now_s
+    clock.layout = world.detours[clock.detours_made].layout
+    clock.diverted_s = clock.now_s
     clock.detours_made += 1
     _ask_those_concerned(world)
 
 
 @rule
 def announce(world: World) -> None:
-    """A flight is delayed. Those seated at its gate get up; those in the gate's queue still board."""
+    """Delays a flight. Those seated at its gate get up; those in the gate's queue still board."""
     clock = world.clock
     news = world.announcements[clock.announcements_made]
     clock.announcements_made += 1
@@ -61,7 +63,8 @@ def pass_deadline(world: World) -> None:
         while who != NOBODY:
             passenger = world.passengers[who]
             has_left = clock.now_s >= world.flights[passenger.flight].departure_s
-            if has_left if is_at_open_gate(world, passenger) else is_too_late(world, passenger):
+            gives_up = has_left if is_at_open_gate(world, passenger) else is_too_late(world, passenger)
+            if gives_up:
                 miss_flight(world, who)
             who = passenger.behind
     clock.unsettled = True
@@ -78,20 +81,24 @@ def settle(world: World) -> None:
 @rule
 def _ask_those_concerned(world: World) -> None:
     for facility in world.facilities:
-        facility.defected, who, position = 0, facility.first, 0
+        facility.defected = 0
+        who = facility.first
+        position = 0
         while who != NOBODY:
             passenger = world.passengers[who]
             if _is_concerned(world, passenger):
                 passenger.position = position
                 ask_to_choose(world, who)
-            who, position = passenger.behind, position + 1
+            who = passenger.behind
+            position = position + 1
     world.clock.unsettled = True
 
 
 @rule
 def _is_concerned(world: World, passenger: Record) -> bool:
-    """Whether their own facility has just changed, or one that they could use in its place, or a link."""
-    now_s, own = world.clock.now_s, world.facilities[passenger.facility]
+    """Returns whether their own facility, one that could replace it, or a link has just changed."""
+    now_s = world.clock.now_s
+    own = world.facilities[passenger.facility]
     if own.kind_bit:
         return own.changed_s == now_s
     if is_too_late(world, passenger) and own.servers:  # at the gate in time, which no other would be

@@ -13,7 +13,7 @@ from terminal_sim.engine.state import World
 from terminal_sim.fitting.demand.catchments import find_catchments
 from terminal_sim.fitting.four_week_mean import four_week_mean, weeks_before
 from terminal_sim.metrics.intervals import ENOUGH_FOR_90, interval_90
-from terminal_sim.metrics.measures import Measures, Meter, measured
+from terminal_sim.metrics.measures import Measures, Meter, measure_run
 
 EXPECTED_DAYS = 10
 """Runs with the expected demand, whose mean is the forecast. That of real days would need hundreds."""
@@ -98,7 +98,7 @@ class Sensors:
     def read(
         self, chunks: Iterable[World], as_counted: Callable[[Measures], Measures] = lambda same: same
     ) -> Reading:
-        pairs = zip(measured(self._meters, chunks), self._wanted, strict=True)
+        pairs = zip(measure_run(self._meters, chunks), self._wanted, strict=True)
         return [as_counted(measures).of(measure)[rows] for measures, (measure, rows) in pairs]
 
 

@@ -32,7 +32,7 @@ def _quantile(ordered: np.ndarray, known: np.ndarray, share: float) -> np.ndarra
 
 
 def mean_with_interval(samples: ArrayLike) -> tuple[float, float, float]:
-    """For experiments: the mean of independent repetitions, and Student's 90% confidence interval."""
+    """Returns the mean of independent repetitions, and Student's 90% confidence interval."""
     values = np.asarray(samples, float)
     half = stdtrit(len(values) - 1, 0.95) * values.std(ddof=1) / np.sqrt(len(values))
     return float(values.mean()), float(values.mean() - half), float(values.mean() + half)

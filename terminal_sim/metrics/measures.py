@@ -49,7 +49,7 @@ class Measures:
         return np.where(self.waiters > 0, self.wait, np.nan) if measure == "wait" else self.of(measure)
 
     def widened(self, areas: tuple[str, ...]) -> "Measures":
-        """With the areas that a scenario adds after these, which are empty here."""
+        """Returns the measures with the areas that a scenario adds after these, which are empty here."""
         rows = ((0, len(areas) - len(self.areas)), (0, 0))
         return Measures(self.bins, areas, **{name: np.pad(getattr(self, name), rows) for name in MATRICES})
 
@@ -66,10 +66,11 @@ class Measures:
 
 
 class Meter:
-    """Measures runs of one terminal on one grid."""
+    """Measures runs of one terminal in one set of time bins."""
 
     def __init__(self, study: Study, bins: TimeBins) -> None:
-        self.bins, layout = bins, study.layout
+        self.bins = bins
+        layout = study.layout
         self._floor = floor_of(study)
         self._areas = tuple(layout.terminal.area_index)
         self._includes = self._floor.within.T.astype(float)
@@ -77,7 +78,10 @@ class Meter:
         self._has_facility = np.isin(np.arange(len(self._areas)), layout.front)
 
     def measure(self, world: World, visits: Records | None = None) -> Measures:
-        """Of a run that has reached the grid's last interval. Visits that ended before it may be left out."""
+        """Measures a run that has reached the last bin.
+
+        Visits that ended before the first may be left out.
+        """
         cells = self.blank()
         self.add(cells, world, visits)
         return self.read(cells)
@@ -87,7 +91,9 @@ class Meter:
 
     def add(self, cells: Records, world: World, visits: Records | None = None) -> None:
         """Count a chunk of a run in."""
-        visits, outside = visits_of(world) if visits is None else visits, np.full(len(world.passengers), -1)
+        if visits is None:
+            visits = visits_of(world)
+        outside = np.full(len(world.passengers), -1)
         tally(self._floor, visits, outside, binned_sums(cells, self.bins, world))
 
     def read(self, cells: Records) -> Measures:
@@ -104,8 +110,8 @@ class Meter:
         )
 
 
-def measured(meters: Sequence[Meter], chunks: Iterable[World]) -> list[Measures]:
-    """One run, by each meter."""
+def measure_run(meters: Sequence[Meter], chunks: Iterable[World]) -> list[Measures]:
+    """Returns what each meter measures of one run."""
     pairs = [(meter, meter.blank()) for meter in meters]
     for chunk in chunks:
         for meter, cells in pairs:

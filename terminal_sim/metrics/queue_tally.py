@@ -8,7 +8,7 @@ from terminal_sim.metrics.tally import BinnedSums, column_of
 
 
 class Sum(IntEnum):
-    """The last axis of a sheet whose cells are [facility, 1 + interval, sum]."""
+    """The last axis of the cells, which are [facility, 1 + interval, sum]."""
 
     STAYS = 0  # these two count in the interval in which the service began
     STAYED_S = 1

@@ -118,7 +118,7 @@ class QueueReading:
         return hours * self._facilities + facility
 
     def _hours(self, moments_s: np.ndarray) -> np.ndarray:
-        """-1 before the period, and the number of hours after it."""
+        """Returns each moment's hour of the period: -1 before it, and the number of its hours after it."""
         bins = self._meter.hours
         return np.floor((moments_s - bins.start_s) / bins.step_s).clip(-1, bins.size).astype(int)
 
@@ -129,12 +129,18 @@ class QueueReading:
         self._hours_done = end
 
     def _longest_queues(self, first: int, end: int) -> np.ndarray:
-        """Two further columns hold all that happens before and after those hours."""
+        """Returns by [facility, hour] the most who queued at once.
+
+        Two further columns hold all that happens before and after those hours.
+        """
         facility, start_s, end_s = self._spans
-        rows, moments_s = np.tile(facility.astype(int), 2), np.concatenate([end_s, start_s])
-        width, steps = end - first + 2, np.repeat([-1, 1], len(facility))
+        rows = np.tile(facility.astype(int), 2)
+        moments_s = np.concatenate([end_s, start_s])
+        steps = np.repeat([-1, 1], len(facility))
+        width = end - first + 2
         cells = rows * width + (self._hours(moments_s) - first + 1).clip(0, width - 1)
-        net, order = np.bincount(cells, steps, self._facilities * width), np.lexsort((moments_s, rows))
+        net = np.bincount(cells, steps, self._facilities * width)
+        order = np.lexsort((moments_s, rows))
         most = net.cumsum() - net
         np.maximum.at(most, cells[order], steps[order].cumsum().astype(most.dtype))
         return most.reshape(-1, width)[:, 1:-1]

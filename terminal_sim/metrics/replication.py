@@ -29,7 +29,7 @@ class Replication(NamedTuple):
     missed: Counter[tuple[int, str]]
 
 
-class Gauges:
+class ReplicationMeter:
     """Reads runs of one study."""
 
     def __init__(self, study: Study, bins: TimeBins) -> None:
@@ -47,7 +47,8 @@ class Gauges:
         """[area, facility]. An area that lies inside no other keeps its whole queue."""
 
     def read(self, chunks: Iterable[World]) -> Replication:
-        study, terminal = self._study, self._study.terminal
+        study = self._study
+        terminal = self._study.terminal
         cells = self._meter.blank()
         quarters = self._quarters.blank()
         queues = QueueReading(self._queues)
@@ -61,7 +62,9 @@ class Gauges:
             totals.add(chunk, waits)
             missed += missed_flights(terminal, chunk)
 
-        figures, hourly, whole = totals.figures(), queues.hourly(), queues.whole()
+        figures = totals.figures()
+        hourly = queues.hourly()
+        whole = queues.whole()
         misses = self._queues.misses_target(hourly.within_target)
         for stage in terminal.stages[:-1]:
             server_hours = whole.server_hours[terminal.of_kind(stage.process)]

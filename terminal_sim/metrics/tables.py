@@ -21,32 +21,37 @@ BY_PASSENGER = ("mean_wait_min", "within_target", "stay_min")
 
 
 def pooled(runs: Sequence[Queues]) -> Queues:
-    """Means over the runs that have a value. A passenger's figures weigh each passenger alike."""
-    passengers, means = np.array([run.queued for run in runs]), []
+    """Returns the means over the runs that have a value. A passenger's figures weigh each passenger alike."""
+    passengers = np.array([run.queued for run in runs])
+    means = []
     for name, values in zip(Queues._fields, np.stack(runs, axis=1), strict=True):
-        weights = ~np.isnan(values) * (passengers if name in BY_PASSENGER else 1)
+        weights = np.where(np.isnan(values), 0, passengers if name in BY_PASSENGER else 1)
         means.append(ratio(np.nansum(values * weights, axis=0), weights.sum(axis=0)))
     return Queues(*means)
 
 
 def facilities(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
-    listed, whole = study.terminal.facilities, pooled([one.whole for one in replications])
+    listed = study.terminal.facilities
+    whole = pooled([run.whole for run in replications])
     return pd.DataFrame(
         {"facility": [f.id for f in listed], "kind": [f.kind for f in listed]}
         | {name: values[:, 0] for name, values in whole._asdict().items() if name != "queued"}
         | {"target_min": [study.terminal.standard(f.kind).target_min for f in listed]}
-        | {"runs_on_target": np.mean([~one.misses_target.any(axis=1) for one in replications], axis=0)}
+        | {"runs_on_target": np.mean([~run.misses_target.any(axis=1) for run in replications], axis=0)}
     )
 
 
 def hourly(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
-    columns = pooled([one.hourly for one in replications])._asdict()
-    columns["runs_on_target"] = np.mean([~one.misses_target for one in replications], axis=0)
+    columns = pooled([run.hourly for run in replications])._asdict()
+    columns["runs_on_target"] = np.mean([~run.misses_target for run in replications], axis=0)
     return _by_hour(study, "facility", list(study.terminal.facility_index), columns)
 
 
 def levels_of_service(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
-    """An area is judged by the standard of its first desk, lane or gate, and one that has none as a hall."""
+    """Returns each area's level of service by the hour.
+
+    An area is judged by the standard of its first desk, lane or gate, and one that has none as a hall.
+    """
     terminal = study.terminal
     people = np.mean([run.busiest for run in replications], axis=0)
     space_m2 = ratio(np.array([[area.floor_m2] for area in terminal.areas]), people)
@@ -74,9 +79,10 @@ def levels_of_service(study: Study, replications: Sequence[Replication]) -> pd.D
 
 
 def missed(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
-    flights, total = study.by_departure, Counter[tuple[int, str]]()
-    for one in replications:
-        total += one.missed
+    flights = study.by_departure
+    total = Counter[tuple[int, str]]()
+    for run in replications:
+        total += run.missed
     rows = [
         (
             flights[number].name,
@@ -90,14 +96,20 @@ def missed(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
 
 
 def intervals(terminal: Terminal, runs: Sequence[Measures]) -> pd.DataFrame:
-    """Intervals do not add up, so each zone's throughput in a stage has rows of its own."""
-    tables, means = [], Measures.mean(runs)
+    """Returns each measure's mean and 90% interval, by area and time.
+
+    Intervals do not add up, so each zone's throughput in a stage has rows of its own.
+    """
+    tables = []
+    means = Measures.mean(runs)
     for measure in MEASURES:
-        areas, mean = means.areas, means.of(measure)
+        areas = means.areas
+        mean = means.of(measure)
         values = np.array([run.where_known(measure) for run in runs])
         if measure == "throughput" and (zones := dict(_zone_totals(terminal))):
             sums = np.stack([values[:, rows].sum(axis=1) for rows in zones.values()], axis=1)
-            areas, values = (*areas, *zones), np.concatenate([values, sums], axis=1)
+            areas = (*areas, *zones)
+            values = np.concatenate([values, sums], axis=1)
             mean = values.mean(axis=0)
         low, high = interval_90(values, mean)
         table = long_table(means.bins, areas, measure, mean).rename(columns={VALUE_COLUMN[measure]: "mean"})

@@ -39,7 +39,10 @@ def binned_sums(cells: Records, bins: TimeBins, world: World) -> BinnedSums:
 
 @entry
 def tally(floor: Floor, visits: Records, last_area: np.ndarray, binned: BinnedSums) -> None:
-    """`last_area` is scratch space, by passenger, and starts at -1: outside."""
+    """Adds the visits to the sums by area and interval.
+
+    `last_area` is scratch space, by passenger, and starts at -1: outside.
+    """
     for visit in visits:
         area = _move(
             floor, binned, last_area[visit.passenger], floor.area_of_place[visit.origin], visit.set_off_s
@@ -69,14 +72,16 @@ def tally(floor: Floor, visits: Records, last_area: np.ndarray, binned: BinnedSu
 
 @rule
 def wait_of(visit: Record, end_s: float) -> tuple[float, float]:
-    """When a wait began and how long it was, or has been so far. NEVER if the visit has none to report.
+    """Returns when a wait began and how long it was, or has been so far.
 
-    A wait goes on through a change of queues, and counts where it began.
+    A wait goes on through a change of queues, and counts where it began. A visit with no wait to report
+    gives the start NEVER.
     """
     if visit.outcome == Outcome.CHOSE_AGAIN:
         return NEVER, 0.0
     here_s = max(0.0, min(visit.started_s, visit.left_s, end_s) - visit.joined_s)
-    return visit.first_joined_s if visit.waited_before_s else visit.joined_s, here_s + visit.waited_before_s
+    since_s = visit.first_joined_s if visit.waited_before_s else visit.joined_s
+    return since_s, here_s + visit.waited_before_s
 
 
 @entry
@@ -101,7 +106,8 @@ def _move(floor: Floor, binned: BinnedSums, source: int, target: int, time_s: fl
         cell.net_entries -= 1
         cell.net_presence -= remaining
         area = floor.outer[area]
-    shared, area = area, target
+    shared = area
+    area = target
     while area != shared:
         cell = binned.cells[area, column]
         cell.net_entries += 1

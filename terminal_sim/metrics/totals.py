@@ -50,7 +50,8 @@ class Totals:
     """
 
     def __init__(self, study: Study) -> None:
-        self._terminal, self._start_s = study.terminal, study.start_s
+        self._terminal = study.terminal
+        self._start_s = study.start_s
         self._kinds = np.array([facility.kind for facility in study.terminal.facilities])
         self._statuses = np.zeros(len(Status))
         self._came_before = 0
@@ -59,7 +60,9 @@ class Totals:
         self._by_stage = WaitTally(len(study.terminal.stages))
 
     def add(self, world: World, waits: Waits) -> None:
-        terminal, passengers, visits = self._terminal, world.passengers, visits_of(world)
+        terminal = self._terminal
+        passengers = world.passengers
+        visits = visits_of(world)
         counted = world.flights["in_period"][passengers["flight"]] & (passengers["status"] > Status.EXPECTED)
         self._statuses += np.bincount(passengers["status"][counted], minlength=len(Status))
         self._came_before += int(np.count_nonzero(passengers["arrival_s"][counted] < self._start_s))
@@ -73,7 +76,9 @@ class Totals:
             self._stayed_s[kind] += (visits["served_s"][stops] - visits["started_s"][stops]).sum()
 
     def figures(self) -> dict[str, float]:
-        terminal, statuses, waits = self._terminal, self._statuses, self._by_stage.figures()
+        terminal = self._terminal
+        statuses = self._statuses
+        waits = self._by_stage.figures()
         figures = {
             "passengers": statuses.sum(),
             "boarded": statuses[Status.BOARDED],

@@ -15,8 +15,13 @@ TIMES = ("set_off_s", "arrived_s", "joined_s", "started_s", "served_s", "left_s"
 
 
 def visit_table(simulator: Simulator, world: World, visits: Records | None = None) -> pd.DataFrame:
-    """One row for each trip to a facility. Times are seconds into the period, or NaN if not reached."""
-    terminal, visits = simulator.study.terminal, visits_of(world) if visits is None else visits
+    """Returns one row for each trip to a facility.
+
+    Times are seconds into the period, or NaN if not reached.
+    """
+    terminal = simulator.study.terminal
+    if visits is None:
+        visits = visits_of(world)
     passengers = world.passengers[visits["passenger"]]
     wait_s = np.empty(len(visits))
     find_waits(visits, float(world.clock["now_s"]), wait_s)
@@ -43,7 +48,7 @@ def visit_table(simulator: Simulator, world: World, visits: Records | None = Non
 
 
 def shares(terminal: Terminal, world: World) -> dict[tuple[str, str], float]:
-    """By (kind, facility): the share who make each kind of stop, and each facility's share of a process."""
+    """Returns by (kind, facility) the share who make each stop, and each facility's share of a process."""
     visits = visits_of(world)
     served = visits[visits["served_s"] < NEVER]
     found = {}

@@ -37,7 +37,8 @@ class WaitTally:
 
     def add(self, groups: np.ndarray, waits: Waits, rows: np.ndarray) -> None:
         """Counts those rows of the waits, each in its group."""
-        size, wait_s = len(self._queued), waits.wait_s[rows]
+        size = len(self._queued)
+        wait_s = waits.wait_s[rows]
         self._queued += np.bincount(groups, minlength=size)
         self._never_served += np.bincount(groups, waits.is_never_served[rows], size)
         self._within_target += np.bincount(groups, waits.is_within_target[rows], size)
@@ -45,9 +46,8 @@ class WaitTally:
         np.maximum.at(self._longest_s, groups, wait_s)
 
         noticeable = np.flatnonzero(wait_s > 0.5)  # most waits are nil, and need not be kept
-        keys = groups[noticeable].astype(np.int64) << SECONDS_BITS | wait_s[noticeable].round().astype(
-            np.int64
-        )
+        seconds = wait_s[noticeable].round().astype(np.int64)
+        keys = (groups[noticeable].astype(np.int64) << SECONDS_BITS) | seconds
         self._keys, slots = np.unique(np.concatenate([self._keys, keys]), return_inverse=True)
         self._counts = np.bincount(slots, np.concatenate([self._counts, np.ones(len(keys))]))
 

@@ -44,10 +44,12 @@ def waits_of(study: Study, world: World) -> Waits:
 
     A wait that is still going on counts with its length so far, and as never served if the facility is shut.
     """
-    visits, now_s = visits_of(world), world.clock["now_s"]
+    visits = visits_of(world)
+    now_s = world.clock["now_s"]
     rows = np.flatnonzero(visits["joined_s"] < NEVER)
     passenger, facility, stage = (visits[name][rows] for name in ("passenger", "facility", "stage"))
-    start_s, started_s = visits["joined_s"][rows], visits["started_s"][rows]
+    start_s = visits["joined_s"][rows]
+    started_s = visits["started_s"][rows]
     end_s = np.minimum(started_s, visits["left_s"][rows]).clip(max=now_s)
 
     number = _wait_numbers(world, passenger, facility, stage)
@@ -80,12 +82,12 @@ def in_intervals(waits: Waits, bins: TimeBins) -> tuple[np.ndarray, np.ndarray]:
 
 
 def interval_of(moments_s: np.ndarray, bins: TimeBins) -> np.ndarray:
-    """Returns each moment's interval. What was under way when the grid began belongs to its first."""
+    """Returns each moment's interval. What was under way before the first interval belongs to that."""
     return ((moments_s - bins.start_s) / bins.step_s).astype(int).clip(0, bins.size - 1)
 
 
 def _wait_numbers(world: World, passenger: np.ndarray, facility: np.ndarray, stage: np.ndarray) -> np.ndarray:
-    """A passenger has one wait for each stage's process, and one more for each stop."""
+    """Numbers the waits. A passenger has one for each stage's process, and one more for each stop."""
     stages = world.legs.shape[1]
     number = passenger.astype(int) * stages + stage
     stops = np.flatnonzero(world.facilities["kind_bit"][facility])
@@ -94,7 +96,7 @@ def _wait_numbers(world: World, passenger: np.ndarray, facility: np.ndarray, sta
 
 
 def _awaited_stages(world: World) -> np.ndarray:
-    """By passenger, the stage that they are in, or -1 if they have left or their facility is shut."""
+    """Returns the stage that each passenger is in, or -1 if they have left or their facility is shut."""
     passengers = world.passengers
     inside = np.flatnonzero(
         (passengers["status"] > Status.EXPECTED) & (passengers["status"] < Status.BOARDED)

@@ -22,8 +22,8 @@ from terminal_sim.io import rewards as reward_file
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.metrics import tables
 from terminal_sim.metrics.intervals import ENOUGH_FOR_90
-from terminal_sim.metrics.measures import Measures, Meter, measured
-from terminal_sim.metrics.replication import Gauges, Replication
+from terminal_sim.metrics.measures import Measures, Meter, measure_run
+from terminal_sim.metrics.replication import Replication, ReplicationMeter
 from terminal_sim.metrics.totals import mean_totals
 from terminal_sim.metrics.visits import visit_table
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
@@ -161,7 +161,7 @@ def run(
     chosen = study.scenario(scenario)
     changed = with_scenario(with_room_for(study, [chosen]), chosen)
     bins, preferences = bins_for(changed, interval_min, replications), preferences_for(changed, fit, rewards)
-    simulator, gauges = preferences.simulator(changed), Gauges(changed, bins)
+    simulator, replication_meter = preferences.simulator(changed), ReplicationMeter(changed, bins)
 
     def simulate(number: int) -> Iterable[World]:
         if engine == "compiled":
@@ -173,7 +173,7 @@ def run(
         return [model._world]
 
     done = repeat(
-        lambda n: gauges.read(simulate(n)),
+        lambda n: replication_meter.read(simulate(n)),
         range(replications),
         workers,
         f"Simulating {chosen.name}",
@@ -183,7 +183,9 @@ def run(
     if preferences.source == "fit" and replications >= ENOUGH_FOR_90:
         meter = Meter(changed, bins)
         varied_days = repeat(
-            lambda n: measured([meter], preferences.varied_day(simulator, n, replication_seed(seed, n)))[0],
+            lambda n: measure_run([meter], preferences.varied_day(simulator, n, replication_seed(seed, n)))[
+                0
+            ],
             range(replications),
             workers,
             "Simulating real days, for the intervals",
@@ -214,15 +216,17 @@ def run_varied_days(
     progress: Progress,
 ) -> Run:
     """Of a study that its scenario has already changed. Each replication takes the ensemble's next member."""
-    gauges, simulator = (
-        Gauges(study, bins_for(study, interval_min, replications)),
+    replication_meter, simulator = (
+        ReplicationMeter(study, bins_for(study, interval_min, replications)),
         preferences.simulator(study),
     )
 
     def simulate(number: int) -> Iterable[World]:
         return preferences.varied_day(simulator, number, replication_seed(seed, number))
 
-    done = repeat(lambda number: gauges.read(simulate(number)), range(replications), workers, task, progress)
+    done = repeat(
+        lambda number: replication_meter.read(simulate(number)), range(replications), workers, task, progress
+    )
     settings = {
         "seed": seed,
         "replications": replications,

@@ -13,7 +13,8 @@ def with_unscheduled(measures: Measures, unscheduled: Mapping[str, Sequence[floa
 
     `unscheduled` holds their mean number by area and hour of the day.
     """
-    bins, throughput = measures.bins, measures.throughput.copy()
+    bins = measures.bins
+    throughput = measures.throughput.copy()
     rng = np.random.default_rng(seed)
     hours = ((bins.starts_s - bins.start_s) // 3600).astype(int)
     bursts = rng.exponential(size=hours[-1] + 1)[hours] * min(1, bins.step_s / 3600)
