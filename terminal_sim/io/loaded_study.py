@@ -8,8 +8,8 @@ from pathlib import Path
 from calibration.errors import InputError, choices
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.study import Study
+from terminal_sim.io.profiles.importer import Profiles
 from terminal_sim.io.scenarios import read_scenario
-from terminal_sim.io.tabular.tables import Reading
 from terminal_sim.scenarios.scenario import Scenario, combined
 
 
@@ -18,7 +18,7 @@ class LoadedStudy(Study):
     scenarios: dict[str, Scenario]
     faulty_scenarios: dict[str, str]
     """By name, what is wrong with each scenario file that could not be read. Only using one is an error."""
-    reading: Reading
+    profiles: Profiles
     headers: dict[str, dict[str, str]]
     """By table read, the header that was taken for each column."""
 

@@ -16,8 +16,9 @@ from terminal_sim.behaviour.rewards import (
     rows_of,
 )
 from terminal_sim.domain.values import spelling
+from terminal_sim.io.profiles.words import Words
 from terminal_sim.io.tabular.cells import numbers
-from terminal_sim.io.tabular.tables import Reading, Table, is_blank, read_table
+from terminal_sim.io.tabular.tables import Table, is_blank, read_table
 
 LEVELS = dict(zip(STATE_COLUMNS, (FREE_LEVELS, QUEUE_LEVELS) * 3, strict=True))
 COLUMNS = ("stage", "action", *STATE_COLUMNS, "mu", "sigma2")
@@ -38,7 +39,7 @@ def to_frame(table: RewardTable) -> pd.DataFrame:
 
 def read_rewards(path: Path, actions: Actions) -> tuple[RewardTable, list[str]]:
     """The file's table for those of `actions` that it has, and notices about the others in it."""
-    table = read_table(path, {name: [name] for name in COLUMNS}, Reading())
+    table = read_table(path, Words({name: [name] for name in COLUMNS}))
     for name in COLUMNS:
         table.require(name)
     known = {(spelling(action.stage), spelling(action.facility)): action for action in actions}

@@ -14,19 +14,18 @@ from terminal_sim.domain.study import LONGEST_LULL_DAYS, MAX_DAYS
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io import files
 from terminal_sim.io.bundled import BUNDLED, folder_of
-from terminal_sim.io.counts import records as count_files
 from terminal_sim.io.documents import read_document
 from terminal_sim.io.flights.cancellations import read_cancellations
-from terminal_sim.io.flights.reading import COLUMNS as FLIGHT_COLUMNS
 from terminal_sim.io.flights.reading import read_flights
 from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.io.profiles.importer import Importer, Profiles
+from terminal_sim.io.profiles.profile import DateOrder, Profile
+from terminal_sim.io.profiles.words import KINDS, squeeze, words_for
 from terminal_sim.io.scenarios import read_scenario
 from terminal_sim.io.tabular.dates import YEARS
 from terminal_sim.io.tabular.sheets import WORKBOOKS
-from terminal_sim.io.tabular.tables import DateOrder, Reading, Table, squeeze
-from terminal_sim.io.terminal.openings import COLUMNS as OPENING_COLUMNS
+from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.terminal.openings import read_openings
-from terminal_sim.io.terminal.show_up import COLUMNS as SHOW_UP_COLUMNS
 from terminal_sim.io.terminal.show_up import read_show_up
 from terminal_sim.scenarios.scenario import Scenario
 
@@ -66,12 +65,26 @@ def load_study(
             if last < first
             else f"From {first} to {last} is over {MAX_DAYS} days. Narrow the period."
         )
+    terminal = read_document(folder / "terminal.yaml", Terminal)
+    with Importer(Profiles(_given(terminal, date_order, columns or {}, skip))) as importer:
+        return _import_study(importer, folder, terminal, flights, openings, show_up, first, last)
+
+
+def _import_study(
+    importer: Importer,
+    folder: Path,
+    terminal: Terminal,
+    flights: PathLike | None,
+    openings: PathLike | None,
+    show_up: PathLike | None,
+    first: date | None,
+    last: date | None,
+) -> LoadedStudy:
     paths = {"terminal": folder / "terminal.yaml"}
-    terminal = read_document(paths["terminal"], Terminal)
-    reading, tables = _reading(terminal, date_order, columns or {}, skip), list[Table]()
+    tables: list[Table] = []
     if curves := Path(show_up) if show_up else _own(folder, "show-up"):
         paths["show-up"] = curves
-        demand, table = read_show_up(curves, terminal.demand, reading)
+        demand, table = read_show_up(curves, terminal.demand, importer)
         terminal = terminal.model_copy(update={"demand": demand})
         tables.append(table)
     try:
@@ -82,7 +95,8 @@ def load_study(
     paths["flights"] = Path(flights or _own(folder, "flights") or folder / "flights.csv")
     aircraft = _own(folder, "aircraft") or BUNDLED / "aircraft.csv"
     days = days_between(first, last or first) if first else []
-    schedule, table, listed = read_flights(paths["flights"], layout, reading, days, aircraft)
+    schedule, table, listed = read_flights(paths["flights"], layout, importer, days, aircraft)
+    importer.stop_if_open()
     tables.append(table)
     if "aircraft" in table.columns:
         paths["aircraft"] = aircraft
@@ -97,7 +111,7 @@ def load_study(
         start_s=-float("inf"),
         end_s=float("inf"),
         is_fixed=(bool(first), bool(last)),
-        reading=reading,
+        profiles=importer.profiles,
         inputs={},
         headers={},
         notices=(),
@@ -106,7 +120,7 @@ def load_study(
     loaded = _in_period(whole, first, last, paths["flights"])
     if openings:
         paths["openings"] = Path(openings)
-        plan, table = read_openings(paths["openings"], loaded)
+        plan, table = read_openings(paths["openings"], loaded, importer)
         tables.append(table)
         loaded = replace(loaded, openings=tuple(plan), notices=loaded.idle_notice("The opening plan", plan))
     return replace(
@@ -145,16 +159,16 @@ def _own_scenarios(folder: Path, terminal: Terminal) -> tuple[dict[str, Scenario
     return scenarios, faults
 
 
-def _reading(
+def _given(
     terminal: Terminal,
     date_order: DateOrder | None,
     columns: Mapping[str, str | Sequence[str]],
     skip: str | Sequence[str],
-) -> Reading:
+) -> Profile:
     """What the terminal file says of the user's tables, and before that what they have just said."""
     if date_order not in (None, "day-first", "month-first"):
         raise InputError(f"--date-order must be day-first or month-first, not '{date_order}'.")
-    names = [*FLIGHT_COLUMNS, *count_files.COLUMNS, *OPENING_COLUMNS, *SHOW_UP_COLUMNS]
+    names = [column for kind in KINDS for column in words_for(kind).columns]
     known = {squeeze(name): name for name in (*names, *(stage.process for stage in terminal.stages))}
     mapped: dict[str, list[str]] = {}
     for name, headers in (*columns.items(), *terminal.columns.items()):
@@ -164,7 +178,11 @@ def _reading(
                 f"as in std=Abflug. {choices(name, known.values())}"
             )
         mapped.setdefault(known[squeeze(name)], []).extend([headers] if isinstance(headers, str) else headers)
-    return Reading(date_order, mapped, (*([skip] if isinstance(skip, str) else skip), *terminal.skip))
+    return Profile(
+        date_order=date_order,
+        columns={name: tuple(own) for name, own in mapped.items()},
+        skip=(*([skip] if isinstance(skip, str) else skip), *terminal.skip),
+    )
 
 
 def _day(value: date | str | None, option: str) -> date | None:

@@ -18,6 +18,7 @@ from terminal_sim.io.counts.measures import by_measure
 from terminal_sim.io.counts.records import Records, as_one_sensor, read_count_table, read_records
 from terminal_sim.io.files import fingerprint
 from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.io.profiles.importer import Importer
 
 BEFORE_S = 28 * 86_400 + 3600
 
@@ -65,6 +66,23 @@ def read_observed(
     for each file that names none. The other arguments are those of `read_counts`.
     """
     require_study(study)
+    with Importer(study.profiles) as importer:
+        return import_counts(
+            importer, paths, study, measure=measure, missing=missing, interval_min=interval_min, area=area
+        )
+
+
+def import_counts(
+    importer: Importer,
+    paths: PathLike | Sequence[PathLike],
+    study: LoadedStudy,
+    *,
+    measure: Measure | Sequence[Measure] | None = None,
+    missing: Missing = "gap",
+    interval_min: float | None = None,
+    area: str | Sequence[str] | None = None,
+) -> list[Counts]:
+    """Does the work of `read_observed`, and leaves its questions with the importer."""
     asked = [measure] if isinstance(measure, str) else list(measure or ())
     for one in asked:
         if one not in MEASURES:
@@ -73,7 +91,7 @@ def read_observed(
         raise InputError(f"--missing must be gap or closed, not '{missing}'.")
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     areas = iter([area] if isinstance(area, str) else area or ())
-    tables = [read_count_table(Path(path), study) for path in listed]
+    tables = [read_count_table(Path(path), study, importer) for path in listed]
     tables = [
         t if "area" in t.columns else as_one_sensor(t, next(areas, None), study.terminal) for t in tables
     ]
@@ -86,6 +104,7 @@ def read_observed(
     for table, own in by_measure(tables, asked):
         records = read_records(table, own, study, interval_min)
         groups.setdefault((own, records.step_s), []).append(records)
+    importer.stop_if_open()
     # Where throughput tells what was closed, a missing wait or occupancy is only missing.
     telling = {"throughput"} & {own for own, _ in groups} or MEASURES
     return [_counts(group, study, missing if own in telling else "gap") for (own, _), group in groups.items()]

@@ -23,27 +23,12 @@ from terminal_sim.domain.values import spelling
 from terminal_sim.io.counts.measures import VALUE_COLUMNS, read_values, without_columns
 from terminal_sim.io.counts.times import moments_of, stated_length, step_of
 from terminal_sim.io.loaded_study import LoadedStudy
-from terminal_sim.io.tabular.dates import DATE_PARTS, with_date
+from terminal_sim.io.profiles.importer import Importer
+from terminal_sim.io.profiles.words import words_for
+from terminal_sim.io.tabular.dates import with_date
 from terminal_sim.io.tabular.foreign_times import refuse_foreign_times
 from terminal_sim.io.tabular.tables import Table, column_option, read_table, skip_option, squeeze
 from terminal_sim.io.tabular.times import dates_of, is_skipped, is_time, localised, read_times, refuse_skipped
-
-_WAITS = ("wait", "wait time")
-COLUMNS = {
-    "time": [
-        *("timestamp", "date time", "time", "start", "start time", "interval start", "from time", "from"),
-        *("hour", "hour of day", "hour beginning", "period", "interval", "time slot"),
-    ],
-    "end": ["end", "end time", "interval end", "to time", "to", "hour ending"],
-    "date": ["date"],
-    **DATE_PARTS,
-    "area": ["area", "checkpoint", "location", "sensor", "facility", "zone"],
-    "occupancy": ["occupancy"],
-    "throughput": ["throughput"],
-    "wait": [f"{name} {unit}".strip() for unit in ("min", "mins", "minutes", "") for name in _WAITS],
-    "wait_s": [f"{name} {unit}" for unit in ("s", "sec", "secs", "seconds") for name in _WAITS],
-    "count": ["count", "passengers", "pax", "people", "total", "total pax", "value"],
-}
 
 
 class Sensor(NamedTuple):
@@ -62,11 +47,14 @@ class Records(NamedTuple):
     table: Table
 
 
-def read_count_table(path: Path, study: LoadedStudy) -> Table:
+def read_count_table(path: Path, study: LoadedStudy, importer: Importer) -> Table:
     """With the columns `time` or `end`, and `area` unless the file is one sensor's."""
-    sensors, reading = _sensors(study.terminal), study.reading
+    sensors = _sensors(study.terminal)
+    words = words_for("counts")
     of_time = {
-        squeeze(n) for c in ("time", "end", "date") for n in (*COLUMNS[c], *reading.columns.get(c, ()))
+        squeeze(n)
+        for c in ("time", "end", "date")
+        for n in (*words.columns[c], *importer.profiles.given.columns.get(c, ()))
     }
 
     def headings(line: list[str]) -> int:
@@ -74,7 +62,7 @@ def read_count_table(path: Path, study: LoadedStudy) -> Table:
         areas = sum(spelling(cell) in sensors for cell in line) if has_time else 0
         return areas + max(0, len(_time_headers(line, has_time)) - 1)
 
-    table = with_date(read_table(path, COLUMNS, reading, headings))
+    table = with_date(read_table(path, words, importer, headings))
     if times := _time_headers([header for header, _ in table.others], "date" in table.columns):
         if "area" not in table.columns and table.others[0][0] not in times:
             table = table.with_columns(area=table.others[0][1]).without_other(0)
@@ -84,7 +72,7 @@ def read_count_table(path: Path, study: LoadedStudy) -> Table:
     if not table.columns.keys() & {"time", "end"} and any(map(is_time, table.cells("date"))):
         table = table.with_columns(time=table.cells("date"))
     table.require("time", "end")
-    table = table.skipping(map(reading.skips, table.cells("area")), "as asked")
+    table = table.skipping(map(table.profile.skips, table.cells("area")), "as asked")
     if not len(table):
         raise InputError(f"{path}: every sensor in it is skipped. Skip fewer.")
     return table

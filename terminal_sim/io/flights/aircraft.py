@@ -5,8 +5,9 @@ from pathlib import Path
 
 from calibration.errors import choices
 from terminal_sim.domain.flights import MAX_SEATS
+from terminal_sim.io.profiles.words import Words
 from terminal_sim.io.tabular.cells import numbers
-from terminal_sim.io.tabular.tables import Reading, read_table, squeeze
+from terminal_sim.io.tabular.tables import read_table, squeeze
 
 # Airbus A320, A-320 and 320 are one type.
 _MAKER = re.compile(
@@ -18,7 +19,7 @@ class Aircraft:
     """A table with the columns `aircraft`, where | separates a type's names, and `seats`."""
 
     def __init__(self, path: Path) -> None:
-        table = read_table(path, {"aircraft": ["aircraft", "type"], "seats": ["seats"]}, Reading())
+        table = read_table(path, Words({"aircraft": ["aircraft", "type"], "seats": ["seats"]}))
         table.require("aircraft")
         table.require("seats")
         self.path = path

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from terminal_sim.domain.layout import Layout
 from terminal_sim.io.flights.departures import are_cancelled
 from terminal_sim.io.flights.reading import flights_in
 from terminal_sim.io.flights.schedule import dated
+from terminal_sim.io.profiles.importer import Reading
 from terminal_sim.io.tabular.tables import Table
 
 
@@ -22,6 +24,7 @@ def read_cancellations(listed: Table, layout: Layout, days: Sequence[date], airc
     rows = {row for row, is_cancelled in zip(listed.rows, are_cancelled(listed), strict=True) if is_cancelled}
     if not rows:
         return Cancellations()
+    listed = replace(listed, reading=Reading(listed.path, gathers=False))  # their faults stop nothing
     try:
         table, times = dated(
             listed, layout.terminal, days

@@ -14,64 +14,26 @@ from terminal_sim.domain.zones import allowed_facilities, require_route, zone_na
 from terminal_sim.io.flights.departures import departures
 from terminal_sim.io.flights.schedule import dated
 from terminal_sim.io.flights.seats import read_seats
+from terminal_sim.io.profiles.importer import Importer
+from terminal_sim.io.profiles.words import words_for
 from terminal_sim.io.tabular.cells import numbers, yes_or_no
-from terminal_sim.io.tabular.dates import DATE_PARTS, with_date
-from terminal_sim.io.tabular.tables import Reading, Table, is_blank, read_table
-
-
-def _usual(names: str) -> list[str]:
-    return names.split(", ")
-
-
-COLUMNS = {
-    "flight": _usual(
-        "flight, flight no, flight nr, flight number, flight num, flight id, flt, flt no, op carrier fl num"
-    ),
-    "airline": _usual("airline, carrier, airline code, op carrier, op unique carrier"),
-    "date": _usual("date, flight date, departure date, dep date, fl date"),
-    **DATE_PARTS,
-    "std": _usual(
-        "std, sobt, scheduled departure, scheduled departure time, sched dep time, crs dep time, "
-        "scheduled time, scheduled, departure time, dep time, departure, time"
-    ),
-    "weekdays": _usual(
-        "weekdays, days of operation, days of ops, days of op, operating days, op days, ops days, doop, "
-        "days of week, days, frequency, freq, day of week, weekday, dow"
-    ),
-    "valid_from": _usual(
-        "valid from, effective from, period from, date from, from date, start date, first day"
-    ),
-    "valid_to": _usual(
-        "valid to, valid until, valid till, effective to, period to, date to, to date, end date, last day"
-    ),
-    "seats": _usual("seats, seat capacity, capacity, total seats"),
-    "aircraft": _usual("aircraft type, aircraft, equipment, ac type"),
-    "passengers": _usual("passengers, pax, booked"),
-    "load_factor": _usual("load factor, load factor percent, load factor pct, lf"),
-    "zone": ["zone"],
-    "international": _usual("international, intl, dom/int, int/dom, d/i"),
-    "cancelled": _usual("cancelled, canceled"),
-    "status": _usual("status, flight status, departure status, dep status"),
-    "remarks": _usual("remarks, remark, comments, comment, notes, note"),
-    "cargo": _usual("cargo, freighter"),
-    "service": _usual("service type, flight type, type"),
-    "direction": _usual("a/d, arr/dep, dep/arr, arrival/departure, direction, movement, movement type"),
-    "origin": ["origin"],
-    "destination": _usual("destination, dest"),
-    "delay_min": _usual("delay_min, delay minutes, dep delay, delay"),
-}
+from terminal_sim.io.tabular.dates import with_date
+from terminal_sim.io.tabular.tables import Table, is_blank, read_table
 
 
 def read_flights(
-    path: Path, layout: Layout, reading: Reading, days: Sequence[date], aircraft: Path
+    path: Path, layout: Layout, importer: Importer, days: Sequence[date], aircraft: Path
 ) -> tuple[list[Flight], Table, Table]:
     """Return the departures, the table that they came from, and one that also has the cancelled flights.
 
     `days` are those of a schedule without dates, and `aircraft` gives the seats that it lacks.
     """
     terminal = layout.terminal
-    limits = {stage.process: [stage.process] for stage in terminal.stages if stage.process not in COLUMNS}
-    table = read_table(path, COLUMNS | limits, reading)
+    words = words_for("flights")
+    limits = {
+        stage.process: [stage.process] for stage in terminal.stages if stage.process not in words.columns
+    }
+    table = read_table(path, words.with_columns(limits), importer)
     for group in (["flight"], ["std", "date"], ["seats", "aircraft", "passengers"]):
         table.require(*group)
     if "std" not in table.columns and ":" in table.cells("date")[0]:

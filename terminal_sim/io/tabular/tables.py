@@ -1,34 +1,39 @@
-"""Tables as people save them: a title above the header, empty rows, totals, and columns by many names."""
+"""The records of a file as text, and the ways to ask about them."""
 
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any
+from zoneinfo import ZoneInfo
 
-from calibration.errors import InputError, option, some
-from terminal_sim.io.tabular.headers import ColumnNames, choose_sheet, header_index, positions_in
-from terminal_sim.io.tabular.headers import squeeze as squeeze
+from calibration.errors import InputError, Message, Place, option, some
+from terminal_sim.io.profiles.importer import Importer, Reading
+from terminal_sim.io.profiles.profile import NO_COLUMN, SKIP_ROWS, Key, Profile
+from terminal_sim.io.profiles.profile import DateOrder as DateOrder
+from terminal_sim.io.profiles.proposer import likeness, propose_columns
+from terminal_sim.io.profiles.questions import (
+    OpenQuestions,
+    Question,
+    column_setting,
+    how_to_answer,
+    listed,
+    skip_setting,
+)
+from terminal_sim.io.profiles.words import Words, matches
+from terminal_sim.io.profiles.words import is_blank as is_blank
+from terminal_sim.io.profiles.words import squeeze as squeeze
+from terminal_sim.io.tabular.headers import choose_sheet, header_index
 from terminal_sim.io.tabular.rows import is_total_or_note, rows_below
+from terminal_sim.io.tabular.sheets import Sheet, read_sheets
 
 QUOTED_LETTERS = 60
-BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
-
-type DateOrder = Literal["day-first", "month-first"]
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the user has said about their files."""
-
-    date_order: DateOrder | None = None
-    columns: ColumnNames = field(default_factory=dict)
-    skip: tuple[str, ...] = ()
-    """Headers and sensors to leave out."""
-
-    def skips(self, name: str) -> bool:
-        return squeeze(name) in map(squeeze, self.skip)
+MOST_FAULTS_LISTED = 10
+"""Of one column's cells."""
+MOST_VALUES_ASKED = 50
+"""Of one column."""
+_STOP: Any = object()
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,9 @@ class Table:
     asides: dict[int, str]
     """By row, the text of all that is no record: titles, headings, totals and footnotes."""
     separator: str
-    date_order: DateOrder | None
+    words: Words
+    profile: Profile
+    reading: Reading
     notices: tuple[str, ...]
     has_offsets: bool = False
     """Whether it is a schedule whose times are in UTC or at an offset from it."""
@@ -57,26 +64,183 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def date_order(self) -> DateOrder | None:
+        return self.profile.date_order
+
+    @property
+    def timezone(self) -> ZoneInfo | None:
+        """That of the times without an offset, unless they are the terminal's own."""
+        return self.profile.timezone if isinstance(self.profile.timezone, ZoneInfo) else None
+
+    def is_stated(self, column: str) -> bool:
+        """Returns whether the profile gives the column's header, or says that there is none."""
+        stated = [squeeze(header) for header in self.profile.columns.get(column, ())]
+        return stated == [NO_COLUMN] or squeeze(self.headers.get(column, "")) in stated
+
     def cells(self, column: str) -> list[str]:
         """A column's cells, all empty if the file lacks it."""
         return self.columns.get(column) or [""] * len(self)
 
-    def error(self, record: int, message: str) -> InputError:
-        return InputError(f"{self.path}, row {self.rows[record]}: {message}")
+    def place(self, record: int | None = None) -> Place:
+        """Returns a record's place in the file, or else the header's."""
+        return Place(self.path, row=self.header_row if record is None else self.rows[record])
 
-    def header_error(self, cause: str, remedy: str) -> InputError:
+    def error(self, record: int, cause: str | Message, remedy: str | Message = "") -> InputError:
+        return InputError(cause, remedy, self.place(record))
+
+    def header_error(self, cause: str | Message, remedy: str | Message) -> InputError:
+        return InputError(self._with_header(cause), remedy, self.place())
+
+    def _with_header(self, cause: str | Message) -> Message:
         found = some(filter(None, [*self.headers.values(), *(header for header, _ in self.others)]), 12)
-        return InputError(
-            f"{self.path}, row {self.header_row}: {cause}. The header has: {found or 'nothing'}. {remedy}"
+        return Message("{}. The header has: {}.", cause, found or "nothing")
+
+    def report(self, error: InputError) -> None:
+        """Keeps a fault for the list of open questions, so that reading can go on."""
+        self.reading.report(error)
+
+    @contextmanager
+    def going_on(self) -> Iterator[None]:
+        """Reports the fault that ends the block, if any."""
+        try:
+            yield
+        except InputError as error:
+            for question in error.questions if isinstance(error, OpenQuestions) else [error]:
+                self.report(question)
+
+    def stop_if_open(self) -> None:
+        if self.reading.questions:
+            raise OpenQuestions(self.reading.questions)
+
+    def ask(
+        self,
+        cause: str | Message,
+        key: Key,
+        choices: Sequence[str] = (),
+        proposed: str | None = None,
+        record: int | None = None,
+        remedy: str | Message = "",
+    ) -> None:
+        """Reports a question that the profile's line at `key` answers."""
+        remedy = listed([how_to_answer(key, choices, proposed), remedy], " ")
+        self.report(Question(cause, remedy, self.place(record), key, choices, proposed))
+
+    def ask_value(
+        self,
+        column: str,
+        cell: str,
+        cause: str | Message,
+        choices: Sequence[str] = (),
+        proposed: str | None = None,
+    ) -> None:
+        """Asks what a cell, or a pattern of cells, means."""
+        cells = self.cells(column)
+        first = next((own for own in dict.fromkeys(cells) if own == cell or matches(own, cell)), None)
+        record = None if first is None else cells.index(first)
+        self.ask(cause, ("values", column, cell), [*choices, SKIP_ROWS], proposed, record)
+
+    def ask_column(
+        self,
+        cause: str | Message,
+        column: str,
+        headers: Sequence[str],
+        proposed: str | None = None,
+        record: int | None = None,
+    ) -> None:
+        """Asks whether one of some unread headers is a column, unless the profile has said which is."""
+        if self.is_stated(column):
+            return
+        skips = listed([skip_setting(header) for header in headers], " ")
+        remedy = Message("To leave it unread, pass {}.", skips) if headers else ""
+        self.ask(cause, ("columns", column), [*headers, NO_COLUMN], proposed, record, remedy)
+
+    def ask_about_unread(self, is_telling: Callable[[str], object], *columns: str) -> None:
+        """Asks about the unread columns that hold a cell such as those of `columns`."""
+        telling = {}
+        for header, cells in self.others:
+            if cell := next(filter(is_telling, dict.fromkeys(cells)), None):
+                telling[header] = (cells.index(cell), cell)
+        if "" in telling:
+            record, cell = telling.pop("")
+            cause = f"'{cell}' stands in a column without a header."
+            self.report(self.error(record, cause, f"Call it {' or '.join(columns)}."))
+        if not telling or any(map(self.is_stated, columns)):
+            return
+        headers = self._best_first(columns[0], telling)
+        record, cell = telling[headers[0]]
+        cause = Message("'{}' stands under '{}', which is not read.", cell, headers[0])
+        others = [column_setting(column, header) for column in columns[1:] for header in headers]
+        remedy = listed(
+            [
+                Message("Or pass {}.", listed(others, " or ")) if others else "",
+                Message("To leave it unread, pass {}.", listed([skip_setting(own) for own in headers], " ")),
+            ],
+            " ",
         )
+        self.ask(cause, ("columns", columns[0]), [*headers, NO_COLUMN], None, record, remedy)
 
     def require(self, *columns: str) -> None:
-        """One of the columns must be there."""
-        if not self.columns.keys() & set(columns):
-            raise self.header_error(
-                f"no column is called '{columns[0]}'",
-                f"Add one, or pass {column_option(columns[0], 'ITS HEADER')}.",
-            )
+        """Stops with a question unless one of the columns is there."""
+        self.require_all(columns)
+
+    def require_all(self, *groups: Sequence[str]) -> None:
+        """Stops with a question for each group of columns of which none is there."""
+        lacking = [group for group in groups if not self.columns.keys() & set(group)]
+        unread = [header for header, cells in self.others if header and any(cells)]
+        for column, *alternatives in lacking:
+            others = [
+                column_setting(other, header)
+                for other in alternatives
+                for header in self._best_first(other, unread)
+            ]
+            remedy = Message("Or pass {}.", listed(others, " or ")) if others else "Or add such a column."
+            cause = self._with_header(f"no column is called '{column}'")
+            self.ask(cause, ("columns", column), self._best_first(column, unread), remedy=remedy)
+        if lacking:
+            self.stop_if_open()
+
+    def _best_first(self, column: str, headers: Iterable[str]) -> list[str]:
+        return sorted(headers, key=lambda header: -likeness(header, self.words.columns.get(column, [column])))
+
+    def meanings(self, column: str, unknown: str = "") -> list[str]:
+        """Returns what the usual words make of each cell, and asks about those that they do not know."""
+        found = {}
+        for cell in dict.fromkeys(self.cells(column)):
+            found[cell] = self.words.meaning(column, cell) or ("" if is_blank(cell) else None)
+        for cell in [cell for cell, meaning in found.items() if meaning is None][:MOST_VALUES_ASKED]:
+            cause = f"'{cell}' under '{self.headers.get(column, column)}' is not understood."
+            self.ask_value(column, cell, cause, list(self.words.values[column]))
+        return [unknown if (meaning := found[cell]) is None else meaning for cell in self.cells(column)]
+
+    def proposing(self, key: Key, value: object) -> "Table":
+        """Returns the table with a line in its profile that was understood from the file."""
+        self.reading.propose(key, value)
+        return replace(self, profile=self.profile.with_line(key, value))
+
+    def answered(self, key: Key, value: object) -> "Table":
+        """Returns the table with a line in its profile that the user gave. None is no answer."""
+        if value is None:
+            return self
+        self.reading.answers[key] = value
+        return replace(self, profile=self.profile.with_line(key, value))
+
+    def mapped(self, column: str) -> "Table":
+        """Returns the table with the profile's values and default for a column."""
+        if column not in self.profile.values and column not in self.profile.defaults:
+            return self
+        if column not in self.columns and column not in self.profile.defaults:
+            return self
+        meanings = {cell: self.profile.value_of(column, cell) for cell in set(self.cells(column))}
+        if default := self.profile.defaults.get(column):
+            meanings |= {cell: default for cell, meaning in meanings.items() if is_blank(meaning)}
+        cells = [meanings[cell] for cell in self.cells(column)]
+        table = self.with_columns(**{column: cells})
+        if SKIP_ROWS not in self.profile.values.get(column, {}).values():
+            return table
+        return table.skipping(
+            (cell == SKIP_ROWS for cell in cells), f"for their {column}, as the profile says"
+        )
 
     def refuse_ignored(self, is_telling: Callable[[str], object], *columns: str) -> None:
         """No column of an unknown name may hold a cell such as those of `columns`."""
@@ -91,16 +255,31 @@ class Table:
                     else f"'{cell}' stands in a column without a header. Call it {' or '.join(columns)}.",
                 )
 
-    def parse[C: Hashable, T](self, cells: Sequence[C], read: Callable[[C], T]) -> list[T]:
-        """Read each cell, and add the row to what `read` says against one."""
-        read = cache(read)
-        values = []
+    def parse[C: Hashable, T](
+        self, cells: Sequence[C], read: Callable[[C], T], otherwise: T = _STOP
+    ) -> list[T]:
+        """Reads each cell, and reports those that `read` refuses.
+
+        They become `otherwise`. Without that, reading stops once all are reported.
+        """
+        values: dict[C, T] = {}
+        faults = []
         for record, cell in enumerate(cells):
+            if cell in values:
+                continue
             try:
-                values.append(read(cell))
+                values[cell] = read(cell)
             except ValueError as error:
-                raise self.error(record, str(error)) from None
-        return values
+                values[cell] = otherwise
+                faults.append((record, error if isinstance(error, InputError) else InputError(str(error))))
+        for record, fault in faults[:MOST_FAULTS_LISTED]:
+            self.report(self.error(record, fault.cause, fault.remedy))
+        if rest := faults[MOST_FAULTS_LISTED:]:
+            rows = some(str(self.rows[record]) for record, _ in rest)
+            self.report(self.error(rest[0][0], f"the same column has more faults, in row {rows}."))
+        if faults and otherwise is _STOP:
+            self.stop_if_open()
+        return [values[cell] for cell in cells]
 
     def with_columns(self, **columns: list[str]) -> "Table":
         return replace(self, columns=self.columns | columns)
@@ -187,29 +366,40 @@ def column_option(column: str, header: str) -> str:
     return option("--column", " ".join(header.split()), key=column)
 
 
-def is_blank(cell: str) -> bool:
-    return cell.casefold() in BLANKS
-
-
 def read_table(
-    path: Path, names: ColumnNames, reading: Reading, headings: Callable[[list[str]], int] = lambda line: 0
+    path: Path,
+    words: Words,
+    importer: Importer | None = None,
+    headings: Callable[[list[str]], int] = lambda line: 0,
+    sheets: list[Sheet] | None = None,
 ) -> Table:
-    """The header is the row with the most known names. `headings` counts any others in a row."""
-    # A header that the user has mapped goes by no other name.
-    mapped = {squeeze(header) for column in names for header in reading.columns.get(column, ())}
-    aliases = {
-        column: [*reading.columns.get(column, ()), *(one for one in usual if squeeze(one) not in mapped)]
-        for column, usual in names.items()
+    """Reads a file as its profile says. The header is the row with the most known names.
+
+    Args:
+        importer: It has the profiles, and gathers the questions. Without one, the first is raised.
+        headings: It counts any other names in a row that make it a header.
+        sheets: The file's rows, if it is neither CSV nor a workbook.
+    """
+    reading = importer.begin(path) if importer else Reading(path, gathers=False)
+    profile = importer.profiles.given if importer else Profile()
+    known = {
+        squeeze(name)
+        for column, usual in words.columns.items()
+        for name in (*usual, *profile.columns.get(column, ()))
     }
-    known = {squeeze(name) for group in aliases.values() for name in group}
 
     def score(line: list[str]) -> int:
         return len(known.intersection(map(squeeze, line))) + headings(line)
 
-    sheet, notices = choose_sheet(path, score)
+    sheet, notices = choose_sheet(path, sheets or read_sheets(path), score)
     start = header_index(sheet, score)
     header = sheet.lines[start] if sheet.lines else []
-    positions = positions_in(path, start + 1, [cell * (not reading.skips(cell)) for cell in header], aliases)
+    squeezed = [squeeze(cell) for cell in header]
+    positions = {}
+    for column, name in propose_columns(header, words, profile).items():
+        if squeezed.count(squeeze(name)) > 1:
+            raise InputError(f"two columns are called '{name}'.", "Rename one.", Place(path, row=start + 1))
+        positions[column] = header.index(name)
     rows = rows_below(path, sheet, start)
     skipped = {row: line for row, line in rows.items() if is_total_or_note(line, positions)}
     rows = {row: line for row, line in rows.items() if row not in skipped}
@@ -228,23 +418,27 @@ def read_table(
             (name, cells(position))
             for position, name in enumerate(header)
             if position not in positions.values()
-            and not reading.skips(name)
+            and not profile.skips(name)
             and (name or any(cells(position)))
         ],
         headings={n: _text(line) for n, line in asides.items() if n < last and sum(map(bool, line)) == 1},
         asides={row: _text(line) for row, line in asides.items() if any(line)},
         separator=sheet.separator,
-        date_order=reading.date_order,
+        words=words,
+        profile=profile,
+        reading=reading,
         notices=notices,
     )
     for column, found in table.headers.items():
-        if (asked := reading.columns.get(column)) and squeeze(found) not in mapped:
+        if (asked := profile.columns.get(column)) and not table.is_stated(column):
             table = table.noting(f"no column is called '{asked[0]}', so '{found}' is taken for {column}.")
     if skipped:
         quoted = (f"{row} ('{_text(line)[:QUOTED_LETTERS]}')" for row, line in skipped.items())
         table = table.noting(f"skipped as a total or a note: row {some(quoted)}.")
     if positions and not len(table):
         raise InputError(f"{path} has no rows below its header. Add some.")
+    for column in words.columns:
+        table = table.mapped(column)
     return table
 
 

@@ -10,27 +10,19 @@ from calibration.errors import some
 from terminal_sim.domain.hours import MAX_SERVERS, Opening
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.io.profiles.importer import Importer
+from terminal_sim.io.profiles.words import words_for
 from terminal_sim.io.tabular.cells import numbers
-from terminal_sim.io.tabular.dates import DATE_PARTS, with_date
+from terminal_sim.io.tabular.dates import with_date
 from terminal_sim.io.tabular.foreign_times import refuse_foreign_times
 from terminal_sim.io.tabular.tables import Table, is_blank, read_table
 from terminal_sim.io.tabular.times import Written, dates_of, length_between, localised, read_times
 
-COLUMNS = {
-    "facility": ["facility", "area", "checkpoint", "location"],
-    "date": ["date"],
-    **DATE_PARTS,
-    "start": ["start", "start time", "from", "from time", "opens", "time", "period", "hour"],
-    "end": ["end", "end time", "to", "to time", "until", "closes"],
-    "servers": ["servers", "lanes", "desks", "open lanes", "lanes open", "counters", "positions"],
-    "for_scenario": ["for scenario"],
-}
 
-
-def read_openings(path: Path, study: LoadedStudy) -> tuple[list[Opening], Table]:
+def read_openings(path: Path, study: LoadedStudy, importer: Importer) -> tuple[list[Opening], Table]:
     """A plan without dates holds on each day. Outside its rows a facility keeps its own hours."""
     terminal = study.terminal
-    table = with_date(read_table(path, COLUMNS, study.reading))
+    table = with_date(read_table(path, words_for("openings"), importer))
     table.require("start")
     if "facility" not in table.columns and any(terminal.has_facility(header) for header, _ in table.others):
         table = table.melted(terminal.has_facility, "facility", "servers")

@@ -7,43 +7,20 @@ import numpy as np
 
 from calibration.errors import InputError, some
 from terminal_sim.domain.demand import AssumedDemand, ShowUp
+from terminal_sim.io.profiles.importer import Importer
+from terminal_sim.io.profiles.words import words_for
 from terminal_sim.io.tabular.cells import numbers
-from terminal_sim.io.tabular.tables import Reading, Table, read_table
+from terminal_sim.io.tabular.tables import Table, read_table
 
 OPEN_BAND_MIN = 60
 """How long a last band such as >240 is taken to be."""
 
-COLUMNS = {
-    "minutes": [
-        "minutes before departure",
-        "minutes before std",
-        "min before departure",
-        "minutes before",
-        "time before departure",
-        "minutes",
-        "min",
-    ],
-    "domestic": [
-        "domestic",
-        "off peak domestic",
-        "off peak",
-        "percent",
-        "percentage",
-        "%",
-        "share",
-        "show up",
-        "cumulative",
-        "cumulative percent",
-    ],
-    "early": ["early", "early domestic", "peak domestic", "peak domestic 8am", "peak"],
-    "international": ["international", "intl"],
-}
 CURVES = {"domestic": "show_up", "early": "show_up_early", "international": "show_up_international"}
 
 
-def read_show_up(path: Path, demand: AssumedDemand, reading: Reading) -> tuple[AssumedDemand, Table]:
+def read_show_up(path: Path, demand: AssumedDemand, importer: Importer) -> tuple[AssumedDemand, Table]:
     """The demand with the file's curves in place of its own, and the table with its notices."""
-    table = read_table(path, COLUMNS, reading)
+    table = read_table(path, words_for("show-up"), importer)
     table.require("minutes")
     table.require(*CURVES)
     if table.others:

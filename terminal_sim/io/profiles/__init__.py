@@ -1,0 +1,1 @@
+"""Import profiles, which say how a study's tables are read, and the questions that they answer."""

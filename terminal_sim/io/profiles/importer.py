@@ -1,0 +1,88 @@
+"""One pass over some files, which gathers all their questions before it stops."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import TracebackType
+
+from calibration.errors import InputError
+from terminal_sim.io.profiles.profile import Key, Profile
+from terminal_sim.io.profiles.questions import OpenQuestions
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """All that has been said about a study's files."""
+
+    given: Profile = field(default_factory=Profile)
+    """What the arguments say of every file."""
+
+
+@dataclass(eq=False)
+class Reading:
+    """What came up while one file was read."""
+
+    path: Path
+    gathers: bool = True
+    """Whether a question waits for the others. If not, it is raised at once."""
+    questions: list[InputError] = field(default_factory=list)
+    proposals: dict[Key, object] = field(default_factory=dict)
+    """The lines that were understood from the file."""
+    answers: dict[Key, object] = field(default_factory=dict)
+    """The lines that the user gave as arguments."""
+
+    def report(self, question: InputError) -> None:
+        if not self.gathers:
+            raise question
+        self.questions.append(question)
+
+    def propose(self, key: Key, value: object) -> None:
+        self.proposals[key] = value
+
+
+class Importer:
+    """Reads files by their profiles. As a context, it ends by raising all the questions that are open."""
+
+    def __init__(self, profiles: Profiles) -> None:
+        self.profiles = profiles
+        self.readings: list[Reading] = []
+        self._other_faults: list[InputError] = []
+
+    def __enter__(self) -> "Importer":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        if error is None:
+            self.stop_if_open()
+        elif isinstance(error, InputError) and self.questions:
+            self._record(error)
+            raise OpenQuestions(self.questions) from None
+
+    @property
+    def questions(self) -> list[InputError]:
+        """Those of each file in turn, and each only once."""
+        asked = [
+            *(question for reading in self.readings for question in reading.questions),
+            *self._other_faults,
+        ]
+        return list({str(question): question for question in asked}.values())
+
+    def begin(self, path: Path) -> Reading:
+        self.readings.append(Reading(path))
+        return self.readings[-1]
+
+    @contextmanager
+    def going_on(self) -> Iterator[None]:
+        """Keeps a fault that ends the block for later, so that the next file is still read."""
+        try:
+            yield
+        except InputError as error:
+            self._record(error)
+
+    def stop_if_open(self) -> None:
+        if self.questions:
+            raise OpenQuestions(self.questions)
+
+    def _record(self, error: InputError) -> None:
+        self._other_faults += error.questions if isinstance(error, OpenQuestions) else [error]

@@ -1,0 +1,116 @@
+"""The import profile: all that has been said about how to read one shape of file."""
+
+import codecs
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from terminal_sim.domain.counts import Measure, Missing
+from terminal_sim.domain.values import Format, Frozen, spelling
+from terminal_sim.io.profiles.words import matches, squeeze
+
+NO_COLUMN = "none"
+"""In place of a header, it says that the file has no such column."""
+SKIP_ROWS = "skip"
+"""In place of a value's meaning, it leaves out the rows with that value."""
+LOCAL = "local"
+"""In place of a time zone, it stands for the terminal's."""
+
+type DateOrder = Literal["day-first", "month-first"]
+type Key = tuple[str, ...]
+"""The path to a line of a profile, such as ("values", "international", "S")."""
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        codecs.lookup(name)
+        b"a".decode(name, errors="ignore")  # which refuses the codecs that make no text
+    except LookupError:
+        raise ValueError(f"'{name}' is not an encoding. Write one like utf-8, cp1252 or cp1250.") from None
+    return name
+
+
+def _as_list(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+
+
+class Profile(Frozen):
+    """How to read one shape of file. Whatever it leaves out is proposed from the file, or asked."""
+
+    format: Format = 1
+    headers: Texts = ()
+    """Those of the files that it is for. Without any, it is for every file of its kind."""
+    file: str | None = None
+    """The name of the file that it was made for, which decides between profiles with the same headers."""
+    sheet: str | None = None
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    date_order: DateOrder | None = None
+    timezone: Literal["local"] | ZoneInfo | None = None
+    """That of the times which have no offset of their own."""
+    hidden_rows: Literal["read", "skip"] | None = None
+    columns: dict[str, Texts] = Field(default_factory=dict)
+    """By column, its header. Of several, the first that the file has is read."""
+    skip: Texts = ()
+    """Headers and sensors to leave out."""
+    values: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """By column, what its cells mean. A cell may be given as a pattern, such as A*."""
+    keep: dict[str, Texts] = Field(default_factory=dict)
+    """By header, patterns of which a row must fit one."""
+    drop: dict[str, Texts] = Field(default_factory=dict)
+    """By header, patterns of which a row must fit none."""
+    defaults: dict[str, str] = Field(default_factory=dict)
+    """By column, the value of its empty cells, or of all if the file lacks it."""
+    measure: Measure | None = None
+    area: str | None = None
+    missing: Missing | None = None
+    interval_min: float | None = None
+
+    model_config = Frozen.model_config | {"coerce_numbers_to_str": True}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_open_questions(cls, given: Any) -> Any:
+        return _without_empty_lines(given)
+
+    def skips(self, name: str) -> bool:
+        return squeeze(name) in map(squeeze, self.skip)
+
+    def value_of(self, column: str, cell: str) -> str:
+        """Returns what a cell stands for. A line for the cell itself comes before the patterns."""
+        meanings = self.values.get(column, {})
+        for written, meaning in meanings.items():
+            if spelling(written) == spelling(cell):
+                return meaning
+        return next((meaning for pattern, meaning in meanings.items() if matches(cell, pattern)), cell)
+
+    def with_line(self, key: Key, value: object) -> "Profile":
+        """Returns the profile with one line set."""
+        for part in reversed(key):
+            value = {part: value}
+        return self.overridden_by(Profile.model_validate(value))
+
+    def overridden_by(self, other: "Profile") -> "Profile":
+        """Returns a profile with all that the other says, and otherwise what this one does."""
+        lines = _merged(self.model_dump(exclude_unset=True), other.model_dump(exclude_unset=True))
+        taken = {squeeze(header) for headers in other.columns.values() for header in headers}
+        lines["skip"] = [*(name for name in self.skip if squeeze(name) not in taken), *other.skip]
+        return Profile.model_validate(lines)
+
+
+def _without_empty_lines(given: Any) -> Any:
+    """A line without a value is a question that has not been answered yet."""
+    if not isinstance(given, Mapping):
+        return given
+    return {key: _without_empty_lines(value) for key, value in given.items() if value not in ("", None)}
+
+
+def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(under)
+    for key, value in over.items():
+        merged[key] = _merged(under.get(key, {}), value) if isinstance(value, dict) else value
+    return merged

@@ -1,0 +1,60 @@
+"""The words that tables usually use. Those for each kind of file are in `data/`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from terminal_sim.domain.values import spelling
+
+KINDS = ("flights", "counts", "openings", "show-up")
+BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
+
+type ColumnNames = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Words:
+    """The usual headers and values of one kind of file."""
+
+    columns: ColumnNames
+    """By column, the headers that it usually has. Of two in one file, the one listed first wins."""
+    values: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    """By column and meaning, the patterns of the cells that mean it."""
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Other words that the reader needs."""
+    kind: str = ""
+
+    def with_columns(self, columns: ColumnNames) -> "Words":
+        return replace(self, columns={**self.columns, **columns})
+
+    def meaning(self, column: str, cell: str) -> str | None:
+        """Returns what a cell means, or None if the words do not say. Each meaning is a word for itself."""
+        for meaning, patterns in self.values[column].items():
+            if any(matches(cell, pattern) for pattern in (meaning, *patterns)):
+                return meaning
+        return None
+
+
+@cache
+def words_for(kind: str) -> Words:
+    text = (Path(__file__).parent / "data" / f"{kind}.yaml").read_text(encoding="utf-8")
+    return Words(kind=kind, **yaml.load(text, yaml.BaseLoader))
+
+
+def squeeze(name: str) -> str:
+    """Returns what two headers share if they differ only in letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", spelling(name)) or name
+
+
+def matches(cell: str, pattern: str) -> bool:
+    """Returns whether a cell fits a pattern, in which * is any text and ? is any one character."""
+    return fnmatchcase(spelling(cell), spelling(pattern).replace("[", "[[]"))
+
+
+def is_blank(cell: str) -> bool:
+    return cell.casefold() in BLANKS
