@@ -5,16 +5,17 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
-from calibration.errors import InputError
+from calibration.errors import InputError, Place
 from calibration.storage.result_folder import before_reading
 
 MAX_FILE_BYTES = 500_000_000
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
 
 
 def split_sheet(path: Path) -> tuple[Path, str]:
-    """`week.xlsx#Flights` names a workbook and one of its sheets."""
+    """Return the file and the sheet that a path such as `week.xlsx#Flights` names. The sheet may be empty."""
     match = re.fullmatch(r"(.+?\.(?:xls[xmb]?|ods))#(.+)", path.name, re.IGNORECASE)
     return (path.with_name(match[1]), match[2]) if match else (path, "")
 
@@ -25,19 +26,41 @@ def read_bytes(path: Path, most: int = MAX_FILE_BYTES) -> bytes:
     try:
         if path.stat().st_size > most:
             raise InputError(
-                f"{path} is larger than {most // 10**6} MB. Check that it is the right file, or cut it."
+                f"{path} is larger than {most // 10**6} MB.", "Check that it is the right file, or cut it."
             )
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+        raise InputError(f"{path} cannot be read: {error.strerror}.", "Check the path.") from None
 
 
-def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
-    matches = from_bytes(read_bytes(path, most_bytes), cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"])
-    match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
-    if match is None:
-        raise InputError(f"{path} is not a text file. Save it as text in UTF-8, or a table as .xlsx.")
-    return str(match)
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES, encoding: str | None = None) -> str:
+    """Read an input as text. Its encoding is detected, unless it is given."""
+    return decode(path, read_bytes(path, most_bytes), encoding)
+
+
+def decode(path: Path, data: bytes, encoding: str | None = None) -> str:
+    """Return the text of a file's bytes."""
+    encoding = (
+        encoding or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS)["encoding"]
+    )
+    try:
+        return data.decode(encoding or "utf-8").removeprefix("\N{BYTE ORDER MARK}")
+    except UnicodeError:
+        raise InputError(
+            f"this is not a text file in {encoding or 'any usual encoding'}.",
+            "Save it as text in UTF-8. A table may also be saved as .xlsx, "
+            "or its import profile may state its 'encoding'.",
+            Place(path),
+        ) from None
+
+
+def is_encoding(name: str) -> bool:
+    """Return whether a name such as cp1250 is that of a text encoding."""
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        return False
+    return True
 
 
 class Fingerprint(str):

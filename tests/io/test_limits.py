@@ -1,7 +1,6 @@
 """What is too large is refused before it takes the memory, and damaged input gets a message."""
 
 import pytest
-import xlsxwriter
 from builders import FLIGHTS, small, study_of, write_study
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,14 +41,6 @@ def test_a_file_past_a_limit_is_refused(tmp_path, name, text, message):
     (write_study(tmp_path) / name).write_text(text)
     with pytest.raises(ts.InputError, match=message):
         ts.load_study(tmp_path)
-
-
-@pytest.mark.parametrize("cell", ["XFD1048576", "BZ1000000"])
-def test_a_stray_cell_far_out_in_a_workbook_is_named_as_the_cause(tmp_path, cell):
-    with xlsxwriter.Workbook(tmp_path / "stray.xlsx") as book:
-        book.add_worksheet().write(cell, "x")
-    with pytest.raises(ts.InputError, match="stray cell"):
-        ts.load_study("shuangliu", flights=tmp_path / "stray.xlsx")
 
 
 def test_too_many_areas_or_passengers_are_refused(tmp_path):

@@ -2,112 +2,163 @@
 
 import csv
 import io
-from datetime import datetime, time, timedelta
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-from calibration.errors import InputError, choices
+from calibration.errors import InputError, Place, choices
 from terminal_sim.domain.values import spelling
-from terminal_sim.io.files import read_bytes, read_text, split_sheet
+from terminal_sim.io.files import decode, read_bytes, split_sheet
+from terminal_sim.io.tabular.limits import require_small, too_large
+from terminal_sim.io.tabular.sheet_layout import Block, SheetLayout
+from terminal_sim.io.tabular.workbooks import Cells, Workbook, is_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-MAX_ROWS, MAX_CELLS = 5_000_000, 50_000_000
+
+_SEPARATORS = ",;\t|"
+_SNIFFED_LINES = 200
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 class Sheet(NamedTuple):
     name: str
-    """Empty for a CSV file."""
+    """It is empty for a CSV file."""
     lines: list[list[str]]
+    """The cells of each row, from the first. A workbook's empty or hidden row has none."""
     separator: str
+    """It is empty for a workbook."""
+    hidden_rows: Sequence[int] | None = ()
+    """The filled rows that were left out as hidden, counted from 1, or None if the file does not tell."""
+    hidden_columns: Sequence[int] = ()
+    """The positions in `lines` of the filled columns that are hidden."""
 
 
-def read_sheets(path: Path) -> list[Sheet]:
-    """A workbook's visible sheets, or the one that is named as in `week.xlsx#Flights`."""
+class MergedNumber(str):
+    """The number of a merged cell, in the second or a later row that it covers.
+
+    It may hold for each of those rows, as a year does, or be their total.
+    """
+
+
+def read_sheets(path: Path, encoding: str | None = None, *, with_hidden_rows: bool = False) -> list[Sheet]:
+    """Return a CSV file, a workbook's visible sheets, or the one that is named as in `week.xlsx#Flights`."""
     file, wanted = split_sheet(path)
-    if file.suffix.casefold() not in WORKBOOKS:
-        return [_read_csv(path)]
+    data = read_bytes(file)
+    if not is_workbook(data):
+        return [_csv_sheet(file, decode(file, data, encoding))]
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(file)))
-        names = [
-            one.name
-            for one in book.sheets_metadata
-            if one.typ == SheetTypeEnum.WorkSheet
-            and (
-                spelling(one.name) == spelling(wanted) if wanted else one.visible == SheetVisibleEnum.Visible
-            )
-        ]
+        book = Workbook(file, data)
+        names = book.visible_names
+        if wanted:
+            names = [name for name in book.sheet_names if spelling(name) == spelling(wanted)]
         if not names:
-            raise InputError(f"{file} has no sheet called '{wanted}'. {choices(wanted, book.sheet_names)}")
-        return [Sheet(name, _lines(file, book.get_sheet_by_name(name)), "") for name in names]
-    except CalamineError as error:
+            raise InputError(f"{file} has no sheet called '{wanted}'.", choices(wanted, book.sheet_names))
+        return [_workbook_sheet(file, book, name, with_hidden_rows) for name in names]
+    except InputError:
+        raise
+    except Exception as error:  # the libraries raise a dozen kinds on a damaged file
         if "limit exceeded" in str(error):
-            raise _too_large(file) from None
+            raise too_large(file) from error
         raise InputError(
-            f"{file} is damaged, has a password, or is no workbook. Save it again as .xlsx or .csv."
-        ) from None
+            f"{file} is damaged, has a password, or is no workbook.", "Save it again as .xlsx or .csv."
+        ) from error
 
 
-def _read_csv(path: Path) -> Sheet:
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+def _csv_sheet(path: Path, text: str) -> Sheet:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        raise InputError(f"{path} holds NUL bytes, so it is damaged or not CSV. Export it again.")
-    separator = _separator("\n".join(text.split("\n", 200)[:200]))
-    _require_small(path, text.count("\n"), 1 + text.count(separator) / (1 + text.count("\n")))
+        raise InputError(f"{path} holds NUL bytes, so it is damaged or not CSV.", "Export it again.")
+    if re.match(r"\s*<(\?xml|!doctype|html|head|meta|table|style|div)\b", text, re.IGNORECASE):
+        raise InputError(
+            f"{path} is a web page or an XML file.", "Open it in a spreadsheet, and save it as .xlsx or .csv."
+        )
+    if stated := re.match(r'"?sep=([^\n"])"?(?=\n)', text, re.IGNORECASE):  # a line that tells Excel
+        separator = stated[1]
+        text = text[stated.end() :]
+    else:
+        separator = _separator(text)
+    line_count = text.count("\n")
+    require_small(path, line_count, 1 + text.count(separator) / (1 + line_count))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         lines = [[_unguarded(cell.strip()) for cell in line] for line in reader]
     except csv.Error:
-        raise InputError(f"{path}, row {reader.line_num}: this is not CSV. Check the quotes.") from None
-    _require_small(path, len(lines), max(map(len, lines), default=0))  # short rows will be filled up
+        raise InputError("this is not CSV.", "Check the quotes.", Place(path, reader.line_num)) from None
+    require_small(path, len(lines), max(map(len, lines), default=0))  # short rows will be filled up
     return Sheet("", lines, separator)
 
 
-def _separator(head: str) -> str:
-    if set(head).isdisjoint(";\t|"):
+def _separator(text: str) -> str:
+    head = "\n".join(text.split("\n", _SNIFFED_LINES)[:_SNIFFED_LINES])
+    if set(head) & set(_SEPARATORS) <= {","}:
         return ","
     import clevercsv  # which takes a third of a second
 
-    dialect = clevercsv.Sniffer().sniff(head, delimiters=",;\t|")
-    return (dialect and dialect.delimiter) or ","
-
-
-def _require_small(path: Path, rows: int, columns: float) -> None:
-    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
-        raise _too_large(path)
-
-
-def _too_large(path: Path) -> InputError:
-    return InputError(
-        f"{path} has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. "
-        "Cut it to fewer days, or delete any stray cell far below or to the right of the table."
-    )
+    dialect = clevercsv.Sniffer().sniff(head, delimiters=_SEPARATORS)
+    return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
 def _unguarded(cell: str) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula. It is no part of the text."""
-    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+    """Return a cell without the marks that keep a spreadsheet from changing it, as in '=A1 and ="0610"."""
+    if cell.startswith(("'=", "'+", "'-", "'@")):
+        return cell[1:]
+    if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2:
+        return cell[2:-1]
+    return cell
 
 
-def _lines(path: Path, sheet: CalamineSheet) -> list[list[str]]:
-    _require_small(path, *(1 + last for last in sheet.end or (0, 0)))
-    lines = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():  # as a date down the side of its flights
-        for line in lines[top + 1 : bottom + 1]:
-            line[left : left + 1] = lines[top][left : left + 1]
-    return lines
+def _workbook_sheet(path: Path, book: Workbook, name: str, with_hidden_rows: bool) -> Sheet:
+    """Return a sheet without its empty columns, so that a stray cell costs no more than any other."""
+    known_layout = book.layout(name)
+    layout = known_layout or SheetLayout()
+    cells = book.cells(name, layout)
+    _fill_merged(cells, layout.merged)
+    hidden_rows = [] if with_hidden_rows else _within(sorted(cells), layout.hidden_rows)
+    for row in hidden_rows:
+        del cells[row]
+    columns = sorted(set().union(*cells.values()))
+    require_small(path, len(cells), len(columns))
+    lines: list[list[str]] = [[]] * (max(cells, default=-1) + 1)
+    for row, texts in cells.items():
+        lines[row] = [texts.get(column, "") for column in columns]
+    hidden_columns = _within(columns, layout.hidden_columns)
+    return Sheet(
+        name,
+        lines,
+        separator="",
+        hidden_rows=[row + 1 for row in hidden_rows] if known_layout else None,
+        hidden_columns=[columns.index(column) for column in hidden_columns],
+    )
 
 
-def _text(value: object) -> str:
-    """In a spelling that can be read in one way only. Spreadsheets' times are a little off: round them."""
-    if isinstance(value, float):
-        return f"{value:.0f}" if value.is_integer() else f"{value:.12f}"
-    if isinstance(value, datetime):
-        return f"{value + timedelta(seconds=0.5):%Y-%m-%d %H:%M:%S}"
-    if isinstance(value, time):
-        value = datetime.combine(datetime.min, value) - datetime.min
-    if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return str(value).strip()
+def _fill_merged(cells: Cells, merged: Sequence[Block]) -> None:
+    """Repeat a merged cell in the filled rows that it covers, as with a date down the side of its flights.
+
+    A number is also repeated in the columns that it covers. Text is not, as it would be a title.
+    """
+    if not merged:
+        return
+    filled_rows = sorted(cells)
+    filled_columns = sorted(set().union(*cells.values()))
+    for block in merged:
+        top, left = block.rows[0], block.columns[0]
+        text = cells.get(top, {}).get(left, "")
+        is_number = _NUMBER.fullmatch(text)
+        for row in _within(filled_rows, [block.rows]):
+            for column in _within(filled_columns, [block.columns]):
+                if (row, column) == (top, left):
+                    continue
+                if is_number:
+                    cells[row][column] = MergedNumber(text)
+                else:
+                    cells[row][column] = text if column == left else ""
+
+
+def _within(ordered: Sequence[int], ranges: Sequence[range]) -> list[int]:
+    """Return those of some ascending numbers that lie in one of the ranges."""
+    found: set[int] = set()
+    for span in ranges:
+        found.update(ordered[bisect_left(ordered, span.start) : bisect_left(ordered, span.stop)])
+    return sorted(found)

@@ -1,0 +1,174 @@
+"""What a spreadsheet shows of a sheet beside its values: which rows and columns are hidden or merged.
+
+calamine, which reads the values, does not tell what is hidden. Rows and columns count from 0.
+"""
+
+import io
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import IO, NamedTuple
+from xml.etree import ElementTree
+from xml.parsers import expat
+from zipfile import ZipFile
+
+_TRUE = ("1", "true")
+
+
+class Block(NamedTuple):
+    """A rectangle of cells."""
+
+    rows: range
+    columns: range
+
+
+@dataclass
+class SheetLayout:
+    hidden_rows: list[range] = field(default_factory=list)
+    hidden_columns: list[range] = field(default_factory=list)
+    merged: list[Block] = field(default_factory=list)
+    filled_cells: int = 0
+    """How many cells have a value. It is counted in .xlsx files only, as is `spanned_cells`."""
+    spanned_cells: int = 0
+    """The size of the rectangle from A1 that holds all filled cells."""
+
+
+def xlsx_layout(archive: ZipFile, sheet_name: str) -> SheetLayout:
+    """Return the layout of a sheet of an .xlsx or .xlsm file."""
+    layout = SheetLayout()
+    row = column = -1
+    height = width = 0
+
+    def on_element(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, height, width
+        if tag == "c":
+            column = _column_number(attributes["r"]) if "r" in attributes else column + 1
+        elif tag in ("v", "is"):
+            layout.filled_cells += 1
+            height = max(height, row + 1)
+            width = max(width, column + 1)
+        elif tag == "row":
+            row = int(attributes["r"]) - 1 if "r" in attributes else row + 1
+            column = -1
+            if attributes.get("hidden") in _TRUE:
+                layout.hidden_rows.append(range(row, row + 1))
+        elif tag == "col" and attributes.get("hidden") in _TRUE:
+            layout.hidden_columns.append(range(int(attributes["min"]) - 1, int(attributes["max"])))
+        elif tag == "mergeCell":
+            layout.merged.append(_block(attributes["ref"]))
+
+    with archive.open(_xlsx_part(archive, sheet_name)) as part:
+        _scan(part, on_element)
+    layout.spanned_cells = height * width
+    return layout
+
+
+def ods_layout(archive: ZipFile, sheet_name: str) -> SheetLayout:
+    """Return the layout of a sheet of an .ods file, in which one element may stand for many rows or cells."""
+    layout = SheetLayout()
+    is_wanted = False
+    rows = columns = cells = range(0)
+
+    def on_element(tag: str, prefixed: dict[str, str]) -> None:
+        nonlocal is_wanted, rows, columns, cells
+        attributes = {_local(name): value for name, value in prefixed.items()}
+        if tag == "table":
+            is_wanted = attributes.get("name") == sheet_name
+        if not is_wanted:
+            return
+        is_hidden = attributes.get("visibility") in ("collapse", "filter")
+        if tag == "table-column":
+            columns = _following(columns, attributes.get("number-columns-repeated", "1"))
+            if is_hidden:
+                layout.hidden_columns.append(columns)
+        elif tag == "table-row":
+            rows = _following(rows, attributes.get("number-rows-repeated", "1"))
+            cells = range(0)
+            if is_hidden:
+                layout.hidden_rows.append(rows)
+        elif tag in ("table-cell", "covered-table-cell"):
+            cells = _following(cells, attributes.get("number-columns-repeated", "1"))
+            height = int(attributes.get("number-rows-spanned", 1))
+            width = int(attributes.get("number-columns-spanned", 1))
+            if height * width > 1:
+                top, left = rows.start, cells.start
+                layout.merged.append(Block(range(top, top + height), range(left, left + width)))
+
+    with archive.open("content.xml") as part:
+        _scan(part, on_element)
+    return layout
+
+
+def xls_layout(data: bytes, sheet_name: str) -> SheetLayout | None:
+    """Return the layout of a sheet of an .xls file, or None if xlrd, which is strict, refuses the file."""
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
+        )
+        sheet = book.sheet_by_name(sheet_name)
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError, IndexError, UnicodeError):
+        return None
+    return SheetLayout(
+        hidden_rows=[range(row, row + 1) for row, info in sheet.rowinfo_map.items() if info.hidden],
+        hidden_columns=[
+            range(column, column + 1) for column, info in sheet.colinfo_map.items() if info.hidden
+        ],
+        merged=[
+            Block(range(top, bottom), range(left, right)) for top, bottom, left, right in sheet.merged_cells
+        ],
+    )
+
+
+def _scan(part: IO[bytes], on_element: Callable[[str, dict[str, str]], None]) -> None:
+    """Pass each element's name, without its prefix, and its attributes to a function. No tree is built."""
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda tag, attributes: on_element(tag.rpartition(":")[2], attributes)
+    parser.ParseFile(part)
+
+
+def _xlsx_part(archive: ZipFile, sheet_name: str) -> str:
+    """Return the name of the file in the archive that holds a sheet."""
+    sheets = {sheet["name"]: sheet["id"] for sheet in _elements(archive, "xl/workbook.xml", "sheet")}
+    links = _elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")
+    targets = {link["Id"]: link["Target"] for link in links}
+    return _member(archive, posixpath.normpath(posixpath.join("/xl", targets[sheets[sheet_name]])))
+
+
+def _elements(archive: ZipFile, part: str, tag: str) -> Iterator[dict[str, str]]:
+    """Yield the attributes of each element of one name in a small part of the archive."""
+    for element in ElementTree.fromstring(archive.read(_member(archive, part))).iterfind(f".//{{*}}{tag}"):
+        yield {_local(name): value for name, value in element.items()}
+
+
+def _member(archive: ZipFile, part: str) -> str:
+    """Return a part's name as the archive spells it. Excel minds neither letter case nor backslashes."""
+    names = {name.casefold().replace("\\", "/"): name for name in archive.namelist()}
+    return names[part.casefold().lstrip("/")]
+
+
+def _local(name: str) -> str:
+    """Return an XML name without its prefix or namespace."""
+    return name.rpartition("}")[2].rpartition(":")[2]
+
+
+def _following(previous: range, count: str) -> range:
+    return range(previous.stop, previous.stop + int(count))
+
+
+def _column_number(reference: str) -> int:
+    """Return 0 for A1 and 26 for AA1."""
+    number = 0
+    for letter in reference.rstrip("0123456789").upper():
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number - 1
+
+
+def _block(reference: str) -> Block:
+    """Return the cells of a reference such as A2:B5."""
+    corners = reference.replace("$", "").split(":")
+    rows = [int(re.sub(r"\D", "", corner)) - 1 for corner in corners]
+    columns = [_column_number(corner) for corner in corners]
+    return Block(range(min(rows), max(rows) + 1), range(min(columns), max(columns) + 1))

@@ -1,0 +1,137 @@
+"""The filled cells of a workbook's sheets, as text that can be read in one way only."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from zipfile import ZipFile
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from terminal_sim.io.tabular.limits import MAX_CELLS, too_large
+from terminal_sim.io.tabular.sheet_layout import SheetLayout, ods_layout, xls_layout, xlsx_layout
+
+_ZIP = b"PK\x03\x04"
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_AFFORDABLE_EMPTY_CELLS = 2_000_000
+
+type Cells = dict[int, dict[int, str]]
+"""By row and then by column, both counted from 0, the text of each filled cell."""
+
+
+def is_workbook(data: bytes) -> bool:
+    """Return whether a file is a workbook. Its name does not tell, since many an export.xls is plain text."""
+    return data.startswith((_ZIP, _COMPOUND_FILE))
+
+
+class Workbook:
+    """An .xlsx, .xlsm, .xlsb, .xls or .ods file."""
+
+    def __init__(self, path: Path, data: bytes) -> None:
+        self._path = path
+        self._data = data
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.sheet_names = [sheet.name for sheet in sheets]
+        self.visible_names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    def layout(self, name: str) -> SheetLayout | None:
+        """Return what is hidden and merged in a sheet, or None if that is not known, as in .xlsb files."""
+        if self._data.startswith(_COMPOUND_FILE):
+            return xls_layout(self._data, name)
+        archive = ZipFile(io.BytesIO(self._data))
+        if "content.xml" in archive.namelist():
+            return ods_layout(archive, name)
+        if "xl/workbook.bin" in archive.namelist():
+            return None
+        return xlsx_layout(archive, name)
+
+    def cells(self, name: str, layout: SheetLayout) -> Cells:
+        """Return a sheet's filled cells.
+
+        calamine is many times faster than openpyxl. But it holds the whole rectangle round the filled cells,
+        and gives up a sheet for one date or duration out of range. openpyxl reads such .xlsx sheets.
+        """
+        if layout.filled_cells > MAX_CELLS:
+            raise too_large(self._path)
+        if layout.spanned_cells > 10 * layout.filled_cells + _AFFORDABLE_EMPTY_CELLS:
+            return self._streamed(name)
+        try:
+            sheet = self._book.get_sheet_by_name(name)
+            last_row, last_column = sheet.end or (0, 0)
+            if (last_row + 1) * (last_column + 1) > MAX_CELLS:
+                raise too_large(self._path)
+            return _filled(sheet.to_python(skip_empty_area=False))
+        except BaseException as error:
+            if type(error).__name__ not in ("OverflowError", "PanicException"):  # Rust's cannot be imported
+                raise
+            return self._streamed(name)
+
+    def _streamed(self, name: str) -> Cells:
+        import openpyxl  # which takes a fifth of a second
+
+        with warnings.catch_warnings(action="ignore"):  # of styles, and of dates that become errors
+            book = openpyxl.load_workbook(io.BytesIO(self._data), read_only=True, data_only=True)
+            sheet = book[name]
+            sheet.reset_dimensions()  # or each row is filled up to the widest
+            return _filled(
+                [None if cell.data_type == "e" else cell.value for cell in row] for row in sheet.rows
+            )
+
+
+def _filled(rows: Iterable[Sequence[object]]) -> Cells:
+    cells = {}
+    for row, values in enumerate(rows):
+        if values and (texts := dict(_texts(values))):
+            cells[row] = texts
+    return cells
+
+
+def _texts(values: Sequence[object]) -> Iterator[tuple[int, str]]:
+    for column, value in enumerate(values):
+        if value is not None and (text := _text(value)):
+            yield column, text
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float):
+        return _number_text(value)
+    if isinstance(value, date):
+        return _date_text(value)
+    if isinstance(value, time):
+        return _duration_text(datetime.combine(datetime.min, value) - datetime.min)
+    if isinstance(value, timedelta):
+        return _duration_text(value)
+    return str(value)
+
+
+def _number_text(number: float) -> str:
+    if number.is_integer():
+        return f"{number:.0f}"
+    text = f"{number:.15g}"
+    could_be_thousands = re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text)
+    return f"{text}0" if could_be_thousands else text
+
+
+def _date_text(day: date) -> str:
+    moment = day if isinstance(day, datetime) else datetime.combine(day, time())
+    # A time of 24:00 or more is stored as a moment in the first days of the workbook's calendar.
+    for day_zero in (datetime(1899, 12, 31), datetime(1904, 1, 1)):
+        if timedelta(1) <= moment - day_zero < timedelta(8):
+            return _duration_text(moment - day_zero)
+    if not isinstance(day, datetime) or day.date() == date.max:
+        return moment.date().isoformat()
+    rounded = moment + timedelta(seconds=0.5)  # as spreadsheets' times are a little off
+    return rounded.isoformat(" ", "seconds")
+
+
+def _duration_text(duration: timedelta) -> str:
+    total_s = round(duration.total_seconds())
+    sign = "-" if total_s < 0 else ""
+    minutes, seconds = divmod(abs(total_s), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{sign}{hours:02}:{minutes:02}:{seconds:02}"
