@@ -5,7 +5,7 @@ as an argument, the command line as an option, and the page as a field.
 """
 
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from numbers import Integral
@@ -24,7 +24,8 @@ class Setting:
     def as_argument(self) -> str:
         if self.value is None:
             return f"`{self.name}`"
-        return f"{self.name}={ ({self.key: self.value} if self.key else self.value)!r}"
+        value = {self.key: self.value} if self.key else self.value
+        return f"{self.name}={value!r}"
 
 
 type Wording = Callable[[Setting], str]
@@ -41,6 +42,9 @@ class Message:
 
     def __str__(self) -> str:
         return self.worded(Setting.as_argument)
+
+    def __repr__(self) -> str:
+        return f"Message({str(self)!r})"
 
     def worded(self, wording: Wording) -> str:
         """Returns the sentence, with each setting as the user would give it."""
@@ -68,6 +72,7 @@ class Place:
     """Where a fault lies: a file, and perhaps a table's row or a text's line."""
 
     path: str | PathLike[str]
+    """What has no file, such as a change to a running model, has its name here."""
     row: int | None = None
     line: int | None = None
 
@@ -97,13 +102,18 @@ class InputError(ValueError):
         """The settings that are at fault, or that would mend it."""
         return self.message.settings
 
+    def at(self, place: Place) -> "InputError":
+        """Returns the same error with a place. One that has a place already names that in its cause."""
+        cause = Message("{}: {}", self.place, self.cause) if self.place else self.cause
+        return InputError(cause, self.remedy, place)
+
 
 class ClusterError(InputError):
     """The machines failed, not the work that they were given."""
 
 
 def choices(name: str, known: Iterable[str]) -> str:
-    """A remedy for an unknown name: the likely one, or else the names that would do."""
+    """Returns a remedy for an unknown name: the likely one, or else the names that would do."""
     by_spelling = {option.casefold(): option for option in known}
     if not by_spelling:
         return "There are none to choose from."
@@ -121,10 +131,15 @@ def option(flag: str, value: str, key: str = "") -> str:
 
 
 def some(names: Iterable[str], most: int = 5) -> str:
-    """The first few names, and how many more there are."""
+    """Returns the first few names, and how many more there are."""
     listed = list(names)
     more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more
+
+
+def comma_separated(values: Sequence[object]) -> Message:
+    """Returns the values with commas between them. Settings among them stay settings."""
+    return Message(", ".join("{}" for _ in values), *values)
 
 
 def require_range(name: str | Setting, value: float, low: float, high: float) -> None:
@@ -134,7 +149,7 @@ def require_range(name: str | Setting, value: float, low: float, high: float) ->
 
 
 def require_whole(name: str | Setting, value: int, low: int, high: int) -> None:
-    """Does the same for a count or a seed. NumPy's integers will do, but not 3.0."""
+    """Refuses a count or a seed that is not whole, or is outside its limits. NumPy's integers will do."""
     if not isinstance(value, Integral):
         raise InputError(Message("{} must be a whole number, not {!r}.", name, value))
     require_range(name, value, low, high)

@@ -20,6 +20,8 @@ FLAGS = {
 def as_option(setting: Setting) -> str:
     """Returns the option that gives a setting. Pasted into a shell, its value arrives as it is."""
     flag = FLAGS.get(setting.name, "--" + setting.name.replace("_", "-"))
+    if setting.name == "workers" and isinstance(setting.value, str):
+        flag = "--scheduler"
     if setting.value is None or setting.value is True:
         return flag
     value = shlex.quote(str(setting.value))

@@ -74,10 +74,11 @@ def peak(steps: Steps, start_s: float, end_s: float) -> int:
 
 
 def over_intervals(steps: Steps, bins: TimeBins) -> tuple[np.ndarray, np.ndarray]:
-    """By interval, the mean number and the least."""
+    """Returns the mean number and the least in each interval."""
     inside = steps[0][(bins.start_s < steps[0]) & (steps[0] < bins.end_s)]
     moments_s = np.union1d(bins.starts_s, inside)
-    numbers, firsts = at(steps, moments_s), np.searchsorted(moments_s, bins.starts_s)
+    numbers = at(steps, moments_s)
+    firsts = np.searchsorted(moments_s, bins.starts_s)
     means = np.add.reduceat(numbers * np.diff(moments_s, append=bins.end_s), firsts) / bins.step_s
     return means, np.minimum.reduceat(numbers, firsts)
 
@@ -184,7 +185,8 @@ class _Timeline:
 
     def _limit(self, servers: np.ndarray, override: Override, rows: list[int], columns: slice) -> None:
         """Lower a part of `servers` to the limit. A plan that was made for it has shared it out already."""
-        wanted, most = servers[rows, columns], override.servers
+        wanted = servers[rows, columns]
+        most = override.servers
         if len(rows) > 1:
             facilities = [self._facilities[row] for row in rows]
             outside_hours = np.where(self._is_outside_hours[rows, columns], wanted, 0)

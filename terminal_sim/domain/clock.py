@@ -11,7 +11,7 @@ import numpy as np
 
 
 def moment_s(local: datetime, zone: ZoneInfo) -> float:
-    """A local time, or one with an offset of its own, as a moment."""
+    """Returns a local time, or one with an offset of its own, as a moment."""
     return (local if local.tzinfo else local.replace(tzinfo=zone)).timestamp()
 
 
@@ -24,11 +24,11 @@ def local_time(moment: float, zone: ZoneInfo) -> datetime:
 
 
 def local_times(moments_s: Iterable[float], zone: ZoneInfo) -> list[datetime]:
-    """With their UTC offsets only if the clocks change on the way."""
+    """Returns the moments as local times, with their UTC offsets only if the clocks change on the way."""
     times = [local_time(moment, zone) for moment in moments_s]
-    if len({one.utcoffset() for one in times}) > 1:
+    if len({local.utcoffset() for local in times}) > 1:
         return times
-    return [one.replace(tzinfo=None) for one in times]
+    return [local.replace(tzinfo=None) for local in times]
 
 
 def span_in_words(start_s: float, end_s: float, zone: ZoneInfo) -> str:
@@ -52,7 +52,7 @@ class TimeBins:
     def covering(
         cls, start_s: float, end_s: float, step_s: float, zone: ZoneInfo, origin_s: float | None = None
     ) -> "TimeBins":
-        """The shortest grid over a span whose intervals line up with a moment: by default, local midnight."""
+        """Returns the fewest bins that cover a span and line up with a moment: by default, local midnight."""
         origin_s = midnight_s(local_time(start_s, zone).date(), zone) if origin_s is None else origin_s
         first_s = origin_s + (start_s - origin_s) // step_s * step_s
         return cls(first_s, step_s, math.ceil((end_s - first_s) / step_s), zone)

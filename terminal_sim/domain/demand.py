@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 from scipy.special import ndtr, ndtri
 
+from calibration.errors import InputError
 from terminal_sim.domain.values import Fraction, Frozen
 
 EARLIEST_MIN = 300.0
@@ -35,13 +36,13 @@ class ShowUp(Frozen):
     @model_validator(mode="after")
     def _one_whole_curve(self) -> Self:
         if self.percent_by_min and len(self.model_fields_set) > 1:
-            raise ValueError("give either 'percent_by_min' or 'median_min' and 'spread', not both.")
+            raise InputError("give either 'percent_by_min' or 'median_min' and 'spread', not both.")
         if self.percent_by_min and abs((total := sum(self.percent_by_min.values())) - 100) > 2:
-            raise ValueError(f"the show-up percentages add up to {total:g}. Make them add up to 100.")
+            raise InputError(f"the show-up percentages add up to {total:g}.", "Make them add up to 100.")
         return self
 
     def quantiles_s(self) -> np.ndarray:
-        """How long before departure people come, at each of `QUANTILES`."""
+        """Returns how long before departure people come, at each of `QUANTILES`."""
         if not self.percent_by_min:
             low, high = ndtr(np.log(np.array([LATEST_MIN, EARLIEST_MIN]) / self.median_min) / self.spread)
             normal = ndtri(np.clip(low + QUANTILES * (high - low), 1e-9, 1 - 1e-9))
@@ -70,15 +71,15 @@ class AssumedDemand(Frozen):
 
 
 class CountError(Frozen):
-    """How far real counts stray from their expectation beyond chance, as standard deviations of a log."""
+    """How much counts vary around their expectation beyond chance, as standard deviations of a log."""
 
     day_sd: Annotated[float, Field(ge=0, le=2)] = 0
     hour_sd: Annotated[float, Field(ge=0, le=2)] = 0
     hourly_sd: Annotated[tuple[Annotated[float, Field(ge=0, le=2)], ...], Hourly] | None = None
-    """By hour of the day, in place of `hour_sd`. Quiet hours stray further."""
+    """By hour of the day, in place of `hour_sd`. Quiet hours vary more."""
 
     def factors(self, rng: np.random.Generator) -> np.ndarray:
-        """One day's 24 hourly multipliers, with a mean of one."""
+        """Draws one day's 24 hourly multipliers, which have a mean of one."""
         hour_sd = np.array(self.hourly_sd or self.hour_sd)
         logs = self.day_sd * rng.normal() + hour_sd * rng.normal(size=24)
         return np.exp(logs - (self.day_sd**2 + hour_sd**2) / 2)

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, PlainValidator, model_validator
 
+from calibration.errors import InputError
 from terminal_sim.domain.clock import moment_s
 from terminal_sim.domain.values import Frozen, spelling
 
@@ -25,7 +26,7 @@ def _read_time(value: Any) -> time | datetime:
             return datetime.fromisoformat(text)
     except ValueError:
         pass
-    raise ValueError(f"'{text}' is not a time. Write 06:00 for every day, or 2026-03-14 06:00 for one.")
+    raise InputError(f"'{text}' is not a time.", "Write 06:00 for every day, or 2026-03-14 06:00 for one.")
 
 
 When = Annotated[time | datetime, PlainValidator(_read_time)]
@@ -42,18 +43,20 @@ class Within(Frozen):
         if self.start is None or self.end is None:
             return self
         if isinstance(self.start, datetime) != isinstance(self.end, datetime):
-            raise ValueError("one of 'from' and 'to' has a date and the other none. Date both or neither.")
+            raise InputError("one of 'from' and 'to' has a date and the other none.", "Date both or neither.")
         if isinstance(self.start, datetime) and isinstance(self.end, datetime):
             has_offsets = self.start.tzinfo and self.end.tzinfo
-            start, end = (one if has_offsets else one.replace(tzinfo=None) for one in (self.start, self.end))
+            start, end = (
+                when if has_offsets else when.replace(tzinfo=None) for when in (self.start, self.end)
+            )
             if end <= start:
-                raise ValueError("'to' is not after 'from'. Put the later time in 'to'.")
+                raise InputError("'to' is not after 'from'.", "Put the later time in 'to'.")
         elif self.start == self.end != time():
-            raise ValueError("'from' and 'to' are the same. Leave both out to mean all day.")
+            raise InputError("'from' and 'to' are the same.", "Leave both out to mean all day.")
         return self
 
     def spans_s(self, days: Sequence[date], zone: ZoneInfo) -> Iterator[tuple[float, float]]:
-        """The window's occurrences that start on these days. A daily one may run past midnight."""
+        """Yields the window's occurrences that start on these days. A daily one may run past midnight."""
         if isinstance(self.start, time) or isinstance(self.end, time):
             start, end = (when if isinstance(when, time) else time() for when in (self.start, self.end))
             for day in days:

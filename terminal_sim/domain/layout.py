@@ -13,6 +13,7 @@ import networkx as nx
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
+from calibration.errors import InputError
 from terminal_sim.domain.parts import PassengerType
 from terminal_sim.domain.terminal import Terminal
 
@@ -40,7 +41,10 @@ class Layout:
     """By facility, the place where they stand once served."""
 
     def route(self, passenger_type: PassengerType, allowed: frozenset[str] = frozenset()) -> Route:
-        """`allowed` limits each kind of facility of which it names at least one."""
+        """Returns what a type of passenger may use.
+
+        `allowed` limits each kind of facility of which it names at least one.
+        """
         terminal = self.terminal
         stages = [index for index, stage in enumerate(terminal.stages) if stage.id in passenger_type.stages]
         options = []
@@ -59,7 +63,7 @@ class Layout:
         return Route(stages, [door for door, ok in zip(doors, usable, strict=True) if ok], onward_s)
 
     def actions(self) -> list[tuple[int, int]]:
-        """Every (stage, facility) that some passenger could choose: processes first, then stops."""
+        """Returns every (stage, facility) that some passenger could choose: processes first, then stops."""
         terminal = self.terminal
         found = set()
         for passenger_type in terminal.passenger_types:
@@ -83,7 +87,7 @@ class Layout:
 
 
 def area_graph(terminal: Terminal) -> nx.DiGraph:
-    """Areas as nodes, with an edge for each direction in which a link can be walked."""
+    """Returns the areas as nodes, with an edge for each direction in which a link can be walked."""
     graph = nx.DiGraph()
     for area in terminal.areas:
         graph.add_node(area.id, name=area.name, floor_m2=area.floor_m2, pos=(area.x_m, area.y_m))
@@ -95,23 +99,23 @@ def area_graph(terminal: Terminal) -> nx.DiGraph:
 
 
 def lay_out(terminal: Terminal) -> Layout:
-    """Work out every walk. Raises ValueError for a terminal that passengers could not get through."""
+    """Work out every walk. Refuses a terminal that passengers could not get through."""
     layout, places = _walks(terminal, ())
     for place in range(len(terminal.areas), len(places)):
         front = layout.area_of_place[place]
         area = terminal.areas[front].id
         if not places.out_degree(place):
-            raise ValueError(f"no one-way link leads on from the checkpoint '{area}'. Add one.")
+            raise InputError(f"no one-way link leads on from the checkpoint '{area}'.", "Add one.")
         if np.isfinite(layout.walk_s[place, front]):
             path = nx.shortest_path(places, place, front)
             way = " > ".join(terminal.areas[layout.area_of_place[step]].id for step in path)
-            raise ValueError(f"passengers could walk back round '{area}' ({way}). Remove a link.")
+            raise InputError(f"passengers could walk back round '{area}' ({way}).", "Remove a link.")
     _require_reachable(layout)
     return layout
 
 
 def detour(terminal: Terminal, closed: Collection[frozenset[str]]) -> Layout:
-    """The same places, with the walks that are left when the links between some pairs of areas are closed."""
+    """Returns the same places, with the walks that are left when some links are closed."""
     return _walks(terminal, closed)[0]
 
 
@@ -151,9 +155,10 @@ def _require_reachable(layout: Layout) -> None:
         usable = layout.route(passenger_type).entrances
         for entrance in passenger_type.entrances:
             if terminal.area_index[entrance] not in usable:
-                raise ValueError(
-                    f"no gate can be reached by '{passenger_type.id}' passengers from '{entrance}' through "
-                    f"{', '.join(passenger_type.stages)}. Add the missing link, or check 'only_for'."
+                raise InputError(
+                    f"no gate can be reached by '{passenger_type.id}' passengers from '{entrance}' "
+                    f"through {', '.join(passenger_type.stages)}.",
+                    "Add the missing link, or check 'only_for'.",
                 )
     used = {facility for _, facility in layout.actions()}
     wanted = {
@@ -164,7 +169,7 @@ def _require_reachable(layout: Layout) -> None:
     }
     for index, facility in enumerate(terminal.facilities):
         if index not in used and facility.kind in wanted:
-            raise ValueError(
-                f"the {facility.kind} '{facility.id}' cannot be reached on the way to a flight. "
-                f"Add a link to its area, '{facility.area}'."
+            raise InputError(
+                f"the {facility.kind} '{facility.id}' cannot be reached on the way to a flight.",
+                f"Add a link to its area, '{facility.area}'.",
             )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from calibration.errors import InputError
 from terminal_sim.domain.values import spelling
 
 
@@ -42,7 +43,7 @@ def likeliest[T](name: str, meanings: Sequence[Meaning[T]]) -> list[Meaning[T]]:
     return list(distinct.values())
 
 
-def ambiguity(name: str, members_by_full_name: dict[str, str]) -> ValueError:
+def ambiguity(name: str, members_by_full_name: dict[str, str]) -> InputError:
     """Return the error for a name with several meanings, which says how to write each."""
     options = (f"'{full_name}' for {members}" for full_name, members in members_by_full_name.items())
-    return ValueError(f"'{name}' has more than one meaning. Write {', or '.join(options)}.")
+    return InputError(f"'{name}' has more than one meaning.", f"Write {', or '.join(options)}.")

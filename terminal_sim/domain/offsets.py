@@ -6,20 +6,23 @@ Its study must therefore write all its times as the schedule does: with an offse
 from collections.abc import Iterable
 from datetime import datetime, time
 
+from calibration.errors import InputError
 from terminal_sim.domain.terminal import Terminal
 
 ADD_TIMEZONE = "Add the airport's, as in 'timezone: Europe/Zurich' or 'timezone: America/New_York'."
 
 
 def require_one_clock(terminal: Terminal, what: str, *, has_offset: bool, flights_have_offsets: bool) -> None:
-    """Raise a ValueError if a time, which the message calls `what`, cannot be compared with the flights'."""
+    """Refuse a time, which the message calls `what`, if it cannot be compared with the flights'."""
     if terminal.has_timezone or has_offset == flights_have_offsets:
         return
-    local, in_utc = "in local time", "in UTC or at an offset from it"
-    own, others = (in_utc, local) if has_offset else (local, in_utc)
-    raise ValueError(
-        f"{what} is {own}, the flights are {others}, and terminal.yaml has no 'timezone' that links the two. "
-        f"{ADD_TIMEZONE}"
+    local = "in local time"
+    in_utc = "in UTC or at an offset from it"
+    own = in_utc if has_offset else local
+    others = in_utc if flights_have_offsets else local
+    raise InputError(
+        f"{what} is {own}, the flights are {others}, and terminal.yaml has no 'timezone' that links the two.",
+        ADD_TIMEZONE,
     )
 
 

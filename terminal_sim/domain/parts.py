@@ -4,10 +4,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from calibration.errors import choices
+from calibration.errors import InputError, choices
 from terminal_sim.domain.demand import ShowUp
+from terminal_sim.domain.errors import Fault
 from terminal_sim.domain.hours import Servers, Window
-from terminal_sim.domain.values import Fault, Fraction, Frozen, Name, Names
+from terminal_sim.domain.values import Fraction, Frozen, Name, Names
 
 STOP_KINDS = ("food", "shop", "restroom")
 """The optional stops: the paper's services. Every other kind of facility is a stage's process."""
@@ -86,8 +87,8 @@ class Facility(Frozen):
             needs = "a first guess as 'service_s', with 'fit_service: true'," if is_unknown else "'service_s'"
             raise Fault(
                 ("kind",),
-                f"'{kind}' is not one of the known kinds. {choices(kind, DEFAULTS_BY_KIND)} "
-                f"A kind of your own needs {needs} and a stage.",
+                f"'{kind}' is not one of the known kinds.",
+                f"{choices(kind, DEFAULTS_BY_KIND)} A kind of your own needs {needs} and a stage.",
             )
         if is_unknown:
             given = {key: value for key, value in given.items() if key != "service_s"} | {"fit_service": True}
@@ -117,6 +118,10 @@ class Stage(Frozen):
         return {"process": process, "one_way": process in ("security", "passport")} | given
 
 
+def _by_kind(given: Any) -> Any:
+    return given if isinstance(given, dict) else {EVERY_KIND: given}
+
+
 class PassengerType(Frozen):
     id: Name
     share: Annotated[Fraction, Field(ge=0, le=1)]
@@ -124,20 +129,21 @@ class PassengerType(Frozen):
     entrances: Annotated[Names, Field(min_length=1)]
     flights: Literal["all", "domestic", "international"] = "all"
     walking_m_s: Speed | None = None
-    service_factor: Annotated[
-        dict[Name, Factor], BeforeValidator(lambda one: one if isinstance(one, dict) else {EVERY_KIND: one})
-    ] = Field(default={})
+    service_factor: Annotated[dict[Name, Factor], BeforeValidator(_by_kind)] = Field(default={})
     show_up: ShowUp | None = None
 
     def service_factor_at(self, kind: str) -> float:
-        """How many times as long as others they take. One number for all holds at desks, lanes and gates."""
-        return self.service_factor.get(
-            kind, 1 if kind in STOP_KINDS else self.service_factor.get(EVERY_KIND, 1)
-        )
+        """Returns how many times as long as others they take.
+
+        One number for all holds at desks, lanes and gates.
+        """
+        otherwise = 1 if kind in STOP_KINDS else self.service_factor.get(EVERY_KIND, 1)
+        return self.service_factor.get(kind, otherwise)
 
     def share_of(self, international: bool) -> float:
-        """Of the passengers on such a flight."""
-        return 0 if self.flights == ("domestic" if international else "international") else self.share
+        """Returns their share of the passengers on such a flight."""
+        kind_of_flight = "international" if international else "domestic"
+        return self.share if self.flights in ("all", kind_of_flight) else 0
 
 
 class Boarding(Frozen):
@@ -149,7 +155,7 @@ class Boarding(Frozen):
     @model_validator(mode="after")
     def _opens_first(self) -> Self:
         if self.opens_min < self.closes_min:
-            raise ValueError("boarding closes before it opens. Make 'opens_min' the larger number.")
+            raise InputError("boarding closes before it opens.", "Make 'opens_min' the larger number.")
         return self
 
 
@@ -167,5 +173,5 @@ class Behaviour(Frozen):
     @model_validator(mode="after")
     def _thresholds_rise(self) -> Self:
         if self.free_time_min[0] > self.free_time_min[1] or self.queue_min[0] > self.queue_min[1]:
-            raise ValueError("a pair of thresholds is out of order. Write the lower one first.")
+            raise InputError("a pair of thresholds is out of order.", "Write the lower one first.")
         return self

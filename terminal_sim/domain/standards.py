@@ -5,6 +5,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from calibration.errors import InputError
 from terminal_sim.domain.values import Fraction, Frozen
 
 HALL = "hall"
@@ -29,7 +30,7 @@ class Standard(Frozen):
     @model_validator(mode="after")
     def _bands_rise(self) -> Self:
         if any(band and band[0] > band[1] for band in (self.m2_per_person, self.wait_min)):
-            raise ValueError("a band is out of order. Write the lower end first.")
+            raise InputError("a band is out of order.", "Write the lower end first.")
         return self
 
 
@@ -44,7 +45,10 @@ USUAL = {
 
 
 def standard_for(kind: str, given: Standard | None) -> Standard:
-    """Security's holds for any other kind of checkpoint. The terminal file overrides it key by key."""
+    """Returns a kind's standard, which the terminal file overrides key by key.
+
+    Security's holds for any other kind of checkpoint.
+    """
     return USUAL.get(kind, _LANE).model_copy(update=given.model_dump(exclude_unset=True) if given else {})
 
 

@@ -9,7 +9,7 @@ from typing import Self
 import networkx as nx
 import numpy as np
 
-from calibration.errors import InputError
+from calibration.errors import InputError, Message, Setting
 from terminal_sim.domain.clock import TimeBins, days_between, local_time, span_in_words
 from terminal_sim.domain.demand import EARLIEST_MIN
 from terminal_sim.domain.flights import Cancellations, Flight
@@ -73,12 +73,15 @@ class Study:
         """The usual layout, then one for each set of closed links; and from when each is in force."""
         sets: dict[frozenset[frozenset[str]], int] = {frozenset(): 0}
         steps = []
-        for moment_s in sorted({-np.inf, *(s for one in self.barriers for s in (one.start_s, one.end_s))}):
-            closed = frozenset(one.link for one in self.barriers if one.start_s <= moment_s < one.end_s)
+        edges_s = [edge_s for barrier in self.barriers for edge_s in (barrier.start_s, barrier.end_s)]
+        for moment_s in sorted({-np.inf, *edges_s}):
+            closed = frozenset(
+                barrier.link for barrier in self.barriers if barrier.start_s <= moment_s < barrier.end_s
+            )
             steps.append((moment_s, sets.setdefault(closed, len(sets))))
         if len(sets) > MAX_DETOURS:
             raise InputError(
-                f"Links close in over {MAX_DETOURS} different combinations. Simplify the scenario."
+                f"Links close in over {MAX_DETOURS} different combinations.", "Simplify the scenario."
             )
         return [self.layout, *(detour(self.terminal, closed) for closed in list(sets)[1:])], steps
 
@@ -108,7 +111,7 @@ class Study:
         return days_between(first - timedelta(2), last + timedelta(1))
 
     def assumed_passengers(self, flights: Iterable[Flight]) -> float:
-        """On those of the flights that leave in the period, going by the terminal file."""
+        """Returns how many the terminal file expects on those of the flights that leave in the period."""
         usual = self.terminal.demand.load_factor
         return usual * sum(
             f.seats * f.relative_load(usual) * f.growth for f in flights if self.departs_in_period(f)
@@ -120,7 +123,7 @@ class Study:
     def idle_notice(
         self, name: str, openings: Iterable[Opening | Override | Retiming | Barrier]
     ) -> tuple[str, ...]:
-        """A warning if there are openings, and all lie outside the period."""
+        """Returns a warning if there are openings, and all lie outside the period."""
         inside = [opening.start_s < self.end_s and self.start_s < opening.end_s for opening in openings]
         if any(inside) or not inside:
             return ()
@@ -128,8 +131,9 @@ class Study:
         return (f"{name} changes nothing in the period, {period}. Check its times.",)
 
     def during(self, spans_s: Iterable[tuple[float, float]]) -> Self:
-        """The study cut down to some spans of time, and to the flights that matter to them."""
-        spans, lead_s = list(spans_s), self.longest_lead_s
+        """Returns the study cut down to some spans of time, and to the flights that matter to them."""
+        spans = list(spans_s)
+        lead_s = self.longest_lead_s
         flights = tuple(
             flight
             for flight in self.flights
@@ -139,12 +143,16 @@ class Study:
 
     def time_bins(self, interval_min: float, origin_s: float | None = None) -> TimeBins:
         if not (1 / 60 <= interval_min <= 1440):
-            raise InputError(f"--interval must be between a second and a day (1440), not {interval_min:g}.")
+            limits = "{} must be between a second and a day (1440), not {:g}."
+            raise InputError(Message(limits, Setting("interval_min"), interval_min))
         bins = TimeBins.covering(
             self.start_s, self.end_s, round(60 * interval_min), self.terminal.timezone, origin_s
         )
         if bins.size * len(self.terminal.areas) > MAX_CELLS:
-            raise InputError(f"That makes over {MAX_CELLS:,} counts. Use a longer --interval or fewer days.")
+            raise InputError(
+                f"That makes over {MAX_CELLS:,} counts.",
+                Message("Use a longer {} or fewer days.", Setting("interval_min")),
+            )
         return bins
 
 

@@ -7,8 +7,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from calibration.errors import choices, some
+from calibration.errors import InputError, Message, choices, some
 from terminal_sim.domain.demand import AssumedDemand
+from terminal_sim.domain.errors import Fault, Location
 from terminal_sim.domain.names import Meaning, ambiguity, by_spelling, likeliest
 from terminal_sim.domain.parts import (
     EVERY_KIND,
@@ -23,7 +24,7 @@ from terminal_sim.domain.parts import (
     Stage,
 )
 from terminal_sim.domain.standards import HALL, Standard, standard_for
-from terminal_sim.domain.values import Fault, Format, Frozen, Location, Name, Names, spelling
+from terminal_sim.domain.values import Format, Frozen, Name, Names, spelling
 
 MAX_AREAS = 2_000
 MAX_FACILITIES = 2_000
@@ -56,7 +57,7 @@ class Terminal(Frozen):
     skip: Names = ()
 
     def amended(self, areas: Sequence[Area], links: Sequence[Link], facilities: Sequence[Facility]) -> Self:
-        """With a scenario's additions."""
+        """Returns the terminal with a scenario's additions."""
         values = {name: getattr(self, name) for name in self.model_fields_set}
         for name, added in (("areas", areas), ("links", links), ("facilities", facilities)):
             values[name] = (*getattr(self, name), *added)
@@ -76,7 +77,7 @@ class Terminal(Frozen):
         return {facility.id: index for index, facility in enumerate(self.facilities)}
 
     def enclosing(self, area: str) -> list[str]:
-        """An area and all that it lies inside, innermost first."""
+        """Returns an area and all that it lies inside, innermost first."""
         chain = [area]
         while (outer := self.areas[self.area_index[chain[-1]]].inside) and outer not in chain:
             chain.append(outer)
@@ -101,7 +102,7 @@ class Terminal(Frozen):
         return standard_for(kind, self.standards.get(kind))
 
     def is_measured(self, facility: Facility) -> bool:
-        """Whether the file vouches for its capacity."""
+        """Returns whether the file vouches for its capacity."""
         return any(
             facility in self.facilities_named(name) for name in self.measured if name not in MEASURABLE
         )
@@ -118,8 +119,8 @@ class Terminal(Frozen):
         """
         if not self.has_facility(name):
             known = (meaning.name for meanings in self._meanings.values() for meaning in meanings)
-            raise ValueError(
-                f"'{name}' is neither a facility nor an area with one, nor a kind. {choices(name, known)}"
+            raise InputError(
+                f"'{name}' is neither a facility nor an area with one, nor a kind.", choices(name, known)
             )
         meanings = likeliest(name, self._meanings[spelling(name)])
         named = {
@@ -169,8 +170,8 @@ class Terminal(Frozen):
         for name in names:
             try:
                 self.facilities_named(name)
-            except ValueError as error:
-                raise Fault(location, f"{error}{also}") from None
+            except InputError as error:
+                raise Fault(location, error.cause, Message("{}{}", error.remedy, also)) from None
 
     def _check_areas(self) -> None:
         for index, area in enumerate(self.areas):
@@ -178,12 +179,14 @@ class Terminal(Frozen):
                 _require_known(("areas", index, "inside"), "area", [area.inside], self.area_index)
         for index, area in enumerate(self.areas):
             if self.areas[self.area_index[self.enclosing(area.id)[-1]]].inside:
-                raise Fault(("areas", index), f"'{area.id}' ends up inside itself. Remove one 'inside'.")
+                raise Fault(("areas", index), f"'{area.id}' ends up inside itself.", "Remove one 'inside'.")
         taken = {spelling(area.id): area.id for area in self.areas}
         for index, area in enumerate(self.areas):
             for sensor in area.sensors:
                 if (owner := taken.setdefault(spelling(sensor), area.id)) != area.id:
-                    raise Fault(("areas", index), f"'{sensor}' already means '{owner}'. Rename the sensor.")
+                    raise Fault(
+                        ("areas", index), f"'{sensor}' already means '{owner}'.", "Rename the sensor."
+                    )
         for index, link in enumerate(self.links):
             _require_known(("links", index), "area", [link.start, link.end], self.area_index)
         for index, facility in enumerate(self.facilities):
@@ -196,7 +199,8 @@ class Terminal(Frozen):
             if any(meaning.category == "area" and meaning.members != (index,) for meaning in meanings):
                 raise Fault(
                     ("facilities", index),
-                    f"'{facility.id}' is also an area that holds another facility. Give it its own 'id'.",
+                    f"'{facility.id}' is also an area that holds another facility.",
+                    "Give it its own 'id'.",
                 )
 
     def _check_stages(self) -> None:
@@ -207,9 +211,11 @@ class Terminal(Frozen):
         for index, stage in enumerate(self.stages):
             _require_known(("stages", index, "stops"), "kind of stop", stage.stops, STOP_KINDS)
             if stage.process in STOP_KINDS:
-                raise Fault(("stages", index), f"'{stage.process}' is an optional stop. Put it in 'stops'.")
+                raise Fault(
+                    ("stages", index), f"'{stage.process}' is an optional stop.", "Put it in 'stops'."
+                )
             if not self.of_kind(stage.process):
-                raise Fault(("stages", index), f"no facility is of kind '{stage.process}'. Add one.")
+                raise Fault(("stages", index), f"no facility is of kind '{stage.process}'.", "Add one.")
         if self.stages[-1].closes_min:
             raise Fault(("stages", len(processes) - 1), "the gate closes by 'closes_min' under 'boarding'.")
         if processes[-1] != "gate":
@@ -226,15 +232,15 @@ class Terminal(Frozen):
             _require_known((*here, "service_factor"), "kind", kind.service_factor, kinds)
             _require_known((*here, "entrances"), "area", kind.entrances, self.area_index)
             _require_known((*here, "stages"), "stage", kind.stages, stages)
-            if list(kind.stages) != [
-                stage for stage in stages if stage in kind.stages or stage == stages[-1]
-            ]:
+            in_order = [stage for stage in stages if stage in kind.stages or stage == stages[-1]]
+            if list(kind.stages) != in_order:
                 raise Fault(here, f"list the stages in the terminal's order, ending with '{stages[-1]}'.")
         for international in (False, True):
-            if abs((total := sum(kind.share_of(international) for kind in self.passenger_types)) - 1) > 0.011:
+            total = sum(kind.share_of(international) for kind in self.passenger_types)
+            if abs(total - 1) > 0.011:
                 on = "international" if international else "domestic"
                 raise Fault(
-                    ("passenger_types",), f"the shares add up to {total:g} on {on} flights. Make it 1."
+                    ("passenger_types",), f"the shares add up to {total:g} on {on} flights.", "Make it 1."
                 )
 
 
@@ -242,11 +248,11 @@ def _require_unique(section: str, key: str, names: Sequence[str]) -> None:
     seen = set()
     for index, name in enumerate(names):
         if spelling(name) in seen:
-            raise Fault((section, index), f"two {section} have the {key} '{name}'. Give each its own.")
+            raise Fault((section, index), f"two {section} have the {key} '{name}'.", "Give each its own.")
         seen.add(spelling(name))
 
 
 def _require_known(location: Location, noun: str, names: Iterable[str], known: Iterable[str]) -> None:
     for name in names:
         if name not in known:
-            raise Fault(location, f"unknown {noun} '{name}'. {choices(name, known)}")
+            raise Fault(location, f"unknown {noun} '{name}'.", choices(name, known))

@@ -13,9 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from calibration.errors import choices
-
-type Location = tuple[str | int, ...]
+from calibration.errors import InputError, choices
+from terminal_sim.domain.errors import Fault
 
 
 class Frozen(BaseModel):
@@ -26,54 +25,54 @@ class Frozen(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
         keys = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in given if isinstance(given, dict) else ():
+        for key in given:
             if key not in keys:
-                raise Fault((key,), f"'{key}' is not a key here. {choices(key, keys)}")
+                raise Fault((key,), f"'{key}' is not a key here.", choices(key, keys))
         return given
 
 
-class Fault(ValueError):
-    """Raised by a validator that can say where in its document the fault lies."""
-
-    def __init__(self, location: Location, message: str) -> None:
-        super().__init__(message)
-        self.location = location
-
-
 def spelling(name: str) -> str:
-    """What two names share if they differ only in letter case, spaces, dashes, and how accents are stored."""
+    """Returns a name without its letter case, spare spaces, kind of dash and way of storing accents."""
     return " ".join(unicodedata.normalize("NFKC", name).replace("–", "-").casefold().split())
 
 
 def plain_name(name: str) -> str:
     if not name or not name.isprintable():
-        raise ValueError(f"{name!r} cannot be a name. Use one line of visible characters.")
+        raise InputError(f"{name!r} cannot be a name.", "Use one line of visible characters.")
     return name
+
+
+def _as_list(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
 
 
 def _fraction(given: Any, info: ValidationInfo) -> Any:
     if isinstance(given, str) and re.fullmatch(r"[+-]?\d+(\.\d+)? *%", given.strip()):
         return float(given.strip("% ")) / 100
     if re.fullmatch(r"\d+(\.\d+)?", number := str(given).strip()) and 1 < float(number) <= 100:
-        raise ValueError(
-            f"{info.field_name}: {number} is more than 1. "
-            f"If it is a percentage, write {number}% or {float(number) / 100:g}."
+        raise InputError(
+            f"{info.field_name}: {number} is more than 1.",
+            f"If it is a percentage, write {number}% or {float(number) / 100:g}.",
         )
     return given
 
 
 def _known_format(version: int) -> int:
     if version != 1:
-        raise ValueError(f"this file has format {version}, and this release reads 1. Upgrade terminal-sim.")
+        raise InputError(
+            f"this file has format {version}, and this release reads 1.", "Upgrade terminal-sim."
+        )
     return version
 
 
 Name = Annotated[str, AfterValidator(plain_name)]
 
-Names = Annotated[tuple[Name, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
 
 Fraction = Annotated[float, BeforeValidator(_fraction)]
-"""0.9 or 90%."""
+"""A share, which may be written as 0.9 or as 90%."""
 
 Format = Annotated[int, AfterValidator(_known_format)]

@@ -7,17 +7,11 @@ from typing import Any
 from zoneinfo import available_timezones
 
 import yaml
-from pydantic import (
-    BaseModel,
-    ValidationError,
-)
+from pydantic import BaseModel, ValidationError
 
-from calibration.errors import InputError
-from terminal_sim.domain.values import (
-    Fault,
-    Location,
-    spelling,
-)
+from calibration.errors import InputError, Place
+from terminal_sim.domain.errors import Fault, Location, as_input_error
+from terminal_sim.domain.values import spelling
 from terminal_sim.io.files import read_text
 
 MAX_BYTES = 5_000_000
@@ -34,29 +28,29 @@ def read_with_lines[T: BaseModel](path: Path, schema: type[T]) -> tuple[T, dict[
     lines: dict[Location, int] = {(): 1}
     try:
         root = yaml.compose(read_text(path, MAX_BYTES), yaml.BaseLoader)
-        return schema.model_validate({} if root is None else _unfold(root, (), lines)), lines
+        return schema.model_validate({} if root is None else _plain_values(root, (), lines)), lines
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(
-            f"{path}, line {line}: {error.problem}. Check the indentation, brackets and quotes."
-        ) from None
+        remedy = "Check the indentation, brackets and quotes."
+        raise InputError(f"{error.problem}.", remedy, Place(path, line=line)) from None
     except (yaml.YAMLError, RecursionError):
-        raise InputError(f"{path} is not a YAML file. Start from one that `init` writes.") from None
-    except Fault as fault:
-        location, message = fault.location, str(fault)
+        raise InputError(f"{path} is not a YAML file.", "Start from one that `init` writes.") from None
+    except Fault as raised:
+        fault = raised
     except ValidationError as invalid:
-        location, message = _explain(invalid.errors()[0])
+        fault = _explain(invalid.errors()[0])
+    location = fault.location
     while location not in lines:
         location = location[:-1]
-    raise InputError(f"{path}, line {lines[location]}: {message}")
+    raise fault.at(Place(path, line=lines[location]))
 
 
-def _unfold(node: yaml.Node, location: Location, lines: dict[Location, int]) -> Any:
+def _plain_values(node: yaml.Node, location: Location, lines: dict[Location, int]) -> Any:
     lines.setdefault(location, node.start_mark.line + 1)
     if len(lines) > MAX_VALUES or len(location) > MAX_DEPTH:
-        raise Fault((), f"the file has over {MAX_VALUES:,} values or {MAX_DEPTH} levels. Simplify it.")
+        raise Fault((), f"the file has over {MAX_VALUES:,} values or {MAX_DEPTH} levels.", "Simplify it.")
     if isinstance(node, yaml.SequenceNode):
-        return [_unfold(item, (*location, index), lines) for index, item in enumerate(node.value)]
+        return [_plain_values(item, (*location, index), lines) for index, item in enumerate(node.value)]
     if not isinstance(node, yaml.MappingNode):
         return node.value
     values = {}
@@ -64,27 +58,29 @@ def _unfold(node: yaml.Node, location: Location, lines: dict[Location, int]) -> 
         key = str(key_node.value)
         lines[(*location, key)] = key_node.start_mark.line + 1
         if key in values:
-            raise Fault((*location, key), f"'{key}' stands twice. Remove one.")
-        values[key] = _unfold(value_node, (*location, key), lines)
+            raise Fault((*location, key), f"'{key}' stands twice.", "Remove one.")
+        values[key] = _plain_values(value_node, (*location, key), lines)
     return values
 
 
-def _explain(error: Mapping[str, Any]) -> tuple[Location, str]:
+def _explain(error: Mapping[str, Any]) -> Fault:
+    """Returns pydantic's complaint in plain words."""
     location = error["loc"]
     key = next((part for part in reversed(location) if isinstance(part, str)), "the file")
-    cause = error.get("ctx", {}).get("error")
-    if cause is not None:
-        return (*location, *getattr(cause, "location", ())), str(cause)
+    raised = error.get("ctx", {}).get("error")
+    if raised is not None:
+        own = as_input_error(raised)
+        return Fault((*location, *getattr(raised, "location", ())), own.cause, own.remedy)
     if error["type"] == "missing":
-        return location, f"'{key}' is missing. Add it."
+        return Fault(location, f"'{key}' is missing.", "Add it.")
     if error["type"] in ("model_type", "dict_type"):
-        return location, f"{key} should hold keys with values, as in {{key: value}}."
+        return Fault(location, f"{key} should hold keys with values, as in {{key: value}}.")
     if error["type"] == "tuple_type":
-        return location, f"{key} should be a list, as in [one, two]."
+        return Fault(location, f"{key} should be a list, as in [one, two].")
     if error["type"] == "zoneinfo_str":
-        return location, f"'{error['input']}' is not a time zone's name. {_zone_remedy(error['input'])}"
+        return Fault(location, f"'{error['input']}' is not a time zone's name.", _zone_remedy(error["input"]))
     found = f", not '{error['input']}'" if isinstance(error["input"], str) else ""
-    return location, f"{key}: {error['msg'][0].lower()}{error['msg'][1:]}{found}."
+    return Fault(location, f"{key}: {error['msg'][0].lower()}{error['msg'][1:]}{found}.")
 
 
 def _zone_remedy(name: str) -> str:

@@ -22,7 +22,8 @@ from terminal_sim.io import files
 from terminal_sim.io.fit_migration import with_verdict
 
 FORMAT = 2
-INDEX_FILE, TABLES_FILE = "fit.json", "fit.safetensors"
+INDEX_FILE = "fit.json"
+TABLES_FILE = "fit.safetensors"
 
 
 class _Index(Frozen):
@@ -38,7 +39,10 @@ class _Index(Frozen):
 
 
 def fit_files(fit: Fit) -> dict[str, bytes]:
-    """Row 0 of the arrays `mu` and `sigma` is the central table, and the others are the ensemble."""
+    """Returns a fit's files by name.
+
+    Row 0 of the arrays `mu` and `sigma` is the central table, and the others are the ensemble.
+    """
     tables = (fit.central, *fit.ensemble)
     arrays = {"mu": np.array([t.mu for t in tables]), "sigma": np.array([t.sigma for t in tables])}
     content = safetensors.numpy.save(arrays)
@@ -66,8 +70,10 @@ def load_fit(folder: PathLike) -> Fit:
     path = Path(folder) / INDEX_FILE
     before_reading(path)
     if not path.is_file():
-        raise InputError(f"{folder} holds no {INDEX_FILE}. Name the folder that `calibrate --out` wrote.")
-    damaged = InputError(f"The fit in {folder} is damaged. Copy its files again, or calibrate again.")
+        raise InputError(
+            f"{folder} holds no {INDEX_FILE}.", "Name the folder that a calibration was saved in."
+        )
+    damaged = InputError(f"The fit in {folder} is damaged.", "Copy its files again, or calibrate again.")
     try:
         document = json.loads(files.read_bytes(path))
         version = document["format"]
@@ -77,7 +83,7 @@ def load_fit(folder: PathLike) -> Fit:
         document = with_verdict(document, Path(folder))
     elif version != FORMAT:
         raise InputError(
-            f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade terminal-sim."
+            f"{path} has format {version}, and this release reads up to {FORMAT}.", "Upgrade terminal-sim."
         )
     try:
         index = _Index.model_validate(document)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from calibration.errors import InputError, choices, some
+from calibration.errors import InputError, Place, choices, some
 from terminal_sim.behaviour.rewards import (
     FREE_LEVELS,
     QUEUE_LEVELS,
@@ -24,7 +24,7 @@ LEVELS = dict(zip(STATE_COLUMNS, (FREE_LEVELS, QUEUE_LEVELS) * 3, strict=True))
 COLUMNS = ("stage", "action", *STATE_COLUMNS, "mu", "sigma2")
 
 
-def to_frame(table: RewardTable) -> pd.DataFrame:
+def rewards_frame(table: RewardTable) -> pd.DataFrame:
     frames = []
     for action, rows in rows_of(table.actions).items():
         columns = {"stage": action.stage, "action": action.facility, "kind": action.kind}
@@ -38,7 +38,7 @@ def to_frame(table: RewardTable) -> pd.DataFrame:
 
 
 def read_rewards(path: Path, actions: Actions) -> tuple[RewardTable, list[str]]:
-    """The file's table for those of `actions` that it has, and notices about the others in it."""
+    """Returns the file's table for those of `actions` that it has, and notices about the others in it."""
     table = read_table(path, Words({name: [name] for name in COLUMNS}))
     for name in COLUMNS:
         table.require(name)
@@ -48,7 +48,7 @@ def read_rewards(path: Path, actions: Actions) -> tuple[RewardTable, list[str]]:
     found = tuple(action for action in actions if action in set(by_record))
     if not found:
         raise InputError(
-            f"{path} shares no stage and facility with the terminal. Start from a run's rewards.csv."
+            f"{path} shares no stage and facility with the terminal.", "Start from a run's rewards.csv."
         )
 
     rows = rows_of(found)
@@ -66,14 +66,17 @@ def read_rewards(path: Path, actions: Actions) -> tuple[RewardTable, list[str]]:
     for action in found:
         if lacking := np.isnan(values[rows[action], 0]).sum():
             raise InputError(
-                f"{path}: '{action.facility}' in stage '{action.stage}' lacks {lacking} of its "
-                f"{len(action.states)} states. Give them all, or none for its kind's average."
+                f"'{action.facility}' in stage '{action.stage}' lacks {lacking} of its "
+                f"{len(action.states)} states.",
+                "Give them all, or none for its kind's average.",
+                Place(path),
             )
     unknown = dict.fromkeys(
         f"{name[1]} in {name[0]}" for name, a in zip(names, by_record, strict=True) if not a
     )
     notices = [f"{path.name}: ignored, as the terminal lacks them: {some(unknown)}."] if unknown else []
-    mu, sigma = values[:, 0].astype(np.float32), np.sqrt(values[:, 1]).astype(np.float32)
+    mu = values[:, 0].astype(np.float32)
+    sigma = np.sqrt(values[:, 1]).astype(np.float32)
     return RewardTable(found, mu, sigma), [*table.notices, *notices]
 
 
@@ -83,7 +86,7 @@ def _levels(table: Table, column: str) -> list[int]:
             return LEVELS[column].index(cell.casefold())
         if is_blank(cell):
             return -1
-        raise ValueError(f"{column} cannot be '{cell}'. {choices('', LEVELS[column])}")
+        raise InputError(f"{column} cannot be '{cell}'.", choices("", LEVELS[column]))
 
     return table.parse(table.cells(column), read)
 

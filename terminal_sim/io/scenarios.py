@@ -2,22 +2,23 @@
 
 from pathlib import Path
 
-from calibration.errors import InputError
+from calibration.errors import InputError, Place
+from terminal_sim.domain.errors import errors_at
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import plain_name
 from terminal_sim.io.documents import read_with_lines
 from terminal_sim.io.files import fingerprint
-from terminal_sim.scenarios.scenario import Placed, Scenario, ScenarioFile, blaming
+from terminal_sim.scenarios.scenario import ListedChange, Scenario, ScenarioFile
 
 
 def read_scenario(path: Path, terminal: Terminal) -> Scenario:
     document, lines = read_with_lines(path, ScenarioFile)
-    with blaming(str(path)):
+    with errors_at(Place(path)):
         name = plain_name(path.stem)
     if name.casefold() == "baseline" and document.changes:
-        raise InputError(f"{path}: the baseline is the terminal without changes. Rename the file.")
+        raise InputError("the baseline is the terminal without changes.", "Rename the file.", Place(path))
     changes = (
-        Placed(change, f"{path}, line {lines['changes', number]}", name)
+        ListedChange(change, Place(path, line=lines["changes", number]), name)
         for number, change in enumerate(document.changes)
     )
     scenario = Scenario(name, document.description, tuple(changes), fingerprint(path))

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from calibration.errors import InputError, require_whole
+from calibration.errors import InputError, Message, Setting, require_whole
 from calibration.storage.writing import PathLike
 from calibration.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
@@ -18,8 +18,8 @@ from terminal_sim.engine.preferences import Preferences, preferences_for
 from terminal_sim.engine.random_streams import key_of
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
-from terminal_sim.io import rewards as reward_file
 from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.io.rewards import rewards_frame
 from terminal_sim.metrics import tables
 from terminal_sim.metrics.intervals import ENOUGH_FOR_90
 from terminal_sim.metrics.measures import Measures, Meter, measure_run
@@ -89,7 +89,7 @@ class Run:
 
     @cached_property
     def intervals(self) -> pd.DataFrame | None:
-        """Where nine real days in ten fall, by time, area and measure. None below 19 replications."""
+        """Where nine days in ten fall, by time, area and measure. None below 19 replications."""
         if len(self.varied_days) < ENOUGH_FOR_90:
             return None
         seeds = (replication_seed(self.settings["seed"], number) for number in range(len(self.varied_days)))
@@ -104,7 +104,7 @@ class Run:
     @property
     def rewards(self) -> pd.DataFrame:
         """The reward table used or, for a fit, its central estimate."""
-        return reward_file.to_frame(self.preferences.central.rewards)
+        return rewards_frame(self.preferences.central.rewards)
 
     @cached_property
     def totals(self) -> dict[str, float]:
@@ -120,7 +120,7 @@ class Run:
         return self.study.notices + self.preferences.notices
 
     def visits(self) -> pd.DataFrame:
-        """The first replication's visit table. It is large, so it is simulated again on demand."""
+        """Returns the first replication's visit table. It is large, so it is simulated again on demand."""
         return self._first_visits()
 
 
@@ -155,13 +155,18 @@ def run(
     require_study(study)
     require_seed_and_workers(seed, workers)
     if engine not in ("compiled", "mesa"):
-        raise InputError(f"--engine must be compiled or mesa, not '{engine}'.")
+        raise InputError(Message("{} must be compiled or mesa, not '{}'.", Setting("engine"), engine))
     if engine == "mesa" and isinstance(workers, str):
-        raise InputError("--engine mesa runs on this machine only. Leave out --scheduler.")
+        raise InputError(
+            Message("{} runs on this machine only.", Setting("engine", "mesa")),
+            Message("Leave out {}.", Setting("workers", workers)),
+        )
     chosen = study.scenario(scenario)
     changed = with_scenario(with_room_for(study, [chosen]), chosen)
-    bins, preferences = bins_for(changed, interval_min, replications), preferences_for(changed, fit, rewards)
-    simulator, replication_meter = preferences.simulator(changed), ReplicationMeter(changed, bins)
+    bins = bins_for(changed, interval_min, replications)
+    preferences = preferences_for(changed, fit, rewards)
+    simulator = preferences.simulator(changed)
+    replication_meter = ReplicationMeter(changed, bins)
 
     def simulate(number: int) -> Iterable[World]:
         if engine == "compiled":
@@ -179,16 +184,19 @@ def run(
         f"Simulating {chosen.name}",
         progress,
     )
-    varied_days = [one.measures for one in done]
+    varied_days = [replication.measures for replication in done]
     if preferences.source == "fit" and replications >= ENOUGH_FOR_90:
         meter = Meter(changed, bins)
+
+        def measure_varied_day(number: int) -> Measures:
+            chunks = preferences.varied_day(simulator, number, replication_seed(seed, number))
+            return measure_run([meter], chunks)[0]
+
         varied_days = repeat(
-            lambda n: measure_run([meter], preferences.varied_day(simulator, n, replication_seed(seed, n)))[
-                0
-            ],
+            measure_varied_day,
             range(replications),
             workers,
-            "Simulating real days, for the intervals",
+            "Simulating varied days, for the intervals",
             progress,
         )
     settings = {"seed": seed, "replications": replications, "interval_min": interval_min, "engine": engine}
@@ -215,11 +223,12 @@ def run_varied_days(
     task: str,
     progress: Progress,
 ) -> Run:
-    """Of a study that its scenario has already changed. Each replication takes the ensemble's next member."""
-    replication_meter, simulator = (
-        ReplicationMeter(study, bins_for(study, interval_min, replications)),
-        preferences.simulator(study),
-    )
+    """Runs a study on days whose demand varies as much as the counts did.
+
+    The scenario has already changed the study. Each replication takes the ensemble's next member.
+    """
+    replication_meter = ReplicationMeter(study, bins_for(study, interval_min, replications))
+    simulator = preferences.simulator(study)
 
     def simulate(number: int) -> Iterable[World]:
         return preferences.varied_day(simulator, number, replication_seed(seed, number))
@@ -233,7 +242,7 @@ def run_varied_days(
         "interval_min": interval_min,
         "engine": "compiled",
     }
-    varied_days = [one.measures for one in done]
+    varied_days = [replication.measures for replication in done]
     return Run(
         study,
         scenario,
@@ -250,17 +259,22 @@ def _visits(simulator: Simulator, candidate: Candidate, seed: int, *, varied_day
 
 
 def replication_seed(seed: int, number: int) -> int:
-    """The first replication has the seed itself. No two seeds share a later one."""
+    """Returns a replication's seed. The first has the seed itself, and no two seeds share a later one."""
     return int(key_of(seed, number)) if number else seed
 
 
 def bins_for(study: Study, interval_min: float, replications: int) -> TimeBins:
-    """Refuses more than can be kept. A facility's hour holds as much as three of an area's intervals."""
-    require_whole("--replications", replications, 1, MAX_REPLICATIONS)
-    bins, terminal = study.time_bins(interval_min), study.terminal
+    """Returns the time bins, unless they make more than can be kept.
+
+    A facility's hour holds as much as three of an area's intervals.
+    """
+    require_whole(Setting("replications"), replications, 1, MAX_REPLICATIONS)
+    bins = study.time_bins(interval_min)
+    terminal = study.terminal
     cells = bins.size * (len(terminal.areas) + 3 * len(terminal.facilities) * bins.step_s / 3600)
     if replications * cells > MAX_KEPT_CELLS:
         raise InputError(
-            f"That makes over {MAX_KEPT_CELLS:,} counts. Use fewer --replications or a longer --interval."
+            f"That makes over {MAX_KEPT_CELLS:,} counts.",
+            Message("Use fewer {} or a longer {}.", Setting("replications"), Setting("interval_min")),
         )
     return bins

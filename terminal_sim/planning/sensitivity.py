@@ -16,17 +16,22 @@ MOST_REPLICATIONS = 40
 
 
 def assumed_facilities(run: Run) -> list[Facility]:
-    """The desks and lanes whose capacity is neither measured nor fitted."""
-    terminal, fitted = run.study.terminal, run.preferences.central.service_s
+    """Returns the desks and lanes whose capacity is neither measured nor fitted."""
+    terminal = run.study.terminal
+    fitted = run.preferences.central.service_s
     listed = (terminal.facilities[index] for index in terminal.desks_and_lanes)
-    return [one for one in listed if not terminal.is_measured(one) and one.id not in fitted]
+    return [
+        facility for facility in listed if not terminal.is_measured(facility) and facility.id not in fitted
+    ]
 
 
 def sensitivity(run: Run, workers: Workers, progress: Progress) -> pd.DataFrame:
-    """A row for each `capacity`, with the mean waits and missed flights on the first of a run's real days."""
-    assumed, count = assumed_facilities(run), min(len(run.replications), MOST_REPLICATIONS)
+    """Returns a row for each `capacity`, with the mean waits and missed flights on a run's first days."""
+    assumed = assumed_facilities(run)
+    count = min(len(run.replications), MOST_REPLICATIONS)
     terminal = run.study.terminal
-    preferences, first_seed = run.preferences, run.settings["seed"]
+    preferences = run.preferences
+    first_seed = run.settings["seed"]
     stages = [stage.id for stage in terminal.stages if stage.process in {f.kind for f in assumed}]
     columns = [
         f"{stage}_{figure}" for stage in stages for figure in ("wait_min", "p95_wait_min", "within_target")

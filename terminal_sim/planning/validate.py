@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from calibration.errors import InputError, some
+from calibration.errors import InputError, Message, Setting, some
 from calibration.storage.writing import PathLike
 from calibration.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
@@ -52,11 +52,15 @@ class Validation:
     def forecast(self) -> pd.DataFrame:
         """By `time` and `area` or zone: `counted`, `forecast`, `low`, `high` and the `four_week_mean`."""
         tables = []
-        for one in self.forecasts:
-            low, high = one.interval or (None, None)
-            place = {"time": one.bins.starts_s, "area": one.name, "measure": VALUE_COLUMN[one.measure]}
-            values = {"counted": one.counted, "forecast": one.mean, "low": low, "high": high}
-            tables.append(pd.DataFrame(place | values | {"four_week_mean": one.rule}))
+        for forecast in self.forecasts:
+            low, high = forecast.interval or (None, None)
+            place = {
+                "time": forecast.bins.starts_s,
+                "area": forecast.name,
+                "measure": VALUE_COLUMN[forecast.measure],
+            }
+            values = {"counted": forecast.counted, "forecast": forecast.mean, "low": low, "high": high}
+            tables.append(pd.DataFrame(place | values | {"four_week_mean": forecast.rule}))
         table = pd.concat(tables, ignore_index=True)
         return table.assign(time=local_times(table["time"], self.study.terminal.timezone))
 
@@ -78,20 +82,24 @@ def validate(
     and delays. If the fit has seen some of the days, only those after them are scored. Beside the forecast
     stands the planner's rule, the mean of the same weekday and time in the four weeks before, if the counts
     files hold those.
-    The intervals come from `replications` real days, as in `whatif`.
+    The intervals come from `replications` varied days, as in `whatif`.
     The other arguments are those of `run`.
     """
     require_seed_and_workers(seed, workers)
     observed = counts_for(study, observed)
     if not any((counts.values > 0).any() for counts in observed):
-        raise InputError("There are no counts above zero to compare with. Pass others with --observed.")
+        raise InputError(
+            "There are no counts above zero to compare with.",
+            Message("Pass others with {}.", Setting("observed")),
+        )
     bins_for(study, min(counts.bins.step_s for counts in observed) / 60, replications)
     preferences = preferences_for(_during(study, observed), fit, rewards)
     fitted_s = preferences.fit.counted_s if preferences.fit else None
     unseen = _after_fit(study, observed, fitted_s)
     scored = unseen or observed
     counted, hindsight = as_scheduled(_during(study, scored))
-    simulator, sensors = preferences.simulator(counted), accuracy.Sensors(counted, scored)
+    simulator = preferences.simulator(counted)
+    sensors = accuracy.Sensors(counted, scored)
 
     def expected_day(number: int) -> accuracy.Reading:
         return sensors.read(preferences.central.in_chunks(simulator, replication_seed(seed, number)))
@@ -113,7 +121,9 @@ def validate(
             "Forecasting the counts",
             progress,
         ),
-        repeat(varied_day, range(replications), workers, "Simulating real days, for the intervals", progress),
+        repeat(
+            varied_day, range(replications), workers, "Simulating varied days, for the intervals", progress
+        ),
     )
     warnings = (*preferences.warnings, *_foresight(counted, fitted_s))
     notices = [*warnings, *counted.notices, *preferences.remarks]

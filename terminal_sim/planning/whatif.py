@@ -4,9 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from calibration.errors import InputError
+from calibration.errors import InputError, Message, Setting
 from calibration.storage.writing import PathLike
 from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
@@ -55,7 +56,7 @@ class WhatIf:
         return self.comparison["scenario"].unique().tolist()
 
     def figures(self, scenario: str) -> pd.DataFrame:
-        """One scenario's part of the comparison, indexed by area and measure."""
+        """Returns one scenario's part of the comparison, indexed by area and measure."""
         rows = self.comparison[self.comparison["scenario"] == scenario]
         return rows.drop(columns="scenario").set_index(["area", "measure"])
 
@@ -75,8 +76,8 @@ def whatif(
 ) -> WhatIf:
     """Predict what each scenario changes.
 
-    Each replication takes the next member of the fit's ensemble, fresh passengers, and a day that strays
-    from the fitted demand as far as real ones did. The interval is the range in which nine in ten of
+    Each replication takes the next member of the fit's ensemble, fresh passengers, and a demand that varies
+    from day to day as much as the counts did. The interval is the range in which nine in ten of
     such days fall, so it holds both chance and doubt about the fit.
 
     `scenarios` are names of the study's, or scenario files; "a+b" or a list combines several. Without
@@ -108,12 +109,10 @@ def whatif(
     if replications < ENOUGH_FOR_90:
         notices += (f"With fewer than {ENOUGH_FOR_90} replications the intervals hold less than 90%.",)
     comparison = pd.concat([_compare(runs["baseline"], runs[name]) for name in asked], ignore_index=True)
-    doubts = {name: sensitivity(run, workers, progress) for name, run in runs.items() if vary_capacity}
-    by_capacity = (
-        pd.concat(doubts, names=["scenario"]).reset_index(level=0)
-        if doubts
-        else pd.DataFrame({"scenario": []})
-    )
+    by_capacity = pd.DataFrame({"scenario": []})
+    if vary_capacity:
+        by_scenario = {name: sensitivity(run, workers, progress) for name, run in runs.items()}
+        by_capacity = pd.concat(by_scenario, names=["scenario"]).reset_index(level=0)
     return WhatIf(comparison, runs, by_capacity.reset_index(drop=True), notices)
 
 
@@ -121,10 +120,10 @@ def _distinct(study: LoadedStudy, names: Sequence[PathLike | Sequence[PathLike]]
     scenarios: dict[str, Scenario] = {}
     for scenario in map(study.scenario, names):
         first = scenarios.setdefault(scenario.name.casefold(), scenario)
-        if [one.change for one in first.changes] != [one.change for one in scenario.changes]:
-            raise InputError(f"Two scenarios are called '{scenario.name}'. Rename one file.")
+        if [listed.change for listed in first.changes] != [listed.change for listed in scenario.changes]:
+            raise InputError(f"Two scenarios are called '{scenario.name}'.", "Rename one file.")
     if not scenarios:
-        raise InputError("There is no scenario to compare. Pass --scenario.")
+        raise InputError("There is no scenario to compare.", Message("Pass {}.", Setting("scenarios")))
     return {scenario.name: scenario for scenario in scenarios.values()}
 
 
@@ -137,7 +136,7 @@ def _figures(
         "peak_occupancy": measures.occupancy.max(axis=1),
         "throughput": measures.throughput.sum(axis=1),
         "wait_min": ratio((measures.wait * measures.waiters).sum(axis=1), measures.waiters.sum(axis=1)),
-        "peak_wait_min": (measures.wait * measures.is_busy).max(axis=1),
+        "peak_wait_min": np.where(measures.is_busy, measures.wait, 0).max(axis=1),
     }
     by_facility = {name: values[:, 0] for name, values in facilities._asdict().items() if name != "queued"}
     figures = {(WHOLE, name): value for name, value in totals.items()}
@@ -167,10 +166,13 @@ def _compare(baseline: Run, other: Run) -> pd.DataFrame:
     At a place that nobody uses, the waits are 0, as in wait.csv. A share within target, or a wait of a whole
     stage, means nothing without passengers, and then has no row.
     """
-    days_before, days_after = _by_day(baseline), _by_day(other)
-    before, after = _means(baseline, days_before), _means(other, days_after)
+    days_before = _by_day(baseline)
+    days_after = _by_day(other)
+    before = _means(baseline, days_before)
+    after = _means(other, days_after)
     columns = days_after.columns
-    before, days_before = before.reindex(columns), days_before.reindex(columns=columns)
+    before = before.reindex(columns)
+    days_before = days_before.reindex(columns=columns)
     can_be_zero = [place != WHOLE and measure != "within_target" for place, measure in columns]
     for means, days in ((before, days_before), (after, days_after)):
         is_unused = means.isna().to_numpy() & can_be_zero

@@ -10,9 +10,9 @@ from terminal_sim.domain.counts import MEASURES, long_table
 from terminal_sim.experiments.comparison import Experiment
 from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.io import rewards as reward_file
 from terminal_sim.io.files import Fingerprint
 from terminal_sim.io.fits import fit_files
+from terminal_sim.io.rewards import rewards_frame
 from terminal_sim.planning.check import Checked
 from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
@@ -95,7 +95,7 @@ def _tables(result: Result) -> Tables:
         case Calibration():
             names = ("accuracy", "behaviour", "service_times", "out_of_reach", "history")
             return {name: getattr(result, name) for name in names} | {
-                "rewards": reward_file.to_frame(result.fit.central)
+                "rewards": rewards_frame(result.fit.central)
             }
         case Validation():
             return {"accuracy": result.accuracy, "forecast": result.forecast}

@@ -6,8 +6,9 @@ from datetime import datetime, time, timedelta
 from typing import cast
 from zoneinfo import ZoneInfo
 
-from calibration.errors import InputError, choices, some
+from calibration.errors import InputError, Place, choices, some
 from terminal_sim.domain.clock import local_time, moment_s
+from terminal_sim.domain.errors import errors_at
 from terminal_sim.domain.flights import Flight, flight_key
 from terminal_sim.domain.hours import Barrier, Override, Retiming, Within
 from terminal_sim.domain.layout import lay_out
@@ -16,16 +17,25 @@ from terminal_sim.domain.study import LONGEST_LULL_DAYS, MAX_DAYS, Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import Frozen
 from terminal_sim.domain.zones import allowed_facilities, require_route, zone_named
-from terminal_sim.scenarios import changes as kinds
+from terminal_sim.scenarios.changes import (
+    AddFacility,
+    AddFlight,
+    Cancel,
+    Delay,
+    Grow,
+    Move,
+    NewFlight,
+    ShiftShowUp,
+)
 from terminal_sim.scenarios.flight_names import flights_meant
 from terminal_sim.scenarios.idle_changes import idle_notices
-from terminal_sim.scenarios.scenario import Scenario, blaming
+from terminal_sim.scenarios.scenario import Scenario
 
-type FlightChange = kinds.Delay | kinds.Cancel | kinds.Move | kinds.Grow | kinds.ShiftShowUp
+type FlightChange = Delay | Cancel | Move | Grow | ShiftShowUp
 
 
 def with_scenario[S: Study](study: S, scenario: Scenario) -> S:
-    """The period stays as it is. See `with_room_for`."""
+    """Returns the study as the scenario leaves it. The period stays as it is: see `with_room_for`."""
     if not scenario.changes:
         return study
     terminal = scenario.amend(study.terminal)
@@ -40,54 +50,62 @@ def with_scenario[S: Study](study: S, scenario: Scenario) -> S:
         changed = _with_additions(changed, terminal)
     changed = replace(changed, notices=(*changed.notices, *idle_notices(changed, scenario)))
     for change, place, _ in scenario.changes:
-        with blaming(place):
+        with errors_at(place):
             _require_one_clock(study, change)
-            if isinstance(change, kinds.AddFlight):
+            if isinstance(change, AddFlight):
                 changed = _with_flight(changed, study.flights, change.add_flight, place)
             elif isinstance(change, FlightChange.__value__):
                 changed = _with_changed_flights(changed, change, place)
     if not changed.flights:
-        raise InputError(f"'{scenario.name}' leaves no flight. Cancel fewer.")
-    with blaming(f"'{scenario.name}'"):
+        raise InputError(f"'{scenario.name}' leaves no flight.", "Cancel fewer.")
+    with errors_at(Place(f"'{scenario.name}'")):
         _require_detours(changed)
     return changed
 
 
 def with_room_for[S: Study](study: S, scenarios: Iterable[Scenario]) -> S:
-    """Unless the user has fixed the period, it grows to hold delayed and added flights and early comers."""
-    spans = [with_scenario(study, one).flown_span_s for one in scenarios if one.changes]
+    """Returns the study with a period that holds the scenarios' delayed and added flights and early comers.
+
+    An end that the user has fixed stays.
+    """
+    spans = [with_scenario(study, scenario).flown_span_s for scenario in scenarios if scenario.changes]
     start_s = study.start_s if study.is_fixed[0] else min([study.start_s, *(start for start, _ in spans)])
     end_s = study.end_s if study.is_fixed[1] else max([study.end_s, *(end for _, end in spans)])
     added_s = max(study.start_s - start_s, end_s - study.end_s)
     if end_s - start_s > MAX_DAYS * 86_400 or added_s > LONGEST_LULL_DAYS * 86_400:
         days = (end_s - start_s) / 86_400
-        raise InputError(f"An added flight makes the period {days:,.0f} days long. Look for a mistyped year.")
+        raise InputError(
+            f"An added flight makes the period {days:,.0f} days long.", "Look for a mistyped year."
+        )
     return replace(study, start_s=start_s, end_s=end_s)
 
 
 def _require_one_clock(study: Study, change: Frozen) -> None:
     times = [change.start, change.end] if isinstance(change, Within) else []
-    if isinstance(change, kinds.Delay):
+    if isinstance(change, Delay):
         times.append(change.announced)
-    elif isinstance(change, kinds.AddFlight):
+    elif isinstance(change, AddFlight):
         times.append(change.add_flight.std)
-    elif isinstance(change, kinds.AddFacility):
+    elif isinstance(change, AddFacility):
         times += [when for window in change.add_facility.open or () for when in (window.start, window.end)]
     require_one_clock_for(study.terminal, "a time here", times, flights_have_offsets=study.has_offsets)
 
 
 def _with_additions[S: Study](study: S, terminal: Terminal) -> S:
-    """A limited flight may use a new facility in its zone, or beside one of that kind that it uses."""
-    before, added = study.terminal, terminal.facilities[len(study.terminal.facilities) :]
+    """Returns the study in the amended terminal.
+
+    A limited flight may use a new facility in its zone, or beside one of that kind that it uses.
+    """
+    before = study.terminal
+    added = terminal.facilities[len(study.terminal.facilities) :]
 
     def extended(zone: str, allowed: frozenset[str]) -> frozenset[str]:
         usual = {f.id for name in before.zones.get(zone, ()) for f in before.facilities_named(name)}
         in_zone = {f.id for name in terminal.zones.get(zone, ()) for f in terminal.facilities_named(name)}
         for new in added:
             own = [f for f in before.facilities if f.kind == new.kind and f.id in allowed]
-            follows_zone = {f.id for f in own} == {
-                f.id for f in before.facilities if f.kind == new.kind
-            } & usual
+            of_kind = {f.id for f in before.facilities if f.kind == new.kind}
+            follows_zone = {f.id for f in own} == of_kind & usual
             if own and (any(f.area == new.area for f in own) or (follows_zone and new.id in in_zone)):
                 allowed |= {new.id}
         return allowed
@@ -102,13 +120,19 @@ def _with_additions[S: Study](study: S, terminal: Terminal) -> S:
         if new.kind in terminal.queue_kinds
         and all(route.onward_s[terminal.facility_index[new.id]] == float("inf") for route in routes)
     ]
-    notice = f"No flight may use {some(unused)}. Put it in an area that the flights' zone names."
-    return replace(study, layout=layout, flights=flights, notices=study.notices + (notice,) * bool(unused))
+    notices = study.notices
+    if unused:
+        notices += (f"No flight may use {some(unused)}. Put it in an area that the flights' zone names.",)
+    return replace(study, layout=layout, flights=flights, notices=notices)
 
 
-def _with_flight[S: Study](study: S, schedule: Sequence[Flight], new: kinds.NewFlight, place: str) -> S:
-    """One without a date flies on every day that has flights in `schedule`, also if those are cancelled."""
-    terminal, zone = study.terminal, study.terminal.timezone
+def _with_flight[S: Study](study: S, schedule: Sequence[Flight], new: NewFlight, place: Place) -> S:
+    """Returns the study with a further flight.
+
+    One without a date flies on every day that has flights in `schedule`, also if those are cancelled.
+    """
+    terminal = study.terminal
+    zone = study.terminal.timezone
     if isinstance(new.std, time):
         days = sorted({flight.scheduled.date() for flight in schedule})
         times = [datetime.combine(day, new.std, zone) for day in days]
@@ -116,25 +140,26 @@ def _with_flight[S: Study](study: S, schedule: Sequence[Flight], new: kinds.NewF
         times = [new.std.astimezone(zone) if new.std.tzinfo else new.std.replace(tzinfo=zone)]
     own_zone = zone_named(new.zone, terminal)
     if not own_zone and all(flight.zone for flight in schedule):
-        raise ValueError(f"every other flight has a 'zone'. {choices('', terminal.zones)}")
+        raise InputError("every other flight has a 'zone'.", choices("", terminal.zones))
     allowed = _allowed(terminal, own_zone, new.gate)
     require_route(study.layout, allowed, new.international)
     taken = {(flight.scheduled_s, flight_key(flight.name)) for flight in study.flights}
-    if any((one.timestamp(), flight_key(new.flight)) in taken for one in times):
-        raise ValueError(f"{new.flight} is in the schedule already. Give it another name or time.")
+    if any((when.timestamp(), flight_key(new.flight)) in taken for when in times):
+        raise InputError(f"{new.flight} is in the schedule already.", "Give it another name or time.")
     added = [
-        Flight(new.flight, one, 0, new.seats, new.load_factor, own_zone, new.international, allowed)
-        for one in times
+        Flight(new.flight, when, 0, new.seats, new.load_factor, own_zone, new.international, allowed)
+        for when in times
     ]
     flights = tuple(sorted((*study.flights, *added), key=lambda flight: flight.scheduled_s))
-    notice = f"{place}: {new.flight} leaves outside the period."
-    is_idle = not any(map(study.departs_in_period, added))
-    return replace(study, flights=flights, notices=study.notices + (notice,) * is_idle)
+    notices = study.notices
+    if not any(map(study.departs_in_period, added)):
+        notices += (f"{place}: {new.flight} leaves outside the period.",)
+    return replace(study, flights=flights, notices=notices)
 
 
-def _with_changed_flights[S: Study](study: S, change: FlightChange, place: str) -> S:
+def _with_changed_flights[S: Study](study: S, change: FlightChange, place: Place) -> S:
     match change:
-        case kinds.Delay(delay=names) | kinds.Cancel(cancel=names) | kinds.Move(move=names):
+        case Delay(delay=names) | Cancel(cancel=names) | Move(move=names):
             chosen = flights_meant(study, names, change)
         case _:
             chosen = flights_meant(study, change.flights, change)
@@ -149,35 +174,36 @@ def _with_changed_flights[S: Study](study: S, change: FlightChange, place: str) 
 
 def _changed(flight: Flight, change: FlightChange, terminal: Terminal) -> Flight | None:
     match change:
-        case kinds.Cancel():
+        case Cancel():
             return None
-        case kinds.Delay(announced=time() | datetime() as announced):
+        case Delay(announced=time() | datetime() as announced):
             return _with_announcement(flight, announced, 60 * change.minutes)
-        case kinds.Delay():
+        case Delay():
             return flight._replace(delay_s=flight.delay_s + 60 * change.minutes)
-        case kinds.Grow():
+        case Grow():
             return flight._replace(growth=flight.growth * (1 + change.grow))
-        case kinds.ShiftShowUp():
+        case ShiftShowUp():
             return flight._replace(earlier_s=flight.earlier_s + 60 * change.show_up_earlier_min)
-        case kinds.Move(zone=str() as name):
+        case Move(zone=str() as name):
             zone = zone_named(name, terminal)
             return flight._replace(moved_to=zone, allowed=_allowed(terminal, zone, change.gate))
-        case kinds.Move():
+        case Move():
             gates = {terminal.facilities[index].id for index in terminal.of_kind("gate")}
             return flight._replace(allowed=flight.allowed - gates | _allowed(terminal, "", change.gate))
 
 
 def _with_announcement(flight: Flight, announced: time | datetime, by_s: float) -> Flight:
-    """A daily time is the last such before the departure."""
+    """Returns the flight with an announced delay. A daily time is the last such before the departure."""
     zone = cast(ZoneInfo, flight.scheduled.tzinfo)
     if isinstance(announced, time):
         leaves = local_time(flight.departure_s, zone)
-        announced = datetime.combine(leaves.date() - timedelta(announced >= leaves.time()), announced)
+        day = leaves.date() if announced < leaves.time() else leaves.date() - timedelta(1)
+        announced = datetime.combine(day, announced)
     at_s = moment_s(announced, zone)
     if at_s >= flight.expected_s(at_s):
-        raise ValueError(
-            f"{flight.name} has left by {announced:%Y-%m-%d %H:%M}. Announce the delay earlier, "
-            "or leave that flight out with 'from'."
+        raise InputError(
+            f"{flight.name} has left by {announced:%Y-%m-%d %H:%M}.",
+            "Announce the delay earlier, or leave that flight out with 'from'.",
         )
     return flight._replace(announcements=tuple(sorted([*flight.announcements, (at_s, by_s)])))
 
@@ -195,9 +221,10 @@ def _require_detours(study: Study) -> None:
         flights = study.during([(start_s, end_s)]).flights if number else ()
         for flight in {(f.allowed, f.international): f for f in flights}.values():
             for kind in study.terminal.passenger_types:
-                usual, left = (one.route(kind, flight.allowed) for one in (layouts[0], layouts[number]))
+                usual, left = (layout.route(kind, flight.allowed) for layout in (layouts[0], layouts[number]))
                 if kind.share_of(flight.international) and left.entrances != usual.entrances:
-                    raise ValueError(
-                        f"with the link closed, '{kind.id}' passengers on {flight.name} have no way to their "
-                        "gate. Add a link for the detour, or move the flight."
+                    raise InputError(
+                        f"with the link closed, '{kind.id}' passengers on {flight.name} have no way "
+                        "to their gate.",
+                        "Add a link for the detour, or move the flight.",
                     )

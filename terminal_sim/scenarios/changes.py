@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from calibration.errors import choices
+from calibration.errors import InputError, choices
 from terminal_sim.domain.flights import MAX_SEATS
 from terminal_sim.domain.hours import Servers, When, Window, Within
 from terminal_sim.domain.parts import Area, Facility, Factor, Link, Positive
@@ -49,11 +49,11 @@ class Limit(Within):
     @model_validator(mode="after")
     def _says_how_many(self) -> Self:
         if [self.servers, self.each, self.total].count(None) != 2:
-            raise ValueError("'limit' needs one number: 'servers' or, for a list, either 'each' or 'total'.")
+            raise InputError("'limit' needs one number: 'servers' or, for a list, either 'each' or 'total'.")
         if self.servers and len(self.limit) > 1:
-            raise ValueError(
-                f"'servers' leaves open whether the number is for each of these or for all together. "
-                f"Write 'each: {self.servers}' or 'total: {self.servers}'."
+            raise InputError(
+                "'servers' leaves open whether the number is for each of these or for all together.",
+                f"Write 'each: {self.servers}' or 'total: {self.servers}'.",
             )
         return self
 
@@ -66,7 +66,7 @@ class Service(Within):
     @model_validator(mode="after")
     def _one_way_of_saying(self) -> Self:
         if (self.service_s is None) == (self.factor is None):
-            raise ValueError("'service' needs either the new 'service_s', or a 'factor' for the old.")
+            raise InputError("'service' needs either the new 'service_s', or a 'factor' for the old.")
         return self
 
 
@@ -95,13 +95,13 @@ class Move(Within):
     @model_validator(mode="after")
     def _says_where(self) -> Self:
         if not self.gate and not self.zone:
-            raise ValueError("'move' needs a 'gate', a 'zone' or both.")
+            raise InputError("'move' needs a 'gate', a 'zone' or both.")
         return self
 
 
 def _needs_percent_sign(given: Any) -> Any:
     if not str(given).strip().endswith("%"):
-        raise ValueError(f"'{given}' can be read two ways. Write a percentage, like 10% or -5%.")
+        raise InputError(f"'{given}' can be read two ways.", "Write a percentage, like 10% or -5%.")
     return given
 
 
@@ -166,9 +166,9 @@ def _by_its_word(given: Any) -> Frozen:
     keys = list(given) if isinstance(given, dict) else []
     words = [key for key in keys if key in BY_WORD]
     if len(words) > 1:
-        raise ValueError(f"'{words[0]}' and '{words[1]}' are two changes. Give each its own '-'.")
+        raise InputError(f"'{words[0]}' and '{words[1]}' are two changes.", "Give each its own '-'.")
     if not words:
-        raise ValueError(f"this is no change that a scenario can make. {choices(''.join(keys[:1]), BY_WORD)}")
+        raise InputError("this is no change that a scenario can make.", choices("".join(keys[:1]), BY_WORD))
     return BY_WORD[words[0]].model_validate(given)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from calibration.errors import choices, some
+from calibration.errors import InputError, choices, some
 from terminal_sim.domain.flights import flight_key
 from terminal_sim.domain.hours import Within
 from terminal_sim.domain.names import Meaning, ambiguity, likeliest
@@ -34,8 +34,8 @@ def _named(study: Study, name: str) -> Sequence[int]:
         meanings = [meaning for meaning in _meanings(study, rest) if meaning.category == spelling(category)]
     if not meanings:
         known = dict.fromkeys([EVERY_FLIGHT, *study.terminal.zones, *(flight.name for flight in flights)])
-        raise ValueError(
-            f"'{name}' is no flight in the period, nor a zone or gate with one. {choices(name, known)}"
+        raise InputError(
+            f"'{name}' is no flight in the period, nor a zone or gate with one.", choices(name, known)
         )
     first, *others = likeliest(name, meanings)
     if others:
@@ -49,7 +49,8 @@ def _named(study: Study, name: str) -> Sequence[int]:
 
 def _meanings(study: Study, name: str) -> list[Meaning[int]]:
     """Return the flights so called, with * for anything; those of such a zone; and those at such a gate."""
-    terminal, flights = study.terminal, list(enumerate(study.flights))
+    terminal = study.terminal
+    flights = list(enumerate(study.flights))
     pattern = re.compile(re.escape(flight_key(name)).replace(r"\*", ".*"))
     places = {f.id for f in terminal.facilities_named(name)} if terminal.has_facility(name) else set()
     zones = {zone for zone in terminal.zones if spelling(zone) == spelling(name)}

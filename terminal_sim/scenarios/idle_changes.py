@@ -7,7 +7,7 @@ from dataclasses import replace
 from terminal_sim.domain.capacity import capacities, peak
 from terminal_sim.domain.hours import Override
 from terminal_sim.domain.study import Study
-from terminal_sim.scenarios import changes as kinds
+from terminal_sim.scenarios.changes import Resize
 from terminal_sim.scenarios.scenario import Scenario
 
 
@@ -17,9 +17,9 @@ def idle_notices(study: Study, scenario: Scenario) -> Iterator[str]:
     if notices := study.idle_notice(f"'{scenario.name}'", scenario.overrides(terminal, days)):
         yield from notices
         return
-    for placed in scenario.changes:
-        yield from study.idle_notice(f"{placed.place}: this line", placed.overrides(terminal, days))
-    if any(isinstance(placed.change, kinds.Resize) for placed in scenario.changes):
+    for listed in scenario.changes:
+        yield from study.idle_notice(f"{listed.place}: this line", listed.overrides(terminal, days))
+    if any(isinstance(listed.change, Resize) for listed in scenario.changes):
         yield from _idle_resizes(study, scenario)
 
 
@@ -27,21 +27,21 @@ def _idle_resizes(study: Study, scenario: Scenario) -> Iterator[str]:
     """Yield a notice for each cap above all that is open, since it may have been meant to open more."""
     with_and_without = capacities(study), capacities(replace(study, overrides=()))
     planned_for_it = {opening.facility for opening in study.openings if opening.for_scenario}
-    for placed in scenario.changes:
-        if not isinstance(placed.change, kinds.Resize):
+    for listed in scenario.changes:
+        if not isinstance(listed.change, Resize):
             continue
         most_open: Counter[str] = Counter()
-        for override in placed.overrides(study.terminal, study.days):
+        for override in listed.overrides(study.terminal, study.days):
             start_s, end_s = max(override.start_s, study.start_s), min(override.end_s, study.end_s)
             if isinstance(override, Override) and start_s < end_s:
                 [facility] = override.facilities
                 row = study.terminal.facility_index[facility]
                 peaks = (peak(steps[row], start_s, end_s) for steps in with_and_without)
                 most_open[facility] = max(most_open[facility], *peaks)
-        servers = placed.change.servers
+        servers = listed.change.servers
         for facility, most in most_open.items():
             if most < servers and facility not in planned_for_it:
                 yield (
-                    f"{placed.place}: {facility} has at most {most:,} open at those times anyway, so "
+                    f"{listed.place}: {facility} has at most {most:,} open at those times anyway, so "
                     f"'resize' changes nothing there. To have {servers:,} open, write 'open' in its place."
                 )

@@ -8,20 +8,21 @@ from typing import Any
 import numpy as np
 import yaml
 
-from calibration.errors import InputError, choices, require_range, some
+from calibration.errors import InputError, Place, choices, require_range, some
 from terminal_sim.domain.capacity import at, capacities
 from terminal_sim.domain.clock import local_time
+from terminal_sim.domain.errors import errors_at
 from terminal_sim.domain.flights import flight_key
 from terminal_sim.domain.hours import MAX_SERVERS
 from terminal_sim.domain.parts import Facility
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
-from terminal_sim.scenarios.scenario import Placed, Scenario, ScenarioFile, blaming, combined
+from terminal_sim.scenarios.scenario import ListedChange, Scenario, ScenarioFile, combined
 from terminal_sim.scenarios.server_changes import facilities_meant, single_facilities
 
 NAME = "changes"
-PLACE = "The change"
+PLACE = Place("The change")
 SETTINGS = ("close", "open", "resize")
 """The changes of which a facility has one at a time. A limit holds beside them."""
 
@@ -39,7 +40,7 @@ class Interventions:
 
     def study(self) -> Study:
         made = ScenarioFile.model_validate({"changes": self.changes}).changes
-        own = Scenario(NAME, changes=tuple(Placed(change, PLACE, NAME) for change in made))
+        own = Scenario(NAME, changes=tuple(ListedChange(change, PLACE, NAME) for change in made))
         both = combined([self.scenario, own]) if made else self.scenario
         return with_scenario(with_room_for(self.loaded, [both]), both)
 
@@ -75,7 +76,7 @@ class Interventions:
         servers = _whole(servers)
         if not servers:
             return self.close(name, now_s)
-        with blaming(PLACE):
+        with errors_at(PLACE):
             [facility] = single_facilities(self._terminal, [name], servers)
         undone = self._undone([facility], SETTINGS, now_s)
         name, open_now = self._terminal.name_of(facility), undone._servers(facility, now_s)
@@ -149,7 +150,7 @@ class Interventions:
         """Return what the name means in a scenario, except that a facility's exact id is never ambiguous."""
         if name in self._terminal.facility_index:
             return [self._terminal.facilities[self._terminal.facility_index[name]]]
-        with blaming(PLACE):
+        with errors_at(PLACE):
             return facilities_meant(self._terminal, [name])
 
     def _servers(self, facility: Facility, now_s: float) -> int:

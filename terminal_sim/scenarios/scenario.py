@@ -1,49 +1,56 @@
 """Scenario files, and what they do to the terminal itself."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
-from calibration.errors import InputError, choices
+from calibration.errors import InputError, Place, choices
+from terminal_sim.domain.errors import errors_at
 from terminal_sim.domain.hours import Barrier, Override, Retiming
 from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import Format, Frozen, spelling
-from terminal_sim.scenarios import changes as kinds
+from terminal_sim.scenarios.changes import (
+    AddArea,
+    AddFacility,
+    AddLink,
+    Change,
+    CloseLink,
+    OfServers,
+    Service,
+)
 from terminal_sim.scenarios.server_changes import facilities_meant, server_rules
 
 
 class ScenarioFile(Frozen):
     format: Format = 1
     description: str = ""
-    changes: tuple[kinds.Change, ...]
+    changes: tuple[Change, ...]
 
 
-class Placed(NamedTuple):
+class ListedChange(NamedTuple):
+    """A change, and where it was listed."""
+
     change: Frozen
-    place: str
-    """Its file and line."""
+    place: Place
     scenario: str
     """The name of the scenario that it came from, which may since have been combined with others."""
 
     def overrides(self, terminal: Terminal, days: Sequence[date]) -> list[Override | Retiming | Barrier]:
         """Return what the change does to facilities and links on those days."""
         change = self.change
-        if not isinstance(change, kinds.OfServers | kinds.Service | kinds.CloseLink):
+        if not isinstance(change, OfServers | Service | CloseLink):
             return []
         spans_s = list(change.spans_s(days, terminal.timezone))
-        with blaming(self.place):
+        with errors_at(self.place):
             match change:
-                case kinds.Service():
+                case Service():
                     pair = (change.service_s or 0, change.factor or 0)
                     named = facilities_meant(terminal, change.service)
                     return [Retiming(facility.id, *span, *pair) for facility in named for span in spans_s]
-                case kinds.CloseLink():
+                case CloseLink():
                     link = _link(terminal, change.close_link)
                     return [Barrier(link, *span) for span in spans_s]
                 case _:
@@ -54,49 +61,42 @@ class Placed(NamedTuple):
                     ]
 
 
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as invalid:
-        raise InputError(f"{place}: {invalid.errors()[0]['ctx']['error']}") from None
-    except ValueError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
 @dataclass(frozen=True)
 class Scenario:
     name: str = "baseline"
     description: str = ""
-    changes: tuple[Placed, ...] = ()
+    changes: tuple[ListedChange, ...] = ()
     sha256: str = ""
 
     def amend(self, terminal: Terminal) -> Terminal:
-        """With the areas, links and facilities that it adds."""
-        changes = [placed.change for placed in self.changes]
-        areas = [change.add_area for change in changes if isinstance(change, kinds.AddArea)]
-        links = [change.add_link for change in changes if isinstance(change, kinds.AddLink)]
-        facilities = [change.add_facility for change in changes if isinstance(change, kinds.AddFacility)]
-        adding = (kinds.AddArea, kinds.AddLink, kinds.AddFacility)
-        if not (places := [placed.place for placed in self.changes if isinstance(placed.change, adding)]):
+        """Returns the terminal with the areas, links and facilities that the scenario adds."""
+        changes = [listed.change for listed in self.changes]
+        areas = [change.add_area for change in changes if isinstance(change, AddArea)]
+        links = [change.add_link for change in changes if isinstance(change, AddLink)]
+        facilities = [change.add_facility for change in changes if isinstance(change, AddFacility)]
+        adding = (AddArea, AddLink, AddFacility)
+        if not (places := [listed.place for listed in self.changes if isinstance(listed.change, adding)]):
             return terminal
-        with blaming(f"{places[0]}{' or a later addition' * (len(places) > 1)}"):
+        place = places[0] if len(places) == 1 else Place(f"{places[0]} or a later addition")
+        with errors_at(place):
             return lay_out(terminal.amended(areas, links, facilities)).terminal
 
     def overrides(self, amended: Terminal, days: Sequence[date]) -> list[Override | Retiming | Barrier]:
         """Return what it does to facilities and links, in its own order."""
-        return [override for placed in self.changes for override in placed.overrides(amended, days)]
+        return [override for listed in self.changes for override in listed.overrides(amended, days)]
 
 
 def combined(scenarios: Sequence[Scenario]) -> Scenario:
-    """The changes of one after those of the other."""
+    """Returns one scenario that makes the changes of each in turn."""
     if len(scenarios) == 1:
         return scenarios[0]
     return Scenario(
-        name="+".join(one.name for one in scenarios),
-        description=" ".join(f"{one.description.rstrip('.') or one.name}." for one in scenarios),
-        changes=tuple(change for one in scenarios for change in one.changes),
-        sha256=hashlib.sha256("".join(one.sha256 for one in scenarios).encode()).hexdigest(),
+        name="+".join(scenario.name for scenario in scenarios),
+        description=" ".join(
+            f"{scenario.description.rstrip('.') or scenario.name}." for scenario in scenarios
+        ),
+        changes=tuple(change for scenario in scenarios for change in scenario.changes),
+        sha256=hashlib.sha256("".join(scenario.sha256 for scenario in scenarios).encode()).hexdigest(),
     )
 
 
@@ -105,4 +105,4 @@ def _link(terminal: Terminal, ends: tuple[str, str]) -> frozenset[str]:
         if {spelling(link.start), spelling(link.end)} == set(map(spelling, ends)):
             return frozenset((link.start, link.end))
     pairs = [f"[{link.start}, {link.end}]" for link in terminal.links]
-    raise ValueError(f"no link joins '{ends[0]}' and '{ends[1]}'. {choices('', pairs)}")
+    raise InputError(f"no link joins '{ends[0]}' and '{ends[1]}'.", choices("", pairs))

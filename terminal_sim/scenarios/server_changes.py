@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from calibration.errors import some
+from calibration.errors import InputError, some
 from terminal_sim.domain.hours import Effect
 from terminal_sim.domain.parts import Facility
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.scenarios import changes as kinds
+from terminal_sim.scenarios.changes import Close, Limit, OfServers, Open, Resize
 
 
 def facilities_meant(terminal: Terminal, names: Sequence[str]) -> list[Facility]:
@@ -15,17 +15,17 @@ def facilities_meant(terminal: Terminal, names: Sequence[str]) -> list[Facility]
     return list({facility.id: facility for facility in named}.values())
 
 
-def server_rules(change: kinds.OfServers, terminal: Terminal) -> list[tuple[list[Facility], int, Effect]]:
+def server_rules(change: OfServers, terminal: Terminal) -> list[tuple[list[Facility], int, Effect]]:
     """Return each facility, or group with a limit in common, with its number and what that number does."""
     match change:
-        case kinds.Close():
+        case Close():
             return [([facility], 0, "set") for facility in facilities_meant(terminal, change.close)]
-        case kinds.Resize(servers=servers):
+        case Resize(servers=servers):
             return [
                 ([facility], servers, "resize")
                 for facility in single_facilities(terminal, change.resize, servers)
             ]
-        case kinds.Open(servers=servers):
+        case Open(servers=servers):
             effect: Effect = "set while open" if change.keep_hours else "set"
             if servers is not None:
                 return [
@@ -34,19 +34,20 @@ def server_rules(change: kinds.OfServers, terminal: Terminal) -> list[tuple[list
                 ]
             named = facilities_meant(terminal, change.open)
             if not any(facility.servers for facility in named):
-                raise ValueError(
-                    f"the terminal file gives {some(facility.id for facility in named)} no servers. "
-                    "Say how many open, with 'servers'."
+                raise InputError(
+                    f"the terminal file gives {some(facility.id for facility in named)} no servers.",
+                    "Say how many open, with 'servers'.",
                 )
             return [([facility], facility.servers, effect) for facility in named if facility.servers]
-        case kinds.Limit():
+        case Limit():
             named = facilities_meant(terminal, change.limit)
             if change.each is not None or not change.most:
                 return [([facility], change.most, "limit") for facility in named]
             if len(kinds_named := dict.fromkeys(facility.kind for facility in named)) > 1:
-                raise ValueError(
-                    f"one limit cannot add up servers of several kinds: {some(kinds_named)}. Name those of "
-                    f"one kind among {some((facility.id for facility in named), 25)}, or use 'each'."
+                raise InputError(
+                    f"one limit cannot add up servers of several kinds: {some(kinds_named)}.",
+                    f"Name those of one kind among {some((facility.id for facility in named), 25)}, "
+                    "or use 'each'.",
                 )
             return [(named, change.most, "limit")]
 
@@ -59,9 +60,9 @@ def single_facilities(terminal: Terminal, names: Sequence[str], servers: int) ->
     for name in names:
         first, *others = terminal.facilities_named(name)
         if others:
-            raise ValueError(
-                f"'{name}' holds {1 + len(others)} facilities: {some((f.id for f in (first, *others)), 25)}. "
-                f"List those that should each have {servers:,}. For at most {servers:,} in all, use 'limit'."
+            raise InputError(
+                f"'{name}' holds {1 + len(others)} facilities: {some((f.id for f in (first, *others)), 25)}.",
+                f"List those that should each have {servers:,}. For at most {servers:,} in all, use 'limit'.",
             )
         found[first.id] = first
     return list(found.values())

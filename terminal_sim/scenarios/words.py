@@ -8,7 +8,25 @@ from terminal_sim.domain.hours import Within
 from terminal_sim.domain.parts import Facility
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import Frozen, spelling
-from terminal_sim.scenarios import changes as kinds
+from terminal_sim.scenarios.changes import (
+    EVERY_FLIGHT,
+    AddArea,
+    AddFacility,
+    AddFlight,
+    AddLink,
+    Cancel,
+    Close,
+    CloseLink,
+    Delay,
+    Grow,
+    Limit,
+    Move,
+    OfServers,
+    Open,
+    Resize,
+    Service,
+    ShiftShowUp,
+)
 from terminal_sim.scenarios.scenario import Scenario
 from terminal_sim.scenarios.server_changes import facilities_meant, server_rules
 
@@ -17,28 +35,28 @@ MOST_NAMES = 10
 
 def changes_in_words(scenario: Scenario, amended: Terminal) -> list[str]:
     """Return a sentence for each change. The terminal is the one with the scenario's additions."""
-    return [f"{_words(placed.change, amended)}." for placed in scenario.changes]
+    return [f"{_words(listed.change, amended)}." for listed in scenario.changes]
 
 
 def _words(change: Frozen, terminal: Terminal) -> str:
     match change:
-        case kinds.Close() | kinds.Open() | kinds.Resize() | kinds.Limit():
+        case Close() | Open() | Resize() | Limit():
             return _of_servers(change, terminal) + _when(change)
-        case kinds.Service():
+        case Service():
             how_long = (
                 f"{change.factor:g} times as long" if change.factor else f"{change.service_s:g} seconds"
             )
             places = _ids(facilities_meant(terminal, change.service))
             return f"Serving a passenger takes {how_long} at {places}{_when(change)}"
-        case kinds.CloseLink(close_link=(start, end)):
+        case CloseLink(close_link=(start, end)):
             return f"The link between {start} and {end} is closed{_when(change)}"
-        case kinds.AddFlight(add_flight=new):
+        case AddFlight(add_flight=new):
             return f"The flight {new.flight} is added, with {new.seats:,} seats, at {_time(new.std)}"
-        case kinds.AddArea():
+        case AddArea():
             return f"The area {change.add_area.id} is added"
-        case kinds.AddLink():
+        case AddLink():
             return f"A link from {change.add_link.start} to {change.add_link.end} is added"
-        case kinds.AddFacility(add_facility=added):
+        case AddFacility(add_facility=added):
             return (
                 f"The facility {added.id} is added, of the kind {added.kind} and the size {added.servers:,}"
             )
@@ -46,21 +64,22 @@ def _words(change: Frozen, terminal: Terminal) -> str:
             return _of_flights(change)
 
 
-def _of_servers(change: kinds.OfServers, terminal: Terminal) -> str:
+def _of_servers(change: OfServers, terminal: Terminal) -> str:
     rules = server_rules(change, terminal)
     facilities = [facility for group, _, _ in rules for facility in group]
-    places, servers = _ids(facilities), rules[0][1]
+    places = _ids(facilities)
+    servers = rules[0][1]
     each = "each of " if len(rules) > 1 else ""
     if not servers:
         return f"Nothing is open at {places}"
     match change:
-        case kinds.Open():
+        case Open():
             number = "the usual number" if change.servers is None else f"exactly {servers:,}"
             hours = "Within the opening hours" if change.keep_hours else "Whatever the opening hours"
             return f"{hours}, {number} will be open at {each}{places}"
-        case kinds.Resize() if all(servers >= facility.servers for facility in facilities):
+        case Resize() if all(servers >= facility.servers for facility in facilities):
             return f"Within the opening hours, {servers:,} will be open at {each}{places}"
-        case kinds.Resize() if any(servers >= facility.servers for facility in facilities):
+        case Resize() if any(servers >= facility.servers for facility in facilities):
             return f"The size of each of {places} becomes {servers:,}"
         case _:
             together = " together" if len(facilities) > len(rules) else ""
@@ -69,20 +88,20 @@ def _of_servers(change: kinds.OfServers, terminal: Terminal) -> str:
 
 def _of_flights(change: Frozen) -> str:
     match change:
-        case kinds.Delay():
+        case Delay():
             news = f", as announced at {_time(change.announced)}" if change.announced else ""
             return (
                 f"There is a delay of {change.minutes:g} minutes for {_flights(change.delay, change)}{news}"
             )
-        case kinds.Cancel():
+        case Cancel():
             return f"The scenario cancels {_flights(change.cancel, change)}"
-        case kinds.Move():
+        case Move():
             places = [f"the zone {change.zone}"] if change.zone else []
             return f"The scenario moves {_flights(change.move, change)} to {some([*places, *change.gate])}"
-        case kinds.Grow():
+        case Grow():
             more = f"{100 * abs(change.grow):g}% {'more' if change.grow >= 0 else 'fewer'}"
             return f"There are {more} passengers on {_flights(change.flights, change)}"
-        case kinds.ShiftShowUp(show_up_earlier_min=minutes):
+        case ShiftShowUp(show_up_earlier_min=minutes):
             earlier = "earlier" if minutes >= 0 else "later"
             return (
                 f"Passengers come {abs(minutes):g} minutes {earlier} for {_flights(change.flights, change)}"
@@ -91,7 +110,7 @@ def _of_flights(change: Frozen) -> str:
 
 
 def _flights(names: Sequence[str], window: Within) -> str:
-    is_all = kinds.EVERY_FLIGHT in map(spelling, names)
+    is_all = EVERY_FLIGHT in map(spelling, names)
     flights = "all flights" if is_all else some(names, MOST_NAMES)
     return f"{flights} scheduled{_when(window)}" if _when(window) else flights
 

@@ -76,7 +76,8 @@ def _with_choice(rules: pd.DataFrame) -> pd.DataFrame:
 
 def _server_hours(days: Days, servers: np.ndarray) -> dict[str, float]:
     """Counts what the plan's file holds, in which a closure may cut into a slot."""
-    terminal, by_facility = days.study.terminal, np.zeros(len(servers))
+    terminal = days.study.terminal
+    by_facility = np.zeros(len(servers))
     for opening in days.openings(servers):
         hours = (opening.end_s - opening.start_s) / 3600
         by_facility[terminal.facility_index[opening.facility]] += opening.servers * hours

@@ -28,7 +28,7 @@ passenger, and a twentieth of those whom everything open loses, and one in ten t
 
 
 class Day(NamedTuple):
-    """A real day, which any plan can be tried on."""
+    """A simulated day, which any plan can be tried on."""
 
     member: Candidate
     seed: int
@@ -104,7 +104,8 @@ class Days:
         return most_servers(self.study, keep_hours=self.keep_hours)
 
     def _judge(self, world: World) -> Trial:
-        waits, passengers = waits_of(self.study, world), world.passengers
+        waits = waits_of(self.study, world)
+        passengers = world.passengers
         waits = waits.only(np.flatnonzero(np.isin(waits.facility, self.planned)))
         is_counted = world.flights["in_period"][passengers["flight"]]
         has_missed = is_counted & (passengers["status"] == Status.MISSED)

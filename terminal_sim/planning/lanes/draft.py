@@ -44,7 +44,9 @@ class Draft:
     """Holds a plan in `servers`, by [facility, slot]. After any change, `solve` brings that up to date."""
 
     def __init__(self, rule: Rule, days: Days, survey: Survey, limits: Limits) -> None:
-        self._rule, self._days, self._limits = rule, days, limits
+        self._rule = rule
+        self._days = days
+        self._limits = limits
         self._pools, self._available = survey
         self._levels = dict.fromkeys(self._pools, 0)
         self._floor = np.zeros_like(self._available)
@@ -63,7 +65,8 @@ class Draft:
 
     def solve(self) -> None:
         """Pools are solved one by one, unless they share a limit on staff."""
-        caps, workers = list(self._limits.caps.values()), self._days.workers
+        caps = list(self._limits.caps.values())
+        workers = self._days.workers
         least_slots = max(1, math.ceil(self._limits.min_open_min / SLOT_MIN))
         changed = [pool for pool in self._pools if pool in self._changed]
         jobs = [self._pools] if caps and changed else [[pool] for pool in changed]
@@ -76,7 +79,8 @@ class Draft:
             for pool, servers in zip(pools, solution, strict=True):
                 self.servers[list(pool.facilities)] = servers
         self._changed.clear()
-        spare, staff = self._limits.spare_staff(self._days, self.servers), self._limits.staff(self._days)
+        spare = self._limits.spare_staff(self._days, self.servers)
+        staff = self._limits.staff(self._days)
         has_staff = ((spare[:, None] >= staff[:, :, None]) | (staff[:, :, None] == 0)).all(axis=0)
         self._has_room = has_staff & (self.servers < self._available) & (self.servers >= self._floor)
 
@@ -89,16 +93,18 @@ class Draft:
         return True
 
     def can_relieve(self, facility: int, hour: int) -> bool:
-        """Whether the facility's pool could open more in that hour or the one before."""
+        """Returns whether the facility's pool could open more in that hour or the one before."""
         pool = self.pool_of.get(facility)
         return pool is not None and self._has_room[list(pool.facilities), _up_to(hour)].any()
 
     def relieve(self, facility: int, hour: int, trouble: np.ndarray) -> None:
         """Opens more, as near as can be to the hour's worst `trouble`, which is the facility's by slot."""
-        pool, slots = self.pool_of[facility], np.arange(self.servers.shape[1])
+        pool = self.pool_of[facility]
+        slots = np.arange(self.servers.shape[1])
         in_hour = np.where(slots // SLOTS_AN_HOUR == hour, trouble, 0)
         worst = np.flatnonzero(in_hour >= in_hour.max() / 2)
-        rows, window = np.array(pool.facilities), slots[_up_to(hour)]
+        rows = np.array(pool.facilities)
+        window = slots[_up_to(hour)]
         distances = (
             np.abs(window[:, None] - worst).min(axis=1)
             + np.where(rows == facility, 0, NEIGHBOUR_SLOTS)[:, None]
@@ -110,7 +116,8 @@ class Draft:
         self._floor[cells] = np.minimum(self.servers[cells] + more, self._available[cells])
         relieved = np.maximum(self.servers, self._floor)
         for group in pool.work:
-            own, least = list(group), self._group_floors[group]
+            own = list(group)
+            least = self._group_floors[group]
             raised = cells[1][np.isin(cells[0], own)]
             least[raised] = relieved[own].sum(axis=0)[raised]
         self._changed.add(pool)

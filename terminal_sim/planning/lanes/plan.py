@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from calibration.errors import InputError, choices, option, require_range, require_whole
+from calibration.errors import InputError, Message, Setting, choices, require_range, require_whole
 from calibration.storage.writing import PathLike
 from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
@@ -91,7 +91,7 @@ def plan(
 ) -> Plan:
     """Choose how many desks and lanes to open in each quarter of an hour.
 
-    Three rules each make a plan, and each plan is run on fresh real days, as in `whatif`. The one with the
+    Three rules each make a plan, and each plan is run on fresh varied days, as in `whatif`. The one with the
     fewest server-hours that meets the target is chosen. If even everything open misses the target, it is the
     leanest that does about as well as that. Check `is_met` before you use the plan.
 
@@ -104,29 +104,30 @@ def plan(
         min_open_min: How long a server stays open at least.
         max_staff: The most at work at one time: in all, or by kind of facility, where "all" is all kinds.
         keep_hours: Never open outside a facility's hours, even if passengers find everything closed.
-        expected_day: Plan for the expected demand, and not for days that stray from it as real ones did.
+        expected_day: Plan for the expected demand, and not for days that vary as much as the counts did.
         replications: The fresh runs that confirm each plan. More are added while it may pass only by luck.
 
     The other arguments are those of `run`.
     """
     require_study(study)
     require_seed_and_workers(seed, workers)
-    require_range("--confidence", confidence, 0.5, 0.99)
-    require_range("--min-open", min_open_min, 0, 1440)
-    require_whole("--replications", replications, 10, 10_000)
+    require_range(Setting("confidence"), confidence, 0.5, 0.99)
+    require_range(Setting("min_open_min"), min_open_min, 0, 1440)
+    require_whole(Setting("replications"), replications, 10, 10_000)
     chosen = study.scenario(scenario)
     changed = with_scenario(with_room_for(study, [chosen]), chosen)
     if changed.end_s - changed.start_s > MAX_DAYS * 86_400:
-        raise InputError(f"One plan holds at most {MAX_DAYS} days. Choose some with --from and --to.")
+        remedy = Message("Choose some with {} and {}.", Setting("first_day"), Setting("last_day"))
+        raise InputError(f"One plan holds at most {MAX_DAYS} days.", remedy)
     bins_for(changed, interval_min, replications)
-    planned_kinds = [
-        _kind(changed, name, "--kind") for name in ([kinds] if isinstance(kinds, str) else kinds)
-    ]
+    asked = [kinds] if isinstance(kinds, str) else kinds
+    planned_kinds = [_kind(changed, name, Setting("kinds")) for name in asked]
     planned_kinds = list(dict.fromkeys(planned_kinds or changed.terminal.queue_kinds))
     if not planned_kinds:
-        raise InputError("The terminal has no desk or lane to plan. Add a stage before the gate.")
+        raise InputError("The terminal has no desk or lane to plan.", "Add a stage before the gate.")
     changed = _with_targets(changed, planned_kinds, target_min, target_share)
-    caps, preferences = _caps(changed, max_staff, planned_kinds), preferences_for(changed, fit, rewards)
+    caps = _caps(changed, max_staff, planned_kinds)
+    preferences = preferences_for(changed, fit, rewards)
     if expected_day:
         calm = {
             zone: demand.model_copy(update={"error": CountError()})
@@ -134,7 +135,8 @@ def plan(
         }
         preferences = replace(preferences, demand=calm)
     planned = [n for n, facility in enumerate(changed.terminal.facilities) if facility.kind in planned_kinds]
-    days, limits = Days(changed, preferences, planned, keep_hours, seed, workers), Limits(min_open_min, caps)
+    days = Days(changed, preferences, planned, keep_hours, seed, workers)
+    limits = Limits(min_open_min, caps)
     surveyed = survey(days, progress)
     planner = Planner(days, surveyed, limits, confidence, progress)
     plans = {rule: planner.plan_by(rule) for rule in RULES}
@@ -180,14 +182,17 @@ def plan(
     )
 
 
-def _kind(study: Study, name: str, flag: str) -> str:
+def _kind(study: Study, name: str, setting: Setting) -> str:
     terminal = study.terminal
     known = {
-        spelling(one): stage.process for stage in terminal.stages[:-1] for one in (stage.id, stage.process)
+        spelling(known_as): stage.process
+        for stage in terminal.stages[:-1]
+        for known_as in (stage.id, stage.process)
     }
     if spelling(name) not in known:
         raise InputError(
-            f"{flag}: '{name}' is no kind of desk or lane. {choices(name, terminal.queue_kinds)}"
+            Message("{}: '{}' is no kind of desk or lane.", setting, name),
+            choices(name, terminal.queue_kinds),
         )
     return known[spelling(name)]
 
@@ -195,16 +200,19 @@ def _kind(study: Study, name: str, flag: str) -> str:
 def _caps(
     study: Study, max_staff: float | Mapping[str, float] | None, planned: list[str]
 ) -> dict[str, float]:
-    given = max_staff if isinstance(max_staff, Mapping) else {} if max_staff is None else {"all": max_staff}
+    if max_staff is None:
+        return {}
+    given = max_staff if isinstance(max_staff, Mapping) else {"all": max_staff}
     caps = {
-        name if name == "all" else _kind(study, name, "--max-staff"): float(most)
+        name if name == "all" else _kind(study, name, Setting("max_staff")): float(most)
         for name, most in given.items()
     }
     for kind, most in caps.items():
-        require_range("--max-staff", most, 0, 1_000_000)
+        require_range(Setting("max_staff"), most, 0, 1_000_000)
         if kind not in ("all", *planned):
             raise InputError(
-                f"--max-staff names {kind}, which is not planned. Add {option('--kind', kind)}, or drop it."
+                Message("{} names {}, which is not planned.", Setting("max_staff"), kind),
+                Message("Add {}, or drop it.", Setting("kinds", kind)),
             )
     return caps
 
@@ -212,10 +220,10 @@ def _caps(
 def _with_targets[S: Study](study: S, kinds: list[str], target_min: float | None, share: float | None) -> S:
     given = {}
     if target_min is not None:
-        require_range("--target-wait", target_min, 0.1, 600)
+        require_range(Setting("target_min"), target_min, 0.1, 600)
         given["target_min"] = target_min
     if share is not None:
-        require_range("--target-share", share, 0.01, 1)
+        require_range(Setting("target_share"), share, 0.01, 1)
         given["target_share"] = share
     standards = {kind: study.terminal.standard(kind).model_copy(update=given) for kind in kinds}
     terminal = study.terminal.model_copy(update={"standards": study.terminal.standards | standards})

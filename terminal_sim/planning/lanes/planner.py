@@ -29,7 +29,10 @@ class Planner:
     def __init__(
         self, days: Days, survey: Survey, limits: Limits, confidence: float, progress: Progress
     ) -> None:
-        self._days, self._survey, self._limits, self._progress = days, survey, limits, progress
+        self._days = days
+        self._survey = survey
+        self._limits = limits
+        self._progress = progress
         self._everything_open = days.trials(
             survey.available, days.for_purpose("trial", range(TRIAL_DAYS)), "Trying everything open", progress
         )
@@ -75,7 +78,8 @@ class Planner:
 
     def _try(self, draft: Draft, numbers: Sequence[int]) -> dict[int, Trial]:
         """Returns the plan's trials by day, and tries everything open on those days that are new."""
-        days, new = self._days, range(len(self._everything_open), max(numbers) + 1)
+        days = self._days
+        new = range(len(self._everything_open), max(numbers) + 1)
         self._everything_open += days.trials(self._survey.available, days.for_purpose("trial", new))
         trials = days.trials(draft.servers, days.for_purpose("trial", numbers))
         return dict(zip(numbers, trials, strict=True))
@@ -120,15 +124,15 @@ class Planner:
         for day in sorted(worse):
             longer_s += (trials[day].lost_s - self._everything_open[day].lost_s).toarray()
         by_hour_s = longer_s.reshape(len(longer_s), -1, SLOTS_AN_HOUR).sum(axis=2)
-        blamed = [
+        costly = [
             (facility, hour)
             for facility, hour in np.argwhere(by_hour_s > 0).tolist()
             if draft.can_relieve(facility, hour)
         ]
-        if not blamed:
+        if not costly:
             return set()
-        worst_s = max(by_hour_s[cell] for cell in blamed)
-        for facility, hour in (cell for cell in blamed if by_hour_s[cell] >= worst_s / 4):
+        worst_s = max(by_hour_s[cell] for cell in costly)
+        for facility, hour in (cell for cell in costly if by_hour_s[cell] >= worst_s / 4):
             draft.relieve(facility, hour, longer_s[facility])
         return worse
 

@@ -64,7 +64,8 @@ class Pool:
 
 
 def work_in(world: World, supply: Supply, planned: Sequence[int], misses_target: np.ndarray) -> Work:
-    slots, visits = supply.slots, visits_of(world)
+    slots = supply.slots
+    visits = visits_of(world)
     is_in_period = (visits["joined_s"] < NEVER) & (
         np.minimum(visits["started_s"], visits["left_s"]) >= slots.start_s
     )
@@ -89,7 +90,8 @@ def work_in(world: World, supply: Supply, planned: Sequence[int], misses_target:
         (world.passengers["route"][visits["passenger"]], visits["stage"]), world.legs.shape
     )
     for number in np.unique(legs):
-        leg, own = world.legs.ravel()[number], legs == number
+        leg = world.legs.ravel()[number]
+        own = legs == number
         choice = tuple(world.choices[leg["first"] : leg["end"]].tolist())
         came[choice][joined[own]] = True
         came[choice][started[own]] = True

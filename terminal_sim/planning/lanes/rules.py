@@ -35,10 +35,15 @@ type Rule = Callable[[Pool, Group, Supply, Standard, int], Iterator[Need]]
 
 
 def backlog(pool: Pool, group: Group, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
-    """In a queue that is first come, first served, nobody waits longer than the target if the work that came
-    in every stretch is done by its end plus the target."""
-    slots, is_in_use = supply.slots, pool.is_in_use(group)
-    served_in_a_slot = slots.step_s / supply.service_s[list(pool.facilities)] * pool.mask(group)[:, None]
+    """Yields the need for enough servers to do the work of each stretch of time.
+
+    In a queue that is first come, first served, nobody waits longer than the target if the work that came in
+    every stretch is done by its end plus the target.
+    """
+    slots = supply.slots
+    is_in_use = pool.is_in_use(group)
+    service_s = supply.service_s[list(pool.facilities)]
+    served_in_a_slot = np.where(pool.mask(group)[:, None], slots.step_s / service_s, 0)
     grace_slots = min(SLOTS_AN_HOUR, 60 * standard.target_min / slots.step_s)
     for length in (length for length in STRETCHES if length <= slots.size):
         stretch_work = sliding_window_view(pool.work[group], length, axis=1).sum(axis=2)
@@ -59,7 +64,10 @@ def erlang_c(pool: Pool, group: Group, supply: Supply, standard: Standard, level
 
 
 def constant(pool: Pool, group: Group, supply: Supply, _standard: Standard, level: int) -> Iterator[Need]:
-    """At night, when hardly anyone comes, it needs no more than any other rule."""
+    """Yields the need for one number of servers all day.
+
+    At night, when hardly anyone comes, it needs no more than any other rule.
+    """
     loads, _ = _hourly_loads(pool, group, supply, deviations=0)
     servers = np.ceil(loads.max() * (0.7 + level / 10))
     return at_least(pool, group, np.where(pool.is_in_use(group), servers, 0))
@@ -78,7 +86,7 @@ def at_least(
 
 
 def erlang_servers(load: float, service_s: float, target_s: float, share: float) -> int:
-    """The fewest with which, in an M/M/c queue, that share wait no longer than the target."""
+    """Returns the fewest servers with which, in an M/M/c queue, that share wait no longer than the target."""
     if load < 1e-3:
         return 0
     servers = np.arange(int(load) + 1, int(load + 10 * load**0.5) + 20)
@@ -89,15 +97,19 @@ def erlang_servers(load: float, service_s: float, target_s: float, share: float)
 
 
 def _busy_day(work: np.ndarray, deviations: float) -> np.ndarray:
-    """So many standard deviations above the days' mean, in square roots, which are nearly normal."""
+    """Returns the work so many standard deviations above the mean.
+
+    It uses square roots, which are nearly normal.
+    """
     return (np.sqrt(work).mean(axis=0) + deviations * np.sqrt(work).std(axis=0)) ** 2
 
 
 def _hourly_loads(
     pool: Pool, group: Group, supply: Supply, deviations: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """By hour, how many servers the work keeps busy, and their service time."""
-    work, weights = pool.work[group], pool.users[pool.mask(group)] + 1e-9
+    """Returns by hour how many servers the work keeps busy, and their service time."""
+    work = pool.work[group]
+    weights = pool.users[pool.mask(group)] + 1e-9
     by_slot_s = np.average(supply.service_s[list(group)], axis=0, weights=weights)
     service_s = by_slot_s.reshape(-1, SLOTS_AN_HOUR).mean(axis=1)
     hourly_work = work.reshape(len(work), -1, SLOTS_AN_HOUR).sum(axis=2)

@@ -90,7 +90,8 @@ def _meet_needs(model: highspy.Highs, task: Task, servers: Variables) -> None:
 
 
 def _stay_open(model: highspy.Highs, task: Task, servers: Variables, least_slots: int) -> None:
-    holds, slots = _holds(task, least_slots), task.available.shape[1]
+    holds = _holds(task, least_slots)
+    slots = task.available.shape[1]
     may_open = np.arange(slots) + holds <= slots
     if task.rises is not None:
         may_open &= task.rises
@@ -107,17 +108,20 @@ def _stay_open(model: highspy.Highs, task: Task, servers: Variables, least_slots
 
 
 def _follow_passengers(model: highspy.Highs, task: Task, servers: Variables) -> None:
-    """A facility's share is that of its group's passengers, over the hour round each slot."""
-    users = (scipy.ndimage.uniform_filter1d(task.users, 5).clip(0) + 1e-3) * (task.available > 0)
+    """Charges for the servers that a facility opens beyond its share.
+
+    A facility's share is that of its group's passengers, over the hour round each slot.
+    """
+    smoothed = scipy.ndimage.uniform_filter1d(task.users, 5).clip(0)
+    users = np.where(task.available > 0, smoothed + 1e-3, 0)
     for rows in (rows for rows in task.groups if len(rows) > 1):
         for slot in np.flatnonzero(task.available[rows].any(axis=0)):
             in_group = model.qsum(servers[rows, slot])
             for row in rows:
                 share = round(users[row, slot] / users[rows, slot].sum(), 3)
                 excess = model.addVariable(obj=EXCESS_COST)
-                model.addConstr(
-                    excess >= servers[row, slot] - share * in_group - 0.5
-                )  # rounding is no excess
+                rounding = 0.5
+                model.addConstr(excess >= servers[row, slot] - share * in_group - rounding)
 
 
 def _variables(
@@ -135,7 +139,7 @@ def _weighted_sum(weights: np.ndarray, variables: Variables) -> Any:
 
 
 def _open_stretches(available: np.ndarray) -> list[tuple[int, slice]]:
-    """Each is a facility, and slots in a row in which it may be open."""
+    """Returns each facility with each run of slots in which it may be open."""
     return [
         (row, slots)
         for row, own in enumerate(available)
@@ -144,7 +148,7 @@ def _open_stretches(available: np.ndarray) -> list[tuple[int, slice]]:
 
 
 def _holds(task: Task, least_slots: int) -> np.ndarray:
-    """By [facility, slot], how long a server that opens then stays: at most while its facility may be."""
+    """Returns by [facility, slot] how long a server that opens then stays: at most while its facility may."""
     holds = np.ones(task.available.shape, int)
     for row, slots in _open_stretches(task.available):
         holds[row, slots] = min(least_slots, slots.stop - slots.start)
@@ -156,10 +160,10 @@ def _narrow_peaks(servers: np.ndarray, least_slots: int) -> np.ndarray:
 
 
 def _widened(servers: np.ndarray, available: np.ndarray, least_slots: int) -> np.ndarray:
-    """From the highest narrow peak down, each is held over the stretch in which that costs least."""
+    """Returns the servers with each narrow peak, from the highest down, held where that costs least."""
     servers, length = servers.copy(), min(least_slots, len(servers))
     while (narrow := _narrow_peaks(servers, length)).any():
-        peak = int(np.argmax(servers * narrow))
+        peak = int(np.argmax(np.where(narrow, servers, 0)))
         starts = range(max(0, peak - length + 1), min(peak, len(servers) - length) + 1)
         stretches = [slice(s, s + length) for s in starts if available[s : s + length].min() >= servers[peak]]
         if stretches:

@@ -39,5 +39,5 @@ def supply_of(study: Study, fitted_s: ServiceTimes) -> Supply:
 
 
 def _most_in_slots(by_facility: list[Steps], slots: TimeBins) -> np.ndarray:
-    """The most is the negative of the least of the negatives."""
+    """Returns the most servers in each slot, as the negative of the least of their negatives."""
     return -np.array([over_intervals((moments_s, -servers), slots)[1] for moments_s, servers in by_facility])

@@ -25,15 +25,18 @@ class Survey(NamedTuple):
 
 
 def survey(days: Days, progress: Progress) -> Survey:
-    """A stage that opens outside its hours changes what comes to the next, so the survey is then repeated."""
+    """Runs days with everything open, and returns the work that came.
+
+    A stage that opens outside its hours changes what comes to the next, so the survey is then repeated.
+    """
     available = days.supply.usual
-    pools = _pools_under(days, available, progress)
+    pools = _pools_with(days, available, progress)
     for _ in days.study.terminal.queue_kinds:
         extended = available if days.keep_hours else _extended(available, pools, days.supply)
         if np.array_equal(extended, available):
             break
         available = extended
-        pools = _pools_under(days, available, progress)
+        pools = _pools_with(days, available, progress)
     return Survey(pools, available)
 
 
@@ -45,8 +48,10 @@ def attended(came: np.ndarray) -> np.ndarray:
     return scipy.ndimage.binary_closing(widened, np.ones(NIGHT_SLOTS + 1))[margin:-margin]
 
 
-def _pools_under(days: Days, servers: np.ndarray, progress: Progress) -> list[Pool]:
-    simulator, supply, meter = days.preferences.simulator(days.with_plan(servers)), days.supply, days.meter
+def _pools_with(days: Days, servers: np.ndarray, progress: Progress) -> list[Pool]:
+    simulator = days.preferences.simulator(days.with_plan(servers))
+    supply = days.supply
+    meter = days.meter
 
     def work(day: Day) -> Work:
         world = day.member.run(simulator, day.seed, varied_days=True)
@@ -57,9 +62,10 @@ def _pools_under(days: Days, servers: np.ndarray, progress: Progress) -> list[Po
 
 
 def _extended(available: np.ndarray, pools: Sequence[Pool], supply: Supply) -> np.ndarray:
-    """Where passengers would find everything closed, the facility whose hours are nearest opens too."""
+    """Returns the servers with the facility whose hours are nearest open wherever all would be closed."""
     usual, possible = supply.usual, supply.possible
-    available, slots = available.copy(), np.arange(usual.shape[1])
+    available = available.copy()
+    slots = np.arange(usual.shape[1])
     for pool in pools:
         for choice, came in pool.came.items():
             rows = list(choice)
