@@ -1,14 +1,16 @@
 """The passenger as a Mesa agent."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 import numpy as np
-from mesa.discrete_space import CellAgent
+from mesa.discrete_space import Cell, CellAgent
 
+from calibration.errors import InputError
 from terminal_sim.behaviour.maxq import TIE
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.engine.random_streams import Purpose, key_of, normal, subkey
-from terminal_sim.engine.state import Status
+from terminal_sim.engine.state import NOBODY, Status
+from terminal_sim.jit import Record
 
 if TYPE_CHECKING:
     from terminal_sim.model import TerminalModel
@@ -29,26 +31,43 @@ class Option(NamedTuple):
 
 
 class Passenger(CellAgent):
-    """In the model from the terminal's door until boarding or giving up. `cell` is the innermost area.
+    """A passenger is in the model from the terminal's door until boarding, giving up or `remove()`.
 
-    Subclass it and override `choose` to change what passengers do.
+    Subclass it, and override `choose` to change where passengers go, or `step` to act every minute.
     """
 
     model: "TerminalModel"
 
-    def __init__(self, model: "TerminalModel", number: int) -> None:
-        super().__init__(model)
+    def __init__(self, model: "TerminalModel", number: int = NOBODY) -> None:
         self.number = number
         """Their `passenger` in the visit table."""
         self.last_options: list[Option] = []
         self.last_choice: Option | None = None
         """Both are empty if everything was closed when they last looked."""
-        self._record = model._world.passengers[number]
+        super().__init__(model)
+
+    def __copy__(self) -> NoReturn:
+        raise InputError("A passenger cannot be in one model twice.", "Copy the model instead.")
 
     def choose(self, options: list[Option]) -> Option:
         """Pick where to go next. Every option is open, can be reached, and leaves time for the flight."""
         best = max(option.value for option in options)
         return next(option for option in options if option.value >= best - TIE)
+
+    @property
+    def cell(self) -> Cell | None:
+        """The innermost area that they are in, or None once they have left. Its `coordinate` is its id."""
+        return self._mesa_cell
+
+    @cell.setter
+    def cell(self, cell: Cell | None) -> None:
+        if cell is not self._mesa_cell:
+            raise cannot_move(self)
+
+    @property
+    def area(self) -> str | None:
+        """The id of their cell's area."""
+        return None if self.cell is None else self.cell.coordinate
 
     @property
     def flight(self) -> str:
@@ -61,7 +80,8 @@ class Passenger(CellAgent):
     @property
     def tastes(self) -> dict[str, float]:
         """For free time, short queues and each kind of stop: standard deviations above the average."""
-        key, terminal = self._record["key"], self.model.study.terminal
+        key = self._record["key"]
+        terminal = self.model.study.terminal
         with np.errstate(over="ignore"):  # keys are meant to wrap round
             return {
                 "free time": float(normal(key, Purpose.TASTE_FOR_TIME)),
@@ -83,12 +103,27 @@ class Passenger(CellAgent):
 
     @property
     def status(self) -> str:
-        """choosing, walking, seated, queueing, in_service, passing, boarded or missed."""
+        """choosing, walking, seated, queueing, in_service, passing, boarded, missed or removed."""
         return Status(self._record["status"]).name.lower()
+
+    @property
+    def _record(self) -> Record:
+        return self.model._world.passengers[self.number]
 
     def _decide(self, options: list[Option]) -> Option | None:
         choice = self.choose(list(options)) if options else None
-        if options and choice not in options:
+        if self.cell is None:  # `choose` has removed them
+            choice = None
+        elif options and choice not in options:
             raise ValueError(f"choose() must return one of the options that it was given, not {choice!r}")
-        self.last_options, self.last_choice = options, choice
+        self.last_options = options
+        self.last_choice = choice
         return choice
+
+
+def cannot_move(passenger: Passenger) -> InputError:
+    """Returns the error for an attempt to put a passenger in another cell."""
+    return InputError(
+        f"Passenger {passenger.number} cannot be moved, because their cell follows from their walk.",
+        "Override `choose` to send them to another facility, or call `remove()` to take them out.",
+    )

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import mesa
 import numpy as np
 import pandas as pd
-from mesa.discrete_space import Network
+from mesa.model import RNGLike, SeedLike
 
-from calibration.errors import InputError, choices
+from calibration.errors import InputError, Message, Setting, choices
 from calibration.storage.writing import PathLike
-from calibration.workers import require_seed_and_workers
 from terminal_sim.agents import Option, Passenger
 from terminal_sim.behaviour.fit import Fit
+from terminal_sim.continuous_model import ContinuousModel
 from terminal_sim.domain.clock import TimeBins, local_time, moment_s
 from terminal_sim.domain.counts import MEASURES, Measure
 from terminal_sim.domain.study import Study
@@ -31,15 +32,17 @@ from terminal_sim.metrics.totals import totals
 from terminal_sim.metrics.visits import visit_table
 from terminal_sim.metrics.waits import visits_of
 from terminal_sim.scenarios.interventions import Interventions
+from terminal_sim.space import AreaNetwork, move_passenger
 
 OUTSIDE = -1
 STEP_S = 60.0
 
 
-class TerminalModel(mesa.Model):
+class TerminalModel(ContinuousModel):
     """One step is one minute of the study's period. Within a step, time is continuous.
 
-    `run_for` and `run_until` also stop between two steps, at the nearest second.
+    `run_for`, `run_until` and scheduled events also stop between two steps, at the nearest second. A copy,
+    by `copy` or `pickle`, goes on exactly as the original does.
 
     Args:
         study: From `load_study`, or what that takes.
@@ -47,11 +50,12 @@ class TerminalModel(mesa.Model):
         fit: Learned preferences and demand, or the folder that holds them.
         rewards: In place of a fit: a rewards.csv, or "paper".
         passenger_class: `Passenger` or a subclass.
-        rng: The seed. With plain passengers, the visits are those of `run` with this `seed`.
+        rng: Whatever `mesa.Model` takes. A whole number is the `seed`, and anything else draws one.
 
     Attributes:
+        seed: With plain passengers, the visits are those of `run` with this `seed`.
         grid: A `Network` with one cell for each area, keyed by its id.
-        datacollector: `inside`, `boarded` and `missed`, at each step.
+        datacollector: `inside`, `boarded`, `missed`, `removed`, and whether the period is `finished`.
         notices: What the user should know about the inputs.
     """
 
@@ -66,10 +70,10 @@ class TerminalModel(mesa.Model):
         fit: Fit | PathLike | None = None,
         rewards: PathLike | None = None,
         passenger_class: type[Passenger] = Passenger,
-        rng: int = 0,
+        rng: RNGLike | SeedLike | None = 0,
     ) -> None:
-        require_seed_and_workers(rng, None)
-        super().__init__(rng=int(rng))
+        super().__init__(rng=_checked_rng(rng))
+        self.seed: int = self._seed
         self.scenario = None
         loaded = study if isinstance(study, Study) else load_study(study)
         self._interventions = Interventions(loaded, loaded.scenario(scenario))
@@ -77,44 +81,49 @@ class TerminalModel(mesa.Model):
         self._preferences = preferences_for(self.study, fit, rewards)
         self.notices = self.study.notices + self._preferences.notices
         self._simulator = self._preferences.simulator(self.study)
-        self._world = self._preferences.central.start(self._simulator, rng)
+        self._world = self._preferences.central.start(self._simulator, self.seed)
         self._offers = drivers.new_offers(self._world)
-        self._facilities = tuple((one.id, one.kind) for one in self.study.terminal.facilities)
+        self._facilities = tuple((facility.id, facility.kind) for facility in self.study.terminal.facilities)
         self._facility_index = self.study.terminal.facility_index
         self._floor = floor_of(self.study)
         self._meters: dict[TimeBins, RunningMeter] = {}
         self._passenger_class = passenger_class
         self._inside: dict[int, Passenger] = {}
+        self._entering = NOBODY
+        """The passenger whose agent is being made."""
         self._areas = np.full(len(self._world.passengers), OUTSIDE)
         """By passenger, the area of their agent's cell."""
 
-        graph = self.study.graph
-        self.grid = Network(graph, random=self.random, layout=dict(graph.nodes(data="pos")))
+        if isinstance(passenger_class, type):  # it has a set also before the first passenger comes
+            self.agents_by_type[passenger_class] = type(self.agents)([], self.random)
+        self.grid = AreaNetwork(self.study.graph, self.random)
         self._cells = [self.grid[area] for area in self.study.terminal.area_index]
         self.datacollector = mesa.DataCollector(
             {
-                "inside": lambda model: len(model.agents),
-                "boarded": lambda model: model._count(Status.BOARDED),
-                "missed": lambda model: model._count(Status.MISSED),
+                "inside": _count_inside,
+                "boarded": partial(_count, status=Status.BOARDED),
+                "missed": partial(_count, status=Status.MISSED),
+                "removed": partial(_count, status=Status.REMOVED),
+                "finished": _is_finished,
             }
         )
-        self._catch_up()
+        self._start()
         self.datacollector.collect(self)
 
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_move_on"}  # machine code
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        state.pop("_move_on", None)  # machine code
+        return state
 
     def step(self) -> None:
-        if self._world.clock["now_s"] < self.study.end_s:
-            self._catch_up()
-            self.datacollector.collect(self)
-
-    def run_for(self, duration: float) -> None:
-        self.run_until(self.time + duration)
-
-    def run_until(self, end_time: float) -> None:
-        super().run_until(end_time)
-        self._catch_up()
+        """Calls the agents' `step`, then their `advance`, and collects data. The minute has been played."""
+        if self.study.start_s + (self.time - 1) * STEP_S >= self.study.end_s:
+            return
+        for method in ("step", "advance"):
+            default = getattr(mesa.Agent, method)
+            if any(getattr(kind, method) is not default for kind in self.agent_types):
+                self.agents.do(method)
+        self.datacollector.collect(self)
 
     @property
     def now(self) -> datetime:
@@ -122,21 +131,25 @@ class TerminalModel(mesa.Model):
         return local_time(self._now_s, self.study.terminal.timezone)
 
     def passenger(self, number: int) -> Passenger | None:
-        """The agent with this number, while they are inside."""
+        """Returns the agent with this number, while they are inside."""
         return self._inside.get(number)
 
     def people(self) -> pd.DataFrame:
-        """Everyone inside: `passenger`, `status`, their `facility`, how many are `ahead` in its queue, and
-        their innermost `area`. Those on a link have `walked` a share of it, `from_area` `to_area`."""
+        """Returns a row for everyone inside.
+
+        It has `passenger`, `status`, their `facility`, how many are `ahead` in its queue, and their innermost
+        `area`. Those on a link have `walked` a share of it, `from_area` `to_area`.
+        """
         return people_table(self.study.terminal, self._world, *whereabouts(self._floor, self._world))
 
     def queues(self) -> pd.DataFrame:
-        """By facility: its `servers`, those `in_service` and `waiting`, and a newcomer's `wait_min`."""
+        """Returns each facility's `servers`, `in_service` and `waiting`, and a newcomer's `wait_min`."""
         return queue_table(self.study.terminal, self._world)
 
     def departures(self) -> dict[str, datetime]:
-        """The next departure of each flight that has yet to leave, with the delays announced so far."""
-        departures_s, found = self._world.flights["departure_s"], dict[str, datetime]()
+        """Returns the next departure of each flight that has yet to leave, with the delays so far."""
+        departures_s = self._world.flights["departure_s"]
+        found: dict[str, datetime] = {}
         ahead = np.flatnonzero(departures_s > self._now_s)
         for index in ahead[np.argsort(departures_s[ahead], kind="stable")]:
             if (name := self._simulator.flights[index].name) not in found:
@@ -146,12 +159,12 @@ class TerminalModel(mesa.Model):
     def measured(
         self, measure: Measure = "occupancy", interval_min: float = 5, origin: datetime | None = None
     ) -> pd.DataFrame:
-        """`occupancy`, `throughput` or `wait` so far: a row for each interval and a column for each area.
+        """Returns `occupancy`, `throughput` or `wait` so far, by interval and area.
 
         The intervals line up with `origin`, or else with midnight.
         """
         if measure not in MEASURES:
-            raise InputError(f"The measure cannot be '{measure}'. {choices(measure, MEASURES)}")
+            raise InputError(f"The measure cannot be '{measure}'.", choices(measure, MEASURES))
         bins = self.study.time_bins(
             interval_min, moment_s(origin, self.study.terminal.timezone) if origin else None
         )
@@ -160,14 +173,20 @@ class TerminalModel(mesa.Model):
         return self._meters[bins].table(self._world, measure)
 
     def visits(self, passenger: int | None = None) -> pd.DataFrame:
-        """The visit table so far, or one passenger's part of it: one row for each trip to a facility."""
+        """Returns the visit table so far, or one passenger's part of it."""
         visits = visits_of(self._world)
         own = None if passenger is None else visits[visits["passenger"] == passenger]
         return visit_table(self._simulator, self._world, own)
 
     def totals(self) -> dict[str, float]:
-        """`passengers`, `boarded`, `missed` and `inside` so far, and each stage's and stop's figures."""
-        return totals(self.study, [self._world])
+        """Returns `passengers`, `boarded`, `missed` and `inside` so far, and each stage's and stop's figures.
+
+        Once any of those passengers has been removed, there is also `removed`.
+        """
+        figures = totals(self.study, [self._world])
+        if removed := figures["passengers"] - figures["boarded"] - figures["missed"] - figures["inside"]:
+            figures["removed"] = removed
+        return figures
 
     def close(self, facility: str) -> None:
         """Shut a facility from now on, or all that are in an area or of a kind.
@@ -202,8 +221,44 @@ class TerminalModel(mesa.Model):
         return self._interventions.said
 
     def changes_as_scenario(self) -> str:
-        """The text of a scenario file. Run after the model's own scenario, it gives the same visits."""
+        """Returns those changes as the text of a scenario file.
+
+        Run after the model's own scenario, it gives the visits of plain passengers of whom none is removed.
+        """
         return self._interventions.as_file()
+
+    def register_agent(self, agent: mesa.Agent) -> None:
+        """Adds an agent. Passengers come only by the schedule, but agents of other kinds are welcome."""
+        if isinstance(agent, Passenger):
+            if agent.number == NOBODY or agent.number != self._entering:
+                raise InputError(
+                    "Passengers cannot be created by hand, because they come with the study's flights.",
+                    "Add flights or growth in a scenario, and give a subclass as `passenger_class`.",
+                )
+            self._inside[agent.number] = agent
+            self._entering = NOBODY
+        super().register_agent(agent)
+
+    def deregister_agent(self, agent: mesa.Agent) -> None:
+        """Removes an agent. A passenger also leaves their queue, desk or seat, and never boards."""
+        if isinstance(agent, Passenger) and self._inside.get(agent.number) is agent:
+            if self._world.passengers["status"][agent.number] < Status.BOARDED.value:
+                drivers.remove(self._world, agent.number)
+            del self._inside[agent.number]
+            self._place(agent, OUTSIDE)
+        super().deregister_agent(agent)
+
+    def reset_rng(self, rng: RNGLike | SeedLike | None = None) -> None:
+        """Takes `rng` back to its first state. Another seed is refused, since no passenger would notice."""
+        if rng is not None:
+            raise _cannot_reseed()
+        super().reset_rng()
+
+    def reset_randomizer(self, seed: int | None = None) -> None:
+        """Does the same for `random`."""
+        if seed is not None:
+            raise _cannot_reseed()
+        super().reset_randomizer()
 
     @cached_property
     def _move_on(self) -> Callable[..., tuple[int, int, int, int]]:
@@ -214,16 +269,17 @@ class TerminalModel(mesa.Model):
         return float(self._world.clock["now_s"])
 
     def _intervene(self, interventions: Interventions) -> None:
-        if self._now_s >= self.study.end_s:
-            raise InputError("The period is over, so nothing can be changed. Start again.")
+        self._require_rest("changed")
+        if _is_finished(self):
+            raise InputError("The period is over, so nothing can be changed.", "Start again.")
         study = interventions.study()
         self._simulator = self._preferences.simulator(study)
-        self._interventions, self.study = interventions, study
+        self._interventions = interventions
+        self.study = study
         self._world = self._simulator.take_over(self._world)
         self._meters.clear()
 
     def _catch_up(self) -> None:
-        """Bring the world to the model's time."""
         until_s = min(self.study.start_s + round(self.time * STEP_S), self.study.end_s)
         if until_s <= self._now_s:
             return
@@ -234,35 +290,77 @@ class TerminalModel(mesa.Model):
                 break
             if who == VISITS_ARE_FULL:
                 self._world = drivers.with_more_room(self._world)
-            else:
-                facility = self._ask(who, self._floor.area_of_place.item(place), count, otherwise=facility)
+                continue
+            if choice := self._ask(who, self._floor.area_of_place.item(place), count):
+                facility = self._facility_index[choice.facility]
+            if who not in self._inside:  # they were removed while they chose
+                who = NOBODY
         self._move_agents()
-        self.running = until_s < self.study.end_s
+        if _is_finished(self):
+            self.running = False
 
-    def _ask(self, who: int, area: int, offers: int, otherwise: int) -> int:
+    def _ask(self, who: int, area: int, offers: int) -> Option | None:
+        """Returns a passenger's choice, after making their agent if they have just come in."""
         if who not in self._inside:
-            self._inside[who] = self._passenger_class(self, who)
-        agent, self._areas[who] = self._inside[who], area
-        agent.cell = self._cells[area]
+            self._entering = who
+            self._passenger_class(self, who)
+        agent = self._inside.get(who)
+        if agent is None:  # their `__init__` has removed them
+            return None
+        self._place(agent, area)
         names = self._facilities
-        choice = agent._decide(
+        return agent._decide(
             [
                 Option(names[index][0], names[index][1], walk_s, wait_s, value, completion)
                 for index, walk_s, wait_s, value, completion in self._offers[:offers].tolist()
             ]
         )
-        return self._facility_index[choice.facility] if choice else otherwise
 
     def _move_agents(self) -> None:
         inside, spots = whereabouts(self._floor, self._world)
-        before, self._areas = self._areas, np.full(len(self._areas), OUTSIDE)
-        self._areas[inside] = spots["area"]
-        moved = np.flatnonzero(self._areas != before)
-        for who, area in zip(moved.tolist(), self._areas[moved].tolist(), strict=True):
+        areas = np.full(len(self._areas), OUTSIDE)
+        areas[inside] = spots["area"]
+        moved = np.flatnonzero(areas != self._areas)
+        for who, area in zip(moved.tolist(), areas[moved].tolist(), strict=True):
+            agent = self._inside.get(who)
+            if agent is None:  # another's `remove` has taken them along
+                continue
             if area == OUTSIDE:
-                self._inside.pop(who).remove()
+                agent.remove()
             else:
-                self._inside[who].cell = self._cells[area]
+                self._place(agent, area)
 
-    def _count(self, status: Status) -> int:
-        return int(np.count_nonzero(self._world.passengers["status"] == status.value))
+    def _place(self, agent: Passenger, area: int) -> None:
+        self._areas[agent.number] = area
+        move_passenger(agent, None if area == OUTSIDE else self._cells[area])
+
+
+def _count_inside(model: TerminalModel) -> int:
+    return len(model._inside)
+
+
+def _count(model: TerminalModel, status: Status) -> int:
+    return int(np.count_nonzero(model._world.passengers["status"] == status.value))
+
+
+def _is_finished(model: TerminalModel) -> bool:
+    return model._now_s >= model.study.end_s
+
+
+def _checked_rng(rng: RNGLike | SeedLike | None) -> RNGLike | SeedLike | None:
+    """Returns what Mesa can be seeded with, which a NumPy integer is not."""
+    try:
+        np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(
+            Message("{} cannot be {!r}.", Setting("rng"), rng),
+            "Give a whole number from 0 up, None, or a NumPy Generator or SeedSequence.",
+        ) from None
+    return int(rng) if isinstance(rng, int | np.integer) else rng
+
+
+def _cannot_reseed() -> InputError:
+    return InputError(
+        "A model's passengers are drawn when it is made, so a new seed would not change them.",
+        "Make a new model with that `rng`. For draws of your own, set `model.rng` or seed `model.random`.",
+    )

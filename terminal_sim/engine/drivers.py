@@ -6,7 +6,7 @@ import numpy as np
 
 from terminal_sim.behaviour.maxq import START
 from terminal_sim.behaviour.observation import walk_s
-from terminal_sim.engine import rules
+from terminal_sim.engine import journey, rules
 from terminal_sim.engine.state import NOBODY, World
 from terminal_sim.jit import Records, entry
 
@@ -64,6 +64,12 @@ def move_on(
         offer.completion = learned.c
         count += learned.legal
     return who, preferred, int(observation.scene.place), count
+
+
+@entry
+def remove(world: World, who: int) -> None:
+    """Takes a passenger who is inside out of the terminal."""
+    journey.remove(world, who)
 
 
 def new_offers(world: World) -> Records:

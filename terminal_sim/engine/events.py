@@ -1,6 +1,6 @@
 """The event list: a binary heap with one entry for each passenger who waits for a known moment."""
 
-from terminal_sim.engine.state import World
+from terminal_sim.engine.state import NEVER, World
 from terminal_sim.jit import Record, rule, unsigned
 
 
@@ -44,6 +44,16 @@ def pop(world: World) -> int:
         child = 2 * child + 1
     heap[slot] = last
     return passenger
+
+
+@rule
+def cancel(world: World, passenger: int) -> None:
+    """Removes a passenger's event, if they have one."""
+    for slot in range(world.clock.events):
+        if world.events[slot].passenger == passenger:
+            bring_forward(world, slot, passenger, -NEVER)
+            pop(world)
+            return
 
 
 @rule

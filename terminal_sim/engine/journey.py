@@ -2,7 +2,7 @@
 
 from terminal_sim.behaviour.observation import walk_s
 from terminal_sim.engine import queues
-from terminal_sim.engine.events import schedule
+from terminal_sim.engine.events import cancel, schedule
 from terminal_sim.engine.observation import STAGE_NOT_BEGUN, longest_absence_s
 from terminal_sim.engine.state import NEVER, NOBODY, Outcome, Status, World
 from terminal_sim.jit import Record, rule
@@ -109,6 +109,35 @@ def miss_flight(world: World, who: int) -> None:
     elif passenger.visit != NOBODY:
         _end_visit(world, passenger, Outcome.MISSED)
     passenger.status = Status.MISSED.value
+
+
+@rule
+def remove(world: World, who: int) -> None:
+    """Takes a passenger out of the terminal, whatever they are doing. The queues move up before time does."""
+    passenger = world.passengers[who]
+    cancel(world, who)
+    _cancel_choice(world, who)
+    if passenger.status == Status.WALKING:
+        world.facilities[passenger.facility].heading -= 1
+    elif passenger.status == Status.IN_SERVICE:
+        world.facilities[passenger.facility].busy -= 1
+    if passenger.status == Status.QUEUEING:
+        _give_up_turn(world, who, Outcome.REMOVED)
+    elif passenger.visit != NOBODY:
+        _end_visit(world, passenger, Outcome.REMOVED)
+    passenger.status = Status.REMOVED.value
+    world.clock.unsettled = True
+
+
+@rule
+def _cancel_choice(world: World, who: int) -> None:
+    clock = world.clock
+    end = clock.first_undecided
+    for slot in range(clock.first_undecided, clock.end_undecided):
+        if world.undecided[slot] != who:
+            world.undecided[end] = world.undecided[slot]
+            end += 1
+    clock.end_undecided = end
 
 
 @rule

@@ -23,16 +23,18 @@ class Status(IntEnum):
     PASSING = 6  # still in the lane, which has taken the next passenger
     BOARDED = 7
     MISSED = 8
+    REMOVED = 9  # from the Mesa model, by its user
 
 
 class Outcome(IntEnum):
-    """How a visit ended."""
+    """How a visit ended. From BOARDED on, the passenger has left the terminal."""
 
     UNFINISHED = 0
     SERVED = 1
     CHOSE_AGAIN = 2
     BOARDED = 3
     MISSED = 4
+    REMOVED = 5
 
 
 class Distribution(IntEnum):

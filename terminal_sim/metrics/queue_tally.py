@@ -26,7 +26,7 @@ def tally_queues(visits: Records, binned: BinnedSums) -> None:
             sums[Sum.STAYED_S.value] += visit.left_s - visit.started_s
         _spread(binned, visit.facility, Sum.QUEUED_S, visit.joined_s, min(visit.started_s, visit.left_s))
         _spread(binned, visit.facility, Sum.SPILLED_S, visit.joined_s, min(visit.entered_s, visit.left_s))
-        _spread(binned, visit.facility, Sum.SERVING_S, visit.started_s, visit.served_s)
+        _spread(binned, visit.facility, Sum.SERVING_S, visit.started_s, min(visit.served_s, visit.left_s))
 
 
 @rule

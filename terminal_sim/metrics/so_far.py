@@ -15,23 +15,26 @@ from terminal_sim.metrics.waits import visits_of
 
 class RunningMeter:
     def __init__(self, study: Study, bins: TimeBins) -> None:
-        self._study, self._bins = study, bins
-        self._values = {one: np.zeros((self._bins.size, len(study.terminal.areas))) for one in MEASURES}
+        self._study = study
+        self._bins = bins
+        self._values = {measure: np.zeros((bins.size, len(study.terminal.areas))) for measure in MEASURES}
         self._times = pd.Index(self._bins.starts, name="time")
         self._settled = 0
         """Everyone who came in so many intervals has left, so their waits are final."""
 
     def table(self, world: World, measure: Measure) -> pd.DataFrame:
-        """[time, area], for the intervals that are over."""
-        bins, first, now_s = self._bins, self._settled, world.clock["now_s"]
+        """Returns a row for each interval that is over, and a column for each area."""
+        bins = self._bins
+        first = self._settled
+        now_s = world.clock["now_s"]
         end = bins.size if now_s >= self._study.end_s else self._column(now_s)
         if end > first:
             recent = replace(bins, start_s=bins.start_s + first * bins.step_s, size=end - first)
             visits = visits_of(world)
             visits = visits.take(np.flatnonzero(visits["left_s"] >= recent.start_s))
             measures = Meter(self._study, recent).measure(world, visits)
-            for one, values in self._values.items():
-                values[first:end] = measures.of(one).T
+            for name, values in self._values.items():
+                values[first:end] = measures.of(name).T
             is_gone = world.passengers["status"] >= Status.BOARDED
             self._settled = self._column(world.passengers["arrival_s"][~is_gone].min(initial=now_s))
         areas = pd.Index(list(self._study.terminal.area_index), name="area")

@@ -50,13 +50,15 @@ def tally(floor: Floor, visits: Records, last_area: np.ndarray, binned: BinnedSu
         place, time_s = visit.origin, visit.set_off_s
         while place != visit.destination:
             place, crossed_s, time_s = crossing(floor, visit, place, time_s)
+            if visit.outcome == Outcome.REMOVED and crossed_s > visit.left_s:
+                break
             area = _move(floor, binned, area, floor.area_of_place[place], crossed_s)
         own_area = floor.facility_area[visit.facility]
         if visit.joined_s < visit.entered_s:
             area = _move(floor, binned, area, spill_area(floor, visit), visit.joined_s)
         if visit.entered_s < NEVER:
             area = _move(floor, binned, area, own_area, visit.entered_s)
-        if visit.outcome == Outcome.BOARDED or visit.outcome == Outcome.MISSED:
+        if visit.outcome >= Outcome.BOARDED:
             area = _move(floor, binned, area, -1, visit.left_s)
         last_area[visit.passenger] = area
 
