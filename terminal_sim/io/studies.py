@@ -132,8 +132,9 @@ def _import_study(
 
 
 def _own(folder: Path, stem: str) -> Path | None:
-    """One of the study's own tables, as CSV or as a workbook."""
-    found = [path for suffix in (".csv", *WORKBOOKS) if (path := folder / f"{stem}{suffix}").is_file()]
+    """One of the study's own tables, as CSV, as a workbook or in SSIM's format."""
+    suffixes = (".csv", *WORKBOOKS, ".ssim")
+    found = [path for suffix in suffixes if (path := folder / f"{stem}{suffix}").is_file()]
     if len(found) > 1:
         raise InputError(f"{folder} has both {found[0].name} and {found[1].name}. Remove one.")
     return found[0] if found else None

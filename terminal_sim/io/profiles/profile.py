@@ -65,6 +65,10 @@ class Profile(Frozen):
     """By header, patterns of which a row must fit none."""
     defaults: dict[str, str] = Field(default_factory=dict)
     """By column, the value of its empty cells, or of all if the file lacks it."""
+    code_shares: Literal["once", "separate"] | None = None
+    """Whether flights of different airlines with one time, destination and size are one aircraft."""
+    never_departed: Literal["cancelled", "operates"] | None = None
+    """What became of the flights for which an on-time table has no actual departure."""
     measure: Measure | None = None
     area: str | None = None
     missing: Missing | None = None

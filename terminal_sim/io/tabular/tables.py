@@ -58,6 +58,8 @@ class Table:
     profile: Profile
     reading: Reading
     notices: tuple[str, ...]
+    skipped: Sequence[tuple[str, list[str]]] = ()
+    """The header and cells of each column that the user has said to leave out."""
     has_offsets: bool = False
     """Whether it is a schedule whose times are in UTC or at an offset from it."""
 
@@ -328,6 +330,7 @@ class Table:
             rows=of(self.rows),
             columns={name: of(cells) for name, cells in self.columns.items()},
             others=[(header, of(cells)) for header, cells in self.others],
+            skipped=[(header, of(cells)) for header, cells in self.skipped],
         )
 
     def rows_of(self, flags: Iterable[bool]) -> str:
@@ -421,6 +424,7 @@ def read_table(
             and not profile.skips(name)
             and (name or any(cells(position)))
         ],
+        skipped=[(name, cells(position)) for position, name in enumerate(header) if profile.skips(name)],
         headings={n: _text(line) for n, line in asides.items() if n < last and sum(map(bool, line)) == 1},
         asides={row: _text(line) for row, line in asides.items() if any(line)},
         separator=sheet.separator,
