@@ -13,8 +13,11 @@ from terminal_sim.domain.terminal import Terminal
 
 type Measure = Literal["occupancy", "throughput", "wait"]
 type Missing = Literal["gap", "closed"]
+type Shape = Literal["intervals", "scans", "running-totals"]
+"""What a row of people stands for in a file."""
 
 MEASURES: tuple[Measure, ...] = get_args(Measure.__value__)
+SHAPES: tuple[Shape, ...] = get_args(Shape.__value__)
 VALUE_COLUMN: dict[Measure, str] = {"occupancy": "occupancy", "throughput": "throughput", "wait": "wait_min"}
 
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from terminal_sim.domain.counts import Measure, Missing
+from terminal_sim.domain.counts import Measure, Missing, Shape
 from terminal_sim.domain.values import Format, Frozen, spelling
 from terminal_sim.io.profiles.words import matches, squeeze
 
@@ -72,7 +72,10 @@ class Profile(Frozen):
     measure: Measure | None = None
     area: str | None = None
     missing: Missing | None = None
-    interval_min: float | None = None
+    interval_min: Annotated[float, Field(ge=1 / 60, le=1440)] | None = None
+    shape: Shape | None = None
+    wait_unit: Literal["minutes", "seconds", "milliseconds", "hours"] | None = None
+    repeated_scans: Literal["skip", "count"] | None = None
 
     model_config = Frozen.model_config | {"coerce_numbers_to_str": True}
 

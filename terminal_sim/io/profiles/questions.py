@@ -6,7 +6,7 @@ from calibration.errors import InputError, Message, Place, Setting, some
 from terminal_sim.io.profiles.profile import NO_COLUMN, Key
 
 MOST_CHOICES_LISTED = 25
-SETTINGS = ("date_order", "measure", "area", "missing", "interval_min")
+SETTINGS = ("date_order", "measure", "area", "missing", "interval_min", "shape")
 """The lines of a profile that can also be given as arguments of the same name."""
 
 

@@ -39,7 +39,7 @@ def is_total_or_note(line: list[str], positions: Mapping[str, int]) -> bool:
     filled = [cell for cell in line if cell]
     time = next((line[positions[column]] for column in _TIMES if column in positions), None)
     lacks_time = time is not None and (not any(map(str.isdigit, time)) or bool(_TOTAL_WORD.search(time)))
-    if len(filled) == 1 or (lacks_time and any(map(_TOTAL_WORD.search, filled))):
+    if len(filled) == 1 < len(line) or (lacks_time and any(map(_TOTAL_WORD.search, filled))):
         return True
     if "flight" in positions and any(map(str.isdigit, line[positions["flight"]])) and time:
         return False

@@ -84,6 +84,10 @@ class Table:
         """A column's cells, all empty if the file lacks it."""
         return self.columns.get(column) or [""] * len(self)
 
+    def as_written(self, column: str) -> list[str]:
+        """Returns a column's cells as they were before the profile's values replaced them."""
+        return self.columns.get(f"{column} as written") or self.cells(column)
+
     def place(self, record: int | None = None) -> Place:
         """Returns a record's place in the file, or else the header's."""
         return Place(self.path, row=self.header_row if record is None else self.rows[record])
@@ -220,6 +224,10 @@ class Table:
         self.reading.propose(key, value)
         return replace(self, profile=self.profile.with_line(key, value))
 
+    def assuming(self, key: Key, value: object) -> "Table":
+        """Returns the table with the likely answer to an open question, so that the others can be found."""
+        return replace(self, profile=self.profile.with_line(key, value))
+
     def answered(self, key: Key, value: object) -> "Table":
         """Returns the table with a line in its profile that the user gave. None is no answer."""
         if value is None:
@@ -237,7 +245,7 @@ class Table:
         if default := self.profile.defaults.get(column):
             meanings |= {cell: default for cell, meaning in meanings.items() if is_blank(meaning)}
         cells = [meanings[cell] for cell in self.cells(column)]
-        table = self.with_columns(**{column: cells})
+        table = self.with_columns(**{column: cells, f"{column} as written": self.as_written(column)})
         if SKIP_ROWS not in self.profile.values.get(column, {}).values():
             return table
         return table.skipping(
