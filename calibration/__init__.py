@@ -4,22 +4,49 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from calibration.methods import METHODS, calibrate
+    from calibration.identity import Identity, digest
+    from calibration.log import Log, LogError
+    from calibration.methods import METHODS, SEARCHERS, calibrate
     from calibration.prior import normal_prior
     from calibration.problem import Problem
     from calibration.result import Interrupted, Result
     from calibration.scores import Best, maximise
+    from calibration.search import HopelessError
+    from calibration.searcher import Searcher
 
-__all__ = ["METHODS", "Best", "Interrupted", "Problem", "Result", "calibrate", "maximise", "normal_prior"]
+__all__ = [
+    "METHODS",
+    "SEARCHERS",
+    "Best",
+    "HopelessError",
+    "Identity",
+    "Interrupted",
+    "Log",
+    "LogError",
+    "Problem",
+    "Result",
+    "Searcher",
+    "calibrate",
+    "digest",
+    "maximise",
+    "normal_prior",
+]
 
 # Each is imported when first used, so that a program that needs only the errors or the workers starts fast.
 _MODULES = {
     "METHODS": ".methods",
+    "SEARCHERS": ".methods",
     "Best": ".scores",
+    "HopelessError": ".search",
+    "Identity": ".identity",
     "Interrupted": ".result",
+    "Log": ".log",
+    "LogError": ".log",
     "Problem": ".problem",
     "Result": ".result",
+    "Searcher": ".searcher",
     "calibrate": ".methods",
+    "digest": ".identity",
     "maximise": ".scores",
     "normal_prior": ".prior",
 }

@@ -27,7 +27,7 @@ class Autoencoder(NamedTuple):
     def train(
         cls, prior: Prior, importance: np.ndarray | None, latent_size: int | None, rng: np.random.Generator
     ) -> "Autoencoder":
-        """Without a latent size, nothing is compressed."""
+        """Learns the autoencoder from samples of the prior. Without a latent size, nothing is compressed."""
         samples = np.asarray(prior(rng, TRAINING_SAMPLES))
         if samples.ndim != 2 or len(samples) != TRAINING_SAMPLES or not np.isfinite(samples).all():
             raise ValueError("the prior must return finite numbers, as [sample, parameter]")

@@ -15,7 +15,8 @@ from distributed import Client, Future, Worker, WorkerPlugin, get_worker
 
 from calibration.errors import ClusterError
 
-CONNECTING_S, PATIENCE_S = 10, 120
+CONNECTING_S = 10
+PATIENCE_S = 120
 """To wait for the scheduler, and for a worker when there is none."""
 ATTEMPTS = 3
 PREFIX = "terminal-sim-"
@@ -25,7 +26,8 @@ class _Work(WorkerPlugin):
     """The scheduler hands a plugin to every worker, also to one that joins later."""
 
     def __init__(self, work: Callable[[Any], Any]) -> None:
-        self.pickled, self.release = cloudpickle.dumps(work), version("terminal-sim")
+        self.pickled = cloudpickle.dumps(work)
+        self.release = version("terminal-sim")
 
     def setup(self, worker: Worker) -> None:
         if (own := version("terminal-sim")) != self.release:
@@ -34,7 +36,10 @@ class _Work(WorkerPlugin):
 
 
 def _task(plugin: str, item: bytes) -> bytes:
-    """The work's own exception is returned, so whatever Dask raises is a fault of the cluster."""
+    """Runs the work on an item.
+
+    Its own exception is returned, so whatever Dask raises is the cluster's fault.
+    """
     installed: Any = get_worker().plugins[plugin]
     if not hasattr(installed, "work"):  # of one that joins late, Dask only logs that it failed
         installed.setup(get_worker())
@@ -53,12 +58,10 @@ class Cluster:
     _in_use: threading.Lock = field(default_factory=threading.Lock)
 
     def map[T, R](self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """Results in the order of the items. Dask repeats the tasks of a worker that is lost."""
+        """Yields the results in the order of the items. Dask repeats the tasks of a worker that is lost."""
         with self._in_use:
-            plugin, tasks = (
-                _Work(work) if work is not self._work else None,
-                list(map(cloudpickle.dumps, items)),
-            )
+            plugin = _Work(work) if work is not self._work else None
+            tasks = list(map(cloudpickle.dumps, items))
             with _asking(self.address):
                 if plugin:
                     self._install(plugin)
@@ -79,7 +82,10 @@ class Cluster:
         """Take our work off the cluster, and any that a killed command has left."""
         if self._client.status == "running":
             with suppress(Exception):
-                for name in self._client.run_on_scheduler(_abandoned) + [self._name] * bool(self._work):
+                names = self._client.run_on_scheduler(_abandoned)
+                if self._work:
+                    names.append(self._name)
+                for name in names:
                     self._client.unregister_worker_plugin(name)
         self._work = None
 
@@ -117,7 +123,7 @@ _clusters: dict[str, Cluster] = {}
 
 
 def cluster_at(address: str) -> Cluster:
-    """One connection serves the whole process, for as long as it holds."""
+    """Returns the connection, which serves the whole process for as long as it holds."""
     if address not in _clusters or _clusters[address]._client.status != "running":
         with _asking(address):
             _clusters[address] = Cluster(address, Client(address, timeout=CONNECTING_S, set_as_default=False))
@@ -132,6 +138,6 @@ def _asking(address: str) -> Iterator[None]:
         yield
     except Exception as error:
         raise ClusterError(
-            f"The scheduler at {address} cannot be used: {str(error).rstrip('.') or type(error).__name__}. "
-            "Check that it and its workers run this release of terminal-sim, and repeat the command."
+            f"The scheduler at {address} cannot be used: {str(error).rstrip('.') or type(error).__name__}.",
+            "Check that it and its workers run this release of terminal-sim, and repeat the command.",
         ) from None

@@ -14,10 +14,14 @@ from calibration.searcher import Evaluations, Searcher
 
 
 def final_checks(runner: Runner) -> int:
-    """How many estimates `conclude` tries out. The last, which is the one reported, counts double."""
-    return 1 + (1 + runner.method.gives_ensemble + runner.method.blends) * (
-        1 + bool(runner.problem._for_testing.any())
-    )
+    """Returns how many estimates `conclude` tries out. The last, which is the one reported, counts double."""
+    for_each_estimate = 1
+    if runner.method.gives_ensemble:
+        for_each_estimate += 1  # its draft
+    if runner.method.blends:
+        for_each_estimate += 1  # its corrected draft
+    estimates = 2 if runner.problem._for_testing.any() else 1
+    return 1 + estimates * for_each_estimate
 
 
 def conclude(
@@ -28,10 +32,12 @@ def conclude(
     rng: np.random.Generator,
     progress: Callable[[int], None],
 ) -> Result:
-    problem, space, checks = runner.problem, runner.space, list[Round]()
+    problem = runner.problem
+    space = runner.space
+    checks = list[Round]()
 
     def try_out(latent: np.ndarray, times: int = repeats) -> Round:
-        spent = sum(len(one.outputs) for one in rounds + checks)
+        spent = sum(len(round_.outputs) for round_ in rounds + checks)
         checks.append(Round.repeating(latent, times, rng))
         runner.play(checks[-1], times, lambda done: progress(spent + done))
         return checks[-1]
@@ -47,10 +53,9 @@ def conclude(
         corrected = searcher.correct(tried)
         if not searcher.blends:
             return corrected
-        earlier = [runner.evaluate(one, cells) for one in rounds if one.is_check]
-        known = [
-            one for one in (*earlier, tried, runner.evaluate(try_out(corrected), cells)) if len(one.latents)
-        ]
+        earlier = [runner.evaluate(round_, cells) for round_ in rounds if round_.is_check]
+        estimates = [*earlier, tried, runner.evaluate(try_out(corrected), cells)]
+        known = [evaluations for evaluations in estimates if len(evaluations.latents)]
         return _best_mixture(known) if known else corrected
 
     held_out = None
@@ -61,7 +66,8 @@ def conclude(
         )
 
     searcher = runner.searcher(rounds, problem._seen)
-    central, latents = estimate(searcher, problem._seen), searcher.ensemble(members, rng)
+    central = estimate(searcher, problem._seen)
+    latents = searcher.ensemble(members, rng)
     if searcher.gives_ensemble:
         ensemble = space.fill_in(latents, problem.prior(rng, len(latents)))
     else:
@@ -70,33 +76,40 @@ def conclude(
 
     played = rounds + checks
     outputs = runner.successes(final)[1]
-    ranges = [(good.min(axis=0), good.max(axis=0)) for one in played if len(good := runner.successes(one)[1])]
+    ranges = [
+        (good.min(axis=0), good.max(axis=0)) for round_ in played if len(good := runner.successes(round_)[1])
+    ]
     return Result(
         ensemble=ensemble,
         central=space.decode(central),
         history=tuple(
-            Checkpoint(spent, runner.delta_q(one, problem._seen))
-            for one, spent in zip(played, accumulate(len(one.outputs) for one in played), strict=True)
-            if one.is_check and one.outputs and one not in checks[:-1]
+            Checkpoint(spent, runner.delta_q(round_, problem._seen))
+            for round_, spent in zip(
+                played, accumulate(len(round_.outputs) for round_ in played), strict=True
+            )
+            if round_.is_check and round_.outputs and round_ not in checks[:-1]
         ),
         noise_floor=noise_floor(final, problem._seen),
         simulated=outputs.mean(axis=0) if len(outputs) else np.full(outputs.shape[1:], np.nan),
         lowest=np.min([lowest for lowest, _ in ranges], axis=0),
         highest=np.max([highest for _, highest in ranges], axis=0),
         held_out=held_out,
-        failures=tuple(failure for one in played for failure in runner.failures(one)),
+        failures=tuple(failure for round_ in played for failure in runner.failures(round_)),
     )
 
 
 def _best_mixture(estimates: list[Evaluations]) -> np.ndarray:
-    """The weighted mean whose residual should be least. A correction that overshoots is thus cut short."""
-    residuals = np.array([one.residuals.mean(axis=0) for one in estimates]).T
+    """Returns the weighted mean whose residual should be least.
+
+    A correction that overshoots is thus cut short.
+    """
+    residuals = np.array([evaluations.residuals.mean(axis=0) for evaluations in estimates]).T
     # A further equation asks that the weights add up to one.
     equations = np.vstack([np.full(len(estimates), np.linalg.norm(residuals) or 1), residuals])
     weights = nnls(equations, np.append(equations[0, 0], np.zeros(len(residuals))))[0]
-    return weights / weights.sum() @ [one.latents[0] for one in estimates]
+    return weights / weights.sum() @ [evaluations.latents[0] for evaluations in estimates]
 
 
 def _mean(values: np.ndarray) -> float:
-    """NaN if every run failed."""
+    """Returns the mean, or NaN if every run failed."""
     return float(values.mean()) if len(values) else np.nan

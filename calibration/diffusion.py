@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from calibration.errors import InputError
+from calibration.errors import InputError, Message, Setting
 
 WIDTH = 128
 BATCH, WIDE_BATCH, WIDE = 128, 16, 4000
@@ -34,10 +34,10 @@ PRECISION = torch.float64
 
 def require_device(device: str) -> None:
     if device not in ("cpu", "cuda"):
-        raise InputError(f"The device must be cpu or cuda, not '{device}'.")
+        raise InputError(Message("{} must be cpu or cuda, not '{}'.", Setting("device"), device))
     if device == "cuda" and not torch.cuda.is_available():
         cause = "torch finds no GPU here" if torch.version.cuda else "this build of torch has no CUDA"
-        raise InputError(f"The device cuda cannot be used: {cause}. Leave it out: nothing needs a GPU.")
+        raise InputError(f"The device cuda cannot be used: {cause}.", "Leave it out: nothing needs a GPU.")
 
 
 def _layer(inputs: int, outputs: int, rng: np.random.Generator) -> nn.Linear:
@@ -61,7 +61,7 @@ class Denoiser(nn.Module):
         self.frequencies = nn.Buffer(torch.tensor(FREQUENCIES, dtype=PRECISION))
 
     def velocity(self, noisy: Tensor, t: Tensor, condition: Tensor) -> Tensor:
-        """The expected dz_t/dt."""
+        """Returns the expected dz_t/dt."""
         phases = t * self.frequencies
         return self.network(torch.cat([noisy, phases.sin(), phases.cos(), condition], 1))
 
@@ -78,18 +78,17 @@ class Diffusion:
         self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator, device: str = "cpu"
     ) -> None:
         """Every random number is drawn by numpy, so that devices differ only by rounding."""
-        self._rng, self._device = rng, device
+        self._rng = rng
+        self._device = device
         self._size = data.shape[1]
         self._denoiser = Denoiser(self._size, conditions.shape[1], rng).to(device)
         self._train(self._tensor(data), self._tensor(conditions))
 
     @torch.no_grad()
     def sample(self, conditions: np.ndarray) -> np.ndarray:
-        """One sample for each condition, by following the noise back to t = 0."""
-        z, given = (
-            self._tensor(self._rng.standard_normal((len(conditions), self._size))),
-            self._tensor(conditions),
-        )
+        """Returns one sample for each condition, by following the noise back to t = 0."""
+        z = self._tensor(self._rng.standard_normal((len(conditions), self._size)))
+        given = self._tensor(conditions)
         step = math.pi / 2 / SAMPLING_STEPS
         for remaining in range(SAMPLING_STEPS, 0, -1):
             t = self._tensor(np.full((len(z), 1), (remaining - 0.5) * step))

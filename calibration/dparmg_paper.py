@@ -22,7 +22,8 @@ class Algorithm1(Searcher):
 
     def propose(self, rng: np.random.Generator) -> np.ndarray:
         latents, _, _, delta_q = self.pooled()
-        mean, sd = latents.mean(axis=0), latents.std(axis=0)
+        mean = latents.mean(axis=0)
+        sd = latents.std(axis=0)
         unit = delta_q.mean() or 1.0
         model = Diffusion((latents - mean) / sd, delta_q[:, None] / unit - 1, rng, self.device)  # 4
         asked = self.alpha * delta_q.min() * (1 - rng.random((self.grown_size(), 1)))  # 5: 0 < ΔQ' <= alpha

@@ -36,15 +36,15 @@ class EnsembleKalman(Searcher):
         return self._updated(line, min(size, len(line.latents)), line.mismatch, rng)
 
     def _regression(self) -> Regression:
-        """A round that is short is filled up from the one before."""
-        size = max(self.round_size, *(len(one.latents) for one in self.rounds))
+        """Regresses on the latest round. One that is short is filled up from the one before."""
+        size = max(self.round_size, *(len(round_.latents) for round_ in self.rounds))
         latents, residuals, _, _ = (column[-size:] for column in self.pooled())
         return Regression(latents, residuals, self.components)
 
     def _updated(
         self, line: Regression, size: int, noise: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
-        """z - C_zy (C_yy + noise²)⁻¹ (y - y* + a draw of the noise)"""
+        """Returns z - C_zy (C_yy + noise²)⁻¹ (y - y* + a draw of the noise) for so many members."""
         members = np.resize(rng.permutation(len(line.latents)), size)
         innovations = line.components[members] + noise * rng.standard_normal((size, len(noise)))
         return line.latents[members] - innovations * (1 + line.mismatch**2) / (1 + noise**2) @ line.gain

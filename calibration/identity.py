@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from calibration.errors import Setting
 from calibration.problem import Problem
 
 PRIOR_SAMPLES = 1000
@@ -24,13 +25,14 @@ class Identity:
     exact: Mapping[str, object]
     close: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Rows of numbers, whose last digits may differ on another machine."""
-    words: Mapping[str, str] = field(default_factory=dict)
+    words: Mapping[str, str | Setting] = field(default_factory=dict)
     """By key, how a message names it."""
 
     def to_json(self) -> dict[str, Any]:
         return {**self.exact, **{key: rows.tolist() for key, rows in self.close.items()}}
 
-    def changes(self, stored: Mapping[str, Any]) -> list[str]:
+    def changes(self, stored: Mapping[str, Any]) -> list[str | Setting]:
+        """Returns the names of what differs from a stored identity."""
         keys = dict.fromkeys([*stored, *self.exact, *self.close])
         return [self.words.get(key, key) for key in keys if not self._agrees(key, stored.get(key))]
 
@@ -44,7 +46,7 @@ class Identity:
 def identity_of(
     problem: Problem, settings: Mapping[str, object], inputs: Mapping[str, str | float] | None
 ) -> Identity:
-    """Of a public call. `inputs` are the caller's own."""
+    """Returns the identity of a call. `inputs` are the caller's own."""
     samples = np.asarray(problem.prior(np.random.default_rng(0), PRIOR_SAMPLES), float)
     transformed = problem._transformed(problem._observed[None])[:, problem._seen]
     close = {
@@ -63,7 +65,7 @@ def identity_of(
 def digest(*arrays: np.ndarray) -> str:
     """Identifies arrays of numbers, with their shapes and gaps."""
     parts = (
-        repr(np.shape(one)).encode() + np.nan_to_num(np.asarray(one, "<f8"), nan=-np.inf).tobytes()
-        for one in arrays
+        repr(np.shape(array)).encode() + np.nan_to_num(np.asarray(array, "<f8"), nan=-np.inf).tobytes()
+        for array in arrays
     )
     return hashlib.sha256(b"".join(parts)).hexdigest()

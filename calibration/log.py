@@ -20,6 +20,7 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from calibration.autoencoder import Autoencoder
+from calibration.errors import InputError, Message, comma_separated
 from calibration.identity import Identity, digest
 from calibration.storage.writing import write
 
@@ -27,7 +28,7 @@ FORMAT = 1
 INDEX_FILE, SPACE_FILE, ROUND_FILES = "search.json", "space.safetensors", "round-*.safetensors"
 
 
-class LogError(ValueError):
+class LogError(InputError):
     """A folder's search cannot be continued. The message says why, and what to do."""
 
 
@@ -48,9 +49,15 @@ class Round:
 
 
 class Log:
+    """The rounds of one search, which are kept on disk if it has a folder."""
+
+    FILES = (ROUND_FILES, SPACE_FILE, INDEX_FILE)
+    """These patterns match all that a log writes."""
+
     def __init__(self, folder: Path | None, identity: Identity, *, overwrite: bool = False) -> None:
         """Open a folder's search, if it has one. With `overwrite`, pass over one that cannot be continued."""
-        self.folder, self._identity = folder, identity
+        self.folder = folder
+        self._identity = identity
         self.settled: dict[str, Any] = {}
         """Choices that give the outputs their meaning, and that a later release might make otherwise."""
         self.space: Autoencoder | None = None
@@ -65,7 +72,7 @@ class Log:
                     raise
 
     def begin(self, space: Autoencoder) -> Autoencoder:
-        """Only now is an earlier search in the folder discarded."""
+        """Stores the autoencoder of a new search. Only now is an earlier search in the folder discarded."""
         self.forget(0)
         self.space = space
         if self.folder:
@@ -105,13 +112,15 @@ def _load(folder: Path, identity: Identity) -> tuple[dict[str, Any], Autoencoder
     with _reading(folder / INDEX_FILE) as path:
         index = _read_index(path)
         if changed := identity.changes(dict(index["inputs"])):
-            raise LogError(f"The search in {folder} was begun with other inputs: {', '.join(changed)}.")
+            raise LogError(
+                Message("The search in {} was begun with other inputs: {}.", folder, comma_separated(changed))
+            )
     with _reading(folder / SPACE_FILE) as path:
         space = Autoencoder(**safetensors.numpy.load_file(path))
         _verify(index.get("space_sha256"), digest(*space), index)
     rounds: list[Round] = []
     while (path := _round_file(folder, len(rounds))).exists():
-        with _reading(path, " Delete that file, and the search goes on from there."):
+        with _reading(path, "Delete that file, and the search goes on from there."):
             rounds.append(_read_round(path, len(rounds), index))
     return index, space, rounds
 
@@ -124,7 +133,7 @@ def _reading(path: Path, remedy: str = "") -> Iterator[Path]:
     except LogError:
         raise
     except (OSError, ValueError, KeyError, TypeError, SafetensorError):
-        raise LogError(f"{path} is damaged.{remedy}") from None
+        raise LogError(f"{path} is damaged.", remedy) from None
 
 
 def _round_file(folder: Path, number: int) -> Path:

@@ -1,6 +1,6 @@
 """The methods by name, and the one call that runs any of them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +9,12 @@ from calibration.cma_es import CovarianceAdaptation
 from calibration.dparmg import ResidualDiffusion
 from calibration.dparmg_paper import Algorithm1
 from calibration.eki import EnsembleKalman
-from calibration.errors import require_whole
+from calibration.errors import InputError, Message, Setting, require_whole
 from calibration.identity import identity_of
 from calibration.log import Log
 from calibration.problem import Problem
 from calibration.random_search import RandomSearch
-from calibration.result import Result
+from calibration.result import Checkpoint, Result
 from calibration.search import LEAST_BUDGET, search
 from calibration.searcher import Searcher
 from calibration.storage.writing import PathLike, reserved
@@ -33,7 +33,7 @@ METHODS = tuple(SEARCHERS)
 def calibrate(
     problem: Problem,
     *,
-    method: str = "dparmg",
+    method: str | Searcher = "dparmg",
     budget: int = 1000,
     members: int = 100,
     latent_size: int | None = None,
@@ -41,13 +41,15 @@ def calibrate(
     device: str = "cpu",
     log_folder: PathLike | None = None,
     inputs: Mapping[str, str | float] | None = None,
+    log: Log | None = None,
     progress: Progress = quiet,
+    watch: Callable[[Checkpoint], None] = lambda checkpoint: None,
 ) -> Result:
     """Search for parameters whose output is like the observations.
 
     Args:
         problem: The prior, the simulator and the observations.
-        method: One of `METHODS`.
+        method: One of `METHODS`, or a `Searcher` with other settings or of your own.
         budget: How many simulations to spend, checks included.
         members: The size of the ensemble, if the method gives one.
         latent_size: The most dimensions to search. By default, what suits the method.
@@ -58,14 +60,22 @@ def calibrate(
         inputs: By name, whatever else decides the simulator's outputs, such as its version, as text or
             a number. A log that was begun with other inputs, observations, prior, transform,
             importance, method or seed is refused with a ValueError.
+        log: In place of `log_folder` and `inputs`, for a problem that depends on what its log has
+            `settled`. The log's own identity then decides whether a search may be continued.
         progress: Told the task, how many simulations have been spent, and the budget.
+        watch: Told each checkpoint of the `history` but the last, as soon as it is known.
 
     Raises:
         Interrupted: On Ctrl-C, with the best so far.
         RuntimeError: If nearly all of 200 candidates in a row fail.
     """
     searcher = chosen(SEARCHERS, method, budget, latent_size, seed).on(device)
-    require_whole("members", members, 1, 10**6)
+    require_whole(Setting("members"), members, 1, 10**6)
+    if log is not None and (log_folder is not None or inputs is not None):
+        raise InputError(
+            Message("{} has a folder and inputs of its own.", Setting("log")),
+            Message("Leave out {} and {}.", Setting("log_folder"), Setting("inputs")),
+        )
     if problem.held_out is not None and np.shape(problem.held_out) != np.shape(problem.observed):
         raise ValueError("held_out must have the shape of observed")
     if not problem._for_learning.any():
@@ -73,27 +83,30 @@ def calibrate(
     transformed = problem._transformed(problem._observed[None])[0]
     if not np.isfinite(transformed[problem._seen]).all():
         raise ValueError("the observations, transformed, are not all finite. Mark a gap with NaN")
-    settings = {"method": method, "latent_size": latent_size, "seed": seed}
-    with reserved(log_folder) as folder:
+    name = method if isinstance(method, str) else repr(method)
+    settings = {"method": name, "latent_size": latent_size, "seed": seed}
+    with reserved(log.folder if log else log_folder) as folder:
         return search(
             problem,
             searcher,
-            Log(folder, identity_of(problem, settings, inputs)),
+            log or Log(folder, identity_of(problem, settings, inputs)),
             budget=budget,
             members=members,
             seed=seed,
             progress=lambda spent: progress("Searching", spent, budget),
+            watch=watch,
         )
 
 
 def chosen(
-    searchers: Mapping[str, Searcher], method: str, budget: int, latent_size: int | None, seed: int
+    searchers: Mapping[str, Searcher], method: str | Searcher, budget: int, latent_size: int | None, seed: int
 ) -> Searcher:
-    """Refuses settings that make no sense."""
-    if method not in searchers:
-        raise ValueError(f"unknown method {method!r}: use one of {', '.join(searchers)}")
-    require_whole("budget", budget, LEAST_BUDGET, 10**9)
-    require_whole("seed", seed, 0, 2**64)
+    """Returns the method's searcher, and refuses settings that make no sense."""
+    if isinstance(method, str) and method not in searchers:
+        raise InputError(f"unknown method {method!r}.", f"Use one of {', '.join(searchers)}.")
+    searcher = searchers[method] if isinstance(method, str) else method
+    require_whole(Setting("budget"), budget, LEAST_BUDGET, 10**9)
+    require_whole(Setting("seed"), seed, 0, 2**64)
     if latent_size is not None:
-        require_whole("latent_size", latent_size, 1, 10**9)
-    return replace(searchers[method], latent_size=latent_size) if latent_size else searchers[method]
+        require_whole(Setting("latent_size"), latent_size, 1, 10**9)
+    return replace(searcher, latent_size=latent_size) if latent_size else searcher

@@ -10,7 +10,7 @@ type Prior = Callable[[np.random.Generator, int], np.ndarray]
 
 
 def normal_prior(mean: ArrayLike, sd: ArrayLike) -> Prior:
-    """Independent normal parameters. Put a bounded one on a log or logit scale."""
+    """Returns a prior of independent normal parameters. Put a bounded one on a log or logit scale."""
     means, sds = np.broadcast_arrays(np.atleast_1d(mean), sd)
     if means.ndim > 1:
         raise ValueError("mean and sd each take a number for each parameter, not a matrix")

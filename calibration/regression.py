@@ -24,7 +24,8 @@ class Regression:
         self, latents: np.ndarray, residuals: np.ndarray, most_components: int, caution: float = 1
     ) -> None:
         """`caution` multiplies the variance of the mismatch."""
-        self.latents, self.residuals = latents, residuals
+        self.latents = latents
+        self.residuals = residuals
         count = min(most_components, max(1, len(latents) // CANDIDATES_PER_COMPONENT))
         sizes, directions = principal_axes(residuals - residuals.mean(axis=0), count)
         kept = sizes > 1e-6 * np.linalg.norm(residuals)
@@ -37,12 +38,14 @@ class Regression:
         self.centre = latents.mean(axis=0) - mean @ self.gain
 
     def noise(self, repeats: np.ndarray | None) -> np.ndarray:
-        """By component, how far the observations would be from a run of the truth."""
+        """Returns by component how far the observations would be from a run of the truth."""
         chance = 0 if repeats is None else (repeats @ self._basis).var(axis=0, ddof=1)
         return np.sqrt(chance + self.mismatch**2)
 
     def corrected(self, tried: Evaluations) -> np.ndarray:
-        """Good candidates lie along a curved ridge, and their centre lies off it. One step goes back.
+        """Returns the centre, corrected by its own runs.
+
+        Good candidates lie along a curved ridge, and their centre lies off it. One step goes back.
 
         It aims at the residual that candidates around the centre have on average. Aiming at zero would
         fit the observations' own noise. If they lie in separate groups, the nearest of them must serve.
@@ -58,15 +61,16 @@ class Regression:
 
 
 def principal_axes(rows: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """The largest singular values that are not zero, and their directions as rows."""
+    """Returns the largest singular values that are not zero, and their directions as rows."""
     is_wide = rows.shape[1] > len(rows)
     squares, vectors = eigenvectors(rows @ rows.T if is_wide else rows.T @ rows, least_share=1e-12)
-    sizes, vectors = np.sqrt(squares[:most]), vectors[:, :most]
+    sizes = np.sqrt(squares[:most])
+    vectors = vectors[:, :most]
     return sizes, (vectors / sizes).T @ rows if is_wide else vectors.T
 
 
 def _mismatch(variances: np.ndarray, offsets: np.ndarray, candidates: int) -> float:
-    """The variance that, added to every component, makes the observations most likely.
+    """Returns the variance that, added to every component, makes the observations most likely.
 
     Sensors err and models are wrong. Without it, a small error along a component in which simulations
     hardly vary would be read as strong evidence.

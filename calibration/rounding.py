@@ -28,7 +28,8 @@ def eigenvectors(matrix: np.ndarray, least_share: float) -> tuple[np.ndarray, np
     """
     values, vectors = eigh(matrix, driver="evd")
     kept = np.flatnonzero(values > least_share * max(values[-1], 0))[::-1]
-    values, vectors = values[kept], vectors[:, kept]
+    values = values[kept]
+    vectors = vectors[:, kept]
     fixed = np.random.default_rng(0).standard_normal((len(values), len(matrix))).T
     for tied in _ties(values, TIED_EIGENVALUES):
         turn, triangle = np.linalg.qr(vectors[:, tied].T @ fixed[:, tied])

@@ -17,10 +17,13 @@ BATCH = 32
 
 class Runner:
     def __init__(self, problem: Problem, method: Searcher, space: Autoencoder, seed: int) -> None:
-        self.problem, self.method, self.space, self.seed = problem, method, space, seed
+        self.problem = problem
+        self.method = method
+        self.space = space
+        self.seed = seed
 
     def searcher(self, rounds: list[Round], cells: np.ndarray) -> Searcher:
-        """A new one, which has been told these rounds."""
+        """Returns a new searcher, which has been told these rounds."""
         searcher = replace(self.method).start(self.space.latent_size, self.seed)
         for round_ in rounds:
             self.tell(searcher, round_, cells)
@@ -39,7 +42,7 @@ class Runner:
             first = len(round_.outputs)
             batch = first // BATCH
             end = min(size, BATCH * (batch + max(1, self.problem.batch_size // BATCH)))
-            batches = [self._parameters(round_, one) for one in range(batch, (end - 1) // BATCH + 1)]
+            batches = [self._parameters(round_, number) for number in range(batch, (end - 1) // BATCH + 1)]
             parameters = np.concatenate(batches)[first % BATCH :][: end - first]
             outputs, errors = self._simulate(parameters, round_.seeds[first:end])
             round_.errors |= {first + row: reason for row, reason in errors.items()}
@@ -47,14 +50,15 @@ class Runner:
             progress(end)
 
     def successes(self, round_: Round) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of the round that can be compared with the observations, and their outputs."""
+        """Returns the rows of the round that can be compared with the observations, and their outputs."""
         outputs = np.array(round_.outputs, float).reshape(len(round_.outputs), *self.problem._seen.shape)
         is_good = np.isfinite(self.problem._transformed(outputs)[:, self.problem._seen]).all(axis=1)
         return np.flatnonzero(is_good), outputs[is_good]
 
     def evaluate(self, round_: Round, cells: np.ndarray) -> Evaluations:
-        """As if only these cells had been observed."""
-        problem, (rows, outputs) = self.problem, self.successes(round_)
+        """Compares a round's outputs with the observations, as if only these cells had been observed."""
+        problem = self.problem
+        (rows, outputs) = self.successes(round_)
         observed = problem._observed[None]
         residuals = summaries = (problem._transformed(outputs) - problem._transformed(observed))[:, cells]
         if problem.summarise and len(rows):
@@ -62,12 +66,12 @@ class Runner:
             in_place[:, cells] = residuals
             summaries = problem.summarise(in_place)
         distances, delta_q = (
-            np.linalg.norm(one, axis=1) for one in (residuals, (outputs - observed)[:, cells])
+            np.linalg.norm(differences, axis=1) for differences in (residuals, (outputs - observed)[:, cells])
         )
         return Evaluations(round_.latents[rows].astype(float), summaries, distances, delta_q)
 
     def delta_q(self, check: Round, cells: np.ndarray) -> float:
-        """The mean over a round's runs, or NaN if they all failed."""
+        """Returns the mean over a round's runs, or NaN if they all failed."""
         distances = self.evaluate(check, cells).delta_q
         return float(distances.mean()) if len(distances) else np.nan
 
@@ -80,7 +84,7 @@ class Runner:
                 yield Failure(parameters[row % BATCH].copy(), int(round_.seeds[row]), reason)
 
     def _parameters(self, round_: Round, batch: int) -> np.ndarray:
-        """Always of a whole batch, so that they do not depend on where a budget or a kill cut it."""
+        """Decodes a whole batch, so that the parameters do not depend on where a budget or a kill cut it."""
         rows = slice(batch * BATCH, (batch + 1) * BATCH)
         latents = round_.latents[rows]
         if round_.is_check or not self.method.gives_ensemble:

@@ -33,7 +33,8 @@ class RankDiffusion(Searcher):
         best = latents[ranking(distances)[: self.elite]]
         if len(best) < 8:
             return rng.standard_normal((self.round_size, self.dimensions))
-        mean, sd = best.mean(axis=0), best.std(axis=0) + 1e-6
+        mean = best.mean(axis=0)
+        sd = best.std(axis=0) + 1e-6
         ranks = ndtri((np.arange(len(best))[:, None] + 0.5) / len(best))
         model = Diffusion((best - mean) / sd, ranks, rng, self.device)
         return mean + self.widening * sd * model.sample(np.full((self.grown_size(), 1), ranks.min()))
@@ -51,14 +52,16 @@ class Restarting(CovarianceAdaptation):
     generations: int = 15
 
     def start(self, dimensions: int, seed: int) -> Self:
-        self._seed, self._age = seed, 0
+        self._seed = seed
+        self._age = 0
         return super().start(dimensions, seed)
 
     def tell(self, evaluations: Evaluations) -> None:
         super().tell(evaluations)
         self._age += 1
         if self._age >= self.generations + self.dimensions**2 // 4:
-            rounds, self.round_size = self.rounds, min(2 * self.round_size, 500)
+            rounds = self.rounds
+            self.round_size = min(2 * self.round_size, 500)
             self.start(self.dimensions, self._seed + 1).rounds = rounds
 
 

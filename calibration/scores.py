@@ -63,26 +63,29 @@ def maximise(
     settings = {"goal": "score", "method": method, "latent_size": latent_size, "seed": seed}
     with reserved(log_folder) as folder:
         log = Log(folder, identity_of(problem, settings, inputs))
-        return climb(problem, searcher, log, budget, seed, lambda spent: progress("Searching", spent, budget))
+        return _search_for_best(
+            problem, searcher, log, budget, seed, lambda spent: progress("Searching", spent, budget)
+        )
 
 
-def climb(
+def _search_for_best(
     problem: Problem, method: Searcher, log: Log, budget: int, seed: int, progress: Callable[[int], None]
 ) -> Best:
     with one_thread():
         runner = _ScoreRunner(problem, method, latent_space(problem, method, log, seed), seed)
-        loop, final_runs = Loop(runner, log, progress), int(FINAL_SHARE * budget)
+        loop = Loop(runner, log, progress)
+        final_runs = int(FINAL_SHARE * budget)
         loop.play(budget - final_runs)
-        searcher, rounds = runner.searcher(loop.rounds, problem._seen), list(loop.rounds)
+        searcher = runner.searcher(loop.rounds, problem._seen)
+        rounds = list(loop.rounds)
         tried = searcher.pooled()
         finalists = [searcher.draft(), *tried.latents[ranking(tried.distances)]]
-        finalists = list({one.tobytes(): one for one in finalists}.values())[
-            : min(FINALISTS, final_runs // 3)
-        ]
+        distinct = {latent.tobytes(): latent for latent in finalists}
+        finalists = list(distinct.values())[: min(FINALISTS, final_runs // 3)]
         rng = np.random.default_rng([seed, Purpose.CONCLUSION])
 
         def mean_score(latent: np.ndarray, seeds: np.ndarray) -> float:
-            spent = sum(len(one.outputs) for one in rounds)
+            spent = sum(len(round_.outputs) for round_ in rounds)
             rounds.append(Round(True, np.tile(latent, (len(seeds), 1)), seeds))
             runner.play(rounds[-1], len(seeds), lambda done: progress(spent + done))
             return float(np.nan_to_num(-runner.delta_q(rounds[-1], problem._seen), nan=-np.inf))
@@ -92,7 +95,7 @@ def climb(
         scores = np.array([mean_score(latent, shared) for latent in finalists])
         best = finalists[ranking(-scores)[0]]
         score = mean_score(best, fresh)
-        failures = tuple(failure for one in rounds for failure in runner.failures(one))
+        failures = tuple(failure for round_ in rounds for failure in runner.failures(round_))
         if score == -np.inf:
             raise HopelessError(f"The best candidate failed on fresh seeds: {failures[-1].reason}")
         return Best(runner.space.decode(best), score, failures)

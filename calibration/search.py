@@ -23,8 +23,10 @@ from calibration.searcher import Searcher
 from calibration.threads import one_thread
 
 LEAST_BUDGET = 30
-CHECK_EVERY, CHECK_SIZE = 200, 6
-HASTY_REPEATS, MOST_REPEATS = 3, 12
+CHECK_EVERY = 200
+CHECK_SIZE = 6
+HASTY_REPEATS = 3
+MOST_REPEATS = 12
 LEAST_SUCCESSES = 8
 """Among any `CHECK_EVERY` candidates in a row. With fewer, a search gives up."""
 
@@ -50,7 +52,7 @@ def search(
     progress: Callable[[int], None] = lambda spent: None,
     watch: Callable[[Checkpoint], None] = lambda checkpoint: None,
 ) -> Result:
-    """Carry on from what the log holds, until the budget is spent. `watch` sees the history grow."""
+    """Go on from what the log holds, until the budget is spent. `watch` sees the history grow."""
 
     def result(repeats: int) -> Result:
         rng = np.random.default_rng([seed, Purpose.CONCLUSION])
@@ -84,13 +86,18 @@ class Loop:
         progress: Callable[[int], None],
         watch: Callable[[Checkpoint], None] = lambda checkpoint: None,
     ) -> None:
-        self.runner, self.log, self.progress, self.watch = runner, log, progress, watch
+        self.runner = runner
+        self.log = log
+        self.progress = progress
+        self.watch = watch
         self.rounds: list[Round] = []
         """The log's, as far as the budget reaches. The first is a check of the prior's mean."""
 
     def play(self, budget: int) -> None:
         cells = self.runner.problem._for_learning
-        searcher, spent, unchecked = self.runner.searcher([], cells), 0, CHECK_EVERY
+        searcher = self.runner.searcher([], cells)
+        spent = 0
+        unchecked = CHECK_EVERY
         for number in count():
             if spent >= budget:
                 return self._require_successes(is_over=True)
@@ -104,7 +111,7 @@ class Loop:
                 self.watch(Checkpoint(spent, self.runner.delta_q(round_, self.runner.problem._seen)))
 
     def successes(self, rounds: list[Round]) -> int:
-        return sum(len(self.runner.successes(one)[0]) for one in rounds if not one.is_check)
+        return sum(len(self.runner.successes(round_)[0]) for round_ in rounds if not round_.is_check)
 
     def _plan(self, searcher: Searcher, number: int, *, is_check: bool) -> Round:
         runner = self.runner
@@ -118,15 +125,18 @@ class Loop:
             latents = searcher.first_round(
                 runner.space.encode(runner.problem.prior(rng, searcher.round_size))
             )
-        seeds = np.resize(
-            rng.integers(2**32, size=1 if searcher.shares_seeds else len(latents)), len(latents)
-        )
+        distinct_seeds = rng.integers(2**32, size=1 if searcher.shares_seeds else len(latents))
+        seeds = np.resize(distinct_seeds, len(latents))
         return Round(False, np.ascontiguousarray(on_grid(latents)), seeds)
 
     def _play_round(self, number: int, spent: int, budget: int) -> Round:
-        """As much of a round as the budget allows. Even after Ctrl-C, what has been simulated is stored."""
+        """Plays as much of a round as the budget allows.
+
+        Even after Ctrl-C, what has been simulated is stored.
+        """
         round_ = self.log.rounds[number]
-        size, stored = min(len(round_.seeds), budget - spent), len(round_.outputs)
+        size = min(len(round_.seeds), budget - spent)
+        stored = len(round_.outputs)
         self.rounds.append(round_ if stored < size else replace(round_, outputs=round_.outputs[:size]))
         self.progress(spent + min(stored, size))
         if stored < size:
@@ -141,13 +151,15 @@ class Loop:
 
     def _require_successes(self, *, is_over: bool) -> None:
         """Give up if nearly all of the latest candidates failed. The cause may pass, so forget them."""
-        first, tried = len(self.rounds), 0
+        first = len(self.rounds)
+        tried = 0
         while first and (tried < CHECK_EVERY or first == 1):
             first -= 1
-            tried += 0 if self.rounds[first].is_check else len(self.rounds[first].outputs)
-        latest = [one for one in self.rounds[first:] if not one.is_check]
+            if not self.rounds[first].is_check:
+                tried += len(self.rounds[first].outputs)
+        latest = [round_ for round_ in self.rounds[first:] if not round_.is_check]
         if (is_over or tried >= CHECK_EVERY) and (successes := self.successes(latest)) < LEAST_SUCCESSES:
-            reason = next(failure.reason for one in latest for failure in self.runner.failures(one))
+            reason = next(failure.reason for round_ in latest for failure in self.runner.failures(round_))
             self.log.forget(first)
             raise HopelessError(
                 f"{tried - successes} of {tried} simulations in a row failed. One reason: {reason}"

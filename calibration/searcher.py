@@ -56,8 +56,8 @@ class Searcher(ABC):
         self.rounds.append(evaluations)
 
     def grown_size(self) -> int:
-        """For methods that gain more from large rounds than from many: a third of all candidates so far."""
-        told = sum(len(one.latents) for one in self.rounds)
+        """Returns a third of all candidates so far, for methods that prefer large rounds to many."""
+        told = sum(len(round_.latents) for round_ in self.rounds)
         return max(self.round_size, min(told // 3, LARGEST_ROUND))
 
     def pooled(self) -> Evaluations:
@@ -68,16 +68,16 @@ class Searcher(ABC):
 
     @abstractmethod
     def propose(self, rng: np.random.Generator) -> np.ndarray:
-        """The candidates of a later round."""
+        """Returns the candidates of a later round."""
 
     @abstractmethod
     def draft(self) -> np.ndarray:
-        """The best guess so far."""
+        """Returns the best guess so far."""
 
     def correct(self, tried: Evaluations) -> np.ndarray:
-        """A better guess, given the draft's runs on several seeds."""
+        """Returns a better guess, given the draft's runs on several seeds."""
         return self.draft()
 
     def ensemble(self, size: int, rng: np.random.Generator) -> np.ndarray:
-        """At most so many members. An optimiser has only one."""
+        """Returns at most so many members. An optimiser has only one."""
         return self.draft()[None]

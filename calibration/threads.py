@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Sums then run in one order, so that a seed gives one result however many cores there are."""
+    """Makes sums run in one order, so that a seed gives one result however many cores there are."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

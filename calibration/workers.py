@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from calibration.errors import ClusterError, require_whole
+from calibration.errors import ClusterError, Message, Setting, require_whole
 
 if TYPE_CHECKING:
     from calibration.cluster import Cluster
@@ -21,19 +21,19 @@ type Progress = Callable[[str, int, int], None]
 
 
 def quiet(task: str, done: int, total: int) -> None:
-    """The progress report that shows nothing."""
+    """Shows nothing of the progress."""
 
 
 def require_seed_and_workers(seed: int, workers: Workers) -> None:
-    require_whole("--seed", seed, 0, 2**63)
+    require_whole(Setting("seed"), seed, 0, 2**63)
     if isinstance(workers, str):
         _cluster(workers)
     elif workers is not None:
-        require_whole("--workers", workers, 1, MAX_WORKERS)
+        require_whole(Setting("workers"), workers, 1, MAX_WORKERS)
 
 
 def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T], workers: Workers) -> Iterator[R]:
-    """Results in the order of the items. Threads suffice: compiled code releases the GIL.
+    """Yields the results in the order of the items. Threads suffice, since compiled code releases the GIL.
 
     For a cluster, the work is pickled with all that it refers to, and objects come back as copies.
     """
@@ -45,14 +45,15 @@ def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T], workers: Worke
 
 
 def side_by_side(workers: Workers) -> int:
-    """How many pieces of work can run at once."""
+    """Returns how many tasks can run at once."""
     return _cluster(workers).threads() if isinstance(workers, str) else workers or os.cpu_count() or 1
 
 
 def _cluster(address: str) -> "Cluster":
     if not find_spec("distributed"):
         raise ClusterError(
-            "--scheduler needs Dask. Install terminal-sim with its extra: pip install '.[cluster]'"
+            Message("{} needs Dask.", Setting("workers", address)),
+            "Install terminal-sim with its extra: pip install '.[cluster]'",
         )
     from calibration.cluster import cluster_at
 
@@ -62,7 +63,7 @@ def _cluster(address: str) -> "Cluster":
 def repeat[T, R](
     work: Callable[[T], R], items: Sequence[T], workers: Workers, task: str, progress: Progress
 ) -> list[R]:
-    """`in_parallel`, with progress."""
+    """Returns the results of `in_parallel`, and reports the progress on the way."""
     results: list[R] = []
     progress(task, 0, len(items))
     for result in in_parallel(work, items, workers):

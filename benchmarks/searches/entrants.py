@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from calibration import SEARCHERS
 from calibration.dparmg import ResidualDiffusion, Sampler
-from calibration.methods import SEARCHERS
 from calibration.regression import Regression, principal_axes
 from calibration.searcher import Evaluations, Searcher
 
@@ -109,7 +109,9 @@ class NeuralPosterior(Searcher):
         )
         posterior = None
         for latents, residuals, _, _ in self.rounds:
-            theta, x = (torch.as_tensor(one, dtype=torch.float32) for one in (latents, residuals @ basis))
+            theta, x = (
+                torch.as_tensor(values, dtype=torch.float32) for values in (latents, residuals @ basis)
+            )
             inference.append_simulations(theta, x, proposal=posterior).train(training_batch_size=100)
             posterior = inference.build_posterior().set_default_x(torch.zeros(basis.shape[1]))
         return posterior

@@ -20,7 +20,7 @@ from truths import SCORED, TUNING, Truth
 import terminal_sim as ts
 from calibration import METHODS
 from calibration.storage.writing import write
-from terminal_sim.experiments.cache import remembered
+from terminal_sim.experiments.cache import cached_result
 from terminal_sim.experiments.evaluator import identity
 from terminal_sim.metrics.intervals import mean_with_interval
 
@@ -32,7 +32,7 @@ def score(truth: Truth, name: str, budget: int, out: Path) -> dict[str, object]:
     """A larger budget extends the search of a smaller one, so its time is added to that one's."""
     folder, searcher = out / truth.name / name, ENTRANTS[name]
     inputs = {"searcher": repr(searcher)} | identity(ts.load_study("shuangliu"))
-    if remembered(folder / "settings.json", {}, lambda: inputs) != inputs:
+    if cached_result(folder / "settings.json", {}, lambda: inputs) != inputs:
         raise ts.InputError(
             f"{folder} was begun with other settings or another terminal. Choose another --out."
         )
@@ -49,7 +49,7 @@ def score(truth: Truth, name: str, budget: int, out: Path) -> dict[str, object]:
             write(clock, f"{budget} {scores['seconds']}")
         return scores
 
-    scores = remembered(folder / f"scores-{budget}.json", inputs, compute)
+    scores = cached_result(folder / f"scores-{budget}.json", inputs, compute)
     return {"truth": truth.name, "kind": truth.kind, "method": name, "budget": budget} | scores
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from truths import Truth
 
 import terminal_sim as ts
+from calibration import Searcher
 from calibration.dparmg import ResidualDiffusion
-from calibration.searcher import Searcher
 from terminal_sim.behaviour.rewards import actions_of
 from terminal_sim.engine.random_streams import key_of
 from terminal_sim.experiments.evaluator import SCENARIOS, SCORING_RUNS, Evaluator
@@ -17,7 +17,7 @@ from terminal_sim.fitting.calibrate import calibrate_with
 
 
 @cache
-def referee_of(truth: Truth, runs: int) -> Evaluator:
+def evaluator_of(truth: Truth, runs: int) -> Evaluator:
     study = ts.load_study("shuangliu")
     return Evaluator(study, truth.rewards(actions_of(study.layout)), truth.seed, workers=1, runs=runs)
 
@@ -33,8 +33,11 @@ def trial(
     runs: int = SCORING_RUNS,
     with_coverage: bool = True,
 ) -> dict[str, float]:
-    """On one core. The default and its ablations hold time out, as in the product. The rest see it all."""
-    evaluator = referee_of(truth, runs)
+    """Scores a searcher on one core.
+
+    The default and its ablations hold time out, as in the product. The rest see it all.
+    """
+    evaluator = evaluator_of(truth, runs)
     counts = evaluator.counts(truth.as_counted(evaluator.observe()))
     started = time.process_time()
     calibration = calibrate_with(

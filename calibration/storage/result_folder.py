@@ -15,7 +15,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from calibration.errors import InputError, some
+from calibration.errors import InputError, Message, Setting, some
 from calibration.storage.swapping import (
     Checksums,
     finish_swap,
@@ -51,16 +51,16 @@ class ResultFolder:
             own = [path for path in found if _identity(path) not in self._identities]
         if own:
             raise InputError(
-                f"The result would replace {some(map(str, own))}, which no earlier result wrote. "
-                f"Choose another folder, or move {'them' if len(own) > 1 else 'it'} away."
+                f"The result would replace {some(map(str, own))}, which no earlier result wrote.",
+                f"Choose another folder, or move {'them' if len(own) > 1 else 'it'} away.",
             )
 
     def require_not_replaced(self, input_file: Path) -> None:
         """Refuse an input that is part of the earlier result, under whatever name or link it is read."""
         if {_identity(input_file), _identity(os.path.realpath(input_file))} & self._identities:
             raise InputError(
-                f"{input_file} is an input, and overwriting the result in {self.path} would remove it. "
-                "Choose another folder to write to."
+                f"{input_file} is an input, and overwriting the result in {self.path} would remove it.",
+                "Choose another folder to write to.",
             )
 
     def write_result(self, contents: Mapping[str, Content]) -> None:
@@ -167,8 +167,8 @@ def _require_empty(folder: ResultFolder) -> None:
     if held:
         effect = "replace what was written there before" if folder.earlier else "write beside that"
         raise InputError(
-            f"{folder.path} is not empty: it holds {some(held, 3)}. "
-            f"Choose another folder, or pass --overwrite to {effect}."
+            f"{folder.path} is not empty: it holds {some(held, 3)}.",
+            Message("Choose another folder, or pass {} to {}.", Setting("overwrite", True), effect),
         )
 
 
@@ -177,11 +177,14 @@ def _require_no_part_of_a_result(folder: Path) -> None:
     for outer in real.parents[: DEEPEST - 1]:
         prefix = f"{real.relative_to(outer).as_posix()}/"
         if any(name.startswith(prefix) for name in recorded_files(outer) or ()):
-            raise InputError(f"{folder} is part of the result in {outer}. Choose another folder.")
+            raise InputError(f"{folder} is part of the result in {outer}.", "Choose another folder.")
 
 
 def _is_content(path: Path) -> bool:
-    """What a failed command has left is not, or it would stand in the way of the next."""
+    """Returns whether a path holds anything.
+
+    What a failed command has left does not count, or it would stand in the way of the next.
+    """
     if path.is_dir() and not path.is_symlink():
         return any(map(_is_content, path.iterdir()))
     return path.name not in (LOCK_FILE, MANIFEST_FILE) and not path.name.endswith(DRAFT_SUFFIX)

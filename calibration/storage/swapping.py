@@ -64,7 +64,7 @@ def finish_swap(folder: Path) -> None:
             journal = read_record(folder / JOURNAL_FILE)
             if journal is None:
                 raise InputError(
-                    f"{folder / JOURNAL_FILE} is damaged. Delete its folder, and repeat the command."
+                    f"{folder / JOURNAL_FILE} is damaged.", "Delete its folder, and repeat the command."
                 )
             _exchange(folder, journal["earlier"], journal["files"])
         if (folder / STAGING_FOLDER).exists():
@@ -84,7 +84,9 @@ def read_record(path: Path) -> dict[str, Any] | None:
             return {key: dict(record.get(key, {})) for key in ("earlier", "files")}
     except (OSError, ValueError, KeyError, TypeError):
         return None
-    raise InputError(f"{path} has format {version}, and this release reads {FORMAT}. Upgrade terminal-sim.")
+    raise InputError(
+        f"{path} has format {version}, and this release reads {FORMAT}.", "Upgrade terminal-sim."
+    )
 
 
 def lies_inside(folder: Path, name: str) -> bool:
@@ -98,7 +100,7 @@ def lies_inside(folder: Path, name: str) -> bool:
 def _stage(folder: Path, earlier: Checksums, contents: Mapping[str, Content], manifest: str | None) -> None:
     def staged(name: str, content: Content) -> str:
         if not lies_inside(folder, name):
-            raise InputError(f"{folder / name} would lie outside {folder}. Choose another folder.")
+            raise InputError(f"{folder / name} would lie outside {folder}.", "Choose another folder.")
         with writing_to(folder / name):
             return write_to_disk(folder / NEW_FOLDER / name, content)
 

@@ -56,14 +56,14 @@ def locked(folder: Path) -> Iterator[None]:
         lineage = (folder, *folder.absolute().parents)
         missing = [path for path in lineage if not path.exists()]
         if not (nearest := lineage[len(missing)]).is_dir():
-            raise InputError(f"{nearest} is a file. Name a folder to write to.")
+            raise InputError(f"{nearest} is a file.", "Name a folder to write to.")
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder.resolve() / LOCK_FILE, blocking=False, is_singleton=True)
         try:
             lock.acquire()
         except Timeout:
             raise InputError(
-                f"Another command is writing to {folder}. Wait for it, or choose another folder."
+                f"Another command is writing to {folder}.", "Wait for it, or choose another folder."
             ) from None
     try:
         yield
@@ -98,4 +98,4 @@ def writing_to(path: Path) -> Iterator[None]:
         remedy = "Make room, and repeat the command" if is_full else "Choose another folder"
         if isinstance(error, PermissionError) and os.path.isfile(path):  # noqa: PTH113 - which never raises
             remedy = "Close the program that has it open, or choose another folder"
-        raise InputError(f"{path} cannot be written: {error.strerror}. {remedy}.") from None
+        raise InputError(f"{path} cannot be written: {error.strerror}.", f"{remedy}.") from None

@@ -9,8 +9,11 @@ from typing import Any
 from calibration.storage.writing import write
 
 
-def remembered(path: Path | None, inputs: dict[str, Any], compute: Callable[[], Any]) -> Any:
-    """A result that JSON can hold: from the file if it was made from these inputs, or else made and kept."""
+def cached_result(path: Path | None, inputs: dict[str, Any], compute: Callable[[], Any]) -> Any:
+    """Returns a result that JSON can hold.
+
+    It is read from the file if that was made from these inputs, and otherwise computed and stored.
+    """
     if path is not None and path.exists():
         with suppress(ValueError, KeyError, TypeError):  # a damaged one is made again
             if (stored := json.loads(path.read_bytes()))["inputs"] == inputs:

@@ -67,10 +67,9 @@ class Experiment:
         return pd.concat(parts, names=["interval"]).reset_index()
 
     def over_m4(self, model: str, scenario: str) -> tuple[float, ...]:
-        """A model's ΔQ over M4's on the same counts: the geometric mean, and its interval."""
-        delta_q = self.scores[self.scores["scenario"] == scenario].pivot(index="seed", columns="model")[
-            "delta_q"
-        ]
+        """Returns a model's ΔQ over M4's on the same counts: the geometric mean, and its interval."""
+        scores = self.scores[self.scores["scenario"] == scenario]
+        delta_q = scores.pivot(index="seed", columns="model", values="delta_q")
         return tuple(np.exp(mean_with_interval(np.log(delta_q[model] / delta_q["M4"]))))
 
     def _summary(self, column: str, prefix: str = "") -> pd.DataFrame:

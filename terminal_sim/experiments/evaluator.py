@@ -44,7 +44,9 @@ class Evaluator:
     def __init__(
         self, study: LoadedStudy, truth: RewardTable, seed: int, workers: Workers, runs: int = SCORING_RUNS
     ) -> None:
-        self.study, self.truth, self.workers = study, truth, workers
+        self.study = study
+        self.truth = truth
+        self.workers = workers
         self.meter = Meter(study, study.time_bins(INTERVAL_MIN))
         self.counting_seed = int(key_of(seed, "counting")) >> 1
         self.seeds = [int(key_of(seed, "scoring", number)) for number in range(runs)]
@@ -53,22 +55,23 @@ class Evaluator:
         return Simulator(self.study, self.study.scenario(scenario), behaviour)
 
     def observe(self, scenario: str = "baseline") -> np.ndarray:
-        """Q*: the occupancy in one run of the truth."""
+        """Returns Q*, the occupancy in one run of the truth."""
         return self.meter.measure(self.simulator(scenario).run(self.truth, self.counting_seed)).occupancy
 
     def counts(self, occupancy: np.ndarray) -> Counts:
-        areas, closed = tuple(self.study.terminal.area_index), np.zeros(occupancy.shape, dtype=bool)
+        areas = tuple(self.study.terminal.area_index)
+        closed = np.zeros(occupancy.shape, dtype=bool)
         return Counts("synthetic counts", "occupancy", self.meter.bins, areas, occupancy, closed)
 
     def run(self, table: RewardTable, scenario: str, behaviour: Behaviour | None = None) -> Runs:
         simulator = self.simulator(scenario, behaviour)
         meter = self.meter
 
-        def one(seed: int) -> tuple[np.ndarray, list[float]]:
+        def simulate(seed: int) -> tuple[np.ndarray, list[float]]:
             world = simulator.run(table, seed)
             return meter.measure(world).occupancy, list(shares(simulator.study.terminal, world).values())
 
-        occupancy, behaviours = zip(*in_parallel(one, self.seeds, self.workers), strict=True)
+        occupancy, behaviours = zip(*in_parallel(simulate, self.seeds, self.workers), strict=True)
         return Runs(np.array(occupancy), np.mean(behaviours, axis=0))
 
     @cached_property
@@ -80,7 +83,7 @@ class Evaluator:
         return {scenario: self.run(prior_mean(self.truth.actions), scenario) for scenario in SCENARIOS}
 
     def whatif_error(self, runs: dict[str, Runs]) -> float:
-        """As a share of the prior mean's, and the geometric mean over both closures."""
+        """Returns the error as a share of the prior mean's, and as the geometric mean over both closures."""
         return geometric_mean(
             np.linalg.norm(runs[name].mean - self.true[name].mean)
             / np.linalg.norm(self.prior[name].mean - self.true[name].mean)
@@ -88,18 +91,21 @@ class Evaluator:
         )
 
     def behaviour_error(self, baseline: Runs) -> float:
-        """The mean absolute error of the shares, in percentage points."""
+        """Returns the mean absolute error of the shares, in percentage points."""
         return float(100 * np.abs(baseline.shares - self.true["baseline"].shares).mean())
 
     def coverage(self, ensemble: Sequence[RewardTable]) -> tuple[float, float]:
-        """How often the 90% intervals for mean occupancy in the closures hold the truth's, and their width.
+        """Returns how often the 90% intervals for occupancy in the closures hold the truth, and their width.
 
         Only cells in which the truth has passengers count. Empty ones would be too easy to get right.
         """
-        held, widths = [], []
+        held = []
+        widths = []
         for name in CLOSURES:
             true = self.true[name].mean
-            low, high = interval_90(np.array([self.run(one, name).mean for one in ensemble[:ENOUGH_FOR_90]]))
+            low, high = interval_90(
+                np.array([self.run(member, name).mean for member in ensemble[:ENOUGH_FOR_90]])
+            )
             is_used = true > self.meter.background[:, None] + 1e-9
             held.append(((low <= true) & (true <= high))[is_used].mean())
             widths.append((high - low)[is_used].mean())
@@ -107,7 +113,7 @@ class Evaluator:
 
 
 def identity(study: LoadedStudy) -> dict[str, str]:
-    """What stored scores depend on, besides the method."""
+    """Returns what stored scores depend on, besides the method."""
     scenarios = {name: study.scenario(name).sha256 for name in SCENARIOS}
     return study.inputs | scenarios | {"version": version("terminal-sim")}
 

@@ -12,10 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from calibration import log
-from calibration.diffusion import require_device
-from calibration.errors import InputError, require_whole
-from calibration.methods import SEARCHERS
+from calibration import SEARCHERS, Log, Searcher
+from calibration.errors import InputError, Message, Setting, require_whole
 from calibration.storage.writing import PathLike, reserved, write, writing_to
 from calibration.workers import Progress, Workers, in_parallel, quiet, require_seed_and_workers
 from terminal_sim.behaviour.paper_rewards import paper_rewards
@@ -23,7 +21,7 @@ from terminal_sim.behaviour.rewards import RewardTable, actions_of
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.random_streams import key_of
 from terminal_sim.experiments import trajectories
-from terminal_sim.experiments.cache import remembered
+from terminal_sim.experiments.cache import cached_result
 from terminal_sim.experiments.comparison import MODELS, Experiment
 from terminal_sim.experiments.evaluator import SCENARIOS, SCORING_RUNS, Evaluator, identity
 from terminal_sim.experiments.irl import learn_from_trajectories
@@ -34,7 +32,10 @@ from terminal_sim.io.studies import load_study
 FORMAT = 1
 INDEX_FILE = "experiment.json"
 SCORES_FILE = "scores.json"
-FULL, QUICK = (1000, 5, SCORING_RUNS), (200, 2, 3)
+STORED_SEED_KEY = "--seed"
+"""Format 1 stores the seed under this key."""
+FULL = (1000, 5, SCORING_RUNS)
+QUICK = (200, 2, 3)
 """The budget, the number of seeds, and the runs that score a table."""
 
 SEARCHES = {
@@ -72,18 +73,19 @@ def reproduce_paper(
         progress: Told the task, how much of it is done, and its size.
     """
     usual_budget, usual_seeds, runs = QUICK if quick else FULL
-    budget, seeds = usual_budget if budget is None else budget, usual_seeds if seeds is None else seeds
-    require_whole("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
-    require_whole("--seeds", seeds, 2, 1000)
+    budget = usual_budget if budget is None else budget
+    seeds = usual_seeds if seeds is None else seeds
+    require_whole(Setting("budget"), budget, LEAST_BUDGET, MOST_BUDGET)
+    require_whole(Setting("seeds"), seeds, 2, 1000)
     require_seed_and_workers(seed, workers)
-    require_device(device)
+    searchers = {model: searcher.on(device) for model, searcher in SEARCHES.items()}
     study = load_study("shuangliu")
-    inputs, truth, scores = (
-        identity(study) | {"--seed": str(seed)},
-        paper_rewards(actions_of(study.layout)),
-        {},
-    )
-    referees = [Evaluator(study, truth, int(key_of(seed, number)), workers, runs) for number in range(seeds)]
+    inputs = identity(study) | {STORED_SEED_KEY: str(seed)}
+    truth = paper_rewards(actions_of(study.layout))
+    scores = {}
+    evaluators = [
+        Evaluator(study, truth, int(key_of(seed, number)), workers, runs) for number in range(seeds)
+    ]
     with reserved(log_folder) as folder:
         if folder:
             _begin(folder, inputs, [budget, seeds, runs], overwrite)
@@ -92,14 +94,14 @@ def reproduce_paper(
             progress("Fitting and scoring the models", done, seeds * len(MODELS))
             own_folder = folder / f"seed-{number}-{model}" if folder else None
             own_seed = int(key_of(seed, number, "search")) >> 1
-            scores[number, model] = remembered(
+            scores[number, model] = cached_result(
                 own_folder / SCORES_FILE if own_folder else None,
                 inputs | {"format": FORMAT, "runs": runs, "budget": budget if model in SEARCHES else None},
-                _Trial(referees[number], model, budget, own_seed, own_folder, device).scores,
+                _Trial(evaluators[number], model, budget, own_seed, own_folder, searchers.get(model)).scores,
             )
     progress("Fitting and scoring the models", len(scores), len(scores))
     return _gathered(
-        study, referees[0], scores, {"budget": budget, "seeds": seeds, "seed": seed, "runs": runs}
+        study, evaluators[0], scores, {"budget": budget, "seeds": seeds, "seed": seed, "runs": runs}
     )
 
 
@@ -112,7 +114,8 @@ class _Trial:
     budget: int
     seed: int
     folder: Path | None
-    device: str
+    searcher: Searcher | None
+    """It is None for the truth and for M1, which need no search."""
 
     @property
     def study(self) -> Study:
@@ -127,11 +130,11 @@ class _Trial:
         evaluator = self.evaluator
         if self.model == "M":
             return evaluator.truth
-        if self.model == "M1":
+        if self.searcher is None:
             baseline = evaluator.simulator("baseline")
             return learn_from_trajectories(baseline, evaluator.truth, evaluator.counting_seed, self.seed)
         return calibrate_with(
-            SEARCHES[self.model].on(self.device),
+            self.searcher,
             self.study,
             (evaluator.counts(evaluator.observe()),),
             budget=self.budget,
@@ -148,9 +151,12 @@ class _Trial:
         return {scenario: self._score(table, scenario) for scenario in SCENARIOS}
 
     def _score(self, table: RewardTable, scenario: str) -> dict[str, Any]:
-        evaluator, behaviour = self.evaluator, self.study.terminal.behaviour
-        runs, observed = evaluator.run(table, scenario, behaviour), evaluator.observe(scenario)
-        reference, own = evaluator.simulator(scenario), evaluator.simulator(scenario, behaviour)
+        evaluator = self.evaluator
+        behaviour = self.study.terminal.behaviour
+        runs = evaluator.run(table, scenario, behaviour)
+        observed = evaluator.observe(scenario)
+        reference = evaluator.simulator(scenario)
+        own = evaluator.simulator(scenario, behaviour)
         agreement = partial(trajectories.agreement, reference, evaluator.truth, own, table)
         same, present = np.sum(
             list(in_parallel(agreement, evaluator.seeds[::3], evaluator.workers)), axis=0
@@ -164,8 +170,12 @@ class _Trial:
 
 
 def _begin(folder: Path, inputs: dict[str, str], size: list[int], overwrite: bool) -> None:
-    """Scores of another release are not refused, only made again."""
-    path, remedy = folder / INDEX_FILE, "Choose another folder, or pass --overwrite."
+    """Writes the index, unless the folder holds another experiment.
+
+    Scores of another release are not refused, only made again.
+    """
+    path = folder / INDEX_FILE
+    remedy = Message("Choose another folder, or pass {}.", Setting("overwrite", True))
     index = {"format": FORMAT, "inputs": inputs | {"version": ""}, "size": size}
     if path.exists() and not overwrite:
         try:
@@ -173,13 +183,16 @@ def _begin(folder: Path, inputs: dict[str, str], size: list[int], overwrite: boo
             is_same = (stored["format"], stored["inputs"]) == (FORMAT, index["inputs"])
             is_smaller = any(new < old for new, old in zip(size, stored["size"], strict=True))
         except (ValueError, KeyError, TypeError):
-            raise InputError(f"{path} is damaged. {remedy}") from None
+            raise InputError(f"{path} is damaged.", remedy) from None
         if not is_same:
             raise InputError(
-                f"The experiment in {folder} was begun with another --seed or terminal. {remedy}"
+                Message(
+                    "The experiment in {} was begun with another {} or terminal.", folder, Setting("seed")
+                ),
+                remedy,
             )
         if is_smaller:
-            raise InputError(f"{folder} holds a larger experiment, with more seeds, budget or runs. {remedy}")
+            raise InputError(f"{folder} holds a larger experiment, with more seeds, budget or runs.", remedy)
     write(path, json.dumps(index, indent=1))
 
 
@@ -188,7 +201,7 @@ def _discard_later_seeds(folder: Path, seeds: int) -> None:
     for trial in folder.glob("seed-*-*"):
         match = re.fullmatch(r"seed-(\d+)-(\w+)", trial.name)
         if match and int(match[1]) >= seeds and match[2] in MODELS:
-            for pattern in (SCORES_FILE, log.ROUND_FILES, log.SPACE_FILE, log.INDEX_FILE):
+            for pattern in (SCORES_FILE, *Log.FILES):
                 for path in trial.glob(pattern):
                     with writing_to(path):
                         path.unlink()
@@ -200,11 +213,11 @@ def _gathered(
     study: Study, first: Evaluator, scores: dict[tuple[int, str], dict[str, Any]], settings: dict[str, int]
 ) -> Experiment:
     rows = [
-        {"seed": number, "model": model, "scenario": scenario, "delta_q": one["delta_q"]}
-        | {"whatif_error": one["whatif_error"]}
-        | {f"accuracy_{slice_}": share for slice_, share in enumerate(one["accuracy"], 1)}
+        {"seed": number, "model": model, "scenario": scenario, "delta_q": score["delta_q"]}
+        | {"whatif_error": score["whatif_error"]}
+        | {f"accuracy_{slice_}": share for slice_, share in enumerate(score["accuracy"], 1)}
         for (number, model), by_scenario in scores.items()
-        for scenario, one in by_scenario.items()
+        for scenario, score in by_scenario.items()
     ]
     occupancy = {
         (model, scenario): np.mean(

@@ -46,10 +46,15 @@ class Choices(NamedTuple):
 def learn_from_trajectories(
     simulator: Simulator, truth: RewardTable, seed: int, own_seed: int
 ) -> RewardTable:
-    """`truth` and `seed` serve only to make the run that is watched."""
-    choices, taken = watch(simulator, truth, seed), _taken(simulator.run(truth, seed))
+    """Returns the table that is learned from one run.
+
+    `truth` and `seed` serve only to make the run that is watched.
+    """
+    choices = watch(simulator, truth, seed)
+    taken = _taken(simulator.run(truth, seed))
     rng = np.random.default_rng(own_seed)
-    inferred, trial_seed = infer(simulator.actions, choices, rng), int(rng.integers(2**32))
+    inferred = infer(simulator.actions, choices, rng)
+    trial_seed = int(rng.integers(2**32))
     table = min(
         (replace(inferred, sigma=np.float32(factor) * inferred.sigma) for factor in SIGMA_FACTORS),
         key=lambda table: float(np.linalg.norm(_taken(simulator.run(table, trial_seed)) - taken)),
@@ -66,9 +71,11 @@ def learn_from_trajectories(
 
 
 def watch(simulator: Simulator, rewards: RewardTable, seed: int) -> Choices:
-    """The trajectories of one run."""
-    world, steps = simulator.start(rewards, seed), np.zeros(MOST_STEPS, PLAN_STEP)
-    trees, chosen = list[bytes](), list[int]()
+    """Returns the trajectories of one run."""
+    world = simulator.start(rewards, seed)
+    steps = np.zeros(MOST_STEPS, PLAN_STEP)
+    trees = list[bytes]()
+    chosen = list[int]()
     for facility in drivers.decisions(world, simulator.study.end_s):
         if (count := unfold(world.observation, steps)) > 2:
             trees.append(steps[:count].tobytes())
@@ -83,14 +90,15 @@ def infer(actions: Actions, choices: Choices, rng: np.random.Generator) -> Rewar
     firsts = np.flatnonzero(np.diff(choices.decision, prepend=-1))
 
     def softmax(scores: np.ndarray) -> tuple[np.ndarray, float]:
-        """Each plan's probability within its decision, and the sum of the logs of the normalisers."""
+        """Returns each plan's probability within its decision, and the sum of the logs of the normalisers."""
         tops = np.maximum.reduceat(scores, firsts)
         weights = np.exp(scores - tops[choices.decision])
         sums = np.add.reduceat(weights, firsts)
         return weights / sums[choices.decision], (tops + np.log(sums)).sum()
 
     def loss(unknowns: np.ndarray) -> tuple[float, np.ndarray]:
-        weights, temperature = unknowns[1:], np.exp(unknowns[0])
+        weights = unknowns[1:]
+        temperature = np.exp(unknowns[0])
         scores = (choices.rows @ (mean.mu + weights @ basis) - choices.cost_min) / temperature
         expected, of_all = softmax(scores)
         seen, of_begun = softmax(np.where(choices.was_begun, scores, -np.inf))
@@ -108,8 +116,9 @@ def infer(actions: Actions, choices: Choices, rng: np.random.Generator) -> Rewar
 
 
 def _taken(world: World) -> np.ndarray:
-    """[stage, facility]: the visits per passenger."""
-    visits, counts = world.visits[: world.clock["visits"]], np.zeros(world.first_row.shape)
+    """Returns the visits per passenger by [stage, facility]."""
+    visits = world.visits[: world.clock["visits"]]
+    counts = np.zeros(world.first_row.shape)
     np.add.at(counts, (visits["stage"], visits["facility"]), 1 / len(world.passengers))
     return counts
 
@@ -117,13 +126,16 @@ def _taken(world: World) -> np.ndarray:
 def _choices(trees: list[bytes], chosen: list[int], table_rows: int) -> Choices:
     steps = np.frombuffer(b"".join(trees), PLAN_STEP)
     sizes = np.array([len(tree) for tree in trees]) // PLAN_STEP.itemsize
-    decision, root = np.repeat(np.arange(len(trees)), sizes), np.repeat(sizes.cumsum() - sizes, sizes)
+    decision = np.repeat(np.arange(len(trees)), sizes)
+    root = np.repeat(sizes.cumsum() - sizes, sizes)
     lasts = np.flatnonzero(steps["is_last"])
     rows = sparse.csr_array((len(lasts), table_rows))
-    plan, step = np.arange(len(lasts)), lasts
+    plan = np.arange(len(lasts))
+    step = lasts
     while len(plan):
         rows += sparse.csr_array((np.ones(len(plan)), (plan, steps["row"][step])), shape=rows.shape)
         goes_back = steps["before"][step] > 0
-        plan, step = plan[goes_back], (root[step] + steps["before"][step])[goes_back]
+        plan = plan[goes_back]
+        step = (root[step] + steps["before"][step])[goes_back]
     was_begun = steps["first"][lasts] == np.array(chosen)[decision[lasts]]
     return Choices(rows, steps["cost_min"][lasts], decision[lasts], was_begun)

@@ -18,29 +18,33 @@ OUTSIDE = -1
 def agreement(
     reference: Simulator, truth: RewardTable, other: Simulator, table: RewardTable, seed: int
 ) -> np.ndarray:
-    """[slice, (T, T + F)], at the middle of each tenth of the run, over those then inside under the truth.
+    """Returns T and T + F at the middle of each tenth of the run, over those then inside under the truth.
 
     The passengers come at the same times, but their tastes and service times are drawn anew, since no
     method can know them.
     """
-    true_run, redrawn = reference.run(truth, seed), other.start(table, seed)
+    true_run = reference.run(truth, seed)
+    redrawn = other.start(table, seed)
     redrawn.passengers["key"] ^= key_of("other draws")
     other_run = play(redrawn, other.study.end_s)
     left_s = true_run.visits["left_s"][: true_run.clock["visits"]]
-    first_s, last_s = np.quantile(true_run.passengers["arrival_s"], STRAGGLERS), left_s[left_s < NEVER].max()
+    first_s = np.quantile(true_run.passengers["arrival_s"], STRAGGLERS)
+    last_s = left_s[left_s < NEVER].max()
     edges_s = np.linspace(first_s, last_s, SLICES + 1)
     counts = []
     for moment_s in (edges_s[:-1] + edges_s[1:]) / 2:
-        true, found = areas_at(reference, true_run, moment_s), areas_at(other, other_run, moment_s)
+        true = areas_at(reference, true_run, moment_s)
+        found = areas_at(other, other_run, moment_s)
         counts.append((np.sum((true == found) & (true != OUTSIDE)), np.sum(true != OUTSIDE)))
     return np.array(counts)
 
 
 def areas_at(simulator: Simulator, world: World, moment_s: float) -> np.ndarray:
-    """By passenger, the innermost area."""
+    """Returns the innermost area that each passenger is in."""
     visits = world.visits[: world.clock["visits"]]
     visits = visits[(visits["set_off_s"] <= moment_s) & (moment_s < visits["left_s"])]
-    inside, areas = np.empty(len(visits), SPOT), np.full(len(world.passengers), OUTSIDE)
+    inside = np.empty(len(visits), SPOT)
+    areas = np.full(len(world.passengers), OUTSIDE)
     locate(floor_of(simulator.study), visits, float(moment_s), inside)
     areas[visits["passenger"]] = inside["area"]
     return areas

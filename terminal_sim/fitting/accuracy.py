@@ -1,6 +1,6 @@
 """Forecasts against counts that they have not seen, beside the planner's own rule."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,19 +9,15 @@ import pandas as pd
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import VALUE_COLUMN, Counts, Measure
 from terminal_sim.domain.study import Study
-from terminal_sim.engine.state import World
 from terminal_sim.fitting.demand.catchments import find_catchments
 from terminal_sim.fitting.four_week_mean import four_week_mean, weeks_before
 from terminal_sim.metrics.intervals import ENOUGH_FOR_90, interval_90
-from terminal_sim.metrics.measures import Measures, Meter, measure_run
+from terminal_sim.sensors.sensor import Readings
 
 EXPECTED_DAYS = 10
-"""Runs with the expected demand, whose mean is the forecast. That of real days would need hundreds."""
+"""Runs with the expected demand, whose mean is the forecast. That of varied days would need hundreds."""
 RULE_MUST_COVER = 0.9
 """Of the counts. Where it says nothing about more of them, it is not scored."""
-
-type Reading = list[np.ndarray]
-"""One run's counterpart of each of the observed counts."""
 
 
 class Score(NamedTuple):
@@ -87,28 +83,16 @@ class Forecast(NamedTuple):
         return np.abs(values - self.counted)[is_scored].sum() / self.counted[is_scored].sum()
 
 
-class Sensors:
-    """Takes a run's counts where and when the observed ones were taken."""
-
-    def __init__(self, study: Study, observed: Sequence[Counts]) -> None:
-        self._meters = [Meter(study, counts.bins) for counts in observed]
-        index = study.terminal.area_index
-        self._wanted = [(counts.measure, [index[area] for area in counts.areas]) for counts in observed]
-
-    def read(
-        self, chunks: Iterable[World], as_counted: Callable[[Measures], Measures] = lambda same: same
-    ) -> Reading:
-        pairs = zip(measure_run(self._meters, chunks), self._wanted, strict=True)
-        return [as_counted(measures).of(measure)[rows] for measures, (measure, rows) in pairs]
-
-
 def forecasts(
     study: Study,
     observed: Sequence[Counts],
-    expected_days: Sequence[Reading],
-    varied_days: Sequence[Reading] = (),
+    expected_days: Sequence[Readings],
+    varied_days: Sequence[Readings] = (),
 ) -> list[Forecast]:
-    """The zones' totals, then each area. One without any traffic has no relative error, and is left out."""
+    """Returns the forecasts of the zones' totals, and then of each area.
+
+    One without any traffic has no relative error, and is left out.
+    """
     earlier = {counts: weeks_before(counts) for counts in observed}
 
     def forecast(name: str, counts: Counts, areas: Sequence[str], is_total: bool) -> Forecast:
@@ -125,10 +109,11 @@ def forecasts(
         )
 
     found = [
-        forecast(one.total_name, one.counts, one.areas, True) for one in find_catchments(study, observed)
+        forecast(catchment.total_name, catchment.counts, catchment.areas, True)
+        for catchment in find_catchments(study, observed)
     ]
     found += [forecast(area, counts, [area], False) for counts in observed for area in counts.areas]
-    return [one for one in found if (one.counted > 0).any()]
+    return [forecast for forecast in found if (forecast.counted > 0).any()]
 
 
 def scores(found: Sequence[Forecast]) -> pd.DataFrame:

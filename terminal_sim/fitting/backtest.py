@@ -15,6 +15,7 @@ from terminal_sim.engine.simulator import Simulator
 from terminal_sim.fitting import accuracy
 from terminal_sim.fitting.four_week_mean import split
 from terminal_sim.fitting.hindsight import Hindsight, as_scheduled
+from terminal_sim.sensors.sensor import Sensor, read_run
 
 HELD_OUT_DAYS = {42: 14, 14: 7}
 """By the least number of days with counts."""
@@ -34,7 +35,9 @@ class Backtest(NamedTuple):
 
 
 def hold_out_weeks(study: Study, observed: Sequence[Counts]) -> Weeks:
-    days = np.unique(np.concatenate([one.bins.days[~np.isnan(one.values).all(axis=0)] for one in observed]))
+    days = np.unique(
+        np.concatenate([counts.bins.days[~np.isnan(counts.values).all(axis=0)] for counts in observed])
+    )
     for least, held in HELD_OUT_DAYS.items():
         if len(days) >= least:
             moment_s = midnight_s(days[-held].item(), study.terminal.timezone)
@@ -60,9 +63,10 @@ def backtest(
     tested, hindsight = as_scheduled(flown)
     if not tested.flights:
         return None
-    simulator, sensors = Simulator(tested, fitted_demand=demand), accuracy.Sensors(tested, weeks.later)
+    simulator = Simulator(tested, fitted_demand=demand)
+    sensors = [Sensor(tested, counts) for counts in weeks.later]
     days = repeat(
-        lambda number: sensors.read(central.in_chunks(simulator, seed + number)),
+        lambda number: read_run(sensors, central.in_chunks(simulator, seed + number), seed + number),
         range(accuracy.EXPECTED_DAYS),
         workers,
         "Testing on the last weeks",

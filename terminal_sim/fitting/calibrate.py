@@ -9,11 +9,8 @@ import numpy as np
 import pandas as pd
 
 import calibration
-from calibration.errors import InputError, choices, require_whole
-from calibration.log import Log
-from calibration.methods import SEARCHERS
-from calibration.search import search
-from calibration.searcher import Searcher
+from calibration import SEARCHERS, Log, Searcher
+from calibration.errors import InputError, Message, Setting, choices, require_whole
 from calibration.storage.writing import PathLike, reserved
 from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
@@ -26,16 +23,17 @@ from terminal_sim.engine.candidate import Candidate
 from terminal_sim.fitting import diagnostics
 from terminal_sim.fitting.backtest import backtest, hold_out_weeks
 from terminal_sim.fitting.before_search import fit_demands
-from terminal_sim.fitting.demand import fit as demand_fit
+from terminal_sim.fitting.demand.fit import by_zone
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.judging import compare, judge
 from terminal_sim.fitting.outcome import Calibration, HeldOutTime, Interrupted
-from terminal_sim.fitting.problem import by_sheet, held_out_span_s, terminal_problem
-from terminal_sim.fitting.resuming import as_input_error, identity_of
+from terminal_sim.fitting.problem import by_sensor, held_out_span_s, terminal_problem
+from terminal_sim.fitting.resuming import identity_of, with_remedies
 from terminal_sim.fitting.sample import sample_days, typical_dates
 from terminal_sim.fitting.unknowns import Unknowns
 
-LEAST_BUDGET, MOST_BUDGET = 50, 100_000
+LEAST_BUDGET = 50
+MOST_BUDGET = 100_000
 PILOT_RUNS = 19
 DESCRIBING_RUNS = 24
 
@@ -78,14 +76,14 @@ def calibrate(
     Raises:
         Interrupted: On Ctrl-C, with the best so far.
     """
-    require_whole("--days", days, 1, 366)
+    require_whole(Setting("days"), days, 1, 366)
     if method not in SEARCHERS:
-        raise InputError(f"--method cannot be '{method}'. {choices('', SEARCHERS)}")
+        raise InputError(Message("{} cannot be '{}'.", Setting("method"), method), choices("", SEARCHERS))
     if demand not in ("auto", "fit", "assume"):
-        raise InputError(f"--demand must be auto, fit or assume, not '{demand}'.")
+        raise InputError(Message("{} must be auto, fit or assume, not '{}'.", Setting("demand"), demand))
     observed = counts_for(study, observed)
     if not observed:
-        raise InputError("There are no counts to fit. Pass --observed.")
+        raise InputError("There are no counts to fit.", Message("Pass {}.", Setting("observed")))
     with reserved(log_folder):
         return calibrate_with(
             SEARCHERS[method].on(device),
@@ -121,17 +119,19 @@ def calibrate_with(
     progress: Progress = quiet,
     watch: Callable[[int, float], None] = lambda simulations, delta_q: None,
 ) -> Calibration:
-    """`calibrate`, for experiments: with any searcher, under the name `method`."""
-    require_whole("--budget", budget, LEAST_BUDGET, MOST_BUDGET)
+    """Does what `calibrate` does with any searcher, under the name `method`. It is for experiments."""
+    require_whole(Setting("budget"), budget, LEAST_BUDGET, MOST_BUDGET)
     require_seed_and_workers(seed, workers)
-    unknowns, rng = Unknowns.of(study), np.random.default_rng(seed)
+    unknowns = Unknowns.of(study)
+    rng = np.random.default_rng(seed)
     options: dict[str, str | int] = {"method": method, "days": days, "demand": demand, "seed": seed}
     identity = identity_of(study, observed, unknowns, options)
-    with as_input_error():
+    with with_remedies():
         log = Log(Path(log_folder) if log_folder else None, identity, overwrite=overwrite)
     revealed = (opening for counts in observed for opening in counts.openings(study.terminal))
     as_counted = replace(study, openings=(*revealed, *study.openings))
-    weeks, demand_seed = hold_out_weeks(study, observed), int(rng.integers(2**32))
+    weeks = hold_out_weeks(study, observed)
+    demand_seed = int(rng.integers(2**32))
     sampled_days = log.settled.setdefault("days", list(map(str, typical_dates(study, weeks.earlier, days))))
     dates = list(map(np.datetime64, sampled_days))
 
@@ -140,17 +140,17 @@ def calibrate_with(
     if weeks.later:  # the search must not see the weeks that test it, not even through demand
         mode = "assume" if demand == "assume" else "auto"  # a zone that only those weeks count is no error
         searched_fits = fit_demands(as_counted, weeks.earlier, dates, mode, demand_seed, progress)
-    searched_demand = dict(demand_fit.by_zone(searched_fits))
+    searched_demand = dict(by_zone(searched_fits))
     sample = sample_days(as_counted, weeks.earlier, dates, searched_demand, _area_errors(searched_fits))
 
     progress("Learning preferences", 0, budget)
-    spent = bool(demand_fits) + PILOT_RUNS
+    spent = PILOT_RUNS + 1 if demand_fits else PILOT_RUNS  # the demand fit has run the sample once
     before = diagnostics.survey(
         sample, list(map(unknowns.decode, unknowns.prior(rng, PILOT_RUNS))), rng, workers
     )
     if not before.reads.any():
         raise InputError(
-            "No passenger has a choice to make during the counts. Check the seats and the hours."
+            "No passenger has a choice to make during the counts.", "Check the seats and the hours."
         )
     problem = terminal_problem(sample, unknowns, before.reads, workers, hold_out=hold_out)
 
@@ -163,7 +163,7 @@ def calibrate_with(
         comparison = compare(problem, sample, result.central, unknowns.defaults, rng)
         progress("Describing the fit", 1, 1)
         out_of_reach = diagnostics.out_of_reach(
-            by_sheet(sample, result.lowest), by_sheet(sample, result.highest)
+            by_sensor(sample, result.lowest), by_sensor(sample, result.highest)
         )
         verdict = judge(
             result,
@@ -175,6 +175,12 @@ def calibrate_with(
             was_stopped=not is_finished,
         )
         is_sound = len(ensemble) > 1 and verdict.can_determine
+        held_out = None
+        if result.held_out:
+            held_out = HeldOutTime(*result.held_out, [held_out_span_s(day) for day in sample])
+        tested = None
+        if is_finished:
+            tested = backtest(study, weeks, searched_demand, central, demand_seed, workers, progress)
         return Calibration(
             fit=_fit(study, observed, [central, *ensemble], demand_fits, verdict),
             verdict=verdict,
@@ -183,11 +189,8 @@ def calibrate_with(
             ),
             noise_floor=result.noise_floor,
             behaviour=diagnostics.behaviour_table(study, observed, before, after, is_sound=is_sound),
-            held_out=result.held_out
-            and HeldOutTime(*result.held_out, [held_out_span_s(day) for day in sample]),
-            backtest=backtest(study, weeks, searched_demand, central, demand_seed, workers, progress)
-            if is_finished
-            else None,
+            held_out=held_out,
+            backtest=tested,
             out_of_reach=out_of_reach,
             notices=(
                 *study.notices,
@@ -196,21 +199,22 @@ def calibrate_with(
             ),
             study=study,
             observed=observed,
-            compared=by_sheet(sample, result.simulated),
+            compared=by_sensor(sample, result.simulated),
             demand_fits=demand_fits,
             kinds_without_long_queues=diagnostics.kinds_without_long_queues(unknowns.actions, after.reads),
             settings={"method": method, "budget": budget, "seed": seed, "sampled_days": sampled_days},
         )
 
     try:
-        with as_input_error():
-            result = search(
+        with with_remedies():
+            result = calibration.calibrate(
                 problem,
-                searcher,
-                log,
+                method=searcher,
+                device=searcher.device,
+                log=log,
                 budget=budget - spent,
                 seed=int(rng.integers(2**32)),
-                progress=lambda searched: progress("Learning preferences", spent + searched, budget),
+                progress=lambda _, searched, __: progress("Learning preferences", spent + searched, budget),
                 watch=lambda check: watch(spent + check.simulations, check.delta_q),
             )
     except calibration.Interrupted as stop:
@@ -219,7 +223,7 @@ def calibrate_with(
 
 
 def _area_errors(demand_fits: Sequence[DemandFit]) -> dict[Counts, dict[str, CountError]]:
-    """Return, by counts file and area, how far real days stray from the fitted demand."""
+    """Return, by counts file and area, how much the counts vary around the fitted demand."""
     errors: dict[Counts, dict[str, CountError]] = {}
     for fitted in demand_fits:
         errors.setdefault(fitted.catchment.counts, {}).update(fitted.area_errors)
@@ -228,11 +232,9 @@ def _area_errors(demand_fits: Sequence[DemandFit]) -> dict[Counts, dict[str, Cou
 
 def _skipped(result: calibration.Result) -> list[str]:
     failures = result.failures
-    return (
-        [f"{len(failures)} simulations failed and were skipped. One reason: {failures[0].reason}"]
-        if failures
-        else []
-    )
+    if not failures:
+        return []
+    return [f"{len(failures)} simulations failed and were skipped. One reason: {failures[0].reason}"]
 
 
 def _fit(
@@ -242,14 +244,14 @@ def _fit(
     demands: list[DemandFit],
     verdict: Verdict,
 ) -> Fit:
-    """The first member is the central estimate."""
+    """Returns the fit. The first member is its central estimate."""
     central, *ensemble = (member.rewards for member in members)
     service_s = {name: tuple(member.service_s[name] for member in members) for name in members[0].service_s}
     counted_s = (
         min(counts.bins.start_s for counts in observed),
         max(counts.bins.end_s for counts in observed),
     )
-    demand = dict(demand_fit.by_zone(demands))
+    demand = dict(by_zone(demands))
     unscheduled = {area: by_hour for fitted in demands for area, by_hour in fitted.unscheduled.items()}
     return Fit(
         central, tuple(ensemble), study.terminal.behaviour, demand, service_s, unscheduled, counted_s, verdict

@@ -43,7 +43,8 @@ def survey(
     """Run each candidate once."""
 
     def run(task: tuple[Candidate, int]) -> tuple[np.ndarray, pd.Series]:
-        worlds = [task[0].run(day.simulator, task[1]) for day in sample]
+        candidate, seed = task
+        worlds = [candidate.run(day.simulator, seed) for day in sample]
         by_day = pd.DataFrame([shares(sample[0].simulator.study.terminal, world) for world in worlds])
         return np.sum([world.observation.rewards["reads"] for world in worlds], axis=0), by_day.mean()
 
@@ -73,7 +74,7 @@ def is_a_choice(behaviour: pd.DataFrame) -> pd.Series:
 
 
 def kinds_without_long_queues(actions: Actions, reads: np.ndarray) -> list[str]:
-    """The kinds of desk or lane at which passengers have a choice, but seldom saw a long queue."""
+    """Returns the kinds of desk or lane at which passengers have a choice, but seldom saw a long queue."""
     found = []
     for kind in dict.fromkeys(a.kind for a in actions if not a.is_stop and a.stage != actions[-1].stage):
         own = [(a, reads[rows]) for a, rows in rows_of(actions).items() if a.kind == kind]
@@ -86,7 +87,10 @@ def kinds_without_long_queues(actions: Actions, reads: np.ndarray) -> list[str]:
 def out_of_reach(
     lowest: Sequence[tuple[Counts, np.ndarray]], highest: Sequence[tuple[Counts, np.ndarray]]
 ) -> pd.DataFrame:
-    """The stretches of counts that lie well outside those of every candidate. The worst comes first."""
+    """Returns the stretches of counts that lie well outside those of every candidate.
+
+    The worst comes first.
+    """
     found = [
         row
         for (counts, low), (_, high) in zip(lowest, highest, strict=True)
@@ -98,8 +102,10 @@ def out_of_reach(
 
 
 def _stretches(counts: Counts, lowest: np.ndarray, highest: np.ndarray) -> Iterator[tuple[float, tuple]]:
-    bins, nearest = counts.bins, np.clip(counts.values, lowest, highest)
-    beyond, peaks = counts.values - nearest, np.nan_to_num(nearest).max(axis=1, keepdims=True)
+    bins = counts.bins
+    nearest = np.clip(counts.values, lowest, highest)
+    beyond = counts.values - nearest
+    peaks = np.nan_to_num(nearest).max(axis=1, keepdims=True)
     margin = np.maximum(BEYOND_SHARE * nearest, np.maximum(BEYOND_PEAK * peaks, BEYOND_UNITS))
     for row, area in enumerate(counts.areas):
         for sign in (-1, 1):

@@ -43,7 +43,9 @@ def split(counts: Counts, moment_s: float) -> tuple[Counts | None, Counts | None
         None if np.isnan(counts.values[:, columns]).all() else counts.part(columns)
         for columns in (slice(column), slice(column, None))
     )
-    return earlier, later and replace(later, before=earlier or counts.before)
+    if later:
+        later = replace(later, before=earlier or counts.before)
+    return earlier, later
 
 
 def _clock_times(bins: TimeBins) -> pd.DatetimeIndex:

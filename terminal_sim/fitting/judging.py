@@ -77,7 +77,7 @@ def _mean_length(rows: np.ndarray) -> float:
 
 def _unmatched(sample: Sequence[Day], observed: np.ndarray, outputs: np.ndarray) -> tuple[Measure, ...]:
     """Judge each of several measures alone. In one distance, hundreds of people drown minutes of waiting."""
-    parts = [sheet.counts for day in sample for sheet in day.sheets]
+    parts = [sensor.counts for day in sample for sensor in day.sensors]
     measures = list(dict.fromkeys(part.measure for part in parts))
     by_cell = np.concatenate([np.full(part.values.size, part.measure) for part in parts])
 

@@ -80,7 +80,8 @@ class Calibration:
     @property
     def service_times(self) -> pd.DataFrame:
         """By unknown `facility`: the `first_guess_s`, and `service_s` with its `low` and `high`."""
-        terminal, rows = self.study.terminal, []
+        terminal = self.study.terminal
+        rows = []
         for name, (central_s, *members_s) in self.fit.service_s.items():
             guess_s = terminal.facilities[terminal.facility_index[name]].service_s
             rows.append((name, guess_s, central_s, *map(float, interval_90(np.array(members_s)))))

@@ -21,19 +21,20 @@ HELD_OUT = (0.6, 0.8)
 def terminal_problem(
     days: Sequence[Day], unknowns: Unknowns, reads: np.ndarray, workers: Workers, *, hold_out: bool
 ) -> Problem:
-    """Outputs are the days' sheets, flattened and joined."""
-    parts = [sheet.counts for day in days for sheet in day.sheets]
+    """Returns the problem. Its outputs are the readings of each day's sensors, flattened and joined."""
+    parts = [sensor.counts for day in days for sensor in day.sensors]
     observed = np.concatenate([part.values.ravel() for part in parts])
     smoothing = sparse.block_diag([_smoothing(part) for part in parts], format="csr")
     smoothing = smoothing[smoothing @ ~np.isnan(observed) > 0]
 
     def simulate_one(task: tuple[np.ndarray, int]) -> np.ndarray:
         parameters, seed = task
-        candidate, rng = unknowns.decode(parameters), np.random.default_rng(seed)
+        candidate = unknowns.decode(parameters)
+        rng = np.random.default_rng(seed)
         outputs = []
-        for simulator, sheets in days:
+        for simulator, sensors in days:
             world = candidate.run(simulator, seed)
-            outputs += [sheet.read(world, rng).ravel() for sheet in sheets]
+            outputs += [sensor.read(sensor.meter.measure(world), rng).ravel() for sensor in sensors]
         return np.concatenate(outputs)
 
     def simulate(parameters: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -42,9 +43,9 @@ def terminal_problem(
         )
 
     held_out = [
-        np.tile(is_within(sheet.counts, held_out_span_s(day)), len(sheet.counts.areas))
+        np.tile(is_within(sensor.counts, held_out_span_s(day)), len(sensor.counts.areas))
         for day in days
-        for sheet in day.sheets
+        for sensor in day.sensors
     ]
     return Problem(
         prior=unknowns.prior,
@@ -58,31 +59,33 @@ def terminal_problem(
     )
 
 
-def by_sheet(days: Sequence[Day], outputs: np.ndarray) -> list[tuple[Counts, np.ndarray]]:
-    """Each sheet's counts, beside its part of the problem's outputs in the same shape."""
-    parts = [sheet.counts for day in days for sheet in day.sheets]
+def by_sensor(days: Sequence[Day], outputs: np.ndarray) -> list[tuple[Counts, np.ndarray]]:
+    """Returns each sensor's counts, beside its part of the problem's outputs in the same shape."""
+    parts = [sensor.counts for day in days for sensor in day.sensors]
     chunks = np.split(outputs, np.cumsum([part.values.size for part in parts])[:-1])
     return [(part, chunk.reshape(part.values.shape)) for part, chunk in zip(parts, chunks, strict=True)]
 
 
 def held_out_span_s(day: Day) -> tuple[float, float]:
-    """One stretch, since neighbouring intervals give each other away. Empty if the day is too short."""
-    counts = day.sheets[0].counts
+    """Returns the time to hold out.
+
+    It is one stretch, since neighbouring intervals give each other away. It is empty if the day is too short.
+    """
+    counts = day.sensors[0].counts
     totals = np.nansum(counts.values, axis=0).cumsum()
-    first, end = counts.bins.start_s + counts.bins.step_s * (
-        1 + np.searchsorted(totals, totals[-1] * np.array(HELD_OUT))
-    )
+    columns = 1 + np.searchsorted(totals, totals[-1] * np.array(HELD_OUT))
+    first, end = counts.bins.start_s + counts.bins.step_s * columns
     return float(first), float(end)
 
 
 def is_within(counts: Counts, span_s: tuple[float, float]) -> np.ndarray:
-    """By interval, whether it overlaps the span."""
+    """Returns whether each interval overlaps the span."""
     starts_s = counts.bins.starts_s
     return np.maximum(starts_s, span_s[0]) < np.minimum(starts_s + counts.bins.step_s, span_s[1])
 
 
 def _smoothing(counts: Counts) -> sparse.sparray:
-    """[summary, cell]: for each area, bell-shaped windows over time, as far apart as they are wide."""
+    """Returns bell-shaped windows over each area's time, by [summary, cell], a width apart."""
     size = counts.bins.size
     width = min(SMOOTHING_S / counts.bins.step_s, size / LEAST_SUMMARIES)
     centres = np.arange(max(1, width) / 2, size, max(1, width))

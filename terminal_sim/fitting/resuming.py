@@ -6,10 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from calibration.errors import InputError
-from calibration.identity import Identity, digest
-from calibration.log import LogError
-from calibration.search import HopelessError
+from calibration import HopelessError, Identity, LogError, digest
+from calibration.errors import InputError, Message, Setting
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.study import Study
 from terminal_sim.fitting.unknowns import Unknowns
@@ -34,7 +32,10 @@ WORDS = {
 def identity_of(
     study: Study, observed: Sequence[Counts], unknowns: Unknowns, options: Mapping[str, str | int]
 ) -> Identity:
-    """It goes by what was read, not by the files: a comment or another way to save them changes nothing."""
+    """Returns digests of what was read.
+
+    So a comment in a file, or another way to save it, changes nothing.
+    """
     flights = [
         [f.name, f.scheduled_s, f.delay_s, f.seats, f.load_factor, f.zone, f.international, sorted(f.allowed)]
         for f in study.flights
@@ -46,17 +47,19 @@ def identity_of(
     read = {
         "terminal": study.terminal.model_dump(by_alias=True, exclude_defaults=True, exclude=IDLE_KEYS),
         "flights": flights,
-        "openings": [[one.facility, one.start_s, one.end_s, one.servers] for one in study.openings],
+        "openings": [
+            [opening.facility, opening.start_s, opening.end_s, opening.servers] for opening in study.openings
+        ],
         "period": [study.start_s, study.end_s],
         "counts": counts,
         "unknowns": [unknowns.actions, list(unknowns.guesses_s)],
     }
     digests = {key: _digest(value) for key, value in read.items()}
-    return Identity({**digests, **options}, words=WORDS | {key: f"--{key}" for key in options})
+    return Identity({**digests, **options}, words=WORDS | {key: Setting(key) for key in options})
 
 
 def _digest(value: object) -> str:
-    """Numbers are rounded, since their last digits may differ on another machine."""
+    """Returns a digest. Numbers are rounded first, since their last digits may differ on another machine."""
 
     def rounded(number: str) -> str:
         return f"{float(number):.12g}"
@@ -66,10 +69,13 @@ def _digest(value: object) -> str:
 
 
 @contextmanager
-def as_input_error() -> Iterator[None]:
+def with_remedies() -> Iterator[None]:
+    """Turns the search's errors into ones that say what a planner can do."""
     try:
         yield
     except LogError as error:
-        raise InputError(f"{error} To start afresh, choose another folder or pass --overwrite.") from None
+        afresh = Message("To start afresh, choose another folder or pass {}.", Setting("overwrite", True))
+        remedy = Message("{} {}", error.remedy, afresh) if error.remedy else afresh
+        raise InputError(error.cause, remedy, error.place) from None
     except HopelessError as error:
         raise InputError(f"The search gave up: {error}") from None

@@ -10,29 +10,15 @@ from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.demand import CountError, ZoneDemand
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.simulator import Simulator
-from terminal_sim.engine.state import World
-from terminal_sim.metrics.measures import Meter
-
-
-class Sheet(NamedTuple):
-    """One day of one counts file, and how to take the same counts of a run."""
-
-    counts: Counts
-    meter: Meter
-    rows: list[int]
-    errors: list[CountError]
-
-    def read(self, world: World, rng: np.random.Generator) -> np.ndarray:
-        """With the error of real days: otherwise the observations would lie outside all that is simulated."""
-        values = self.meter.measure(world).of(self.counts.measure)[self.rows]
-        if not self.errors:
-            return values
-        return values * np.array([error.factors(rng) for error in self.errors])[:, self.counts.bins.hours]
+from terminal_sim.sensors.noise import NO_NOISE, SensorNoise
+from terminal_sim.sensors.sensor import Sensor
 
 
 class Day(NamedTuple):
+    """One day of the sample, with a sensor for its part of each counts file."""
+
     simulator: Simulator
-    sheets: list[Sheet]
+    sensors: list[Sensor]
 
 
 def sample_days(
@@ -44,23 +30,24 @@ def sample_days(
 ) -> list[Day]:
     days = []
     for date in dates:
-        sheets = []
+        sensors = []
         for counts in observed:
             if (part := _on(counts, date)) is not None:
-                rows = [study.terminal.area_index[area] for area in counts.areas]
-                by_area = (
-                    [errors[counts].get(area, CountError()) for area in counts.areas]
-                    if counts in errors
-                    else []
-                )
-                sheets.append(Sheet(part, Meter(study, part.bins), rows, by_area))
-        that_day = study.during((sheet.counts.bins.start_s, sheet.counts.bins.end_s) for sheet in sheets)
-        days.append(Day(Simulator(that_day, fitted_demand=demand), sheets))
+                sensors.append(Sensor(study, part, _noise(counts, errors)))
+        that_day = study.during((sensor.counts.bins.start_s, sensor.counts.bins.end_s) for sensor in sensors)
+        days.append(Day(Simulator(that_day, fitted_demand=demand), sensors))
     return days
 
 
+def _noise(counts: Counts, errors: Mapping[Counts, Mapping[str, CountError]]) -> SensorNoise:
+    """Returns each area's day-to-day variation, without which the counts would lie outside all runs."""
+    if counts not in errors:
+        return NO_NOISE
+    return SensorNoise(relative={area: errors[counts].get(area, CountError()) for area in counts.areas})
+
+
 def typical_dates(study: Study, observed: Sequence[Counts], most: int) -> list[np.datetime64]:
-    """The few days whose mean count, by area and hour, is nearest to that of all days.
+    """Returns the few days whose mean count, by area and hour, is nearest to that of all days.
 
     A gap counts as zero here, which speaks against patchy days and for a facility that is often open.
     """
@@ -82,11 +69,11 @@ def typical_dates(study: Study, observed: Sequence[Counts], most: int) -> list[n
 
 
 def _has_passengers(study: Study, observed: Sequence[Counts], date: np.datetime64) -> bool:
-    grids = [part.bins for counts in observed if (part := _on(counts, date)) is not None]
-    return bool(study.during((bins.start_s, bins.end_s) for bins in grids).flights)
+    counted = [part.bins for counts in observed if (part := _on(counts, date)) is not None]
+    return bool(study.during((bins.start_s, bins.end_s) for bins in counted).flights)
 
 
 def _on(counts: Counts, date: np.datetime64) -> Counts | None:
-    """The counts of one day, from its first to its last."""
+    """Returns the counts of one day, from its first to its last."""
     columns = np.flatnonzero((counts.bins.days == date) & ~np.isnan(counts.values).all(axis=0))
     return counts.part(slice(columns[0], columns[-1] + 1)) if len(columns) else None

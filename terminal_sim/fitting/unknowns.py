@@ -50,8 +50,12 @@ class Unknowns:
         )
 
     def importance(self, reads: np.ndarray) -> np.ndarray:
-        """Rows matter by how often passengers read them, and every facility as much as any other."""
-        weights, rows = reads.astype(float), rows_of(self.actions)
+        """Returns each parameter's weight.
+
+        Rows matter by how often passengers read them, and every facility as much as any other.
+        """
+        weights = reads.astype(float)
+        rows = rows_of(self.actions)
         for facility in {action.facility for action in self.actions}:
             own = np.r_[tuple(span for action, span in rows.items() if action.facility == facility)]
             weights[own] /= max(1.0, weights[own].sum())

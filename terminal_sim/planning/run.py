@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from calibration.errors import InputError, Message, Setting, require_whole
@@ -28,7 +29,7 @@ from terminal_sim.metrics.totals import mean_totals
 from terminal_sim.metrics.visits import visit_table
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
 from terminal_sim.scenarios.scenario import Scenario
-from terminal_sim.sensors.unscheduled import with_unscheduled
+from terminal_sim.sensors.noise import SensorNoise
 
 MAX_REPLICATIONS = 10_000
 MAX_KEPT_CELLS = 200_000_000
@@ -92,14 +93,12 @@ class Run:
         """Where nine days in ten fall, by time, area and measure. None below 19 replications."""
         if len(self.varied_days) < ENOUGH_FOR_90:
             return None
-        seeds = (replication_seed(self.settings["seed"], number) for number in range(len(self.varied_days)))
-        return tables.intervals(
-            self.study.terminal,
-            [
-                with_unscheduled(day, self.preferences.unscheduled, seed)
-                for day, seed in zip(self.varied_days, seeds, strict=True)
-            ],
-        )
+        noise = SensorNoise(unscheduled=self.preferences.unscheduled)
+        counted = [
+            noise.added_to(day, np.random.default_rng(replication_seed(self.settings["seed"], number)))
+            for number, day in enumerate(self.varied_days)
+        ]
+        return tables.intervals(self.study.terminal, counted)
 
     @property
     def rewards(self) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -22,7 +22,8 @@ from terminal_sim.fitting.four_week_mean import split
 from terminal_sim.fitting.hindsight import Hindsight, as_scheduled
 from terminal_sim.metrics.intervals import ENOUGH_FOR_90
 from terminal_sim.planning.run import bins_for, replication_seed
-from terminal_sim.sensors.unscheduled import with_unscheduled
+from terminal_sim.sensors.noise import SensorNoise
+from terminal_sim.sensors.sensor import Readings, Sensor, read_run
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,17 +100,17 @@ def validate(
     scored = unseen or observed
     counted, hindsight = as_scheduled(_during(study, scored))
     simulator = preferences.simulator(counted)
-    sensors = accuracy.Sensors(counted, scored)
+    noise = SensorNoise(unscheduled=preferences.unscheduled)
+    exact_sensors = [Sensor(counted, counts) for counts in scored]
+    noisy_sensors = [Sensor(counted, counts, noise) for counts in scored]
 
-    def expected_day(number: int) -> accuracy.Reading:
-        return sensors.read(preferences.central.in_chunks(simulator, replication_seed(seed, number)))
+    def expected_day(number: int) -> Readings:
+        own_seed = replication_seed(seed, number)
+        return read_run(exact_sensors, preferences.central.in_chunks(simulator, own_seed), own_seed)
 
-    def varied_day(number: int) -> accuracy.Reading:
-        own = replication_seed(seed, number)
-        return sensors.read(
-            preferences.varied_day(simulator, number, own),
-            partial(with_unscheduled, unscheduled=preferences.unscheduled, seed=own),
-        )
+    def varied_day(number: int) -> Readings:
+        own_seed = replication_seed(seed, number)
+        return read_run(noisy_sensors, preferences.varied_day(simulator, number, own_seed), own_seed)
 
     found = accuracy.forecasts(
         counted,
@@ -173,9 +174,8 @@ def _without_traffic(observed: Sequence[Counts]) -> list[str]:
     """Return a notice for each file with areas that are left out of the scores."""
     notices = []
     for counts in observed:
-        if idle := [
-            area for area, row in zip(counts.areas, counts.values, strict=True) if not (row > 0).any()
-        ]:
+        idle = [area for area, row in zip(counts.areas, counts.values, strict=True) if not (row > 0).any()]
+        if idle:
             notices.append(
                 f"{counts.name}: the {counts.measure} of {some(idle)} is not scored. No count there is above "
                 "zero, so an error has nothing to be a share of."

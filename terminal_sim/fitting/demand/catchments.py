@@ -31,11 +31,9 @@ class Catchment:
     @property
     def total_name(self) -> str:
         """For the sum of its areas' counts."""
-        return (
-            f"({self.name[0].lower()}{self.name[1:]}, {self.stage})"
-            if any(self.zones)
-            else f"(all {self.stage})"
-        )
+        if not any(self.zones):
+            return f"(all {self.stage})"
+        return f"({self.name[0].lower()}{self.name[1:]}, {self.stage})"
 
     @property
     def by_area(self) -> np.ndarray:
@@ -49,7 +47,10 @@ class Catchment:
 
 
 def find_catchments(study: Study, observed: Sequence[Counts]) -> list[Catchment]:
-    """Those that share no zone, and together count the most passengers. Of equals, the earlier stage."""
+    """Returns the catchments that share no zone, and together count the most passengers.
+
+    Of equals, the earlier stage is taken.
+    """
     from scipy.optimize import milp  # slow to import, and a plain run needs none
 
     terminal = study.terminal
@@ -62,18 +63,18 @@ def find_catchments(study: Study, observed: Sequence[Counts]) -> list[Catchment]
                     flights = [flight for flight in study.flights if flight.zone in zones]
                     shares = np.array([terminal.share_taking(stage.id, f.international) for f in flights])
                     found.append(Catchment(stage.id, zones, areas, counts, flights, shares))
-    found = [one for one in found if one.shares.any() and np.nansum(one.totals) > 0]
+    found = [catchment for catchment in found if catchment.shares.any() and np.nansum(catchment.totals) > 0]
     if not found:
         return []
-    every_zone = sorted({zone for one in found for zone in one.zones})
-    holds = [[zone in one.zones for one in found] for zone in every_zone]
-    worth = [_assumed_passengers(study, one) - 1e-3 * rank for rank, one in enumerate(found)]
+    every_zone = sorted({zone for catchment in found for zone in catchment.zones})
+    holds = [[zone in catchment.zones for catchment in found] for zone in every_zone]
+    worth = [_assumed_passengers(study, catchment) - 1e-3 * rank for rank, catchment in enumerate(found)]
     best = milp(-np.array(worth), integrality=1, constraints=(holds, 0, 1), options={"mip_rel_gap": 0})
-    return [one for one, is_taken in zip(found, best.x > 0.5, strict=True) if is_taken]
+    return [catchment for catchment, is_taken in zip(found, best.x > 0.5, strict=True) if is_taken]
 
 
 def calls_for_fit(study: Study, catchment: Catchment) -> bool:
-    """Several days do. A single one does only if its total is not what the assumed demand gives."""
+    """Returns whether demand should be fitted: to several days, or to one whose total is not as assumed."""
     seen = ~np.isnan(catchment.totals)
     if len(np.unique(catchment.counts.bins.days[seen])) > 1:
         return True
@@ -88,7 +89,8 @@ def _assumed_passengers(study: Study, catchment: Catchment) -> float:
 def _zones_sharing_areas(
     study: Study, stage: str, process: str
 ) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
-    terminal, uses = study.terminal, nx.Graph()
+    terminal = study.terminal
+    uses = nx.Graph()
     for zone, allowed, international in {(f.zone, f.allowed, f.international) for f in study.flights}:
         for kind in terminal.passenger_types:
             if stage in kind.stages and kind.share_of(international):

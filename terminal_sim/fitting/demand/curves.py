@@ -28,7 +28,7 @@ from terminal_sim.domain.study import Study
 from terminal_sim.fitting.demand.catchments import Catchment
 
 RELATIVE_ERROR = 0.15
-"""About how far an hour's count strays. It weighs the counts against the prior."""
+"""About how far an hour's count differs from its expectation. It weighs the counts against the prior."""
 
 # The curves are one vector of logarithms: passengers per seat by weekday and hour, then the median by hour,
 # then the spread by hour.
@@ -71,7 +71,7 @@ class _Evaluation(NamedTuple):
 
 
 def curve_fitter(study: Study, catchment: Catchment, lags_s: np.ndarray) -> Callable[[np.ndarray], Curves]:
-    """From a catchment's totals by interval, with NaN for a gap, to the most probable curves."""
+    """Returns a function from a catchment's totals, with NaN for a gap, to the likeliest curves."""
     return partial(_fit, _Model(study, catchment, lags_s), catchment.counts.bins)
 
 
@@ -91,7 +91,8 @@ def _fit(model: "_Model", bins: TimeBins, totals: np.ndarray) -> Curves:
     def evaluate(*effects: float) -> _Evaluation:
         logs, bend_slope, bend_curvature = _within_limits(model.assumed + PRIOR @ effects)
         curves, slopes = model(logs)
-        expected, slopes = curves.expected[seen] + floor, slopes[seen]
+        expected = curves.expected[seen] + floor
+        slopes = slopes[seen]
         loss = kl_div(observed, expected).sum() / dispersion
         gradient = (1 - observed / expected) @ slopes / dispersion
         information = (slopes.T @ sparse.diags_array(1 / expected) @ slopes).toarray() / dispersion
@@ -116,11 +117,17 @@ def _fit(model: "_Model", bins: TimeBins, totals: np.ndarray) -> Curves:
 
 
 def _counted_in(study: Study, catchment: Catchment, reached_in: np.ndarray) -> np.ndarray:
-    """For each interval, the first from then on in which something is open. They may lie outside the grid."""
-    bins, before = catchment.counts.bins, max(0, -int(reached_in.min()))
+    """Returns for each interval the first from then on in which something is open.
+
+    The intervals may lie outside those of the counts.
+    """
+    bins = catchment.counts.bins
+    before = max(0, -int(reached_in.min()))
     longer = replace(bins, start_s=bins.start_s - before * bins.step_s, size=before + bins.size)
     facilities = zip(study.terminal.facilities, capacities(study), strict=True)
-    servers = [over_intervals(steps, longer)[0] for one, steps in facilities if one.area in catchment.areas]
+    servers = [
+        over_intervals(steps, longer)[0] for facility, steps in facilities if facility.area in catchment.areas
+    ]
     is_open = np.any(servers, axis=0) | (np.pad(catchment.totals, (before, 0)) > 0)
     opened = np.append(np.flatnonzero(is_open) - before, bins.size)
     return opened[np.searchsorted(opened, reached_in.clip(max=bins.size))]
@@ -128,7 +135,8 @@ def _counted_in(study: Study, catchment: Catchment, reached_in: np.ndarray) -> n
 
 def _within_limits(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the logarithms, bent smoothly to stay within their limits, and that bend's two derivatives."""
-    below, above = SHARPNESS * (LOWEST - logs), SHARPNESS * (logs - HIGHEST)
+    below = SHARPNESS * (LOWEST - logs)
+    above = SHARPNESS * (logs - HIGHEST)
     bent = logs + (np.logaddexp(0, below) - np.logaddexp(0, above)) / SHARPNESS
     slope = 1 - expit(below) - expit(above)
     curvature = SHARPNESS * (expit(below) * expit(-below) - expit(above) * expit(-above))
@@ -145,7 +153,9 @@ def _log_normal_cdf(log_lead: np.ndarray, median_min: np.ndarray, spread: np.nda
 class _Model:
     def __init__(self, study: Study, catchment: Catchment, lags_s: np.ndarray) -> None:
         terminal = study.terminal
-        assumed, flights, bins = terminal.demand, catchment.flights, catchment.counts.bins
+        assumed = terminal.demand
+        flights = catchment.flights
+        bins = catchment.counts.bins
         leads_min = assumed.show_up.quantiles_s() / 60
         median_min = np.median(leads_min)
         spread = max(0.1, np.log(np.quantile(leads_min, 0.84) / median_min))
@@ -167,13 +177,16 @@ class _Model:
         self.pattern_hour = patterns[:, 0].astype(int)
 
         # A passenger type with a show-up curve of its own keeps it.
-        fitted, given = catchment.shares.copy(), np.zeros((len(flights), len(edges) - 1))
+        fitted = catchment.shares.copy()
+        given = np.zeros((len(flights), len(edges) - 1))
         for kind in terminal.passenger_types:
             if kind.show_up and catchment.stage in kind.stages:
                 shares = np.array([kind.share_of(flight.international) for flight in flights])
                 chance = np.diff(np.interp(leads_s, kind.show_up.quantiles_s(), QUANTILES).mean(-1))
-                fitted, given = fitted - shares, given + shares[:, None] * chance[self.pattern]
-        self.fitted_share, self.given_chance = fitted[:, None], given
+                fitted = fitted - shares
+                given = given + shares[:, None] * chance[self.pattern]
+        self.fitted_share = fitted[:, None]
+        self.given_chance = given
         intervals = _counted_in(study, catchment, last.astype(int)[:, None] - edges[:-1])
         is_counted = (intervals >= 0) & (intervals <= last[:, None])
         self.interval = np.where(is_counted, intervals, bins.size)

@@ -24,7 +24,7 @@ MOST_FOLDS = 8
 
 
 def lags_s(catchment: Catchment, runs: Sequence[tuple[Simulator, World]]) -> np.ndarray:
-    """Quantiles of the time from the terminal's door to being counted."""
+    """Returns quantiles of the time from the terminal's door to being counted."""
     lags = []
     for simulator, world in runs:
         counted = [facility.area in catchment.areas for facility in simulator.study.terminal.facilities]
@@ -35,8 +35,12 @@ def lags_s(catchment: Catchment, runs: Sequence[tuple[Simulator, World]]) -> np.
 
 
 def fit_demand(study: Study, catchment: Catchment, lags: np.ndarray, *, is_rough: bool = False) -> DemandFit:
-    """Unless it `is_rough`, its errors are those on weeks that it has not seen, as a forecast's will be."""
-    bins, totals = catchment.counts.bins, catchment.totals
+    """Fits a catchment's demand.
+
+    Unless it `is_rough`, its errors are those on weeks that it has not seen, as a forecast's will be.
+    """
+    bins = catchment.counts.bins
+    totals = catchment.totals
     fit = curve_fitter(study, catchment, lags)
     curves = fit(totals)
     left_out = None if is_rough else _left_out(bins, totals, lambda seen: fit(seen).expected)
@@ -77,7 +81,7 @@ def by_zone(fits: Sequence[DemandFit]) -> Mapping[str, ZoneDemand]:
 def _left_out(
     bins: TimeBins, totals: np.ndarray, expect: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray | None:
-    """What is expected of each week or so, by a fit to all the others. None below two weeks."""
+    """Returns what is expected of each week or so by a fit to all the others, or None below two weeks."""
     days = np.unique(bins.days[~np.isnan(totals)])
     if len(days) < 14:
         return None

@@ -1,4 +1,4 @@
-"""How far real counts stray from what the schedule leads one to expect."""
+"""How much the counts differ from what the schedule leads one to expect."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,8 @@ import pandas as pd
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.demand import CountError
 
-USUAL_DAY_SD, ITS_WEIGHT_IN_DAYS = 0.08, 2
+USUAL_DAY_SD = 0.08
+ITS_WEIGHT_IN_DAYS = 2
 """What is assumed of the error per day until there are enough days to tell."""
 ALL_HOURS_WEIGHT_IN_DAYS = 3
 """Each hour of the day has an error of its own, drawn towards that of all hours."""
@@ -17,14 +18,15 @@ QUIET_SHARE = 0.05
 def count_error(
     bins: TimeBins, observed: np.ndarray, expected: np.ndarray, *, was_fitted: bool
 ) -> CountError:
-    """The relative error per day and per hour, less the part that is Poisson chance."""
+    """Returns the relative error per day and per hour, less the part that is Poisson chance."""
     hours = _by_hour(bins, observed, expected).query("expected > 0 and not is_quiet")
     days = hours.groupby(level=0).sum().query("observed > 0")
     if days.empty:
         return CountError()
     level = days.observed / days.expected
     excess = np.average(np.log(level) ** 2 - 1 / days.observed, weights=days.expected) * len(days)
-    free_days = len(days) - was_fitted * days.index.day_of_week.nunique()
+    fitted_weekdays = days.index.day_of_week.nunique() if was_fitted else 0
+    free_days = len(days) - fitted_weekdays
     day_variance = (max(0, excess) + ITS_WEIGHT_IN_DAYS * USUAL_DAY_SD**2) / (free_days + ITS_WEIGHT_IN_DAYS)
 
     levelled = hours.expected.mul(level, level=0).dropna()
@@ -39,7 +41,7 @@ def count_error(
 
 
 def unscheduled(bins: TimeBins, observed: np.ndarray, expected: np.ndarray) -> pd.Series:
-    """By hour of the day, those counted when hardly anyone is expected, such as staff."""
+    """Returns by hour of the day how many are counted when hardly anyone is expected, such as staff."""
     quiet = _by_hour(bins, observed, expected).query("is_quiet")
     beyond = (quiet.observed - quiet.expected).clip(lower=0).groupby(level=1)
     return (beyond.sum() / (beyond.count() + 1)).reindex(range(24), fill_value=0)
