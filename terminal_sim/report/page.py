@@ -30,7 +30,7 @@ from terminal_sim.report import (
 from terminal_sim.report.basis import basis
 from terminal_sim.report.drawing import data_address
 from terminal_sim.report.findings import findings, notes
-from terminal_sim.report.floor_plan import floor_plan
+from terminal_sim.report.floor_plan.drawing import floor_plan
 from terminal_sim.report.words import ReportTable
 
 MOST_PLOTS = 6
@@ -98,7 +98,7 @@ def _fit(calibration: Calibration, noise_floor: float, truth: pd.Series | None) 
         )
         if len(calibration.behaviour)
         else None,
-        "demand": [fit_plots.demand(one) for one in calibration.demand_fits],
+        "demand": [fit_plots.demand(demand) for demand in calibration.demand_fits],
         "has_truth": truth is not None,
         "out_of_reach": list(calibration.out_of_reach.head(MOST_STRETCHES).itertuples()),
         "stretches": len(calibration.out_of_reach),
@@ -106,7 +106,9 @@ def _fit(calibration: Calibration, noise_floor: float, truth: pd.Series | None) 
 
 
 def _accuracy(forecasts: Sequence[Forecast], accuracy: pd.DataFrame) -> dict[str, Any] | None:
-    plots = [accuracy_plots.first_week(one) for one in accuracy_findings.headline(forecasts)[:MOST_PLOTS]]
+    plots = [
+        accuracy_plots.first_week(forecast) for forecast in accuracy_findings.headline(forecasts)[:MOST_PLOTS]
+    ]
     return {"table": accuracy_findings.table(accuracy), "plots": plots} if forecasts else None
 
 

@@ -64,7 +64,7 @@ def _files(result: Result) -> Files:
     yield from ((f"{name}.csv", csv_parts(table)) for name, table in _tables(result).items())
     match result:
         case Checked():
-            from terminal_sim.report.floor_plan import floor_plan
+            from terminal_sim.report.floor_plan.drawing import floor_plan
 
             yield "plan.svg", floor_plan(result.study.terminal)
         case Calibration():

@@ -7,7 +7,7 @@ import pandas as pd
 
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.ui.live.boxes import Boxes
+from terminal_sim.report.floor_plan.boxes import Boxes
 
 PITCH = 5.0
 INSET_TOP, INSET_BOTTOM, INSET_SIDE = 20.0, 17.0, 7.0

@@ -11,12 +11,14 @@ from matplotlib.image import imsave
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import Counts, Measure
 from terminal_sim.model import TerminalModel
+from terminal_sim.report.markup import macro_renderer, shortened
 from terminal_sim.report.words import UNITS
-from terminal_sim.ui.live.markup import render, shortened
 
 DAY_S = 86_400
 COLOURS = colormaps["Blues"].with_extremes(bad="#f0f0f0")
 LABEL_LETTERS = 15
+
+_render = macro_renderer("terminal_sim.ui.live", "panels.html")
 
 
 def heat_maps(model: TerminalModel, observed: tuple[Counts, ...]) -> str:
@@ -45,8 +47,7 @@ def _heat_map(model: TerminalModel, counts: Counts | None) -> str:
     top = float(np.fmax.reduce(list(panels.values()), axis=None, initial=1))
     labels = [shortened(area, LABEL_LETTERS) for area in simulated.columns]
     hours = np.flatnonzero(np.diff(bins.hours, prepend=-1))
-    return render(
-        "panels.html",
+    return _render(
         "heat_map",
         unit=f"{UNITS[measure].capitalize()}, every {interval_min:g} min",
         panels={name: _image(np.sqrt(values / top)) for name, values in panels.items()},

@@ -6,12 +6,14 @@ from terminal_sim.agents import Passenger
 from terminal_sim.domain.clock import local_time
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.model import TerminalModel
-from terminal_sim.ui.live.markup import render
+from terminal_sim.report.markup import macro_renderer
+
+_render = macro_renderer("terminal_sim.ui.live", "panels.html")
 
 
 def totals(model: TerminalModel) -> str:
     stages = [stage.id for stage in model.study.terminal.stages[:-1]]
-    return render("panels.html", "totals", totals=model.totals(), stages=stages, is_over=not model.running)
+    return _render("totals", totals=model.totals(), stages=stages, is_over=not model.running)
 
 
 def queues(model: TerminalModel) -> str:
@@ -19,7 +21,7 @@ def queues(model: TerminalModel) -> str:
     table, terminal = model.queues(), model.study.terminal
     is_shown = (table["waiting"] > 0) | (table["servers"] == 0)
     is_shown.iloc[terminal.desks_and_lanes] = True
-    return render("panels.html", "queues", rows=table[is_shown].itertuples())
+    return _render("queues", rows=table[is_shown].itertuples())
 
 
 def passenger(model: TerminalModel, agent: Passenger) -> str:
@@ -28,8 +30,7 @@ def passenger(model: TerminalModel, agent: Passenger) -> str:
         (f"{local_time(start_s + visit.set_off_s, zone):%H:%M}", visit.facility, _what_happened(visit))
         for visit in model.visits(agent.number).itertuples()
     ]
-    return render(
-        "panels.html",
+    return _render(
         "passenger",
         agent=agent,
         is_inside=model.passenger(agent.number) is not None,
@@ -53,4 +54,4 @@ def history(points: list[tuple[int, float]], budget: int) -> str:
     if not (known := [point for point in points if pd.notna(point[1])]):
         return ""
     top = max(delta_q for _, delta_q in known) or 1
-    return render("panels.html", "history", points=known, top=top, budget=budget, last=known[-1])
+    return _render("history", points=known, top=top, budget=budget, last=known[-1])

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import terminal_sim as ts
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.ui.live.boxes import arrange
+from terminal_sim.report.floor_plan.boxes import arrange
 from terminal_sim.ui.live.heat_map import heat_maps
 
 

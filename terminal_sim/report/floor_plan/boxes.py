@@ -30,12 +30,15 @@ class Boxes(NamedTuple):
 
 
 def arrange(terminal: Terminal) -> Boxes:
-    """Pushed apart, on a canvas that may grow a little. Failing that, they take the cells of a grid."""
+    """Returns boxes that were pushed apart, on a canvas that may grow a little.
+
+    Failing that, they take the cells of a grid.
+    """
     floors = np.log([area.floor_m2 for area in terminal.areas])
     sizes = SMALLEST + np.outer((floors - floors.min()) / (np.ptp(floors) or 1), LARGEST - SMALLEST)
     wanted = _spread(terminal)
     links = np.array(
-        [terminal.area_index[end] for one in terminal.links for end in (one.start, one.end)], int
+        [terminal.area_index[end] for link in terminal.links for end in (link.start, link.end)], int
     )
     for canvas in (CANVAS * growth for growth in GROWTHS if len(sizes) <= MOST_PUSHED):
         low, high = sizes / 2 + 2, canvas - sizes / 2 - 2
@@ -58,7 +61,7 @@ def _on_a_grid(wanted: np.ndarray, sizes: np.ndarray) -> Boxes:
 
 
 def _spread(terminal: Terminal) -> np.ndarray:
-    """From 0 to 1: halfway between the true places and their ranks, which opens up the clusters."""
+    """Returns places from 0 to 1, halfway between the true ones and their ranks, which opens up clusters."""
     places = np.array([(area.x_m, -area.y_m) for area in terminal.areas])
     if not np.ptp(places, axis=0).all():  # no plan was given, or one along a line
         places = np.array(list(nx.kamada_kawai_layout(area_graph(terminal).to_undirected()).values()))
@@ -70,24 +73,33 @@ def _spread(terminal: Terminal) -> np.ndarray:
 
 
 def _pushes(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Boxes that overlap part along the axis on which they are further apart for their size."""
+    """Returns how far each box moves.
+
+    Boxes that overlap part along the axis on which they are further apart for their size.
+    """
     apart, needed = centres[:, None] - centres, (sizes[:, None] + sizes) / 2 + GAP
     overlaps = needed - np.abs(apart)
     collide = (overlaps > 0).all(axis=2) & ~np.eye(len(centres), dtype=bool)
     along = (overlaps / needed).argmin(axis=2)[..., None] == np.arange(2)
-    order = np.sign(np.subtract.outer(*[np.arange(len(centres))] * 2))[..., None]
+    numbers = np.arange(len(centres))
+    order = np.sign(numbers[:, None] - numbers)[..., None]
     directions = np.where(apart, np.sign(apart), order)
-    return (directions * (overlaps / 2 + 0.25) * along * collide[..., None]).sum(axis=1)
+    return np.where(along & collide[..., None], directions * (overlaps / 2 + 0.25), 0).sum(axis=1)
 
 
 def _sidesteps(centres: np.ndarray, sizes: np.ndarray, links: np.ndarray) -> np.ndarray:
-    """A box that lies on a corridor between two others steps off it."""
+    """Returns how far each box moves.
+
+    A box that lies on a corridor between two others steps off it.
+    """
     starts, ends = centres[links.reshape(-1, 2).T]
     lengths = np.hypot(*(ends - starts).T)[:, None] + 1e-9
     forward = (ends - starts) / lengths
     sideways = forward[:, ::-1] * [1, -1]
     along, across = (
-        one @ centres.T - (one * starts).sum(axis=1, keepdims=True) for one in (forward, sideways)
+        direction @ centres.T - (direction * starts).sum(axis=1, keepdims=True)
+        for direction in (forward, sideways)
     )
     is_on = (along > 1) & (along < lengths - 1) & (np.abs(across) < np.abs(sideways) @ (sizes + GAP).T / 2)
-    return SIDESTEP * (np.where(across < 0, -1, 1) * is_on).T.dot(sideways).clip(-1, 1)
+    sides = np.where(across < 0, -1, 1)
+    return SIDESTEP * np.where(is_on, sides, 0).T.dot(sideways).clip(-1, 1)
