@@ -28,7 +28,7 @@ def run_batch(
     learning: Learning = Learning(),
     workers: int | None = None,
 ) -> np.ndarray:
-    """The meals of many runs, as [run, horizon, level of hunger]. `meals @ objective` is their utility.
+    """Returns the meals of many runs, as [run, horizon, hunger]. `meals @ objective` is their utility.
 
     Args:
         rewards: [run, level of hunger], or one row for all runs.
@@ -38,7 +38,8 @@ def run_batch(
         learning: Epsilon, the step size and the discount.
         workers: Threads; by default one for each core. The result does not depend on it.
     """
-    triples, ends = np.atleast_2d(np.asarray(rewards, float)), np.atleast_1d(horizons)
+    triples = np.atleast_2d(np.asarray(rewards, float))
+    ends = np.atleast_1d(horizons)
     require_seed_and_workers(0, workers)
     _require_valid(triples, np.atleast_1d(seeds), ends)
     rows, seeds = np.broadcast_arrays(np.arange(len(triples)), seeds)
@@ -72,7 +73,7 @@ def _require_valid(rewards: np.ndarray, seeds: np.ndarray, horizons: np.ndarray)
 
 @lru_cache(maxsize=8)
 def _tabulated(world: World) -> tuple[np.ndarray, np.ndarray]:
-    """By state: where each action leads, and its level of hunger."""
+    """Returns by state where each action leads, and its level of hunger."""
     numbers = world.numbers
     arrivals = [[numbers[world.after(state, action)] for action in Action] for state in numbers]
     return np.array(arrivals, np.uint16), np.array([state.hunger for state in numbers], np.uint8)
@@ -96,7 +97,8 @@ def _play(
     for horizon, end in enumerate(ends):
         for step in range(ends[horizon - 1] if horizon else 0, end):
             for lane in range(len(states)):
-                state, part = states[lane], np.uintp(lane * len(arrivals))
+                state = states[lane]
+                part = np.uintp(lane * len(arrivals))
                 draw = draws[np.uintp(streams[lane]), np.uintp(step)]
                 action = np.uintp(choose(table, part + state, epsilon, draw))
                 states[lane] = arrived = arrivals[state, action]

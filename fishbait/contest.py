@@ -12,8 +12,9 @@ from fishbait.world import Hunger, Rewards
 
 
 def with_interval(runs: np.ndarray, name: str) -> dict[str, np.ndarray]:
-    """The mean along the first axis, and Student's 90% confidence interval for it."""
-    mean, half = runs.mean(axis=0), stdtrit(len(runs) - 1, 0.95) * runs.std(axis=0, ddof=1) / len(runs) ** 0.5
+    """Returns the mean along the first axis, and Student's 90% confidence interval for it."""
+    mean = runs.mean(axis=0)
+    half = stdtrit(len(runs) - 1, 0.95) * runs.std(axis=0, ddof=1) / len(runs) ** 0.5
     return {name: mean, f"{name}_low": mean - half, f"{name}_high": mean + half}
 
 
@@ -24,7 +25,7 @@ class Contest:
     fresh_runs: int
 
     def utility_of(self, chosen: np.ndarray) -> np.ndarray:
-        """[run, horizon], given a reward for each horizon or one for all."""
+        """Returns the utility by [run, horizon], given a reward for each horizon or one for all."""
         return self.designer.rescore(chosen, self.fresh_runs) @ self.designer.objective
 
     @cached_property
@@ -58,7 +59,7 @@ class Contest:
         return self.utility_of(self.ranking.winners[before]), self.utility_of(self.ranking.winners[after])
 
     def break_even(self) -> dict[str, float | None]:
-        """The step at which the second of those overtakes the first, between horizons, with its interval."""
+        """Returns the step, between horizons, at which the second overtakes the first, with its interval."""
         before, after = self.either_side
         mean, low, high = map(self._last_rise, with_interval(after - before, "lead").values())
         return {"break_even": mean, "break_even_low": high, "break_even_high": low}
@@ -80,7 +81,7 @@ class Contest:
         )
 
     def ties(self) -> pd.DataFrame:
-        """Each winner, and the range of the finalists that the search put within a standard error of it."""
+        """Returns each winner, and the range of the finalists that were within a standard error of it."""
         error = self.utility.std(axis=0, ddof=1) / self.ranking.runs**0.5
         is_tied = self.ranking.utility >= self.ranking.utility.max(axis=0) - error
         table = {"horizon": self.designer.horizons, "tied": is_tied.sum(axis=0)}
@@ -91,7 +92,7 @@ class Contest:
         return pd.DataFrame(table)
 
     def fish_effect(self) -> np.ndarray:
-        """[run, horizon]: what each winner gains with 1 in the place of -1 as its reward for fish."""
+        """Returns by [run, horizon] what each winner gains if its reward for fish is 1 and not -1."""
         is_fish = np.arange(len(Hunger)) == Hunger.FISH
         most, least = (self.utility_of(np.where(is_fish, value, self.ranking.winners)) for value in (1, -1))
         return most - least

@@ -6,11 +6,12 @@ from fishbait.world import Cell, State
 SIDE = 60
 SIGNS = "↑↓→←PE"
 """By action."""
-EMPTY_HANDED, CARRYING = "#333333", "#D55E00"
+EMPTY_HANDED = "#333333"
+CARRYING = "#D55E00"
 
 
 def draw(model: FishOrBait) -> str:
-    """A model as SVG. A cell has a hungry agent's greedy action: empty-handed, then with a worm."""
+    """Returns a model as SVG. A cell has a hungry agent's greedy action: empty-handed, then with a worm."""
     world, angler = model.world, model.angler
     width, height = SIDE * world.columns, SIDE * world.rows
     x, y = _centre(angler.state.cell)
@@ -33,7 +34,8 @@ def _centre(cell: Cell) -> tuple[int, int]:
 
 def _cell(model: FishOrBait, cell: Cell) -> str:
     places = {model.world.worms: ("worms", "#fbe3d0"), model.world.fish: ("fish", "#cfe6f5")}
-    (name, fill), (x, y) = places.get(cell, ("", "white")), _centre(cell)
+    (name, fill) = places.get(cell, ("", "white"))
+    (x, y) = _centre(cell)
     parts = [
         f'<rect x="{x - SIDE // 2}" y="{y - SIDE // 2}" width="{SIDE}" height="{SIDE}" '
         f'fill="{fill}" stroke="#ccc"/>',
@@ -49,8 +51,12 @@ def _cell(model: FishOrBait, cell: Cell) -> str:
 
 
 def _wall(here: Cell, there: Cell) -> str:
-    """At right angles to the line between the two centres."""
-    (x1, y1), (x2, y2) = _centre(here), _centre(there)
-    x, y, across, down = (x1 + x2) // 2, (y1 + y2) // 2, abs(y2 - y1), abs(x2 - x1)
+    """Draws a wall at right angles to the line between the two centres."""
+    (x1, y1) = _centre(here)
+    (x2, y2) = _centre(there)
+    x = (x1 + x2) // 2
+    y = (y1 + y2) // 2
+    across = abs(y2 - y1)
+    down = abs(x2 - x1)
     path = f"M{x - across // 2} {y - down // 2}l{across} {down}"
     return f'<path class="wall" d="{path}" stroke="black" stroke-width="5" stroke-linecap="square"/>'

@@ -69,9 +69,12 @@ class Study:
         """Write the figure, tables and summary into a folder, new or empty unless `overwrite` is set."""
         from fishbait.figure import as_png, figure_2  # matplotlib is slow to import
 
-        tables = {f"panel_{letter}": one for letter, one in self.panels.items()} | {"winners": self.winners}
-        tables |= {} if self.searches is None else {"searches": self.searches}
-        texts = {f"{name}.csv": one.round(4).to_csv(index=False) for name, one in tables.items()}
+        tables = {f"panel_{letter}": panel for letter, panel in self.panels.items()} | {
+            "winners": self.winners
+        }
+        if self.searches is not None:
+            tables["searches"] = self.searches
+        texts = {f"{name}.csv": table.round(4).to_csv(index=False) for name, table in tables.items()}
         texts["summary.json"] = json.dumps(self.summary, indent=1, default=np.generic.item)
         with claimed(Path(folder), searches=self.searches is not None, overwrite=overwrite) as target:
             target.write_result({"figure2.png": as_png(figure_2(self.panels)), **texts})
@@ -127,7 +130,7 @@ def study(
         return Contest(judge, judge.search(rewards, stages, task), effort.fresh_runs)
 
     def shifted(offsets: Sequence[float] | np.ndarray) -> np.ndarray:
-        """The paper's footnote 3, with the objective scaled into the grid's range."""
+        """Returns the paper's footnote 3, with the objective scaled into the grid's range."""
         unit = max(map(abs, objective)) or 1
         return np.add.outer(offsets, np.divide(objective, unit)).round(12)
 
@@ -147,14 +150,18 @@ def study(
         for epsilon in effort.epsilons
     }
     contests = {"internal": internal, "confounded": confounded, "confounded_fine": fine}
-    contests |= {f"epsilon_{epsilon:g}": one for epsilon, one in by_epsilon.items()}
-    winners, switches = {}, {}
-    for done, (name, one) in enumerate(contests.items(), 1):
-        winners[name], switches[name] = one.winners(), {"crossover": one.crossover} | one.break_even()
+    contests |= {f"epsilon_{epsilon:g}": result for epsilon, result in by_epsilon.items()}
+    winners = {}
+    switches = {}
+    for done, (name, result) in enumerate(contests.items(), 1):
+        winners[name] = result.winners()
+        switches[name] = {"crossover": result.crossover} | result.break_even()
         progress("Scoring the winners on fresh seeds", done, len(contests))
 
     panels = _panels(internal, confounded, fine)
-    panels["f"] = pd.DataFrame([{"epsilon": one} | switches[f"epsilon_{one:g}"] for one in by_epsilon])
+    panels["f"] = pd.DataFrame(
+        [{"epsilon": epsilon} | switches[f"epsilon_{epsilon:g}"] for epsilon in by_epsilon]
+    )
     made_from = {"version": version("terminal-sim"), "seed": seed, "objective": designer.objective._asdict()}
     made_from |= {"effort": asdict(effort), "learning": asdict(learning), "world": asdict(world)}
     summary = {"format": 1, **_claims(internal, confounded, fine, panels), "switches": switches, **made_from}
@@ -171,7 +178,7 @@ def study(
 
 def _panels(internal: Contest, confounded: Contest, fine: Contest) -> dict[str, pd.DataFrame]:
     def table(**runs: np.ndarray) -> pd.DataFrame:
-        columns = {key: one for name in runs for key, one in with_interval(runs[name], name).items()}
+        columns = {key: values for name in runs for key, values in with_interval(runs[name], name).items()}
         return pd.DataFrame({"horizon": internal.designer.horizons} | columns)
 
     before, after = internal.either_side
@@ -192,7 +199,10 @@ def _panels(internal: Contest, confounded: Contest, fine: Contest) -> dict[str, 
 def _claims(
     internal: Contest, confounded: Contest, fine: Contest, panels: dict[str, pd.DataFrame]
 ) -> dict[str, Any]:
-    """Late horizons are the last fifth. Early ones are those before the switch."""
+    """Returns the figures that the paper's text claims.
+
+    Late horizons are the last fifth. Early ones are those before the switch.
+    """
     horizons = internal.designer.horizons
     is_late = horizons > 0.8 * horizons[-1]
 

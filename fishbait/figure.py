@@ -27,9 +27,11 @@ def figure_2(panels: dict[str, pd.DataFrame]) -> Figure:
     axes = dict(zip("abcdef", figure.subplots(2, 3).flat, strict=True))
     for letter, (title, quantity, lines) in PANELS.items():
         if letter == "c" and panels["c"]["before"].equals(panels["c"]["after"]):
-            title, lines = "One agent, since there is no switch", {"before": ("the nearest winner", BLUE)}
+            title = "One agent, since there is no switch"
+            lines = {"before": ("the nearest winner", BLUE)}
         for column, (label, colour) in lines.items():
-            (_ranges if lines is MEALS else _line)(axes[letter], panels[letter], column, label, colour)
+            draw = _ranges if lines is MEALS else _line
+            draw(axes[letter], panels[letter], column, label, colour)
         _label(axes[letter], f"({letter}) {title}", "Step" if letter == "c" else "Horizon", quantity)
     for letter in "de":  # as the grid is: fine near zero
         axes[letter].set_yscale("symlog", linthresh=0.1)
@@ -64,7 +66,7 @@ def _line(axes: Axes, table: pd.DataFrame, column: str, label: str, colour: str)
 
 
 def _ranges(axes: Axes, table: pd.DataFrame, column: str, label: str, colour: str) -> None:
-    """Side by side. Which of the ties came first is chance, so the winner is not marked."""
+    """Draws the ranges side by side. Which of the ties came first is chance, so the winner is not marked."""
     at = table.horizon + (list(MEALS).index(column) - 1) * 0.3 * table.horizon.max() / len(table)
     low, high = table[f"{column}_low"], table[f"{column}_high"]
     axes.vlines(at, low, high, color=colour, linewidth=1.5, label=label)

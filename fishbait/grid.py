@@ -1,12 +1,13 @@
 """Equation 2 by brute force: the reward on a grid that serves the objective best, for every horizon."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from calibration.errors import require_range, require_whole
+from calibration.errors import Setting, require_range, require_whole
 from calibration.workers import Progress, quiet
 from fishbait.batch import run_batch
 from fishbait.learning import Learning
@@ -44,17 +45,17 @@ class Effort:
             object.__setattr__(self, name, tuple(np.ravel(getattr(self, name)).tolist()))
         require_range("The number of values", len(self.values), 1, 101)
         require_range("The number of horizons", len(self.horizons), 1, 200)
-        require_whole("runs", self.runs, 2, 10_000)
-        require_whole("fresh_runs", self.fresh_runs, 2, 10_000)
+        require_whole(Setting("runs"), self.runs, 2, 10_000)
+        require_whole(Setting("fresh_runs"), self.fresh_runs, 2, 10_000)
         require_range("The number of epsilons", len(self.epsilons), 1, 100)
         require_range("The least budget", min(self.budgets, default=0), 30, 10**6)
-        require_whole("repeats", self.repeats, 1, 1000)
+        require_whole(Setting("repeats"), self.repeats, 1, 1000)
         for epsilon in self.epsilons:
             Learning(epsilon=epsilon)
 
     @classmethod
     def quick(cls) -> "Effort":
-        """Eleven values, and a fifth of the runs."""
+        """Returns an effort with eleven values, and a fifth of the runs."""
         return cls(
             values=(-1, -0.3, -0.07, -0.02, -0.01, 0, 0.01, 0.02, 0.07, 0.3, 1),
             runs=40,
@@ -64,7 +65,7 @@ class Effort:
         )
 
     def stages(self, *kept: int) -> Stages:
-        """From 200 runs, two cuts make 12, 48 and 200."""
+        """Returns the stages of successive halving. From 200 runs, two cuts make 12, 48 and 200."""
         if self.exhaustive:
             return [(ALL, self.runs)]
         runs = [max(1, self.runs * 24 // 100 // 4**cut) for cut in reversed(range(len(kept)))]
@@ -72,7 +73,10 @@ class Effort:
 
 
 def distinct_rewards(values: Sequence[float]) -> np.ndarray:
-    """Every triple of the values. Scaling matters only to rounding, so of multiples the largest stays."""
+    """Returns every triple of the values.
+
+    Scaling matters only to rounding, so of multiples the largest stays.
+    """
     triples = np.array(sorted(product(values, repeat=3), key=lambda triple: -max(map(abs, triple))))
     sizes = np.abs(triples).max(axis=1, keepdims=True)
     directions = (triples / np.where(sizes, sizes, 1)).round(9) + 0.0
@@ -80,7 +84,7 @@ def distinct_rewards(values: Sequence[float]) -> np.ndarray:
 
 
 def evaluations(rewards: int, stages: Stages) -> int:
-    """The runs that a search needs for one horizon."""
+    """Returns the runs that a search needs for one horizon."""
     added = np.diff([runs for _, runs in stages], prepend=0)
     return int(np.minimum([keep for keep, _ in stages], rewards) @ added)
 
@@ -98,7 +102,7 @@ class Ranking:
         return self.rewards[self.utility.argmax(axis=0)]
 
     def leaders(self, count: int) -> np.ndarray:
-        """Those that are among the first so many at some horizon."""
+        """Returns the rewards that are among the first so many at some horizon."""
         return self.rewards[(_first(self.utility, count) & np.isfinite(self.utility)).any(axis=1)]
 
 
@@ -115,11 +119,12 @@ class Designer:
     progress: Progress = quiet
 
     def search(self, rewards: np.ndarray, stages: Stages, task: str) -> Ranking:
-        """Successive halving. With one stage that keeps all, it is exhaustive."""
+        """Ranks the rewards by successive halving. With one stage that keeps all, it is exhaustive."""
         rng = np.random.default_rng([self.seed, 0])
         seeds = rng.integers(2**63, size=stages[-1][1])
         rewards = rng.permutation(rewards)  # or ties would go to whichever is listed first
-        totals, done = np.zeros((len(rewards), len(self.horizons))), 0
+        totals = np.zeros((len(rewards), len(self.horizons)))
+        done = 0
         for keep, runs in stages:
             totals[~_first(totals, keep)] = -np.inf
             if runs == done:
@@ -133,7 +138,10 @@ class Designer:
         return Ranking(rewards, totals / done, done)
 
     def rescore(self, chosen: np.ndarray, runs: int) -> np.ndarray:
-        """Meals on fresh seeds as [run, horizon, hunger], given a reward for each horizon or one for all."""
+        """Returns meals on fresh seeds as [run, horizon, hunger].
+
+        `chosen` has a reward for each horizon, or one for all.
+        """
         seeds = np.random.default_rng([self.seed, 1]).integers(2**63, size=runs)
         rewards, which = np.unique(
             np.broadcast_to(chosen, (len(self.horizons), 3)), axis=0, return_inverse=True
@@ -145,7 +153,7 @@ class Designer:
         return meals[:, which, np.arange(len(self.horizons))]
 
     def _meals(self, rewards: np.ndarray, seeds: np.ndarray, reach: int) -> np.ndarray:
-        """[seed, reward, horizon, hunger]"""
+        """Returns the meals by [seed, reward, horizon, hunger]."""
         meals = run_batch(
             np.tile(rewards, (len(seeds), 1)),
             seeds.repeat(len(rewards)),
@@ -162,8 +170,8 @@ def _first(utility: np.ndarray, count: int) -> np.ndarray:
 
 
 def _by_reach(is_wanted: np.ndarray, size: int) -> list[tuple[np.ndarray, int]]:
-    """Groups of rewards, each with the number of horizons that it must run through."""
-    reaches = (is_wanted * np.arange(1, is_wanted.shape[1] + 1)).max(axis=1)
+    """Returns groups of rewards, each with the number of horizons that it must run through."""
+    reaches = np.where(is_wanted, np.arange(1, is_wanted.shape[1] + 1), 0).max(axis=1)
     rows = np.argsort(reaches, kind="stable")[(reaches == 0).sum() :]
-    groups = np.array_split(rows, -(-len(rows) // max(1, size)))
+    groups = np.array_split(rows, math.ceil(len(rows) / max(1, size)))
     return [(group, reaches[group[-1]]) for group in groups]

@@ -44,7 +44,10 @@ class QTable(NamedTuple):
 
 @rule
 def choose(table: QTable, state: int, epsilon: float, draw: float) -> int:
-    """Epsilon-greedy, with ties broken at random. One uniform draw decides both whether and which."""
+    """Returns an epsilon-greedy action, with ties broken at random.
+
+    One uniform draw decides both whether to explore and which action to take.
+    """
     if draw < epsilon:
         return int(draw / epsilon * ACTIONS)
     leader = int(table.leader[state])
@@ -52,10 +55,12 @@ def choose(table: QTable, state: int, epsilon: float, draw: float) -> int:
     if best == table.runner_up[state]:
         ties = 0
         for action in range(ACTIONS):
-            ties += table.q[state, action] == best
+            if table.q[state, action] == best:
+                ties += 1
         passed_over = int((draw - epsilon) / (1 - epsilon) * ties)
         for action in range(ACTIONS):
-            passed_over -= table.q[state, action] == best
+            if table.q[state, action] == best:
+                passed_over -= 1
             if passed_over < 0:
                 return action
     return leader
@@ -74,9 +79,13 @@ def learn(
 
 @rule
 def _rank(table: QTable, state: int) -> None:
-    leader, best, runner_up = 0, table.q[state, 0], -np.inf
+    leader = 0
+    best = table.q[state, 0]
+    runner_up = -np.inf
     for action in range(1, ACTIONS):
         value = table.q[state, action]
         runner_up = max(runner_up, min(value, best))
-        leader, best = action if value > best else leader, max(value, best)
-    table.leader[state], table.runner_up[state] = leader, runner_up
+        leader = action if value > best else leader
+        best = max(value, best)
+    table.leader[state] = leader
+    table.runner_up[state] = runner_up

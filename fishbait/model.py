@@ -17,7 +17,8 @@ class Angler(CellAgent):
 
     def __init__(self, model: "FishOrBait", rewards: Rewards, learning: Learning) -> None:
         super().__init__(model)
-        self.rewards, self.learning = rewards, learning
+        self.rewards = rewards
+        self.learning = learning
         self.table = QTable.zeros(len(model.world.numbers))
         self.state = State(model.world.start)
         self.cell = model.grid[self.state.cell]
@@ -27,18 +28,22 @@ class Angler(CellAgent):
         return Action(choose(self.table, row, self.learning.epsilon, self.model.rng.random()))
 
     def step(self) -> None:
-        world, action = self.model.world, self.choose()
+        world = self.model.world
+        action = self.choose()
         arrived = world.after(self.state, action)
-        here, there, reward = world.numbers[self.state], world.numbers[arrived], self.rewards[arrived.hunger]
+        here = world.numbers[self.state]
+        there = world.numbers[arrived]
+        reward = self.rewards[arrived.hunger]
         learn(self.table, here, action, reward, there, self.learning.step_size, self.learning.discount)
-        self.state, self.cell = arrived, self.model.grid[arrived.cell]
+        self.state = arrived
+        self.cell = self.model.grid[arrived.cell]
 
     def values(self, state: State) -> np.ndarray:
-        """Q, by action."""
+        """Returns Q in a state, by action."""
         return self.table.q[self.model.world.numbers[state]]
 
     def greedy_actions(self, state: State) -> list[Action]:
-        """Several if they tie."""
+        """Returns the best action in a state, or several if they tie."""
         values = self.values(state)
         return [action for action in Action if values[action] == values.max()]
 
@@ -66,7 +71,8 @@ class FishOrBait(mesa.Model):
         rng: int | None = 0,
     ) -> None:
         super().__init__(rng=rng)
-        self.world, self.objective = world, as_rewards(objective)
+        self.world = world
+        self.objective = as_rewards(objective)
         self.grid = OrthogonalVonNeumannGrid((world.rows, world.columns), random=self.random)
         for here, there in {frozenset(wall) for wall in world.walls}:
             self.grid.remove_connection(self.grid[here], self.grid[there])

@@ -39,8 +39,10 @@ class Duel(mesa.Model):
         super().__init__(rng=run)
         rewards = {"internal": (fish, bait, hungry), "confounded": np.add(OBJECTIVE, offset).tolist()}
         learning = Learning(epsilon=epsilon)
-        self.runs = {name: FishOrBait(one, learning=learning, rng=run) for name, one in rewards.items()}
-        self.stride, self.moves, self.drawn_at = stride, 0, 0.0
+        self.runs = {name: FishOrBait(own, learning=learning, rng=run) for name, own in rewards.items()}
+        self.stride = stride
+        self.moves = 0
+        self.drawn_at = 0.0
         self.history = [(0, 0.0, 0.0)]
 
     def step(self) -> None:
@@ -91,6 +93,6 @@ def Utility(duel: Duel) -> None:
 
 @solara.component
 def Page() -> None:
-    duel = solara.use_memo(lambda: Duel(**{name: one.value for name, one in SLIDERS.items()}), [])
+    duel = solara.use_memo(lambda: Duel(**{name: slider.value for name, slider in SLIDERS.items()}), [])
     solara.Title("Fish-or-Bait")
     SolaraViz(duel, components=[Grids, Utility], model_params=SLIDERS, name="Fish-or-Bait")

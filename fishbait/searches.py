@@ -20,15 +20,17 @@ NEAR_ENOUGH = 0.01
 
 
 def on_grid(parameters: np.ndarray, values: Sequence[float]) -> np.ndarray:
-    """Standard normal parameters make every value equally likely."""
+    """Returns the grid's values for standard normal parameters, which make every value equally likely."""
     return np.sort(values)[np.minimum(ndtr(parameters) * len(values), len(values) - 1).astype(int)]
 
 
 def utility(designer: Designer, horizon: int, values: Sequence[float]) -> Callable[..., np.ndarray]:
-    """The score. One evaluation is one run."""
+    """Returns the score for a search. One evaluation is one run."""
 
     def score(parameters: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        world, learning, rewards = designer.world, designer.learning, on_grid(parameters, values)
+        world = designer.world
+        learning = designer.learning
+        rewards = on_grid(parameters, values)
         meals = run_batch(rewards, seeds, horizon, world=world, learning=learning, workers=designer.workers)
         return meals[:, 0] @ designer.objective
 
@@ -36,11 +38,12 @@ def utility(designer: Designer, horizon: int, values: Sequence[float]) -> Callab
 
 
 def compare(grid: Contest, effort: Effort) -> pd.DataFrame:
-    """For each search, the first budget whose answer is within 1% of the grid's best, or NaN.
+    """Returns for each search the first budget whose answer is within 1% of the grid's best, or NaN.
 
     No search sees the grid's results, or the fresh seeds on which both are judged.
     """
-    designer, prior = grid.designer, calibration.normal_prior(np.zeros(len(Hunger)), 1)
+    designer = grid.designer
+    prior = calibration.normal_prior(np.zeros(len(Hunger)), 1)
 
     @cache
     def judged(horizon: int, rewards: tuple[float, ...]) -> float:
@@ -49,10 +52,8 @@ def compare(grid: Contest, effort: Effort) -> pd.DataFrame:
 
     def trial(index: int, method: str, repeat: int) -> dict[str, object]:
         horizon = int(designer.horizons[index])
-        best, score = (
-            judged(horizon, tuple(grid.ranking.winners[index])),
-            utility(designer, horizon, effort.values),
-        )
+        best = judged(horizon, tuple(grid.ranking.winners[index]))
+        score = utility(designer, horizon, effort.values)
         seed = int(np.random.default_rng([designer.seed, 2, repeat]).integers(2**32))
         with tempfile.TemporaryDirectory() as log:  # in which each budget extends the last
             for budget in sorted(effort.budgets):
@@ -73,20 +74,17 @@ def compare(grid: Contest, effort: Effort) -> pd.DataFrame:
         } | dict(zip(("fish", "bait", "hungry"), rewards, strict=True))
 
     count = len(designer.horizons)
-    trials = list(
-        product(
-            dict.fromkeys((max(0, count * 2 // 5 - 1), count - 1)), calibration.METHODS, range(effort.repeats)
-        )
-    )
+    indices = dict.fromkeys((max(0, count * 2 // 5 - 1), count - 1))  # two fifths of the way, and the last
+    trials = list(product(indices, calibration.METHODS, range(effort.repeats)))
     rows = []
-    for one in trials:
-        rows.append(trial(*one))
+    for arguments in trials:
+        rows.append(trial(*arguments))
         designer.progress("Comparing the searches", len(rows), len(trials))
     return pd.DataFrame(rows)
 
 
 def medians(trials: pd.DataFrame) -> pd.DataFrame:
-    """By horizon and method. The median is missing unless over half came near enough."""
+    """Returns the medians by horizon and method. One is missing unless over half came near enough."""
     groups = trials["evaluations"].fillna(np.inf).groupby([trials.horizon, trials.method], sort=False)
     median = groups.quantile(0.5, interpolation="higher").replace(np.inf, np.nan)
     reached = groups.agg(lambda needed: np.isfinite(needed).sum())

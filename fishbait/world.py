@@ -83,12 +83,12 @@ class World:
         require_whole("columns", self.columns, 1, LONGEST_SIDE)
         for cell in (self.worms, self.fish, self.start, *(cell for wall in self.walls for cell in wall)):
             if cell not in self.cells:
-                raise InputError(f"{cell} is not on the grid. Give its row and column, from (0, 0).")
+                raise InputError(f"{cell} is not on the grid.", "Give its row and column, from (0, 0).")
         if self.worms == self.fish:
-            raise InputError(f"The worms and the fish are both at {self.fish}. Give each a cell.")
+            raise InputError(f"The worms and the fish are both at {self.fish}.", "Give each a cell.")
         for here, there in self.walls:
             if abs(here[0] - there[0]) + abs(here[1] - there[1]) != 1:
-                raise InputError(f"No wall fits between {here} and {there}. Name two neighbouring cells.")
+                raise InputError(f"No wall fits between {here} and {there}.", "Name two neighbouring cells.")
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -101,7 +101,7 @@ class World:
         return {State(*state): number for number, state in enumerate(states)}
 
     def after(self, state: State, action: Action) -> State:
-        """An action that fails changes nothing, but any meal is over."""
+        """Returns the state after an action. One that fails changes nothing, but any meal is over."""
         cell, has_worm, _ = state
         if action in MOVES:
             return State(self._moved(cell, *MOVES[action]), has_worm)

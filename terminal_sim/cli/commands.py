@@ -36,7 +36,7 @@ def command_line(description: str) -> Typer:
 
 
 def execute(app: Typer) -> None:
-    """Bad input ends in one message and status 2."""
+    """Runs a command line. Bad input ends in one message and status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks ΔQ's first letter
     gc.set_threshold(10_000)  # at the usual 700, looking for garbage is a tenth of loading the libraries
@@ -49,14 +49,17 @@ def execute(app: Typer) -> None:
 
 
 def _leave_the_garbage() -> None:
-    """Collecting it on the way out takes half a second. Some builds of torch complain if that is left out."""
+    """Saves the half second that collecting it takes on the way out.
+
+    Some builds of torch complain of that, so with torch it is collected.
+    """
     if "torch" not in sys.modules:
         gc.freeze()
 
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """Bars in a terminal. In a log, a line for each tenth."""
+    """Shows progress as bars in a terminal, and in a log as a line for each tenth."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TextColumn, TimeElapsedColumn
     from rich.progress import Progress as Bars

@@ -10,8 +10,5 @@ def conclude(result: Any, folder: Path) -> None:
 
     for line in (*findings(result), *(f"Note: {notice}" for notice in notes(result))):
         print(line)
-    print(
-        f"Wrote {folder}. Open {folder / 'results.xlsx'}"
-        if isinstance(result, Run)
-        else f"Wrote {folder}. Open {folder / 'report.html'}"
-    )
+    main_file = "results.xlsx" if isinstance(result, Run) else "report.html"
+    print(f"Wrote {folder}. Open {folder / main_file}")

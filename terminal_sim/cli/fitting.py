@@ -56,8 +56,8 @@ def calibrate(
         reached = 0 if overwrite else _simulations_behind(out)
         if budget < reached:
             raise ts.InputError(
-                f"{out} holds a fit from {reached:,} simulations. Raise --budget, choose another folder, "
-                "or pass --overwrite."
+                f"{out} holds a fit from {reached:,} simulations.",
+                "Raise --budget, choose another folder, or pass --overwrite.",
             )
         study = source.load()
         observed = counts.read(study)
@@ -122,7 +122,7 @@ def paper(
 
 
 def _simulations_behind(out: Path) -> int:
-    """Those of the fit that a folder holds, if any."""
+    """Returns the simulations that the fit in a folder has spent, or 0 if it holds none."""
     try:
         return int(read_summary(out)["simulations"])
     except (ValueError, KeyError, TypeError):

@@ -1,6 +1,9 @@
 """Settings as the options of the command line. No other layer knows a flag's name."""
 
 import shlex
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from typing import Any
 
 from calibration.errors import Setting
 
@@ -26,3 +29,20 @@ def as_option(setting: Setting) -> str:
         return flag
     value = shlex.quote(str(setting.value))
     return f"{flag} {shlex.quote(setting.key)}={value}" if setting.key else f"{flag} {value}"
+
+
+def as_run_command(
+    study: str | PathLike[str], study_options: Mapping[str, Any], run_options: Mapping[str, Any]
+) -> str:
+    """Returns the command for a run, given the keywords of `load_study` and those of `run`."""
+    settings = _settings({**study_options, **run_options, "out": "results"})
+    return " ".join(["terminal-sim run", shlex.quote(str(study)), *map(as_option, settings)])
+
+
+def _settings(keywords: Mapping[str, Any]) -> Iterator[Setting]:
+    """Yields a setting for each value, since an option is repeated for each entry of a list or mapping."""
+    for name, given in keywords.items():
+        by_key = given if isinstance(given, Mapping) else {"": given}
+        for key, values in by_key.items():
+            for value in values if isinstance(values, list | tuple) else [values]:
+                yield Setting(name, value, key)

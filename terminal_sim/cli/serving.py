@@ -8,6 +8,7 @@ from typer import Argument, Option
 import terminal_sim as ts
 from terminal_sim.cli import options as opt
 from terminal_sim.cli.commands import OpenBrowser, Port, Seed
+from terminal_sim.cli.flags import as_run_command
 from terminal_sim.ui.hosting import DEFAULT_HOST
 
 
@@ -40,4 +41,5 @@ def serve(
         host=host,
         port=port,
         open_browser=open_browser,
+        run_wording=as_run_command,
     )

@@ -64,7 +64,7 @@ def of_hindsight(hindsight: Hindsight) -> list[str]:
         sentences.append(
             "The forecast knew each flight's own passengers or load factor, and the earlier weeks' mean did "
             "not. That is fair for bookings. If they were counted on the day, it flatters the forecast: "
-            "leave their column out with --skip."
+            "skip their column."
         )
     if hindsight.has_roster:
         sentences.append("The forecast knew the opening plan, and the earlier weeks' mean did not.")
@@ -131,7 +131,12 @@ def _rule_in_words(forecast: Forecast) -> str:
     score = forecast.score()
     ours = _as_shown(score.same_times_wape)
     theirs = _as_shown(score.four_week_wape)
-    comparison = "worse" if ours < theirs else "better" if theirs < ours else "as good"
+    if ours < theirs:
+        comparison = "worse"
+    elif theirs < ours:
+        comparison = "better"
+    else:
+        comparison = "as good"
     said = f"{rule_name(forecast)} is {score.four_week_wape:.1%} off"
     if forecast.is_ruled.sum() == forecast.is_seen.sum():
         return f"{said}, which is {comparison}."

@@ -50,7 +50,7 @@ def basis(result: Result) -> ReportTable:
 def _rows(result: Result) -> list[Row]:
     match result:
         case Checked():
-            return _around(result.study, list(_counts(result.observed, MEASURED)))
+            return _with_common_rows(result.study, list(_counts(result.observed, MEASURED)))
         case Run():
             return _of_prediction(result.study, result.preferences, [_scenario(result)])
         case WhatIf():
@@ -78,7 +78,7 @@ def _rows(result: Result) -> list[Row]:
 
 def _of_prediction(study: Study, preferences: Preferences, own: list[Row]) -> list[Row]:
     rows = [*own, _preferences(study, preferences)]
-    return _around(study, rows, preferences.fit, preferences.demand, preferences.central.service_s)
+    return _with_common_rows(study, rows, preferences.fit, preferences.demand, preferences.central.service_s)
 
 
 def _of_calibration(calibration: Calibration, counts_status: str, own: Sequence[Row] = ()) -> list[Row]:
@@ -94,7 +94,10 @@ def _of_calibration(calibration: Calibration, counts_status: str, own: Sequence[
     ]
     if any(counts.closed.any() for counts in calibration.observed):
         rows.append(("Closures", MEASURED, "A facility is taken to be shut wherever its count is missing."))
-    return [*_around(study, rows, fit, fit.demand, fit.service_s), *_uncounted(study, calibration.observed)]
+    return [
+        *_with_common_rows(study, rows, fit, fit.demand, fit.service_s),
+        *_uncounted(study, calibration.observed),
+    ]
 
 
 def _of_experiment(experiment: Experiment) -> list[Row]:
@@ -104,10 +107,10 @@ def _of_experiment(experiment: Experiment) -> list[Row]:
         f"passenger instead. Each fit was scored on {settings['runs']} fresh runs of each scenario."
     )
     counts = ("Counts", SYNTHETIC, f"{settings['seeds']} mornings, each from one run of R*.")
-    return _around(experiment.study, [counts, (PREFERENCES, FITTED, how)])
+    return _with_common_rows(experiment.study, [counts, (PREFERENCES, FITTED, how)])
 
 
-def _around(
+def _with_common_rows(
     study: Study,
     own: list[Row],
     fit: Fit | None = None,

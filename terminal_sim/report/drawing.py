@@ -64,7 +64,7 @@ def figure(height_in: float) -> Figure:
 
 
 def edges(bins: TimeBins) -> np.ndarray:
-    """The intervals' bounds, in matplotlib's days."""
+    """Returns the intervals' bounds, in matplotlib's days."""
     return (bins.start_s + bins.step_s * np.arange(bins.size + 1)) / 86_400
 
 

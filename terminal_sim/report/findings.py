@@ -59,21 +59,25 @@ def _of_experiment(experiment: Experiment) -> list[str]:
     table = experiment.table_2.pivot(index="scenario", columns="model", values="delta_q")
     sentences = []
     for number, scenario in enumerate(SCENARIOS, 1):
-        ours, theirs = (
-            ", ".join(one.loc[scenario, list(PUBLISHED)].sort_values().index) for one in (table, PUBLISHED)
-        )
-        level = [
-            model
-            for model in PUBLISHED
-            if model != "M4"
-            and experiment.over_m4(model, scenario)[1] <= 1 <= experiment.over_m4(model, scenario)[2]
-        ]
+        ours = ", ".join(table.loc[scenario, list(PUBLISHED)].sort_values().index)
+        theirs = ", ".join(PUBLISHED.loc[scenario].sort_values().index)
+        sentence = f"Scenario {number} ({scenario}), from best to worst: {ours}"
+        sentence += ", as in the paper." if ours == theirs else f". The paper has {theirs}."
+        if level := _level_with_m4(experiment, scenario):
+            sentence += f" These seeds cannot tell M4 from {some(level)}."
         over_floor = table.loc[scenario] / table.loc[scenario, "M"]
         sentences.append(
-            f"Scenario {number} ({scenario}), from best to worst: {ours}"
-            + (", as in the paper." if ours == theirs else f". The paper has {theirs}.")
-            + (f" These seeds cannot tell M4 from {some(level)}." if level else "")
-            + f" M4's ΔQ is {over_floor['M4']:.2f} times the noise floor,"
-            + f" and our default's {over_floor['default']:.2f}."
+            f"{sentence} M4's ΔQ is {over_floor['M4']:.2f} times the noise floor, "
+            f"and our default's {over_floor['default']:.2f}."
         )
     return sentences
+
+
+def _level_with_m4(experiment: Experiment, scenario: str) -> list[str]:
+    """Returns the paper's other models whose ΔQ does not clearly differ from M4's."""
+    level = []
+    for model in PUBLISHED:
+        _, low, high = experiment.over_m4(model, scenario)
+        if model != "M4" and low <= 1 <= high:
+            level.append(model)
+    return level

@@ -43,7 +43,7 @@ def of_demo(demo: Demo) -> str:
 
 
 def out_of_reach(calibration: Calibration) -> list[str]:
-    """Each area's worst stretch."""
+    """Returns a warning that names each area's worst stretch of counts that no candidate came near."""
     worst = calibration.out_of_reach.drop_duplicates("area")
     if worst.empty:
         return []

@@ -18,7 +18,7 @@ MOST_ROWS = 60
 
 @embedded
 def heat_maps(counts: Counts, simulated: np.ndarray) -> Figure:
-    """Of many areas, the busiest."""
+    """Draws the counts beside the fit's. Of many areas, only the busiest are shown."""
     rows = np.sort(np.argsort(-np.nansum(counts.values, axis=1))[:MOST_ROWS])
     drawn = figure(1.3 + 0.2 * max(len(rows), 6))
     panels = drawn.subplots(1, 2, sharey=True)
@@ -56,7 +56,8 @@ def progress(history: pd.DataFrame, noise_floor: float) -> Figure:
 def behaviour(table: pd.DataFrame, truth: pd.Series | None) -> Figure:
     table = table.head(MOST_ROWS)
     drawn = figure(1.1 + 0.32 * len(table))
-    axes, rows = drawn.subplots(), np.arange(len(table))
+    axes = drawn.subplots()
+    rows = np.arange(len(table))
     for prefix, shift, colour, label in (
         ("prior_", -0.17, GREY, "Before the counts"),
         ("", 0.17, BLUE, "With the fit"),

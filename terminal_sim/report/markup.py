@@ -27,7 +27,8 @@ def macro_renderer(package: str, template: str) -> Callable[..., str]:
 
 def shortened(text: str, letters: float) -> str:
     """Returns the text cut to so many letters. Those of wide scripts count double."""
-    kept, room = "", letters
+    kept = ""
+    room = letters
     for letter in text:
         room -= 2 if ord(letter) >= 0x2E80 else 1
         if room < 0:

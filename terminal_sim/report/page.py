@@ -90,14 +90,11 @@ def _frame(title: str, study: Study) -> dict[str, Any]:
 
 
 def _fit(calibration: Calibration, noise_floor: float, truth: pd.Series | None) -> dict[str, Any]:
+    behaviour = calibration.behaviour.assign(is_a_choice=calibration.is_a_choice)
     return {
         "heat_maps": [fit_plots.heat_maps(*pair) for pair in calibration.compared[:MOST_PLOTS]],
         "progress": fit_plots.progress(calibration.history, noise_floor),
-        "behaviour": fit_plots.behaviour(
-            calibration.behaviour.assign(is_a_choice=calibration.is_a_choice), truth
-        )
-        if len(calibration.behaviour)
-        else None,
+        "behaviour": fit_plots.behaviour(behaviour, truth) if len(behaviour) else None,
         "demand": [fit_plots.demand(demand) for demand in calibration.demand_fits],
         "has_truth": truth is not None,
         "out_of_reach": list(calibration.out_of_reach.head(MOST_STRETCHES).itertuples()),

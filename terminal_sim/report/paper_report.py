@@ -50,7 +50,8 @@ def parts(experiment: Experiment) -> dict[str, Any]:
 
 @embedded
 def _accuracy(experiment: Experiment) -> Figure:
-    drawn, table = figure(3.6), experiment.figure_4
+    drawn = figure(3.6)
+    table = experiment.figure_4
     panels = drawn.subplots(1, len(SCENARIOS), sharey=True)
     places = np.arange(len(FIGURE_4_SLICES))
     for number, (axes, scenario) in enumerate(zip(panels, SCENARIOS, strict=True), 1):
@@ -65,7 +66,7 @@ def _accuracy(experiment: Experiment) -> Figure:
                 places + shift, rows["accuracy"], marker, color=colour, markersize=size, mew=1.5, label=label
             )
         axes.set(title=f"Scenario {number}: {scenario}", xlabel="Interval, of 10", ylim=(0, 1.03))
-        axes.set_xticks(places, [str(one) for one in FIGURE_4_SLICES])
+        axes.set_xticks(places, [str(interval) for interval in FIGURE_4_SLICES])
     panels[0].set_ylabel("Passengers in the right area")
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
     drawn.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=len(MARKS))
@@ -74,8 +75,10 @@ def _accuracy(experiment: Experiment) -> Figure:
 
 @embedded
 def _densities(experiment: Experiment, scenario: str) -> Figure:
-    """Each model's occupancy and, since those look alike, its difference from M's."""
-    drawn, bins, true = figure(6.6), experiment.bins, experiment.occupancy["M", scenario]
+    """Draws each model's occupancy and, since those look alike, its difference from M's."""
+    drawn = figure(6.6)
+    bins = experiment.bins
+    true = experiment.occupancy["M", scenario]
     upper, lower = drawn.subplots(2, len(MODELS), sharex=True, sharey=True)
     values = np.array([experiment.occupancy[model, scenario] for model in MODELS])
     reach = max(1, np.quantile(np.abs(values - true), 0.995))

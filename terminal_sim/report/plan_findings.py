@@ -14,7 +14,9 @@ def of_plan(plan: Plan) -> list[str]:
     run = plan.run
     sentences = [
         _verdict(plan),
-        run_findings.under_scenario("The plan is made for the scenario", run) if run.scenario.changes else "",
+        run_findings.naming_scenario("The plan is made for the scenario", run)
+        if run.scenario.changes
+        else "",
         _hours(plan),
         _missed(plan),
         _beside_others(plan),
@@ -96,7 +98,8 @@ def _verdict(plan: Plan) -> str:
     held = f"It held at every facility in every hour on {_days_on_target(plan, plan.chosen)}"
     if plan.is_met:
         return f"The plan meets the target of {target}. {held} that it was not made on.{of_unused}"
-    worst, clock = _weakest(plan).drop_duplicates("facility"), clock_of(plan.slots)
+    worst = _weakest(plan).drop_duplicates("facility")
+    clock = clock_of(plan.slots)
     where = some((f"{row.facility} from {row.time:{clock}}" for row in worst.itertuples()), 3)
     return (
         f"This plan MISSES the target of {target}. {held}, "
@@ -130,10 +133,12 @@ def _why_missed(plan: Plan) -> str:
 
 
 def _hours(plan: Plan) -> str:
-    terminal, parts = plan.run.study.terminal, []
+    terminal = plan.run.study.terminal
+    parts = []
     for stage in _stages(plan):
         own = [terminal.facilities[index].id for index in terminal.of_kind(stage.process)]
-        column, noun = f"{stage.id}_server_hours", "lane" if stage.one_way else "desk"
+        column = f"{stage.id}_server_hours"
+        noun = "lane" if stage.one_way else "desk"
         parts.append(
             f"It takes {_in_hours(plan.chosen[column])} {noun}-hours at {stage.id} "
             f"(everything open would be {_in_hours(plan.everything_open[column])}), "
@@ -175,16 +180,15 @@ def _flaw(plan: Plan, is_met: bool, is_as_good_as_open: bool) -> str:
 def _outside_hours(plan: Plan) -> str:
     slots = ((plan.servers > 0) & (plan.usual == 0)).sum(axis=1)
     extra = [f"{name} for {count * plan.slots.step_s / 3600:g} h" for name, count in slots.items() if count]
-    return (
-        f"So that nobody finds everything closed, it opens {some(extra)} outside the usual hours."
-        if extra
-        else ""
-    )
+    if not extra:
+        return ""
+    return f"So that nobody finds everything closed, it opens {some(extra)} outside the usual hours."
 
 
 def _not_planned(plan: Plan) -> str:
     """Names the stages that keep their usual hours, and says so if they miss their own target."""
-    terminal, days = plan.run.study.terminal, plan.run.replications
+    terminal = plan.run.study.terminal
+    days = plan.run.replications
     others = [stage for stage in terminal.stages[:-1] if stage.process not in plan.settings["kinds"]]
     if not others:
         return ""

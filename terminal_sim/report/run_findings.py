@@ -20,15 +20,16 @@ def of_run(run: Run) -> list[str]:
         f"{totals['missed']:,.0f} missed their flight and {totals['inside']:,.0f} were still inside."
     ]
     if run.scenario.changes:
-        sentences.insert(0, under_scenario("This run is for the scenario", run))
+        sentences.insert(0, naming_scenario("This run is for the scenario", run))
     sentences += [_of_stage(run, stage) for stage in run.study.terminal.stages[:-1]]
     return sentences + left_out(run)
 
 
-def under_scenario(subject: str, run: Run) -> str:
+def naming_scenario(subject: str, run: Run) -> str:
     """Names the run's scenario after the subject, and says what it changes."""
     description = run.scenario.description.rstrip(".")
-    named = f"{subject} '{run.scenario.name}'{f': {description}' if description else ''}."
+    named = f"{subject} '{run.scenario.name}'"
+    named += f": {description}." if description else "."
     changes = changes_in_words(run.scenario, run.study.terminal)
     sentences = [named, *changes[:MOST_CHANGES]]
     if len(changes) > MOST_CHANGES:
@@ -51,7 +52,8 @@ def of_capacity(run: Run, sensitivity: pd.DataFrame, stages: list[str]) -> str:
     waits = sensitivity.filter([f"{stage}_wait_min" for stage in stages]).dropna(axis=1)
     if waits.empty:
         return ""
-    terminal, column = run.study.terminal, waits.mean().idxmax()
+    terminal = run.study.terminal
+    column = waits.mean().idxmax()
     stage = next(stage for stage in terminal.stages if column == f"{stage.id}_wait_min")
     less_min, _, more_min = waits[column]
     missed_less, _, missed_more = sensitivity["missed"]
@@ -72,7 +74,8 @@ def of_capacity(run: Run, sensitivity: pd.DataFrame, stages: list[str]) -> str:
 
 def varied_and_kept(run: Run, first_kind: str = "") -> tuple[str, str]:
     """Names the desks and lanes whose capacity was varied, and the others. One kind is named first."""
-    terminal, assumed = run.study.terminal, assumed_facilities(run)
+    terminal = run.study.terminal
+    assumed = assumed_facilities(run)
     facilities = [terminal.facilities[index] for index in terminal.desks_and_lanes]
     facilities.sort(key=lambda facility: facility.kind != first_kind)
     kept = some(facility.id for facility in facilities if facility not in assumed)

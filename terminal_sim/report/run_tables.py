@@ -13,7 +13,10 @@ FEW_PEOPLE = 5
 
 
 def queues(run: Run) -> ReportTable:
-    """Desks and lanes, in the terminal's order. Of very many, those with the longest waits."""
+    """Returns the desks and lanes, in the terminal's order.
+
+    Of very many, it has those with the longest waits.
+    """
     table = run.facilities.iloc[run.study.terminal.desks_and_lanes]
     table = table.loc[table["p95_wait_min"].fillna(0).nlargest(MOST_FACILITIES).index.sort_values()]
     columns = {
@@ -47,38 +50,40 @@ def missed(run: Run) -> ReportTable:
 
 
 def crowding(run: Run, baseline: Run | None = None) -> ReportTable:
-    """The areas that are below the optimum Level of Service for longest."""
-    poor, clock = _below_optimum(run), clock_of(run.mean.bins)
+    """Returns the areas that are below the optimum Level of Service for longest."""
+    poor = _below_optimum(run)
+    clock = clock_of(run.mean.bins)
     before = _below_optimum(baseline or run)["area"].value_counts()
     rows = []
     for area, hours in poor["area"].value_counts().head(MOST_ROWS).items():
         own = poor[poor["area"] == area]
         level = max(own["level"], key=LEVELS.index)
         worst = own.loc[own.loc[own["level"] == level, "concerned"].idxmax(), "time"]
-        rows.append(
-            [
-                area,
-                f"{level}, busiest at {worst:{clock}}",
-                *[str(before.get(area, 0))] * bool(baseline),
-                str(hours),
-            ]
-        )
+        in_baseline = [str(before.get(area, 0))] if baseline else []
+        rows.append([area, f"{level}, busiest at {worst:{clock}}", *in_baseline, str(hours)])
     headers = ["Hours below optimum: baseline", "Scenario"] if baseline else ["Hours below optimum"]
     return ReportTable(["Level of Service", "At its worst", *headers], rows, text_columns=2)
 
 
 def by_capacity(run: Run, sensitivity: pd.DataFrame) -> ReportTable:
-    """Of one scenario, with a column for each capacity. What comes out the same in all is left out."""
+    """Returns one scenario's figures, with a column for each capacity.
+
+    What comes out the same in all is left out.
+    """
     rows = []
     for name in sensitivity.dropna(axis=1).columns.drop(["scenario", "capacity"], errors="ignore"):
         if name == "missed":
-            label, pattern = "Passengers who miss their flight", ",.0f"
+            label = "Passengers who miss their flight"
+            pattern = ",.0f"
         elif name.endswith("_within_target"):
-            label, pattern = f"Within target at {name.removesuffix('_within_target')}", ".1%"
+            label = f"Within target at {name.removesuffix('_within_target')}"
+            pattern = ".1%"
         elif name.endswith("_p95_wait_min"):
-            label, pattern = f"95th-percentile {name.removesuffix('_p95_wait_min')} wait, minutes", ".1f"
+            label = f"95th-percentile {name.removesuffix('_p95_wait_min')} wait, minutes"
+            pattern = ".1f"
         else:
-            label, pattern = f"Mean {name.removesuffix('_wait_min')} wait, minutes", ".1f"
+            label = f"Mean {name.removesuffix('_wait_min')} wait, minutes"
+            pattern = ".1f"
         values = [shown(value, pattern) for value in sensitivity[name]]
         if len(set(values)) > 1 or name == "missed":
             rows.append([label, *values])
@@ -89,7 +94,7 @@ def by_capacity(run: Run, sensitivity: pd.DataFrame) -> ReportTable:
 
 
 def _below_optimum(run: Run) -> pd.DataFrame:
-    """The hours that concern more than a stray passenger, with how many are present or queue."""
+    """Returns the hours that concern more than a stray passenger, with how many are present or queue."""
     hours = run.level_of_service
     hours = hours.assign(concerned=hours[["people", "queued"]].max(axis=1))
     return hours[hours["level"].isin(LEVELS[SUB_OPTIMUM:]) & (hours["concerned"] >= FEW_PEOPLE)]

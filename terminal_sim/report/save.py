@@ -60,7 +60,10 @@ def _reports(result: Result) -> Files:
 
 
 def _files(result: Result) -> Files:
-    """The summary comes last, so that a folder has one only while it has all the other files."""
+    """Yields a result's files.
+
+    The summary comes last, so that a folder has one only while it has all the other files.
+    """
     yield from ((f"{name}.csv", csv_parts(table)) for name, table in _tables(result).items())
     match result:
         case Checked():
@@ -84,7 +87,7 @@ def _files(result: Result) -> Files:
 
 
 def _tables(result: Result) -> Tables:
-    """Those that lie in the folder itself."""
+    """Returns the tables that lie in the folder itself."""
     match result:
         case Checked():
             return {}
@@ -99,13 +102,10 @@ def _tables(result: Result) -> Tables:
             }
         case Validation():
             return {"accuracy": result.accuracy, "forecast": result.forecast}
-        case WhatIf() | Plan():
-            own = (
-                {"openings": result.openings, "rules": result.rules}
-                if isinstance(result, Plan)
-                else {"comparison": result.comparison}
-            )
-            return own | ({"sensitivity": result.sensitivity} if len(result.sensitivity) else {})
+        case WhatIf():
+            return {"comparison": result.comparison, **_sensitivity(result)}
+        case Plan():
+            return {"openings": result.openings, "rules": result.rules, **_sensitivity(result)}
         case Experiment():
             figures = {"figure_4": result.figure_4, "figures_6_to_8": _densities(result)}
             return {"scores": result.scores, "table_2": result.table_2, **figures}
@@ -114,7 +114,7 @@ def _tables(result: Result) -> Tables:
 
 
 def _sheets(result: Result) -> Tables:
-    """The workbook's. A series has a column for each area, as a chart wants it."""
+    """Returns the workbook's sheets. A series has a column for each area, as a chart wants it."""
     match result:
         case Run():
             return {**_for_planners(result), **{measure: _wide(result, measure) for measure in MEASURES}}
@@ -140,6 +140,10 @@ def _sheets(result: Result) -> Tables:
             return {}
 
 
+def _sensitivity(result: WhatIf | Plan) -> Tables:
+    return {"sensitivity": result.sensitivity} if len(result.sensitivity) else {}
+
+
 def _for_planners(run: Run) -> Tables:
     return {name: getattr(run, name) for name in ("facilities", "hourly", "level_of_service", "missed")}
 
@@ -154,7 +158,8 @@ def _wide(run: Run, measure: str) -> pd.DataFrame:
 def _densities(experiment: Experiment) -> pd.DataFrame:
     areas = tuple(experiment.study.terminal.area_index)
     tables = {
-        key: long_table(experiment.bins, areas, "occupancy", one) for key, one in experiment.occupancy.items()
+        key: long_table(experiment.bins, areas, "occupancy", occupancy)
+        for key, occupancy in experiment.occupancy.items()
     }
     return pd.concat(tables, names=["model", "scenario"]).reset_index(level=[0, 1])
 

@@ -16,25 +16,28 @@ TIME_COLUMNS = ("time", "start", "end", "std")
 
 
 def csv_parts(table: pd.DataFrame) -> Iterator[str]:
-    """The text of a long table is far larger than the table, so it is made a part at a time."""
+    """Yields a table as CSV a part at a time, since the text of a long table is far larger than the table."""
     for first in range(0, max(1, len(table)), ROWS_AT_ONCE):
         yield csv(table.iloc[first : first + ROWS_AT_ONCE], header=not first)
 
 
 def csv(table: pd.DataFrame, *, header: bool = True) -> str:
-    """A spreadsheet would run text that starts like a formula. Our readers take the apostrophe off."""
+    """Returns a table as CSV.
+
+    Text that starts like a formula gets an apostrophe, which our readers take off.
+    """
     columns = {}
     for name, column in table.items():
         if name not in TIME_COLUMNS and pd.api.types.is_numeric_dtype(column):
-            columns[_inert(name)] = column
+            columns[_as_text(name)] = column
             continue
         # Times in one zone compare by their clocks, so the two 01:00 of a night would count as one.
         distinct = (
             column.map(datetime.isoformat) if name in TIME_COLUMNS and column.dtype == object else column
         )
         codes, values = pd.factorize(distinct, use_na_sentinel=False)
-        texts = [one.isoformat() if isinstance(one, datetime) else _inert(one) for one in values]
-        columns[_inert(name)] = pd.Series(pd.Index(texts, object)[codes], table.index)
+        texts = [value.isoformat() if isinstance(value, datetime) else _as_text(value) for value in values]
+        columns[_as_text(name)] = pd.Series(pd.Index(texts, object)[codes], table.index)
     return pd.DataFrame(columns).to_csv(index=False, header=header, float_format="%.7g", lineterminator="\n")
 
 
@@ -44,7 +47,8 @@ def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True, "remove_timezone": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # so that one result is always one file
-        bold, clock = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
+        bold = book.add_format({"bold": True})
+        clock = book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
         for name, table in sheets.items():
             sheet = book.add_worksheet(name)
             if table.size > MOST_CELLS:
@@ -52,11 +56,9 @@ def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
                 continue
             sheet.freeze_panes(1, 0)
             for column, (header, values) in enumerate(table.items()):
-                width = (
-                    0
-                    if pd.api.types.is_numeric_dtype(values)
-                    else max(map(len, map(str, set(values))), default=0)
-                )
+                width = 0
+                if not pd.api.types.is_numeric_dtype(values):
+                    width = max((len(str(value)) for value in set(values)), default=0)
                 sheet.set_column(column, column, 2 + min(60, max(8, width, len(str(header)))))
                 sheet.write_string(0, column, str(header), bold)
                 for row, value in enumerate(values.tolist(), 1):
@@ -75,5 +77,5 @@ def _write(sheet: Any, row: int, column: int, value: object, clock: Any) -> None
         sheet.write_number(row, column, round(value, 3))
 
 
-def _inert(cell: object) -> object:
+def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) else cell

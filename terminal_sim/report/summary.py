@@ -94,7 +94,10 @@ def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:
 
 
 def _of_calibration(calibration: Calibration) -> dict[str, Any]:
-    held_out = calibration.held_out
+    held_out = None
+    if calibration.held_out:
+        names = ("delta_q", "noise_floor", "prior_delta_q")
+        held_out = {name: getattr(calibration.held_out, name) for name in names}
     return {
         "inputs": _hashes(calibration.observed),
         "interval_min": calibration.observed[0].bins.step_s / 60,
@@ -102,21 +105,21 @@ def _of_calibration(calibration: Calibration) -> dict[str, Any]:
         "delta_q": calibration.delta_q,
         "noise_floor": calibration.noise_floor,
         "verdict": _verdict(calibration.fit),
-        "held_out": held_out
-        and {name: getattr(held_out, name) for name in ("delta_q", "noise_floor", "prior_delta_q")},
+        "held_out": held_out,
         "accuracy": _rows(calibration.accuracy),
         "out_of_reach": sorted(set(calibration.out_of_reach["area"])),
         "demand": [
-            {"zones": one.catchment.zones, "per_seat": one.per_seat, "wape": one.wape}
-            | dict(one.demand.error)
-            for one in calibration.demand_fits
+            {"zones": fitted.catchment.zones, "per_seat": fitted.per_seat, "wape": fitted.wape}
+            | dict(fitted.demand.error)
+            for fitted in calibration.demand_fits
         ],
         "service_times": _rows(calibration.service_times),
     }
 
 
 def _of_plan(plan: Plan) -> dict[str, Any]:
-    terminal, rules = plan.run.study.terminal, _rows(plan.rules)
+    terminal = plan.run.study.terminal
+    rules = _rows(plan.rules)
     targets = {
         kind: terminal.standard(kind).model_dump(include={"target_min", "target_share"})
         for kind in plan.settings["kinds"]
@@ -159,5 +162,5 @@ def _hashes(observed: tuple[Counts, ...]) -> dict[str, str]:
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """With null for NaN, which JSON lacks."""
+    """Returns a table's rows, with None for NaN, which JSON lacks."""
     return json.loads(table.to_json(orient="records"))

@@ -32,7 +32,9 @@ def wait_changes_min(whatif: WhatIf, name: str) -> pd.DataFrame:
 
 def of_queues(whatif: WhatIf, name: str) -> str:
     """Says where the queues grow, how long the worst one gets, and when it recovers."""
-    run, changes, rises = whatif.runs[name], wait_changes_min(whatif, name), _rises_min(whatif, name)
+    run = whatif.runs[name]
+    changes = wait_changes_min(whatif, name)
+    rises = _rises_min(whatif, name)
     worst = changes.max(axis=1).sort_values(ascending=False, kind="stable")
     if not (worse := worst.index[worst >= NOTICEABLE_MIN].tolist()):
         if (rises.loc[changes.index] < NOTICEABLE_MIN).all(axis=None):
@@ -41,7 +43,8 @@ def of_queues(whatif: WhatIf, name: str) -> str:
             "On an average day, waits grow by a minute or more only at times when few passengers come, "
             "or where a boarding queue moves with its flight."
         )
-    area, mean = worse[0], run.mean
+    area = worse[0]
+    mean = run.mean
     row = mean.areas.index(area)
     peak = int(np.where(changes.loc[area] >= NOTICEABLE_MIN, mean.wait[row], 0).argmax())
     waits = np.array([day.measures.where_known("wait")[row, peak] for day in run.replications])
@@ -62,9 +65,14 @@ def _rises_min(whatif: WhatIf, name: str) -> pd.DataFrame:
 
 
 def _of_recovery(mean: Measures, row: int, is_longer: np.ndarray, peak: int) -> str:
-    """A short wait shows a recovery only if passengers are being served, and do not just give up soon."""
-    bins, served = mean.bins, mean.throughput[row]
-    clock, calm_intervals = clock_of(bins), max(1, round(CALM_S / bins.step_s))
+    """Says when the wait is back to normal.
+
+    A short wait shows a recovery only if passengers are being served, and do not just give up soon.
+    """
+    bins = mean.bins
+    served = mean.throughput[row]
+    clock = clock_of(bins)
+    calm_intervals = max(1, round(CALM_S / bins.step_s))
     is_serving = served + np.append(served[1:], 0) > 0
     shows_the_wait = (mean.waiters[row] > 0) & is_serving
     for interval in peak + np.flatnonzero(shows_the_wait[peak:]):

@@ -4,7 +4,7 @@ import pandas as pd
 
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.planning.whatif import WHOLE, WhatIf
-from terminal_sim.report.run_findings import WHOLE_PERSON, left_out, of_capacity, under_scenario
+from terminal_sim.report.run_findings import WHOLE_PERSON, left_out, naming_scenario, of_capacity
 from terminal_sim.report.wait_changes import NOTICEABLE_MIN, of_queues, wait_changes_min
 from terminal_sim.report.words import ReportTable, signed
 
@@ -21,11 +21,12 @@ def sensitivity_of(whatif: WhatIf, name: str) -> pd.DataFrame:
 
 
 def of_scenario(whatif: WhatIf, name: str) -> str:
-    run, rows = whatif.runs[name], whatif.figures(name).loc[WHOLE]
+    run = whatif.runs[name]
+    rows = whatif.figures(name).loc[WHOLE]
     stages = [stage.id for stage in run.study.terminal.stages]
     by_stage = {stage: _of_stage(rows, stage) for stage in stages}
     changed = [stage for stage in stages if by_stage[stage]]
-    sentences = [under_scenario("Scenario", run), *by_stage.values()]
+    sentences = [naming_scenario("Scenario", run), *by_stage.values()]
     sentences.append(of_queues(whatif, name))
     missed = rows.loc["missed"]
     if abs(missed.difference) >= WHOLE_PERSON:
@@ -60,8 +61,9 @@ def _of_stage(rows: pd.DataFrame, stage: str) -> str:
 
 
 def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> ReportTable:
-    """The whole terminal's figures that change, then those of the areas that change most."""
-    terminal, predicted = whatif.baseline.study.terminal, whatif.figures(name)
+    """Returns the whole terminal's figures that change, then those of the areas that change most."""
+    terminal = whatif.baseline.study.terminal
+    predicted = whatif.figures(name)
     wanted = [
         (WHOLE, "passengers", "Passengers", 0, 1),
         (WHOLE, "missed", "Passengers who miss their flight", 0, 1),
@@ -85,7 +87,8 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> ReportTable:
     for area, measure, label, digits, scale in wanted:
         if (area, measure) not in predicted.index:
             continue
-        row, plain = scale * predicted.loc[area, measure], f"z,.{digits}f"
+        row = scale * predicted.loc[area, measure]
+        plain = f"z,.{digits}f"
         interval = f"{signed(row.low, digits)} to {signed(row.high, digits)}"
         if interval == "0 to 0" and measure != "missed":
             continue
@@ -100,9 +103,10 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> ReportTable:
                 *true,
             ]
         )
-    return ReportTable(
-        ["", "Baseline", "Scenario", "Difference", "90% interval", *["True difference"] * bool(truth)], rows
-    )
+    headers = ["", "Baseline", "Scenario", "Difference", "90% interval"]
+    if truth:
+        headers.append("True difference")
+    return ReportTable(headers, rows)
 
 
 def _most_changed(whatif: WhatIf, name: str) -> list[str]:

@@ -18,8 +18,9 @@ HALF_A_DAY_S = 43_200
 
 @embedded
 def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
-    """Waits and occupancy, where and when the scenario changes them most."""
-    baseline, run = whatif.baseline, whatif.runs[name]
+    """Draws waits and occupancy, where and when the scenario changes them most."""
+    baseline = whatif.baseline
+    run = whatif.runs[name]
     areas, whole = run.mean.areas, run.mean.bins
     changes = run.mean.occupancy - baseline.mean.widened(areas).occupancy
     when = _while_changed(changes, whole.step_s)
@@ -61,15 +62,22 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
 
 
 def _while_changed(changes: np.ndarray, step_s: float) -> slice:
-    """Of several days, the worst. Otherwise waits for the morning's opening would set the scale."""
-    sizes, margin = np.abs(changes).max(axis=0), max(1, round(MARGIN_S / step_s))
+    """Returns the intervals around the greatest change.
+
+    Over several days, waits for the morning's opening would set the scale.
+    """
+    sizes = np.abs(changes).max(axis=0)
+    margin = max(1, round(MARGIN_S / step_s))
     felt = np.flatnonzero(sizes >= 0.1 * sizes.max())
     felt = felt[np.abs(felt - sizes.argmax()) * step_s <= HALF_A_DAY_S]
     return slice(max(0, felt[0] - margin), felt[-1] + 1 + margin)
 
 
 def _most_changed(changes: np.ndarray) -> list[int]:
-    """Passing over an area that only repeats one already taken, as a pier repeats its gates."""
+    """Returns the rows of the areas that change most.
+
+    It passes over one that only repeats another, as a pier repeats its gates.
+    """
     rows: list[int] = []
     for row in np.argsort(-np.abs(changes).max(axis=1), kind="stable").tolist():
         distances = np.linalg.norm(changes[rows] - changes[row], axis=1)

@@ -30,5 +30,5 @@ def listed(items: Sequence[str], word: str = "and") -> str:
 
 
 def clock_of(bins: TimeBins) -> str:
-    """A format for times, with the date only if the period has several."""
+    """Returns a format for times, with the date only if the period has several."""
     return "%H:%M" if bins.size * bins.step_s <= 90_000 else "%H:%M on %d %B"

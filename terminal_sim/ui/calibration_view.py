@@ -5,6 +5,7 @@ from dataclasses import replace
 import solara
 
 from terminal_sim.io.fits import load_fit
+from terminal_sim.ui.fields import FIELDS
 from terminal_sim.ui.live.panels import history
 from terminal_sim.ui.parts import Button, Download, Fault, Markup, Progress, Report, Warnings
 from terminal_sim.ui.workspace import Saved, Workspace
@@ -14,7 +15,8 @@ from terminal_sim.workspace.folder import zipped
 @solara.component
 def CalibrationView(workspace: Workspace) -> None:
     budget, set_budget = solara.use_state(workspace.history.value[1] or 1000)
-    observed, saved = workspace.player.value.loaded.checked.observed, workspace.calibration.value
+    observed = workspace.player.value.loaded.checked.observed
+    saved = workspace.calibration.value
     names = ", ".join(dict.fromkeys(counts.name for counts in observed))
     with solara.Div(classes=["view"]):
         with solara.Div(classes=["form"]):
@@ -22,7 +24,7 @@ def CalibrationView(workspace: Workspace) -> None:
                 f"Learn preferences and demand from {names}." if names else "First add counts, under Data."
             )
             with solara.Div(classes=["fields"]):
-                solara.InputInt("Simulations", budget, set_budget, continuous_update=True)
+                solara.InputInt(FIELDS["budget"], budget, set_budget, continuous_update=True)
                 is_ready = names and not workspace.calibrating.step.value
                 Button("Start", lambda: workspace.calibrate(budget), is_main=True, disabled=not is_ready)
             Progress(workspace.calibrating)
@@ -36,7 +38,8 @@ def CalibrationView(workspace: Workspace) -> None:
 
 @solara.component
 def Offer(workspace: Workspace, saved: Saved) -> None:
-    loaded, fit = workspace.player.value.loaded, saved.folder
+    loaded = workspace.player.value.loaded
+    fit = saved.folder
     is_in_use = loaded.inputs.fit == fit
     warnings = solara.use_memo(lambda: load_fit(fit).warnings, [fit])
     with solara.Div(classes=["stacked"]):

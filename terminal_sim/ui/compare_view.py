@@ -2,6 +2,7 @@
 
 import solara
 
+from terminal_sim.ui.fields import FIELDS
 from terminal_sim.ui.parts import Button, Choice, Download, Fault, Progress, Report, Upload
 from terminal_sim.ui.workspace import Workspace
 from terminal_sim.workspace.folder import zipped
@@ -12,7 +13,8 @@ LIVE = "/live"
 
 @solara.component
 def CompareView(workspace: Workspace) -> None:
-    player, saved = workspace.player.value, workspace.comparison.value
+    player = workspace.player.value
+    saved = workspace.comparison.value
     folder = saved and saved.folder
     options = {LIVE: "My changes in the live view"} if player.panels.peek().changes else {}
     options |= {name: name for name in workspace.scenarios}
@@ -22,10 +24,12 @@ def CompareView(workspace: Workspace) -> None:
 
     with solara.Div(classes=["view"]):
         with solara.Div(classes=["form"]):
-            Choice("Scenarios to compare", options, chosen, set_asked, multiple=True)
+            Choice(FIELDS["scenarios"], options, chosen, set_asked, multiple=True)
             Upload("Add a scenario file", ".yaml,.yml", workspace.add_scenario, multiple=True)
             with solara.Div(classes=["fields"]):
-                solara.InputInt("Replications", replications, set_replications, continuous_update=True)
+                solara.InputInt(
+                    FIELDS["replications"], replications, set_replications, continuous_update=True
+                )
                 is_ready = chosen and not workspace.comparing.step.value
                 Button(
                     "Start",

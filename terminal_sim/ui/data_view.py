@@ -10,6 +10,7 @@ import solara
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.counts import MEASURES
 from terminal_sim.io.bundled import bundled_names
+from terminal_sim.ui.fields import FIELDS
 from terminal_sim.ui.parts import Button, Choice, Fault, Progress, Upload
 from terminal_sim.ui.workspace import Workspace
 from terminal_sim.workspace.inputs import Inputs
@@ -36,8 +37,8 @@ def DataView(workspace: Workspace) -> None:
 def Form(workspace: Workspace) -> None:
     draft, start = workspace.draft.value, workspace.start.loaded.inputs
     studies = {
-        str(one): one
-        for one in (start.study, *bundled_names(), workspace.player.value.loaded.inputs.study, draft.study)
+        str(study): study
+        for study in (start.study, *bundled_names(), workspace.player.value.loaded.inputs.study, draft.study)
     }
 
     def choose(name: str) -> None:
@@ -48,25 +49,26 @@ def Form(workspace: Workspace) -> None:
         Upload("Or your own terminal.yaml", ".yaml,.yml", partial(workspace.upload, "terminal"))
         if _has_earlier_flights(workspace, draft):
             solara.Warning("The flights are still the earlier study's.", dense=True, icon=False)
-        Table(workspace, "Flights", "flights")
-        Upload("Counts", TABLES, partial(workspace.upload, "counts"), multiple=True)
+        Table(workspace, "flights")
+        Upload(FIELDS["observed"], TABLES, partial(workspace.upload, "counts"), multiple=True)
         for path in draft.observed:
             File(
                 path,
                 partial(
-                    workspace.read, replace(draft, observed=[one for one in draft.observed if one != path])
+                    workspace.read,
+                    replace(draft, observed=[other for other in draft.observed if other != path]),
                 ),
             )
-        Upload("A fit, as a zip", ".zip", partial(workspace.upload, "fit"))
+        Upload(FIELDS["fit"], ".zip", partial(workspace.upload, "fit"))
         if draft.fit:
             File(draft.fit, partial(workspace.read, replace(draft, fit=None)))
         Options(workspace, draft)
-        Table(workspace, "Show-up curves", "show_up")
-        Table(workspace, "An opening plan", "openings")
+        Table(workspace, "show_up")
+        Table(workspace, "openings")
 
 
-def Table(workspace: Workspace, label: str, keyword: str) -> None:
-    Upload(label, TABLES, partial(workspace.upload, keyword))
+def Table(workspace: Workspace, keyword: str) -> None:
+    Upload(FIELDS[keyword], TABLES, partial(workspace.upload, keyword))
     if path := workspace.draft.value.study_options.get(keyword):
         File(path, partial(workspace.read, workspace.draft.value.with_study_options(**{keyword: None})))
 
@@ -78,7 +80,7 @@ def File(path: PathLike, on_remove: Callable[[], None]) -> None:
 
 
 def Options(workspace: Workspace, draft: Inputs) -> None:
-    """Each is labelled with its flag, which is how the messages name it."""
+    """Shows the options for reading the files, under the labels by which the messages name them."""
     study, counts = draft.study_options, draft.count_options
 
     def of_study(name: str) -> Callable[[object], None]:
@@ -88,47 +90,49 @@ def Options(workspace: Workspace, draft: Inputs) -> None:
         return lambda value: workspace.read(workspace.draft.value.with_count_options(**{name: value or None}))
 
     def set_columns(text: str) -> None:
-        pairs = (one.partition("=") for one in _listed(text))
+        pairs = (entry.partition("=") for entry in _listed(text))
         workspace.read(
             workspace.draft.value.with_study_options(columns={a.strip(): [b.strip()] for a, _, b in pairs})
         )
 
     with solara.Div(classes=["fields"]):
-        for label, name in (("First day (--from)", "first_day"), ("Last day (--to)", "last_day")):
-            solara.InputText(label, str(study.get(name) or ""), of_study(name), placeholder="2026-03-14")
+        for name in ("first_day", "last_day"):
+            solara.InputText(
+                FIELDS[name], str(study.get(name) or ""), of_study(name), placeholder="2026-03-14"
+            )
     orders = {"": "As the file shows", "day-first": "Day first", "month-first": "Month first"}
-    Choice(
-        "Dates like 03/04/2026 (--date-order)", orders, study.get("date_order") or "", of_study("date_order")
-    )
+    Choice(FIELDS["date_order"], orders, study.get("date_order") or "", of_study("date_order"))
     measure = counts.get("measure") or ""
-    measures = {"": "As the header says"} | {one: one.capitalize() for one in MEASURES}
+    measures = {"": "As the header says"} | {measure: measure.capitalize() for measure in MEASURES}
     Choice(
-        "Counted (--measure)",
+        FIELDS["measure"],
         measures,
         measure if isinstance(measure, str) else measure[0],
         of_counts("measure"),
     )
     meanings = {"gap": "A gap", "closed": "Closed"}
-    Choice("A missing count (--missing)", meanings, counts.get("missing", "gap"), of_counts("missing"))
+    Choice(FIELDS["missing"], meanings, counts.get("missing", "gap"), of_counts("missing"))
     solara.InputFloat(
-        "Minutes between counts (--interval)",
+        FIELDS["interval_min"],
         counts.get("interval_min"),
         of_counts("interval_min"),
         optional=True,
     )
     solara.InputText(
-        "Area of counts that name none (--area)",
+        FIELDS["area"],
         "; ".join(counts.get("area") or ()),
         lambda text: of_counts("area")(_listed(text)),
     )
     solara.InputText(
-        "Unusual headers (--column)",
-        "; ".join(f"{ours}={one}" for ours, theirs in (study.get("columns") or {}).items() for one in theirs),
+        FIELDS["columns"],
+        "; ".join(
+            f"{ours}={header}" for ours, theirs in (study.get("columns") or {}).items() for header in theirs
+        ),
         set_columns,
         placeholder="std=Abflug; seats=Sitze",
     )
     solara.InputText(
-        "Columns or sensors to leave out (--skip)",
+        FIELDS["skip"],
         "; ".join(study.get("skip") or ()),
         lambda text: workspace.read(workspace.draft.value.with_study_options(skip=_listed(text))),
     )
@@ -141,4 +145,4 @@ def _has_earlier_flights(workspace: Workspace, draft: Inputs) -> bool:
 
 
 def _listed(text: str) -> list[str]:
-    return [one.strip() for one in text.split(";") if one.strip()]
+    return [entry.strip() for entry in text.split(";") if entry.strip()]

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from calibration.errors import InputError, require_whole
+from calibration.errors import InputError, Message, Setting, require_whole
 
 if TYPE_CHECKING:
     from terminal_sim.ui.guard import Token
@@ -31,7 +31,7 @@ def hosting(
 
     `page` is the name of a module or the path of a script.
     """
-    require_whole("--port", port, 0, 65_535)
+    require_whole(Setting("port"), port, 0, 65_535)
     if SOLARA_SERVER in sys.modules:
         raise RuntimeError("Solara serves one page in a process, and this process has already loaded one.")
     with _listening(host, port) as listener:
@@ -148,11 +148,14 @@ def _listening(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:  # a name that cannot be encoded is a TypeError
         if getattr(error, "errno", None) in (errno.EADDRINUSE, errno.EACCES):
             raise InputError(
-                f"Port {port} of {host} is in use or reserved. Choose another --port, or 0 for any free one."
+                f"Port {port} of {host} is in use or reserved.",
+                Message("Choose another {}, or 0 for any free one.", Setting("port")),
             ) from None
         raise InputError(
-            f"'{host}' is not an address of this machine. Give --host one of its names or IP addresses, "
-            "without a port, or leave it out."
+            f"'{host}' is not an address of this machine.",
+            Message(
+                "Give {} one of its names or IP addresses, without a port, or leave it out.", Setting("host")
+            ),
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

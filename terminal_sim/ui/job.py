@@ -17,9 +17,12 @@ class Step(NamedTuple):
 
 
 class Job:
-    """One piece of work after another, also with the job that it is `beside`. `step` is None in between."""
+    """Runs one task after another, on one thread with the job that it is `beside`.
 
-    def __init__(self, wording: Callable[[str], str], beside: "Job | None" = None) -> None:
+    `step` is None in between.
+    """
+
+    def __init__(self, wording: Callable[[InputError], str], beside: "Job | None" = None) -> None:
         self.step = solara.reactive(None)
         self.error = solara.reactive("")
         self._wording = wording
@@ -28,15 +31,18 @@ class Job:
         self._is_cancelled = False
 
     def start(self, task: str, work: Callable[[], None]) -> None:
-        self._is_cancelled, self.can_cancel.value, self.step.value = False, True, Step(task, 0, 0)
+        self._is_cancelled = False
+        self.can_cancel.value = True
+        self.step.value = Step(task, 0, 0)
         self._thread.submit(self._run, task, work)
 
     def cancel(self) -> None:
         if self.can_cancel.value:
-            self._is_cancelled, self.can_cancel.value = True, False
+            self._is_cancelled = True
+            self.can_cancel.value = False
 
     def see_through(self) -> None:
-        """From here on, stopping would only lose the result."""
+        """Refuses to cancel from here on, since stopping would only lose the result."""
         self._is_cancelled = self.can_cancel.value = False
 
     def close(self) -> None:
@@ -44,7 +50,10 @@ class Job:
         self._thread.shutdown(wait=False, cancel_futures=True)
 
     def progress(self, task: str, done: int, total: int) -> None:
-        """Cancelling is Ctrl-C, once, so that a calibration can still hand back its best so far."""
+        """Shows a step.
+
+        Cancelling acts here as Ctrl-C does, once, so that a calibration can still hand back its best so far.
+        """
         self.step.value = Step(task, done, total)
         if self._is_cancelled:
             self._is_cancelled = False
@@ -52,12 +61,13 @@ class Job:
 
     def _run(self, task: str, work: Callable[[], None]) -> None:
         try:
-            self.error.value, self.step.value = "", Step(task, 0, 0)
+            self.error.value = ""
+            self.step.value = Step(task, 0, 0)
             work()
         except KeyboardInterrupt:
             pass
         except InputError as error:
-            self.error.value = self._wording(str(error))
+            self.error.value = self._wording(error)
         except Exception as error:
             logging.getLogger(__name__).exception("A task failed")
             self.error.value = f"That failed, through a fault in terminal-sim: {error!r}"

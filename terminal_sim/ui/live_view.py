@@ -5,6 +5,7 @@ from typing import Any
 
 import solara
 
+from terminal_sim.ui.fields import FIELDS
 from terminal_sim.ui.parts import Button, Choice, Download, Fault, Markup, Progress, Tabs
 from terminal_sim.ui.player import Panels, Player
 from terminal_sim.ui.workspace import Workspace
@@ -24,7 +25,7 @@ def _Stage(
     event_tick: Callable[[Any], None],
     event_point: Callable[[list[float]], None],
 ) -> None:
-    """The plan. While it plays, it asks for a frame each time that the clock has moved."""
+    """Shows the plan. While it plays, it asks for a frame each time that the clock has moved."""
 
 
 @solara.component
@@ -52,8 +53,12 @@ def LiveView(workspace: Workspace) -> None:
 @solara.component
 def Controls(workspace: Workspace, player: Player) -> None:
     known = workspace.scenarios
-    known |= {str(one): one for one in player.scenarios if one not in known.values() and one != "baseline"}
-    chosen = [name for one in player.scenarios for name in known if known[name] == one]
+    known |= {
+        str(scenario): scenario
+        for scenario in player.scenarios
+        if scenario not in known.values() and scenario != "baseline"
+    }
+    chosen = [name for scenario in player.scenarios for name in known if known[name] == scenario]
     with solara.Div(classes=["controls"]):
         Clock(player)
         if player.is_playing.value:
@@ -73,18 +78,21 @@ def Controls(workspace: Workspace, player: Player) -> None:
             placeholder="baseline",
             class_="scenarios",
         )
-        solara.InputInt("Seed", player.seed, lambda seed: workspace.restart(seed=seed), classes=["seed"])
+        solara.InputInt(
+            FIELDS["seed"], player.seed, lambda seed: workspace.restart(seed=seed), classes=["seed"]
+        )
 
 
 @solara.component
 def Clock(player: Player) -> None:
     picture = player.picture.value
-    solara.Text(picture.clock + ", over" * picture.is_over, classes=["clock"])
+    solara.Text(f"{picture.clock}, over" if picture.is_over else picture.clock, classes=["clock"])
 
 
 @solara.component
 def Stage(player: Player, speed: float, on_point: Callable[[list[float]], None]) -> None:
-    picture, plan = player.picture.value, player.plan
+    picture = player.picture.value
+    plan = player.plan
     _Stage(
         view_box=plan.view_box,
         below=plan.below,
@@ -118,8 +126,11 @@ def Change(workspace: Workspace, player: Player, panels: Panels) -> None:
     flight, set_flight = solara.use_state(None)
     servers, set_servers = solara.use_state(1)
     minutes, set_minutes = solara.use_state(30)
-    kinds = {one.id: f"{one.id} ({one.kind})" for one in player.model.study.terminal.facilities}
-    is_known, is_open = facility in panels.servers, bool(panels.servers.get(facility))
+    kinds = {
+        facility.id: f"{facility.id} ({facility.kind})" for facility in player.model.study.terminal.facilities
+    }
+    is_known = facility in panels.servers
+    is_open = bool(panels.servers.get(facility))
 
     with solara.Div():
         with solara.Div(classes=["fields"]):
@@ -145,11 +156,8 @@ def Change(workspace: Workspace, player: Player, panels: Panels) -> None:
             )
         Fault(player.error.value)
         if panels.changes:
-            name, inputs = f"{workspace.name_for_changes}.yaml", player.loaded.inputs
+            name = f"{workspace.name_for_changes}.yaml"
             solara.Text(" ".join(panels.changes), classes=["changes"])
             Download("Save as a scenario", name, lambda: player.model.changes_as_scenario())
             solara.Text("This command then gives the same numbers:", classes=["quiet"])
-            solara.Text(
-                inputs.run_command([*player.scenarios, name], player.seed, workspace.folder.path),
-                classes=["command"],
-            )
+            solara.Text(workspace.repeating([*player.scenarios, name]), classes=["command"])

@@ -11,7 +11,6 @@ from terminal_sim.ui.compare_view import CompareView
 from terminal_sim.ui.data_view import DataView
 from terminal_sim.ui.live_view import LiveView
 from terminal_sim.ui.parts import Tabs, Warnings
-from terminal_sim.ui.workspace import Workspace
 
 VIEWS = {"Live": LiveView, "Data": DataView, "Calibrate": CalibrationView, "Compare": CompareView}
 STYLE = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
@@ -19,13 +18,13 @@ STYLE = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
 
 @solara.component
 def Layout(children: list[solara.Element]) -> None:
-    """In place of Solara's own bar and margins."""
+    """Takes the place of Solara's own bar and margins."""
     solara.Div(children=children)
 
 
 @solara.component
 def Page() -> None:
-    workspace = solara.use_memo(lambda: Workspace(server.starts[-1]), [])
+    workspace = solara.use_memo(lambda: server.new_workspaces[-1](), [])
     view, set_view = solara.use_state("Live")
     solara.use_effect(lambda: workspace.close, [])
     loaded = workspace.player.value.loaded

@@ -1,4 +1,4 @@
-"""The pieces that the views share."""
+"""The components that the views share."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from terminal_sim.workspace.folder import MAX_UPLOAD_BYTES
 def _Upload(
     label: str, accept: str, multiple: bool, most_bytes: int, event_file: Callable[..., None]
 ) -> None:
-    """Unlike Solara's FileDrop, it can also be clicked, and reached by keyboard."""
+    """Takes files. Unlike Solara's FileDrop, it can also be clicked, and reached by keyboard."""
 
 
 @solara.component
@@ -41,7 +41,7 @@ def Download(label: str, name: str, content: Callable[[], bytes | str]) -> None:
 def Choice(
     label: str, options: dict[Any, str], value: Any, on_value: Callable[[Any], None], **more: Any
 ) -> None:
-    """A list to choose from, by value, each with its own words."""
+    """Shows a list of values to choose from, each with its own words."""
     items = [{"value": key, "text": words} for key, words in options.items()]
     solara.v.Select(
         label=label, items=items, v_model=value, on_v_model=on_value, dense=True, hide_details=True, **more
@@ -57,7 +57,7 @@ def Tabs(names: Sequence[str], current: str, on_choice: Callable[[str], None], *
 
 
 def Markup(html: str) -> None:
-    """Only for what the templates have escaped."""
+    """Shows HTML. It is only for what the templates have escaped."""
     solara.HTML(unsafe_innerHTML=html)
 
 

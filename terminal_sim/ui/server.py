@@ -3,7 +3,8 @@
 import os
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +12,13 @@ from calibration.storage.writing import PathLike
 from terminal_sim.behaviour.fit_warning import FitWarning
 from terminal_sim.ui.hosting import DEFAULT_HOST, hosting
 from terminal_sim.workspace.folder import MAX_UPLOAD_BYTES
-from terminal_sim.workspace.inputs import Inputs
+from terminal_sim.workspace.inputs import Inputs, RunWording, as_python
 
 if TYPE_CHECKING:
-    from terminal_sim.ui.workspace import Start
+    from terminal_sim.ui.workspace import Workspace
 
-starts: "list[Start]" = []
-"""How `serve` tells the page, which Solara imports by its name, what to begin with."""
+new_workspaces: "list[Callable[[], Workspace]]" = []
+"""Solara imports the page by its name, so this is how `serve` tells it what each tab begins with."""
 
 
 def serve(
@@ -32,6 +33,7 @@ def serve(
     host: str = DEFAULT_HOST,
     port: int = 8765,
     open_browser: bool = True,
+    run_wording: RunWording = as_python,
 ) -> None:
     """Serve the page until Ctrl-C. Each browser tab begins with these inputs, and has its own model.
 
@@ -46,20 +48,23 @@ def serve(
         host: The address to listen on. Any but the default needs a token, which is printed.
         port: 0 takes any that is free.
         open_browser: Whether to open the page in one.
+        run_wording: Writes the command that the page offers for repeating a run. By default it is Python.
     """
     loaded = Inputs(study, study_options or {}, _several(observed), count_options or {}, fit).read()
-    page, message_bytes = "terminal_sim.ui.page", 2 * MAX_UPLOAD_BYTES
+    page = "terminal_sim.ui.page"
+    message_bytes = 2 * MAX_UPLOAD_BYTES
     with hosting(page, "terminal-sim", host, port, open_browser=open_browser, message_bytes=message_bytes):
         print("Starting. The first start compiles the engine, which takes about a minute.", file=sys.stderr)
         for sentence in loaded.fit_warnings:
             print(f"Warning: {sentence}", file=sys.stderr)
         warnings.simplefilter("ignore", FitWarning)  # the page shows them
         from terminal_sim.ui.player import Player
-        from terminal_sim.ui.workspace import Start
+        from terminal_sim.ui.workspace import Start, Workspace
 
-        scenarios = tuple(Path(one) if Path(one).is_file() else one for one in _several(scenario))
-        starts.append(Start(loaded, scenarios, seed))
-        Player(*starts[-1]).warm_up()
+        scenarios = tuple(Path(name) if Path(name).is_file() else name for name in _several(scenario))
+        start = Start(loaded, scenarios, seed)
+        new_workspaces.append(partial(Workspace, start, run_wording))
+        Player(*start).warm_up()
 
 
 def _several(given: PathLike | Sequence[PathLike] | None) -> tuple[PathLike, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import solara
 
@@ -14,10 +14,11 @@ from calibration.storage.writing import PathLike
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.bundled import BUNDLED, folder_of
 from terminal_sim.io.documents import read_document
+from terminal_sim.ui.fields import as_field
 from terminal_sim.ui.job import Job
 from terminal_sim.ui.player import Player
 from terminal_sim.workspace.folder import Folder, copy_tables
-from terminal_sim.workspace.inputs import Inputs, Loaded
+from terminal_sim.workspace.inputs import Inputs, Loaded, RunWording, as_python
 
 _calibrating = threading.Lock()
 """A calibration takes every core, and sets the whole process's number of threads."""
@@ -39,16 +40,18 @@ class Saved(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, start: Start) -> None:
-        self.start, self.folder = start, Folder()
-        self.reading, self.calibrating, self.comparing = (Job(self.folder.hidden_in) for _ in range(3))
-        self.restarting = Job(self.folder.hidden_in, beside=self.reading)
+    def __init__(self, start: Start, run_wording: RunWording = as_python) -> None:
+        self._run_wording = run_wording
+        self.start = start
+        self.folder = Folder()
+        self.reading, self.calibrating, self.comparing = (Job(self.in_words) for _ in range(3))
+        self.restarting = Job(self.in_words, beside=self.reading)
         self.player = solara.reactive(Player(*start))
         self.draft = solara.reactive(start.loaded.inputs)
         """What the form says. The player has it only once it has been read without a fault."""
         self.speed = solara.reactive(5.0)
         self.scenario_files = solara.reactive(
-            {Path(one).stem: Path(one) for one in start.scenarios if Path(one).is_file()}
+            {Path(scenario).stem: Path(scenario) for scenario in start.scenarios if Path(scenario).is_file()}
         )
         self.messages = solara.reactive(())
         self.history = solara.reactive(([], 0))
@@ -69,13 +72,31 @@ class Workspace:
         names = (f"changes-{number}" if number > 1 else "changes" for number in count(1))
         return next(name for name in names if name not in map(str.casefold, self.scenarios))
 
+    def in_words(self, error: ts.InputError) -> str:
+        """Returns an error's message with its settings as the page's fields, and without the tab's folder."""
+        return self.folder.hidden_in(error.message.worded(as_field))
+
+    def repeating(self, scenarios: Sequence[PathLike]) -> str:
+        """Returns the command that gives the live view's numbers, if uploads lie in the current folder."""
+
+        def shown(value: Any) -> Any:
+            is_uploaded = isinstance(value, Path) and value.is_relative_to(self.folder.path)
+            return value.name if is_uploaded else value
+
+        player = self.player.value
+        inputs = player.loaded.inputs
+        study_options = {name: shown(value) for name, value in inputs.study_options.items() if value}
+        run_options = {"fit": shown(inputs.fit)} if inputs.fit else {}
+        run_options |= {"scenario": [shown(scenario) for scenario in scenarios], "seed": player.seed}
+        return self._run_wording(shown(inputs.study), study_options, run_options)
+
     def close(self) -> None:
         for job in (self.reading, self.calibrating, self.comparing):
             job.close()
         self.folder.remove()
 
     def restart(self, scenarios: Sequence[PathLike] | None = None, seed: int | None = None) -> None:
-        """With the same settings, but for those given."""
+        """Starts the live view again, with the same settings but for those given."""
 
         def player(old: Player) -> Player:
             return Player(
@@ -93,32 +114,36 @@ class Workspace:
                 try:
                     return Player(loaded, old.scenarios, old.seed)
                 except ts.InputError as error:
-                    words = f"The live view is back to the baseline. {error}"
-                    self.messages.value = (self.folder.hidden_in(words),)
+                    self.messages.value = (f"The live view is back to the baseline. {self.in_words(error)}",)
             return Player(loaded, (), old.seed)
 
         self.draft.value = draft
         self._replace_player(self.reading, player)
 
     def go_back(self) -> None:
-        """To the last inputs that could be read."""
-        self.draft.value, self.reading.error.value = self.player.value.loaded.inputs, ""
+        """Returns the form to the last inputs that could be read."""
+        self.draft.value = self.player.value.loaded.inputs
+        self.reading.error.value = ""
 
     def upload(self, role: str, name: str, content: bytes) -> None:
-        """`role` is terminal, counts, fit, or a keyword of `load_study`."""
-        draft, folder = self.draft.value, self.folder
+        """Keeps a file, and reads the inputs with it.
+
+        `role` is terminal, counts, fit, or a keyword of `load_study`.
+        """
+        draft = self.draft.value
+        folder = self.folder
         try:
             if role == "terminal":
                 self._upload_terminal(name, content)
             elif role == "counts":
-                others = [one for one in draft.observed if Path(one).name != name]
+                others = [path for path in draft.observed if Path(path).name != name]
                 self.read(replace(draft, observed=(*others, folder.keep(name, content))))
             elif role == "fit":
                 self.read(replace(draft, fit=folder.keep_fit(name, content)))
             else:
                 self.read(draft.with_study_options(**{role: folder.keep(name, content)}))
         except ts.InputError as error:
-            self.reading.error.value = folder.hidden_in(str(error))
+            self.reading.error.value = self.in_words(error)
 
     def add_scenario(self, name: str, content: bytes) -> None:
         try:
@@ -127,10 +152,12 @@ class Workspace:
             self.scenario_files.value = self.scenario_files.value | {path.stem: path}
             self.comparing.error.value = ""
         except ts.InputError as error:
-            self.comparing.error.value = self.folder.hidden_in(str(error))
+            self.comparing.error.value = self.in_words(error)
 
     def calibrate(self, budget: int) -> None:
-        loaded, seed, job = self.player.value.loaded, self.player.value.seed, self.calibrating
+        loaded = self.player.value.loaded
+        seed = self.player.value.seed
+        job = self.calibrating
 
         def progress(task: str, done: int, total: int) -> None:
             if done == total == budget:
@@ -164,8 +191,12 @@ class Workspace:
             job.start("Calibrating", work)
 
     def compare(self, names: Sequence[str], replications: int) -> None:
-        """The changes made in the live view count together with the scenario that it began with."""
-        player, known = self.player.value, self.scenarios
+        """Starts a comparison of scenarios with the baseline.
+
+        The changes made in the live view count together with the scenario that it began with.
+        """
+        player = self.player.value
+        known = self.scenarios
         text = player.model.changes_as_scenario().encode()
 
         def work() -> None:
@@ -185,7 +216,8 @@ class Workspace:
 
     def _upload_terminal(self, name: str, content: bytes) -> None:
         """Give it the earlier study's tables and scenarios, unless they are samples for another terminal."""
-        draft, earlier = self.draft.value, folder_of(self.draft.value.study)
+        draft = self.draft.value
+        earlier = folder_of(self.draft.value.study)
         terminal = read_document(self.folder.keep(name, content), Terminal)
         is_same_terminal = terminal.name == read_document(earlier / "terminal.yaml", Terminal).name
         draft = replace(draft, study=self.folder.keep_terminal(content))
@@ -195,15 +227,16 @@ class Workspace:
             self.scenario_files.value = scenarios | self.scenario_files.value
         if not draft.study_options.get("flights") and not any(Path(draft.study).glob("flights.*")):
             self.draft.value = draft
-            raise ts.InputError(f"{terminal.name} has no flights yet. Add its schedule under Flights.")
+            raise ts.InputError(f"{terminal.name} has no flights yet.", "Add its schedule under Flights.")
         self.read(draft)
 
     def _replace_player(self, job: Job, make: Callable[[Player], Player]) -> None:
-        """The old one's changes are kept, as a scenario."""
+        """Makes a new player in the background. The old one's changes are kept as a scenario."""
         self.player.value.pause()
 
         def work() -> None:
-            old, self.messages.value = self.player.value, ()
+            old = self.player.value
+            self.messages.value = ()
             new = make(old)
             if old.model.changes:
                 name = self.name_for_changes

@@ -1,9 +1,8 @@
 """What a tab has asked for, and what was read from it."""
 
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import terminal_sim as ts
@@ -11,8 +10,8 @@ from calibration.storage.writing import PathLike
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.planning.check import Checked
 
-FLAGS = {"first_day": "--from", "last_day": "--to", "columns": "--column"}
-"""Every other keyword of `load_study` is its own flag."""
+type RunWording = Callable[[PathLike, Mapping[str, Any], Mapping[str, Any]], str]
+"""Writes the command for a run, given its study, the keywords of `load_study` and those of `run`."""
 
 
 @dataclass(frozen=True)
@@ -34,23 +33,6 @@ class Inputs:
         observed = ts.read_observed(self.observed, study, **self.count_options) if self.observed else []
         return Loaded(self, ts.check(study, observed), ts.load_fit(self.fit) if self.fit else None)
 
-    def run_command(self, scenarios: Sequence[PathLike], seed: int, uploads: Path) -> str:
-        """The one that gives the same numbers, where the tab's own files lie in the current folder."""
-
-        def flags() -> Iterator[tuple[str, Any]]:
-            for name, given in {**self.study_options, "fit": self.fit}.items():
-                flag = FLAGS.get(name, f"--{name.replace('_', '-')}")
-                if isinstance(given, Mapping):
-                    yield from ((flag, f"{ours}={one}") for ours in given for one in _listed(given[ours]))
-                elif given:
-                    yield from ((flag, one) for one in _listed(given))
-            yield from (("--scenario", one) for one in scenarios)
-            yield from (("--seed", seed), ("--out", "results"))
-
-        words = [self.study, *(word for pair in flags() for word in pair)]
-        shown = [one.name if isinstance(one, Path) and one.is_relative_to(uploads) else one for one in words]
-        return shlex.join(["terminal-sim", "run", *map(str, shown)])
-
 
 class Loaded(NamedTuple):
     inputs: Inputs
@@ -63,5 +45,15 @@ class Loaded(NamedTuple):
         return self.fit.warnings if self.fit else ()
 
 
-def _listed(given: Any) -> Sequence[Any]:
-    return given if isinstance(given, list | tuple) else [given]
+def as_python(study: PathLike, study_options: Mapping[str, Any], run_options: Mapping[str, Any]) -> str:
+    """Returns the Python expression for a run."""
+
+    def keywords(options: Mapping[str, Any]) -> str:
+        return "".join(f", {name}={_literal(value)}" for name, value in options.items())
+
+    return f"ts.run(ts.load_study({_literal(study)}{keywords(study_options)}){keywords(run_options)})"
+
+
+def _literal(value: Any) -> str:
+    """Returns a value as Python writes it, with paths and dates as text."""
+    return repr(json.loads(json.dumps(value, default=str)))

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from linear import MATRIX, NOISE, SIZE, exact_posterior, linear_problem, recording, simulate
 
-from calibration import METHODS, Problem, calibrate, normal_prior
+from calibration import METHODS, SEARCHERS, Identity, Log, LogError, Problem, calibrate, normal_prior
 
 
 @pytest.mark.parametrize(("method", "number"), [("dparmg", 0), ("dparmg", 1), ("dparmg", 2), ("eki", 1)])
@@ -213,3 +213,16 @@ def test_a_masked_observation_is_a_gap():
         )
     )
     np.testing.assert_array_equal(masked.central, with_gaps.central)
+
+
+def test_a_searcher_and_an_open_log_give_what_the_methods_name_and_a_folder_give(tmp_path):
+    by_name = calibrate(linear_problem(), method="cma", budget=60)
+    log = Log(tmp_path, Identity({"version": 1}))
+    log.settled["days"] = [3]
+    by_searcher = calibrate(linear_problem(), method=SEARCHERS["cma"], budget=60, log=log)
+    np.testing.assert_array_equal(by_searcher.central, by_name.central)
+    assert Log(tmp_path, Identity({"version": 1})).settled == {"days": [3]}
+    with pytest.raises(LogError, match="other inputs: version"):
+        Log(tmp_path, Identity({"version": 2}))
+    with pytest.raises(ValueError, match="Leave out `log_folder`"):
+        calibrate(linear_problem(), log=log, log_folder=tmp_path)

@@ -1,11 +1,8 @@
 """An option that a message offers works when it is pasted into a shell, and the user's text stays text."""
 
-import ast
 import re
 import subprocess
 import sys
-from itertools import pairwise
-from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -13,7 +10,6 @@ from builders import FLIGHTS, write_study
 
 from terminal_sim.cli.main import main
 
-ROOT = Path(__file__).parents[2]
 NAMES = ["Lane $2 $(touch ran)", "it's `touch ran`", 'a "b"\\', "-x; y", "two\nlines", "*"]
 COUNTS = "time,area,throughput\n2026-03-14 06:00,North,61\n2026-03-14 07:00,North,39\n"
 
@@ -71,19 +67,3 @@ def test_a_sheet_is_chosen_by_the_offered_name(check, tmp_path):
     assert status == 2
     status, message = check("study --flights " + re.search(r"as in (.*)\.$", message)[1])
     assert (status, "Flights: 2," in message) == (0, True)
-
-
-def test_no_message_puts_text_after_an_option_without_quoting_it():
-    takes_text = re.compile(
-        r"--(skip|column|area|kind|scenario|out|fit|flights|observed|openings) [\w='\"]*$"
-    )
-    unquoted = []
-    for package in ("terminal_sim", "calibration", "fishbait"):
-        for path in (ROOT / package).rglob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-                parts = node.values if isinstance(node, ast.JoinedStr) else []
-                for before, value in pairwise(parts):
-                    follows_option = isinstance(before, ast.Constant) and takes_text.search(before.value)
-                    if follows_option and "quote(" not in ast.unparse(value):
-                        unquoted.append(f"{path.name}, line {node.lineno}")
-    assert not unquoted

@@ -7,6 +7,7 @@ import yaml
 from builders import FLIGHTS, small, write_study
 
 import terminal_sim as ts
+from calibration.errors import Message, Place, Setting
 from terminal_sim.io.bundled import BUNDLED
 from terminal_sim.ui.workspace import Start, Workspace
 from terminal_sim.workspace.folder import zipped
@@ -89,3 +90,18 @@ def test_a_faulty_scenario_stops_nothing_until_it_is_chosen(workspace, tmp_path)
     workspace.restart(scenarios=[workspace.scenarios["broken"]])
     workspace.reading._thread.submit(int).result()
     assert "Nowhere" in workspace.restarting.error.value
+
+
+def test_an_error_names_the_pages_fields(workspace):
+    remedy = Message("Pass {}, or change {}.", Setting("columns", "Abflug", key="std"), Setting("first_day"))
+    error = ts.InputError("no times.", remedy, Place(workspace.folder.path / "week.csv", row=2))
+    assert workspace.in_words(error).endswith(
+        "week.csv, row 2: no times. Pass std=Abflug under “Unusual headers”, or change “First day”."
+    )
+
+
+def test_a_page_that_python_started_offers_python_that_repeats_its_run(workspace):
+    model = workspace.player.value.model
+    model.run_model()
+    run = eval(workspace.repeating(["late"]), {"ts": ts})
+    assert run.visits().equals(model.visits())

@@ -12,7 +12,8 @@ from terminal_sim.domain.layout import area_graph
 from terminal_sim.domain.terminal import Terminal
 
 CANVAS = np.array([1120.0, 590.0])
-SMALLEST, LARGEST = np.array([146.0, 58.0]), np.array([190.0, 70.0])
+SMALLEST = np.array([146.0, 58.0])
+LARGEST = np.array([190.0, 70.0])
 GAP = np.array([18.0, 18.0])
 GROWTHS = (1, 1.06, 1.15, 1.3)
 MOST_PUSHED = 40
@@ -77,7 +78,8 @@ def _pushes(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
     Boxes that overlap part along the axis on which they are further apart for their size.
     """
-    apart, needed = centres[:, None] - centres, (sizes[:, None] + sizes) / 2 + GAP
+    apart = centres[:, None] - centres
+    needed = (sizes[:, None] + sizes) / 2 + GAP
     overlaps = needed - np.abs(apart)
     collide = (overlaps > 0).all(axis=2) & ~np.eye(len(centres), dtype=bool)
     along = (overlaps / needed).argmin(axis=2)[..., None] == np.arange(2)

@@ -32,7 +32,7 @@ class AreaLook(NamedTuple):
 
     shade: str
     caption: str
-    count: str = ""
+    people: str = ""
     state: str = "open"
     """Whether its facilities are `open`, `partly` open or `closed`."""
 

@@ -41,7 +41,7 @@ class Frame(NamedTuple):
 
 
 class LivePlan:
-    """It has three layers, so that a page sends only the middle one again: `below`, a `frame`, and `above`."""
+    """Has three layers, so that a page sends only the middle one again: `below`, a `frame`, `above`."""
 
     def __init__(self, model: TerminalModel) -> None:
         self._model = model

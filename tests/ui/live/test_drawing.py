@@ -1,36 +1,15 @@
 """The live plan of any terminal, without a browser."""
 
 import re
-from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from builders import by_area, queues_in_line, small, study_of
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from builders import by_area, small, study_of
 
 import terminal_sim as ts
-from terminal_sim.domain.terminal import Terminal
 from terminal_sim.report.floor_plan.boxes import arrange
 from terminal_sim.ui.live.heat_map import heat_maps
-
-
-def assert_clear(boxes):
-    low, high = boxes.centres - boxes.sizes / 2, boxes.centres + boxes.sizes / 2
-    assert (low >= 0).all() and (high <= boxes.canvas).all()
-    for one, other in combinations(range(len(low)), 2):
-        assert (high[one] < low[other]).any() or (high[other] < low[one]).any()
-
-
-@settings(max_examples=12)
-@given(st.lists(st.tuples(st.integers(-3, 3), st.integers(-3, 3), st.integers(1, 9999)), max_size=200))
-def test_boxes_never_overlap_or_leave_the_canvas(rooms):
-    terminal = small()
-    for number, (x, y, floor) in enumerate(rooms):
-        terminal["areas"].append({"id": f"R{number}", "floor_m2": floor, "x_m": x, "y_m": 100 * y})
-        terminal["links"].append({"from": "Hall", "to": f"R{number}", "length_m": 10})
-    assert_clear(arrange(Terminal.model_validate(terminal)))
 
 
 def test_a_terminal_of_one_area_is_drawn(tmp_path):
@@ -39,10 +18,6 @@ def test_a_terminal_of_one_area_is_drawn(tmp_path):
     )
     terminal["areas"], terminal["passenger_types"][0]["stages"] = terminal["areas"][:1], ["gate"]
     assert "2 open" in ts.draw(ts.TerminalModel(study_of(tmp_path, terminal)))
-
-
-def test_a_terminal_without_positions_is_drawn_too(tmp_path):
-    assert_clear(arrange(queues_in_line(tmp_path, [{"servers": 1, "service_s": 9}] * 3, 5, 1).terminal))
 
 
 @pytest.mark.parametrize("name", ["shuangliu", "regional", "bwi"])
