@@ -109,7 +109,11 @@ def choice() -> None:
         "predicted, A shut": predicted(shut.index, options.out / "a-shut.yaml"),
         "proportional sharing": opened.sum() * [0, 1, 1],
     }
-    print(pd.DataFrame({name: 100 * one / one.sum() for name, one in totals.items()}).T.round(1).to_string())
+    print(
+        pd.DataFrame({name: 100 * total / total.sum() for name, total in totals.items()})
+        .T.round(1)
+        .to_string()
+    )
 
 
 def plan() -> None:

@@ -118,7 +118,7 @@ class Tab:
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("websocket", lambda socket: self.requests.append(socket.url))
         self.page.on("pageerror", lambda error: self.faults.append(error))
-        self.page.on("response", lambda one: one.status >= 400 and self.faults.append(one.url))
+        self.page.on("response", lambda response: response.status >= 400 and self.faults.append(response.url))
         self.page.goto(address)
         self.clock = self.page.locator(".clock")
 
@@ -174,7 +174,7 @@ class Tab:
             return dots
         left, top = map(float, re.findall(r"[\d.]+", self.area(area).get_attribute("transform")))
         width, height = (
-            float(self.area(area).locator("rect").get_attribute(one)) for one in ("width", "height")
+            float(self.area(area).locator("rect").get_attribute(side)) for side in ("width", "height")
         )
         return [(x, y) for x, y in dots if left <= x <= left + width and top <= y <= top + height]
 

@@ -42,7 +42,9 @@ def test_a_study_means_what_it_meant_with_all_its_defaults(stored):
     study = ts.load_study(stored / "study")
     read = json.loads(json.dumps(study.terminal.model_dump(by_alias=True), default=str))
     assert holds(read, json.loads((stored / "terminal.json").read_text()))
-    assert [(one.seats, one.load_factor, one.international, one.zone) for one in study.flights] == [
+    assert [
+        (flight.seats, flight.load_factor, flight.international, flight.zone) for flight in study.flights
+    ] == [
         (150, None, False, "A"),
         (160, 0.7, True, "B"),
         (150, None, False, "A"),

@@ -19,7 +19,7 @@ PARTS = {
 
 
 def write_hub(folder: Path, halls: int, days: int = 1, *, outlets: int = 1, assigned: bool = True) -> Path:
-    """An assigned flight has its hall's desks and lanes, and one gate. Any other may use them all.
+    """An assigned flight has its hall's desks and lanes, and one gate. Any end may use them all.
 
     Each area of restaurants, shops or restrooms is divided among so many outlets.
     """
@@ -41,7 +41,7 @@ def write_hub(folder: Path, halls: int, days: int = 1, *, outlets: int = 1, assi
                     links.append({"from": name, "to": f"Concourse{hall}", "length_m": 40, "one_way": True})
         pairs = [(f"Door{hall}", f"Hall{hall}"), (f"Concourse{hall}", f"Pier{hall}")]
         pairs += [(f"{main}{hall - 1}", f"{main}{hall}") for main in ("Door", "Concourse") if hall]
-        links += [{"from": one, "to": other, "length_m": 100} for one, other in pairs]
+        links += [{"from": start, "to": end, "length_m": 100} for start, end in pairs]
         for day in range(days):
             for number in range(FLIGHTS_A_HALL):
                 std = datetime(2026, 3, 2, 6) + timedelta(days=day, minutes=7 * number + hall % 7)

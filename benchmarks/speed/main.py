@@ -29,7 +29,7 @@ COMMAND = [sys.executable, "-c", "from terminal_sim.cli.main import main; main()
 def in_turns(
     jobs: dict[str, Callable[[], object]], turns: int, clock: Callable[[], float]
 ) -> dict[str, float]:
-    """Median seconds. A first turn, which may compile, is left out."""
+    """Returns the median seconds. A first turn, which may compile, is left out."""
     seconds: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(1 + turns):
         for name, job in jobs.items():
@@ -40,7 +40,7 @@ def in_turns(
 
 
 def peak_mb(*arguments: object) -> float:
-    """Of one command. A child's peak starts from its parent's size, so a small process stands between."""
+    """Measures a command. A child's peak starts at its parent's size, so a small process stands between."""
     measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
     measure += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     said = subprocess.check_output([sys.executable, "-c", measure, *COMMAND, *map(str, arguments)], text=True)

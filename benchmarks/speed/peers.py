@@ -39,21 +39,21 @@ class Network:
         self.duration_s = simulator.study.end_s - start_s
         self.travellers = [
             Traveller(
-                float(one["arrival_s"] - start_s),
-                int(one["place"]),
+                float(passenger["arrival_s"] - start_s),
+                int(passenger["place"]),
                 [
                     world.choices[leg["first"] : leg["end"]].tolist()
-                    for leg in world.legs[one["route"]]
+                    for leg in world.legs[passenger["route"]]
                     if leg["end"] > leg["first"]
                 ],
-                float(world.flights[one["flight"]]["boarding_opens_s"] - start_s),
+                float(world.flights[passenger["flight"]]["boarding_opens_s"] - start_s),
             )
-            for one in world.passengers
+            for passenger in world.passengers
         ]
-        log_sds = [math.sqrt(math.log1p(one.service_cv**2)) for one in self.facilities]
+        log_sds = [math.sqrt(math.log1p(facility.service_cv**2)) for facility in self.facilities]
         self.services = [
-            (math.log(one.service_s) - sd**2 / 2, sd)
-            for one, sd in zip(self.facilities, log_sds, strict=True)
+            (math.log(facility.service_s) - sd**2 / 2, sd)
+            for facility, sd in zip(self.facilities, log_sds, strict=True)
         ]
 
 
@@ -65,7 +65,10 @@ def in_simpy(network: Network) -> dict[str, float]:
         place, passage_s = traveller.door, 0.0
         for choices in traveller.choices:
             index = min(
-                choices, key=lambda one: (len(queues[one].queue) + queues[one].count) / queues[one].capacity
+                choices,
+                key=lambda choice: (
+                    (len(queues[choice].queue) + queues[choice].count) / queues[choice].capacity
+                ),
             )
             away_s = passage_s + network.walk_s[place][network.front[index]]
             is_gate = choices is traveller.choices[-1]
@@ -95,7 +98,8 @@ def in_ciw(network: Network) -> dict[str, float]:
             traveller, nodes = network.travellers[ind.id_number - 1], ind.simulation.nodes[2:]
             stage, last = len(ind.data_records) // 2, getattr(ind, "target", None)
             ind.target = min(
-                traveller.choices[stage], key=lambda one: nodes[one].number_of_individuals / nodes[one].c
+                traveller.choices[stage],
+                key=lambda choice: nodes[choice].number_of_individuals / nodes[choice].c,
             )
             ind.is_at_gate = stage == len(traveller.choices) - 1
             place, passage_s = (
@@ -108,12 +112,15 @@ def in_ciw(network: Network) -> dict[str, float]:
         def next_node(self, ind: Any) -> Any:
             return self.simulation.nodes[2 + ind.target if ind.node == 1 else -1 if ind.is_at_gate else 1]
 
-    gaps_s = [*np.diff([one.arrival_s for one in network.travellers], prepend=0).tolist(), math.inf]
+    gaps_s = [
+        *np.diff([traveller.arrival_s for traveller in network.travellers], prepend=0).tolist(),
+        math.inf,
+    ]
     ciw.seed(0)
     simulation = ciw.Simulation(
         ciw.create_network(
             arrival_distributions=[ciw.dists.Sequential(gaps_s), *[None] * len(network.facilities)],
-            service_distributions=[Walk(), *(ciw.dists.Lognormal(*one) for one in network.services)],
+            service_distributions=[Walk(), *(ciw.dists.Lognormal(*service) for service in network.services)],
             number_of_servers=[math.inf, *(facility.servers for facility in network.facilities)],
             routing=ciw.routing.NetworkRouting([Onward() for _ in range(1 + len(network.facilities))]),
         )
@@ -146,7 +153,7 @@ def plain_maxq(world: World, end_s: float) -> Callable[[], None]:
 
     def replay() -> None:
         with patch.object(maxq, "unsigned", int), patch.object(observation, "unsigned", int):
-            for one, facility in decisions:
-                assert one.options[maxq.decide(one, tables)].facility == facility
+            for recorded, facility in decisions:
+                assert recorded.options[maxq.decide(recorded, tables)].facility == facility
 
     return replay

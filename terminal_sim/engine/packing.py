@@ -7,11 +7,12 @@ from datetime import time
 import numpy as np
 
 from terminal_sim.behaviour.observation import SETTINGS
-from terminal_sim.domain.capacity import at, capacities, service_times
+from terminal_sim.domain.capacity import capacities, service_times
 from terminal_sim.domain.demand import ShowUp, ZoneDemand
 from terminal_sim.domain.flights import Flight, flight_key
 from terminal_sim.domain.layout import Layout, Route
 from terminal_sim.domain.parts import STOP_KINDS, Behaviour
+from terminal_sim.domain.steps import at
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine.arrivals import ROUTE, Demand

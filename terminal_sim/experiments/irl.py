@@ -23,6 +23,7 @@ from terminal_sim.behaviour.rewards import Actions, RewardTable
 from terminal_sim.engine import drivers
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
+from terminal_sim.metrics.waits import visits_of
 
 PRIOR_SAMPLES = 600
 MOST_STEPS = 100_000
@@ -117,7 +118,7 @@ def infer(actions: Actions, choices: Choices, rng: np.random.Generator) -> Rewar
 
 def _taken(world: World) -> np.ndarray:
     """Returns the visits per passenger by [stage, facility]."""
-    visits = world.visits[: world.clock["visits"]]
+    visits = visits_of(world)
     counts = np.zeros(world.first_row.shape)
     np.add.at(counts, (visits["stage"], visits["facility"]), 1 / len(world.passengers))
     return counts

@@ -8,6 +8,7 @@ from terminal_sim.engine.random_streams import key_of
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import NEVER, World
 from terminal_sim.metrics.floor import SPOT, floor_of, locate
+from terminal_sim.metrics.waits import visits_of
 
 SLICES = 10
 STRAGGLERS = 0.01
@@ -27,7 +28,7 @@ def agreement(
     redrawn = other.start(table, seed)
     redrawn.passengers["key"] ^= key_of("other draws")
     other_run = play(redrawn, other.study.end_s)
-    left_s = true_run.visits["left_s"][: true_run.clock["visits"]]
+    left_s = visits_of(true_run)["left_s"]
     first_s = np.quantile(true_run.passengers["arrival_s"], STRAGGLERS)
     last_s = left_s[left_s < NEVER].max()
     edges_s = np.linspace(first_s, last_s, SLICES + 1)
@@ -41,7 +42,7 @@ def agreement(
 
 def areas_at(simulator: Simulator, world: World, moment_s: float) -> np.ndarray:
     """Returns the innermost area that each passenger is in."""
-    visits = world.visits[: world.clock["visits"]]
+    visits = visits_of(world)
     visits = visits[(visits["set_off_s"] <= moment_s) & (moment_s < visits["left_s"])]
     inside = np.empty(len(visits), SPOT)
     areas = np.full(len(world.passengers), OUTSIDE)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.domain.capacity import capacities, over_intervals
+from terminal_sim.domain.capacity import capacities
+from terminal_sim.domain.steps import over_intervals
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.state import World
 from terminal_sim.metrics.queue_tally import Sum, tally_queues

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from terminal_sim.domain.capacity import capacities, peak
+from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.hours import Override
+from terminal_sim.domain.steps import peak
 from terminal_sim.domain.study import Study
 from terminal_sim.scenarios.changes import Resize
 from terminal_sim.scenarios.scenario import Scenario

@@ -9,12 +9,13 @@ import numpy as np
 import yaml
 
 from calibration.errors import InputError, Place, choices, require_range, some
-from terminal_sim.domain.capacity import at, capacities
+from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.clock import local_time
 from terminal_sim.domain.errors import errors_at
 from terminal_sim.domain.flights import flight_key
 from terminal_sim.domain.hours import MAX_SERVERS
 from terminal_sim.domain.parts import Facility
+from terminal_sim.domain.steps import at
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
@@ -103,9 +104,9 @@ class Interventions:
         if not 0 < minutes <= 1440:
             raise InputError(f"A delay must be over 0 and at most 1,440 minutes, not {minutes:g}.")
         flights = self.study().flights
-        namesakes = [one for one in flights if flight_key(one.name) == flight_key(name)]
-        if not (ahead := [one for one in namesakes if one.expected_s(now_s) > now_s]):
-            names = dict.fromkeys(one.name for one in flights if one.expected_s(now_s) > now_s)
+        namesakes = [flight for flight in flights if flight_key(flight.name) == flight_key(name)]
+        if not (ahead := [flight for flight in namesakes if flight.expected_s(now_s) > now_s]):
+            names = dict.fromkeys(flight.name for flight in flights if flight.expected_s(now_s) > now_s)
             raise InputError(f"No flight '{name}' has yet to leave. {choices(name, names)}")
         flight = ahead[0]
         change = {"delay": flight.name, "minutes": np.array(minutes).item(), "announced": self._when(now_s)}

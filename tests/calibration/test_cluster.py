@@ -52,7 +52,7 @@ def test_work_reaches_each_worker_once_and_its_errors_are_its_own(cluster):
             return os.getpid(), self.calls, 100 // number
 
     work = Counter()
-    results = [one for _ in range(2) for one in in_parallel(work, range(1, 21), cluster[0])]
+    results = [result for _ in range(2) for result in in_parallel(work, range(1, 21), cluster[0])]
     assert [value for *_, value in results] == [100 // number for number in range(1, 21)] * 2
     assert {pid for pid, *_ in results} == {worker.pid for worker in cluster[1]}
     assert len({(pid, calls) for pid, calls, _ in results}) == 40  # no copy began counting again

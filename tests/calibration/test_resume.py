@@ -27,10 +27,10 @@ def stopping_after(simulations, stop):
     return progress
 
 
-def assert_same(one, other):
-    np.testing.assert_array_equal(one.ensemble, other.ensemble)
-    np.testing.assert_array_equal(one.central, other.central)
-    assert (one.history, one.held_out, len(one.failures)) == (
+def assert_same(first, other):
+    np.testing.assert_array_equal(first.ensemble, other.ensemble)
+    np.testing.assert_array_equal(first.central, other.central)
+    assert (first.history, first.held_out, len(first.failures)) == (
         other.history,
         other.held_out,
         len(other.failures),

@@ -30,7 +30,7 @@ def test_the_diffusion_keeps_two_modes_where_a_kalman_method_cannot():
         return np.abs(np.abs(values) - 1) < 0.3
 
     problem = Problem(prior=normal_prior(0, 1), simulate=squared, observed=np.array([1.0]))
-    result, kalman = (calibrate(problem, method=one, budget=1000, members=500) for one in ("dparmg", "eki"))
+    result, kalman = (calibrate(problem, method=name, budget=1000, members=500) for name in ("dparmg", "eki"))
     assert at_a_mode(result.ensemble).mean() > 0.8
     assert 0.25 < np.mean(result.ensemble > 0) < 0.75
     assert at_a_mode(result.central)  # and not at their mean
@@ -98,9 +98,9 @@ def test_no_round_learns_from_held_out_cells(method):
     held_out = np.arange(30) >= 20
     (right, calls), (wrong, other_calls) = (recording(linear_problem(held_out=held_out)) for _ in range(2))
     wrong.observed[held_out] += 10
-    good, bad = (calibrate(one, method=method, budget=300) for one in (right, wrong))
+    good, bad = (calibrate(problem, method=method, budget=300) for problem in (right, wrong))
     np.testing.assert_array_equal(
-        *([parameters for parameters, _, _ in one[:-20]] for one in (calls, other_calls))
+        *([parameters for parameters, _, _ in made[:-20]] for made in (calls, other_calls))
     )
     assert good.held_out.delta_q < good.held_out.prior_delta_q < bad.held_out.delta_q
     assert bad.held_out.delta_q == pytest.approx(10 * np.sqrt(10), rel=0.1)
@@ -128,9 +128,9 @@ def test_an_error_where_simulations_hardly_vary_does_not_throw_the_estimate():
 
 
 def test_a_seed_decides_everything():
-    one, again, other = (calibrate(linear_problem(), budget=100, seed=seed).ensemble for seed in (1, 1, 2))
-    np.testing.assert_array_equal(one, again)
-    assert not np.allclose(one, other)
+    first, again, other = (calibrate(linear_problem(), budget=100, seed=seed).ensemble for seed in (1, 1, 2))
+    np.testing.assert_array_equal(first, again)
+    assert not np.allclose(first, other)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -206,8 +206,8 @@ def test_a_masked_observation_is_a_gap():
     observed = linear_problem().observed
     is_lost = np.arange(30) % 3 == 0
     masked, with_gaps = (
-        calibrate(linear_problem(observed=one), method="eki", budget=200)
-        for one in (
+        calibrate(linear_problem(observed=given), method="eki", budget=200)
+        for given in (
             np.ma.masked_array(np.where(is_lost, 0, observed), is_lost),
             np.where(is_lost, np.nan, observed),
         )

@@ -54,7 +54,7 @@ def random_study(folder, seed):
     hour, late = rng.integers(20), times[0] - pd.Timedelta(minutes=5)
     changes = [
         {
-            "close": str(rng.choice([one["area"] for one in facilities])),
+            "close": str(rng.choice([facility["area"] for facility in facilities])),
             "from": f"{hour}:00",
             "to": f"{hour + 3}:10",
         },

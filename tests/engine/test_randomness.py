@@ -12,14 +12,18 @@ def arrivals(visits):
 
 
 def test_results_do_not_depend_on_the_workers(shuangliu):
-    one, three = (ts.whatif(shuangliu, "q11-closed", replications=6, workers=workers) for workers in (1, 3))
-    pd.testing.assert_frame_equal(one.comparison, three.comparison, check_exact=True)
-    pd.testing.assert_frame_equal(one.baseline.occupancy, three.baseline.occupancy, check_exact=True)
+    alone, three = (ts.whatif(shuangliu, "q11-closed", replications=6, workers=workers) for workers in (1, 3))
+    pd.testing.assert_frame_equal(alone.comparison, three.comparison, check_exact=True)
+    pd.testing.assert_frame_equal(alone.baseline.occupancy, three.baseline.occupancy, check_exact=True)
 
 
 def test_seeds_and_replications_all_differ(study):
-    runs = [one for seed in (0, 1) for one in ts.run(study, seed=seed, replications=3).replications]
-    assert len({one.measures.occupancy.sum() for one in runs}) == 6
+    runs = [
+        replication
+        for seed in (0, 1)
+        for replication in ts.run(study, seed=seed, replications=3).replications
+    ]
+    assert len({totals.measures.occupancy.sum() for totals in runs}) == 6
 
 
 def test_adding_a_flight_changes_nobody_elses_journey_where_nobody_queues(tmp_path):

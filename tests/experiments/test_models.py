@@ -42,8 +42,8 @@ def test_without_tastes_the_best_of_the_watched_plans_is_the_one_that_was_begun(
     choices = irl.watch(simulator, table, seed=0)
     scores = choices.rows @ table.mu - choices.cost_min
     best = [
-        np.flatnonzero(choices.decision == one)[scores[choices.decision == one].argmax()]
-        for one in set(choices.decision)
+        np.flatnonzero(choices.decision == decision)[scores[choices.decision == decision].argmax()]
+        for decision in set(choices.decision)
     ]
     assert len(best) > 400
     assert choices.rows.sum(axis=1).max() == 2  # the cafe, and then a desk or lane
@@ -94,7 +94,7 @@ def test_trajectory_accuracy_is_below_one_for_the_truth_and_lower_for_a_wrong_ta
     assert 0.3 < accuracy(hungry) < accuracy(truth) - 0.05 < 0.9
 
 
-def test_the_referee_scores_the_truth_as_perfect_and_the_prior_as_one(shuangliu):
+def test_the_evaluator_scores_the_truth_as_perfect_and_the_prior_as_one(shuangliu):
     evaluator = Evaluator(shuangliu, paper_rewards(actions_of(shuangliu.layout)), 0, None, runs=2)
     assert evaluator.whatif_error(evaluator.prior) == 1
     assert evaluator.behaviour_error(evaluator.run(evaluator.truth, "baseline")) == 0

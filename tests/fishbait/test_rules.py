@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fishbait import Action, Angler, FishOrBait, Learning, World, run_batch
-from fishbait.learning import Table, choose
+from fishbait.learning import QTable, choose
 from fishbait.world import Hunger, State
 
 POND = World(rows=2, columns=2, worms=(0, 0), fish=(1, 0), start=(1, 1), walls=(((0, 0), (1, 0)),))
@@ -17,7 +17,9 @@ WORMS, FISH, ELSEWHERE = (0, 5), (5, 5), (2, 2)
 
 
 def arrivals(world):
-    return np.array([[world.numbers[world.after(state, one)] for one in Action] for state in world.numbers])
+    return np.array(
+        [[world.numbers[world.after(state, action)] for action in Action] for state in world.numbers]
+    )
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,7 @@ def test_a_random_agent_eats_as_its_markov_chain_says():
 
 
 def test_ties_share_the_greedy_choices_equally_and_epsilon_is_spread_over_all():
-    table = Table(np.array([[0, 2, 1, 2, 2, 0.0]]), np.array([1]), np.array([2.0]))
+    table = QTable(np.array([[0, 2, 1, 2, 2, 0.0]]), np.array([1]), np.array([2.0]))
     chosen = Counter(choose(table, 0, 0.1, (number + 0.5) / 600) for number in range(600))
     assert chosen == {0: 10, 1: 190, 2: 10, 3: 190, 4: 190, 5: 10}
 
@@ -109,9 +111,9 @@ def test_both_drivers_make_the_same_run(world, rewards, epsilon, seed):
 
 
 def test_scaling_a_reward_by_a_power_of_two_changes_nothing():
-    one, other = run_batch([(1, -0.3, -0.01), (0.25, -0.075, -0.0025)], 5, 30_000)
-    assert one.tolist() == other.tolist()
-    assert one[0, Hunger.FISH] > 1000
+    whole, other = run_batch([(1, -0.3, -0.01), (0.25, -0.075, -0.0025)], 5, 30_000)
+    assert whole.tolist() == other.tolist()
+    assert whole[0, Hunger.FISH] > 1000
 
 
 def test_a_subclass_chooses_and_the_designer_counts():

@@ -65,17 +65,17 @@ def test_the_command_writes_a_small_study_that_agrees_too(monkeypatch, tmp_path,
 
 def test_a_study_too_short_for_fishing_says_so(tmp_path):
     effort = replace(SMALL, horizons=range(500, 1001, 500), exhaustive=True)
-    one = fishbait.study(effort, workers=1)
-    world = fishbait.World(**json.loads(json.dumps(one.summary["world"])))
+    alone = fishbait.study(effort, workers=1)
+    world = fishbait.World(**json.loads(json.dumps(alone.summary["world"])))
     other = fishbait.study(effort, world=world, objective=(4, 0.16, 0), workers=3)
-    assert other.winners.hungry.equals(one.winners.hungry)
-    assert other.winners.utility.to_numpy() == pytest.approx(4 * one.winners.utility.to_numpy())
-    assert json.loads((one.save(tmp_path) / "summary.json").read_text())["crossover"] is None
+    assert other.winners.hungry.equals(alone.winners.hungry)
+    assert other.winners.utility.to_numpy() == pytest.approx(4 * alone.winners.utility.to_numpy())
+    assert json.loads((alone.save(tmp_path) / "summary.json").read_text())["crossover"] is None
     assert {path.name for path in tmp_path.glob("[!.]*")} == set(fishbait.experiment.FILES)
     (tmp_path / ".terminal-sim.json").unlink()  # as version 0.1 left it
     (tmp_path / "searches.csv").write_text("of the earlier study")
-    assert not (one.save(tmp_path, overwrite=True) / "searches.csv").exists()
-    assert "has not turned to fish" in str(one)
+    assert not (alone.save(tmp_path, overwrite=True) / "searches.csv").exists()
+    assert "has not turned to fish" in str(alone)
 
 
 def test_the_grid_is_the_papers():
@@ -88,7 +88,9 @@ def test_the_grid_is_the_papers():
 
 def test_halving_gives_its_finalists_the_scores_of_the_exhaustive_search():
     designer, rewards = Designer(np.array([300, 1000, 2000])), distinct_rewards((-0.1, 0, 0.1, 1))
-    halved, full = (designer.search(rewards, one, "") for one in ([(99, 4), (20, 8), (6, 16)], [(99, 16)]))
+    halved, full = (
+        designer.search(rewards, stages, "") for stages in ([(99, 4), (20, 8), (6, 16)], [(99, 16)])
+    )
     is_kept = np.isfinite(halved.utility)
     assert is_kept.sum(axis=0).tolist() == [6, 6, 6]
     assert halved.utility[is_kept] == pytest.approx(full.utility[is_kept])

@@ -83,7 +83,7 @@ def test_a_runs_intervals_hold_the_spread_of_real_days_and_its_means_do_not(week
     result = ts.run(period(40, 40)[0], fit=calibration.fit, replications=60, interval_min=1440)
     boarded = result.intervals.query("area == 'Gate' and measure == 'throughput'").iloc[0]
     assert (boarded.high - boarded.low) / boarded["mean"] == pytest.approx(2 * 1.645 * 0.16, rel=0.4)
-    assert np.std([one.totals["boarded"] for one in result.replications]) < 0.06 * boarded["mean"]
+    assert np.std([day.totals["boarded"] for day in result.replications]) < 0.06 * boarded["mean"]
 
 
 def test_an_unknown_service_time_is_learned_from_waits_and_throughput_together(tmp_path):

@@ -26,12 +26,12 @@ def test_a_fit_predicts_a_closure_that_it_never_saw_better_than_the_prior(calibr
 @pytest.mark.parametrize("method", ["dparmg", "cma"])
 def test_a_fit_does_not_depend_on_the_workers(calibrated, method):
     _, calibration = calibrated
-    one, three = (
+    alone, three = (
         ts.calibrate(calibration.study, calibration.observed, budget=60, method=method, workers=n)
         for n in (1, 3)
     )
-    np.testing.assert_array_equal([t.mu for t in one.fit.ensemble], [t.mu for t in three.fit.ensemble])
-    pd.testing.assert_frame_equal(one.behaviour, three.behaviour)
+    np.testing.assert_array_equal([t.mu for t in alone.fit.ensemble], [t.mu for t in three.fit.ensemble])
+    pd.testing.assert_frame_equal(alone.behaviour, three.behaviour)
 
 
 def test_several_files_with_their_own_measures_intervals_areas_and_gaps_are_fitted_together(tmp_path, study):

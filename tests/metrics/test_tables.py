@@ -39,7 +39,7 @@ def test_queues_and_utilisation_are_those_counted_every_second(busy):
     north, seconds = busy.visits().query("facility == 'North'"), np.arange(6 * 3600) + 0.5
 
     def number(start_s, end_s):
-        started, ended = (np.searchsorted(np.sort(one.dropna()), seconds) for one in (start_s, end_s))
+        started, ended = (np.searchsorted(np.sort(edge_s.dropna()), seconds) for edge_s in (start_s, end_s))
         return (started - ended).reshape(6, -1)
 
     queue = number(north.joined_s, north.started_s.fillna(north.left_s).where(north.joined_s.notna()))

@@ -42,8 +42,8 @@ def test_an_areas_name_stays_text_in_every_file_and_reads_back(tmp_path, name):
         assert name in [row[n] for row in sheets(path)["facilities"] for n in (0, 1)]
     assert name in ts.read_counts(tmp_path / "out1/north/wait.csv", study).areas
     assert name in {
-        one.facility
-        for one in ts.load_study(tmp_path / "study", openings=tmp_path / "out2/openings.csv").openings
+        opening.facility
+        for opening in ts.load_study(tmp_path / "study", openings=tmp_path / "out2/openings.csv").openings
     }
 
 

@@ -20,7 +20,7 @@ def arrivals_s(visits, flight):
 def test_a_delay_moves_boarding_but_not_the_show_up(tmp_path):
     before, after = pair(tmp_path, {"delay": "xa2", "minutes": 90})
     assert arrivals_s(after, "XA 2") == pytest.approx(arrivals_s(before, "XA 2"))
-    opens_s = [one.query("flight == 'XA 2' and kind == 'gate'").started_s.min() for one in (before, after)]
+    opens_s = [side.query("flight == 'XA 2' and kind == 'gate'").started_s.min() for side in (before, after)]
     assert opens_s[1] - opens_s[0] == pytest.approx(5400)
     assert "unfinished" not in set(after.outcome)
 
@@ -143,7 +143,7 @@ def test_closing_the_link_behind_a_checkpoint_moves_its_queue_to_the_other(tmp_p
 
 def test_scenarios_combine_by_name_or_as_a_list():
     study = ts.load_study("regional")
-    joined, listed = (ts.run(study, scenario=one).totals for one in ("summer+fog", ["summer", "fog"]))
+    joined, listed = (ts.run(study, scenario=given).totals for given in ("summer+fog", ["summer", "fog"]))
     assert joined == listed
     assert (
         ts.run(study).totals["passengers"]

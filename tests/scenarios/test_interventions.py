@@ -65,7 +65,7 @@ def test_an_announced_delay_leaves_the_past_alone_and_gets_the_seated_up(tmp_pat
     study = study_of(tmp_path, late=[{"delay": "XA 1", "minutes": 120, "announced": "07:10"}])
     before, after = (ts.run(study, scenario=name).visits() for name in ("baseline", "late"))
     at_s, columns = 4 * 3600 + 600, ["passenger", "facility", "set_off_s"]  # the period starts at 03:00
-    pd.testing.assert_frame_equal(*(one[one.set_off_s < at_s][columns] for one in (before, after)))
+    pd.testing.assert_frame_equal(*(side[side.set_off_s < at_s][columns] for side in (before, after)))
     seated = before.query("flight == 'XA 1' and kind == 'gate' and arrived_s < @at_s")
     got_up = after.query("outcome == 'chose_again' and left_s == @at_s")
     assert len(seated) > 50 and sorted(got_up.passenger) == sorted(seated.passenger)

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import terminal_sim as ts
-from terminal_sim.domain.capacity import at, capacities, most_servers, over_intervals, with_plan
+from terminal_sim.domain.capacity import capacities, most_servers, with_plan
 from terminal_sim.domain.clock import moment_s
 from terminal_sim.domain.hours import Opening
+from terminal_sim.domain.steps import at, over_intervals
 from terminal_sim.io.terminal.plan_table import plan_table
 from terminal_sim.report.spreadsheets import csv
 from terminal_sim.scenarios.applying import with_scenario

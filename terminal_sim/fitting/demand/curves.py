@@ -21,9 +21,10 @@ from scipy.optimize import minimize
 from scipy.special import expit, kl_div, ndtr
 
 from calibration.threads import one_thread
-from terminal_sim.domain.capacity import capacities, over_intervals
+from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.demand import EARLIEST_MIN, LATEST_MIN, QUANTILES
+from terminal_sim.domain.steps import over_intervals
 from terminal_sim.domain.study import Study
 from terminal_sim.fitting.demand.catchments import Catchment
 

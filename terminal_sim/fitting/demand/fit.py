@@ -18,6 +18,7 @@ from terminal_sim.fitting.demand.catchments import Catchment
 from terminal_sim.fitting.demand.curves import curve_fitter
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.demand.residuals import count_error, unscheduled
+from terminal_sim.metrics.waits import visits_of
 
 LAG_QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 MOST_FOLDS = 8
@@ -28,7 +29,7 @@ def lags_s(catchment: Catchment, runs: Sequence[tuple[Simulator, World]]) -> np.
     lags = []
     for simulator, world in runs:
         counted = [facility.area in catchment.areas for facility in simulator.study.terminal.facilities]
-        visits = world.visits[: world.clock["visits"]]
+        visits = visits_of(world)
         visits = visits[np.array(counted)[visits["facility"]] & (visits["served_s"] < NEVER)]
         lags += list(visits["served_s"] - world.passengers["arrival_s"][visits["passenger"]])
     return np.quantile(lags or [0.0], LAG_QUANTILES)

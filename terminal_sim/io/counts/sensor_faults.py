@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from calibration.errors import InputError, some
-from terminal_sim.domain.capacity import capacities, over_intervals
+from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.clock import span_in_words
 from terminal_sim.domain.counts import Counts, Measure, Missing
 from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.domain.steps import over_intervals
 from terminal_sim.domain.study import Study
 
 FLAT_S, FLAT_INTERVALS = 3 * 3600, 3

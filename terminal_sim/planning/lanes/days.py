@@ -10,8 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from calibration.workers import Progress, Workers, quiet, repeat
-from terminal_sim.domain.capacity import Steps, at, most_servers, with_plan
+from terminal_sim.domain.capacity import most_servers, with_plan
 from terminal_sim.domain.hours import Opening
+from terminal_sim.domain.steps import Steps, at
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.candidate import Candidate
 from terminal_sim.engine.preferences import Preferences

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.domain.capacity import Steps, at, most_servers, over_intervals, service_times
+from terminal_sim.domain.capacity import most_servers, service_times
 from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.steps import Steps, at, over_intervals
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.simulator import ServiceTimes
 

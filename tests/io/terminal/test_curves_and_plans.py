@@ -3,7 +3,8 @@ import pytest
 from builders import write_study
 
 import terminal_sim as ts
-from terminal_sim.domain.capacity import at, capacities
+from terminal_sim.domain.capacity import capacities
+from terminal_sim.domain.steps import at
 
 
 def load(folder, option, text):

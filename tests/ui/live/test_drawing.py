@@ -26,7 +26,7 @@ def test_everyone_inside_is_one_dot_and_the_plan_keeps_its_bearings(name):
     model.run_for(240)
     svg = ts.draw(model)
     assert len(re.findall(r"M\d+ \d+h0", svg)) == len(model.agents) > 50
-    assert [one.get("data-area") for one in ElementTree.fromstring(svg).iterfind(".//*[@data-area]")] == list(
+    assert [box.get("data-area") for box in ElementTree.fromstring(svg).iterfind(".//*[@data-area]")] == list(
         model.study.graph
     )
     drawn, true = (

@@ -75,7 +75,7 @@ def test_the_error_that_is_left_is_measured_and_widens_the_intervals(tmp_path, s
 
     def spread(fit):
         return np.log(
-            [one.totals["passengers"] for one in ts.whatif(one_day, "shut", fit=fit).baseline.replications]
+            [day.totals["passengers"] for day in ts.whatif(one_day, "shut", fit=fit).baseline.replications]
         ).std()
 
     assert spread(calibration.fit) == pytest.approx(true_sd, rel=0.35)
@@ -142,4 +142,4 @@ def test_more_counts_never_leave_a_zone_without_demand(tmp_path):
     study = ts.load_study("regional")
     ts.run(study, interval_min=60).throughput.to_csv(tmp_path / "counts.csv", index=False)
     found = find_catchments(study, [ts.read_counts(tmp_path / "counts.csv", study)])
-    assert [(one.stage, one.zones) for one in found] == [("security", ("A", "B"))]
+    assert [(catchment.stage, catchment.zones) for catchment in found] == [("security", ("A", "B"))]

@@ -83,13 +83,13 @@ def test_a_staff_cap_holds_and_a_target_out_of_reach_is_called_so(tmp_path):
 
 def test_a_scenarios_closure_is_planned_round_whatever_the_workers(tmp_path):
     study = roomy(tmp_path, shut=[{"close": "North", "from": "05:00", "to": "07:00"}])
-    one, two = (
+    alone, two = (
         ts.plan(study, scenario="shut", kinds="security", target_min=5, replications=20, workers=n)
         for n in (1, 2)
     )
-    assert one.openings.equals(two.openings)
-    assert one.is_met
-    assert not one.servers.loc["North"][np.isin(one.slots.hours, (5, 6))].any()
+    assert alone.openings.equals(two.openings)
+    assert alone.is_met
+    assert not alone.servers.loc["North"][np.isin(alone.slots.hours, (5, 6))].any()
 
 
 def test_it_opens_before_the_usual_hours_unless_told_not_to(tmp_path):
@@ -117,7 +117,7 @@ def test_a_brief_closure_stays_brief_and_a_long_least_opening_time_still_opens_l
     study = roomy(tmp_path, blip=[{"close": "security", "from": "07:29", "to": "07:31"}])
     result = ts.plan(study, scenario="blip", kinds="security", min_open_min=600, replications=20)
     closed = result.openings.query("facility == 'North' and servers == 0")
-    assert [f"{one.start:%H:%M}-{one.end:%H:%M}" for one in closed.itertuples()] == ["07:29-07:31"]
+    assert [f"{row.start:%H:%M}-{row.end:%H:%M}" for row in closed.itertuples()] == ["07:29-07:31"]
     assert result.is_met
 
 
