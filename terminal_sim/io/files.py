@@ -54,15 +54,6 @@ def decode(path: Path, data: bytes, encoding: str | None = None) -> str:
         ) from None
 
 
-def is_encoding(name: str) -> bool:
-    """Return whether a name such as cp1250 is that of a text encoding."""
-    try:
-        "a".encode(name)
-    except (LookupError, ValueError):
-        return False
-    return True
-
-
 class Fingerprint(str):
     """The SHA-256 by which a summary records an input. It also knows the files that were read."""
 

@@ -81,7 +81,7 @@ def test_a_board_needs_its_date_and_takes_seats_from_the_editable_table(sample, 
 
 
 def test_an_ambiguous_date_is_refused_with_the_way_out(sample):
-    with pytest.raises(ts.InputError, match=r"'03/04/2026' can be read two ways\. Pass --date-order"):
+    with pytest.raises(ts.InputError, match=r"'03/04/2026' can be read two ways\. Pass date_order="):
         ts.load_study("shuangliu", flights=sample("flights-ambiguous-date"))
 
 

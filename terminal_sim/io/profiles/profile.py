@@ -19,6 +19,9 @@ LOCAL = "local"
 """In place of a time zone, it stands for the terminal's."""
 
 type DateOrder = Literal["day-first", "month-first"]
+type TimeFormat = Literal[
+    "hhmm", "hhmmss", "hh.mm", "hours", "minutes", "seconds", "days", "yyyymmddhh", "unix"
+]
 type Key = tuple[str, ...]
 """The path to a line of a profile, such as ("values", "international", "S")."""
 
@@ -52,7 +55,17 @@ class Profile(Frozen):
     date_order: DateOrder | None = None
     timezone: Literal["local"] | ZoneInfo | None = None
     """That of the times which have no offset of their own."""
+    time_format: TimeFormat | None = None
+    """That of the times which are bare numbers."""
+    time_after_dash: Literal["end", "offset"] | None = None
+    """What the second part of 06:00-07:00 is."""
+    duration_format: Literal["h:mm", "m:ss"] | None = None
+    decimal_mark: Literal["point", "comma"] | None = None
+    week_starts: Literal["monday", "sunday"] | None = None
+    """The day of the first place in a mask of weekdays, such as 1010100."""
+    merged_numbers: Literal["each", "once"] | None = None
     hidden_rows: Literal["read", "skip"] | None = None
+    hidden_columns: Literal["read", "skip"] | None = None
     columns: dict[str, Texts] = Field(default_factory=dict)
     """By column, its header. Of several, the first that the file has is read."""
     skip: Texts = ()

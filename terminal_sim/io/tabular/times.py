@@ -1,85 +1,54 @@
-"""Times of day as people write them: alone or after a date, and as a moment or as a range."""
+"""A column of times, in which the cells help to read each other."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, date, datetime, timedelta
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from terminal_sim.io.tabular.dates import read_dates, refuse_serial
+from calibration.errors import InputError
+from terminal_sim.io.tabular.clocks import DAY as DAY
+from terminal_sim.io.tabular.clocks import Written as Written
+from terminal_sim.io.tabular.clocks import has_clock, parse_moment, parse_range
+from terminal_sim.io.tabular.clocks import is_time as is_time
+from terminal_sim.io.tabular.clocks import length_between as length_between
+from terminal_sim.io.tabular.clocks import without_clock as without_clock
+from terminal_sim.io.tabular.dates import read_dates
+from terminal_sim.io.tabular.numeric_times import with_ordinary_times
 from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.tabular.utc import says_utc
 
-DAY = timedelta(1)
-
-_HALF = r"\s*[ap]\.?m\.?"
-_CLOCK = re.compile(
-    rf"(?<![\d:])(?P<hour>\d\d?)(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?|(?={_HALF}))"
-    rf"(?P<half>{_HALF})?\s*(?:(?P<offset>z|utc|[+-]\d\d:?\d\d)|(?P<next_day>\(?\+1\)?))?$",
-    re.IGNORECASE,
-)
-_DASH = r"\s*(?:[-–]|\bto\b)\s*"
-_RANGES = [
-    re.compile(rf"(?P<start>{start}){_DASH}(?P<end>{end})", re.IGNORECASE)
-    for start, end in (
-        (r"(.*[\sT])?\d\d?:\d\d", r"\d\d?:\d\d"),
-        (r"(.*\s)?\d\d?:\d\d:\d\d", r"\d\d?:\d\d:\d\d"),
-        (rf"(.*\s)?\d\d?(:\d\d)?{_HALF}", rf"\d\d?(:\d\d)?{_HALF}"),
-        (r"(.*\s)?\d{4}", r"\d{4}"),
-        (r"\d\d?", r"\d\d?"),
-        (r".*\s\d\d?:\d\d(:\d\d)?(?=\s)", r".*\s\d\d?:\d\d(:\d\d)?"),
-    )
-]
-_MAY_HAVE_AN_OFFSET = re.compile(r".+[\sT]\d\d:\d\d-\d\d:\d\d")
-
-
-class Written(NamedTuple):
-    """A cell, taken apart."""
-
-    date: str
-    clock: timedelta
-    offset: timedelta | None = None
-    length: timedelta | None = None
-    """Of a range."""
-
-
-def is_time(cell: str) -> bool:
-    """Whether a cell can only be a time. 610 could be a count."""
-    return bool(_CLOCK.search(cell) or _match_range(cell))
+_RANGE_OR_OFFSET = re.compile(r"(?P<date>.+[\sT])?(?P<start>\d\d:?\d\d)-(?P<end>\d\d:?\d\d)")
+_DATE_ALONE = re.compile(r"\d+([-/.])\d+\1\d+")
+_PLACEHOLDER_DATES = {"1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "0001-01-01"}
+"""Databases put these before a time that has no date."""
 
 
 def read_times(table: Table, column: str, *, bare_hours: bool = False) -> list[Written]:
-    """A time without a date of its own takes that in the column `date`. With `bare_hours`, 6 is 06:00.
+    """Return a column's times. One without a date of its own takes that in the column `date`.
 
-    Under a header that says UTC, a time without an offset of its own is in UTC.
+    `bare_hours` is for tables of intervals. There 6 is 06:00, and 06:00-05:00 is a range.
     """
-    cells = [re.sub(r"^(\d{1,4})\.0+$", r"\1", cell) for cell in table.cells(column)]
-    distinct = set(cells)
-    if (bare := set(filter(str.isdigit, distinct))) and not any(map(is_time, distinct)):
-        if max(map(len, bare)) > 2:
-            cells = [cell.zfill(4) if cell in bare else cell for cell in cells]
-        elif bare_hours:
-            cells = [f"{cell}:00" if cell in bare else cell for cell in cells]
-    offsets = _cells_with_offsets(distinct)
-    has_clocks = any(_CLOCK.search(cell) and without_clock(cell) for cell in distinct)
+    cells = with_ordinary_times(table, column, bare_hours=bare_hours)
+    distinct = dict.fromkeys(cells)
+    with_offsets = _cells_with_offsets(table, cells, of_intervals=bare_hours)
+    has_dated_clocks = any(has_clock(cell) and without_clock(cell) for cell in distinct)
+    last_hour = 24 if table.separator else 47  # a workbook's sums of times run on past midnight
 
-    def read(cell: str) -> Written:
+    def read(cell: str) -> tuple[Written, Written | None]:
         if not cell:
-            raise ValueError("the time is missing. Fill it in, or delete the row if it is a total.")
-        if cell not in offsets and (match := _match_range(cell)):
-            return _range(match)
-        if cell in offsets and "T" not in cell and len(offsets) == 1:
-            raise ValueError(
-                f"'{cell}' is a range or has a UTC offset. Write 06:00 - 07:00 or 06:00:00-07:00."
-            )
-        if has_clocks and re.fullmatch(r"\d+([-/.])\d+\1\d+", cell):  # spreadsheets leave out midnight
-            return Written(cell, timedelta())
-        return _moment(cell)
+            raise InputError("the time is missing.", "Fill it in, or delete the row if it is a total.")
+        if cell not in with_offsets and (start_and_end := parse_range(cell)):
+            return start_and_end
+        if has_dated_clocks and _DATE_ALONE.fullmatch(cell):  # spreadsheets leave out midnight
+            return Written(cell, timedelta()), None
+        return parse_moment(cell, last_hour), None
 
-    beside = table.parse(table.cells("date"), without_clock)
-    times = table.parse(cells, read)
+    times = _without_placeholder_dates(_with_lengths(table, table.parse(cells, read)))
     if any(time.offset is None for time in times) and says_utc(table):
         times = [time._replace(offset=time.offset or timedelta()) for time in times]
+    if table.timezone:
+        times = [time._replace(zone=table.timezone) for time in times]
+    beside = table.parse(table.cells("date"), without_clock)
     return [time if time.date else time._replace(date=day) for time, day in zip(times, beside, strict=True)]
 
 
@@ -88,67 +57,84 @@ def dates_of(table: Table, times: Sequence[Written]) -> list[date]:
 
 
 def localised(day: date, time: Written, zone: ZoneInfo) -> datetime:
-    """If the clocks skip the time, it is left as written."""
+    """Return a time on the clocks of a zone. If those skip it, it is left as it is written."""
     written = datetime(day.year, day.month, day.day) + time.clock
-    if time.offset is None:
-        return written.replace(tzinfo=zone)
-    return (written - time.offset).replace(tzinfo=UTC).astimezone(zone)
+    if time.offset is not None:
+        return (written - time.offset).replace(tzinfo=UTC).astimezone(zone)
+    return written.replace(tzinfo=time.zone or zone).astimezone(zone)
 
 
 def is_skipped(local: datetime) -> bool:
-    """Whether the clocks go forward past this time."""
+    """Return whether the clocks go forward past this time."""
     return local.astimezone(UTC).astimezone(local.tzinfo).time() != local.time()
 
 
 def refuse_skipped(table: Table, times: Sequence[datetime]) -> None:
     for record, local in enumerate(times):
         if is_skipped(local):
-            raise table.error(
-                record, f"the clocks in {local.tzinfo} skip {local:%Y-%m-%d %H:%M}. Correct the time."
-            )
+            cause = f"the clocks in {local.tzinfo} skip {local:%Y-%m-%d %H:%M}."
+            raise table.error(record, cause, "Correct the time.")
 
 
-def length_between(start: Written, end: Written) -> timedelta:
-    """Of up to a day. 06:00 to 06:59 is an hour."""
-    length = end.clock - start.clock - ((end.offset or timedelta()) - (start.offset or timedelta()))
-    seconds = length.seconds
-    seconds += 1 if seconds % 60 == 59 else 60 if seconds % 300 == 240 and seconds > 240 else 0
-    return timedelta(seconds=seconds) or DAY
+def _with_lengths(table: Table, spans: Sequence[tuple[Written, Written | None]]) -> list[Written]:
+    """Return the starts, each with its length if it has an end. An end's own date may add whole days."""
+    times = [start._replace(length=length_between(start, end)) if end else start for start, end in spans]
+    dated = {record: end for record, (_, end) in enumerate(spans) if end and end.date}
+    if not dated:
+        return times
+    written = [*(times[record] for record in dated), *dated.values()]
+    days = dates_of(table.take([*dated, *dated]), written)
+    for (record, end), first_day, last_day in zip(dated.items(), days, days[len(dated) :], strict=False):
+        start = times[record]
+        exact = last_day - first_day + end.clock - start.clock
+        if exact < timedelta():
+            raise table.error(record, "the end is before the start.", "Correct one of them.")
+        within_a_day = length_between(start, end)
+        whole_days = max(0, round((exact - within_a_day) / DAY))
+        times[record] = start._replace(length=within_a_day + whole_days * DAY)
+    return times
 
 
-def without_clock(cell: str) -> str:
-    return _CLOCK.sub("", cell).rstrip("Tt ,-_") if _CLOCK.search(cell) else cell
+def _without_placeholder_dates(times: list[Written]) -> list[Written]:
+    dates = {time.date for time in times}
+    if len(dates) == 1 and dates <= _PLACEHOLDER_DATES:
+        return [time._replace(date="") for time in times]
+    # In a workbook, 1900-01-01 06:10 is the same number as 30:10.
+    clocks = {time.clock for time in times}
+    if dates == {""} and min(clocks) >= DAY and max(clocks) >= DAY + timedelta(hours=6):
+        return [time._replace(clock=time.clock - DAY) for time in times]
+    return times
 
 
-def _match_range(cell: str) -> re.Match[str] | None:
-    return next(filter(None, (pattern.fullmatch(cell) for pattern in _RANGES)), None)
+def _cells_with_offsets(table: Table, cells: Sequence[str], of_intervals: bool) -> set[str]:
+    """Return the cells like 06:00-07:00 whose second part is an offset from UTC, and not a range's end."""
+    matches = {cell: match for cell in dict.fromkeys(cells) if (match := _RANGE_OR_OFFSET.fullmatch(cell))}
+    if not matches:
+        return set()
+    meaning = table.profile.time_after_dash or _meaning_of_dash(matches.values(), of_intervals)
+    if meaning is None:
+        cell = next(iter(matches))
+        cause = f"'{cell}' is a range or has a UTC offset."
+        table.ask(cause, ("time_after_dash",), ["end", "offset"], record=cells.index(cell))
+        meaning = "end" if of_intervals else "offset"
+    return set(matches) if meaning == "offset" else set()
 
 
-def _range(match: re.Match[str]) -> Written:
-    start, end = (_moment(re.sub(r"^(\d\d?)$", r"\1:00", match[part])) for part in ("start", "end"))
-    return start._replace(length=length_between(start, end))
-
-
-def _cells_with_offsets(cells: set[str]) -> set[str]:
-    """In 2026-03-14 06:00-07:00, a range's end moves with its start, and a UTC offset stays."""
-    doubtful = {cell for cell in cells if _MAY_HAVE_AN_OFFSET.fullmatch(cell)}
-    clocks = {(cell[-11:-6], cell[-5:]) for cell in doubtful}
-    starts, ends = ({pair[side] for pair in clocks} for side in (0, 1))
-    return set() if 1 < len(starts) == len(ends) == len(clocks) else doubtful
-
-
-def _moment(cell: str) -> Written:
-    refuse_serial(cell)
-    # 610 stands alone, and 0610 may follow a date. In 14 March 2026, the last part is no time.
-    compact = re.sub(r"^(\d\d?)(\d\d)((?: ?\+1)?)$", r"\1:\2\3", cell)
-    match = _CLOCK.search(re.sub(r"^(\d+[-/.]\d+[-/.]\d+ +\d\d)(\d\d)$", r"\1:\2", compact))
-    hour, minute, second = (int(match[name] or 0) if match else 0 for name in ("hour", "minute", "second"))
-    if match is None or max(minute, second) > 59 or hour > (12 if match["half"] else 24):
-        raise ValueError(f"'{cell}' is not a time of day. Write it like 06:10 or, for the next day, 01:10+1.")
-    if match["half"]:
-        hour = hour % 12 + (12 if "p" in match["half"].lower() else 0)
-    offset = None
-    if text := match["offset"]:
-        offset = timedelta() if text.isalpha() else datetime.strptime(text, "%z").utcoffset()
-    clock = timedelta(days=bool(match["next_day"]), hours=hour, minutes=minute, seconds=second)
-    return Written(without_clock(match.string), clock, offset)
+def _meaning_of_dash(matches: Collection[re.Match[str]], of_intervals: bool) -> str | None:
+    """A range's end moves with its start, and an offset stays. Return None if the cells do not show which."""
+    pairs = {(int(match["start"].replace(":", "")), int(match["end"].replace(":", ""))) for match in matches}
+    starts = {start for start, _ in pairs}
+    ends = {end for _, end in pairs}
+    dates = {match["date"] or "" for match in matches}
+    summer_and_winter = {min(ends), min(ends) + 100}
+    could_be_offsets = ends <= summer_and_winter and max(ends) <= 1200 and min(ends) % 100 in (0, 30)
+    if not could_be_offsets or (of_intervals and dates == {""}):
+        return "end"
+    rises = all(start < end for start, end in pairs)
+    if rises and 1 < len(pairs) == len(starts) == len(ends):
+        return "end"
+    is_iso = any(date.endswith("T") for date in dates)
+    if is_iso or not (of_intervals or rises):
+        return "offset"
+    is_offset_everywhere = len(starts) > len(ends) and not (rises and of_intervals)
+    return "offset" if is_offset_everywhere else None

@@ -70,7 +70,7 @@ def test_utf_8_is_never_taken_for_chinese(tmp_path):
 
 def test_an_ambiguous_date_needs_the_user_to_say_which(tmp_path):
     with pytest.raises(
-        ts.InputError, match=r"row 2: the date '03/04/2026' can be read two ways\. Pass --date-order"
+        ts.InputError, match=r"row 2: the date '03/04/2026' can be read two ways\. Pass date_order="
     ):
         load(tmp_path, three("03/04/2026"))
     for order, day in (("day-first", date(2026, 4, 3)), ("month-first", date(2026, 3, 4))):
@@ -89,10 +89,8 @@ def test_one_unambiguous_date_settles_the_others(tmp_path):
         ("XC 1,2026-03-14,09:00,", "seats must be a whole number"),
         ("XC 1,2026-03-14,09:00,many", "seats 'many' is not a number"),
         ("XC 1,2026-03-14,25:00,99", "'25:00' is not a time of day"),
-        ("XC 1,2026-03-14,0.375,99", "'0.375' is a spreadsheet's day number"),
         ("XC 1,2026-02-30,09:00,99", "'2026-02-30' is not a date"),
         ("XC 1,14 March,09:00,99", "'14 March' is not a date"),
-        ("XC 1,46095,09:00,99", "'46095' is a spreadsheet's day number"),
         ("XC 1,,09:00,99", "the date is missing"),
         ("xa 101,2026-03-14,06:10,99", "xa 101 at 2026-03-14 06:10 stands twice"),
         ("XC 1,2026-03-14,09:00,1,200", "more cells than the header"),

@@ -50,7 +50,6 @@ def test_a_season_flies_on_its_own_days(tmp_path, headers, first, second):
         (",Tage\nA,06:00,9,1.34.67", "row 2: '1.34.67' stands under 'Tage'.* --column weekdays=Tage"),
         (",Datum\nA,06:00,9,02.03.2026", "row 2: '02.03.2026' stands under 'Datum'.* --column date="),
         (",\nA,06:00,9,02.03.2026", "row 2: .* without a header. Call it date"),
-        (",From,To\nA,06:00,9,46083,46089", "row 2: '46083' is a spreadsheet's day number"),
         (",Freq\nA,06:00,9,3\nB,07:00,9,7", "'Freq' may hold weekdays, or flights a week"),
         (",Mon,Tue\nA,06:00,9,,", "row 2: no weekday is marked"),
         (",Mon,Tue\nA,06:00,9,x,?", r"row 2: '\?' under Tuesday is no mark"),
