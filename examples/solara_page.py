@@ -1,26 +1,20 @@
-"""The model in a plain SolaraViz page of your own: `python examples/solara_page.py`."""
+"""A page of your own, with the floor plan in place of Mesa's renderer: `python examples/solara_page.py`."""
 
 import solara
-from mesa.visualization import SolaraViz, make_plot_component
-from mesa.visualization.utils import update_counter
+from mesa.visualization import SolaraViz
 
 import terminal_sim as ts
+from terminal_sim.app import model_params
 
 
-@solara.component
-def FloorPlan(model: ts.TerminalModel) -> None:
-    update_counter.get()  # Mesa's signal to draw again
-    solara.HTML(unsafe_innerHTML=ts.draw(model))
+def floor_plan(model: ts.TerminalModel) -> solara.Element:
+    return solara.HTML(unsafe_innerHTML=ts.draw(model))
 
 
-scenarios = ["baseline", "q11-closed", "q15-q16-closed"]
 page = SolaraViz(
     ts.TerminalModel(),
-    components=[FloorPlan, make_plot_component(["inside", "boarded"])],
-    model_params={
-        "scenario": {"type": "Select", "value": scenarios[0], "values": scenarios, "label": "Scenario"}
-    },
-    name="Terminal",
+    components=[floor_plan],
+    model_params=model_params,
     render_interval=15,
     play_interval=200,
 )

@@ -22,11 +22,13 @@ if TYPE_CHECKING:
     from terminal_sim.planning.validate import validate
     from terminal_sim.planning.whatif import whatif
     from terminal_sim.report.save import save
+    from terminal_sim.ui.area_renderer import AreaRenderer
     from terminal_sim.ui.hosting import serve_page
     from terminal_sim.ui.live.plan import draw
     from terminal_sim.ui.server import serve
 
 __all__ = [
+    "AreaRenderer",
     "FitWarning",
     "InputError",
     "Interrupted",
@@ -54,6 +56,7 @@ __all__ = [
 
 # Each is imported when first used, so that simulating needs no torch and `--help` needs nothing.
 _MODULES = {
+    "AreaRenderer": ".ui.area_renderer",
     "FitWarning": ".behaviour.fit_warning",
     "InputError": "calibration.errors",
     "Interrupted": ".fitting.outcome",

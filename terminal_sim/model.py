@@ -218,7 +218,7 @@ class TerminalModel(ContinuousModel):
     @property
     def changes(self) -> tuple[str, ...]:
         """What those five have done, in sentences."""
-        return self._interventions.said
+        return self._interventions.sentences
 
     def changes_as_scenario(self) -> str:
         """Returns those changes as the text of a scenario file.

@@ -37,7 +37,7 @@ class Interventions:
     """The one with which the run began."""
     changes: tuple[dict[str, Any], ...] = ()
     """As a scenario file has them."""
-    said: tuple[str, ...] = ()
+    sentences: tuple[str, ...] = ()
 
     def study(self) -> Study:
         made = ScenarioFile.model_validate({"changes": self.changes}).changes
@@ -46,7 +46,7 @@ class Interventions:
         return with_scenario(with_room_for(self.loaded, [both]), both)
 
     def as_file(self) -> str:
-        document = {"format": 1, "description": " ".join(self.said), "changes": list(self.changes)}
+        document = {"format": 1, "description": " ".join(self.sentences), "changes": list(self.changes)}
         return yaml.safe_dump(
             document, sort_keys=False, default_flow_style=None, allow_unicode=True, width=200
         )
@@ -69,7 +69,7 @@ class Interventions:
                 done = done._with(change, f"{facility.id} opens, and stays open at all hours", now_s)
             else:
                 raise InputError(
-                    f"{facility.id} has no servers in the terminal file. Set their number instead."
+                    f"{facility.id} has no servers in the terminal file.", "Set their number instead."
                 )
         return done
 
@@ -80,21 +80,27 @@ class Interventions:
         with errors_at(PLACE):
             [facility] = single_facilities(self._terminal, [name], servers)
         undone = self._undone([facility], SETTINGS, now_s)
-        name, open_now = self._terminal.name_of(facility), undone._servers(facility, now_s)
+        name = self._terminal.name_of(facility)
+        open_now = undone._servers(facility, now_s)
         change: dict[str, Any]
         if not open_now:
-            change, words = {"open": name, "servers": servers}, f"{servers:,} open at all hours"
+            change = {"open": name, "servers": servers}
+            words = f"{servers:,} open at all hours"
         elif servers > open_now or servers >= facility.servers:
-            change, words = {"open": name, "servers": servers, "keep_hours": True}, f"{servers:,} open"
+            change = {"open": name, "servers": servers, "keep_hours": True}
+            words = f"{servers:,} open"
         else:
-            change, words = {"resize": name, "servers": servers}, f"at most {servers:,} open"
+            change = {"resize": name, "servers": servers}
+            words = f"at most {servers:,} open"
         return undone._with(change, f"{facility.id} has {words}", now_s)
 
     def limit(self, name: str, servers: int, now_s: float) -> "Interventions":
-        servers, facilities = _whole(servers), self._named(name)
+        servers = _whole(servers)
+        facilities = self._named(name)
         names = some(facility.id for facility in facilities)
         if len(facilities) == 1:
-            name, words = self._terminal.name_of(facilities[0]), f"{names} has at most {servers:,} open"
+            name = self._terminal.name_of(facilities[0])
+            words = f"{names} has at most {servers:,} open"
         else:
             words = f"at most {servers:,} are open in all at {names}"
         undone = self._undone(facilities, ["limit"], now_s, only_theirs=True)
@@ -107,7 +113,7 @@ class Interventions:
         namesakes = [flight for flight in flights if flight_key(flight.name) == flight_key(name)]
         if not (ahead := [flight for flight in namesakes if flight.expected_s(now_s) > now_s]):
             names = dict.fromkeys(flight.name for flight in flights if flight.expected_s(now_s) > now_s)
-            raise InputError(f"No flight '{name}' has yet to leave. {choices(name, names)}")
+            raise InputError(f"No flight '{name}' has yet to leave.", choices(name, names))
         flight = ahead[0]
         change = {"delay": flight.name, "minutes": np.array(minutes).item(), "announced": self._when(now_s)}
         if len(namesakes) > 1:
@@ -120,12 +126,12 @@ class Interventions:
         changes = (*self.changes, change) if change else self.changes
         time = local_time(now_s, self.loaded.terminal.timezone)
         clock = "%H:%M" if self.loaded.end_s - self.loaded.start_s <= 90_000 else "%H:%M on %d %B"
-        return replace(self, changes=changes, said=(*self.said, f"At {time:{clock}}, {words}."))
+        return replace(self, changes=changes, sentences=(*self.sentences, f"At {time:{clock}}, {words}."))
 
     def _undone(
         self, facilities: list[Facility], words: Sequence[str], now_s: float, *, only_theirs: bool = False
     ) -> "Interventions":
-        """Return these changes with an end to those of some kinds that concern any of the facilities.
+        """Returns these changes with an end to those of some kinds that concern any of the facilities.
 
         With `only_theirs`, a change that concerns other facilities too is kept.
         """
@@ -135,7 +141,8 @@ class Interventions:
             is_among = [facility in facilities for facility in named]
             return "to" not in change and any(is_among) and (all(is_among) or not only_theirs)
 
-        now, kept = self._when(now_s), []
+        now = self._when(now_s)
+        kept = []
         for change in self.changes:
             if not is_ended(change):
                 kept.append(change)
@@ -148,7 +155,7 @@ class Interventions:
         return self.scenario.amend(self.loaded.terminal)
 
     def _named(self, name: str) -> list[Facility]:
-        """Return what the name means in a scenario, except that a facility's exact id is never ambiguous."""
+        """Returns what the name means in a scenario, except that a facility's exact id is never ambiguous."""
         if name in self._terminal.facility_index:
             return [self._terminal.facilities[self._terminal.facility_index[name]]]
         with errors_at(PLACE):
@@ -159,7 +166,7 @@ class Interventions:
         return int(at(capacities(study)[study.terminal.facility_index[facility.id]], np.array(now_s)))
 
     def _when(self, moment_s: float) -> str:
-        """Return a moment as a scenario writes it, with its offset only where it needs one."""
+        """Returns a moment as a scenario writes it, with its offset only where it needs one."""
         time = local_time(moment_s, self.loaded.terminal.timezone)
         is_repeated = time.replace(fold=0).utcoffset() != time.replace(fold=1).utcoffset()
         time = time if is_repeated or self.loaded.needs_offsets else time.replace(tzinfo=None)

@@ -36,7 +36,9 @@ class Panels(NamedTuple):
 
 class Player:
     def __init__(self, loaded: Loaded, scenarios: Sequence[PathLike], seed: int) -> None:
-        self.loaded, self.scenarios, self.seed = loaded, tuple(scenarios), seed
+        self.loaded = loaded
+        self.scenarios = tuple(scenarios)
+        self.seed = seed
         self.model = ts.TerminalModel(loaded.checked.study, scenario=scenarios, fit=loaded.fit, rng=seed)
         few = min(10, self.model.study.assumed_passengers(self.model.study.flights) / 100)
         while self.model.running and len(self.model.agents) < few:  # nobody wants to watch an empty terminal
@@ -57,7 +59,8 @@ class Player:
         self.model.measured()
 
     def play(self) -> None:
-        self._ticked_s, self.is_playing.value = time.monotonic(), self.model.running
+        self._ticked_s = time.monotonic()
+        self.is_playing.value = self.model.running
 
     def pause(self) -> None:
         self.is_playing.value = False
@@ -66,7 +69,8 @@ class Player:
     def tick(self, minutes_a_second: float) -> None:
         """The browser asks for each frame once it has the last, so that none ever waits in line."""
         if self.is_playing.value:
-            before_s, self._ticked_s = self._ticked_s, time.monotonic()
+            before_s = self._ticked_s
+            self._ticked_s = time.monotonic()
             self.model.run_for(
                 max(1 / 60, minutes_a_second * min(self._ticked_s - before_s, LONGEST_FRAME_S))
             )
@@ -74,7 +78,7 @@ class Player:
             self._publish(with_panels=self._ticked_s >= self._panels_due_s or not self.model.running)
 
     def step(self, minutes: int) -> None:
-        """To a whole minute."""
+        """Runs on by so many minutes, to a whole minute."""
         self.model.run_until(int(self.model.time + 1e-6) + minutes)
         self.pause()
 
@@ -91,7 +95,7 @@ class Player:
         self._publish()
 
     def follow_at(self, x: float, y: float) -> bool:
-        """Whether there is anyone there."""
+        """Follows the passenger at a point, and returns whether there is one."""
         if (number := self._frame.passenger_at(x, y)) is not None:
             self._followed = self.model.passenger(number)
         return number is not None
@@ -115,7 +119,9 @@ class Player:
         return Picture(self._frame.svg, f"{self.model.now:%a %d %b %H:%M:%S}", not self.model.running)
 
     def _panels(self) -> Panels:
-        model, servers, departures = self.model, {}, {}
+        model = self.model
+        servers = {}
+        departures = {}
         if self._side == "Follow":
             details = panels.passenger(model, self._followed) if self._followed else ""
         elif self._side == "Overview":

@@ -17,15 +17,17 @@ def totals(model: TerminalModel) -> str:
 
 
 def queues(model: TerminalModel) -> str:
-    """Desks and lanes always, and the others when they are closed or have a queue."""
-    table, terminal = model.queues(), model.study.terminal
+    """Returns a table of all desks and lanes, and of other facilities that are closed or have a queue."""
+    table = model.queues()
+    terminal = model.study.terminal
     is_shown = (table["waiting"] > 0) | (table["servers"] == 0)
     is_shown.iloc[terminal.desks_and_lanes] = True
     return _render("queues", rows=table[is_shown].itertuples())
 
 
 def passenger(model: TerminalModel, agent: Passenger) -> str:
-    start_s, zone = model.study.start_s, model.study.terminal.timezone
+    start_s = model.study.start_s
+    zone = model.study.terminal.timezone
     route = [
         (f"{local_time(start_s + visit.set_off_s, zone):%H:%M}", visit.facility, _what_happened(visit))
         for visit in model.visits(agent.number).itertuples()
@@ -50,7 +52,7 @@ def _what_happened(visit: pd.Series) -> str:
 
 
 def history(points: list[tuple[int, float]], budget: int) -> str:
-    """A calibration's ΔQ so far."""
+    """Returns a plot of a calibration's ΔQ so far."""
     if not (known := [point for point in points if pd.notna(point[1])]):
         return ""
     top = max(delta_q for _, delta_q in known) or 1
