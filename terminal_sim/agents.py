@@ -71,7 +71,7 @@ class Passenger(CellAgent):
 
     @property
     def flight(self) -> str:
-        return self.model._simulator.flights[self._record["flight"]].name
+        return self.model._engine.flights[self._record["flight"]].name
 
     @property
     def type(self) -> str:

@@ -80,8 +80,8 @@ class TerminalModel(ContinuousModel):
         self.study = self._interventions.study()
         self._preferences = preferences_for(self.study, fit, rewards)
         self.notices = self.study.notices + self._preferences.notices
-        self._simulator = self._preferences.simulator(self.study)
-        self._world = self._preferences.central.start(self._simulator, self.seed)
+        self._engine = self._preferences.simulator(self.study)
+        self._world = self._preferences.central.start(self._engine, self.seed)
         self._offers = drivers.new_offers(self._world)
         self._facilities = tuple((facility.id, facility.kind) for facility in self.study.terminal.facilities)
         self._facility_index = self.study.terminal.facility_index
@@ -152,7 +152,7 @@ class TerminalModel(ContinuousModel):
         found: dict[str, datetime] = {}
         ahead = np.flatnonzero(departures_s > self._now_s)
         for index in ahead[np.argsort(departures_s[ahead], kind="stable")]:
-            if (name := self._simulator.flights[index].name) not in found:
+            if (name := self._engine.flights[index].name) not in found:
                 found[name] = local_time(departures_s[index], self.study.terminal.timezone)
         return found
 
@@ -176,7 +176,7 @@ class TerminalModel(ContinuousModel):
         """Returns the visit table so far, or one passenger's part of it."""
         visits = visits_of(self._world)
         own = None if passenger is None else visits[visits["passenger"] == passenger]
-        return visit_table(self._simulator, self._world, own)
+        return visit_table(self._engine, self._world, own)
 
     def totals(self) -> dict[str, float]:
         """Returns `passengers`, `boarded`, `missed` and `inside` so far, and each stage's and stop's figures.
@@ -273,10 +273,10 @@ class TerminalModel(ContinuousModel):
         if _is_finished(self):
             raise InputError("The period is over, so nothing can be changed.", "Start again.")
         study = interventions.study()
-        self._simulator = self._preferences.simulator(study)
+        self._engine = self._preferences.simulator(study)
         self._interventions = interventions
         self.study = study
-        self._world = self._simulator.take_over(self._world)
+        self._world = self._engine.take_over(self._world)
         self._meters.clear()
 
     def _catch_up(self) -> None:

@@ -44,15 +44,15 @@ def move_passenger(passenger: Passenger, cell: AreaCell | None) -> None:
 class AreaNetwork(NetworkGrid, Network):
     """A `Network` with one cell for each area, keyed by the area's id.
 
-    Mesa's renderers draw only numbered nodes. They take an agent's node from its cell's key in a `Network`,
-    but from its `pos` in a `NetworkGrid`. So this is both, and the nodes of `G` are numbered.
+    Mesa's renderers need an undirected `G` with numbered nodes. They take an agent's node from its cell's key
+    in a `Network`, but from its `pos` in a `NetworkGrid`, so this is both. Cells keep the links' directions.
     """
 
     agents = Network.agents
 
     def __init__(self, areas: nx.DiGraph, random: Random) -> None:
         Network.__init__(self, areas, random=random, cell_klass=AreaCell, layout=dict(areas.nodes("pos")))
-        self.G = nx.convert_node_labels_to_integers(areas, label_attribute="id")
+        self.G = nx.convert_node_labels_to_integers(areas.to_undirected(), label_attribute="id")
         for node, area in self.G.nodes("id"):
             self[area].node = node
             self.G.nodes[node]["agent"] = self[area]._agents  # where a `NetworkGrid` looks for them

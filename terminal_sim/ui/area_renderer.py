@@ -12,7 +12,7 @@ from mesa.visualization.space_drawers import NetworkSpaceDrawer
 from terminal_sim.model import TerminalModel
 
 NODE_STYLE = {"node_color": "#cccccc", "node_size": 120}
-EDGE_STYLE = {"edge_color": "#999999", "style": "-", "arrows": False}
+EDGE_STYLE = {"edge_color": "#999999", "style": "-"}
 LABEL_STYLE = {
     "xytext": (0, 8),
     "textcoords": "offset points",

@@ -1,7 +1,8 @@
 from collections import Counter
 
 import pytest
-from mesa.visualization import SpaceRenderer
+from matplotlib.figure import Figure
+from mesa.visualization import SpaceRenderer, draw_space
 from mesa.visualization.components import AgentPortrayalStyle
 
 import terminal_sim as ts
@@ -21,7 +22,15 @@ def test_mesas_own_renderer_draws_each_passenger_at_their_area(study, backend):
     assert Counter(areas[tuple(point)] for point in points) == Counter(model.people().area)
 
 
+def test_mesas_space_component_draws_everyone(study):
+    model = ts.TerminalModel(study)
+    model.run_for(240)
+    axes = draw_space(model.grid, lambda agent: AgentPortrayalStyle(), ax=Figure().subplots())
+    assert len(model.agents) in [len(drawn.get_offsets()) for drawn in axes.collections]
+
+
 def test_cells_have_their_areas_positions_and_links(study):
     grid = ts.TerminalModel(study).grid
     assert grid.find_nearest_cell([1, 118]).coordinate == "Gate"
     assert {cell.coordinate for cell in grid["North"].neighborhood} == {"Hall", "Pier"}
+    assert "North" not in grid["Pier"].connections

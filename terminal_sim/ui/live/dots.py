@@ -55,7 +55,8 @@ def positions(boxes: Boxes, people: pd.DataFrame, doing: np.ndarray) -> np.ndarr
     keys = (people["ahead"].to_numpy(), people["facility"].array.codes, area)
     queueing = queueing[np.lexsort([key[queueing] for key in keys])]
     for box in np.unique(area[queueing]):
-        queue, (width, height) = queueing[area[queueing] == box], rooms[box]
+        queue = queueing[area[queueing] == box]
+        width, height = rooms[box]
         found[queue] = (
             corners[box] + [SERVED_SHARE * width, 0] + _ranks(len(queue), (1 - SERVED_SHARE) * width, height)
         )
@@ -63,7 +64,7 @@ def positions(boxes: Boxes, people: pd.DataFrame, doing: np.ndarray) -> np.ndarr
 
 
 def _ranks(people: int, width: float, height: float) -> np.ndarray:
-    """A queue that winds from left to right, and closes up when it has filled its box."""
+    """Returns the spots of a queue that winds from left to right, and closes up once it fills its box."""
     abreast = max(int(height / PITCH), int(np.sqrt(people * height / width)))
     rank, place = np.divmod(np.arange(people), abreast)
     place = np.where(rank % 2, abreast - 1 - place, place)

@@ -22,7 +22,7 @@ _render = macro_renderer("terminal_sim.ui.live", "panels.html")
 
 
 def heat_maps(model: TerminalModel, observed: tuple[Counts, ...]) -> str:
-    """Each counts file beside its simulated twin. Where none holds occupancy, that comes first."""
+    """Returns a map of each counts file beside the simulation's, and of occupancy if none holds it."""
     maps = [_heat_map(model, counts) for counts in observed]
     if not any(counts.measure == "occupancy" for counts in observed):
         maps.insert(0, _heat_map(model, None))
@@ -64,9 +64,10 @@ def _heat_map(model: TerminalModel, counts: Counts | None) -> str:
 
 
 def _on(bins: TimeBins, own: TimeBins, values: np.ndarray) -> np.ndarray:
-    """Each interval takes the value that holds in its middle, or NaN."""
+    """Returns the value that holds in the middle of each interval, or NaN."""
     columns = ((bins.starts_s + bins.step_s / 2 - own.start_s) // own.step_s).astype(int)
-    is_known, found = (columns >= 0) & (columns < values.shape[1]), np.full((len(values), bins.size), np.nan)
+    is_known = (columns >= 0) & (columns < values.shape[1])
+    found = np.full((len(values), bins.size), np.nan)
     found[:, is_known] = values[:, columns[is_known]]
     return found
 
@@ -74,7 +75,7 @@ def _on(bins: TimeBins, own: TimeBins, values: np.ndarray) -> np.ndarray:
 def _latest(
     simulated: pd.DataFrame, panels: dict[str, np.ndarray], column: int, bins: TimeBins
 ) -> tuple[str, list[tuple[str, float, float]]] | None:
-    """The last full interval, in numbers."""
+    """Returns the last full interval, in numbers."""
     if column < 0:
         return None
     rows = zip(simulated.columns, panels["Simulated"][:, column], panels["Counted"][:, column], strict=True)
@@ -82,7 +83,7 @@ def _latest(
 
 
 def _image(shares: np.ndarray) -> str:
-    """A pixel for each cell."""
+    """Returns an image with a pixel for each cell."""
     png = io.BytesIO()
     imsave(png, COLOURS(shares), format="png")
     return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
