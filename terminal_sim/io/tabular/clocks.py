@@ -104,7 +104,10 @@ def parse_moment(cell: str, last_hour: int = 24) -> Written:
     clock = timedelta(hours=hour, minutes=minute, seconds=second)
     if match["next_day"]:
         clock += DAY
-    return Written(without_clock(match.string), clock, _offset(match))
+    day = without_clock(match.string)
+    if match.start() and (":" in day or not re.search(r"\d", day)):  # as in 06:00/07:00, or -06:10
+        raise _not_a_time(cell)
+    return Written(day, clock, _offset(match))
 
 
 def parse_range(cell: str) -> tuple[Written, Written] | None:

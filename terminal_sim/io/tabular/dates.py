@@ -176,7 +176,7 @@ def _date_in_words(cell: str) -> date:
             break
     else:
         raise ValueError(cell)
-    if len(words) > 1 or not any(languages_of_weekdays(words)):
+    if ":" in cell or len(words) > 1 or not any(languages_of_weekdays(words)):
         raise ValueError(cell)
     day, year = re.findall(r"\d+", cell)
     if len(day) == 4:

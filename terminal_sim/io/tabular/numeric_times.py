@@ -24,17 +24,24 @@ def with_ordinary_times(table: Table, column: str, *, bare_hours: bool) -> list[
 
     The profile's `time_format` says how. Without it the numbers must show how, or else that is asked.
     """
-    cells = table.cells(column)
+    cells = _without_thousands_marks(table.cells(column))
     numbers = {cell: _tidied(cell) for cell in dict.fromkeys(cells) if _NUMBER.fullmatch(cell)}
     if not numbers:
         return cells
     time_format: str | None = table.profile.time_format
-    time_format = time_format or _evident_format(numbers, bare_hours, has_date="date" in table.columns)
+    time_format = time_format or _evident_format(numbers, bare_hours, has_date=any(table.cells("date")))
     time_format = time_format or _ask_format(table, cells, numbers)
     if time_format is None:
         return cells
     times = {cell: FORMATS[time_format](number) or cell for cell, number in numbers.items()}
     return [times.get(cell, cell) for cell in cells]
+
+
+def _without_thousands_marks(cells: list[str]) -> list[str]:
+    """Beside 610, a spreadsheet may show 1345 as 1,345."""
+    if not any(re.fullmatch(r"\d{3}", cell) for cell in set(cells)):
+        return cells
+    return [re.sub(r"^([12])[., '](\d{3})$", r"\1\2", cell) for cell in cells]
 
 
 def _tidied(cell: str) -> str:
@@ -74,7 +81,8 @@ def _are_clocks_with_a_point(cells: Collection[str]) -> bool:
 def _are_days(numbers: Collection[str], has_date: bool) -> bool:
     """A spreadsheet stores 06:10 as 0.256944, and as 46095.256944 with its date."""
     if all(map(is_serial, numbers)):
-        return not has_date and any("." in number for number in numbers)
+        least_decimals = 4 if has_date else 1  # beside a date, 46095.25 could be seconds
+        return any(len(number.partition(".")[2]) >= least_decimals for number in numbers)
     return any(re.fullmatch(r"0\.\d{3,}", number) for number in numbers)
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from calibration.errors import InputError
+from terminal_sim.io.profiles.profile import LOCAL
 from terminal_sim.io.tabular.clocks import DAY as DAY
 from terminal_sim.io.tabular.clocks import Written as Written
 from terminal_sim.io.tabular.clocks import has_clock, parse_moment, parse_range
@@ -18,6 +19,7 @@ from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.tabular.utc import says_utc
 
 _RANGE_OR_OFFSET = re.compile(r"(?P<date>.+[\sT])?(?P<start>\d\d:?\d\d)-(?P<end>\d\d:?\d\d)")
+_WITH_ZONE_NAME = re.compile(r"(?P<time>.*\d:\d\d(?: ?[AP]M)?) (?P<name>(?!GMT)[A-Z]{1,3}[TZ]|MSK)(?<!LT)")
 _DATE_ALONE = re.compile(r"\d+([-/.])\d+\1\d+")
 _PLACEHOLDER_DATES = {"1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "0001-01-01"}
 """Databases put these before a time that has no date."""
@@ -29,6 +31,7 @@ def read_times(table: Table, column: str, *, bare_hours: bool = False) -> list[W
     `bare_hours` is for tables of intervals. There 6 is 06:00, and 06:00-05:00 is a range.
     """
     cells = with_ordinary_times(table, column, bare_hours=bare_hours)
+    cells = _without_zone_names(table, cells)
     distinct = dict.fromkeys(cells)
     with_offsets = _cells_with_offsets(table, cells, of_intervals=bare_hours)
     has_dated_clocks = any(has_clock(cell) and without_clock(cell) for cell in distinct)
@@ -74,6 +77,21 @@ def refuse_skipped(table: Table, times: Sequence[datetime]) -> None:
         if is_skipped(local):
             cause = f"the clocks in {local.tzinfo} skip {local:%Y-%m-%d %H:%M}."
             raise table.error(record, cause, "Correct the time.")
+
+
+def _without_zone_names(table: Table, cells: list[str]) -> list[str]:
+    """Return the times without abbreviations such as CST, which name no one zone. The profile must do so."""
+    matches = {cell: match for cell in dict.fromkeys(cells) if (match := _WITH_ZONE_NAME.fullmatch(cell))}
+    if matches and table.profile.timezone is None:
+        cell = next(iter(matches))
+        table.ask(
+            f"'{cell}' names the time zone {matches[cell]['name']}.",
+            ("timezone",),
+            [LOCAL],
+            record=cells.index(cell),
+            remedy="If that is not the terminal's own, answer with a zone such as Europe/Zurich.",
+        )
+    return [matches[cell]["time"] if cell in matches else cell for cell in cells]
 
 
 def _with_lengths(table: Table, spans: Sequence[tuple[Written, Written | None]]) -> list[Written]:

@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
 
 from calibration.errors import InputError
 from terminal_sim.io.profiles.importer import Importer, Profiles
@@ -102,7 +104,17 @@ def test_a_date_is_read_in_any_usual_spelling(read, cell):
 
 @pytest.mark.parametrize(
     "cell",
-    ["14 March", "March 2026", "2026111", "140326", "30.02.2026", "14 jui 2026", "week 14 March 26", "12345"],
+    [
+        "14 March",
+        "March 2026",
+        "Mar 06:10",
+        "2026111",
+        "140326",
+        "30.02.2026",
+        "14 jui 2026",
+        "week 14 March 26",
+        "12345",
+    ],
 )
 def test_what_is_no_whole_date_is_refused(read, cell):
     with pytest.raises(InputError, match=f"row 2: '{cell}' is not a date"):
@@ -175,7 +187,18 @@ def test_a_time_is_read_in_any_usual_spelling(read, cell):
 
 
 @pytest.mark.parametrize(
-    "cell", ["25:00", "06:60", "13:00 pm", "2575", "noon?", "14 March 2026", "2026-03-14"]
+    "cell",
+    [
+        "25:00",
+        "06:60",
+        "13:00 pm",
+        "2575",
+        "06:00/07:00",
+        "ca. 06:10",
+        "-06:10",
+        "14 March 2026",
+        "2026-03-14",
+    ],
 )
 def test_what_is_no_time_is_refused(read, cell):
     with pytest.raises(InputError, match=r"row 2: '.*' is not a time of day"):
@@ -203,12 +226,23 @@ def test_a_spreadsheets_day_numbers_give_date_and_time(read):
     assert read(as_times, column("46095.256944444", "46096")) == ["14 06:10", "15 00:00"]
 
 
+def test_a_time_without_a_colon_may_have_got_a_thousands_mark(read):
+    assert read(as_times, on_14_march("610", "1.000", "1,345")) == ["14 06:10", "14 10:00", "14 13:45"]
+
+
 def test_a_workbooks_time_may_run_past_midnight(read):
     options = {"workbook": True, "number_format": "hh:mm"}
     assert read(as_times, on_14_march(1 + 20 / 1440), **options) == ["15 00:20"]
     assert read(as_times, on_14_march(0.25, 1, 1.25), **options) == ["14 06:00", "15 00:00", "15 06:00"]
     # A database gives every time of day the date 1900-01-01, which is day 1.
     assert read(as_times, on_14_march(1.125, 1.5), **options) == ["14 03:00", "14 12:00"]
+
+
+def test_a_zones_abbreviation_after_the_times_is_asked_about(read):
+    rows = column("2026-03-14 06:10:00 CET", "2026-04-14 06:10:00 CEST")
+    assert key_asked(read, as_times, rows) == ("timezone",)
+    assert read(as_times, rows, timezone="local") == ["14 06:10", "14 06:10"]
+    assert read(as_times, column("2026-03-14 1:10 AM EDT"), timezone="America/New_York") == ["14 06:10"]
 
 
 def test_the_profiles_time_zone_holds_for_times_without_an_offset(read):
@@ -361,3 +395,40 @@ def test_a_duration_with_one_colon_is_asked_about_unless_its_header_tells(read):
     typed = {"rows": column(datetime(1899, 12, 31, 4, 30).time()), "workbook": True, "number_format": "h:mm"}
     assert key_asked(read, as_durations, **typed) == ("duration_format",)
     assert read(as_durations, **typed, duration_format="m:ss").values == [4.5]
+
+
+@pytest.mark.parametrize("reader", [as_dates, as_times, as_intervals, as_weekdays, as_numbers, as_durations])
+def test_any_cell_is_read_or_else_refused_in_plain_words(read, reader):
+    parts = [
+        "0",
+        "1",
+        "06",
+        "24",
+        "2026",
+        "9999",
+        "46095",
+        "1" * 19,
+        "e999",
+        "Mar",
+        "Mon",
+        "pm",
+        "T",
+        "Z",
+        "h",
+        "²",
+        "٣",
+    ]
+
+    @given(
+        st.lists(
+            st.lists(st.sampled_from([*parts, *":-+., /"]), max_size=7).map("".join), min_size=1, max_size=2
+        )
+    )
+    def check(cells):
+        try:
+            read(reader, on_14_march(*cells))
+        except InputError as error:
+            assert "table.csv" in str(error)
+            assert not any(words in str(error) for words in ("literal", "unpack", "convert"))
+
+    check()
