@@ -37,8 +37,9 @@ def mean_totals(terminal: Terminal, runs: Sequence[Mapping[str, float]]) -> dict
     means = table.mean().to_dict()
     for stage in terminal.stages:
         passengers = table[f"{stage.id}_passengers"]
+        weights = ratio(passengers, passengers.sum())
         for name in (f"{stage.id}_wait_min", f"{stage.id}_within_target"):
-            means[name] = float(ratio((table[name] * passengers).sum(), passengers.sum()))
+            means[name] = float((table[name] * weights).sum(min_count=1))
     return means
 
 

@@ -52,7 +52,11 @@ FILES = {
 }
 """By command, the files that it writes with any options."""
 
-OPTIONAL_FILES = {"run": ["intervals.csv"], "whatif": ["sensitivity.csv"], "plan": ["sensitivity.csv"]}
+OPTIONAL_FILES = {
+    "run": ["intervals.csv"],
+    "whatif": ["sensitivity.csv"],
+    "plan": ["sensitivity.csv", "run/intervals.csv"],
+}
 
 LOG_FOLDER = "search"
 SEARCH_LOG = ["round-*.safetensors", "space.safetensors", "search.json"]

@@ -118,7 +118,7 @@ def test_each_command_replaces_anothers_result_with_the_files_that_it_announced(
     ]
     for line in lines:
         name = line.split()[0]
-        assert command(f"{line} --out out --overwrite")[0] in (0, 1)
+        assert command(f"{line} --out out --overwrite")[0] in (0, 3)
         written = {path for path in contents(tmp_path / "out") if not path.startswith("search/")}
         assert written - set(OPTIONAL_FILES.get(name, ())) == set(FILES[name]) - set(
             OPTIONAL_FILES.get(name, ())

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-STORED = Path(__file__).parents[1] / "formats/1"
+STORED = Path(__file__).parents[2] / "formats/1"
 RUN, CALIBRATE = "run study --out o", "calibrate study --observed counts.csv --method cma --budget 100"
 CONTINUE = "calibrate study --openings openings.csv --observed counts.csv --days 1 --out unfinished"
 HOLD = """
