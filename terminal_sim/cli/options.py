@@ -35,6 +35,12 @@ class Measure(StrEnum):
     WAIT = "wait"
 
 
+class Shape(StrEnum):
+    INTERVALS = "intervals"
+    SCANS = "scans"
+    RUNNING_TOTALS = "running-totals"
+
+
 @dataclass(frozen=True)
 class StudyOptions:
     study: Annotated[
@@ -89,12 +95,20 @@ class CountOptions:
             case_sensitive=False, help="What was counted, if the header does not say: once, or for each file."
         ),
     ] = None
-    missing: Annotated[Literal["gap", "closed"], Option(help="What a missing count means.")] = "gap"
+    missing: Annotated[
+        Literal["gap", "closed"] | None, Option(help="What a missing count means. By default, a gap.")
+    ] = None
     area: Annotated[list[str] | None, Option(metavar="ID", help="The area of each file that names none.")] = (
         None
     )
     interval: Annotated[
-        float | None, Option(metavar="MINUTES", help="Of the counts, if their times do not show it.")
+        float | None,
+        Option(
+            metavar="MINUTES", help="Of the counts, if their times do not show it, or to make longer ones."
+        ),
+    ] = None
+    shape: Annotated[
+        list[Shape] | None, Option(help="What a row of people stands for: once, or for each file.")
     ] = None
 
     def read(self, study: "LoadedStudy") -> "list[Counts]":
@@ -107,6 +121,7 @@ class CountOptions:
             "missing": self.missing,
             "interval_min": self.interval,
             "area": self.area,
+            "shape": [shape.value for shape in self.shape or ()],
         }
 
 

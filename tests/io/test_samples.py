@@ -98,7 +98,7 @@ def test_two_lanes_with_a_zero_and_a_gap(sample, shuangliu, name):
 
 def test_one_sensor_needs_its_area_and_column(sample, shuangliu):
     path = sample("counts-one-sensor")
-    with pytest.raises(ts.InputError, match="--area with its area, and --column count='Forward counter'"):
+    with pytest.raises(ts.InputError, match=r"(?s)2 questions.*Pass `area`.*'throughput': 'Forward counter'"):
         ts.read_counts(path, shuangliu, measure="throughput")
     study = ts.load_study("shuangliu", columns={"throughput": "Forward counter"})
     counts = ts.read_counts(path, study, area="q15")

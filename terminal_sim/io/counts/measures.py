@@ -1,76 +1,151 @@
-"""What a counts file counted: which column holds which measure, and in what unit."""
+"""What a counts file counted: which of its columns holds which measure."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
+from calibration.errors import InputError, Message, Place, Setting
+from terminal_sim.domain.counts import MEASURES, Measure
+from terminal_sim.io.profiles.proposer import words_in
+from terminal_sim.io.profiles.questions import column_setting, listed
+from terminal_sim.io.profiles.words import Words, is_blank
+from terminal_sim.io.tabular.tables import Table
 
-from calibration.errors import InputError
-from terminal_sim.domain.counts import Measure
-from terminal_sim.io.tabular.cells import numbers
-from terminal_sim.io.tabular.tables import Table, column_option, skip_option
-
-MAX_COUNT = 10_000_000
-
-VALUE_COLUMNS: dict[str, Measure | None] = {
+NAMED_COLUMNS: dict[str, Measure] = {
     "occupancy": "occupancy",
     "throughput": "throughput",
-    "wait": "wait",
     "wait_s": "wait",
-    "count": None,
+    "wait_min": "wait",
+    "wait": "wait",
 }
-"""What each says was counted. Of two for one measure, the later is read."""
+"""The columns that say what was counted. Of two for one measure, the first is read."""
+VALUE_COLUMNS = (*NAMED_COLUMNS, "count", "in", "out")
+IN_AND_OUT = ("in", "out")
 
-# A short form before another word is none: Sec wait is at security, and Min wait the shortest.
-# Nor is a letter after a name, as in Checkpoint S.
-_AS_UNIT = r"((?<=wait |time )|(?<= in )|(?<=[(\[]))"
-_UNITS = {
-    "minutes": r"minut(es?|en|os)|mins?(?! [a-z])",
-    "seconds": rf"se[ckg][ou]nd(s|es|en|os)|(second|se[ck]s?|{_AS_UNIT}s)(?! [a-z])",
-    "milliseconds": r"milliseconds|ms|msec",
-    "hours": rf"hours|(hrs?|{_AS_UNIT}h)(?! [a-z])",
-}
+type Sources = dict[Measure, tuple[str, ...]]
+"""By measure, the column that it is read from, or else `IN_AND_OUT`."""
+
+_NUMBER = re.compile(r"[-+<>]?\d[\d.,:' ]*( ?[a-z]+\.?)?|PT\d\w+")
 
 
-def by_measure(tables: list[Table], asked: list[Measure]) -> Iterator[tuple[Table, Measure]]:
-    """Each table once for each measure that is read from it, with only that column of values."""
-    if len(asked) > 1 and len(asked) != len(tables):
-        raise InputError("Pass --measure once, or once for each --observed file in their order.")
-    is_for_silent_files = len(asked) == 1 and not all(map(_named, tables))
-    for number, table in enumerate(tables):
-        own = asked[number % len(asked)] if asked else None
-        chosen = _chosen(table, None if is_for_silent_files and _named(table) else own)
-        for column in VALUE_COLUMNS:
-            if column in table.columns and column not in chosen.values():
-                table = table.noting(
-                    f"left out '{table.headers[column]}', as {_why_not(table, column, chosen)}"
-                )
-        for measure, column in chosen.items():
-            yield without_columns(table, VALUE_COLUMNS.keys() - {column}), measure
+def holds_numbers(cells: Sequence[str]) -> bool:
+    """Returns whether most of a column's filled cells are numbers or durations."""
+    filled = [cell for cell in set(cells) if not is_blank(cell)]
+    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in filled) > len(filled)
 
 
-def read_values(table: Table, measure: Measure) -> tuple[Table, np.ndarray]:
-    """Those of the table's one column of values, with waits in minutes. The table gains any notice."""
-    [column] = table.columns.keys() & VALUE_COLUMNS.keys()
-    values = np.array(numbers(table, column, 0, MAX_COUNT))
-    if np.isnan(values).all():
-        skip = f", or pass {skip_option(table.headers[column])}" if column in table.headers else ""
-        raise InputError(
-            f"{table.path}: every {'wait' if measure == 'wait' else 'count'} is empty. Fill some in{skip}."
+def columns_of_numbers(table: Table) -> list[str]:
+    """Returns the headers of the unread columns that could hold values."""
+    return [header for header, cells in table.others if holds_numbers(cells)]
+
+
+def says_measure(table: Table) -> bool:
+    """Returns whether a header says what was counted, and no column such as Passengers may be meant."""
+    described = table if "count" in table.columns else with_described_columns(table, None)
+    return bool(_offered(described))
+
+
+def says_running_totals(table: Table, column: str) -> bool:
+    return not set(words_in(table.headers.get(column, ""))).isdisjoint(table.words.lists["running"])
+
+
+def with_described_columns(table: Table, asked: Measure | None) -> Table:
+    """Returns the table with the columns whose headers describe a measure, such as Avg Waiting Time (s).
+
+    They are only looked for if no usual header gives what is asked for.
+    """
+    if asked is None:
+        is_answered = bool(_named(table))
+    else:
+        is_answered = asked in _named(table) or (asked != "wait" and "count" in table.columns)
+    if is_answered:
+        return table
+    for column in (*MEASURES, *IN_AND_OUT):
+        positions = [
+            position
+            for position, (header, cells) in enumerate(table.others)
+            if _describes(header, column, table.words) and holds_numbers(cells)
+        ]
+        if len(positions) == 1 and column not in table.columns and not table.is_stated(column):
+            table = table.adopting(column, positions[0]).mapped(column)
+    return table
+
+
+def with_only_column_of_numbers(table: Table) -> Table:
+    """Returns the table with a column of values, which it asks for if several could be it."""
+    if table.columns.keys() & set(VALUE_COLUMNS):
+        return table
+    headers = columns_of_numbers(table)
+    if len(headers) != 1:
+        table.require(table.profile.measure or "count")
+    position = [header for header, _ in table.others].index(headers[0])
+    return table.adopting("count", position).mapped("count")
+
+
+def with_directions(table: Table) -> Table:
+    """Returns the table with its people under `in` and `out`, if a sensor has rows for both directions."""
+    sensors = list(zip(table.as_written("area"), table.cells("device"), strict=True))
+    has_both = len(set(zip(sensors, table.cells("direction"), strict=True))) > len(set(sensors))
+    column = next((column for column in ("throughput", "count") if column in table.columns), None)
+    if not has_both or column is None:
+        return table.ignoring("direction")
+    directions = table.meanings("direction")
+    if blanks := table.rows_of(map(is_blank, table.cells("direction"))):
+        table.report(
+            InputError(f"the direction is missing in row {blanks}.", "Fill it in.", Place(table.path))
         )
-    if measure != "wait":
-        return table, values
-    unit = _unit(table, column)
-    if unit is None:
-        what = f"'{table.headers[column]}'" if column in table.headers else "each wait"
-        table = table.noting(f"{what} is taken to be in minutes.")
-    elif unit == "seconds" and column != "wait_s":
-        table = table.noting(f"'{table.headers[column]}' is taken to be in seconds.")
-    return table, values / (60 if unit == "seconds" else 1)
+    table.stop_if_open()
+    otherwise = "0" if table.profile.shape == "scans" else ""
+    pairs = list(zip(table.cells(column), directions, strict=True))
+    split = {way: [cell if own == way else otherwise for cell, own in pairs] for way in IN_AND_OUT}
+    if column in table.headers:
+        table = replace(table, headers=table.headers | dict.fromkeys(IN_AND_OUT, table.headers[column]))
+    return _without_columns(table, [column]).with_columns(direction=directions, **split)
 
 
-def without_columns(table: Table, columns: Collection[str]) -> Table:
+def choose_sources(table: Table) -> Sources:
+    """Returns what is read from the table. The profile's measure picks a column, or explains `count`."""
+    asked = table.profile.measure
+    offered = _offered(table)
+    if asked is None and offered:
+        return offered
+    if asked is None:
+        where = "" if "count" in table.headers else " in the columns of its areas or times"
+        table.ask(f"the header does not say what was counted{where}.", ("measure",), MEASURES)
+        return {"throughput": ("count",)}  # to find the other questions
+    if asked in offered:
+        return {asked: offered[asked]}
+    if "count" not in table.columns:
+        cause = Message("the header says {}, and {} says {}.", next(iter(offered)), Setting("measure"), asked)
+        others = [column_setting(asked, header) for header in columns_of_numbers(table)]
+        remedy = Message("Drop one, or pass {}.", listed(others, " or ")) if others else "Drop one."
+        raise InputError(cause, remedy, Place(table.path))
+    if asked == "wait" and _holds_people(table):
+        header = table.headers["count"]
+        doubt = f"'{header}' seems to count people, and no column is called 'wait'."
+        table.ask(doubt, ("columns", "wait"), [*columns_of_numbers(table), header])
+        table.stop_if_open()
+    return {asked: ("count",)}
+
+
+def noting_unread_values(table: Table, sources: Sources) -> Table:
+    """Returns the table with a notice for each column of values that is not read."""
+    read = {column for columns in sources.values() for column in columns}
+    unread = [column for column in VALUE_COLUMNS if column in table.columns and column not in read]
+    for column in unread:
+        if column in table.headers:
+            table = table.noting(
+                f"left out '{table.headers[column]}', as {_why_unread(table, column, sources)}."
+            )
+    return table
+
+
+def with_values_of(table: Table, columns: Sequence[str]) -> Table:
+    """Returns the table with no other columns of values than these."""
+    return _without_columns(table, [column for column in VALUE_COLUMNS if column not in columns])
+
+
+def _without_columns(table: Table, columns: Sequence[str]) -> Table:
     return replace(
         table,
         columns={name: cells for name, cells in table.columns.items() if name not in columns},
@@ -78,55 +153,50 @@ def without_columns(table: Table, columns: Collection[str]) -> Table:
     )
 
 
+def _describes(header: str, column: str, words: Words) -> bool:
+    own = words_in(header)
+    if column == "wait":
+        if own[:1] == ["min"]:  # It is the shortest wait, not a unit.
+            return False
+        names = words.lists["wait"]
+        beside = words.lists["beside_wait"]
+    else:
+        names = [*words.lists[column], *(words.lists["running"] if column == "throughput" else ())]
+        beside = [*words.lists["beside_people"], *words.lists["running"]]
+    return any(set(name.split()) <= set(own) <= {*name.split(), *beside} for name in names)
+
+
 def _named(table: Table) -> dict[Measure, str]:
-    """By measure, the column whose header says that it was counted."""
-    return {
-        measure: column for column, measure in VALUE_COLUMNS.items() if measure and column in table.columns
-    }
+    """Returns the column of each measure that a header names. One that the user chose comes first."""
+    named: dict[Measure, str] = {}
+    for column, measure in NAMED_COLUMNS.items():
+        if column in table.columns and (measure not in named or table.is_stated(column)):
+            named[measure] = column
+    return named
 
 
-def _chosen(table: Table, asked: Measure | None) -> dict[Measure, str]:
-    """What is asked for picks one of the named columns or, failing that, tells what `count` holds."""
-    named = _named(table)
-    if not named:
-        table.require("count")
-    if asked is None and not named:
-        where = "" if "count" in table.headers else " in the columns of its areas or times"
-        raise InputError(
-            f"{table.path}: the header does not say what was counted{where}. "
-            "Pass --measure occupancy, throughput or wait."
-        )
-    if asked is None:
-        return named
-    if asked in named:
-        return {asked: named[asked]}
-    if "count" in table.columns:
-        return {asked: "count"}
-    raise InputError(
-        f"{table.path}: the header says {next(iter(named))}, and --measure says {asked}. Drop one."
+def _offered(table: Table) -> Sources:
+    """Returns the measures that the headers give. An area's throughput is the people who leave it."""
+    offered: Sources = {measure: (column,) for measure, column in _named(table).items()}
+    if ways := tuple(way for way in IN_AND_OUT if way in table.columns):
+        if ways == IN_AND_OUT:
+            offered.setdefault("occupancy", ways)
+        offered.setdefault("throughput", ways)
+    return offered
+
+
+def _holds_people(table: Table) -> bool:
+    own = set(words_in(table.headers.get("count", "")))
+    lists = table.words.lists
+    return (
+        not table.is_stated("count") and not own.isdisjoint(lists["people"]) and own.isdisjoint(lists["wait"])
     )
 
 
-def _why_not(table: Table, column: str, chosen: dict[Measure, str]) -> str:
-    measure = VALUE_COLUMNS[column]
-    if measure is None:
-        option = column_option("throughput", table.headers[column])
-        return f"it does not say what was counted. To use it, pass {option} or the like."
-    if measure in chosen:
-        return f"'{table.headers[chosen[measure]]}' holds the {measure} too."
-    return f"only {next(iter(chosen))} was asked for."
-
-
-def _unit(table: Table, column: str) -> str | None:
-    """Of waits: minutes or seconds, if the column or its header says."""
-    header = table.headers.get(column, "")
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", header).casefold()
-    words = re.sub(r"(\d+[ -]?|\bper |['\u2019])[a-z]+", "", words)  # 15 min, per hour and traveller's
-    units = {unit for unit, pattern in _UNITS.items() if re.search(rf"\b({pattern})\b", words)}
-    units |= {"seconds"} if column == "wait_s" else set()
-    if len(units) > 1 or units - {"minutes", "seconds"}:
-        raise table.header_error(
-            f"'{header}' as {column} would be in {' or '.join(sorted(units))}",
-            "Give the waits in minutes or seconds, under the header wait_min or wait_s.",
-        )
-    return next(iter(units), None)
+def _why_unread(table: Table, column: str, sources: Sources) -> str:
+    if column == "count":
+        return "it does not say what was counted. To use it, name it as the column throughput or occupancy"
+    measure = NAMED_COLUMNS.get(column, "throughput")
+    if measure in sources:
+        return f"'{table.headers[sources[measure][-1]]}' holds the {measure} too"
+    return f"only {next(iter(sources))} was asked for"

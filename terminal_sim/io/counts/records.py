@@ -1,176 +1,102 @@
-"""A counts file in any of its shapes, as one record for each sensor and interval.
+"""A counts table as records: a device and a moment for each row that the study can use."""
 
-long        a row for each time and area
-wide        a row for each time, and a column for each area
-matrix      a row for each area or day, and a column for each time
-one sensor  a row for each time; the user names the area
-"""
-
-import re
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 import numpy as np
-import pandas as pd
 
-from calibration.errors import InputError, choices
-from terminal_sim.domain.counts import Measure
-from terminal_sim.domain.terminal import Terminal
-from terminal_sim.domain.values import spelling
-from terminal_sim.io.counts.measures import VALUE_COLUMNS, read_values, without_columns
-from terminal_sim.io.counts.times import moments_of, stated_length, step_of
-from terminal_sim.io.loaded_study import LoadedStudy
-from terminal_sim.io.profiles.importer import Importer
-from terminal_sim.io.profiles.words import words_for
-from terminal_sim.io.tabular.dates import with_date
+from calibration.errors import InputError, Message, Place, Setting
+from terminal_sim.domain.clock import span_in_words
+from terminal_sim.domain.study import Study
+from terminal_sim.io.counts import scans
+from terminal_sim.io.counts.devices import Device, ask_about_unknown_areas, read_devices
+from terminal_sim.io.counts.times import moments_of, stated_length
 from terminal_sim.io.tabular.foreign_times import refuse_foreign_times
-from terminal_sim.io.tabular.tables import Table, column_option, read_table, skip_option, squeeze
-from terminal_sim.io.tabular.times import dates_of, is_skipped, is_time, localised, read_times, refuse_skipped
+from terminal_sim.io.tabular.tables import Table
+from terminal_sim.io.tabular.times import dates_of, is_skipped, localised, read_times
+
+BEFORE_S = 28 * 86_400 + 3600
+"""The counts of so long before the period are kept, to compare a forecast with."""
+MARGIN_S = 86_400
+"""Rows further than this from all that is kept are not read."""
 
 
-class Sensor(NamedTuple):
-    area: int
-    part: str = ""
-    """Its name, if it is one of several whose counts add up."""
-
-
-class Records(NamedTuple):
-    """Of one measure in one file."""
-
-    measure: Measure
-    step_s: float
-    frame: pd.DataFrame
-    """`area`, `part`, `moment_s`, `value`, and the `file` and `row` that each came from."""
+@dataclass(frozen=True)
+class Records:
     table: Table
+    devices: list[Device]
+    moments_s: np.ndarray
+    """As the file has them: the start or the end of an interval, or the time of a reading."""
+    length: timedelta | None
+    """That of each record's interval, if the file states it."""
+    all_moments_s: np.ndarray
+    """These include the rows that are too far from the period to be read."""
+    all_areas: frozenset[int]
 
 
-def read_count_table(path: Path, study: LoadedStudy, importer: Importer) -> Table:
-    """With the columns `time` or `end`, and `area` unless the file is one sensor's."""
-    sensors = _sensors(study.terminal)
-    words = words_for("counts")
-    of_time = {
-        squeeze(n)
-        for c in ("time", "end", "date")
-        for n in (*words.columns[c], *importer.profiles.given.columns.get(c, ()))
-    }
-
-    def headings(line: list[str]) -> int:
-        has_time = bool(of_time.intersection(map(squeeze, line)))
-        areas = sum(spelling(cell) in sensors for cell in line) if has_time else 0
-        return areas + max(0, len(_time_headers(line, has_time)) - 1)
-
-    table = with_date(read_table(path, words, importer, headings))
-    if times := _time_headers([header for header, _ in table.others], "date" in table.columns):
-        if "area" not in table.columns and table.others[0][0] not in times:
-            table = table.with_columns(area=table.others[0][1]).without_other(0)
-        table = _melted(table, times.__contains__, "time")
-    elif "area" not in table.columns and any(spelling(header) in sensors for header, _ in table.others):
-        table = _melted(table, lambda header: spelling(header) in sensors, "area")
-    if not table.columns.keys() & {"time", "end"} and any(map(is_time, table.cells("date"))):
-        table = table.with_columns(time=table.cells("date"))
-    table.require("time", "end")
-    table = table.skipping(map(table.profile.skips, table.cells("area")), "as asked")
-    if not len(table):
-        raise InputError(f"{path}: every sensor in it is skipped. Skip fewer.")
-    return table
-
-
-def as_one_sensor(table: Table, area: str | None, terminal: Terminal) -> Table:
-    """Its values are under a known name, or else in the only other column."""
-    if not table.columns.keys() & VALUE_COLUMNS.keys() and len(table.others) == 1:
-        [(header, cells)] = table.others
-        table = replace(table.with_columns(count=cells), headers=table.headers | {"count": header}, others=[])
-    asks = [] if area else ["--area with its area"]
-    if not table.columns.keys() & VALUE_COLUMNS.keys():
-        header = next((header for header, _ in table.others if header), "HEADER")
-        asks.append(f"{column_option('count', header)} or the like")
-    if asks:
-        raise table.header_error(
-            "no column is called 'area' or is named after one" if not area else "no column is called 'count'",
-            f"If the file is one sensor's, pass {', and '.join(asks)}.",
-        )
-    if spelling(area or "") not in _sensors(terminal):
-        raise InputError(f"--area: unknown area '{area}'. {choices(area or '', terminal.area_index)}")
-    return table.with_columns(area=[area or ""] * len(table))
-
-
-def read_records(table: Table, measure: Measure, study: LoadedStudy, interval_min: float | None) -> Records:
-    """The table has one column of values."""
+def read_records(table: Table, study: Study) -> Records:
+    """Returns the records near the study's period. A fault in the area or value of another stops nothing."""
     terminal = study.terminal
-    table, values = read_values(table, measure)
+    table, times, length = _read_times(table, study)
+    table = scans.with_scans_found(table, np.array([time.timestamp() for time in times]))
+    sensors = list(
+        zip(table.as_written("area"), table.cells("device"), table.cells("direction"), strict=True)
+    )
+    moments_s = moments_of(times, sensors, may_coincide=table.profile.shape == "scans")
+    devices = read_devices(table, terminal)
+    areas = frozenset(device.area for device in devices if device)
+    near = np.arange(len(table))
+    if study.flights:
+        is_near = (moments_s > study.start_s - BEFORE_S - MARGIN_S) & (moments_s < study.end_s + MARGIN_S)
+        near = near[is_near]
+    ask_about_unknown_areas(table.take(near.tolist()), terminal)
+    used = [record for record in near.tolist() if devices[record]]
+    known = [device for record in used if (device := devices[record])]
+    records = Records(table.take(used), known, moments_s[used], length, moments_s, areas)
+    if table.profile.shape == "scans" and used:
+        return _without_scans_that_do_not_count(records)
+    for column in scans.SCAN_COLUMNS:
+        records = replace(records, table=records.table.ignoring(column))
+    return records
+
+
+def no_overlap(records: Sequence[Records], study: Study) -> InputError:
+    zone = study.terminal.timezone
+    moments_s = np.concatenate([own.all_moments_s for own in records])
+    counted = span_in_words(moments_s.min(), moments_s.max(), zone)
+    flown = span_in_words(study.flights[0].scheduled_s, study.flights[-1].scheduled_s, zone)
+    settings = [Setting(name) for name in ("flights", "first_day", "last_day")]
+    return InputError(
+        f"the counts ({counted}) do not overlap the flights ({flown}).",
+        Message("Pass {} for the same days, and check {} and {}.", *settings),
+        Place(records[0].table.path),
+    )
+
+
+def _read_times(table: Table, study: Study) -> tuple[Table, list[datetime], timedelta | None]:
+    """Returns the rows whose times exist, those times, and the intervals' length if the file states it."""
+    zone = study.terminal.timezone
     written = read_times(table, "time" if "time" in table.columns else "end", bare_hours=True)
-    refuse_foreign_times(table, written, terminal, flights_have_offsets=study.has_offsets)
-    times = [
-        localised(*pair, terminal.timezone) for pair in zip(dates_of(table, written), written, strict=True)
-    ]
+    refuse_foreign_times(table, written, study.terminal, flights_have_offsets=study.has_offsets)
+    times = [localised(day, time, zone) for day, time in zip(dates_of(table, written), written, strict=True)]
     length = stated_length(table, written, times)
-    is_padding = np.array([is_skipped(time) for time in times]) & ~(values > 0)
     if "time" in table.columns:
-        table, values = table.skipping(is_padding, "an hour that the clocks leave out"), values[~is_padding]
-        times = [time for time, skipped in zip(times, is_padding, strict=True) if not skipped]
-        refuse_skipped(table, times)
-
-    known = _sensors(terminal)
-    sensors = table.parse(table.cells("area"), lambda cell: _sensor(cell, known, terminal))
-    moments_s = moments_of(times, sensors)
-    step_s = step_of(table, moments_s, [sensor.area for sensor in sensors], length, interval_min)
-    frame = pd.DataFrame(sensors).assign(
-        moment_s=moments_s - (0 if "time" in table.columns else step_s),
-        value=values,
-        file=str(table.path),
-        row=table.rows,
-    )
-    return Records(measure, step_s, frame, table.noting_ignored())
+        never_was = [is_skipped(time) for time in times]
+        table = table.skipping(never_was, "an hour that the clocks leave out")
+        times = [time for time, is_left_out in zip(times, never_was, strict=True) if not is_left_out]
+        if not times:
+            raise InputError(f"the clocks in {zone} skip all its times.", "Correct them.", Place(table.path))
+    return table, times, length
 
 
-def _melted(table: Table, is_wanted: Callable[[str], bool], header_as: str) -> Table:
-    """A column of values beside the areas or times, such as their total, belongs to none of them."""
-    beside = [column for column in VALUE_COLUMNS if column in table.columns]
-    others = [*table.others, *((table.headers[column], table.columns[column]) for column in beside)]
-    return replace(without_columns(table, beside), others=others).melted(is_wanted, header_as, "count")
-
-
-def _sensors(terminal: Terminal) -> dict[str, Sensor]:
-    """By every name that means one: an area's id, name and sensors, and the id of its only facility."""
-    names = Counter(spelling(area.name) for area in terminal.areas)
-    facilities = Counter(facility.area for facility in terminal.facilities)
-    areas = list(enumerate(terminal.areas))
-    return (
-        {spelling(area.name): Sensor(n) for n, area in areas if area.name and names[spelling(area.name)] == 1}
-        | {
-            spelling(f.id): Sensor(terminal.area_index[f.area])
-            for f in terminal.facilities
-            if facilities[f.area] == 1
-        }
-        | {
-            spelling(one): Sensor(n, one * (len(area.sensors) > 1))
-            for n, area in areas
-            for one in area.sensors
-        }
-        | {spelling(area.id): Sensor(n) for n, area in areas}
-    )
-
-
-def _sensor(cell: str, known: dict[str, Sensor], terminal: Terminal) -> Sensor:
-    if spelling(cell) not in known:
-        raise ValueError(
-            f"unknown area '{cell}'. {choices(cell, terminal.area_index)} Or list it under an area's "
-            f"'sensors' in terminal.yaml, or pass {skip_option(cell)}."
-        )
-    return known[spelling(cell)]
-
-
-def _time_headers(line: list[str], has_date: bool) -> list[str]:
-    """The headers of a matrix: times side by side. Beside a column of dates, bare hours will do."""
-    hours = [cell for cell in line if re.fullmatch(r"\d\d?", cell)]
-    if has_date and len(hours) > 2 and {*np.diff([int(hour) for hour in hours])} == {1}:
-        return hours
-    at = [n for n, cell in enumerate(line) if is_time(cell) or re.fullmatch(r"\d+([-/.])\d+\1\d+", cell)]
-    times = [line[n] for n in at]
-    is_data = any(re.fullmatch(r"[\d.,]+", cell) for cell in line if cell not in times)
-    return (
-        times if len(at) > 1 and at[-1] - at[0] < len(at) and any(map(is_time, times)) and not is_data else []
+def _without_scans_that_do_not_count(records: Records) -> Records:
+    scans.ask_about_results(records.table)
+    table, is_repeat = scans.repeated_scans(records.table, records.moments_s, records.devices)
+    kept = np.flatnonzero(~is_repeat).tolist()
+    return replace(
+        records,
+        table=scans.with_a_person_for_each_scan(table.take(kept)),
+        devices=[records.devices[record] for record in kept],
+        moments_s=records.moments_s[kept],
     )

@@ -14,7 +14,9 @@ DROPOUT_JUMP = 3
 """A counter that jumps back to its old total, by this many times its greatest rise, was never reset."""
 
 
-def rises_by_interval(moments_s: np.ndarray, totals: np.ndarray, bins: TimeBins) -> np.ndarray:
+def rises_by_interval(
+    moments_s: np.ndarray, totals: np.ndarray, bins: TimeBins, longest_pause: float = LONGEST_PAUSE
+) -> np.ndarray:
     """Returns how far a counter rose in each interval, or NaN where its readings do not tell.
 
     The readings are in order of time. The people between two of them are taken to pass at an even pace.
@@ -25,7 +27,7 @@ def rises_by_interval(moments_s: np.ndarray, totals: np.ndarray, bins: TimeBins)
     if len(totals) < 2:
         return np.full(bins.size, np.nan)
     rises = _rises(totals)
-    is_unknown = np.isnan(rises) | (np.diff(moments_s) > LONGEST_PAUSE * bins.step_s)
+    is_unknown = np.isnan(rises) | (np.diff(moments_s) > longest_pause * bins.step_s)
     edges_s = np.append(bins.starts_s, bins.end_s)
 
     def by_interval(amounts: np.ndarray) -> np.ndarray:
@@ -43,13 +45,14 @@ def resets(totals: np.ndarray) -> int:
 
 def seem_running_totals(devices: Iterable[np.ndarray]) -> bool:
     """Returns whether the devices' values, each in order of time, hardly ever fall."""
-    rises = stretches = 0
+    rises = 0
+    stretches = 0
     for values in devices:
         changes = np.diff(values[~np.isnan(values)])
         if changes.any():
-            rises += np.sum(changes > 0)
-            stretches += 1 + np.sum(changes < 0)
-    return bool(rises >= RISES_TO_A_FALL * stretches > 0)
+            rises += int(np.sum(changes > 0))
+            stretches += 1 + int(np.sum(changes < 0))
+    return rises >= RISES_TO_A_FALL * stretches > 0
 
 
 def _rises(totals: np.ndarray) -> np.ndarray:
@@ -68,11 +71,11 @@ def _is_reset(totals: np.ndarray) -> np.ndarray:
 def _dropouts(totals: np.ndarray) -> np.ndarray:
     """Returns which readings are false: the counter shows too little for a while, and then its old total."""
     changes = np.diff(totals)
-    recoveries = {}
-    for fall in np.flatnonzero(changes < 0):
+    recoveries: dict[int, int] = {}
+    for fall in np.flatnonzero(changes < 0).tolist():
         next_change = fall + 1 + np.flatnonzero(changes[fall + 1 :])[:1]
         if next_change.size and totals[next_change[0] + 1] >= totals[fall]:
-            recoveries[fall] = next_change[0]
+            recoveries[fall] = int(next_change[0])
     greatest_rise = np.delete(changes, list(recoveries.values())).max(initial=0)
     is_dropout = np.zeros(len(totals), dtype=bool)
     for fall, recovery in recoveries.items():

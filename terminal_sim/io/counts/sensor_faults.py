@@ -1,17 +1,16 @@
-"""What goes wrong with sensors: they repeat themselves, stick, die, and count more than can be."""
+"""What goes wrong with sensors: they stick, die, and count more than can be."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from calibration.errors import InputError, some
+from calibration.errors import some
 from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.clock import span_in_words
-from terminal_sim.domain.counts import Counts, Measure, Missing
+from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.domain.steps import over_intervals
 from terminal_sim.domain.study import Study
@@ -23,64 +22,26 @@ day, and by so many people in each interval."""
 MOST_PEOPLE_A_M2 = 4
 
 
-def by_area(
-    frame: pd.DataFrame, measure: Measure, missing: Missing, step_s: float
-) -> tuple[pd.DataFrame, list[str]]:
-    """One `value` for each `area` and `moment_s`, and notices about the rows that repeat another."""
-    frame, key = frame.reset_index(drop=True), ["area", "part", "moment_s"]
-    offsets_s = frame["moment_s"] % step_s
-    if (astray := frame[offsets_s != offsets_s[0]]).size:
-        raise _error(
-            astray.iloc[0], f"the intervals do not line up with those in {frame['file'][0]}. Shift them."
-        )
-    filled = frame.dropna()
-    repeated = filled[filled.duplicated([*key, "value"])]
-    filled = filled.drop(repeated.index)
-    if (clashes := filled[filled.duplicated(key)]).size:
-        clash = clashes.iloc[0]
-        first = filled[(filled[key] == clash[key]).all(axis=1)].iloc[0]
-        where = "" if first["file"] == clash["file"] else f" of {first['file']}"
-        raise _error(
-            clash, f"this area and time are in row {first['row']}{where} too, with another count. Keep one."
-        )
-    notices = [
-        f"{Path(file).name}: skipped as repeats: row {some(map(str, dict.fromkeys(rows)))}."
-        for file, rows in repeated.groupby("file")["row"]
-    ]
-
-    parts = frame.groupby("area")["part"].nunique()
-    for area in parts.index[parts > 1]:
-        own = frame[frame["area"] == area]
-        if measure == "wait" or (own["part"] == "").any():
-            cause = "waits do not add up" if measure == "wait" else "the area's own count is there too"
-            raise _error(
-                own[own["part"] != ""].iloc[0], f"this is one of an area's sensors, and {cause}. Keep one."
-            )
-    # If one of an area's sensors is missing, so is their sum: unless that means that it was shut.
-    sums = filled.groupby(["area", "moment_s"])["value"].agg(["sum", "size"])
-    needed = 1 if missing == "closed" else parts[sums.index.get_level_values("area")].to_numpy()
-    every = pd.MultiIndex.from_frame(frame[["area", "moment_s"]].drop_duplicates())
-    return sums["sum"].where(sums["size"] >= needed).reindex(every).rename("value").reset_index(), notices
-
-
 def without_dead(counts: Counts) -> tuple[Counts, np.ndarray]:
-    """Without what dead sensors counted. Also where one was stuck above zero, and so not merely closed."""
+    """Returns the counts without those of dead sensors, and where one was stuck above zero and not shut."""
     if counts.measure == "wait":
         return counts, np.zeros(counts.values.shape, bool)
-    values, bins, notices = counts.values.copy(), counts.bins, list(counts.notices)
-    time_of_day = (
-        np.array([3600 * one.hour + 60 * one.minute + one.second for one in bins.starts]) // bins.step_s
-    )
+    values = counts.values.copy()
+    bins = counts.bins
+    notices = list(counts.notices)
+    clock_s = np.array([3600 * start.hour + 60 * start.minute + start.second for start in bins.starts])
+    time_of_day = clock_s // bins.step_s
     for area, row in zip(counts.areas, values, strict=True):
         if not (flat := list(_flat_stretches(row, bins.step_s))):
             continue
         lively = pd.Series(row).mask(np.isin(np.arange(bins.size), np.r_[tuple(flat)]))
         by_time = lively.groupby(time_of_day)  # one interval of each day, so only other days tell
-        usual, a_day = by_time.transform("median").to_numpy(), by_time.median().sum()
+        usual = by_time.transform("median").to_numpy()
+        usual_day = by_time.median().sum()
         dead = []
         for stretch in flat:
             off = np.nan_to_num(np.abs(usual[stretch] - row[stretch]))
-            if off.sum() >= DEAD_SHARE * a_day and off.mean() >= DEAD_PEOPLE:
+            if off.sum() >= DEAD_SHARE * usual_day and off.mean() >= DEAD_PEOPLE:
                 dead.append(f"{row[stretch][0]:g} from {_in_words(counts, stretch)}")
                 row[stretch] = np.nan
         if dead:
@@ -96,16 +57,17 @@ def without_dead(counts: Counts) -> tuple[Counts, np.ndarray]:
 
 
 def doubts(counts: Counts, study: Study) -> Iterator[str]:
-    """Counts that are kept, although the terminal file cannot explain them."""
-    terminal, bins = study.terminal, counts.bins
+    """Yields notices about the counts that are kept, although the terminal file cannot explain them."""
+    terminal = study.terminal
+    bins = counts.bins
     steps = capacities(replace(study, openings=(*counts.openings(terminal), *study.openings)))
     for area, row in zip(counts.areas, counts.values, strict=True):
-        here = [(f, one) for f, one in zip(terminal.facilities, steps, strict=True) if f.area == area]
+        here = [(f, own) for f, own in zip(terminal.facilities, steps, strict=True) if f.area == area]
         if counts.measure == "occupancy":
             most = np.full(bins.size, MOST_PEOPLE_A_M2 * terminal.areas[terminal.area_index[area]].floor_m2)
             yield from _excess(counts, area, row, most, most, "floor space")
         elif counts.measure == "throughput" and here and all(f.kind not in STOP_KINDS for f, _ in here):
-            servers = [over_intervals(one, bins)[0] for _, one in here]
+            servers = [over_intervals(own, bins)[0] for _, own in here]
             quickest_s = [min(f.service_s, f.service_international_s or math.inf) for f, _ in here]
             most = bins.step_s * np.sum(np.array(servers) / np.array(quickest_s)[:, None], axis=0)
             chance = 3 * max(f.service_cv for f, _ in here) * np.sqrt(most) + sum(f.servers for f, _ in here)
@@ -149,7 +111,3 @@ def _in_words(counts: Counts, stretch: slice) -> str:
     bins = counts.bins
     start_s, end_s = (bins.start_s + bins.step_s * column for column in (stretch.start, stretch.stop))
     return span_in_words(start_s, end_s, bins.zone)
-
-
-def _error(record: pd.Series, message: str) -> InputError:
-    return InputError(f"{record['file']}, row {record['row']}: {message}")

@@ -39,7 +39,7 @@ def test_a_column_beside_the_areas_or_times_is_left_out_with_a_note(read, text, 
     assert counts.values.tolist() == [[10, 11], [20, 21]]
     assert counts.notices[0].endswith(f": {beside}.")
     assert beside not in counts.headers["counts.csv"].values()
-    with pytest.raises(ts.InputError, match=r"in the columns of its areas or times\. Pass --measure"):
+    with pytest.raises(ts.InputError, match=r"in the columns of its areas or times\. Pass measure="):
         read(text.format(beside))
 
 
@@ -54,7 +54,7 @@ def test_the_measure_tells_what_passengers_are_and_a_mapping_reads_the_waits_too
 @pytest.mark.parametrize(
     ("header", "measure", "note"),
     [
-        ("Passengers", None, "pass --column throughput=Passengers"),
+        ("Passengers", None, "name it as the column throughput"),
         ("Throughput", "wait", "only wait was asked for"),
     ],
 )
@@ -67,12 +67,12 @@ def test_a_column_of_values_that_is_not_read_is_noted(read, header, measure, not
 
 
 def test_an_empty_column_of_waits_is_named(read):
-    with pytest.raises(ts.InputError, match=r"every wait is empty\. .* --skip Wait"):
+    with pytest.raises(ts.InputError, match=r"every wait is empty\. .* skip='Wait'"):
         read("time,area,Throughput,Wait\n2026-03-14 06:00,North,50,", interval_min=60)
 
 
 def waits(header):
-    return f"time,{header}\n2026-03-14 06:00,270\n2026-03-14 07:00,90"
+    return f"time,{header}\n2026-03-14 06:00,45\n2026-03-14 07:00,15"
 
 
 @pytest.mark.parametrize("column", [None, "wait", "count"])
@@ -80,13 +80,15 @@ def waits(header):
     ("header", "minutes"),
     [
         *(
-            (one, [4.5, 1.5])
-            for one in ("Wait time (sec)", "Queue [s]", "avgWaitSecs", "15 min wait_seconds")
+            (header, [0.75, 0.25])
+            for header in ("Wait time (sec)", "Queue [s]", "avgWaitSecs", "15 min wait_seconds")
         ),
         *(
-            (one, [270, 90])
-            for one in ("Wait (mins)", "Sec wait", "Traveller's", "Wait per hour", "Lane S", "Pier H")
+            (header, [45, 15])
+            for header in ("Wait (mins)", "Sec wait", "Traveller's", "Wait per hour", "Lane S", "Pier H")
         ),
+        ("Wait (h)", [2700, 900]),
+        ("wait_ms", [0.00075, 0.00025]),
     ],
 )
 def test_waits_are_in_the_unit_of_their_header_mapped_or_not(read, header, minutes, column):
@@ -96,10 +98,12 @@ def test_waits_are_in_the_unit_of_their_header_mapped_or_not(read, header, minut
 
 @pytest.mark.parametrize(
     ("column", "header"),
-    [("wait", "Wait (h)"), ("wait", "wait_ms"), ("wait", "Wait (min:sec)"), ("wait_s", "Wait (min)")],
+    [("wait", "Wait (min:sec)"), ("wait_s", "Wait (min)"), ("wait_min", "Wait (s)")],
 )
-def test_waits_in_another_unit_or_in_two_are_refused(read, column, header):
-    with pytest.raises(ts.InputError, match=r"counts\.csv, row 1: .* under the header wait_min or wait_s"):
+def test_waits_in_two_units_are_a_question(read, column, header):
+    with pytest.raises(
+        ts.InputError, match=r"counts\.csv, row 1: .* could be in minutes or seconds.*'wait_unit'"
+    ):
         read(waits(header), {column: header}, area="North")
 
 

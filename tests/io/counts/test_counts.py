@@ -55,8 +55,8 @@ def test_counts_read_the_same_however_they_were_saved_and_a_gap_is_not_a_zero(tm
             r"counts \(2025-03-14 06:00 to .*\) do not overlap the flights \(2026",
         ),
         (CLEAN.replace(" 0", " 1"), {}, "do not overlap the flights"),
-        (CLEAN.replace("throughput", "passengers"), {}, "does not say what was counted. Pass --measure"),
-        (CLEAN, {"measure": "occupancy"}, "the header says throughput, and --measure says occupancy"),
+        (CLEAN.replace("throughput", "passengers"), {}, "does not say what was counted. Pass measure="),
+        (CLEAN, {"measure": "occupancy"}, "the header says throughput, and `measure` says occupancy"),
         (CLEAN + "2026-03-14 06:00,q15,7\n", {}, "row 7: this area and time are in row 2 too"),
         (CLEAN + "2026-03-14 08:07,Q15,7\n", {}, "row 7: the time does not fit intervals of 60 minutes"),
         (CLEAN, {"interval_min": 45}, "does not fit intervals of 45 minutes"),
@@ -70,7 +70,7 @@ def test_counts_read_the_same_however_they_were_saved_and_a_gap_is_not_a_zero(tm
         ("time,area,occupancy\n2026-03-14 06:00,Q1,5\n", {}, "only one time"),
         ("Date,Hour,Q15,Q16\n2026-03-14,06:00,410,380\n", {}, "does not say what was counted"),
         ("Date,Hour,X15,X16\n2026-03-14,06:00,410,380\n", {}, "no column is called 'area'"),
-        (CLEAN.replace("08:00", "24:00"), {}, "row 5: .* pass --column end=time"),
+        (CLEAN.replace("08:00", "24:00"), {}, "row 5: .* pass columns={'end': 'time'}"),
     ],
 )
 def test_bad_counts_are_refused(tmp_path, shuangliu, text, options, message):

@@ -73,7 +73,7 @@ def test_on_a_single_day_a_silent_lane_is_suspected_and_an_idle_gate_is_not(tmp_
     counted.loc[counted.area == "Q15", "throughput"] = 0
     counted.to_csv(tmp_path / "counts.csv", index=False)
     [counts] = ts.read_observed(tmp_path / "counts.csv", shuangliu)
-    assert [one.split()[1] for one in counts.notices if "stays at" in one] == ["Q15"]
+    assert [notice.split()[1] for notice in counts.notices if "stays at" in notice] == ["Q15"]
 
 
 @pytest.mark.parametrize("days", [DAYS[:1], DAYS])

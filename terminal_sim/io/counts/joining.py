@@ -1,0 +1,132 @@
+"""From the series of several devices and files to the counts of a study's period."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from calibration.errors import InputError, some
+from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.counts import Counts, Missing
+from terminal_sim.domain.study import MAX_CELLS, Study
+from terminal_sim.io.counts import sensor_faults
+from terminal_sim.io.counts.devices import by_area, place_of
+from terminal_sim.io.counts.in_and_out import never_below_zero
+from terminal_sim.io.counts.records import BEFORE_S, no_overlap
+from terminal_sim.io.counts.series import Series
+from terminal_sim.io.files import fingerprint
+
+
+def joined(group: list[Series], study: Study, missing: Missing) -> Counts:
+    """Returns the counts that some series of one measure and interval give together."""
+    measure = group[0].measure
+    step_s = group[0].step_s
+    records = [series.records for series in group]
+    tables = [own.table for own in records]
+    name = ", ".join(dict.fromkeys(table.path.name for table in tables))
+    by_device, overlaps = _by_device(group)
+    frame, of_devices = by_area(by_device, measure, missing, study.terminal)
+    if (frame["value"] < 0).any():
+        frame["value"] = never_below_zero(frame, study.terminal.timezone)
+    notices = [*(notice for table in tables for notice in table.notices), *overlaps, *of_devices]
+
+    moments_s = frame["moment_s"].to_numpy()
+    kept = (moments_s > study.start_s - step_s) & (moments_s < study.end_s)
+    if not kept.any():
+        raise no_overlap(records, study)
+    bins, matrix = _matrix(frame[kept], step_s, study, name)
+    scheduled = _on_days_with_flights(bins, study)
+    counted_days = bins.days[(bins.starts_s >= study.start_s) & ~np.isnan(matrix).all(axis=0)]
+    if unscheduled := np.setdiff1d(counted_days, bins.days[scheduled]).astype(str).tolist():
+        notices.append(f"{name}: left out, as no flights are listed: {some(unscheduled)}.")
+    matrix[:, ~scheduled] = np.nan
+    counted = ~np.isnan(matrix).all(axis=1)
+    if not counted.any() or not _with_passengers(bins, study)[~np.isnan(matrix).all(axis=0)].any():
+        raise no_overlap(records, study)
+    if missing == "closed":  # An area that is counted only outside the period was shut throughout it.
+        counted[[area for own in records for area in own.all_areas]] = True
+    areas = zip(study.terminal.areas, counted, strict=True)
+    counts = Counts(
+        name=name,
+        measure=measure,
+        bins=bins,
+        areas=tuple(area.id for area, has_counts in areas if has_counts),
+        values=matrix[counted],
+        closed=np.zeros((counted.sum(), bins.size), dtype=bool),
+        missing=missing,
+        sha256=fingerprint(*(table.path for table in tables)),
+        notices=tuple(notices),
+        headers={table.path.name: table.headers for table in tables},
+    )
+    if (earlier := (moments_s >= study.start_s - BEFORE_S) & (moments_s <= study.start_s - step_s)).any():
+        bins, matrix = _matrix(frame[earlier], step_s, study, name)
+        before = replace(
+            counts, bins=bins, values=matrix[counted], closed=np.zeros_like(matrix[counted], bool)
+        )
+        counts = replace(counts, before=_cleaned(before, study, np.ones(bins.size, bool)))
+    counts = _cleaned(counts, study, scheduled)
+    return replace(counts, notices=(*counts.notices, *sensor_faults.doubts(counts, study)))
+
+
+def _by_device(group: list[Series]) -> tuple[pd.DataFrame, list[str]]:
+    """Returns the records of all the series, and notices. Scans only fill in what no other file has."""
+    key = ["area", "device", "moment_s"]
+    frames = [series.frame.assign(is_scan=series.records.table.profile.shape == "scans") for series in group]
+    frame = pd.concat(frames, ignore_index=True)
+    offsets_s = frame["moment_s"] % group[0].step_s
+    if (astray := frame[offsets_s != offsets_s[0]]).size:
+        cause = f"the intervals do not line up with those in {frame['file'][0]}."
+        raise InputError(cause, "Shift them.", place_of(astray.iloc[0]))
+    is_scan = frame.pop("is_scan")
+    counted = pd.MultiIndex.from_frame(frame[~is_scan].dropna()[key])
+    is_spare = is_scan & pd.MultiIndex.from_frame(frame[key]).isin(counted)
+    notices = [
+        f"{Path(str(file)).name}: its scans are not used in {intervals:,} of the intervals, "
+        "which another file has counted."
+        for file, intervals in frame[is_spare].groupby("file")["moment_s"].nunique().items()
+    ]
+    return frame[~is_spare], notices
+
+
+def _matrix(frame: pd.DataFrame, step_s: float, study: Study, name: str) -> tuple[TimeBins, np.ndarray]:
+    start_s = float(frame["moment_s"].min())
+    columns = np.round((frame["moment_s"].to_numpy() - start_s) / step_s).astype(int)
+    bins = TimeBins(start_s, step_s, int(columns.max()) + 1, study.terminal.timezone)
+    if bins.size * len(study.terminal.areas) > MAX_CELLS:
+        raise InputError(f"{name} makes over {MAX_CELLS:,} counts.", "Use longer intervals or fewer days.")
+    matrix = np.full((len(study.terminal.areas), bins.size), np.nan)
+    matrix[frame["area"], columns] = frame["value"]
+    return bins, matrix
+
+
+def _cleaned(counts: Counts, study: Study, scheduled: np.ndarray) -> Counts:
+    """Returns the counts with their gaps and closures. A day without any count is a lost report."""
+    days = counts.bins.days
+    counts, stuck = sensor_faults.without_dead(counts)
+    if counts.missing != "closed":
+        return counts
+    reported = np.isin(days, days[~np.isnan(counts.values).all(axis=0)])
+    can_close = np.isin(counts.areas, [facility.area for facility in study.terminal.facilities])
+    notices = counts.notices
+    if lost := np.unique(days[scheduled & ~reported]).astype(str).tolist():
+        notices += (
+            f"{counts.name}: taken as gaps, not as closed, as they have no count at all: {some(lost)}.",
+        )
+    closed = np.isnan(counts.values) & ~stuck & np.outer(can_close, reported & scheduled)
+    return replace(counts, closed=closed, notices=notices)
+
+
+def _on_days_with_flights(bins: TimeBins, study: Study) -> np.ndarray:
+    """Returns which intervals are in the period, on a day when a listed flight can have passengers."""
+    days = bins.days
+    in_period = bins.starts_s + bins.step_s > study.start_s
+    listed = np.array(sorted({flight.scheduled.date() for flight in study.flights}), dtype=days.dtype)
+    return in_period & (np.isin(days, listed) | _with_passengers(bins, study))
+
+
+def _with_passengers(bins: TimeBins, study: Study) -> np.ndarray:
+    lead_s = study.longest_lead_s
+    first = np.sort([flight.scheduled_s - lead_s for flight in study.flights])
+    last = np.sort([flight.departure_s for flight in study.flights])
+    return np.searchsorted(first, bins.starts_s + bins.step_s) > np.searchsorted(last, bins.starts_s)

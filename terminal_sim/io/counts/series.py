@@ -1,0 +1,112 @@
+"""One measure of a file as series: a value for each device and interval, whatever a row stands for."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from calibration.errors import InputError, Message, Place
+from terminal_sim.domain.counts import Measure
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.io.counts import shapes
+from terminal_sim.io.counts.devices import place_of
+from terminal_sim.io.counts.in_and_out import from_in_and_out
+from terminal_sim.io.counts.measures import IN_AND_OUT
+from terminal_sim.io.counts.records import Records
+from terminal_sim.io.counts.times import Timing, refuse_irregular, refuse_sparse_areas, timing_of
+from terminal_sim.io.counts.waits import read_waits
+from terminal_sim.io.profiles.questions import skip_setting
+from terminal_sim.io.tabular.cells import numbers
+from terminal_sim.io.tabular.tables import Table
+
+MAX_COUNT = 10_000_000
+MAX_RUNNING_TOTAL = 10_000_000_000
+NO_READING = ("-1", "-1.0", "-9", "-99", "-999", "-9999")
+"""What devices write when they have no value."""
+
+
+class Series(NamedTuple):
+    measure: Measure
+    step_s: float
+    frame: pd.DataFrame
+    """It has `area`, `device`, `moment_s` and `value`, and the `file` and `row` that each came from."""
+    records: Records
+
+
+def read_series(records: Records, measure: Measure, columns: tuple[str, ...], terminal: Terminal) -> Series:
+    """Returns the series of a measure, from its column or from the people who went in and out."""
+    table = records.table
+    timing = timing_of(table, records.moments_s, records.devices, records.length, records.all_moments_s)
+    frames = []
+    for column in columns:
+        table, values = _read_values(table, column, measure)
+        frame = pd.DataFrame(records.devices, columns=["area", "device"])
+        frames.append(
+            frame.assign(moment_s=timing.moments_s, value=values, file=str(table.path), row=table.rows)
+        )
+
+    shape: shapes.RowShape = "readings"
+    if measure == "throughput" or columns == IN_AND_OUT:
+        table = shapes.with_running_totals_found(table, columns, frames, timing, terminal)
+        shape = table.profile.shape or "intervals"
+    if shape != "running-totals":
+        _refuse_huge_counts(frames)
+    if shape == "intervals":
+        refuse_irregular(table, timing)
+    if not records.length and shape != "running-totals":
+        refuse_sparse_areas(table, timing, [device.area for device in records.devices])
+    if not timing.own_step_s:
+        table = table.proposing(("interval_min",), timing.step_s / 60)
+    shift_s = _shift_s(records, timing, shape)
+    frames = [frame.assign(moment_s=frame["moment_s"] + shift_s) for frame in frames]
+
+    if shape in ("intervals", "readings") and timing.own_step_s == timing.step_s and len(frames) == 1:
+        [frame] = frames
+    else:
+        binned = [shapes.Binned.of(frame, shape, timing, terminal) for frame in frames]
+        if shape != "intervals" or timing.own_step_s != timing.step_s:
+            table = table.noting(binned[-1].in_words())
+        if columns == IN_AND_OUT:
+            table, result = from_in_and_out(table, measure, binned[0], binned[1], terminal)
+        else:
+            [result] = binned
+        frame = result.to_frame()
+    return Series(measure, timing.step_s, frame, replace(records, table=table.noting_ignored()))
+
+
+def _read_values(table: Table, column: str, measure: Measure) -> tuple[Table, np.ndarray]:
+    """Returns a column's values, with waits in minutes, and the table with any notice."""
+    cells = table.cells(column)
+    for cell in sorted(set(cells).intersection(NO_READING)):
+        table.ask_value(
+            column, cell, f"{cell} is no {measure}. Does it mean that there was no reading?", ["n/a"], "n/a"
+        )
+    table = table.with_columns(**{column: ["" if cell in NO_READING else cell for cell in cells]})
+    if measure == "wait":
+        table, values = read_waits(table, column)
+    else:
+        values = np.array(numbers(table, column, 0, MAX_RUNNING_TOTAL))
+    if np.isnan(values).all():
+        remedy: str | Message = "Fill some in."
+        if column in table.headers:
+            remedy = Message("Fill some in, or pass {}.", skip_setting(table.headers[column]))
+        raise InputError(
+            f"every {'wait' if measure == 'wait' else 'count'} is empty.", remedy, Place(table.path)
+        )
+    return table, values
+
+
+def _refuse_huge_counts(frames: list[pd.DataFrame]) -> None:
+    for frame in frames:
+        if len(huge := frame[frame["value"] > MAX_COUNT]):
+            cause = f"{huge['value'].iloc[0]:,.0f} is outside 0 to {MAX_COUNT:,}."
+            raise InputError(cause, "Correct it.", place_of(huge.iloc[0]))
+
+
+def _shift_s(records: Records, timing: Timing, shape: shapes.RowShape) -> float:
+    """Returns what moves a row's time to its interval's start or, for a running total, to its end."""
+    has_starts = "time" in records.table.columns
+    if shape == "running-totals":
+        return records.length.total_seconds() if records.length and has_starts else 0
+    return 0 if has_starts else -(timing.own_step_s or 0)
