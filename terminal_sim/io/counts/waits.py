@@ -6,7 +6,7 @@ import numpy as np
 
 from calibration.errors import Message
 from terminal_sim.io.profiles.questions import column_setting, listed
-from terminal_sim.io.tabular.cells import numbers
+from terminal_sim.io.tabular.cells import durations
 from terminal_sim.io.tabular.tables import Table
 
 MAX_WAIT = 1e10
@@ -32,8 +32,9 @@ def read_waits(table: Table, column: str) -> tuple[Table, np.ndarray]:
 
     The unit is that of the cells if they are durations, and else that of the profile or of the header.
     """
-    values = np.array(numbers(table, column, 0, MAX_WAIT))
-    if np.isnan(values).all():
+    written = durations(table, column, 0, MAX_WAIT)
+    values = np.array(written.values)
+    if written.unit_is_certain or np.isnan(values).all():
         return table, values
     if table.profile.wait_unit:
         return table, values / PER_MINUTE[table.profile.wait_unit]

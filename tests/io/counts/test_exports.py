@@ -325,3 +325,8 @@ def test_the_questions_of_all_files_come_at_once(read):
         ("shape",),
         ("wait_unit",),
     ]
+
+
+@pytest.mark.parametrize("waits", [["00:04:30", "01:00:00"], ["4m 30s", "60 min"], ["PT4M30S", "PT1H"]])
+def test_waits_may_be_durations(read, waits):
+    assert_counts(read(hourly("Average wait (s)", waits))["wait"], "06:00", 60, [[4.5, 60]])
