@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from terminal_sim.io.bundled import init
     from terminal_sim.io.counts.reading import read_counts, read_observed
     from terminal_sim.io.fits import load_fit
+    from terminal_sim.io.profiles.profile import Profile
+    from terminal_sim.io.profiles.questions import OpenQuestions
     from terminal_sim.io.studies import load_study
     from terminal_sim.model import TerminalModel
-    from terminal_sim.planning.check import check
+    from terminal_sim.planning.check import check, check_files
     from terminal_sim.planning.lanes.plan import plan
     from terminal_sim.planning.run import run
     from terminal_sim.planning.validate import validate
@@ -32,11 +34,14 @@ __all__ = [
     "FitWarning",
     "InputError",
     "Interrupted",
+    "OpenQuestions",
     "Option",
     "Passenger",
+    "Profile",
     "TerminalModel",
     "calibrate",
     "check",
+    "check_files",
     "demo",
     "draw",
     "init",
@@ -60,11 +65,14 @@ _MODULES = {
     "FitWarning": ".behaviour.fit_warning",
     "InputError": "calibration.errors",
     "Interrupted": ".fitting.outcome",
+    "OpenQuestions": ".io.profiles.questions",
     "Option": ".agents",
     "Passenger": ".agents",
+    "Profile": ".io.profiles.profile",
     "TerminalModel": ".model",
     "calibrate": ".fitting.calibrate",
     "check": ".planning.check",
+    "check_files": ".planning.check",
     "demo": ".experiments.demo",
     "draw": ".ui.live.plan",
     "init": ".io.bundled",

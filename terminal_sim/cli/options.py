@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 import terminal_sim as ts
-from calibration.errors import option
+from calibration.errors import Message, Setting
 
 if TYPE_CHECKING:
     from terminal_sim.domain.counts import Counts
@@ -67,6 +67,9 @@ class StudyOptions:
     skip: Annotated[list[str] | None, Option(metavar="HEADER", help="A column or sensor to leave out.")] = (
         None
     )
+    profiles: Annotated[
+        Path | None, Option(metavar="DIR", help="A folder of import profiles in place of the study's.")
+    ] = None
 
     def load(self) -> "LoadedStudy":
         return ts.load_study(self.study, **self.keywords())
@@ -76,11 +79,12 @@ class StudyOptions:
         for pair in self.column or ():
             name, _, header = pair.partition("=")
             if not name.strip() or not header.strip():
-                raise ts.InputError(
-                    f"{option('--column', pair)} needs our name and your header, like std=Abflug."
+                cause = Message(
+                    "{} needs our name and your header, like std=Abflug.", Setting("columns", pair)
                 )
+                raise ts.InputError(cause)
             columns.setdefault(name.strip(), []).append(header.strip())
-        names = ("flights", "openings", "show_up", "first_day", "last_day", "date_order")
+        names = ("flights", "openings", "show_up", "first_day", "last_day", "date_order", "profiles")
         return {name: getattr(self, name) for name in names} | {"columns": columns, "skip": self.skip or ()}
 
 
@@ -115,21 +119,26 @@ class CountOptions:
         return ts.read_observed(self.observed, study, **self.keywords()) if self.observed else []
 
     def keywords(self) -> dict[str, Any]:
-        measures = [one.value for one in self.measure or ()]
-        return {
+        measures = [measure.value for measure in self.measure or ()]
+        given = {
             "measure": measures,
             "missing": self.missing,
             "interval_min": self.interval,
             "area": self.area,
             "shape": [shape.value for shape in self.shape or ()],
         }
+        return {name: value for name, value in given.items() if value is not None}
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Offer each field of a dataclass argument as an option of its own. Typer has no groups of options."""
     own = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {one.name: one.annotation for one in own if is_dataclass(one.annotation)}
-    shared = [one for group in groups.values() for one in inspect.signature(group).parameters.values()]
+    groups: dict[str, Any] = {
+        parameter.name: parameter.annotation for parameter in own if is_dataclass(parameter.annotation)
+    }
+    shared = [
+        parameter for group in groups.values() for parameter in inspect.signature(group).parameters.values()
+    ]
 
     @wraps(command)
     def call(**given: Any) -> None:
@@ -139,6 +148,10 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         }
         command(**made, **given)
 
-    offered = [one.replace(kind=one.KEYWORD_ONLY) for one in (*own, *shared) if one.name not in groups]
+    offered = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for parameter in (*own, *shared)
+        if parameter.name not in groups
+    ]
     call.__signature__ = inspect.Signature(offered)  # type: ignore[attr-defined]
     return call

@@ -32,11 +32,18 @@ def check(
     counts: opt.CountOptions,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a drawing of the plan there.")] = None,
     overwrite: Overwrite = False,
+    accept: Annotated[
+        bool, Option("--accept", help="Take the answer that is proposed for each question.")
+    ] = False,
 ) -> None:
-    """Validate a study and its counts, say what was understood, and draw the plan."""
+    """Say what was understood of a study and its counts, and list every open question.
+
+    The questions, and the answers that you give as options, are stored in the study's import profiles.
+    """
     with claimed(out, "check", overwrite=overwrite) if out else nullcontext():
-        study = source.load()
-        checked = ts.check(study, counts.read(study))
+        checked = ts.check_files(
+            source.study, counts.observed or (), accept=accept, **source.keywords(), **counts.keywords()
+        )
         print(checked)
         if out:
             print(f"Wrote {ts.save(checked, out, overwrite=True)}. Open {out / 'report.html'}")
@@ -184,7 +191,8 @@ def plan(
     """
     with claimed(out, "plan", overwrite=overwrite) as folder:
         folder.require_room_for(OPTIONAL_FILES["plan"])
-        study, caps = source.load(), [one.rpartition("=") for one in max_staff or ()]
+        study = source.load()
+        caps = [cap.rpartition("=") for cap in max_staff or ()]
         with progress_bars() as progress:
             result = ts.plan(
                 study,

@@ -8,7 +8,7 @@ from pathlib import Path
 from calibration.errors import InputError, choices
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.study import Study
-from terminal_sim.io.profiles.importer import Profiles
+from terminal_sim.io.profiles.store import Profiles
 from terminal_sim.io.scenarios import read_scenario
 from terminal_sim.scenarios.scenario import Scenario, combined
 

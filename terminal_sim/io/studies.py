@@ -1,14 +1,18 @@
 """From a folder to a study."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from calibration.errors import InputError, choices
+from calibration.errors import InputError, Message, Place, Setting, choices, some
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.clock import days_between, midnight_s
+from terminal_sim.domain.flights import Cancellations
 from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.study import LONGEST_LULL_DAYS, MAX_DAYS
 from terminal_sim.domain.terminal import Terminal
@@ -18,9 +22,10 @@ from terminal_sim.io.documents import read_document
 from terminal_sim.io.flights.cancellations import read_cancellations
 from terminal_sim.io.flights.reading import read_flights
 from terminal_sim.io.loaded_study import LoadedStudy
-from terminal_sim.io.profiles.importer import Importer, Profiles
+from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.profile import DateOrder, Profile
-from terminal_sim.io.profiles.words import KINDS, squeeze, words_for
+from terminal_sim.io.profiles.store import FOLDER, Profiles
+from terminal_sim.io.profiles.words import KINDS, column_named, words_for
 from terminal_sim.io.scenarios import read_scenario
 from terminal_sim.io.tabular.dates import YEARS
 from terminal_sim.io.tabular.sheets import WORKBOOKS
@@ -29,7 +34,52 @@ from terminal_sim.io.terminal.openings import read_openings
 from terminal_sim.io.terminal.show_up import read_show_up
 from terminal_sim.scenarios.scenario import Scenario
 
-# A wheel holds the bundled studies inside the package; a checkout, beside it.
+DAY_S = 86_400
+FIRST_DAY = Setting("first_day")
+LAST_DAY = Setting("last_day")
+
+
+@dataclass(frozen=True)
+class StudySource:
+    """Where a study's files are, and how to read them. The fields are the arguments of `load_study`."""
+
+    study: PathLike
+    flights: PathLike | None = None
+    openings: PathLike | None = None
+    show_up: PathLike | None = None
+    first_day: date | str | None = None
+    last_day: date | str | None = None
+    date_order: DateOrder | None = None
+    columns: Mapping[str, str | Sequence[str]] | None = None
+    skip: str | Sequence[str] = ()
+    profiles: PathLike | Mapping[str, Profile] | None = None
+
+    @cached_property
+    def folder(self) -> Path:
+        return folder_of(self.study)
+
+    @cached_property
+    def terminal(self) -> Terminal:
+        return read_document(self.folder / "terminal.yaml", Terminal)
+
+    def importer(self) -> Importer:
+        """Returns an importer with the study's profiles, and all that the arguments add to them."""
+        terminal = self.terminal
+        by_kind = self.profiles if isinstance(self.profiles, Mapping) else {}
+        for kind, profile in by_kind.items():
+            if kind not in KINDS or not isinstance(profile, Profile):
+                raise InputError(
+                    Message("{} takes a Profile for any of: {}.", Setting("profiles"), some(KINDS))
+                )
+        is_own = self.profiles is None or isinstance(self.profiles, Mapping)
+        return Importer(
+            Profiles(
+                in_terminal_file=_as_profile(terminal, None, terminal.columns, terminal.skip),
+                folder=self.folder / FOLDER if is_own else Path(str(self.profiles)),
+                by_kind=by_kind,
+                given=_as_profile(terminal, self.date_order, self.columns or {}, self.skip),
+            )
+        )
 
 
 def load_study(
@@ -43,8 +93,9 @@ def load_study(
     date_order: DateOrder | None = None,
     columns: Mapping[str, str | Sequence[str]] | None = None,
     skip: str | Sequence[str] = (),
+    profiles: PathLike | Mapping[str, Profile] | None = None,
 ) -> LoadedStudy:
-    """Read and validate a study.
+    """Reads and validates a study.
 
     Args:
         study: A folder with `terminal.yaml`, `flights.csv` and `scenarios/`, or a bundled study's name.
@@ -57,77 +108,101 @@ def load_study(
         date_order: How to read dates such as 03/04/2026, here and in the study's counts.
         columns: By column, its header in your files, as in `{"std": "Abflug"}`.
         skip: Headers and sensors to leave out.
+        profiles: A folder of import profiles to use in place of the study's. Or a `Profile` for any of
+            "flights", "counts", "openings" and "show-up", which adds to the study's.
+
+    Raises:
+        OpenQuestions: It is an InputError that lists all that the tables leave open.
     """
-    folder, first, last = folder_of(study), _day(first_day, "--from"), _day(last_day, "--to")
-    if first and last and not 0 <= (last - first).days < MAX_DAYS:
-        raise InputError(
-            f"--to {last} is before --from {first}. Swap them."
-            if last < first
-            else f"From {first} to {last} is over {MAX_DAYS} days. Narrow the period."
-        )
-    terminal = read_document(folder / "terminal.yaml", Terminal)
-    with Importer(Profiles(_given(terminal, date_order, columns or {}, skip))) as importer:
-        return _import_study(importer, folder, terminal, flights, openings, show_up, first, last)
+    source = StudySource(
+        study, flights, openings, show_up, first_day, last_day, date_order, columns, skip, profiles
+    )
+    with source.importer() as importer:
+        return import_study(source, importer)
 
 
-def _import_study(
-    importer: Importer,
-    folder: Path,
-    terminal: Terminal,
-    flights: PathLike | None,
-    openings: PathLike | None,
-    show_up: PathLike | None,
-    first: date | None,
-    last: date | None,
-) -> LoadedStudy:
+def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
+    """Reads a study, and leaves its questions with the importer.
+
+    While the schedule has any, the study has no flights. It then serves only to ask about other files.
+    """
+    folder = source.folder
+    first, last = _period(source)
     paths = {"terminal": folder / "terminal.yaml"}
     tables: list[Table] = []
-    if curves := Path(show_up) if show_up else _own(folder, "show-up"):
+    terminal = source.terminal
+    if curves := Path(source.show_up) if source.show_up else _own(folder, "show-up"):
         paths["show-up"] = curves
-        demand, table = read_show_up(curves, terminal.demand, importer)
-        terminal = terminal.model_copy(update={"demand": demand})
+        with importer.going_on():
+            demand, table = read_show_up(curves, terminal.demand, importer)
+            terminal = terminal.model_copy(update={"demand": demand})
+            tables.append(table)
+    study = _without_flights(terminal, folder, importer.profiles, is_fixed=(bool(first), bool(last)))
+
+    paths["flights"] = Path(source.flights or _own(folder, "flights") or folder / "flights.csv")
+    aircraft = _own(folder, "aircraft") or BUNDLED / "aircraft.csv"
+    days = days_between(first, last or first) if first else []
+    with importer.going_on():
+        schedule, table, listed = read_flights(paths["flights"], study.layout, importer, days, aircraft)
+        study = replace(study, has_offsets=table.has_offsets)
+        table.stop_if_open()
         tables.append(table)
+        if "aircraft" in table.columns:
+            paths["aircraft"] = aircraft
+        whole = replace(
+            study,
+            flights=tuple(schedule),
+            cancellations=read_cancellations(listed, study.layout, days, aircraft),
+            start_s=-math.inf,
+            end_s=math.inf,
+        )
+        study = _in_period(whole, first, last, paths["flights"])
+
+    if source.openings:
+        paths["openings"] = Path(source.openings)
+        with importer.going_on():
+            plan, table = read_openings(paths["openings"], study, importer)
+            table.stop_if_open()
+            tables.append(table)
+            if study.flights:
+                study = replace(
+                    study, openings=tuple(plan), notices=study.idle_notice("The opening plan", plan)
+                )
+    if importer.questions:
+        return study
+    paths |= {f"{table.words.kind} profile": path for table in tables if (path := table.reading.stored.path)}
+    return replace(
+        study,
+        inputs={role: files.fingerprint(path) for role, path in paths.items()},
+        headers={table.path.name: table.headers for table in tables},
+        notices=(*(notice for table in tables for notice in table.notices), *study.notices),
+    )
+
+
+def _without_flights(
+    terminal: Terminal, folder: Path, profiles: Profiles, is_fixed: tuple[bool, bool]
+) -> LoadedStudy:
+    """Returns the study's terminal and scenarios, with an arbitrary day as its period."""
     try:
         layout = lay_out(terminal)
     except ValueError as error:
-        raise InputError(f"{paths['terminal']}: {error}") from None
-
-    paths["flights"] = Path(flights or _own(folder, "flights") or folder / "flights.csv")
-    aircraft = _own(folder, "aircraft") or BUNDLED / "aircraft.csv"
-    days = days_between(first, last or first) if first else []
-    schedule, table, listed = read_flights(paths["flights"], layout, importer, days, aircraft)
-    importer.stop_if_open()
-    tables.append(table)
-    if "aircraft" in table.columns:
-        paths["aircraft"] = aircraft
+        raise InputError(str(error), place=Place(folder / "terminal.yaml")) from None
     scenarios, faults = _own_scenarios(folder, terminal)
-    whole = LoadedStudy(
+    start_s = midnight_s(date(2000, 1, 1), terminal.timezone)
+    return LoadedStudy(
         layout=layout,
-        flights=tuple(schedule),
-        cancellations=read_cancellations(listed, layout, days, aircraft),
+        flights=(),
+        cancellations=Cancellations(),
         scenarios={"baseline": Scenario()} | scenarios,
         faulty_scenarios=faults,
         openings=(),
-        start_s=-float("inf"),
-        end_s=float("inf"),
-        is_fixed=(bool(first), bool(last)),
-        profiles=importer.profiles,
+        start_s=start_s,
+        end_s=start_s + DAY_S,
+        is_fixed=is_fixed,
+        profiles=profiles,
         inputs={},
         headers={},
         notices=(),
-        has_offsets=table.has_offsets,
-    )
-    loaded = _in_period(whole, first, last, paths["flights"])
-    if openings:
-        paths["openings"] = Path(openings)
-        plan, table = read_openings(paths["openings"], loaded, importer)
-        tables.append(table)
-        loaded = replace(loaded, openings=tuple(plan), notices=loaded.idle_notice("The opening plan", plan))
-    return replace(
-        loaded,
-        inputs={role: files.fingerprint(path) for role, path in paths.items()},
-        headers={table.path.name: table.headers for table in tables},
-        notices=(*(notice for table in tables for notice in table.notices), *loaded.notices),
     )
 
 
@@ -136,7 +211,7 @@ def _own(folder: Path, stem: str) -> Path | None:
     suffixes = (".csv", *WORKBOOKS, ".ssim")
     found = [path for suffix in suffixes if (path := folder / f"{stem}{suffix}").is_file()]
     if len(found) > 1:
-        raise InputError(f"{folder} has both {found[0].name} and {found[1].name}. Remove one.")
+        raise InputError(f"{folder} has both {found[0].name} and {found[1].name}.", "Remove one.")
     return found[0] if found else None
 
 
@@ -152,7 +227,7 @@ def _own_scenarios(folder: Path, terminal: Terminal) -> tuple[dict[str, Scenario
         name = path.stem
         try:
             if paths.setdefault(name, path) != path:
-                raise InputError(f"{path.parent} has both {paths[name].name} and {path.name}. Rename one.")
+                raise InputError(f"{path.parent} has both {paths[name].name} and {path.name}.", "Rename one.")
             scenarios[name] = read_scenario(path, terminal)
         except InputError as error:
             scenarios.pop(name, None)
@@ -160,61 +235,69 @@ def _own_scenarios(folder: Path, terminal: Terminal) -> tuple[dict[str, Scenario
     return scenarios, faults
 
 
-def _given(
+def _as_profile(
     terminal: Terminal,
     date_order: DateOrder | None,
     columns: Mapping[str, str | Sequence[str]],
     skip: str | Sequence[str],
 ) -> Profile:
-    """What the terminal file says of the user's tables, and before that what they have just said."""
+    """Returns what the arguments or the terminal file say of all tables."""
     if date_order not in (None, "day-first", "month-first"):
-        raise InputError(f"--date-order must be day-first or month-first, not '{date_order}'.")
-    names = [column for kind in KINDS for column in words_for(kind).columns]
-    known = {squeeze(name): name for name in (*names, *(stage.process for stage in terminal.stages))}
-    mapped: dict[str, list[str]] = {}
-    for name, headers in (*columns.items(), *terminal.columns.items()):
-        if squeeze(name) not in known:
+        raise InputError(
+            Message("{} must be day-first or month-first, not '{}'.", Setting("date_order"), date_order)
+        )
+    by_kind = {kind: dict(words_for(kind).columns) for kind in KINDS}
+    by_kind["flights"] = {stage.process: [] for stage in terminal.stages} | by_kind["flights"]
+    for name in columns:
+        if not any(column_named(name, own) for own in by_kind.values()):
+            known = [column for own in by_kind.values() for column in own]
+            hint = choices(name, known)
+            lists = (f"For {kind}, use one of: {', '.join(own)}." for kind, own in by_kind.items())
+            remedy = hint if hint.startswith("Did") else " ".join(lists)
             raise InputError(
-                f"'{name}' is no column that is read, so nothing can be mapped to it. Our name comes first, "
-                f"as in std=Abflug. {choices(name, known.values())}"
+                f"'{name}' is no column that is read, so nothing can be mapped to it.",
+                f"Our name comes first, as in std=Abflug. {remedy}",
             )
-        mapped.setdefault(known[squeeze(name)], []).extend([headers] if isinstance(headers, str) else headers)
-    return Profile(
-        date_order=date_order,
-        columns={name: tuple(own) for name, own in mapped.items()},
-        skip=(*([skip] if isinstance(skip, str) else skip), *terminal.skip),
-    )
+    return Profile.model_validate({"date_order": date_order, "columns": dict(columns), "skip": skip})
 
 
-def _day(value: date | str | None, option: str) -> date | None:
-    try:
+def _period(source: StudySource) -> tuple[date | None, date | None]:
+    first = _day(source.first_day, FIRST_DAY)
+    last = _day(source.last_day, LAST_DAY)
+    if first and last and last < first:
+        cause = Message("{} is before {}.", Setting("last_day", str(last)), Setting("first_day", str(first)))
+        raise InputError(cause, "Swap them.")
+    if first and last and (last - first).days >= MAX_DAYS:
+        raise InputError(f"From {first} to {last} is over {MAX_DAYS} days.", "Narrow the period.")
+    return first, last
+
+
+def _day(value: date | str | None, setting: Setting) -> date | None:
+    with suppress(ValueError):
         day = date.fromisoformat(value) if isinstance(value, str) else value
         if day is None or day.year in YEARS:
             return day and date(day.year, day.month, day.day)
-    except ValueError:
-        pass
-    raise InputError(f"{option} '{value}' is not a date. Write it like 2026-03-14.")
+    raise InputError(Message("{} '{}' is not a date.", setting, value), "Write it like 2026-03-14.")
 
 
-def _in_period(study: LoadedStudy, first: date | None, last: date | None, source: Path) -> LoadedStudy:
-    zone, flown_s = study.terminal.timezone, study.flown_span_s
-    start_s = midnight_s(first, zone) if first else flown_s[0]
-    end_s = midnight_s(last + timedelta(1), zone) if last else flown_s[1]
-    study_in_period = study.during([(start_s, end_s)])
-    dates = f"{study.flights[0].scheduled:%Y-%m-%d} to {study.flights[-1].scheduled:%Y-%m-%d}"
-    if not any(map(study_in_period.departs_in_period, study_in_period.flights)):
-        raise InputError(
-            f"{source}: no flight leaves in the period. They run from {dates}: change --from and --to."
-        )
-    for one, other in pairwise(study_in_period.flights if not (first and last) else ()):
-        if other.scheduled_s - one.scheduled_s > LONGEST_LULL_DAYS * 86_400:
-            raise InputError(
-                f"{source}: nothing flies between {one.name} on {one.scheduled:%Y-%m-%d} and {other.name} on "
-                f"{other.scheduled:%Y-%m-%d}. Look for a mistyped year, or pass --from and --to."
+def _in_period(whole: LoadedStudy, first: date | None, last: date | None, source: Path) -> LoadedStudy:
+    zone = whole.terminal.timezone
+    start_s = midnight_s(first, zone) if first else whole.flown_span_s[0]
+    end_s = midnight_s(last + timedelta(1), zone) if last else whole.flown_span_s[1]
+    study = whole.during([(start_s, end_s)])
+    dates = f"{whole.flights[0].scheduled:%Y-%m-%d} to {whole.flights[-1].scheduled:%Y-%m-%d}"
+    look_for_typo = Message("Look for a mistyped year, or pass {} and {}.", FIRST_DAY, LAST_DAY)
+    if not any(map(study.departs_in_period, study.flights)):
+        remedy = Message("They run from {}: change {} and {}.", dates, FIRST_DAY, LAST_DAY)
+        raise InputError("no flight leaves in the period.", remedy, Place(source))
+    for earlier, later in pairwise(study.flights if not (first and last) else ()):
+        if later.scheduled_s - earlier.scheduled_s > LONGEST_LULL_DAYS * DAY_S:
+            cause = (
+                f"nothing flies between {earlier.name} on {earlier.scheduled:%Y-%m-%d} "
+                f"and {later.name} on {later.scheduled:%Y-%m-%d}."
             )
-    if end_s - start_s > MAX_DAYS * 86_400:
-        raise InputError(
-            f"{source}: the period is over {MAX_DAYS} days, with flights from {dates}. "
-            "Look for a mistyped year, or narrow it with --from and --to."
-        )
-    return study_in_period
+            raise InputError(cause, look_for_typo, Place(source))
+    if end_s - start_s > MAX_DAYS * DAY_S:
+        cause = f"the period is over {MAX_DAYS} days, with flights from {dates}."
+        raise InputError(cause, look_for_typo, Place(source))
+    return study

@@ -1,23 +1,33 @@
 """What was understood of the input, in words."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from calibration.errors import some
+from calibration.errors import InputError, Message, Setting, some
+from calibration.storage.writing import PathLike
 from terminal_sim.domain.clock import span_in_words
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.pairing import counts_for
 from terminal_sim.domain.parts import Area, Facility
 from terminal_sim.domain.terminal import Terminal
+from terminal_sim.io.bundled import BUNDLED
+from terminal_sim.io.counts.reading import import_counts
 from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.io.profiles.importer import Importer
+from terminal_sim.io.profiles.questions import OpenQuestions, Question, listed, needs_profile
+from terminal_sim.io.profiles.writing import write_profiles
+from terminal_sim.io.studies import StudySource, import_study
 from terminal_sim.scenarios.applying import with_scenario
 from terminal_sim.scenarios.words import changes_in_words
 
 MOST_AREAS_LISTED = 60
 MOST_CHANGES_LISTED = 10
+COUNT_OPTIONS = ("measure", "missing", "interval_min", "area", "shape")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +53,79 @@ def check(study: LoadedStudy, observed: Counts | Sequence[Counts] = ()) -> Check
     lines += _scenarios(study)
     for counts in observed:
         lines += [*_counts(counts, study.terminal), *_columns(counts.headers)]
-    notices = [*study.notices, *_of_scenarios(study), *(one for counts in observed for one in counts.notices)]
+    notices = [*study.notices, *_of_scenarios(study)]
+    notices += [notice for counts in observed for notice in counts.notices]
     return Checked(study, observed, tuple(lines), tuple(dict.fromkeys(notices)))
+
+
+def check_files(
+    study: PathLike, observed: PathLike | Sequence[PathLike] = (), *, accept: bool = False, **options: Any
+) -> Checked:
+    """Reads a study and its counts files, writes their import profiles, and describes what was understood.
+
+    The profiles get a line for each open question, and the answers that `options` give.
+
+    Args:
+        study: A study's folder, or a bundled study's name. Nothing is written into a bundled study.
+        observed: Counts files.
+        accept: Whether to take the answer that is proposed for each question.
+        options: Any keywords of `load_study` and `read_observed`.
+
+    Raises:
+        OpenQuestions: It is an InputError that lists all that the files leave open.
+    """
+    count_options = {name: options.pop(name) for name in COUNT_OPTIONS if name in options}
+    source = StudySource(study, **options)
+    written: list[str] = []
+    while True:
+        importer = source.importer()
+        with importer.going_on():
+            loaded = import_study(source, importer)
+            counts = import_counts(importer, observed, loaded, **count_options) if observed else []
+        try:
+            changed = _store(importer, accept)
+            unstored = None
+        except InputError as error:
+            changed = []
+            unstored = error
+        written += changed
+        if not (accept and changed and _has_proposals(importer)):  # an answer may bring up further questions
+            break
+    if importer.questions:
+        raise OpenQuestions(importer.questions, _how_to_go_on(importer, unstored))
+    checked = check(loaded, counts)
+    lines = [f"Wrote the import profile {path}" for path in dict.fromkeys(written)]
+    if unstored and any(reading.answers for reading in importer.readings):
+        lines.append(f"The options were not stored: {unstored.cause}")
+    return replace(checked, lines=(*checked.lines, *lines))
+
+
+def _store(importer: Importer, accept: bool) -> list[str]:
+    folder = importer.profiles.folder
+    if folder is None or folder.resolve().is_relative_to(BUNDLED.resolve()):
+        raise InputError("a bundled study is never changed.")
+    return [os.fspath(path) for path in write_profiles(folder, importer.readings, accept=accept)]
+
+
+def _has_proposals(importer: Importer) -> bool:
+    return any(isinstance(question, Question) and question.proposed for question in importer.questions)
+
+
+def _how_to_go_on(importer: Importer, unstored: InputError | None) -> Message | str:
+    """Says where the questions can be answered."""
+    if unstored:
+        if not needs_profile(importer.questions):
+            return ""
+        template = "No profile was written: {} To keep profiles in a folder of your own, pass {}."
+        return Message(template, unstored.cause, Setting("profiles", "DIR"))
+    asking = [reading for reading in importer.readings if reading.profile_questions]
+    paths = dict.fromkeys(str(reading.written_to) for reading in asking if reading.written_to)
+    if not paths:
+        return ""
+    accept = Message("To take the proposed answers, check again with {}.", Setting("accept", True))
+    return listed(
+        [f"You can write the answers in {some(paths, 10)}.", accept if _has_proposals(importer) else ""], " "
+    )
 
 
 def _terminal(terminal: Terminal) -> Iterator[str]:
@@ -75,7 +156,7 @@ def _plan(terminal: Terminal, outer: str | None, indent: str) -> Iterator[str]:
 
 
 def _area(terminal: Terminal, area: Area) -> str:
-    own = "; ".join(_facility(one) for one in terminal.facilities if one.area == area.id)
+    own = "; ".join(_facility(facility) for facility in terminal.facilities if facility.area == area.id)
     links = [
         f"{'->' if link.one_way else '--'} {link.end}"
         for link in terminal.links
@@ -99,7 +180,8 @@ def _flights(study: LoadedStudy) -> Iterator[str]:
         f"  seats: {sum(flight.seats for flight in flights):,}, "
         f"for about {study.assumed_passengers(flights):,.0f} passengers without a fit"
     )
-    international, delayed = sum(f.international for f in flights), sum(f.delay_s > 0 for f in flights)
+    international = sum(flight.international for flight in flights)
+    delayed = sum(flight.delay_s > 0 for flight in flights)
     yield f"  international: {international:,}, delayed: {delayed:,}"
     if study.terminal.zones:
         zones = Counter(flight.zone or "no zone" for flight in flights)
@@ -126,7 +208,9 @@ def _columns(headers: dict[str, dict[str, str]]) -> Iterator[str]:
 
 
 def _counts(counts: Counts, terminal: Terminal) -> Iterator[str]:
-    bins, seen, closed = counts.bins, np.sum(~np.isnan(counts.values)), counts.closed.sum()
+    bins = counts.bins
+    seen = np.sum(~np.isnan(counts.values))
+    closed = counts.closed.sum()
     gaps = dict(zip(counts.areas, np.sum(np.isnan(counts.values) & ~counts.closed, axis=1), strict=True))
     yield (
         f"Counts: {counts.measure} every {bins.step_s / 60:g} minutes, "

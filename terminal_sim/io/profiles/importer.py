@@ -1,6 +1,6 @@
 """One pass over some files, which gathers all their questions before it stops."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,15 +8,10 @@ from types import TracebackType
 
 from calibration.errors import InputError
 from terminal_sim.io.profiles.profile import Key, Profile
-from terminal_sim.io.profiles.questions import OpenQuestions
+from terminal_sim.io.profiles.questions import OpenQuestions, Question, needs_profile
+from terminal_sim.io.profiles.store import Profiles, Stored
 
-
-@dataclass(frozen=True)
-class Profiles:
-    """All that has been said about a study's files."""
-
-    given: Profile = field(default_factory=Profile)
-    """What the arguments say of every file."""
+HOW_TO_GO_ON = "`terminal-sim check` writes the import profile, with a line for each answer."
 
 
 @dataclass(eq=False)
@@ -24,13 +19,25 @@ class Reading:
     """What came up while one file was read."""
 
     path: Path
+    kind: str = ""
+    stored: Stored = field(default_factory=lambda: Stored(Profile()))
+    header: Sequence[str] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """By column, the header that was taken for it."""
     gathers: bool = True
     """Whether a question waits for the others. If not, it is raised at once."""
     questions: list[InputError] = field(default_factory=list)
     proposals: dict[Key, object] = field(default_factory=dict)
     """The lines that were understood from the file."""
     answers: dict[Key, object] = field(default_factory=dict)
-    """The lines that the user gave as arguments."""
+    """The lines that the user gave as arguments. Each name that they skip has a key of its own."""
+    written_to: Path | None = None
+    """The profile into which a check has put the questions."""
+
+    @property
+    def profile_questions(self) -> list[Question]:
+        """The questions that a line of the profile answers."""
+        return [question for question in self.questions if isinstance(question, Question)]
 
     def report(self, question: InputError) -> None:
         if not self.gathers:
@@ -53,11 +60,11 @@ class Importer:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
-        if error is None:
-            self.stop_if_open()
-        elif isinstance(error, InputError) and self.questions:
+        if isinstance(error, InputError) and self.questions:
             self._record(error)
-            raise OpenQuestions(self.questions) from None
+        elif error is not None or not self.questions:
+            return
+        raise OpenQuestions(self.questions, HOW_TO_GO_ON if needs_profile(self.questions) else "") from None
 
     @property
     def questions(self) -> list[InputError]:
@@ -68,8 +75,8 @@ class Importer:
         ]
         return list({str(question): question for question in asked}.values())
 
-    def begin(self, path: Path) -> Reading:
-        self.readings.append(Reading(path))
+    def begin(self, path: Path, kind: str) -> Reading:
+        self.readings.append(Reading(path, kind))
         return self.readings[-1]
 
     @contextmanager

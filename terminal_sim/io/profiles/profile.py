@@ -1,15 +1,15 @@
 """The import profile: all that has been said about how to read one shape of file."""
 
-import codecs
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from terminal_sim.domain.counts import Measure, Missing, Shape
 from terminal_sim.domain.values import Format, Frozen, spelling
-from terminal_sim.io.profiles.words import matches, squeeze
+from terminal_sim.io.profiles.words import ColumnNames, column_named, matches, squeeze
 
 NO_COLUMN = "none"
 """In place of a header, it says that the file has no such column."""
@@ -28,11 +28,24 @@ type Key = tuple[str, ...]
 
 def _known_encoding(name: str) -> str:
     try:
-        codecs.lookup(name)
-        b"a".decode(name, errors="ignore")  # which refuses the codecs that make no text
-    except LookupError:
+        b"a".decode(name, errors="ignore")
+    except (LookupError, ValueError):
         raise ValueError(f"'{name}' is not an encoding. Write one like utf-8, cp1252 or cp1250.") from None
     return name
+
+
+def _as_zone(given: Any) -> Any:
+    """Reads a zone's name, or a whole number of hours from UTC such as UTC+1."""
+    if not isinstance(given, str):
+        return given
+    if given.casefold() == LOCAL:
+        return LOCAL
+    if shifted := re.fullmatch(r"(?i)(?:UTC|GMT)(?: ?([-+] ?\d\d?)(?::?00)?)?", given):
+        hours = int((shifted[1] or "0").replace(" ", ""))
+        given = f"Etc/GMT{-hours:+}" if hours else "UTC"  # the signs in these names are the other way round
+    if given not in available_timezones():
+        raise ValueError(f"'{given}' is not a time zone. Write local, UTC, or a name like Europe/Zurich.")
+    return ZoneInfo(given)
 
 
 def _as_list(given: Any) -> Any:
@@ -53,7 +66,7 @@ class Profile(Frozen):
     sheet: str | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     date_order: DateOrder | None = None
-    timezone: Literal["local"] | ZoneInfo | None = None
+    timezone: Annotated[Literal["local"] | ZoneInfo | None, BeforeValidator(_as_zone)] = None
     """That of the times which have no offset of their own."""
     time_format: TimeFormat | None = None
     """That of the times which are bare numbers."""
@@ -108,6 +121,18 @@ class Profile(Frozen):
                 return meaning
         return next((meaning for pattern, meaning in meanings.items() if matches(cell, pattern)), cell)
 
+    def lines(self) -> Iterator[tuple[Key, object]]:
+        """Yields each line that has been set."""
+        return _lines_of(self.model_dump(exclude_unset=True), ())
+
+    def with_names_of(self, columns: ColumnNames) -> "Profile":
+        """Returns the profile with each column called as the reader calls it, so `wait` for `wait_min`."""
+        renamed = {
+            line: {column_named(name, columns) or name: value for name, value in getattr(self, line).items()}
+            for line in ("columns", "values", "defaults")
+        }
+        return self.model_copy(update=renamed)
+
     def with_line(self, key: Key, value: object) -> "Profile":
         """Returns the profile with one line set."""
         for part in reversed(key):
@@ -117,7 +142,10 @@ class Profile(Frozen):
     def overridden_by(self, other: "Profile") -> "Profile":
         """Returns a profile with all that the other says, and otherwise what this one does."""
         lines = _merged(self.model_dump(exclude_unset=True), other.model_dump(exclude_unset=True))
-        taken = {squeeze(header) for headers in other.columns.values() for header in headers}
+        taken = {squeeze(header) for headers in other.columns.values() for header in headers} - {NO_COLUMN}
+        for column, headers in self.columns.items():
+            if column not in other.columns:
+                lines["columns"][column] = [header for header in headers if squeeze(header) not in taken]
         lines["skip"] = [*(name for name in self.skip if squeeze(name) not in taken), *other.skip]
         return Profile.model_validate(lines)
 
@@ -127,6 +155,14 @@ def _without_empty_lines(given: Any) -> Any:
     if not isinstance(given, Mapping):
         return given
     return {key: _without_empty_lines(value) for key, value in given.items() if value not in ("", None)}
+
+
+def _lines_of(mapping: dict[str, Any], above: Key) -> Iterator[tuple[Key, object]]:
+    for name, value in mapping.items():
+        if isinstance(value, dict):
+            yield from _lines_of(value, (*above, name))
+        else:
+            yield (*above, name), value
 
 
 def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

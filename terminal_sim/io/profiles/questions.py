@@ -47,6 +47,11 @@ class OpenQuestions(InputError):
         return OpenQuestions, (self.questions, self.closing)
 
 
+def needs_profile(questions: Sequence[InputError]) -> bool:
+    """Returns whether some question can only be answered in a profile."""
+    return any(isinstance(own, Question) and own.key[0] not in ("columns", *SETTINGS) for own in questions)
+
+
 def listed(parts: Sequence[object], separator: str) -> Message:
     """Joins the parts that are not empty, and keeps their settings as data."""
     filled = [part for part in parts if part]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -42,8 +43,29 @@ class Words:
 
 @cache
 def words_for(kind: str) -> Words:
-    text = (Path(__file__).parent / "data" / f"{kind}.yaml").read_text(encoding="utf-8")
-    return Words(kind=kind, **yaml.load(text, yaml.BaseLoader))
+    return Words(kind=kind, **_read(kind))
+
+
+@cache
+def common_pattern(name: str) -> re.Pattern[str]:
+    """Returns a pattern for any of some words that all kinds of file use."""
+    return re.compile("|".join(_read("headers")[name]), re.IGNORECASE)
+
+
+def column_named(name: str, columns: ColumnNames) -> str | None:
+    """Returns the column that a user means: the one of that name, or else one with that usual header."""
+    own = {squeeze(column): column for column in columns}
+    if squeeze(name) in own:
+        return own[squeeze(name)]
+    if any(squeeze(name) == squeeze(column) for kind in KINDS for column in words_for(kind).columns):
+        return None  # it is for another kind of file
+    return next((column for column, usual in columns.items() if squeeze(name) in map(squeeze, usual)), None)
+
+
+@cache
+def _read(name: str) -> dict[str, Any]:
+    text = (Path(__file__).parent / "data" / f"{name}.yaml").read_text(encoding="utf-8")
+    return yaml.load(text, yaml.BaseLoader)
 
 
 def squeeze(name: str) -> str:

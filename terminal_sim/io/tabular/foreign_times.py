@@ -1,109 +1,98 @@
-"""Tables whose times cannot be put on the terminal's clock are refused.
+"""Whether a table's times can be put on the terminal's clock.
 
-Times without an offset are the terminal's own, so a table must not say otherwise in words.
+Times without an offset are in the profile's time zone, and otherwise in the terminal's. So a file that names
+another zone is a question.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
-from calibration.errors import InputError
+from calibration.errors import InputError, Place
 from terminal_sim.domain.offsets import ADD_TIMEZONE, require_one_clock
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.io.tabular.tables import Table, skip_option, squeeze
+from terminal_sim.io.profiles.profile import LOCAL
+from terminal_sim.io.profiles.proposer import TIME_COLUMNS, zones_named
+from terminal_sim.io.profiles.words import common_pattern
+from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.tabular.times import Written
-from terminal_sim.io.tabular.utc import TIME_COLUMNS, utc_in
-
-_SHIFTED = re.compile(r"\b(?:UTC|GMT) ?([-+−]) ?(\d\d?)(?::?(\d\d))?\b", re.IGNORECASE)
-_ABBREVIATION = re.compile(r"\b(?:[ECMP][SD]T|[CEW]ES?T|AE[SD]T|NZ[SD]T|BST|IST|JST|KST|HKT|MSK)\b")
-_PLACE = re.compile(r"\b(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific|US)/[\w/-]+")
-_BESIDE_THE_POINT = re.compile(
-    r"\bnot (in )?\w+|\b(exported|generated|created|printed|updated|downloaded|issued|as of)\b"
-    r".{0,40}?\d:\d\d\S*( [ap]m)?( \S+)?",
-    re.IGNORECASE,
-)
-"""A denial, or the time at which the file was made."""
 
 
 def refuse_foreign_times(
     table: Table, times: Sequence[Written], terminal: Terminal, *, flights_have_offsets: bool
 ) -> None:
-    """Refuse a table whose times may be on another clock than the rest of the study."""
-    if any(time.offset is None for time in times):
-        _refuse_other_zones(table, times, terminal)
-
-    def require(has_offset: bool) -> None:
-        require_one_clock(
-            terminal, "this time", has_offset=has_offset, flights_have_offsets=flights_have_offsets
-        )
-
-    if not terminal.has_timezone:
-        table.parse(have_offsets(table, times), require)
+    """Asks about a table that names another zone, and refuses times on another clock than the flights."""
+    if table.profile.timezone is None and any(time.offset is None for time in times):
+        _ask_for_zone(table, terminal)
+    if terminal.has_timezone:
+        return
+    has_offsets = have_offsets(table, times)
+    for has_offset in set(has_offsets):
+        try:
+            require_one_clock(
+                terminal, "this time", has_offset=has_offset, flights_have_offsets=flights_have_offsets
+            )
+        except ValueError as error:
+            raise table.error(has_offsets.index(has_offset), str(error)) from None
 
 
 def have_offsets(table: Table, times: Sequence[Written]) -> list[bool]:
-    """Return for each time whether it has an offset from UTC, or the table's title or notes say UTC."""
-    says_utc = any(utc_in(_BESIDE_THE_POINT.sub("", text)) for text in table.asides.values())
-    return [says_utc or time.offset is not None for time in times]
+    """Returns for each time whether it has an offset from UTC, of its own or from the table."""
+    says_utc = table.profile.timezone is None and any(zone == "UTC" for _, _, zone in _zones_in(table))
+    return [says_utc or table.timezone is not None or time.offset is not None for time in times]
 
 
-def _refuse_other_zones(table: Table, times: Sequence[Written], terminal: Terminal) -> None:
-    """Look in the title, the notes, the times' headers and a column of time zones."""
-    zone = terminal.timezone
-    headers = [table.headers.get(column, "") for column in TIME_COLUMNS]
-    for row, text in [*table.asides.items(), *((table.header_row, header) for header in headers)]:
-        speaks_of_time = text in headers or bool(re.search(r"\btime(s|zone)?\b", text, re.IGNORECASE))
-        if _names_another(_BESIDE_THE_POINT.sub("", text), zone, abbreviated=speaks_of_time):
+def _ask_for_zone(table: Table, terminal: Terminal) -> None:
+    for row, text, zone in _zones_in(table):
+        # Beside the times themselves, UTC+1 may be meant exactly, also in summer.
+        may_be_exact = row not in table.asides and re.match("UTC[-+]", zone)
+        if _stands_for(zone, terminal.timezone, all_year=bool(may_be_exact)):
+            continue
+        cause = f"'{text}' names another time zone"
+        if not terminal.has_timezone:
             raise InputError(
-                f"{table.path}, row {row}: '{text}' names another time zone, "
-                + _remedy(terminal, "delete the zone's name")
+                f"{cause}, but terminal.yaml has no 'timezone'.", ADD_TIMEZONE, Place(table.path, row)
             )
+        is_exact = re.fullmatch(r"UTC([-+]\d\d?(:?00)?)?", zone) or (
+            zone in available_timezones() and "/" in zone
+        )
+        table.ask(
+            f"{cause} than the terminal's, {terminal.timezone}. In which zone are the file's times?",
+            ("timezone",),
+            choices=list(dict.fromkeys([zone if is_exact else "UTC", LOCAL, "a name like Europe/Zurich"])),
+            proposed=zone if zone == "UTC" or (is_exact and "/" in zone) else None,
+            row=row,
+        )
+        return
+
+
+def _zones_in(table: Table) -> Iterator[tuple[int, str, str]]:
+    """Yields the row, text and name of each zone in a title, a note, a time's header or a column of zones."""
+    for row, text in table.asides.items():
+        speaks_of_time = bool(re.search(r"(?i)\btime(s|zone)?\b", text))
+        yield from ((row, text, zone) for zone in zones_named(text, abbreviated=speaks_of_time))
+    for header in (table.headers.get(column, "") for column in TIME_COLUMNS):
+        yield from ((table.header_row, header, zone) for zone in zones_named(header, abbreviated=True))
     for header, cells in table.others:
-        if squeeze(header) in ("timezone", "tz"):
-            # A row's own UTC+1 is exact, so it may not stand for a zone with summer time.
-            named = set(cells) - {zone.key}
-            foreign = {one for one in named if utc_in(one) or _names_another(one, zone, abbreviated=True)}
-            for record, cell in enumerate(cells):
-                if cell in foreign and times[record].offset is None:
-                    remedy = _remedy(terminal, f"pass {skip_option(header)}")
-                    raise table.error(record, f"'{header}' says {cell}, {remedy}")
+        for cell in dict.fromkeys(cells) if common_pattern("zone_headers").fullmatch(header) else ():
+            row = table.rows[cells.index(cell)]
+            yield from ((row, f"{header}: {cell}", zone) for zone in zones_named(cell, abbreviated=True))
 
 
-def _remedy(terminal: Terminal, if_right: str) -> str:
-    if not terminal.has_timezone:
-        return f"but terminal.yaml has no 'timezone'. {ADD_TIMEZONE}"
-    return (
-        f"but times without an offset are read in {terminal.timezone}, the terminal's 'timezone'. "
-        f"If that is right, {if_right}. If not, write them like 06:00Z or 06:00+01:00."
-    )
-
-
-def _names_another(text: str, zone: ZoneInfo, *, abbreviated: bool) -> bool:
-    """CET and UTC+1 may stand for Zurich all year, but UTC never follows London's summer time.
-
-    Abbreviations count only if asked for, since IST and MST are airports too.
-    """
-    own = _seasons(zone)
-    offsets = [season.utcoffset() for season in own]
-    shifts = {
-        timedelta(hours=int(hours), minutes=int(minutes or 0)) * (1 if sign == "+" else -1)
-        for sign, hours, minutes in _SHIFTED.findall(text)
-    }
-    names = set(_ABBREVIATION.findall(text) if abbreviated else ())
-    return (
-        bool(utc_in(_SHIFTED.sub("", text)) and any(offsets))
-        or not shifts.issubset(offsets)
-        or not names.issubset(season.tzname() for season in own)
-        or any(_differs(place, zone) for place in _PLACE.findall(text))
-    )
-
-
-def _differs(place: str, zone: ZoneInfo) -> bool:
-    try:
-        return _seasons(ZoneInfo(place)) != _seasons(zone)
-    except (KeyError, OSError, ValueError):  # such as Asia/Pacific
-        return False
+def _stands_for(name: str, zone: ZoneInfo, *, all_year: bool) -> bool:
+    """Returns whether a name may mean a zone, as CET may mean Zurich. UTC never means London."""
+    seasons = _seasons(zone)
+    offsets = [season.utcoffset() for season in seasons]
+    if name == "UTC":
+        return not any(offsets)
+    if shift := re.fullmatch(r"UTC([-+])(\d\d?):?(\d\d)?", name):
+        offset = timedelta(hours=int(shift[2]), minutes=int(shift[3] or 0))
+        offset = offset if shift[1] == "+" else -offset
+        return {offset} == set(offsets) if all_year else offset in offsets
+    if "/" in name:  # Asia/Pacific is no zone at all
+        return name not in available_timezones() or _seasons(ZoneInfo(name)) == seasons
+    return name in [season.tzname() for season in seasons]
 
 
 def _seasons(zone: ZoneInfo) -> list[datetime]:

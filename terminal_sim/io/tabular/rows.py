@@ -1,10 +1,10 @@
 """Which rows below a header are records, and which are totals, headings or notes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from calibration.errors import InputError
+from calibration.errors import InputError, Place, some
 from terminal_sim.io.tabular.sheets import Sheet
 
 _TIMES = ("std", "time", "start", "end", "minutes", "date")
@@ -16,26 +16,35 @@ _TOTAL_WORD = re.compile(r"\b((sub)?totals?|sum|average)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"[-\d\s.,'%]+")
 
 
-def rows_below(path: Path, sheet: Sheet, start: int) -> dict[int, list[str]]:
-    """By row, the cells of each that is neither empty nor the header again."""
+def rows_below(
+    path: Path, sheet: Sheet, start: int, report: Callable[[InputError], None]
+) -> dict[int, list[str]]:
+    """Returns by row the cells of each that is neither empty nor the header again, and reports faults."""
+    header = sheet.lines[start] if sheet.lines else []
+    separator = sheet.separator
     rows = {}
+    too_long = []
     for row, line in enumerate(sheet.lines[start + 1 :], start + 2):
-        header, separator = sheet.lines[start], sheet.separator
         if not any(line) or line == header:
             continue
         if any(line[len(header) :]):
-            raise InputError(
-                f"{path}, row {row}: more cells than the header has. "
-                f"Put quotes round a value that holds '{separator}'."
-            )
+            too_long.append(row)
+            continue
         if separator and any("\n" in cell and cell.count(separator) >= len(header) - 1 for cell in line):
-            raise InputError(f"{path}, row {row}: a quote opens here and swallows later rows. Close it.")
+            raise InputError("a quote opens here and swallows later rows.", "Close it.", Place(path, row))
         rows[row] = line + [""] * (len(header) - len(line)) if len(line) < len(header) else line
+    if too_long:
+        also = f", as in row {some(map(str, too_long[1:]))} too" if too_long[1:] else ""
+        remedy = f"Put quotes round a value that holds '{separator}'."
+        report(InputError(f"more cells than the header has{also}.", remedy, Place(path, too_long[0])))
     return rows
 
 
 def is_total_or_note(line: list[str], positions: Mapping[str, int]) -> bool:
-    """'Total North' is a total only in a row without a time, since an area or a flight may be called so."""
+    """Returns whether a row is no record.
+
+    'Total North' is a total only in a row without a time, since an area or a flight may be called so.
+    """
     filled = [cell for cell in line if cell]
     time = next((line[positions[column]] for column in _TIMES if column in positions), None)
     lacks_time = time is not None and (not any(map(str.isdigit, time)) or bool(_TOTAL_WORD.search(time)))

@@ -1,19 +1,32 @@
 """The records of a file as text, and the ways to ask about them."""
 
+import shlex
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from calibration.errors import InputError, Message, Place, option, some
+from calibration.errors import InputError, Message, Place, choices, option, some
+from terminal_sim.domain.values import spelling
+from terminal_sim.io.files import split_sheet
 from terminal_sim.io.profiles.importer import Importer, Reading
 from terminal_sim.io.profiles.profile import NO_COLUMN, SKIP_ROWS, Key, Profile
 from terminal_sim.io.profiles.profile import DateOrder as DateOrder
-from terminal_sim.io.profiles.proposer import likeness, propose_columns
+from terminal_sim.io.profiles.proposer import (
+    DATE_COLUMNS,
+    TIME_COLUMNS,
+    date_order_in,
+    likeness,
+    propose_columns,
+    says_utc,
+    without_format,
+)
 from terminal_sim.io.profiles.questions import (
+    MOST_CHOICES_LISTED,
     OpenQuestions,
     Question,
     column_setting,
@@ -21,18 +34,21 @@ from terminal_sim.io.profiles.questions import (
     listed,
     skip_setting,
 )
-from terminal_sim.io.profiles.words import Words, matches
+from terminal_sim.io.profiles.store import Profiles
+from terminal_sim.io.profiles.words import Words, column_named, matches
 from terminal_sim.io.profiles.words import is_blank as is_blank
 from terminal_sim.io.profiles.words import squeeze as squeeze
-from terminal_sim.io.tabular.headers import choose_sheet, header_index
+from terminal_sim.io.tabular.headers import HEADER_WITHIN_ROWS, best_sheets, header_index
 from terminal_sim.io.tabular.rows import is_total_or_note, rows_below
-from terminal_sim.io.tabular.sheets import Sheet, read_sheets
+from terminal_sim.io.tabular.sheets import MergedNumber, Sheet, read_sheets
 
 QUOTED_LETTERS = 60
 MOST_FAULTS_LISTED = 10
 """Of one column's cells."""
 MOST_VALUES_ASKED = 50
 """Of one column."""
+CLEAR_LIKENESS = 1
+"""From here on, a header resembles a usual one by more than chance."""
 _STOP: Any = object()
 
 
@@ -78,7 +94,7 @@ class Table:
     def is_stated(self, column: str) -> bool:
         """Returns whether the profile gives the column's header, or says that there is none."""
         stated = [squeeze(header) for header in self.profile.columns.get(column, ())]
-        return stated == [NO_COLUMN] or squeeze(self.headers.get(column, "")) in stated
+        return stated == [NO_COLUMN] or (column in self.headers and squeeze(self.headers[column]) in stated)
 
     def cells(self, column: str) -> list[str]:
         """A column's cells, all empty if the file lacks it."""
@@ -127,10 +143,12 @@ class Table:
         proposed: str | None = None,
         record: int | None = None,
         remedy: str | Message = "",
+        row: int | None = None,
     ) -> None:
-        """Reports a question that the profile's line at `key` answers."""
+        """Reports a question that the profile's line at `key` answers, about a record or any row."""
+        place = Place(self.path, row) if row else self.place(record)
         remedy = listed([how_to_answer(key, choices, proposed), remedy], " ")
-        self.report(Question(cause, remedy, self.place(record), key, choices, proposed))
+        self.report(Question(cause, remedy, place, key, choices, proposed))
 
     def ask_value(
         self,
@@ -194,20 +212,33 @@ class Table:
         """Stops with a question for each group of columns of which none is there."""
         lacking = [group for group in groups if not self.columns.keys() & set(group)]
         unread = [header for header, cells in self.others if header and any(cells)]
-        for column, *alternatives in lacking:
+        for group in lacking:
+            nearest = {
+                column: max((self._likeness(column, header) for header in unread), default=0)
+                for column in group
+            }
+            column, *alternatives = sorted(group, key=lambda column: nearest[column] < CLEAR_LIKENESS)
             others = [
                 column_setting(other, header)
                 for other in alternatives
                 for header in self._best_first(other, unread)
             ]
-            remedy = Message("Or pass {}.", listed(others, " or ")) if others else "Or add such a column."
-            cause = self._with_header(f"no column is called '{column}'")
-            self.ask(cause, ("columns", column), self._best_first(column, unread), remedy=remedy)
+            remedies = [
+                Message("Or pass {}.", listed(others[:MOST_CHOICES_LISTED], " or ")) if others else "",
+                "If the file has no such column, add one, or give a value under 'defaults' in its profile.",
+            ]
+            cause = self._with_header("no column is called " + " or ".join(f"'{name}'" for name in group))
+            self.ask(
+                cause, ("columns", column), self._best_first(column, unread), remedy=listed(remedies, " ")
+            )
         if lacking:
             self.stop_if_open()
 
     def _best_first(self, column: str, headers: Iterable[str]) -> list[str]:
-        return sorted(headers, key=lambda header: -likeness(header, self.words.columns.get(column, [column])))
+        return sorted(headers, key=lambda header: -self._likeness(column, header))
+
+    def _likeness(self, column: str, header: str) -> float:
+        return likeness(header, self.words.columns.get(column, [column]))
 
     def meanings(self, column: str, unknown: str = "") -> list[str]:
         """Returns what the usual words make of each cell, and asks about those that they do not know."""
@@ -391,30 +422,78 @@ def read_table(
         headings: It counts any other names in a row that make it a header.
         sheets: The file's rows, if it is neither CSV nor a workbook.
     """
-    reading = importer.begin(path) if importer else Reading(path, gathers=False)
-    profile = importer.profiles.given if importer else Profile()
-    known = {
-        squeeze(name)
-        for column, usual in words.columns.items()
-        for name in (*usual, *profile.columns.get(column, ()))
-    }
+    reading = importer.begin(path, words.kind) if importer else Reading(path, gathers=False)
+    profiles = importer.profiles if importer else Profiles()
+    profile, sheets = _profile_and_sheets(reading, words, profiles, sheets)
+    names = [*words.columns.values(), *profile.columns.values()]
+    known = {squeeze(name) for group in names for name in group}
 
     def score(line: list[str]) -> int:
-        return len(known.intersection(map(squeeze, line))) + headings(line)
+        own = {squeeze(cell) if squeeze(cell) in known else squeeze(without_format(cell)) for cell in line}
+        return len(own & known) + headings(line)
 
-    sheet, notices = choose_sheet(path, sheets or read_sheets(path), score)
-    start = header_index(sheet, score)
-    header = sheet.lines[start] if sheet.lines else []
-    squeezed = [squeeze(cell) for cell in header]
-    positions = {}
-    for column, name in propose_columns(header, words, profile).items():
-        if squeezed.count(squeeze(name)) > 1:
+    filled = [sheet for sheet in sheets if any(map(any, sheet.lines))] or sheets[:1]
+    named = [sheet for sheet in filled if spelling(sheet.name) == spelling(profile.sheet or "")]
+    sheet, *equals = named or best_sheets(filled, score)
+    table = _table_in(sheet, header_index(sheet, score), words, profile, reading)
+    if equals:
+        titles = [own.name for own in (sheet, *equals)]
+        remedy = f"Or name it with the file, as in {shlex.quote(f'{path}#{sheet.name}')}."
+        table.ask(f"the sheets {some(titles)} would all do.", ("sheet",), titles, remedy=remedy)
+    elif unread := [own.name for own in filled if own is not sheet]:
+        table = table.noting(f"read the sheet {sheet.name}, and not {some(unread)}.")
+    _keep_arguments(table, profiles.given.with_names_of(words.columns))
+    _report_unused_lines(table)
+    table = _as_the_headers_say(_noting_hidden(table, sheet))
+    if table.columns and not len(table):
+        table.stop_if_open()
+        remedy = (
+            "Add some, or see that its profile keeps some." if profile.keep or profile.drop else "Add some."
+        )
+        raise InputError(f"{path} has no rows below its header.", remedy)
+    for column in words.columns:
+        table = table.mapped(column)
+    if table.columns and not len(table):
+        raise InputError(f"{path}: its profile skips every row.", "Skip fewer values.")
+    return table
+
+
+def _profile_and_sheets(
+    reading: Reading, words: Words, profiles: Profiles, sheets: list[Sheet] | None
+) -> tuple[Profile, list[Sheet]]:
+    """Finds the file's profile by its headers, which can only be read in the right encoding."""
+
+    @cache
+    def read(encoding: str | None, with_hidden_rows: bool) -> list[Sheet]:
+        return sheets or read_sheets(reading.path, encoding, with_hidden_rows=with_hidden_rows)
+
+    def top_rows(profile: Profile) -> Iterator[list[str]]:
+        for encoding in {None, profile.encoding}:
+            with suppress(InputError):  # the profile may be another file's
+                for sheet in read(encoding, False):
+                    yield from sheet.lines[:HEADER_WITHIN_ROWS]
+
+    reading.stored = profiles.find(words.kind, reading.path, top_rows)
+    profile = profiles.completed(reading.stored.profile, words.kind, words.columns)
+    return profile, read(profile.encoding, profile.hidden_rows == "read")
+
+
+def _table_in(sheet: Sheet, start: int, words: Words, profile: Profile, reading: Reading) -> Table:
+    """Returns the records below a sheet's line `start`, as far as the profile's filters keep them."""
+    path = reading.path
+    reading.header = sheet.lines[start] if sheet.lines else []
+    unseen = sheet.hidden_columns if profile.hidden_columns == "skip" else ()
+    header = ["" if position in unseen else cell for position, cell in enumerate(reading.header)]
+    reading.columns = propose_columns(header, words, profile)
+    for name in reading.columns.values():
+        if [squeeze(cell) for cell in header].count(squeeze(name)) > 1:
             raise InputError(f"two columns are called '{name}'.", "Rename one.", Place(path, row=start + 1))
-        positions[column] = header.index(name)
-    rows = rows_below(path, sheet, start)
-    skipped = {row: line for row, line in rows.items() if is_total_or_note(line, positions)}
-    rows = {row: line for row, line in rows.items() if row not in skipped}
-    asides, last = dict(enumerate(sheet.lines[:start], 1)) | skipped, max(rows, default=0)
+    positions = {column: header.index(name) for column, name in reading.columns.items()}
+    rows = rows_below(path, sheet, start, reading.report)
+    notes = {row: line for row, line in rows.items() if is_total_or_note(line, positions)}
+    rows = {row: line for row, line in rows.items() if row not in notes}
+    asides = dict(enumerate(sheet.lines[:start], 1)) | notes
+    last = max(rows, default=0)
 
     def cells(position: int) -> list[str]:
         return [_plain(line[position]) for line in rows.values()]
@@ -424,11 +503,11 @@ def read_table(
         header_row=start + 1,
         rows=list(rows),
         columns={column: cells(position) for column, position in positions.items()},
-        headers={column: header[position] for column, position in positions.items()},
+        headers=dict(reading.columns),
         others=[
             (name, cells(position))
             for position, name in enumerate(header)
-            if position not in positions.values()
+            if position not in (*positions.values(), *unseen)
             and not profile.skips(name)
             and (name or any(cells(position)))
         ],
@@ -437,21 +516,121 @@ def read_table(
         asides={row: _text(line) for row, line in asides.items() if any(line)},
         separator=sheet.separator,
         words=words,
-        profile=profile,
+        profile=_with_values_by_column(profile, reading.columns),
         reading=reading,
-        notices=notices,
+        notices=(),
     )
+    if notes:
+        quoted = (f"{row} ('{_text(line)[:QUOTED_LETTERS]}')" for row, line in notes.items())
+        table = table.noting(f"skipped as a total or a note: row {some(quoted)}.")
+    by_name = {squeeze(name): position for name, position in positions.items()}
+    by_name |= {squeeze(name): position for position, name in enumerate(header)}
+    return _filtered(
+        table,
+        {
+            name: cells(by_name[squeeze(name)])
+            for name in (*profile.keep, *profile.drop)
+            if squeeze(name) in by_name
+        },
+    )
+
+
+def _with_values_by_column(profile: Profile, headers: Mapping[str, str]) -> Profile:
+    """A map of values may also stand under its column's header."""
+    columns = {squeeze(header): column for column, header in headers.items()}
+    values: dict[str, dict[str, str]] = {}
+    for name, meanings in profile.values.items():
+        column = name if name in headers else columns.get(squeeze(name), name)
+        values[column] = values.get(column, {}) | meanings
+    return profile.model_copy(update={"values": values})
+
+
+def _filtered(table: Table, cells_by_name: Mapping[str, list[str]]) -> Table:
+    """Returns the records that the profile's `keep` and `drop` leave."""
+    left_out: set[int] = set()
+    for filters, must_fit in ((table.profile.keep, True), (table.profile.drop, False)):
+        for name, patterns in filters.items():
+            if name not in cells_by_name:
+                cause = f"the profile chooses rows by '{name}', but there is no such column"
+                table.report(table.header_error(cause, "Correct its 'keep' or 'drop'."))
+                continue
+            cells = cells_by_name[name]
+            fits = {cell: any(matches(cell, pattern) for pattern in patterns) for cell in set(cells)}
+            left_out.update(record for record, cell in enumerate(cells) if fits[cell] != must_fit)
+    return table.skipping((record in left_out for record in range(len(table))), "by the profile's filters")
+
+
+def _keep_arguments(table: Table, given: Profile) -> None:
+    """Records the arguments that concern this file, so that a check can store them."""
+    answers = table.reading.answers
+    if sheet := split_sheet(table.path)[1]:
+        answers["sheet",] = sheet
+    if given.date_order and table.words.kind != "show-up":
+        answers["date_order",] = given.date_order
+    for column, headers in given.columns.items():
+        if column in table.words.columns and table.is_stated(column):
+            answers["columns", column] = table.headers.get(column, headers[0])
+    sensors = table.cells("area") if "area" in table.columns else table.others[0][1] if table.others else []
+    names = {squeeze(name) for name in {*table.reading.header, *sensors}} if given.skip else set()
+    for name in given.skip:
+        if squeeze(name) in names:
+            answers["skip", name] = name
+
+
+def _report_unused_lines(table: Table) -> None:
+    """A line of the stored profile that has no effect is a slip, or else the export has changed."""
+    stored, path = table.reading.stored
+    columns = table.words.columns
+    headers = {squeeze(header) for header in table.headers.values()}
+    for name in (
+        *stored.columns,
+        *stored.defaults,
+        *(name for name in stored.values if squeeze(name) not in headers),
+    ):
+        if path and not column_named(name, columns):
+            table.report(
+                InputError(f"'{name}' is no column that is read.", choices(name, columns), Place(path))
+            )
+    own = {squeeze(cell) for cell in table.reading.header}
+    for column, wanted in stored.with_names_of(columns).columns.items():
+        is_gone = wanted != (NO_COLUMN,) and own.isdisjoint(map(squeeze, wanted))
+        if stored.headers and column in columns and is_gone and not table.is_stated(column):
+            cause = f"the profile reads '{wanted[0]}' as {column}, but this file has no such column."
+            new = [cell for cell in table.reading.header if cell and cell not in stored.headers]
+            table.ask(
+                cause,
+                ("columns", column),
+                [*new, NO_COLUMN],
+                remedy=Message("If it has none, pass {}.", column_setting(column, NO_COLUMN)),
+            )
+
+
+def _noting_hidden(table: Table, sheet: Sheet) -> Table:
+    """What is read should be what the user sees in the spreadsheet."""
+    hidden = [table.reading.header[n] for n in sheet.hidden_columns if n < len(table.reading.header)]
+    read = [header for header in hidden if header in table.headers.values()]
+    if read and not table.profile.hidden_columns:
+        table = table.noting(f"read these columns, although they are hidden: {some(read)}.")
+    if sheet.hidden_rows and not table.profile.hidden_rows:
+        table = table.noting(
+            f"left out the hidden rows, of which there are {len(sheet.hidden_rows):,}: "
+            f"row {some(map(str, sheet.hidden_rows))}. "
+            "To read them, show them again or write 'hidden_rows: read' in the file's profile."
+        )
+    return table
+
+
+def _as_the_headers_say(table: Table) -> Table:
+    """Returns the table with the date order and the time zone that its headers state, if they do."""
+    profile = table.profile
+    if order := date_order_in([table.headers.get(column, "") for column in DATE_COLUMNS]):
+        profile = profile.with_line(("date_order",), order)
+    if profile.timezone is None and says_utc([table.headers.get(column, "") for column in TIME_COLUMNS]):
+        profile = profile.with_line(("timezone",), "UTC")
     for column, found in table.headers.items():
         if (asked := profile.columns.get(column)) and not table.is_stated(column):
             table = table.noting(f"no column is called '{asked[0]}', so '{found}' is taken for {column}.")
-    if skipped:
-        quoted = (f"{row} ('{_text(line)[:QUOTED_LETTERS]}')" for row, line in skipped.items())
-        table = table.noting(f"skipped as a total or a note: row {some(quoted)}.")
-    if positions and not len(table):
-        raise InputError(f"{path} has no rows below its header. Add some.")
-    for column in words.columns:
-        table = table.mapped(column)
-    return table
+    return replace(table, profile=profile)
 
 
 def _text(line: list[str]) -> str:
@@ -460,4 +639,6 @@ def _text(line: list[str]) -> str:
 
 def _plain(cell: str) -> str:
     """With ordinary digits, spaces and dashes."""
+    if isinstance(cell, MergedNumber):
+        return cell
     return " ".join(unicodedata.normalize("NFKC", cell).replace("–", "-").split())

@@ -16,7 +16,6 @@ from terminal_sim.io.tabular.clocks import without_clock as without_clock
 from terminal_sim.io.tabular.dates import read_dates
 from terminal_sim.io.tabular.numeric_times import with_ordinary_times
 from terminal_sim.io.tabular.tables import Table
-from terminal_sim.io.tabular.utc import says_utc
 
 _RANGE_OR_OFFSET = re.compile(r"(?P<date>.+[\sT])?(?P<start>\d\d:?\d\d)-(?P<end>\d\d:?\d\d)")
 _WITH_ZONE_NAME = re.compile(r"(?P<time>.*\d:\d\d(?: ?[AP]M)?) (?P<name>(?!GMT)[A-Z]{1,3}[TZ]|MSK)(?<!LT)")
@@ -47,8 +46,6 @@ def read_times(table: Table, column: str, *, bare_hours: bool = False) -> list[W
         return parse_moment(cell, last_hour), None
 
     times = _without_placeholder_dates(_with_lengths(table, table.parse(cells, read)))
-    if any(time.offset is None for time in times) and says_utc(table):
-        times = [time._replace(offset=time.offset or timedelta()) for time in times]
     if table.timezone:
         times = [time._replace(zone=table.timezone) for time in times]
     beside = table.parse(table.cells("date"), without_clock)

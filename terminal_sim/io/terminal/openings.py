@@ -1,12 +1,12 @@
 """Opening plans: how many servers a facility has, from when to when."""
 
-import math
+import re
 from collections.abc import Iterable
 from datetime import timedelta
 from itertools import pairwise, product
 from pathlib import Path
 
-from calibration.errors import some
+from calibration.errors import InputError, some
 from terminal_sim.domain.hours import MAX_SERVERS, Opening
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.loaded_study import LoadedStudy
@@ -18,59 +18,86 @@ from terminal_sim.io.tabular.foreign_times import refuse_foreign_times
 from terminal_sim.io.tabular.tables import Table, is_blank, read_table
 from terminal_sim.io.tabular.times import Written, dates_of, length_between, localised, read_times
 
+_DATE_ALONE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d")
+
+type Span = tuple[float, float]
+
 
 def read_openings(path: Path, study: LoadedStudy, importer: Importer) -> tuple[list[Opening], Table]:
-    """A plan without dates holds on each day. Outside its rows a facility keeps its own hours."""
+    """Returns an opening plan and its table. A plan without dates holds on each day."""
     terminal = study.terminal
-    table = with_date(read_table(path, words_for("openings"), importer))
-    table.require("start")
-    if "facility" not in table.columns and any(terminal.has_facility(header) for header, _ in table.others):
-        table = table.melted(terminal.has_facility, "facility", "servers")
-        table = table.skipping(
-            map(is_blank, table.cells("servers")), "empty cells, where the usual hours hold"
-        )
-    table.require("facility")
-    table.require("servers")
-    table = table.with_columns(
-        servers=["0" if c.casefold() == "closed" else c for c in table.cells("servers")]
-    )
-    scenarios = table.cells("for_scenario")
+    table = _by_facility(with_date(read_table(path, words_for("openings"), importer)), terminal)
+    table.require_all(["facility"], ["start"], ["servers"])
+    facilities = _facilities(table, terminal)
+    with table.going_on():
+        servers = _servers(table)
+    with table.going_on():
+        spans_s = _spans_s(table, study)
+    table.stop_if_open()
 
-    def facilities_of(cells: tuple[str, str]) -> list[str]:
+    records: dict[Opening, int] = {}
+    for record, scenario in enumerate(table.cells("for_scenario")):
+        named = facilities[record]
+        if len(named) > 1 and servers[record]:
+            cause = f"'{table.cells('facility')[record]}' names {len(named)} facilities: {some(named, 25)}."
+            table.report(table.error(record, cause, "Give each its own row."))
+            continue
+        for facility, (start_s, end_s) in product(named, spans_s[record]):
+            if start_s < end_s:
+                records[Opening(facility, start_s, end_s, servers[record], for_scenario=scenario)] = record
+    _report_overlaps(table, records)
+    table = _noting_added_facilities(table, records, terminal)
+    return list(records), _noting_extra_servers(table, records, terminal).noting_ignored()
+
+
+def _by_facility(table: Table, terminal: Terminal) -> Table:
+    """Returns a record for each facility and stretch, also of a plan with a column for each facility."""
+
+    def is_facility(header: str) -> bool:
+        return terminal.has_facility(table.profile.value_of("facility", header))
+
+    if "facility" in table.headers or not any(is_facility(header) for header, _ in table.others):
+        return table
+    melted = table.melted(is_facility, "facility", "servers").mapped("facility").mapped("servers")
+    return melted.skipping(map(is_blank, melted.cells("servers")), "empty cells, where the usual hours hold")
+
+
+def _facilities(table: Table, terminal: Terminal) -> list[list[str]]:
+    """Returns the facilities that each record names, and asks about the names that are unknown."""
+
+    def named(cells: tuple[str, str]) -> list[str]:
         name, scenario = cells
         if scenario and not terminal.has_facility(name):  # the scenario adds it
             return [name]
-        return [facility.id for facility in terminal.facilities_named(name)]
+        try:
+            return [facility.id for facility in terminal.facilities_named(name)]
+        except ValueError as error:
+            table.ask_value("facility", name, str(error), list(terminal.facility_index))
+            return []
 
-    records = zip(
-        table.parse(list(zip(table.cells("facility"), scenarios, strict=True)), facilities_of),
-        scenarios,
-        _spans_s(table, study),
-        numbers(table, "servers", 0, MAX_SERVERS),
-        strict=True,
-    )
-    found: dict[Opening, int] = {}
-    for record, (facilities, scenario, spans_s, servers) in enumerate(records):
-        if math.isnan(servers) or not servers.is_integer():
-            raise table.error(record, "servers must be a whole number. Write 0 for closed.")
-        if len(facilities) > 1 and servers:
-            raise table.error(
-                record,
-                f"'{table.cells('facility')[record]}' names {len(facilities)} facilities: "
-                f"{some(facilities, 25)}. Give each its own row.",
-            )
-        for facility, (start_s, end_s) in product(facilities, spans_s):
-            if start_s < end_s:
-                found[Opening(facility, start_s, end_s, int(servers), for_scenario=scenario)] = record
-    for earlier, later in pairwise(sorted(found)):
+    return table.parse(list(zip(table.cells("facility"), table.cells("for_scenario"), strict=True)), named)
+
+
+def _servers(table: Table) -> list[int]:
+    def whole(number: float) -> int:
+        if not number.is_integer():
+            raise InputError("servers must be a whole number.", "Write 0 for closed.")
+        return int(number)
+
+    cells = [
+        "0" if table.words.meaning("servers", cell) == "closed" else cell for cell in table.cells("servers")
+    ]
+    return table.parse(numbers(table.with_columns(servers=cells), "servers", 0, MAX_SERVERS), whole)
+
+
+def _report_overlaps(table: Table, records: dict[Opening, int]) -> None:
+    for earlier, later in pairwise(sorted(records)):
         if earlier.facility == later.facility and later.start_s < earlier.end_s:
-            raise table.error(
-                found[later],
-                f"this overlaps row {table.rows[found[earlier]]}, which is for '{earlier.facility}' too. "
-                "Give one row for each stretch of time, with all the servers that are open in it.",
+            cause = (
+                f"this overlaps row {table.rows[records[earlier]]}, which is for '{earlier.facility}' too."
             )
-    table = _noting_added_facilities(table, found, terminal)
-    return list(found), _noting_extra_servers(table, found, terminal).noting_ignored()
+            remedy = "Give one row for each stretch of time, with all the servers that are open in it."
+            table.report(table.error(records[later], cause, remedy))
 
 
 def _noting_added_facilities(table: Table, openings: Iterable[Opening], terminal: Terminal) -> Table:
@@ -87,7 +114,10 @@ def _noting_added_facilities(table: Table, openings: Iterable[Opening], terminal
 
 def _noting_extra_servers(table: Table, records: dict[Opening, int], terminal: Terminal) -> Table:
     """A plan may try out more servers than there are, but a slip of the finger looks the same."""
-    most = {f.id: max([f.servers, *(w.servers or 0 for w in f.open or ())]) for f in terminal.facilities}
+    most = {
+        facility.id: max([facility.servers, *(window.servers or 0 for window in facility.open or ())])
+        for facility in terminal.facilities
+    }
     extra = {
         row.facility: f"{row.servers:,} at {row.facility}, which has {most[row.facility]:,} "
         f"(row {table.rows[records[row]]})"
@@ -99,9 +129,19 @@ def _noting_extra_servers(table: Table, records: dict[Opening, int], terminal: T
     return table.noting(f"opens more servers than terminal.yaml gives: {some(extra.values())}.")
 
 
-def _spans_s(table: Table, study: LoadedStudy) -> list[list[tuple[float, float]]]:
-    """By record. An end without a date of its own is the next such time."""
-    zone, starts = study.terminal.timezone, read_times(table, "start", bare_hours=True)
+def _with_midnights(table: Table) -> Table:
+    """A date without a time is its midnight, as pandas and spreadsheets write it."""
+    for column in table.columns.keys() & {"start", "end"}:
+        cells = [f"{cell} 00:00" if _DATE_ALONE.fullmatch(cell) else cell for cell in table.cells(column)]
+        table = table.with_columns(**{column: cells})
+    return table
+
+
+def _spans_s(table: Table, study: LoadedStudy) -> list[list[Span]]:
+    """Returns each record's stretches of time. An end without a date of its own is the next such time."""
+    table = _with_midnights(table)
+    zone = study.terminal.timezone
+    starts = read_times(table, "start", bare_hours=True)
     refuse_foreign_times(table, starts, study.terminal, flights_have_offsets=study.has_offsets)
     if not all(start.length for start in starts):
         table.require("end")
@@ -120,11 +160,11 @@ def _spans_s(table: Table, study: LoadedStudy) -> list[list[tuple[float, float]]
                 (localised(dates[record], start, zone), localised(dates[len(table) + record], end, zone))
             ]
             if pairs[0][1].timestamp() <= pairs[0][0].timestamp():
-                raise table.error(record, "the end is not after the start. Correct one of them.")
+                table.report(table.error(record, "the end is not after the start.", "Correct one of them."))
         elif end.clock == start.clock != timedelta():
-            raise table.error(
-                record, "the start and the end are the same. For all day, write 00:00 to 24:00."
-            )
+            remedy = "For all day, write 00:00 to 24:00."
+            table.report(table.error(record, "the start and the end are the same.", remedy))
+            pairs = []
         else:
             until = start._replace(clock=start.clock + length_between(start, end))
             pairs = [

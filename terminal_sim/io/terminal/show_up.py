@@ -19,25 +19,27 @@ CURVES = {"domestic": "show_up", "early": "show_up_early", "international": "sho
 
 
 def read_show_up(path: Path, demand: AssumedDemand, importer: Importer) -> tuple[AssumedDemand, Table]:
-    """The demand with the file's curves in place of its own, and the table with its notices."""
+    """Returns the demand with the file's curves in place of its own, and the table with its notices."""
     table = read_table(path, words_for("show-up"), importer)
-    table.require("minutes")
-    table.require(*CURVES)
+    table.require_all(["minutes"], list(CURVES))
     if table.others:
-        table = table.noting(f"left out the columns that name no curve: {some(h for h, _ in table.others)}.")
+        unread = some(header for header, _ in table.others)
+        table = table.noting(f"left out the columns that name no curve: {unread}.")
     ends = np.array(table.parse(table.cells("minutes"), _band_end))
     for record, end in enumerate(ends):
         if end in ends[:record]:
-            raise table.error(record, "this band stands twice. Keep one.")
+            table.report(table.error(record, "this band stands twice.", "Keep one."))
     curves = {}
-    for column in CURVES.keys() & table.columns.keys():
-        shares = np.nan_to_num(numbers(table, column, 0, 100))[ends.argsort()]
-        curves[CURVES[column]] = _curve(table, column, np.sort(ends), shares)
+    for column in filter(table.columns.__contains__, CURVES):
+        with table.going_on():
+            shares = np.nan_to_num(numbers(table, column, 0, 100))[ends.argsort()]
+            curves[CURVES[column]] = _curve(table, column, np.sort(ends), shares)
+    table.stop_if_open()
     return demand.model_copy(update=curves), table
 
 
 def _band_end(cell: str) -> float:
-    """40, -40, 30-40, 0:40 and <40 all end 40 minutes before departure."""
+    """Returns the minutes before departure at which a band ends: 40 for 40, -40, 30-40, 0:40 and <40."""
     text = re.sub(r"\s|min(ute)?s?\.?", "", cell.casefold())
     if clock := re.fullmatch(r"-?(\d\d?):(\d\d)(:00)?", text):
         text = str(60 * int(clock[1]) + int(clock[2]))
@@ -54,7 +56,7 @@ def _band_end(cell: str) -> float:
 
 
 def _curve(table: Table, column: str, ends: np.ndarray, shares: np.ndarray) -> ShowUp:
-    """Shares of one or of a hundred: in each band, or added up from either end."""
+    """Returns the curve of shares of one or of a hundred, each band's or added up from either end."""
     for whole in (100, 1):
         if abs(shares.sum() - whole) <= 0.02 * whole:
             break
@@ -62,12 +64,14 @@ def _curve(table: Table, column: str, ends: np.ndarray, shares: np.ndarray) -> S
             shares = np.diff(shares, prepend=0)
             break
         if abs(shares[0] - whole) <= 0.02 * whole and (np.diff(shares) <= 0).all():  # those who have come
-            ends, shares = np.append(ends, ends[-1] + OPEN_BAND_MIN), -np.diff([shares[0], *shares, 0])
+            ends = np.append(ends, ends[-1] + OPEN_BAND_MIN)
+            shares = -np.diff([shares[0], *shares, 0])
             break
     else:
+        header = table.headers.get(column, column)
         raise InputError(
-            f"{table.path}: the shares under '{table.headers[column]}' add up to {shares.sum():g}. "
-            "Make them add up to 100, or rise to 100 if they are cumulative."
+            f"{table.path}: the shares under '{header}' add up to {shares.sum():g}.",
+            "Make them add up to 100, or rise to 100 if they are cumulative.",
         )
     if ends[0] == 0 and shares[0]:  # the rows are the bands' starts
         ends = np.append(ends[1:], 2 * ends[-1] - ends[-2] if len(ends) > 1 else 1)

@@ -127,12 +127,12 @@ def test_times_under_a_header_that_says_utc_become_local(read, column, header, s
     assert [start.hour for start in counts.bins.starts] == hours
 
 
-@pytest.mark.parametrize("header", ["Time (UTC+1)", "Time GMT-05:00", "Local time (not UTC)"])
+@pytest.mark.parametrize("header", ["Time (UTC+1)", "Time GMT-05:00"])
 def test_a_header_that_leaves_the_offset_in_doubt_is_refused(read, header):
-    with pytest.raises(ts.InputError, match=r"row 1: .* in doubt\..* write the offset after each"):
+    with pytest.raises(ts.InputError, match=r"row 1: .* In which zone are the file's times"):
         read(throughputs(header), {"time": header})
 
 
 def test_a_column_of_time_zones_that_says_utc_is_refused(read):
-    with pytest.raises(ts.InputError, match=r"row 2: 'Time zone' says UTC, .* read in Europe/Zurich"):
+    with pytest.raises(ts.InputError, match=r"row 2: 'Time zone: UTC' names .* Europe/Zurich"):
         read(throughputs("time,Time zone", ",UTC"))

@@ -107,12 +107,12 @@ def test_a_bad_row_is_named(tmp_path, row, message):
         (
             three().replace("seats", "size"),
             {},
-            "no column is called 'seats'. The header has: flight, date, std, size",
+            "no column is called 'seats' .* The header has: flight, date, std, size",
         ),
         (three() + "XC 1,2062-03-14,09:00,99", {}, "Look for a mistyped year"),
         (three(), {"first_day": "2026-04-01"}, "no flight leaves in the period"),
-        (three(), {"first_day": "2026-03-15", "last_day": "2026-03-14"}, "is before --from"),
-        (three(), {"last_day": "14/03/2026"}, "--to '14/03/2026' is not a date"),
+        (three(), {"first_day": "2026-03-15", "last_day": "2026-03-14"}, "is before first_day"),
+        (three(), {"last_day": "14/03/2026"}, "last_day` '14/03/2026' is not a date"),
         ("flight,std,seats,zone\nX,2026-03-14 06:00,9,B", {}, "row 2: the zone 'B' is not under 'zones'"),
         (
             "flight,std,seats,gate\nX,2026-03-14 06:00,9,B7",

@@ -33,9 +33,9 @@ def test_an_opening_plan_in_utc_is_the_local_one(tmp_path, in_utc, columns):
     assert read.openings == ts.load_study(tmp_path, openings=tmp_path / "local.csv").openings
 
 
-def test_a_schedule_with_a_column_that_says_utc_is_refused(tmp_path):
+def test_a_schedule_with_a_column_that_says_utc_is_a_question(tmp_path):
     write_study(tmp_path, ZURICH, "flight,std,Time zone,seats\nXA 1,2026-03-14 07:00,UTC,150\n")
-    with pytest.raises(ts.InputError, match="row 2: 'Time zone' says UTC"):
+    with pytest.raises(ts.InputError, match="row 2: 'Time zone: UTC' names another time zone"):
         ts.load_study(tmp_path)
 
 
@@ -68,14 +68,15 @@ SCHEDULE = "flight,std,seats\nXA 1,2026-07-14 07:00,150\n"
         ("Asia/Kolkata", "UTC+5\n" + SCHEDULE, 1),
         ("America/Denver", "All times EDT\n" + SCHEDULE, 1),
         ("Europe/Zurich", "flight,std,seats,tz\nXA 1,2026-07-14 07:00,150,UTC+1\n", 2),
+        ("Europe/Zurich", SCHEDULE.replace("std", "STD (UTC+1)"), 1),
         ("America/Denver", "America/Phoenix\n" + SCHEDULE, 1),
         ("America/Denver", SCHEDULE.replace("std", "STD (EST)"), 1),
         ("America/Denver", "flight,std,seats,tz\nXA 1,2026-07-14 07:00,150,America/New_York\n", 2),
     ],
 )
-def test_another_time_zone_is_refused_wherever_it_is_named(tmp_path, zone, text, row):
+def test_another_time_zone_is_a_question_wherever_it_is_named(tmp_path, zone, text, row):
     write_study(tmp_path, small(timezone=zone), text)
-    with pytest.raises(ts.InputError, match=f"row {row}: .* read in {zone}"):
+    with pytest.raises(ts.InputError, match=f"row {row}: .* than the terminal's, {zone}"):
         ts.load_study(tmp_path, columns={"std": "STD (EST)"})
 
 

@@ -11,3 +11,8 @@ columns:
   end: [end, end time, to, to time, until, closes]
   servers: [servers, lanes, desks, open lanes, lanes open, counters, positions]
   for_scenario: [for scenario]
+
+# By column and meaning, the cells that mean it.
+values:
+  servers:
+    closed: [shut]
