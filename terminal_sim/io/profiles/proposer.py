@@ -78,20 +78,20 @@ def says_utc(headers: Sequence[str]) -> bool:
 
 def likeness(header: str, usual: Sequence[str]) -> float:
     """Returns how near a header comes to one of a column's usual ones, from 0 to 2."""
-    own = set(_words_in(header))
+    own = set(words_in(header))
 
     def to(name: str) -> float:
-        shared_words = len(own.intersection(_words_in(name))) / len(_words_in(name))
+        shared_words = len(own.intersection(words_in(name))) / len(words_in(name))
         return shared_words + SequenceMatcher(None, squeeze(header), squeeze(name)).ratio()
 
-    return max((to(name) for name in usual if _words_in(name)), default=0)
+    return max((to(name) for name in usual if words_in(name)), default=0)
 
 
 def _says_no_zone(header: str) -> bool:
     return not zones_named(header, abbreviated=True)
 
 
-def _words_in(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", _with_spaces(text).casefold())
 
 
