@@ -112,7 +112,7 @@ class Passenger(CellAgent):
 
     def _decide(self, options: list[Option]) -> Option | None:
         choice = self.choose(list(options)) if options else None
-        if self.cell is None:  # `choose` has removed them
+        if self._mesa_cell is None:  # `choose` has removed them
             choice = None
         elif options and choice not in options:
             raise ValueError(f"choose() must return one of the options that it was given, not {choice!r}")

@@ -331,8 +331,9 @@ class TerminalModel(ContinuousModel):
                 self._place(agent, area)
 
     def _place(self, agent: Passenger, area: int) -> None:
-        self._areas[agent.number] = area
-        move_passenger(agent, None if area == OUTSIDE else self._cells[area])
+        if self._areas.item(agent.number) != area:
+            self._areas[agent.number] = area
+            move_passenger(agent, None if area == OUTSIDE else self._cells[area])
 
 
 def _count_inside(model: TerminalModel) -> int:

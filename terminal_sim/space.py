@@ -31,10 +31,8 @@ class AreaCell(Cell):
 
 def move_passenger(passenger: Passenger, cell: AreaCell | None) -> None:
     """Puts a passenger in the cell that they have walked to, or in none if they have left."""
-    if cell is passenger.cell:
-        return
-    if passenger.cell is not None:
-        Cell.remove_agent(passenger.cell, passenger)
+    if passenger._mesa_cell is not None:
+        Cell.remove_agent(passenger._mesa_cell, passenger)
     if cell is not None:
         Cell.add_agent(cell, passenger)
     passenger._mesa_cell = cell
