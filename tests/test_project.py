@@ -73,8 +73,10 @@ def blocks(page, language):
 
 
 def test_the_manuals_python_runs(tmp_path):
-    of_terminal, of_calibration = (python("-c", code, cwd=tmp_path) for code in blocks("python.md", "python"))
+    outputs = [python("-c", code, cwd=tmp_path) for code in blocks("python.md", "python")]
+    of_terminal, of_branching, of_calibration = outputs
     assert "peak_wait_min" in of_terminal
+    assert of_branching.count("At 07:00, Q11 closes") == 1
     level, rate = map(float, re.findall(r"\d\.\d+", of_calibration)[:2])
     assert (level, rate) == (pytest.approx(3.5, abs=0.2), pytest.approx(0.08, abs=0.015))
 
