@@ -16,7 +16,7 @@ from calibration.errors import InputError, Message, Place, Setting, choices, som
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import spelling
 from terminal_sim.io.counts.devices import known_devices
-from terminal_sim.io.counts.measures import VALUE_COLUMNS, holds_numbers
+from terminal_sim.io.counts.measures import VALUE_COLUMNS, columns_of_numbers, holds_numbers
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.questions import column_setting, listed
 from terminal_sim.io.profiles.words import squeeze, words_for
@@ -45,6 +45,9 @@ def read_count_table(path: Path, terminal: Terminal, importer: Importer) -> Tabl
     def is_area(name: str) -> bool:
         return spelling(table.profile.value_of("area", name)) in known
 
+    for column in ("device", "result", "passenger"):
+        if is_area(table.headers.get(column, "")):  # A wide file may have an area called Door.
+            table = table.ignoring(column)
     headers = [header for header, _ in table.others]
     if times := _time_headers(headers, "date" in table.columns):
         if not table.columns.keys() & {"area", "device"} and headers[0] not in times:
@@ -93,6 +96,9 @@ def _ask_for_area(table: Table, terminal: Terminal) -> None:
             [
                 f"The areas are: {some(terminal.area_index, 25)}.",
                 Message("If a column names the areas or sensors, pass {}.", columns) if texts else "",
+                "If each column is a sensor's, list the headers as the areas' 'sensors' in terminal.yaml."
+                if len(columns_of_numbers(table)) > 1
+                else "",
             ],
             " ",
         ),

@@ -25,7 +25,8 @@ IN_AND_OUT = ("in", "out")
 type Sources = dict[Measure, tuple[str, ...]]
 """By measure, the column that it is read from, or else `IN_AND_OUT`."""
 
-_NUMBER = re.compile(r"[-+<>]?\d[\d.,:' ]*( ?[a-z]+\.?)?|PT\d\w+")
+_AMOUNT = r"\d([\d.,:' ]|(?<=[\d ])(h|hrs?|m|mins?|minutes?|s|secs?|seconds?)(?![a-z]))*"
+_NUMBER = re.compile(rf"[-+<>]? ?{_AMOUNT}(- ?{_AMOUNT})?|PT\d\w+", re.IGNORECASE)
 
 
 def holds_numbers(cells: Sequence[str]) -> bool:
@@ -43,6 +44,13 @@ def says_measure(table: Table) -> bool:
     """Returns whether a header says what was counted, and no column such as Passengers may be meant."""
     described = table if "count" in table.columns else with_described_columns(table, None)
     return bool(_offered(described))
+
+
+def holds_only_levels(table: Table) -> bool:
+    """Returns whether a file is known to hold waits or occupancies, and no people who pass."""
+    if table.profile.measure:
+        return table.profile.measure == "wait"
+    return says_measure(table) and "throughput" not in _offered(with_described_columns(table, None))
 
 
 def says_running_totals(table: Table, column: str) -> bool:
@@ -123,7 +131,7 @@ def choose_sources(table: Table) -> Sources:
     if asked == "wait" and _holds_people(table):
         header = table.headers["count"]
         doubt = f"'{header}' seems to count people, and no column is called 'wait'."
-        table.ask(doubt, ("columns", "wait"), [*columns_of_numbers(table), header])
+        table.ask(doubt, ("columns", "wait"), columns_of_numbers(table) or [header])
         table.stop_if_open()
     return {asked: ("count",)}
 

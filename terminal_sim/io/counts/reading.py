@@ -63,8 +63,8 @@ def read_observed(
     """Reads every measure in several files, and keeps what falls in the study's period on days with flights.
 
     Files of one measure and interval are joined. `measure` holds for the files whose header does not say,
-    or there is one for each file. `shape` holds for all, or there is one for each. `area` has one for each
-    file that names none. The other arguments are those of `read_counts`.
+    or there is one for each file. `shape` holds for the files of people, or there is one for each. `area`
+    has one for each file that names none. The other arguments are those of `read_counts`.
     """
     require_study(study)
     with Importer(study.profiles) as importer:
@@ -104,8 +104,7 @@ def import_counts(
     for number, path in enumerate(files):
         with importer.going_on():
             table = read_count_table(path, study.terminal, importer)
-            table = table.answered(("missing",), missing).answered(("interval_min",), interval_min)
-            tables[number] = table.answered(("shape",), asked_shapes[number])
+            tables[number] = table.answered(("missing",), missing).answered(("interval_min",), interval_min)
     if len(tables) < len(files) and area:
         importer.stop_if_open()  # It is not known which files the areas are for.
     tables = _with_areas(tables, _listed(area))
@@ -115,6 +114,8 @@ def import_counts(
     for number, table in tables.items():
         if not (is_for_silent_files and measures.says_measure(table)):
             table = table.answered(("measure",), asked_measures[number])
+        if len(_listed(shape)) == len(files) or not measures.holds_only_levels(table):
+            table = table.answered(("shape",), asked_shapes[number])
         with importer.going_on():
             for series in _read_file(table, study, importer):
                 groups.setdefault((series.measure, series.step_s), []).append(series)

@@ -20,19 +20,20 @@ SAME_VISIT_S = 6 * 3600
 def with_scans_found(table: Table, moments_s: np.ndarray) -> Table:
     """Returns the table with the shape `scans` if it has no values, and its times are those of a log."""
     has_values = bool(table.columns.keys() & set(VALUE_COLUMNS))
-    if table.profile.shape or has_values or table.profile.measure == "wait" or is_grid(moments_s):
+    if table.profile.shape or has_values or table.profile.measure in ("wait", "occupancy"):
         return table
     numbers = columns_of_numbers(table)
-    if not numbers:
+    is_irregular = not is_grid(moments_s)
+    if is_irregular and not numbers:
         return table.proposing(("shape",), "scans")
-    if table.profile.measure == "occupancy":
+    if numbers and not is_irregular:
         return table
     settings = listed([column_setting("count", header) for header in numbers], " or ")
     table.ask(
-        "no column says what was counted, and the times are irregular. Is each row the scan of one person?",
+        "no column says what was counted. Is each row the scan of one person?",
         ("shape",),
         proposed="scans",
-        remedy=Message("If a column holds the counts or waits, pass {}.", settings),
+        remedy=Message("If a column holds the counts or waits, pass {}.", settings) if numbers else "",
     )
     return table.assuming(("shape",), "scans")
 

@@ -17,8 +17,9 @@ from terminal_sim.io.counts.records import Records
 from terminal_sim.io.counts.times import Timing, refuse_irregular, refuse_sparse_areas, timing_of
 from terminal_sim.io.counts.waits import read_waits
 from terminal_sim.io.profiles.questions import skip_setting
+from terminal_sim.io.profiles.words import is_blank
 from terminal_sim.io.tabular.cells import numbers
-from terminal_sim.io.tabular.tables import Table
+from terminal_sim.io.tabular.tables import MOST_FAULTS_LISTED, Table
 
 MAX_COUNT = 10_000_000
 MAX_RUNNING_TOTAL = 10_000_000_000
@@ -37,7 +38,8 @@ class Series(NamedTuple):
 def read_series(records: Records, measure: Measure, columns: tuple[str, ...], terminal: Terminal) -> Series:
     """Returns the series of a measure, from its column or from the people who went in and out."""
     table = records.table
-    timing = timing_of(table, records.moments_s, records.devices, records.length, records.all_moments_s)
+    counters = list(zip(records.devices, table.cells("direction"), strict=True))
+    timing = timing_of(table, records.moments_s, counters, records.length, records.all_moments_s)
     frames = []
     for column in columns:
         table, values = _read_values(table, column, measure)
@@ -54,8 +56,9 @@ def read_series(records: Records, measure: Measure, columns: tuple[str, ...], te
         _refuse_huge_counts(frames)
     if shape == "intervals":
         refuse_irregular(table, timing)
-    if not records.length and shape != "running-totals":
-        refuse_sparse_areas(table, timing, [device.area for device in records.devices])
+    if timing.own_step_s and not records.length and shape != "running-totals":
+        needed_s = timing.step_s if shape == "readings" else timing.own_step_s
+        refuse_sparse_areas(table, timing, [device.area for device in records.devices], needed_s)
     if not timing.own_step_s:
         table = table.proposing(("interval_min",), timing.step_s / 60)
     shift_s = _shift_s(records, timing, shape)
@@ -77,12 +80,7 @@ def read_series(records: Records, measure: Measure, columns: tuple[str, ...], te
 
 def _read_values(table: Table, column: str, measure: Measure) -> tuple[Table, np.ndarray]:
     """Returns a column's values, with waits in minutes, and the table with any notice."""
-    cells = table.cells(column)
-    for cell in sorted(set(cells).intersection(NO_READING)):
-        table.ask_value(
-            column, cell, f"{cell} is no {measure}. Does it mean that there was no reading?", ["n/a"], "n/a"
-        )
-    table = table.with_columns(**{column: ["" if cell in NO_READING else cell for cell in cells]})
+    table = _asking_about_words(table, column, measure)
     if measure == "wait":
         table, values = read_waits(table, column)
     else:
@@ -95,6 +93,22 @@ def _read_values(table: Table, column: str, measure: Measure) -> tuple[Table, np
             f"every {'wait' if measure == 'wait' else 'count'} is empty.", remedy, Place(table.path)
         )
     return table, values
+
+
+def _asking_about_words(table: Table, column: str, measure: Measure) -> Table:
+    """Asks about the cells such as -1 and Closed, and returns the table with those empty."""
+    cells = table.cells(column)
+    words = [
+        cell
+        for cell in dict.fromkeys(cells)
+        if cell in NO_READING or (cell.replace(" ", "").isalpha() and not is_blank(cell))
+    ]
+    if not 0 < len(words) <= MOST_FAULTS_LISTED:
+        return table
+    for cell in words:
+        cause = f"'{cell}' is no {measure}. Does it mean that there was no reading?"
+        table.ask_value(column, cell, cause, ["n/a", "0"], "n/a")
+    return table.with_columns(**{column: ["" if cell in words else cell for cell in cells]})
 
 
 def _refuse_huge_counts(frames: list[pd.DataFrame]) -> None:

@@ -116,9 +116,9 @@ def with_running_totals_found(
         values.max() > 2 * timing.step_s * _people_a_second(device.area, terminal)
         for device, values in series
     )
-    if running_totals.seem_running_totals(values for _, values in series) or (
-        only_rises and is_beyond_capacity
-    ):
+    has_both_ways = len(columns) > 1 and np.sum(changes > 0) >= 2 * len(series)
+    is_suspect = only_rises and (is_beyond_capacity or has_both_ways)
+    if is_suspect or running_totals.seem_running_totals(values for _, values in series):
         cause = (
             "the counts hardly ever fall. Is each a counter's running total, or the people of one interval?"
         )

@@ -1,5 +1,6 @@
 """When each count was taken: on which clock, and over how long an interval."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from datetime import datetime, timedelta
@@ -17,10 +18,13 @@ TWO_HOURS = timedelta(hours=2)
 """An interval this near to a change of the clocks may seem to have another length."""
 CLOCKS_WENT_BACK = timedelta(minutes=20)
 """In the hour that comes twice, a log that steps back by this much has begun it again."""
-USUAL_STEPS_S = (60, 300, 600, 900, 1800, 3600)
+USUAL_STEPS_S = (60, 120, 300, 600, 900, 1200, 1800, 3600)
 STEPS_FOR_READINGS_S = (900, 1800, 3600)
 """Irregular readings get the shortest of these intervals that usually holds one."""
-JITTER_SHARE, MOST_JITTER_S = 0.1, 60
+MOST_REPEATED_SHARE = 0.05
+"""Of the rows in a file of intervals."""
+JITTER_SHARE = 0.1
+MOST_JITTER_S = 60
 """A time is on the grid if it misses it by less than this share of an interval, and by less than this."""
 
 
@@ -114,6 +118,8 @@ def timing_of(
     if usual_s is None:
         table.ask("the file has only one time, so its interval is unknown.", ("interval_min",))
         return Timing(moments_s, 3600, 3600)  # to find the other questions
+    if usual_s < 300 and _share_repeated(moments_s, devices) > MOST_REPEATED_SHARE:  # A row is one person.
+        return Timing(moments_s, None, asked_s or STEPS_FOR_READINGS_S[0])
     if _fit(moments_s, usual_s).all() and _is_regular(all_s, usual_s):
         return _regular(moments_s, usual_s, asked_s)
     pause_s = _usual_pause_s(moments_s, devices)
@@ -143,17 +149,14 @@ def refuse_irregular(table: Table, timing: Timing) -> None:
     table.stop_if_open()
 
 
-def refuse_sparse_areas(table: Table, timing: Timing, areas: list[int]) -> None:
+def refuse_sparse_areas(table: Table, timing: Timing, areas: list[int], step_s: float) -> None:
     """Refuses an area that is counted less often than the others, which would else seem full of gaps."""
-    if not timing.own_step_s:
-        return
     for _, moments_s in pd.Series(timing.moments_s).groupby(areas):
         gaps_s = np.diff(np.unique(moments_s))
-        if len(gaps_s) >= 3 and timing.own_step_s < gaps_s.min() == np.median(gaps_s) < 86_400:
+        if len(gaps_s) >= 3 and step_s < gaps_s.min() == np.median(gaps_s) < 86_400:
             raise table.error(
                 moments_s.index[0],
-                f"this area is counted every {gaps_s.min() / 60:g} minutes, "
-                f"not every {timing.own_step_s / 60:g}.",
+                f"this area is counted every {gaps_s.min() / 60:g} minutes, not every {step_s / 60:g}.",
                 Message("Give each interval a file of its own, and drop {}.", Setting("interval_min")),
             )
 
@@ -187,6 +190,11 @@ def _is_regular(moments_s: np.ndarray, step_s: float) -> bool:
     return bool(is_round or (len(gaps_s) > 1 and np.mean(gaps_s == step_s) > 0.5))
 
 
+def _share_repeated(moments_s: np.ndarray, devices: Sequence[Hashable]) -> float:
+    """Returns the share of the records that have the device and time of an earlier one."""
+    return 1 - len(set(zip(devices, moments_s, strict=True))) / len(moments_s)
+
+
 def _usual_pause_s(moments_s: np.ndarray, devices: Sequence[Hashable]) -> float:
     """Returns the median time between two readings of one device."""
     readings = pd.DataFrame({"device": devices, "moment_s": moments_s}).drop_duplicates()
@@ -196,7 +204,7 @@ def _usual_pause_s(moments_s: np.ndarray, devices: Sequence[Hashable]) -> float:
 
 def _without_jitter(moments_s: np.ndarray, step_s: float) -> np.ndarray | None:
     """Returns the times on their grid if all miss it by only a moment, as those of a polled device do."""
-    tick_s = min(step_s, 900)  # Every time zone's hours begin on one.
+    tick_s = math.gcd(int(step_s), 900)  # Every time zone's hours begin on a quarter of an hour.
     on_grid_s = np.round(moments_s / tick_s) * tick_s
     is_near = np.abs(on_grid_s - moments_s) < min(JITTER_SHARE * step_s, MOST_JITTER_S)
     return on_grid_s if is_near.all() and _fit(on_grid_s, step_s).all() else None

@@ -288,10 +288,11 @@ def test_long_waits_without_a_unit_are_a_question(read):
     assert_counts(read(text, profile={"wait_unit": "seconds"})["wait"], "06:00", 60, [[4, 1.5]])
 
 
-def test_minus_one_may_mean_no_reading(read):
-    text = hourly("wait_min", [4, -1, 5])
-    assert questions(read, text) == [("values", "wait_min", "-1")]
-    answer = {"values": {"wait_min": {"-1": "n/a"}}}
+@pytest.mark.parametrize("cell", ["-1", "Closed"])
+def test_a_word_or_minus_one_may_mean_no_reading(read, cell):
+    text = hourly("wait_min", [4, cell, 5])
+    assert questions(read, text) == [("values", "wait_min", cell)]
+    answer = {"values": {"wait_min": {cell: "n/a"}}}
     assert_counts(read(text, profile=answer)["wait"], "06:00", 60, [[4, NAN, 5]])
 
 
@@ -330,3 +331,27 @@ def test_the_questions_of_all_files_come_at_once(read):
 @pytest.mark.parametrize("waits", [["00:04:30", "01:00:00"], ["4m 30s", "60 min"], ["PT4M30S", "PT1H"]])
 def test_waits_may_be_durations(read, waits):
     assert_counts(read(hourly("Average wait (s)", waits))["wait"], "06:00", 60, [[4.5, 60]])
+
+
+def test_rows_of_single_people_with_times_to_the_minute_are_not_taken_for_repeats(read):
+    text = "time,area,{}\n08:00,North,1\n08:00,North,1\n08:01,North,1\n08:02,North,1\n08:02,North,6"
+    assert_counts(read(text.format("wait_min"))["wait"], "08:00", 15, [[2]])
+    assert questions(read, text.format("throughput")) == [("shape",)]
+    assert_counts(read(text.format("throughput"), shape="scans")["throughput"], "08:00", 15, [[10]])
+
+
+def test_short_totals_in_and_out_are_a_question(read):
+    assert questions(read, hourly("Total In,Total Out", [0, 50, 90], [0, 30, 80])) == [("shape",)]
+
+
+def test_a_shape_for_all_files_leaves_the_waits_alone(read):
+    observed = read(SCANS.replace("X", ""), hourly("wait_min", [4, 6]), shape="scans")
+    assert_counts(observed["throughput"], "08:00", 15, [[3, 0, 2]])
+    assert_counts(observed["wait"], "06:00", 60, [[4, 6]])
+
+
+def test_areas_that_are_polled_at_different_paces_share_a_longer_interval(read):
+    often = [f"08:{minute:02},North,{minute}" for minute in range(0, 60, 5)]
+    seldom = [f"08:{minute:02},South,{minute}" for minute in range(0, 60, 15)]
+    waits = read("\n".join(["time,area,wait_min", *often, *seldom]), interval_min=30)["wait"]
+    assert_counts(waits, "08:00", 30, [[12.5, 42.5], [7.5, 37.5]])

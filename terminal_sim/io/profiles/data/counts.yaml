@@ -3,10 +3,10 @@
 # By column, its usual headers. Of two in one file, the one listed first is read.
 columns:
   time: [timestamp, date time, time, start, start time, interval start, from time, from, hour, hour of day,
-    hour beginning, period, interval, time slot, scan time, event time, reading time, local time, time local,
+    hour beginning, period, interval, time slot, hour range, scan time, event time, reading time, local time, time local,
     recorded at, measured at, scanned at, created at, updated at, last updated, zeitstempel, zeit, uhrzeit]
   end: [end, end time, interval end, to time, to, hour ending]
-  date: [date, datum]
+  date: [date, datum, flight date]
   year: [year]
   month: [month]
   day: [day of month, day]
@@ -25,7 +25,8 @@ columns:
   out: []
   direction: [direction, dir, in out]
   result: [result, scan result, outcome, status, scan status, validation, response, accepted, valid]
-  passenger: [boarding pass, boarding pass id, barcode, bcbp, passenger id, pax id, ticket, ticket number]
+  passenger: [boarding pass, boarding pass id, barcode, bcbp, passenger id, pax id, ticket, ticket number,
+    mac, mac address, client mac, hashed mac, track id, person id]
 
 # By column and meaning, the cells that mean it. A * stands for any text.
 values:
