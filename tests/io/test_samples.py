@@ -63,7 +63,7 @@ def test_three_flights_with_450_seats(sample, name):
 
 def test_a_board_needs_its_date_and_takes_seats_from_the_editable_table(sample, tmp_path):
     board = sample("flights-departure-board")
-    with pytest.raises(ts.InputError, match=r"the flights have no date\. Pass --from"):
+    with pytest.raises(ts.InputError, match=r"the flights have no date\. Pass `first_day`"):
         ts.load_study("shuangliu", flights=board)
     study = ts.load_study("shuangliu", flights=board, first_day="2026-03-14")
     assert departures(study) == FLIGHTS

@@ -9,30 +9,36 @@ from pathlib import Path
 from calibration.errors import InputError
 from terminal_sim.domain.flights import Cancellations
 from terminal_sim.domain.layout import Layout
-from terminal_sim.io.flights.departures import are_cancelled
+from terminal_sim.io.flights.aircraft import AircraftTypes
 from terminal_sim.io.flights.reading import flights_in
 from terminal_sim.io.flights.schedule import dated
+from terminal_sim.io.flights.statuses import CANCELLED
 from terminal_sim.io.profiles.importer import Reading
 from terminal_sim.io.tabular.tables import Table
 
 
 def read_cancellations(listed: Table, layout: Layout, days: Sequence[date], aircraft: Path) -> Cancellations:
-    """Return the cancelled flights among a schedule's departures.
+    """Returns the cancelled flights among the departures that `read_flights` lists.
 
     A row that stands for several days withdraws a whole series. That is known ahead, so it is left out.
     """
-    rows = {row for row, is_cancelled in zip(listed.rows, are_cancelled(listed), strict=True) if is_cancelled}
+    rows = {
+        row for row, status in zip(listed.rows, listed.cells("status"), strict=True) if status == CANCELLED
+    }
     if not rows:
         return Cancellations()
     listed = replace(listed, reading=Reading(listed.path, gathers=False))  # their faults stop nothing
+    if not listed.profile.code_shares:  # the flights that operate have shown that lookalikes are chance
+        listed = replace(listed, profile=listed.profile.with_line(("code_shares",), "separate"))
     try:
-        table, times = dated(
-            listed, layout.terminal, days
-        )  # all rows, since the others settle the date order
+        # All rows are dated, since the others settle the date order.
+        table, times = dated(listed, layout.terminal, days)
         days_by_row = Counter(table.rows)
         records = [record for record, row in enumerate(table.rows) if row in rows and days_by_row[row] == 1]
         cancelled = table.take(records).ignoring("delay_min")
-        flights, _ = flights_in(cancelled, [times[record] for record in records], layout, aircraft)
+        flights, _ = flights_in(
+            cancelled, [times[record] for record in records], layout, AircraftTypes(aircraft)
+        )
     except InputError as error:
         return Cancellations(fault=str(error))
     if seatless := next((flight for flight in flights if not flight.seats), None):

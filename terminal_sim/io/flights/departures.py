@@ -3,173 +3,164 @@
 import re
 from bisect import bisect
 
-from calibration.errors import InputError, some
+from calibration.errors import InputError, Message, Place, some
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.io.tabular.cells import yes_or_no
-from terminal_sim.io.tabular.tables import Table, column_option, is_blank, skip_option, squeeze
+from terminal_sim.io.flights.aircraft import AircraftTypes
+from terminal_sim.io.flights.airports import names_airport
+from terminal_sim.io.flights.columns import has_word, sample
+from terminal_sim.io.profiles.questions import skip_setting
+from terminal_sim.io.tabular.tables import Table, is_blank, squeeze
 
-_ARRIVAL = r"arr|arriv(als?|ing)|inbound"
-_DEPARTURE = r"dep|depart\w+|outbound"
-_CANCELLED = r"cancel\w*|(cnl|cxl)d?|cnxd|cxx|canx|annul\w+|anulado|geannuleerd|gestrichen|取消"
-_SAYS_CANCELLED = rf"(flight )?({_CANCELLED})( ?[-:(,/]\D*| (due|by|because) .*)?"
-"""A reason may follow the word, but no date: that may be one day of a season."""
-_CARGO = r"cargo|freight"
-
-
-def departures(table: Table, terminal: Terminal) -> tuple[Table, Table]:
-    """Return the rows that bring passengers to this terminal, with a notice for each reason to skip others.
-
-    The second table still has the cancelled flights.
-    """
-    names_origin = "origin" in table.columns
-    table = _with_direction(_with_airports(table))
-    table = table.skipping(_arrivals(table, terminal), "as arrivals")
-    _refuse_arriving(table)
-    if not names_origin:
-        _refuse_turnarounds(table, terminal)
-    table = _from_this_airport(table, terminal)
-    listed = table.skipping(_cargo(table), "as cargo")
-    table = listed.skipping(are_cancelled(listed), "as cancelled")
-    if not len(table):
-        raise InputError(f"{table.path}: every flight is cancelled, cargo or an arrival. Add a departure.")
-    for column, words in (("status", _SAYS_CANCELLED), ("direction", _ARRIVAL)):
-        table.refuse_ignored(re.compile(words, re.IGNORECASE).fullmatch, column)
-    return table, listed
+_ARRIVALS = r"arr|arriv(als?|ing)|inbound"
+_DEPARTURES = r"dep|depart\w+|outbound"
 
 
-def _with_airports(table: Table) -> Table:
-    """From and To are airports unless they hold dates or times."""
-    for header, column in (("from", "origin"), ("to", "destination")):
-        table = table.adopting_if(header, column, lambda cell: not re.search(r"\d\d", cell))
-    return table
-
-
-def _with_direction(table: Table) -> Table:
-    """A column called Type holds either kinds of service, or Arrival and Departure."""
-    kinds = {cell.casefold() for cell in table.cells("service") if not is_blank(cell)}
-    if "direction" in table.columns or not kinds:
-        return table
-    if kinds <= {"a", "d"} or any(re.search(rf"\b({_ARRIVAL})\b", kind) for kind in kinds):
-        return table.ignoring("service").adopting("direction", len(table.others))
-    return table
-
-
-def _arrivals(table: Table, terminal: Terminal) -> list[bool]:
-    """By their own column, by the heading above them, or by their being bound for this airport."""
-    if not any(map(is_blank, table.cells("direction"))):
-        return table.parse(table.cells("direction"), _is_arrival)
-    ours = squeeze(terminal.airport)
-    seeming = (
-        is_under or (bool(ours) and squeeze(destination) == ours != squeeze(origin))
-        for is_under, origin, destination in zip(
-            _under_arrivals(table), table.cells("origin"), table.cells("destination"), strict=True
-        )
+def departures(table: Table, terminal: Terminal, aircraft: AircraftTypes) -> Table:
+    """Returns the rows that bring passengers here, with a notice for each reason to skip others."""
+    table = table.skipping(_are_arrivals(table, terminal.airport), "as arrivals")
+    _ask_about_unread_direction(table)
+    table = _from_this_airport(table, terminal.airport)
+    table = table.skipping(_are_cargo(table), "as cargo")
+    table = table.skipping(_carry_nobody(table), "as flights without passengers, by their service type")
+    types = {cell: aircraft.find(cell) for cell in set(table.cells("aircraft")) if not is_blank(cell)}
+    seatless = {cell for cell, found in types.items() if found and not found.seats}
+    table = table.skipping(
+        (cell in seatless for cell in table.cells("aircraft")), "as freighters, buses or trains"
     )
-    directions = [
-        cell if not is_blank(cell) else "A" if seems else "D"
-        for cell, seems in zip(table.cells("direction"), seeming, strict=True)
-    ]
-    return table.parse(directions, _is_arrival)
+    return _noting_terminals(table)
 
 
-def _is_arrival(cell: str) -> bool:
-    if re.fullmatch(r"a|arr|arriv\w+|in(bound)?", cell.casefold()):
-        return True
-    if re.fullmatch(rf"d|out|{_DEPARTURE}", cell.casefold()) or is_blank(cell):
-        return False
-    raise ValueError(f"'{cell}' is neither an arrival nor a departure. Write A or D.")
+def _are_arrivals(table: Table, airport: str) -> list[bool]:
+    """A row is an arrival by its own column, by the heading above it, or by being bound for this airport."""
+    directions = table.meanings("direction", unknown="arrival")
+    if all(directions):
+        return [direction == "arrival" for direction in directions]
+    places = {*table.cells("origin"), *table.cells("destination")}
+    ours = {cell for cell in places if names_airport(cell, airport)}
+    has_both = {"arrival", "departure"} <= set(directions)
+    unsettled = []
+    evidence = zip(
+        _directions_by_heading(table), table.cells("origin"), table.cells("destination"), strict=True
+    )
+    for record, (heading, origin, destination) in enumerate(evidence):
+        if directions[record]:
+            continue
+        if heading == "arrival" or (destination in ours and origin not in ours):
+            directions[record] = "arrival"
+        elif has_both and not heading and origin not in ours:
+            unsettled.append(record)
+    if unsettled:
+        rows = some(str(table.rows[record]) for record in unsettled)
+        cause = f"'{table.headers['direction']}' is empty in row {rows}, which may be arrivals or departures."
+        table.ask(cause, ("defaults", "direction"), ["departure", "arrival"], record=unsettled[0])
+    return [direction == "arrival" for direction in directions]
 
 
-def _under_arrivals(table: Table) -> list[bool]:
+def _directions_by_heading(table: Table) -> list[str]:
     """A heading Arrivals holds until one that speaks of departures."""
-    sections = {0: False}
+    sections = {0: ""}
+    left_out = "|".join([*table.words.lists["cancelled"], r"cargo\w*", r"freight\w*"])
     for row, text in table.headings.items():
         words = text.casefold().strip(" :*-=")
         words = re.sub(r"\b((excluding|except|without|no) arrivals|\w+ times?|times? of \w+)\b", "", words)
-        if re.search(rf"\b({_DEPARTURE})\b", words):
-            sections[row] = False
-        elif re.fullmatch(rf"({_ARRIVAL})( flights)?", words):
-            sections[row] = True
-        elif re.search(rf"\b({_ARRIVAL})\b|^({_CANCELLED}|({_CARGO})\w*)( flights)?$", words):
-            raise InputError(
-                f"{table.path}, row {row}: '{text}' may head flights that bring no departing passengers. "
-                "Delete this row, and any such flights below it."
-            )
+        if re.search(rf"\b({_DEPARTURES})\b", words):
+            sections[row] = "" if re.search(rf"\b({_ARRIVALS})\b", words) else "departure"
+        elif re.fullmatch(rf"({_ARRIVALS})( flights)?", words):
+            sections[row] = "arrival"
+        elif re.search(rf"\b({_ARRIVALS})\b|^({left_out})( flights)?$", words):
+            cause = f"'{text}' may head flights that bring no departing passengers."
+            remedy = "Delete this row, and any such flights below it."
+            table.report(InputError(cause, remedy, Place(table.path, row=row)))
     starts = list(sections)
     return [sections[starts[bisect(starts, row) - 1]] for row in table.rows]
 
 
-def _refuse_arriving(table: Table) -> None:
-    """A status such as Inbound may mean an arrival, or a departure whose aircraft is on its way."""
-    for column in ("status", "remarks"):
-        for record, (cell, direction) in enumerate(
-            zip(*map(table.cells, (column, "direction")), strict=True)
-        ):
-            if is_blank(direction) and re.fullmatch(
-                rf"{_ARRIVAL}|arrived|landed", cell.casefold().strip(" *.!")
-            ):
-                header = table.headers[column]
-                raise table.error(
-                    record,
-                    f"'{cell}' under '{header}' leaves open whether the flight departs from here. "
-                    "Write A or D in a column A/D, or empty this cell if it does.",
-                )
+def _ask_about_unread_direction(table: Table) -> None:
+    if "direction" in table.columns:
+        return
+    table.ask_about_unread(re.compile(_ARRIVALS, re.IGNORECASE).fullmatch, "direction")
+    for header, cells in table.others:
+        if header and {cell.casefold() for cell in sample(cells)} in ({"a", "d"}, {"i", "o"}, {"in", "out"}):
+            cause = f"'{header}' is not read, but may tell arrivals from departures."
+            is_place = has_word(header, table.words.lists["gate"])
+            table.ask_column(cause, "direction", [header], proposed="none" if is_place else header)
 
 
-def _refuse_turnarounds(table: Table, terminal: Terminal) -> None:
-    """Where a row holds an arrival and the next departure, From is where the aircraft came from."""
-    origins = {squeeze(cell): cell for cell in table.cells("origin") if not is_blank(cell)}
-    if len(origins) > 1:
-        header, ours = (
-            table.headers["origin"],
-            terminal.airport or "the 'airport' that terminal.yaml should name",
-        )
-        raise table.header_error(
-            f"'{header}' holds {some(origins.values())}",
-            f"If every row leaves from here, pass {skip_option(header)}. To keep only those from {ours}, "
-            f"pass {column_option('origin', header)}.",
-        )
+def _from_this_airport(table: Table, airport: str) -> Table:
+    cells = table.cells("origin")
+    origins = {squeeze(cell): cell for cell in dict.fromkeys(cells) if not is_blank(cell)}
+    ours = {cell for cell in set(cells) if names_airport(cell, airport)}
+    if len(origins) <= 1:
+        if airport and origins and not ours:
+            return table.noting(
+                f"the flights from {some(origins.values())} are taken to leave from {airport}, "
+                "the 'airport' in terminal.yaml."
+            )
+        return table
+    header = table.headers["origin"]
+    found = f"'{header}' holds {some(origins.values())}"
+    keep_all = Message("If every row leaves from here, pass {}.", skip_setting(header))
+    if not ours:
+        cause = f"{found}, and none is {airport}, the 'airport' in terminal.yaml."
+        if not airport:
+            cause = f"{found}. Name yours as 'airport' in terminal.yaml, or say which rows to keep."
+        table.ask(cause, ("keep", header), list(origins.values()), _hub(table), remedy=keep_all)
+        return table
+    if squeeze(header) == "from" and not ours.issuperset(origins.values()):
+        # Where a row holds an arrival and the next departure, From is where the aircraft came from.
+        cause = f"{found}. It may be where the flights leave from, or where their aircraft came from."
+        table.ask_column(cause, "origin", [header])
+    return table.skipping(
+        (not is_blank(cell) and cell not in ours for cell in cells), "as from another airport"
+    )
 
 
-def _from_this_airport(table: Table, terminal: Terminal) -> Table:
-    ours = squeeze(terminal.airport)
-    origins = {squeeze(cell): cell for cell in table.cells("origin") if not is_blank(cell)}
-    if len(origins) > 1 and ours not in origins:
-        raise InputError(
-            f"{table.path}: the flights leave from {some(origins.values())}. Name yours as 'airport' in "
-            f"terminal.yaml, or pass {skip_option(table.headers['origin'])} to keep them all."
-        )
-    if len(origins) > 1:
-        others = (not is_blank(cell) and squeeze(cell) != ours for cell in table.cells("origin"))
-        return table.skipping(others, "as from another airport")
-    if ours and origins and ours not in origins:
-        return table.noting(
-            f"the flights from {some(origins.values())} are taken to leave from {terminal.airport}, "
-            "the 'airport' in terminal.yaml."
-        )
-    return table
+def _hub(table: Table) -> str | None:
+    """Returns the one airport that every row leaves from or is bound for, if there is such a one."""
+    routes = set(zip(table.cells("origin"), table.cells("destination"), strict=True))
+    hubs = set(table.cells("origin")).intersection(*routes) - {""}
+    return hubs.pop() if len(hubs) == 1 else None
 
 
-def _cargo(table: Table) -> list[bool]:
-    flags = yes_or_no(table, "cargo", yes=("c", "freight", "freighter"), no=("pax", "passenger"))
+def _are_cargo(table: Table) -> list[bool]:
+    flags = table.meanings("cargo", unknown="yes")
     return [
-        flag or bool(re.search(_CARGO, f"{aircraft} {service}".casefold()))
-        for flag, aircraft, service in zip(flags, *map(table.cells, ("aircraft", "service")), strict=True)
+        flag == "yes" or _says_cargo(aircraft) or _says_cargo(service)
+        for flag, aircraft, service in zip(
+            flags, table.cells("aircraft"), table.cells("service"), strict=True
+        )
     ]
 
 
-def are_cancelled(table: Table) -> list[bool]:
-    """Return, by record, whether a flag, a status or a remark says that the flight is cancelled."""
-    flags = yes_or_no(table, "cancelled", yes=("c", "canceled"))
-    said = (table.parse(table.cells(column), _says_cancelled) for column in ("status", "remarks"))
-    in_short = (cell.casefold() == "cnx" for cell in table.cells("status"))  # elsewhere, it is Chiang Mai
-    return [any(own) for own in zip(flags, in_short, *said, strict=True)]
+def _says_cargo(cell: str) -> bool:
+    text = cell.casefold()
+    return ("cargo" in text or "freight" in text) and not re.search("passenger|pax", text)
 
 
-def _says_cancelled(cell: str) -> bool:
-    text = cell.casefold().strip(" *.!")
-    if re.fullmatch(_SAYS_CANCELLED, text):
-        return True
-    if re.search(rf"(?<!\bnot )\b({_CANCELLED})\b", text):
-        raise ValueError(f"'{cell}' leaves open whether the flight operates. Write Cancelled, or nothing.")
-    return False
+def _carry_nobody(table: Table) -> list[bool]:
+    """IATA's letters count only where they are evident, since P and C also stand for passengers and cargo."""
+    cells = table.cells("service")
+    letters = {cell.upper() for cell in cells}
+    header = table.headers.get("service", "")
+    names_service = has_word(header, ["service", "svc", "stc"])
+    may_be_initials = "P" in letters and letters <= {"P", "C", "F", ""}
+    known: dict[str, str] = {}
+    if "J" in letters or has_word(header, ["iata"]) or (names_service and not may_be_initials):
+        known |= dict.fromkeys(table.words.lists["service_letters_with_passengers"], "passengers")
+        known |= dict.fromkeys(table.words.lists["service_letters_without_passengers"], "no passengers")
+    spelled_out = table.with_columns(service=[known.get(cell.upper(), cell) for cell in cells])
+    return [meaning == "no passengers" for meaning in spelled_out.meanings("service", "no passengers")]
+
+
+def _noting_terminals(table: Table) -> Table:
+    for header, cells in table.others:
+        if (
+            has_word(header, ["terminal", "term"])
+            and not has_word(header, ["arr", "arrival"])
+            and len(sample(cells)) > 1
+        ):
+            return table.noting(
+                f"the flights of all terminals under '{header}' are counted: {some(sample(cells))}. "
+                "To keep only some, list them under 'keep' in the import profile."
+            )
+    return table

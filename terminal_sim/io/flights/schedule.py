@@ -7,12 +7,16 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
-from calibration.errors import InputError
+from calibration.errors import InputError, Message, Place, Setting
+from terminal_sim.domain.clock import days_between
 from terminal_sim.domain.offsets import ADD_TIMEZONE, require_own_times_on_one_clock
+from terminal_sim.domain.study import MAX_DAYS
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.io.tabular.dates import is_serial, read_dates
+from terminal_sim.io.flights.columns import has_word, headers_holding, is_date, sample
+from terminal_sim.io.profiles.questions import column_setting, listed, skip_setting
+from terminal_sim.io.tabular.dates import is_open_end, read_dates
 from terminal_sim.io.tabular.foreign_times import have_offsets, refuse_foreign_times
-from terminal_sim.io.tabular.tables import Table, column_option, skip_option
+from terminal_sim.io.tabular.tables import Table, is_blank
 from terminal_sim.io.tabular.times import (
     DAY,
     Written,
@@ -22,7 +26,7 @@ from terminal_sim.io.tabular.times import (
     refuse_skipped,
     without_clock,
 )
-from terminal_sim.io.tabular.weekdays import read_weekdays, with_marked_weekdays
+from terminal_sim.io.tabular.weekdays import weekdays_of, with_marked_weekdays
 
 MAX_FLIGHTS = 2_000_000
 
@@ -42,39 +46,41 @@ type Span = tuple[date, date]
 
 
 def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table, list[datetime]]:
-    """A record for each flight on each of its days. A schedule without dates flies on `days`."""
-    times, zone = read_times(table, "std"), terminal.timezone
+    """Returns a record for each flight on each of its days. A schedule without dates flies on `days`."""
+    times = read_times(table, "std")
     table = _on_one_clock(table, times, terminal)
     for record, time in enumerate(times):
         if time.length:
-            raise table.error(record, f"'{table.cells('std')[record]}' is a range. Give one time.")
-    for header, column in (("from", "valid_from"), ("to", "valid_to")):
-        table = table.adopting_if(header, column, lambda cell: _DATE.match(cell) or is_serial(cell))
+            raise table.error(record, f"'{table.cells('std')[record]}' is a range.", "Give one time.")
     validity = [column for column in ("valid_from", "valid_to") if column in table.columns]
     if "date" in table.columns or any(time.date for time in times):
         if validity:
             raise _dated_twice(table, validity)
-        scheduled = [localised(*pair, zone) for pair in zip(dates_of(table, times), times, strict=True)]
+        pairs = zip(_scheduled_dates(table, times), times, strict=True)
+        scheduled = [localised(day, time, terminal.timezone) for day, time in pairs]
         refuse_skipped(table, scheduled)
         return table.ignoring("weekdays"), scheduled
 
     table = with_marked_weekdays(table)
-    _refuse_unread_days(table, has_validity=bool(validity))
+    _stop_for_unread_days(table, has_validity=bool(validity))
     if validity:
-        spans = _validity(table)
+        table, spans = _periods(table, days)
     elif days:
         spans = [(days[0], days[-1])] * len(table)
         table, times = _past_midnight(table, times)
     else:
-        raise InputError(
-            f"{table.path}: the flights have no date. Pass --from with their day, like 2026-03-14, "
-            "and --to if they fly every day until then."
+        remedy = Message(
+            "Pass {} with their day, like 2026-03-14, and {} if they fly every day until then.",
+            Setting("first_day"),
+            Setting("last_day"),
         )
+        raise InputError("the flights have no date.", remedy, Place(table.path))
     flown = _flown(table, spans)
     if not table.columns.keys() & {"weekdays", "day"} and len(flown) > len(table):
         period = "of its validity" if validity else f"from {days[0]} to {days[-1]}"
         table = table.noting(f"no column gives weekdays, so each flight is taken to fly every day {period}.")
-    return table.take([record for record, _ in flown]), [localised(day, times[n], zone) for n, day in flown]
+    scheduled = [localised(day, times[record], terminal.timezone) for record, day in flown]
+    return table.take([record for record, _ in flown]), scheduled
 
 
 def _on_one_clock(table: Table, times: Sequence[Written], terminal: Terminal) -> Table:
@@ -90,70 +96,145 @@ def _on_one_clock(table: Table, times: Sequence[Written], terminal: Terminal) ->
     return table
 
 
+def _scheduled_dates(table: Table, times: Sequence[Written]) -> list[date]:
+    """Returns each flight's date. One that is taken from its actual departure may lie across midnight."""
+    dates = dates_of(table, times)
+    if not has_word(table.headers.get("date", ""), table.words.lists["unscheduled"]):
+        return dates
+    cells = table.cells("date")
+    for record, (cell, time) in enumerate(zip(cells, times, strict=True)):
+        if clock := re.search(r"(\d\d?):(\d\d)", cell):
+            late = timedelta(hours=int(clock[1]), minutes=int(clock[2])) - time.clock
+            if without_clock(cell) == time.date:
+                dates[record] += timedelta(round(late / DAY))
+    return dates
+
+
 def _dated_twice(table: Table, validity: Sequence[str]) -> InputError:
-    skips = " ".join(skip_option(table.headers[column]) for column in validity)
-    remedy = f"If each row is one departure, pass {skips}."
+    skips = listed([skip_setting(table.headers.get(column, column)) for column in validity], " ")
+    remedy = Message("If each row is one departure, pass {}.", skips)
     if header := table.headers.get("date"):
-        option = column_option("valid_from", header) if validity == ["valid_to"] else skip_option(header)
-        remedy += f" If it is a season's, pass {option}."
+        setting = column_setting("valid_from", header) if validity == ["valid_to"] else skip_setting(header)
+        remedy = Message("{} If it is a season's, pass {}.", remedy, setting)
     return table.header_error("the flights have both a date and a period of validity", remedy)
 
 
-def _refuse_unread_days(table: Table, *, has_validity: bool) -> None:
-    """Flights are not repeated daily while a heading or an ignored column seems to give their days."""
+def _stop_for_unread_days(table: Table, *, has_validity: bool) -> None:
+    """Flights are not repeated daily while a heading or an unread column seems to give their days."""
+    asked = len(table.reading.questions)
     for row, text in table.headings.items():
-        if row > table.header_row and (
-            _DATE.search(text) or re.match(rf"(?i){_WEEKDAY}\b(?! (?!departures|flights)[a-z]{{4}})", text)
-        ):
-            raise InputError(
-                f"{table.path}, row {row}: '{text}' seems to give the day of the flights below it. "
-                "Put each flight's day in a column called 'date' or 'weekdays', and delete this row."
-            )
+        names_weekday = re.match(rf"(?i){_WEEKDAY}\b(?! (?!departures|flights)[a-z]{{4}})", text)
+        if row > table.header_row and (_DATE.search(text) or names_weekday):
+            cause = f"'{text}' seems to give the day of the flights below it."
+            remedy = "Put each flight's day in a column called 'date' or 'weekdays', and delete this row."
+            table.report(InputError(cause, remedy, Place(table.path, row=row)))
     if not table.columns.keys() & {"weekdays", "day"}:
-        table.refuse_ignored(_WEEKDAYS.fullmatch, "weekdays")
+        table.ask_about_unread(_WEEKDAYS.fullmatch, "weekdays")
     if not has_validity:
-        table.refuse_ignored(_DATE.match, "date", "valid_from", "valid_to")
+        _ask_about_unread_dates(table)
+    if len(table.reading.questions) > asked:
+        table.stop_if_open()
 
 
-def _validity(table: Table) -> list[Span]:
-    table.require("valid_from")
-    table.require("valid_to")
-    ends = read_dates(
-        table.take([*range(len(table))] * 2),
-        [without_clock(cell) for cell in table.cells("valid_from") + table.cells("valid_to")],
-    )
-    spans = list(zip(ends[: len(table)], ends[len(table) :], strict=True))
-    for record, (first, last) in enumerate(spans):
-        if last < first:
-            raise table.error(record, "the flight's last day is before its first. Swap them.")
-    return spans
+def _ask_about_unread_dates(table: Table) -> None:
+    headers = headers_holding(table, "date", lambda cell: is_date(cell) and _seems_date(cell))
+    likely = [header for header in headers if not has_word(header, table.words.lists["unscheduled"])]
+    if len(likely) != 1 or "weekdays" in table.columns:
+        table.ask_about_unread(_seems_date, "date", "valid_from", "valid_to")
+        return
+    cells = next(cells for header, cells in table.others if header == likely[0])
+    first = sample(cells)[0]
+    cause = f"'{first}' stands under '{likely[0]}', which is not read, and the flights have no other date."
+    table.ask_column(cause, "date", headers, proposed=likely[0], record=cells.index(first))
+
+
+def _seems_date(cell: str) -> bool:
+    return bool(_DATE.match(cell)) and not _WEEKDAYS.fullmatch(cell)
+
+
+def _periods(table: Table, days: Sequence[date]) -> tuple[Table, list[Span]]:
+    """Returns each row's first and last day. An open end reaches as far as `days` or any row does."""
+    table.require_all(["valid_from"], ["valid_to"])
+    cells = [without_clock(cell) for cell in table.cells("valid_from") + table.cells("valid_to")]
+    closed = [position for position, cell in enumerate(cells) if not is_open_end(cell)]
+    # The two columns are read as one, since either may settle the date order.
+    records = table.take([position % len(table) for position in closed])
+    ends = dict(zip(closed, read_dates(records, [cells[position] for position in closed]), strict=True))
+    firsts = [ends.get(record) for record in range(len(table))]
+    lasts = [ends.get(len(table) + record) for record in range(len(table))]
+    if days:  # a last day such as 2099-12-31 stands for an open end
+        horizon = days[-1] + timedelta(MAX_DAYS)
+        lasts = [None if last and last > horizon else last for last in lasts]
+    for column, own, setting in (("valid_from", firsts, "first_day"), ("valid_to", lasts, "last_day")):
+        if not days and not any(own):
+            remedy = Message(
+                "Pass {} and {} with the days to study.", Setting("first_day"), Setting("last_day")
+            )
+            raise table.error(0, f"no flight has a {setting.replace('_', ' ')} under '{column}'.", remedy)
+    known = [*filter(None, firsts), *filter(None, lasts), *days]
+    earliest, latest = min(known), max(known)
+    if rows := table.rows_of(first is None for first in firsts):
+        table = table.noting(f"the flights without a first day fly from {earliest}: row {rows}.")
+    if rows := table.rows_of(last is None for last in lasts):
+        table = table.noting(f"the flights without a last day fly until {latest}: row {rows}.")
+    if table.has_offsets and days:  # their days are not the terminal's
+        earliest, latest = earliest - DAY, latest + DAY
+    spans = [(first or earliest, last or latest) for first, last in zip(firsts, lasts, strict=True)]
+    table.parse(spans, _require_in_order)
+    return table, spans
+
+
+def _require_in_order(span: Span) -> None:
+    if span[1] < span[0]:
+        raise ValueError("the flight's last day is before its first. Swap them.")
 
 
 def _flown(table: Table, spans: list[Span]) -> list[tuple[int, date]]:
-    """Each record with each day of its span that is one of its weekdays."""
+    """Returns each record with each day of its span that is one of its weekdays, in one of its weeks."""
     if sum((last - first).days + 1 for first, last in spans) > MAX_FLIGHTS:
-        raise InputError(f"{table.path} makes over {MAX_FLIGHTS:,} flights. Look for a mistyped year.")
+        raise InputError(f"{table.path} makes over {MAX_FLIGHTS:,} flights.", "Look for a mistyped year.")
     header = table.headers.get("weekdays", "")
-    if header.casefold().startswith("freq") and all(len(cell) < 2 for cell in table.cells("weekdays")):
-        raise table.header_error(
-            f"'{header}' may hold weekdays, or flights a week",
-            "List each flight's days, with Monday as 1, in a column called 'weekdays'.",
+    is_count = header.casefold().startswith("freq") and all(len(cell) < 2 for cell in table.cells("weekdays"))
+    if is_count and not table.is_stated("weekdays"):
+        cause = f"'{header}' may hold weekdays, or flights a week."
+        advice = (
+            "If it counts flights, list each flight's days, with Monday as 1, in a column called 'weekdays'."
         )
-    weekdays = table.parse(table.cells("weekdays" if "weekdays" in table.columns else "day"), read_weekdays)
+        table.ask(cause, ("columns", "weekdays"), [header], remedy=advice)
+    _ask_about_empty_weekdays(table, spans)
+    weekdays = weekdays_of(table, "weekdays" if "weekdays" in table.columns else "day")
+    weeks_apart = table.parse(table.cells("frequency_rate"), _weeks_apart)
     flown = [
         (record, day)
         for record, (first, last) in enumerate(spans)
-        for day in (first + timedelta(number) for number in range((last - first).days + 1))
-        if day.isoweekday() in weekdays[record]
+        for day in days_between(first, last)
+        if day.isoweekday() in weekdays[record] and (day - first).days // 7 % weeks_apart[record] == 0
     ]
     if not flown:
-        raise InputError(f"{table.path}: no flight operates on those weekdays. Change --from and --to.")
+        remedy = Message("Change {} and {}.", Setting("first_day"), Setting("last_day"))
+        raise InputError("no flight operates on those weekdays.", remedy, Place(table.path))
     return flown
+
+
+def _ask_about_empty_weekdays(table: Table, spans: list[Span]) -> None:
+    cells = table.cells("weekdays")
+    empty = [not cell and first < last for cell, (first, last) in zip(cells, spans, strict=True)]
+    if any(empty) and any(cells):
+        cause = f"'{table.headers['weekdays']}' is empty in row {table.rows_of(empty)}."
+        table.ask(cause, ("defaults", "weekdays"), proposed="daily", record=empty.index(True))
+
+
+def _weeks_apart(cell: str) -> int:
+    if is_blank(cell):
+        return 1
+    if match := re.fullmatch(r"/?W?([1-9])(\.0)?", cell, re.IGNORECASE):
+        return int(match[1])
+    raise ValueError(f"'{cell}' is no frequency rate. Write 2 for every second week, or leave it empty.")
 
 
 def _past_midnight(table: Table, times: list[Written]) -> tuple[Table, list[Written]]:
     """A board in order of time that ends with 23:55 and 00:20 has run into the next day."""
-    drops = [n for n, (one, after) in enumerate(pairwise(times), 1) if after.clock < one.clock]
+    drops = [record for record, (before, time) in enumerate(pairwise(times), 1) if time.clock < before.clock]
     if len(drops) != 1 or times[-1].clock > times[0].clock:
         return table, times
     if times[drops[0] - 1].clock - times[drops[0]].clock < DAY / 2:

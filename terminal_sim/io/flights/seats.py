@@ -1,50 +1,94 @@
 """How many seats the flights of a schedule have, and how full they are."""
 
 import math
-from pathlib import Path
+from collections import Counter
+from statistics import median_low
 
 from calibration.errors import some
 from terminal_sim.domain.flights import MAX_SEATS
-from terminal_sim.io.flights.aircraft import Aircraft
+from terminal_sim.io.flights.aircraft import AircraftTypes
 from terminal_sim.io.tabular.cells import numbers, shares
-from terminal_sim.io.tabular.tables import Table
+from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table, is_blank
+
+MOST_PASSENGERS_A_SEAT = 1.1
+"""Infants have no seat."""
 
 
-def read_seats(table: Table, aircraft: Path) -> tuple[Table, list[int], list[float | None]]:
-    """Each flight's seats, and its own load factor if it has one."""
-    seats, booked = (numbers(table, column, 0, MAX_SEATS) for column in ("seats", "passengers"))
-    table, seats = _by_aircraft(table, seats, booked, aircraft)
-    load_factors: list[float | None] = []
-    for record, own in enumerate(shares(table, "load_factor")):
-        if math.isnan(seats[record]) and not math.isnan(booked[record]):
-            seats[record] = float(math.ceil(booked[record]))
-        if not seats[record].is_integer():
-            raise table.error(record, "seats must be a whole number. Fill it in.")
-        if booked[record] > 1.1 * seats[record]:  # infants have no seat
-            raise table.error(record, "there are more passengers than seats. Correct one of them.")
-        own = own if math.isnan(booked[record]) else booked[record] / max(1, seats[record])
-        load_factors.append(None if math.isnan(own) else own)
+def read_seats(table: Table, aircraft: AircraftTypes) -> tuple[Table, list[int], list[float | None]]:
+    """Returns the table with its notices, each flight's seats, and its own load factor if it has one."""
+    seats = numbers(table, "seats", 0, MAX_SEATS)
+    booked = numbers(table, "passengers", 0, MAX_SEATS)
+    load_factors = shares(table, "load_factor")
+    for record, passengers in enumerate(booked):
+        if math.isnan(passengers):
+            continue
+        if math.isnan(seats[record]):
+            seats[record] = float(math.ceil(passengers))
+        load_factors[record] = passengers / max(1, seats[record])
+    if rows := table.rows_of(own % 1 > 0 for own in seats):
+        first = next(record for record, own in enumerate(seats) if own % 1 > 0)
+        table.report(table.error(first, f"seats must be a whole number, in row {rows}.", "Correct them."))
+    overbooked = [own > MOST_PASSENGERS_A_SEAT * most for own, most in zip(booked, seats, strict=True)]
+    if rows := table.rows_of(overbooked):
+        cause = f"there are more passengers than seats, in row {rows}."
+        table.report(table.error(overbooked.index(True), cause, "Correct one of them."))
+    _ask_about_sizeless(table, seats)
+    table, seats = _by_aircraft(table, seats, aircraft)
     if rows := table.rows_of(0 in pair for pair in zip(seats, load_factors, strict=True)):
         table = table.noting(
             f"flights with 0 passengers, seats or load factor fly empty: row {rows}. "
-            "If the number is not known yet, leave the cell empty, or pass --skip and its header."
+            "If the number is not known yet, leave the cell empty, or skip the column."
         )
-    return table, [int(one) for one in seats], load_factors
+    return (
+        table,
+        [0 if math.isnan(own) else int(own) for own in seats],
+        [None if math.isnan(own) else own for own in load_factors],
+    )
 
 
-def _by_aircraft(
-    table: Table, seats: list[float], booked: list[float], path: Path
-) -> tuple[Table, list[float]]:
-    """With its aircraft's usual seats for each flight that has neither seats nor passengers."""
-    unknown = [math.isnan(one) and math.isnan(other) for one, other in zip(seats, booked, strict=True)]
-    types = [cell * lacks for cell, lacks in zip(table.cells("aircraft"), unknown, strict=True)]
-    if not any(types):
+def _ask_about_sizeless(table: Table, seats: list[float]) -> None:
+    types = table.cells("aircraft")
+    sizeless = [math.isnan(own) and is_blank(name) for own, name in zip(seats, types, strict=True)]
+    if not any(sizeless):
+        return
+    columns = [column for column in ("aircraft", "seats", "passengers") if column in table.columns]
+    cause = f"the flight has no {' and no '.join(columns)}."
+    if sum(sizeless) > 1:
+        cause += f" That is so in row {table.rows_of(sizeless)}."
+    if "aircraft" in columns:
+        key = ("defaults", "aircraft")
+        usual = [name for name, _ in Counter(name for name in types if not is_blank(name)).most_common(1)]
+    else:
+        key = ("defaults", "seats")
+        known = [own for own in seats if not math.isnan(own)]
+        usual = [f"{median_low(known):.0f}"] if known else []
+    proposed = usual[0] if usual else None
+    table.ask(cause, key, proposed=proposed, record=sizeless.index(True), remedy="Or fill in the cells.")
+
+
+def _by_aircraft(table: Table, seats: list[float], aircraft: AircraftTypes) -> tuple[Table, list[float]]:
+    """Gives each flight without seats those of its type, and asks about all the types that are unknown."""
+    names = table.cells("aircraft")
+    needed = [name for name, own in zip(names, seats, strict=True) if math.isnan(own) and not is_blank(name)]
+    types = {name: aircraft.find(name) for name in dict.fromkeys(needed)}
+    for name in [name for name, found in types.items() if found is None][:MOST_VALUES_ASKED]:
+        cause = (
+            f"the seats of the aircraft '{name}' are unknown. Add it to the study's aircraft.csv, "
+            "which has the columns aircraft and seats, or name a similar type."
+        )
+        table.ask(cause, ("values", "aircraft", name), record=names.index(name))
+    known = {name: found for name, found in types.items() if found}
+    if not known:
         return table, seats
-    aircraft = Aircraft(path)
-    typical = table.parse(types, lambda name: aircraft.seats(name) if name else math.nan)
-    used = {name: f"{name} {usual:.0f}" for name, usual in zip(types, typical, strict=True) if name}
+    used = (
+        f"{name} {found.seats}" if name == found.name else f"{name} ({found.name}) {found.seats}"
+        for name, found in known.items()
+    )
     table = table.noting(
-        f"seats are assumed from the table of aircraft types: {some(used.values())}. "
+        f"seats are assumed from the table of aircraft types: {some(used, 25)}. "
         "To change them, edit the study's aircraft.csv."
     )
-    return table, [usual if name else own for own, usual, name in zip(seats, typical, types, strict=True)]
+    return table, [
+        known[name].seats if math.isnan(own) and name in known else own
+        for name, own in zip(names, seats, strict=True)
+    ]

@@ -86,7 +86,8 @@ def test_one_unambiguous_date_settles_the_others(tmp_path):
     [
         ("XC 1,2026-03-14,09:00,-5", "seats is -5, and cannot be negative"),
         ("XC 1,2026-03-14,09:00,1000000", "seats is 1000000, outside 0 to 2,000"),
-        ("XC 1,2026-03-14,09:00,", "seats must be a whole number"),
+        ("XC 1,2026-03-14,09:00,", "the flight has no seats"),
+        ("XC 1,2026-03-14,09:00,99.5", "seats must be a whole number"),
         ("XC 1,2026-03-14,09:00,many", "seats 'many' is not a number"),
         ("XC 1,2026-03-14,25:00,99", "'25:00' is not a time of day"),
         ("XC 1,2026-02-30,09:00,99", "'2026-02-30' is not a date"),
@@ -107,7 +108,7 @@ def test_a_bad_row_is_named(tmp_path, row, message):
         (
             three().replace("seats", "size"),
             {},
-            "no column is called 'seats' .* The header has: flight, date, std, size",
+            "no column is called 'seats',.*{'seats': 'size'}",
         ),
         (three() + "XC 1,2062-03-14,09:00,99", {}, "Look for a mistyped year"),
         (three(), {"first_day": "2026-04-01"}, "no flight leaves in the period"),
@@ -115,11 +116,11 @@ def test_a_bad_row_is_named(tmp_path, row, message):
         (three(), {"last_day": "14/03/2026"}, "last_day` '14/03/2026' is not a date"),
         ("flight,std,seats,zone\nX,2026-03-14 06:00,9,B", {}, "row 2: the zone 'B' is not under 'zones'"),
         (
-            "flight,std,seats,gate\nX,2026-03-14 06:00,9,B7",
+            "flight,std,seats,security\nX,2026-03-14 06:00,9,B7",
             {},
-            "row 2: 'B7' is neither a facility nor an area",
+            "row 2: 'B7' under 'security' is no security",
         ),
-        ("flight,std,seats,gate\nX,2026-03-14 06:00,9,Cafe", {}, "row 2: 'Cafe' is no gate"),
+        ("flight,std,seats,security\nX,2026-03-14 06:00,9,Cafe", {}, "row 2: 'Cafe' under .* is no security"),
         (three().replace("XB", "X\0B"), {}, "NUL bytes"),
         ("", {}, "no column is called 'flight'"),
     ],
@@ -173,7 +174,7 @@ def test_a_seasons_schedule_flies_on_its_weekdays(tmp_path):
 def test_arrivals_and_other_airports_flights_are_left_out(tmp_path):
     text = "flight,std,seats,A/D,origin\nA,2026-03-14 06:00,9,D,ZRH\n"
     text += "B,2026-03-14 07:00,9,A,GVA\nC,2026-03-14 08:00,9,D,BSL\n"
-    with pytest.raises(ts.InputError, match=r"the flights leave from ZRH, BSL\. Name yours as 'airport'"):
+    with pytest.raises(ts.InputError, match=r"'origin' holds ZRH, BSL\. Name yours as 'airport'"):
         load(tmp_path, text)
     assert [name for name, *_ in read(tmp_path, text, terminal=small(airport="zrh"))] == ["A"]
 

@@ -47,13 +47,14 @@ def test_a_season_flies_on_its_own_days(tmp_path, headers, first, second):
     [
         ("\nMonday 2 March 2026,,\nA,06:00,9", "row 2: 'Monday 2 March 2026' seems to give the day"),
         ("\nA,06:00,9\nTuesday\nB,06:00,9", "row 3: 'Tuesday' seems to give the day"),
-        (",Tage\nA,06:00,9,1.34.67", "row 2: '1.34.67' stands under 'Tage'.* --column weekdays=Tage"),
-        (",Datum\nA,06:00,9,02.03.2026", "row 2: '02.03.2026' stands under 'Datum'.* --column date="),
+        (",Tage\nA,06:00,9,1.34.67", "row 2: '1.34.67' stands under 'Tage'.*'weekdays': 'Tage'"),
+        (",Datum\nA,06:00,9,02.03.2026", "row 2: '02.03.2026' stands under 'Datum'.*'date': 'Datum'"),
         (",\nA,06:00,9,02.03.2026", "row 2: .* without a header. Call it date"),
         (",Freq\nA,06:00,9,3\nB,07:00,9,7", "'Freq' may hold weekdays, or flights a week"),
+        (",Days\nA,06:00,9,135\nB,07:00,9,", "row 3: 'Days' is empty in row 3"),
         (",Mon,Tue\nA,06:00,9,,", "row 2: no weekday is marked"),
         (",Mon,Tue\nA,06:00,9,x,?", r"row 2: '\?' under Tuesday is no mark"),
-        (",Date,Valid to\nA,06:00,9,2026-03-02,2026-03-08", "--skip 'Valid to'.* --column valid_from=Date"),
+        (",Date,Valid to\nA,06:00,9,2026-03-02,2026-03-08", "skip='Valid to'.*'valid_from': 'Date'"),
     ],
 )
 def test_days_that_cannot_be_read_are_refused_and_not_dropped(tmp_path, text, message):
@@ -92,6 +93,16 @@ def test_check_lists_the_ignored_columns_until_they_are_skipped(tmp_path):
         ),
         (two("Type", "Departure", "Arrival"), "arrivals"),
         (two("Type", "D", "A"), "arrivals"),
+        (two("flightDirection", "D", "A"), "arrivals"),
+        (two("Status", "Departed 06:04", "Arrival"), "arrivals"),
+        (two("Status", "['DEP']", "\"['DEL', 'CNX']\""), "cancelled"),
+        (two("Origin,Destination", "Lakeside (LKS),Zurich (ZRH)", "Zurich (ZRH),Lakeside (LKS)"), "arrivals"),
+        (two("Origin,Destination", "LKS - Lakeside,ZRH", "Geneva GVA,ZRH"), "from another airport"),
+        (two("Service Type", "J", "P"), "flights without passengers, by their service type"),
+        (two("Service Type", "C", "M"), "flights without passengers, by their service type"),
+        (two("Type", "Charter", "Ferry"), "flights without passengers, by their service type"),
+        (two("Aircraft", "320", "77X"), "freighters, buses or trains"),
+        (two("dep_time,dep_delay", "555,-5", "NA,NA"), "cancelled, since they never departed"),
         (two("Type", "Passenger", "Cargo"), "cargo"),
         (two("From,To", "LKS,ZRH", "ZRH,LKS"), "arrivals"),
         (two("Origin,To", "lks.,ZRH", "GVA,ZRH"), "from another airport"),
@@ -107,16 +118,27 @@ def test_only_departures_that_operate_are_flown(tmp_path, text, reason):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (two("Remarks", "", "May be cancelled"), "row 3: 'May be cancelled' leaves open whether"),
+        (
+            two("Remarks", "", "May be cancelled"),
+            "row 3: 'May be cancelled' under 'Remarks' leaves open whether",
+        ),
         (two("Remarks", "", "CNL (25MAR)"), "row 3: .* leaves open whether"),
         (two("Remarks,Notes", ",", ",Cancelled (weather)"), "row 3: .* stands under 'Notes'"),
-        (two("From,STA,To", "LKS,,ZRH", "GVA,06:20,FRA"), "--skip From.* --column origin=From"),
-        (two("State", "", "Cancelled"), "row 3: 'Cancelled' stands under 'State'.* --column status="),
-        (two("Leg", "Departure", "Arrival"), "row 3: 'Arrival' stands under 'Leg'.* --column direction="),
+        (two("From,STA,To", "LKS,,ZRH", "GVA,06:20,FRA"), "'origin': 'From'.* skip='From'"),
+        (two("State", "", "Cancelled"), "row 3: 'Cancelled' stands under 'State'.*'status': 'State'"),
+        (two("Leg", "Departure", "Arrival"), "row 3: 'Arrival' stands under 'Leg'.*'direction': 'Leg'"),
         *(
-            (two(header, "", word), f"row 3: '{word}' under '{header}' leaves open .* A/D")
-            for header, word in (("Status", "Arrival"), ("Status", "LANDED"), ("Remarks", "Inbound"))
+            (two(header, "", word), f"row 3: '{word}' under '{header}' leaves open whether")
+            for header, word in (("Status", "Hold"), ("Status", "LANDED"), ("Remarks", "Inbound"))
         ),
+        (two("Type", "P", "C"), "'P' under 'Type' is not understood"),
+        (two("Service Type", "J", "Other"), "row 3: 'Other' under 'Service Type' is not understood"),
+        (two("Cancelled", "0", "maybe"), "row 3: 'maybe' under 'Cancelled' is not understood"),
+        (two("Richtung", "D", "A"), "'Richtung' is not read, but may tell arrivals from departures"),
+        (two("status_code", "D", "C"), "'status_code' is not read, but may say which flights are cancelled"),
+        (two("ATD", "", "07:05"), "row 2: 'ATD' is empty in row 2"),
+        (two("dep_delay", "-5", "NA"), "row 3: 'dep_delay' is empty in row 3"),
+        (two("A/D", "D", "A") + "2026-03-02,C,08:00,100,\n", "row 4: 'A/D' is empty in row 4"),
         (two("note", "\nPier B arrivals", ""), "row 3: 'Pier B arrivals' may head flights"),
         (two("note", "\nCancelled flights", ""), "row 3: 'Cancelled flights' may head flights"),
     ],
@@ -162,6 +184,8 @@ def test_a_doubtful_load_factor_is_refused(tmp_path, cells, message):
 @pytest.mark.parametrize(
     "text",
     [
+        two("ATD,Delay", "06:05,5", ","),
+        two("Delay", "15", ""),
         two("Via,Notes", "CNX,", ",CNX: 25 pax"),
         two("A/D,Status", "D,Landed", "D,Inbound"),
         two("Remarks", "Late inbound aircraft", ""),
@@ -178,3 +202,30 @@ def test_words_that_only_resemble_a_warning_drop_no_flight(tmp_path, text):
 def test_a_note_about_departure_times_does_not_end_the_arrivals(tmp_path):
     text = two("note", "\nArrivals\nTimes of departure are local", "")
     assert flown(load(tmp_path, text)) == ["A@2"]
+
+
+@pytest.mark.parametrize("end", ["", "00XXX00", "9999-12-31", "2099-12-31"])
+def test_a_flight_without_a_last_day_flies_until_the_period_ends(tmp_path, end):
+    text = f"flight,std,seats,valid_from,valid_to,days\nA,06:00,9,2026-03-06,{end},1234567\n"
+    study = load(tmp_path, text + "B,07:00,9,2026-03-02,2026-03-03,1\n", **WEEK)
+    assert flown(study) == ["B@2", "A@6", "A@7", "A@8"]
+    assert study.notices == ("flights.csv: the flights without a last day fly until 2026-03-08: row 2.",)
+
+
+def test_the_scheduled_date_is_offered_first_and_an_actual_one_moves_no_flight(tmp_path):
+    text = "flight,actualOffBlock,Datum,std,seats\nA,2026-03-02T07:06:00+01:00,2026-03-02,07:00,9\n"
+    text += "B,2026-03-03T00:12:00+01:00,2026-03-02,23:50,9\n"
+    with pytest.raises(ts.InputError) as raised:
+        load(tmp_path, text)
+    assert [(question.key, question.proposed) for question in raised.value.questions] == [
+        (("columns", "date"), "Datum")
+    ]
+    for header in ("Datum", "actualOffBlock"):
+        assert flown(load(tmp_path, text, columns={"date": header})) == ["A@2", "B@2"]
+
+
+def test_one_run_asks_about_every_column(tmp_path):
+    text = "flight,std,aircraft,status,security,intl\nA,03/04/2026 06:00,Blimp,,West,?\nB,,320,Hold 12,,\n"
+    with pytest.raises(ts.InputError) as raised:
+        load(tmp_path, text)
+    assert all(words in str(raised.value) for words in ("03/04/2026", "Blimp", "Hold *", "West", "'?'"))

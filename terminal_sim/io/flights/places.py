@@ -1,0 +1,192 @@
+"""Where the passengers of each flight check in, are screened and board."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from difflib import get_close_matches
+
+from calibration.errors import Message, some
+from terminal_sim.domain.layout import Layout
+from terminal_sim.domain.parts import Facility
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.domain.zones import allowed_facilities, require_route, split_names, zone_named
+from terminal_sim.io.flights.columns import has_word, sample
+from terminal_sim.io.profiles.proposer import words_in
+from terminal_sim.io.profiles.questions import skip_setting
+from terminal_sim.io.profiles.words import matches
+from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table, is_blank, squeeze
+
+ANY = "any"
+"""In place of a zone or a facility, it leaves the choice to the passengers."""
+
+
+def stage_kinds(terminal: Terminal) -> list[str]:
+    """Returns the kinds of facility that a column of the schedule can limit. The gates' kind comes last."""
+    return list(dict.fromkeys(stage.process for stage in terminal.stages))
+
+
+def with_place_columns(table: Table, terminal: Terminal, *, reconsiders_skipped: bool) -> Table:
+    """Returns the table with the unread columns that say where flights are handled.
+
+    Args:
+        reconsiders_skipped: Whether to ask about a column of gates even though the user has skipped it.
+    """
+    if sample(table.cells("zone")):
+        return table
+    for header, cells in table.others:
+        kinds = [kind for kind in stage_kinds(terminal) if _may_limit(table, terminal, kind, cells)]
+        if header and kinds:
+            table = _with_areas(table, header, kinds)
+    gate = stage_kinds(terminal)[-1]
+    if gate in table.columns or table.is_stated(gate) or len(terminal.of_kind(gate)) < 2:
+        return table
+    for header, cells in [*table.others, *(table.skipped if reconsiders_skipped else ())]:
+        if has_word(header, table.words.lists["gate"]) and _propose_by_name(
+            terminal, gate, _patterns(cells, [])
+        ):
+            cause = f"'{header}' is not read, so passengers would board wherever they like."
+            table.ask(cause, ("columns", gate), [header, "none"], proposed=header)
+            return _reading_as(table, header, cells, [gate])
+    return table
+
+
+def _may_limit(table: Table, terminal: Terminal, kind: str, cells: list[str]) -> bool:
+    """Returns whether each cell names some, but not all, facilities of a kind that no column limits."""
+    if kind in table.columns or table.is_stated(kind) or not sample(cells):
+        return False
+    return all(
+        0 < len(_facilities(terminal, kind, cell)) < len(terminal.of_kind(kind)) for cell in sample(cells)
+    )
+
+
+def _with_areas(table: Table, header: str, kinds: list[str]) -> Table:
+    """A check-in hall limits its kiosks and bag drops too. Under an unusual header, the user is asked."""
+    cells = next(cells for own, cells in table.others if own == header)
+    is_evident = has_word(header, table.words.lists["place"]) or any(
+        squeeze(kind) in squeeze(header) for kind in kinds
+    )
+    for kind in kinds:
+        if is_evident:
+            table = table.proposing(("columns", kind), header)
+        else:
+            cause = f"'{header}' is not read, but seems to say which {kind} each flight uses."
+            table.ask_column(cause, kind, [header], proposed=header)
+    return _reading_as(table, header, cells, kinds)
+
+
+def _reading_as(table: Table, header: str, cells: list[str], kinds: list[str]) -> Table:
+    others = [other for other in table.others if other[0] != header]
+    table = replace(table, others=others, headers=table.headers | dict.fromkeys(kinds, header))
+    table = table.with_columns(**dict.fromkeys(kinds, cells))
+    for kind in kinds:
+        table = table.mapped(kind)
+    return table
+
+
+def read_places(
+    table: Table, international: list[bool], layout: Layout
+) -> tuple[list[str], list[frozenset[str]]]:
+    """Returns each flight's zone and facilities. A stage's own column replaces the zone's."""
+    terminal = layout.terminal
+    kinds = stage_kinds(terminal)
+    zones = _read_zones(table, terminal)
+    limits = list(zip(*(_read_limits(table, terminal, kind) for kind in kinds), strict=True))
+
+    def allowed(flight: tuple[str, bool, tuple[str, ...]]) -> frozenset[str]:
+        zone, is_international, cells = flight
+        facilities = allowed_facilities(terminal, zone, dict(zip(kinds, cells, strict=True)))
+        require_route(layout, facilities, is_international)
+        return facilities
+
+    table.stop_if_open()  # or a route would be refused only because an answer is missing
+    return zones, table.parse(list(zip(zones, international, limits, strict=True)), allowed)
+
+
+def _read_zones(table: Table, terminal: Terminal) -> list[str]:
+    zones = {}
+    unknown = []
+    for cell in dict.fromkeys(table.cells("zone")):
+        try:
+            zones[cell] = zone_named("" if is_blank(cell) else cell, terminal)
+        except ValueError:
+            zones[cell] = ""
+            if cell != ANY:
+                unknown.append(cell)
+    for cell in unknown[:MOST_VALUES_ASKED]:
+        cause = f"the zone '{cell}' is not under 'zones' in terminal.yaml."
+        close = get_close_matches(cell, terminal.zones, n=1, cutoff=0.8)
+        table.ask_value("zone", cell, cause, [*terminal.zones, ANY], close[0] if close else None)
+    return [zones[cell] for cell in table.cells("zone")]
+
+
+def _read_limits(table: Table, terminal: Terminal, kind: str) -> list[str]:
+    """Returns the cells that name facilities of a kind, and asks about the others if there is a choice."""
+    cells = table.cells(kind)
+    filled = [cell for cell in dict.fromkeys(cells) if not is_blank(cell)]
+    known = {cell for cell in filled if _facilities(terminal, kind, cell)}
+    unknown = [cell for cell in filled if cell not in known and cell != ANY]
+    if unknown and len(terminal.of_kind(kind)) > 1:
+        _ask_about_places(table, terminal, kind, _patterns(unknown, list(known)))
+    return [cell if cell in known else "" for cell in cells]
+
+
+def _ask_about_places(table: Table, terminal: Terminal, kind: str, patterns: dict[str, list[str]]) -> None:
+    names = [terminal.facilities[index].id for index in terminal.of_kind(kind)]
+    proposals = _propose_by_name(terminal, kind, patterns)
+    unnamed = [pattern for pattern in patterns if pattern not in proposals]
+    unused = [name for name in names if name not in proposals.values()]
+    if proposals and len(unnamed) == len(unused) == 1:
+        proposals[unnamed[0]] = unused[0]
+    header = table.headers.get(kind, kind)
+    for pattern, cells in list(patterns.items())[:MOST_VALUES_ASKED]:
+        quoted = some((f"'{cell}'" for cell in cells), 3)
+        table.ask(
+            f"{quoted} under '{header}' {'is' if len(cells) == 1 else 'are'} no {kind} of the terminal.",
+            ("values", kind, pattern),
+            [*names, ANY],
+            proposals.get(pattern),
+            record=table.cells(kind).index(cells[0]),
+            remedy=Message("To leave the column unread, pass {}.", skip_setting(header)),
+        )
+
+
+def _facilities(terminal: Terminal, kind: str, cell: str) -> list[Facility]:
+    """Returns the facilities of a kind that a cell names, or none if any of its names is not understood."""
+    found = []
+    for name in split_names(cell):
+        named = terminal.facilities_named(name) if terminal.has_facility(name) else []
+        of_kind = [facility for facility in named if facility.kind == kind]
+        if not of_kind:
+            return []
+        found += of_kind
+    return found
+
+
+def _patterns(cells: list[str], known: list[str]) -> dict[str, list[str]]:
+    """Groups cells such as A1 and A14 under A*. Longer patterns come first, as the first fit holds."""
+    groups = defaultdict(list)
+    for cell in dict.fromkeys(cells):
+        match = re.match(r"([^\W\d_]+)\W?\d", cell)
+        if match and not any(matches(other, f"{match[1]}*") for other in known):
+            groups[f"{match[1].upper()}*"].append(cell)
+        elif not is_blank(cell):
+            groups[cell].append(cell)
+    return dict(sorted(groups.items(), key=lambda group: (-len(group[0]), group[0])))
+
+
+def _propose_by_name(terminal: Terminal, kind: str, patterns: dict[str, list[str]]) -> dict[str, str]:
+    """Returns for each pattern the only facility with its letters in its name, as Pier A is for A*."""
+    facilities = [terminal.facilities[index] for index in terminal.of_kind(kind)]
+    proposals = {}
+    for pattern in patterns:
+        letters = squeeze(pattern)
+        fitting = [
+            facility.id
+            for facility in facilities
+            if letters in words_in(f"{facility.id} {facility.area}")
+            # Gates DE are those of the piers D and E.
+            or any(letters.upper() in list(word) for word in re.findall(r"\b[A-Z]{2,3}\b", facility.id))
+        ]
+        if len(fitting) == 1:
+            proposals[pattern] = fitting[0]
+    return proposals

@@ -1,0 +1,130 @@
+"""Which departures of a schedule were cancelled."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from terminal_sim.io.flights.columns import has_word, sample
+from terminal_sim.io.profiles.words import Words, matches
+from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table, is_blank
+
+OPERATES = "operates"
+CANCELLED = "cancelled"
+ARRIVAL = "arrival"
+
+
+def read_statuses(table: Table) -> list[str]:
+    """Returns whether each row operates, is cancelled or is an arrival, by its flag, status and remark."""
+    flags = table.meanings("cancelled", unknown="yes")
+    said = zip(flags, _read_column(table, "status"), _read_column(table, "remarks"), strict=True)
+    statuses = []
+    for flag, *meanings in said:
+        if ARRIVAL in meanings:
+            statuses.append(ARRIVAL)
+        elif flag == "yes" or CANCELLED in meanings:
+            statuses.append(CANCELLED)
+        else:
+            statuses.append(OPERATES)
+    operating = table.take([record for record, status in enumerate(statuses) if status == OPERATES])
+    _ask_about_unread(operating)
+    return statuses
+
+
+def _ask_about_unread(table: Table) -> None:
+    """Asks about an unread column that says Cancelled, or is called a status and is not understood."""
+    table.ask_about_unread(lambda cell: _says_cancelled(cell, table.words), "status")
+    if table.columns.keys() & {"status", "cancelled"}:
+        return
+    for header, cells in table.others:
+        if has_word(header, ["status", "cancelled", "canceled", "cancellation"]) and sample(cells):
+            meanings = {_meaning(cell, "status", table.words, is_departure=True) for cell in sample(cells)}
+            is_asked = any(_says_cancelled(cell, table.words) for cell in set(cells))
+            if meanings != {OPERATES} and len(set(cells)) > 1 and not is_asked:
+                cause = f"'{header}' is not read, but may say which flights are cancelled."
+                table.ask_column(cause, "status", [header])
+
+
+def _read_column(table: Table, column: str) -> list[str]:
+    """Asks about each status that is not understood. Those that differ only in digits are asked once."""
+    cells = table.cells(column)
+    is_departure = bool(table.columns.keys() & {"direction", "origin"})
+    meanings = {cell: _meaning(cell, column, table.words, is_departure) for cell in dict.fromkeys(cells)}
+    unknown = {re.sub(r"\d.*", "*", cell): cell for cell, meaning in meanings.items() if meaning is None}
+    for pattern, cell in list(unknown.items())[:MOST_VALUES_ASKED]:
+        cause = f"'{cell}' under '{table.headers[column]}' leaves open whether the flight departs from here."
+        is_general = pattern != "*" and not _mentions_cancelling(cell, table.words)
+        table.ask_value(column, pattern if is_general else cell, cause, [OPERATES, CANCELLED, ARRIVAL])
+    return [meanings[cell] or CANCELLED for cell in cells]
+
+
+def _meaning(cell: str, column: str, words: Words, is_departure: bool) -> str | None:
+    """Returns None for a cell that is not understood. A remark is free text, so most of it means nothing."""
+    text = cell.casefold().strip(" *.!")
+    if is_blank(text):
+        return OPERATES
+    if _says_cancelled(text, words):
+        return CANCELLED
+    if _mentions_cancelling(text, words):
+        return None
+    if any(matches(text, pattern) for pattern in words.lists["arriving"]):
+        return OPERATES if is_departure else None
+    if column == "remarks":
+        return ARRIVAL if text == ARRIVAL else OPERATES
+    if whole := words.meaning("status", text):
+        return whole
+    parts = [words.meaning("status", part) for part in re.findall(r"\w+", text)]  # as in ['DEL', 'CNX']
+    if CANCELLED in parts:
+        return CANCELLED
+    return OPERATES if set(parts) == {OPERATES} else None
+
+
+def _says_cancelled(cell: str, words: Words) -> bool:
+    """A reason may follow the word, but no date: that may be one day of a season."""
+    pattern = rf"(flight )?({'|'.join(words.lists['cancelled'])})( ?[-:(,/]\D*| (due|by|because) .*)?"
+    return bool(re.fullmatch(pattern, cell.casefold()))
+
+
+def _mentions_cancelling(cell: str, words: Words) -> bool:
+    return bool(re.search(rf"(?<!\bnot )\b({'|'.join(words.lists['cancelled'])})\b", cell.casefold()))
+
+
+def never_departed(table: Table, times: Sequence[datetime]) -> list[bool]:
+    """Returns the cancelled flights of an on-time table that has no other mark for them.
+
+    They have neither an actual time nor a delay, while most flights have. If the file has only one of these
+    two columns, an empty cell may also be a gap in the record, so the user is asked.
+    """
+    columns = [column for column in ("actual_departure", "delay_min") if sample(table.cells(column))]
+    if not columns or table.columns.keys() & {"cancelled", "status"}:
+        return [False] * len(table)
+    cells = list(zip(*map(table.cells, columns), strict=True))
+    latest = max(time for time, own in zip(times, cells, strict=True) if not all(map(is_blank, own)))
+    # An export that was made during the day has nothing yet on the flights after the latest departure.
+    missing = [
+        all(map(is_blank, own)) and (time <= latest or any(map(_marks_missing_number, own)))
+        for time, own in zip(times, cells, strict=True)
+    ]
+    if table.profile.never_departed or not any(missing):
+        return [flag and table.profile.never_departed == CANCELLED for flag in missing]
+    if 2 * sum(missing) > len(table):
+        return [False] * len(table)
+    if len(columns) == 2:
+        return missing
+    if columns == ["actual_departure"] or _records_every_delay(table):
+        cause = (
+            f"'{table.headers[columns[0]]}' is empty in row {table.rows_of(missing)}, but filled in most. "
+            "These flights may have been cancelled."
+        )
+        table.ask(cause, ("never_departed",), [CANCELLED, OPERATES], record=missing.index(True))
+    return [False] * len(table)
+
+
+def _marks_missing_number(cell: str) -> bool:
+    return cell.casefold() in ("na", "nan", "null")
+
+
+def _records_every_delay(table: Table) -> bool:
+    """Returns whether the delays were measured. In a typed schedule, an empty delay means none."""
+    return any(
+        _marks_missing_number(cell) or re.match(r"-\d", cell) for cell in set(table.cells("delay_min"))
+    )
