@@ -40,6 +40,11 @@ def known_devices(terminal: Terminal) -> dict[str, Device]:
     return known
 
 
+def names_an_area(table: Table, name: str, known: dict[str, Device]) -> bool:
+    """Returns whether the terminal or the table's profile knows a name as an area's or a sensor's."""
+    return spelling(table.profile.value_of("area", name)) in known
+
+
 def read_devices(table: Table, terminal: Terminal) -> list[Device | None]:
     """Returns each record's device, or None if the terminal does not know its area."""
     known = known_devices(terminal)

@@ -12,13 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.errors import InputError, Message, Place, Setting, choices, some
+from calibration.errors import some
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import spelling
-from terminal_sim.io.counts.devices import known_devices
-from terminal_sim.io.counts.measures import VALUE_COLUMNS, columns_of_numbers, holds_numbers
+from terminal_sim.io.counts.devices import known_devices, names_an_area
+from terminal_sim.io.counts.measures import VALUE_COLUMNS
 from terminal_sim.io.profiles.importer import Importer
-from terminal_sim.io.profiles.questions import column_setting, listed
 from terminal_sim.io.profiles.words import squeeze, words_for
 from terminal_sim.io.tabular.dates import with_date
 from terminal_sim.io.tabular.tables import Table, read_table
@@ -43,7 +42,7 @@ def read_count_table(path: Path, terminal: Terminal, importer: Importer) -> Tabl
     table = _of_this_airport(with_date(read_table(path, words, importer, headings)), terminal)
 
     def is_area(name: str) -> bool:
-        return spelling(table.profile.value_of("area", name)) in known
+        return names_an_area(table, name, known)
 
     for column in ("device", "result", "passenger"):
         if is_area(table.headers.get(column, "")):  # A wide file may have an area called Door.
@@ -55,54 +54,10 @@ def read_count_table(path: Path, terminal: Terminal, importer: Importer) -> Tabl
         table = _melted(table, times.__contains__, "time")
     elif "area" not in table.columns and any(map(is_area, headers)):
         table = _melted(table, is_area, "area").mapped("area")
-    if "area" not in table.columns:
-        table = _with_column_of_areas(table, is_area)
     if not table.columns.keys() & {"time", "end"} and any(map(is_time, table.cells("date"))):
         table = table.with_columns(time=table.cells("date"))
     table.require("time", "end")
     return table
-
-
-def with_area(table: Table, terminal: Terminal) -> Table:
-    """Returns the table with an area for each record, and without the sensors that are to be skipped."""
-    area = table.profile.area
-    if "area" not in table.columns and area:
-        if spelling(area) not in known_devices(terminal):
-            remedy = Message("{} Correct {}.", choices(area, terminal.area_index), Setting("area"))
-            raise InputError(f"unknown area '{area}'.", remedy, Place(table.path))
-        table = table.with_columns(area=[area] * len(table))
-        if ("area",) not in table.reading.answers:
-            table = table.noting(f"all its counts are taken for those of {area}, as its profile says.")
-    elif "area" not in table.columns and "device" in table.columns:
-        table = _devices_as_areas(table)
-    elif "area" not in table.columns:
-        _ask_for_area(table, terminal)
-        table = table.with_columns(area=[terminal.areas[0].id] * len(table))  # to find the other questions
-    names = list(zip(table.as_written("area"), table.cells("device"), strict=True))
-    skipped = {pair for pair in set(names) if any(map(table.profile.skips, pair))}
-    table = table.skipping((pair in skipped for pair in names), "as asked")
-    if not len(table):
-        raise InputError("every sensor in it is skipped.", "Skip fewer.", Place(table.path))
-    return table
-
-
-def _ask_for_area(table: Table, terminal: Terminal) -> None:
-    texts = [header for header, cells in table.others if header and any(cells) and not holds_numbers(cells)]
-    columns = listed([column_setting("area", header) for header in texts], " or ")
-    table.ask(
-        "no column is called 'area' or is named after one. If the file is one sensor's, its area is needed.",
-        ("area",),
-        remedy=listed(
-            [
-                f"The areas are: {some(terminal.area_index, 25)}.",
-                Message("If a column names the areas or sensors, pass {}.", columns) if texts else "",
-                "If each column is a sensor's, list the headers as the areas' 'sensors' in terminal.yaml."
-                if len(columns_of_numbers(table)) > 1
-                else "",
-            ],
-            " ",
-        ),
-    )
 
 
 def _of_this_airport(table: Table, terminal: Terminal) -> Table:
@@ -117,21 +72,6 @@ def _of_this_airport(table: Table, terminal: Terminal) -> Table:
         table.stop_if_open()
     is_foreign = (spelling(cell) not in (own, "") for cell in table.cells("airport"))
     return table.skipping(is_foreign, "as the counts of other airports")
-
-
-def _with_column_of_areas(table: Table, is_area: Callable[[str], bool]) -> Table:
-    """Takes the column whose cells name the terminal's areas or sensors, whatever its header."""
-    if any(map(is_area, set(table.cells("device")))):
-        return _devices_as_areas(table)
-    for position, (_, cells) in enumerate(table.others):
-        if not holds_numbers(cells) and any(map(is_area, set(cells))):
-            return table.adopting("area", position).mapped("area")
-    return table
-
-
-def _devices_as_areas(table: Table) -> Table:
-    table = table.ignoring("device")
-    return table.adopting("area", len(table.others) - 1).mapped("area")
 
 
 def _melted(table: Table, is_wanted: Callable[[str], bool], header_as: str) -> Table:

@@ -85,6 +85,8 @@ def with_only_column_of_numbers(table: Table) -> Table:
         return table
     headers = columns_of_numbers(table)
     if len(headers) != 1:
+        if table.profile.measure is None:
+            table.ask("the header does not say what was counted.", ("measure",), MEASURES)
         table.require(table.profile.measure or "count")
     position = [header for header, _ in table.others].index(headers[0])
     return table.adopting("count", position).mapped("count")

@@ -10,8 +10,9 @@ from calibration.storage.writing import PathLike
 from terminal_sim.domain.counts import MEASURES, SHAPES, Counts, Measure, Missing, Shape
 from terminal_sim.domain.study import require_study
 from terminal_sim.io.counts import measures
+from terminal_sim.io.counts.areas import with_area, with_given_areas
 from terminal_sim.io.counts.joining import joined
-from terminal_sim.io.counts.layouts import read_count_table, with_area
+from terminal_sim.io.counts.layouts import read_count_table
 from terminal_sim.io.counts.records import no_overlap, read_records
 from terminal_sim.io.counts.series import Series, read_series
 from terminal_sim.io.loaded_study import LoadedStudy
@@ -107,7 +108,7 @@ def import_counts(
             tables[number] = table.answered(("missing",), missing).answered(("interval_min",), interval_min)
     if len(tables) < len(files) and area:
         importer.stop_if_open()  # It is not known which files the areas are for.
-    tables = _with_areas(tables, _listed(area))
+    tables = with_given_areas(tables, _listed(area), study.terminal)
     is_for_silent_files = len(_listed(measure)) == 1 and not all(map(measures.says_measure, tables.values()))
 
     groups: dict[tuple[Measure, float], list[Series]] = {}
@@ -148,18 +149,6 @@ def _read_file(table: Table, study: LoadedStudy, importer: Importer) -> list[Ser
             own = measures.with_values_of(table, columns)
             found.append(read_series(replace(records, table=own), measure, columns, study.terminal))
     return found
-
-
-def _with_areas(tables: dict[int, Table], areas: list[str]) -> dict[int, Table]:
-    """Hands out the areas to the files that name none. If they are fewer, a stored area keeps its file."""
-    nameless = [number for number, table in tables.items() if "area" not in table.columns]
-    if len(areas) < len(nameless):
-        nameless = [number for number in nameless if not tables[number].profile.area]
-    if len(areas) > len(nameless):
-        spare = Setting("area", areas[len(nameless)])
-        raise InputError(Message("{} is for a file that names no area, and none is left.", spare), "Drop it.")
-    pairs = zip(nameless, areas, strict=False)
-    return tables | {number: tables[number].answered(("area",), area) for number, area in pairs}
 
 
 def _missing(group: list[Series]) -> Missing:

@@ -328,6 +328,26 @@ def test_the_questions_of_all_files_come_at_once(read):
     ]
 
 
+def test_a_column_that_names_areas_is_found_by_its_cells(read):
+    text = hourly("throughput", [9, 8]).replace("area", "Messstelle")
+    assert read(text)["throughput"].areas == ("North",)
+    assert read(text, area="South")["throughput"].areas == ("South",)
+
+
+def test_next_weeks_file_needs_no_argument_unless_it_is_named_after_another_area(tmp_path):
+    study_of(tmp_path, small(), FLIGHTS)
+    text = "time,Forward\n" + "".join(f"2026-03-14 0{hour}:00,{hour * hour}\n" for hour in range(3, 10))
+    for name in ("north-11.csv", "north-12.csv", "south-12.csv"):
+        (tmp_path / name).write_text(text)
+    answers = {"area": "North", "measure": "throughput", "missing": "closed", "interval_min": 120}
+    ts.check_files(tmp_path, tmp_path / "north-11.csv", accept=True, **answers)
+    counts = ts.read_counts(tmp_path / "north-12.csv", ts.load_study(tmp_path))
+    assert (counts.areas, counts.measure, counts.missing) == (("North",), "throughput", "closed")
+    assert_counts(counts, "04:00", 120, [[20, 28]])
+    with pytest.raises(ts.InputError, match="profile is for the counts of North, but its name says 'south'"):
+        ts.read_counts(tmp_path / "south-12.csv", ts.load_study(tmp_path))
+
+
 @pytest.mark.parametrize("waits", [["00:04:30", "01:00:00"], ["4m 30s", "60 min"], ["PT4M30S", "PT1H"]])
 def test_waits_may_be_durations(read, waits):
     assert_counts(read(hourly("Average wait (s)", waits))["wait"], "06:00", 60, [[4.5, 60]])
