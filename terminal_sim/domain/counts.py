@@ -35,6 +35,8 @@ class Counts:
     """[area, interval]. True where a missing count means that the facility was shut."""
     missing: Missing = "gap"
     sha256: str = ""
+    profile_sha256: str = ""
+    """That of the import profiles by which the files were read, if any."""
     notices: tuple[str, ...] = ()
     headers: dict[str, dict[str, str]] = field(default_factory=dict)
     """By file, the header that was taken for each column."""

@@ -59,7 +59,12 @@ def check(study: LoadedStudy, observed: Counts | Sequence[Counts] = ()) -> Check
 
 
 def check_files(
-    study: PathLike, observed: PathLike | Sequence[PathLike] = (), *, accept: bool = False, **options: Any
+    study: PathLike,
+    observed: PathLike | Sequence[PathLike] = (),
+    *,
+    accept: bool = False,
+    store: bool = True,
+    **options: Any,
 ) -> Checked:
     """Reads a study and its counts files, writes their import profiles, and describes what was understood.
 
@@ -69,6 +74,7 @@ def check_files(
         study: A study's folder, or a bundled study's name. Nothing is written into a bundled study.
         observed: Counts files.
         accept: Whether to take the answer that is proposed for each question.
+        store: Whether to write the profiles.
         options: Any keywords of `load_study` and `read_observed`.
 
     Raises:
@@ -83,7 +89,7 @@ def check_files(
             loaded = import_study(source, importer)
             counts = import_counts(importer, observed, loaded, **count_options) if observed else []
         try:
-            changed = _store(importer, accept)
+            changed = _store(importer, accept) if store else []
             unstored = None
         except InputError as error:
             changed = []

@@ -158,7 +158,12 @@ def _verdict(fit: Fit | None) -> str | None:
 
 
 def _hashes(observed: tuple[Counts, ...]) -> dict[str, str]:
-    return {f"observed {number}": counts.sha256 for number, counts in enumerate(observed, 1)}
+    hashes = {}
+    for number, counts in enumerate(observed, 1):
+        hashes[f"observed {number}"] = counts.sha256
+        if counts.profile_sha256:
+            hashes[f"observed {number} profile"] = counts.profile_sha256
+    return hashes
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -10,22 +10,26 @@ import solara
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.counts import MEASURES
 from terminal_sim.io.bundled import bundled_names
+from terminal_sim.io.profiles.questions import PROPOSED
 from terminal_sim.ui.fields import FIELDS
 from terminal_sim.ui.parts import Button, Choice, Fault, Progress, Upload
 from terminal_sim.ui.workspace import Workspace
 from terminal_sim.workspace.inputs import Inputs
 
-TABLES = ".csv,.tsv,.txt,.xlsx,.xls,.xlsm,.xlsb,.ods"
+TABLES = ".csv,.tsv,.txt,.xlsx,.xls,.xlsm,.xlsb,.ods,.ssim"
 
 
 @solara.component
 def DataView(workspace: Workspace) -> None:
-    loaded, error = workspace.player.value.loaded, workspace.reading.error.value
+    loaded = workspace.player.value.loaded
+    error = workspace.reading.error.value
     with solara.Div(classes=["view"]):
         Form(workspace)
         with solara.Div(classes=["main", "text"]):
             Progress(workspace.reading, can_cancel=False)
-            Fault(error and f"{error} Until then, what is described below stays in use.")
+            Fault(error and f"{error}\nUntil then, what is described below stays in use.")
+            if PROPOSED in error:
+                Button("Take the proposed answers", workspace.accept_proposals)
             if error:
                 Button("Go back to those inputs", workspace.go_back)
             solara.Text(" ".join(workspace.messages.value), classes=["quiet"])
@@ -35,7 +39,8 @@ def DataView(workspace: Workspace) -> None:
 
 @solara.component
 def Form(workspace: Workspace) -> None:
-    draft, start = workspace.draft.value, workspace.start.loaded.inputs
+    draft = workspace.draft.value
+    start = workspace.start.loaded.inputs
     studies = {
         str(study): study
         for study in (start.study, *bundled_names(), workspace.player.value.loaded.inputs.study, draft.study)
@@ -65,6 +70,9 @@ def Form(workspace: Workspace) -> None:
         Options(workspace, draft)
         Table(workspace, "show_up")
         Table(workspace, "openings")
+        Upload(FIELDS["profiles"], ".yaml,.yml", partial(workspace.upload, "profiles"), multiple=True)
+        if profiles := draft.study_options.get("profiles"):
+            File(profiles, partial(workspace.read, draft.with_study_options(profiles=None)))
 
 
 def Table(workspace: Workspace, keyword: str) -> None:
@@ -81,7 +89,8 @@ def File(path: PathLike, on_remove: Callable[[], None]) -> None:
 
 def Options(workspace: Workspace, draft: Inputs) -> None:
     """Shows the options for reading the files, under the labels by which the messages name them."""
-    study, counts = draft.study_options, draft.count_options
+    study = draft.study_options
+    counts = draft.count_options
 
     def of_study(name: str) -> Callable[[object], None]:
         return lambda value: workspace.read(workspace.draft.value.with_study_options(**{name: value or None}))
@@ -110,8 +119,8 @@ def Options(workspace: Workspace, draft: Inputs) -> None:
         measure if isinstance(measure, str) else measure[0],
         of_counts("measure"),
     )
-    meanings = {"gap": "A gap", "closed": "Closed"}
-    Choice(FIELDS["missing"], meanings, counts.get("missing", "gap"), of_counts("missing"))
+    meanings = {"": "As the profile says, or a gap", "gap": "A gap", "closed": "Closed"}
+    Choice(FIELDS["missing"], meanings, counts.get("missing") or "", of_counts("missing"))
     solara.InputFloat(
         FIELDS["interval_min"],
         counts.get("interval_min"),

@@ -16,6 +16,7 @@ FIELDS = {
     "missing": "A missing count",
     "observed": "Counts",
     "openings": "An opening plan",
+    "profiles": "Import profiles",
     "replications": "Replications",
     "scenarios": "Scenarios to compare",
     "seed": "Seed",

@@ -4,13 +4,13 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 import solara
 
 import terminal_sim as ts
-from calibration.storage.writing import PathLike
+from calibration.storage.writing import PathLike, write
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.bundled import BUNDLED, folder_of
 from terminal_sim.io.documents import read_document
@@ -107,8 +107,10 @@ class Workspace:
 
         self._replace_player(self.restarting, player)
 
-    def read(self, draft: Inputs) -> None:
+    def read(self, draft: Inputs, *, accept: bool = False) -> None:
         def player(old: Player) -> Player:
+            if accept:
+                draft.accept_proposals()
             loaded = draft.read()
             if old.scenarios and draft.study == old.loaded.inputs.study:
                 try:
@@ -140,10 +142,19 @@ class Workspace:
                 self.read(replace(draft, observed=(*others, folder.keep(name, content))))
             elif role == "fit":
                 self.read(replace(draft, fit=folder.keep_fit(name, content)))
+            elif role == "profiles":
+                profiles = folder.keep_profiles(draft.profiles)
+                write(profiles / PureWindowsPath(name).name, content)
+                self.read(draft.with_study_options(profiles=profiles))
             else:
                 self.read(draft.with_study_options(**{role: folder.keep(name, content)}))
         except ts.InputError as error:
             self.reading.error.value = self.in_words(error)
+
+    def accept_proposals(self) -> None:
+        """Reads the inputs with the proposed answers, which go into the tab's own copy of the profiles."""
+        draft = self.draft.value
+        self.read(draft.with_study_options(profiles=self.folder.keep_profiles(draft.profiles)), accept=True)
 
     def add_scenario(self, name: str, content: bytes) -> None:
         try:

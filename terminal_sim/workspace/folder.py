@@ -13,6 +13,7 @@ from calibration.errors import InputError
 from calibration.storage.writing import write
 from terminal_sim.io import files
 from terminal_sim.io.fits import INDEX_FILE, TABLES_FILE
+from terminal_sim.io.profiles.store import FOLDER
 
 MAX_UPLOAD_BYTES = 200_000_000
 VERDICT_FILES = ("summary.json", "history.csv", "report.html")
@@ -41,6 +42,12 @@ class Folder:
         """As a study's folder."""
         write((study := self.new("my-terminal")) / "terminal.yaml", content)
         return study
+
+    def keep_profiles(self, earlier: Path) -> Path:
+        """Returns a copy of a folder of import profiles, which the tab may change."""
+        folder = self.new(FOLDER)
+        _copy_profiles(earlier, folder)
+        return folder
 
     def keep_fit(self, name: str, content: bytes) -> Path:
         """From a zip of a fit's folder."""
@@ -78,6 +85,12 @@ def copy_tables(source: Path, study: Path) -> None:
     for stem in ("flights", "show-up", "aircraft"):
         for table in source.glob(f"{stem}.*"):
             write(study / table.name, files.read_bytes(table))
+    _copy_profiles(source / FOLDER, study / FOLDER)
+
+
+def _copy_profiles(source: Path, target: Path) -> None:
+    for profile in source.glob("*.y*ml"):
+        write(target / profile.name, files.read_bytes(profile))
 
 
 def zipped(folder: Path) -> bytes:

@@ -2,12 +2,16 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import terminal_sim as ts
 from calibration.storage.writing import PathLike
 from terminal_sim.behaviour.fit import Fit
+from terminal_sim.io.bundled import folder_of
+from terminal_sim.io.profiles.store import FOLDER
 from terminal_sim.planning.check import Checked
 
 type RunWording = Callable[[PathLike, Mapping[str, Any], Mapping[str, Any]], str]
@@ -29,9 +33,21 @@ class Inputs:
         return replace(self, count_options={**self.count_options, **options})
 
     def read(self) -> "Loaded":
-        study = ts.load_study(self.study, **self.study_options)
-        observed = ts.read_observed(self.observed, study, **self.count_options) if self.observed else []
-        return Loaded(self, ts.check(study, observed), ts.load_fit(self.fit) if self.fit else None)
+        """Reads the files, and changes none."""
+        checked = ts.check_files(
+            self.study, self.observed, store=False, **self.study_options, **self.count_options
+        )
+        return Loaded(self, checked, ts.load_fit(self.fit) if self.fit else None)
+
+    @property
+    def profiles(self) -> Path:
+        """The folder of the import profiles in use."""
+        return Path(self.study_options.get("profiles") or folder_of(self.study) / FOLDER)
+
+    def accept_proposals(self) -> None:
+        """Writes the proposed answers into the profiles in use."""
+        with suppress(ts.OpenQuestions):  # reading shows those that are left
+            ts.check_files(self.study, self.observed, accept=True, **self.study_options, **self.count_options)
 
 
 class Loaded(NamedTuple):

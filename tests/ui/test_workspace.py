@@ -105,3 +105,16 @@ def test_a_page_that_python_started_offers_python_that_repeats_its_run(workspace
     model.run_model()
     run = eval(workspace.repeating(["late"]), {"ts": ts})
     assert run.visits().equals(model.visits())
+
+
+def test_a_question_is_answered_by_its_proposal_or_by_an_uploaded_profile(workspace, tmp_path):
+    terminal = small(timezone="Europe/Zurich")
+    workspace.upload("terminal", "zurich.yaml", yaml.safe_dump(terminal).encode())
+    workspace.upload("flights", "utc.csv", b"All times UTC\nflight,std,seats\nXA 1,2026-03-14 07:00,50\n")
+    workspace.reading._thread.submit(int).result()
+    assert "The proposed answer is UTC" in workspace.reading.error.value
+    workspace.accept_proposals()
+    assert settled(workspace).model.study.flights[0].scheduled.hour == 8
+    workspace.upload("profiles", "flights.yaml", b"timezone: local")
+    assert settled(workspace).model.study.flights[0].scheduled.hour == 7
+    assert not list(tmp_path.rglob("profiles"))

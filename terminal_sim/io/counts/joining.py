@@ -47,6 +47,7 @@ def joined(group: list[Series], study: Study, missing: Missing) -> Counts:
     if missing == "closed":  # An area that is counted only outside the period was shut throughout it.
         counted[[area for own in records for area in own.all_areas]] = True
     areas = zip(study.terminal.areas, counted, strict=True)
+    profiles = dict.fromkeys(path for table in tables if (path := table.reading.stored.path))
     counts = Counts(
         name=name,
         measure=measure,
@@ -56,6 +57,7 @@ def joined(group: list[Series], study: Study, missing: Missing) -> Counts:
         closed=np.zeros((counted.sum(), bins.size), dtype=bool),
         missing=missing,
         sha256=fingerprint(*(table.path for table in tables)),
+        profile_sha256=fingerprint(*profiles) if profiles else "",
         notices=tuple(notices),
         headers={table.path.name: table.headers for table in tables},
     )

@@ -42,6 +42,8 @@ class Reading:
     def report(self, question: InputError) -> None:
         if not self.gathers:
             raise question
+        if isinstance(question, Question) and any(own.key == question.key for own in self.profile_questions):
+            return  # one line answers both
         self.questions.append(question)
 
     def propose(self, key: Key, value: object) -> None:

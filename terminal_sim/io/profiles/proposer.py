@@ -9,6 +9,8 @@ from terminal_sim.io.profiles.words import Words, common_pattern, squeeze
 
 TIME_COLUMNS = ("std", "time", "start", "end", "date")
 DATE_COLUMNS = (*TIME_COLUMNS, "valid_from", "valid_to")
+LONGEST_HEADER = 200
+LONGEST_FORMAT = 40
 
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
@@ -37,11 +39,15 @@ def without_format(header: str) -> str:
     """Returns a header without the brackets that give only its format, unit or time zone."""
 
     def unless_format(brackets: re.Match[str]) -> str:
-        parts = re.split(r"[\s,;]+", brackets[1].strip().removeprefix("in "))
-        is_format = all(common_pattern("formats").fullmatch(part) for part in parts)
-        return "" if is_format or zones_named(brackets[0], abbreviated=True) else brackets[0]
+        return "" if is_format(brackets[1]) or zones_named(brackets[0], abbreviated=True) else brackets[0]
 
-    return _BRACKETS.sub(unless_format, header) if len(header) < 200 else header
+    return _BRACKETS.sub(unless_format, header) if len(header) <= LONGEST_HEADER else header
+
+
+def is_format(text: str) -> bool:
+    """Returns whether a text gives only a format or a unit that changes nothing, such as hh:mm."""
+    parts = re.split(r"[\s,;]+", text.strip("()[] ").removeprefix("in "))
+    return len(text) <= LONGEST_FORMAT and all(common_pattern("formats").fullmatch(part) for part in parts)
 
 
 def date_order_in(headers: Sequence[str]) -> DateOrder | None:

@@ -6,6 +6,7 @@ from calibration.errors import InputError, Message, Place, Setting, some
 from terminal_sim.io.profiles.profile import NO_COLUMN, Key
 
 MOST_CHOICES_LISTED = 25
+PROPOSED = "The proposed answer is"
 SETTINGS = ("date_order", "measure", "area", "missing", "interval_min", "shape")
 """The lines of a profile that can also be given as arguments of the same name."""
 
@@ -71,7 +72,7 @@ def column_setting(column: str, header: str) -> Setting:
 def how_to_answer(key: Key, choices: Sequence[str], proposed: str | None) -> Message:
     """Returns a question's remedy: the settings that answer it, or else its line in the profile."""
     offered = list(dict.fromkeys([proposed, *choices] if proposed else choices))
-    proposal = f"The proposed answer is {proposed}." if proposed else ""
+    proposal = f"{PROPOSED} {proposed}." if proposed else ""
     if key[0] == "columns":
         headers = [header for header in offered if header != NO_COLUMN][:MOST_CHOICES_LISTED]
         settings = [column_setting(key[1], header) for header in headers or ["ITS HEADER"]]

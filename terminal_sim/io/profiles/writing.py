@@ -11,7 +11,7 @@ from terminal_sim.io.files import read_text
 from terminal_sim.io.profiles.editing import Document
 from terminal_sim.io.profiles.importer import Reading
 from terminal_sim.io.profiles.profile import NO_COLUMN, Key
-from terminal_sim.io.profiles.questions import MOST_CHOICES_LISTED, Question
+from terminal_sim.io.profiles.questions import MOST_CHOICES_LISTED, PROPOSED, Question
 from terminal_sim.io.profiles.store import PER_FILE, names_among, overlap, series_of
 from terminal_sim.io.profiles.words import squeeze
 
@@ -146,5 +146,5 @@ def _in_words(question: Question, reading: Reading) -> str:
     if question.choices:
         sentences.append(f"The choices are: {some(question.choices, MOST_CHOICES_LISTED)}.")
     if question.proposed:
-        sentences.append(f"The proposed answer is {question.proposed}.")
+        sentences.append(f"{PROPOSED} {question.proposed}.")
     return " ".join(sentences)

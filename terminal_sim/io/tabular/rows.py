@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from calibration.errors import InputError, Place, some
+from terminal_sim.io.profiles.proposer import is_format
+from terminal_sim.io.profiles.words import is_blank
 from terminal_sim.io.tabular.sheets import Sheet
 
 _TIMES = ("std", "time", "start", "end", "minutes", "date")
@@ -13,6 +15,7 @@ _NAMES = ("flight", "area", "facility")
 
 _TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum):?", re.IGNORECASE)
 _TOTAL_WORD = re.compile(r"\b((sub)?totals?|sum|average)\b", re.IGNORECASE)
+_TIME = re.compile(r"\d[-\d/.]+[ T]\d\d?:\d\d\S*")
 _NUMBER = re.compile(r"[-\d\s.,'%]+")
 
 
@@ -48,7 +51,11 @@ def is_total_or_note(line: list[str], positions: Mapping[str, int]) -> bool:
     filled = [cell for cell in line if cell]
     time = next((line[positions[column]] for column in _TIMES if column in positions), None)
     lacks_time = time is not None and (not any(map(str.isdigit, time)) or bool(_TOTAL_WORD.search(time)))
-    if len(filled) == 1 < len(line) or (lacks_time and any(map(_TOTAL_WORD.search, filled))):
+    if len(filled) == 1 < len(line):
+        lacks_only_counts = "time" in positions and "area" not in positions and _TIME.fullmatch(time or "")
+        return not lacks_only_counts
+    is_units = lacks_time and all(is_blank(cell) or is_format(cell) for cell in filled)
+    if is_units or (lacks_time and any(map(_TOTAL_WORD.search, filled))):
         return True
     if "flight" in positions and any(map(str.isdigit, line[positions["flight"]])) and time:
         return False

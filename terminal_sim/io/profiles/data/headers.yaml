@@ -3,8 +3,9 @@
 # What may stand in brackets after a usual header without changing its meaning, as in Date (MM/DD/YYYY).
 # Seats (business) and Delay (hours) are other columns than Seats and Delay.
 formats:
-  - '[dmytjah]{1,4}([-/. :]?[dmytjahs]{1,4})+'
-  - '[dm][-/.][dm]([-/.]y)?'
+  - '(dd?|mm?m?|yy(yy)?|tt|jj(jj)?|aa(aa)?)([-/.](dd?|mm?m?|mon|y|yy(yy)?|tt|jj(jj)?|aa(aa)?)){1,2}'
+  - 'yy(yy)?mmdd|ddmmm?yy(yy)?|mmddyy(yy)?'
+  - 'hh?[:.]?mm([:.]?ss)?'
   - 'local|lt|loc|time|24 ?h|iso( ?8601)?|iata|icao|code'
   - 'min|mins|minutes|%|percent|pct|n|no|number|pax|persons|people|y/n|yes/no|0/1|1/0'
 
