@@ -152,7 +152,8 @@ def test_the_sentences_of_a_run_have_the_figures_of_its_tables(whatif, tmp_path)
 
 
 def test_the_sentences_of_a_whatif_have_the_figures_and_times_of_its_tables(whatif):
-    [said], (before, after) = findings(whatif), whatif.runs.values()
+    said = " ".join(findings(whatif))
+    before, after = whatif.runs.values()
     for stage in ("check-in", "security"):
         waits = [run.totals[f"{stage}_wait_min"] for run in (before, after)]
         figures = numbers_in(f"The mean {stage} wait goes from N to N minutes", said)
