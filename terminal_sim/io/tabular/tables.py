@@ -482,7 +482,7 @@ def _table_in(sheet: Sheet, start: int, words: Words, profile: Profile, reading:
     """Returns the records below a sheet's line `start`, as far as the profile's filters keep them."""
     path = reading.path
     reading.header = sheet.lines[start] if sheet.lines else []
-    unseen = sheet.hidden_columns if profile.hidden_columns == "skip" else ()
+    unseen = _unseen_columns(sheet, reading.header, profile)
     header = ["" if position in unseen else cell for position, cell in enumerate(reading.header)]
     reading.columns = propose_columns(header, words, profile)
     for name in reading.columns.values():
@@ -605,12 +605,28 @@ def _report_unused_lines(table: Table) -> None:
             )
 
 
+def _unseen_columns(sheet: Sheet, header: list[str], profile: Profile) -> Sequence[int]:
+    """Returns the hidden columns that are left out. One gives way to a visible column of its name."""
+    if profile.hidden_columns == "skip":
+        return sheet.hidden_columns
+    visible = {squeeze(name) for position, name in enumerate(header) if position not in sheet.hidden_columns}
+    return [
+        position
+        for position, name in enumerate(header)
+        if position in sheet.hidden_columns and (not name or squeeze(name) in visible)
+    ]
+
+
 def _noting_hidden(table: Table, sheet: Sheet) -> Table:
     """What is read should be what the user sees in the spreadsheet."""
-    hidden = [table.reading.header[n] for n in sheet.hidden_columns if n < len(table.reading.header)]
-    read = [header for header in hidden if header in table.headers.values()]
+    header = table.reading.header
+    visible = [name for position, name in enumerate(header) if position not in sheet.hidden_columns]
+    read = [name for name in table.headers.values() if name not in visible]
     if read and not table.profile.hidden_columns:
-        table = table.noting(f"read these columns, although they are hidden: {some(read)}.")
+        cause = f"these columns would be read, but are hidden: {some(read)}."
+        table.ask(cause, ("hidden_columns",), ["read", "skip"], proposed="read")
+    if sheet.hidden_rows is None:
+        table = table.noting("any hidden rows are read too, as they cannot be told in such a file.")
     if sheet.hidden_rows and not table.profile.hidden_rows:
         table = table.noting(
             f"left out the hidden rows, of which there are {len(sheet.hidden_rows):,}: "
