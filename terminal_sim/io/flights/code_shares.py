@@ -45,7 +45,7 @@ def find_code_shares(
 
     Of each aircraft the operating flight counts or, if the file does not list that, its first code share.
     """
-    listings = _listings(table, names)
+    listings = _listings(_with_operating_flag_as_code_share(table), names)
     by_time = defaultdict(list)
     for listing, time in zip(listings, times, strict=True):
         by_time[time.timestamp()].append(listing)
@@ -74,6 +74,17 @@ def find_code_shares(
     cause += " They may be code shares, which count once."
     table.ask(cause, ("code_shares",), ["once", "separate"], "once", record=lookalikes.index(True))
     return table, repeats
+
+
+def _with_operating_flag_as_code_share(table: Table) -> Table:
+    """A column Operating flight may hold yes and no, and not the flights' names."""
+    cells = table.cells("operating_flight")
+    if any(re.search(r"[2-9]|\w ?\d", cell.removesuffix(".0")) for cell in sample(cells)) or not sample(
+        cells
+    ):
+        return table
+    flags = ["yes" if meaning == "no" else "" for meaning in table.meanings("operating_flight")]
+    return table.with_columns(operating_flight=[""] * len(table), code_share=flags)
 
 
 def _precedence(listing: _Listing) -> tuple[bool, bool, int]:

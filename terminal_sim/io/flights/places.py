@@ -40,7 +40,8 @@ def with_place_columns(table: Table, terminal: Terminal, *, reconsiders_skipped:
     gate = stage_kinds(terminal)[-1]
     if gate in table.columns or table.is_stated(gate) or len(terminal.of_kind(gate)) < 2:
         return table
-    for header, cells in [*table.others, *(table.skipped if reconsiders_skipped else ())]:
+    skipped = table.skipped if reconsiders_skipped or table.profile.values.get(gate) else ()
+    for header, cells in [*table.others, *skipped]:
         if has_word(header, table.words.lists["gate"]) and _propose_by_name(
             terminal, gate, _patterns(cells, [])
         ):

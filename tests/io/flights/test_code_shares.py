@@ -21,6 +21,7 @@ NAMES = ("YY 9001", "ZZ 1", "XX 2")
         ("Codeshares", "", "WW 8001 / YY 9001", ""),
         ("Codeshare", "ZZ 1", "", ""),
         ("Dest,Codeshare", "FRA,Y", "FRA,N", "LHR,N"),
+        ("Dest,Operating flight", "FRA,N", "FRA,Y", "LHR,Y"),
         ("Dest,codeshareStatus", "FRA,IsCodeshared", "FRA,IsOperator", "FRA,Unknown"),
         ("Dest,Operating carrier", "FRA,ZZ", "FRA,ZZ", "FRA,XX"),
         ("Dest,Registration", "FRA,HB-JLT", "FRA,HBJLT", "FRA,D-AIZA"),
@@ -57,3 +58,12 @@ def test_rows_that_may_be_code_shares_are_a_question(tmp_path, table, key):
     with pytest.raises(ts.InputError) as raised:
         load(tmp_path, *table)
     assert [question.key for question in raised.value.questions] == [key]
+
+
+@pytest.mark.parametrize(
+    ("answer", "names"), [("once", ["XX 2", "ZZ 1"]), ("separate", ["XX 2", "YY 9001", "ZZ 1"])]
+)
+def test_the_profile_says_whether_flights_that_look_alike_count_once(tmp_path, answer, names):
+    (tmp_path / "profiles").mkdir()
+    (tmp_path / "profiles" / "flights.yaml").write_text(f"code_shares: {answer}\n")
+    assert [flight.name for flight in load(tmp_path, "Dest", "FRA", "FRA", "LHR").flights] == names

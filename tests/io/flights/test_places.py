@@ -94,3 +94,14 @@ def test_an_unread_column_of_piers_is_a_question(tmp_path):
 
 def test_gate_numbers_need_no_answer_where_there_is_only_one_place_to_board(tmp_path):
     assert len(load(tmp_path, "Gate", "A1", "B7", terminal=small()).flights) == 2
+
+
+def test_the_accepted_answers_put_each_flight_at_its_pier_and_hall(tmp_path):
+    folder = write_study(tmp_path, two_piers(skip=["Gate"]), schedule(*EXPORT))
+    ts.check_files(folder, accept=True)
+    assert [(flight.international, sorted(flight.allowed)) for flight in ts.load_study(folder).flights] == [
+        (False, ["Desks", "Gates A"]),
+        (True, ["Desks 2", "Pier B"]),
+        (False, ["Bus", "Desks 2"]),
+        (False, ["Desks", "Gates A"]),
+    ]

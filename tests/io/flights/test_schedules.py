@@ -186,6 +186,7 @@ def test_a_doubtful_load_factor_is_refused(tmp_path, cells, message):
     [
         two("ATD,Delay", "06:05,5", ","),
         two("Delay", "15", ""),
+        two("ID", "1", "2"),
         two("Via,Notes", "CNX,", ",CNX: 25 pax"),
         two("A/D,Status", "D,Landed", "D,Inbound"),
         two("Remarks", "Late inbound aircraft", ""),
@@ -229,3 +230,31 @@ def test_one_run_asks_about_every_column(tmp_path):
     with pytest.raises(ts.InputError) as raised:
         load(tmp_path, text)
     assert all(words in str(raised.value) for words in ("03/04/2026", "Blimp", "Hold *", "West", "'?'"))
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "flights"),
+    [
+        (two("ATD", "", "07:05"), "never_departed: cancelled", ["B@2"]),
+        (two("ATD", "", "07:05"), "never_departed: operates", ["A@2", "B@2"]),
+        (
+            two("Status", "Hold 06:10", "Gone"),
+            "values: {status: {Hold *: operates, Gone: cancelled}}",
+            ["A@2"],
+        ),
+        (two("Remarks", "", "May be cancelled"), "values: {remarks: {May be*: cancelled}}", ["A@2"]),
+        (two("Type", "P", "C"), "values: {service: {P: passengers, C: no passengers}}", ["A@2"]),
+        (two("Origin", "ZRH", "GVA"), "keep: {Origin: GVA}", ["B@2"]),
+    ],
+)
+def test_each_answer_in_the_profile_settles_its_question(tmp_path, text, answer, flights):
+    with pytest.raises(ts.InputError, match="in the import profile"):
+        load(tmp_path, text)
+    (tmp_path / "profiles").mkdir()
+    (tmp_path / "profiles" / "flights.yaml").write_text(answer)
+    assert flown(load(tmp_path, text)) == flights
+
+
+def test_a_flight_that_never_departed_is_kept_among_the_cancellations(tmp_path):
+    study = load(tmp_path, two("dep_time,dep_delay", "NA,NA", "705,5"))
+    assert [flight.name for flight in study.cancellations.flights] == ["A"]

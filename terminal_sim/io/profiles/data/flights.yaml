@@ -36,7 +36,7 @@ columns:
     total passengers, passenger count, pax count]
   load_factor: [load factor, load factor percent, load factor pct, lf]
   zone: [zone]
-  international: [international, intl, dom/int, int/dom, d/i, i/d, dom/intl, intl/dom, domestic/international,
+  international: [international, intl, dom/int, int/dom, d/i, dom/intl, intl/dom, domestic/international,
     international/domestic, is international]
   cancelled: [cancelled, canceled, is cancelled, is canceled]
   status: [status, flight status, departure status, dep status, flight state, flight states,
@@ -76,6 +76,9 @@ values:
     "yes": ["1", "1.0*", "true", y, x, d, cs, dup, duplicate, codeshare, code share, codeshared, iscodeshared,
       marketing, marketed, non-operating, slave]
     "no": ["0", "0.0*", "false", n, operating, operator, isoperator, master, main, unknown]
+  operating_flight:
+    "yes": ["1", "1.0*", "true", y, x]
+    "no": ["0", "0.0*", "false", n]
   international:
     international: ["1", "1.0*", "1,0*", "true", "yes", y, x, i, ii, int, intl, "int'l", non-schengen, non schengen,
       nonschengen, extra-schengen, extra schengen, ns]
