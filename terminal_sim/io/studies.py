@@ -1,6 +1,7 @@
 """From a folder to a study."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -117,6 +118,8 @@ def load_study(
     source = StudySource(
         study, flights, openings, show_up, first_day, last_day, date_order, columns, skip, profiles
     )
+    if isinstance(profiles, str | os.PathLike) and not Path(profiles).is_dir():
+        raise InputError(Message("{} is no folder.", Setting("profiles", str(profiles))), "Check the path.")
     with source.importer() as importer:
         return import_study(source, importer)
 

@@ -110,7 +110,7 @@ def _store(importer: Importer, accept: bool) -> list[str]:
     folder = importer.profiles.folder
     if folder is None or folder.resolve().is_relative_to(BUNDLED.resolve()):
         raise InputError("a bundled study is never changed.")
-    return [os.fspath(path) for path in write_profiles(folder, importer.readings, accept=accept)]
+    return [os.fspath(path) for path in write_profiles(folder, importer, accept=accept)]
 
 
 def _has_proposals(importer: Importer) -> bool:

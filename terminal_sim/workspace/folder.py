@@ -46,6 +46,7 @@ class Folder:
     def keep_profiles(self, earlier: Path) -> Path:
         """Returns a copy of a folder of import profiles, which the tab may change."""
         folder = self.new(FOLDER)
+        folder.mkdir(parents=True)
         _copy_profiles(earlier, folder)
         return folder
 

@@ -24,7 +24,10 @@ class _AllText(VersionedResolver):
 
 
 class Document:
+    """A YAML mapping that can be changed a line at a time."""
+
     def __init__(self, text: str) -> None:
+        text = text.replace("\r\n", "\n")
         self._yaml = YAML()
         self._yaml.Resolver = _AllText
         self._yaml.preserve_quotes = True
@@ -76,7 +79,7 @@ class Document:
         parent = self._root
         parent.fa.set_block_style()
         for part in key[:-1]:
-            if not parent.get(part):
+            if not isinstance(parent.get(part), dict):
                 parent[part] = CommentedMap()
             parent = parent[part]
             parent.fa.set_block_style()

@@ -77,6 +77,11 @@ class Importer:
         ]
         return list({str(question): question for question in asked}.values())
 
+    def has_fault_in(self, path: Path) -> bool:
+        """Returns whether a file, or the files together, have a fault that no line of a profile mends."""
+        faults = [fault for fault in self.questions if not isinstance(fault, Question)]
+        return any(fault.place is None or fault.place.path == path for fault in faults)
+
     def begin(self, path: Path, kind: str) -> Reading:
         self.readings.append(Reading(path, kind))
         return self.readings[-1]

@@ -1,22 +1,25 @@
 """Writing the open questions and the answers of a check into the study's profiles."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
+
+from ruamel.yaml import YAMLError
 
 from calibration.errors import InputError, some
 from calibration.storage.writing import write
 from terminal_sim.io.files import read_text
 from terminal_sim.io.profiles.editing import Document
-from terminal_sim.io.profiles.importer import Reading
+from terminal_sim.io.profiles.importer import Importer, Reading
 from terminal_sim.io.profiles.profile import NO_COLUMN, Key
 from terminal_sim.io.profiles.questions import MOST_CHOICES_LISTED, PROPOSED, Question
 from terminal_sim.io.profiles.store import PER_FILE, names_among, overlap, series_of
 from terminal_sim.io.profiles.words import squeeze
 
 
-def write_profiles(folder: Path, readings: Sequence[Reading], *, accept: bool) -> list[Path]:
+def write_profiles(folder: Path, importer: Importer, *, accept: bool) -> list[Path]:
     """Writes a profile for each shape of file, and returns the paths of those that are new or changed.
 
     With `accept`, each question that has a proposed answer gets it.
@@ -24,14 +27,17 @@ def write_profiles(folder: Path, readings: Sequence[Reading], *, accept: bool) -
     documents: dict[Path, Document] = {}
     new_paths: dict[object, Path] = {}
     earlier: dict[Path, str] = {}
-    for reading in readings:
+    for reading in importer.readings:
         if not reading.header:
             continue
+        if importer.has_fault_in(reading.path):  # which one of its options may have caused
+            reading.answers.clear()
+            reading.proposals.clear()
         path = reading.stored.path
         if path is None or _needs_its_own(reading):
             path = new_paths.setdefault(_shape(reading), _free_path(folder, reading, list(documents)))
         elif path not in documents:
-            documents[path] = Document(read_text(path))
+            documents[path] = _opened(path)
             earlier[path] = documents[path].text()
         if path not in documents:
             documents[path] = _new_document(reading)
@@ -43,6 +49,13 @@ def write_profiles(folder: Path, readings: Sequence[Reading], *, accept: bool) -
             raise InputError(f"{path} is read-only.")
         write(path.resolve(), text)
     return list(changed)
+
+
+def _opened(path: Path) -> Document:
+    try:
+        return Document(read_text(path))
+    except YAMLError:
+        raise InputError(f"{path} is written in a way that cannot be added to.") from None
 
 
 def _needs_its_own(reading: Reading) -> bool:
@@ -73,7 +86,8 @@ def _shape(reading: Reading) -> object:
 
 def _free_path(folder: Path, reading: Reading, taken: Sequence[Path]) -> Path:
     def names() -> Iterator[str]:
-        series = series_of(reading.path.stem).removeprefix(series_of(reading.kind))[:40]
+        series = "-".join(re.findall(r"[^\W\d_]+", reading.path.stem.casefold()))[:40]
+        series = series.removeprefix(reading.kind).strip("-")
         name = f"{reading.kind}-{series}" if series and reading.kind == "counts" else reading.kind
         yield name
         yield from (f"{name}-{number}" for number in count(2))
@@ -85,13 +99,13 @@ def _free_path(folder: Path, reading: Reading, taken: Sequence[Path]) -> Path:
 def _new_document(reading: Reading) -> Document:
     """Starts a profile, as a copy of the one that the file was read by if there is one."""
     if reading.stored.path:
-        document = Document(read_text(reading.stored.path))
+        document = _opened(reading.stored.path)
     else:
         found = some((f"'{header}' as {column}" for column, header in reading.columns.items()), 40)
         document = Document.starting_with(
             f"This profile says how to read {reading.path.name}, and any other file with these headers.",
             f"When it was written, the file was read with {found}." if found else "",
-            "To read another header as a column, add a line such as 'seats: Capacity' under 'columns'. "
+            "To read another header as a column, add a line such as 'date: Datum' under 'columns'. "
             "A line with nothing after its colon is a question: write your answer there. "
             "docs/tables.md describes all that a profile can say.",
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from calibration.errors import InputError, Message, Place, choices, option, some
+from calibration.errors import InputError, Message, Place, choices, some
 from terminal_sim.domain.values import spelling
 from terminal_sim.io.files import split_sheet
 from terminal_sim.io.profiles.importer import Importer, Reading
@@ -283,19 +283,6 @@ class Table:
             (cell == SKIP_ROWS for cell in cells), f"for their {column}, as the profile says"
         )
 
-    def refuse_ignored(self, is_telling: Callable[[str], object], *columns: str) -> None:
-        """No column of an unknown name may hold a cell such as those of `columns`."""
-        for header, cells in self.others:
-            if cell := next(filter(is_telling, dict.fromkeys(cells)), None):
-                options = " or ".join(column_option(column, header) for column in columns)
-                raise self.error(
-                    cells.index(cell),
-                    f"'{cell}' stands under '{header}', which is not read. Pass {options} to read it, "
-                    f"or {skip_option(header)} to ignore it."
-                    if header
-                    else f"'{cell}' stands in a column without a header. Call it {' or '.join(columns)}.",
-                )
-
     def parse[C: Hashable, T](
         self, cells: Sequence[C], read: Callable[[C], T], otherwise: T = _STOP
     ) -> list[T]:
@@ -325,9 +312,6 @@ class Table:
     def with_columns(self, **columns: list[str]) -> "Table":
         return replace(self, columns=self.columns | columns)
 
-    def without_other(self, position: int) -> "Table":
-        return replace(self, others=self.others[:position] + self.others[position + 1 :])
-
     def adopting(self, column: str, *positions: int) -> "Table":
         """With the first of these other columns as `column`, and all of them counted as read."""
         return replace(
@@ -335,14 +319,6 @@ class Table:
             headers=self.headers | {column: ", ".join(self.others[position][0] for position in positions)},
             others=[other for position, other in enumerate(self.others) if position not in positions],
         )
-
-    def adopting_if(self, header: str, column: str, fits: Callable[[str], object]) -> "Table":
-        """For a header with several meanings. It is taken for `column` if its filled cells all fit that."""
-        for position, (own, cells) in enumerate(self.others):
-            filled = [cell for cell in set(cells) if not is_blank(cell)] if squeeze(own) == header else []
-            if column not in self.columns and filled and all(map(fits, filled)):
-                return self.adopting(column, position)
-        return self
 
     def ignoring(self, column: str) -> "Table":
         """With a known column as the last of the others."""
@@ -396,16 +372,6 @@ class Table:
                 cell_as: [cells[record] for record in range(len(self)) for _, cells in wanted],
             }
         )
-
-
-def skip_option(name: str) -> str:
-    """Return the option that leaves out a column or a sensor, on one line and ready for a shell."""
-    return option("--skip", " ".join(name.split()))
-
-
-def column_option(column: str, header: str) -> str:
-    """Return the option that reads a header as a column, on one line and ready for a shell."""
-    return option("--column", " ".join(header.split()), key=column)
 
 
 def read_table(

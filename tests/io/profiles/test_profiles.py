@@ -1,5 +1,8 @@
 """A file is read as its profile says, and finds that profile by its headers."""
 
+import re
+from pathlib import Path
+
 import pytest
 from builders import small, write_study
 
@@ -112,6 +115,18 @@ def test_arguments_come_before_the_profile_and_that_before_the_terminal_file(tmp
     assert flights_of(tmp_path, "", schedule, terminal)[0].seats == 1
     assert flights_of(tmp_path, "columns: {seats: B}", schedule, terminal)[0].seats == 2
     assert flights_of(tmp_path, "columns: {seats: B}", schedule, columns={"seats": "C"})[0].seats == 3
+
+
+def test_the_manual_shows_a_valid_profile_and_names_every_line(tmp_path):
+    manual = (Path(__file__).parents[3] / "docs/tables.md").read_text().partition("## Import profiles")[2]
+    assert [line for line in ts.Profile.model_fields if f"`{line}`" not in manual] == []
+    schedule = (
+        "A/D,Flug,Abflug,Raum,Terminal,Remark\n"
+        "D,XA 1,2026-03-14 08:00,N,T1,\nD,ZZ91,2026-03-14 08:00,S,T1,\nD,XA 2,2026-03-14 08:00,S,T2,\n"
+    )
+    example = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)[0]
+    [flight] = flights_of(tmp_path, example, schedule, small(timezone="Europe/Zurich"))
+    assert (flight.name, flight.scheduled.hour, flight.international, flight.seats) == ("XA 1", 9, True, 150)
 
 
 def test_python_gives_a_profile_as_a_value(tmp_path):

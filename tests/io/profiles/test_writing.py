@@ -97,6 +97,33 @@ def test_a_later_answer_takes_back_an_earlier_one(tmp_path):
     assert read == {"flight": "flight", "std": "std", "aircraft": "Kiste", "passengers": "Zahl"}
 
 
+def test_an_option_that_leads_to_a_fault_is_not_stored(tmp_path):
+    write_study(tmp_path)
+    with pytest.raises(ts.InputError, match="is not a number"):
+        ts.check_files(tmp_path, columns={"load_factor": "flight", "flight": "flight"})
+    assert len(ts.load_study(tmp_path).flights) == 2
+
+
+def test_each_question_stands_above_its_line(tmp_path):
+    write_study(tmp_path)
+    (roster := tmp_path / "roster.csv").write_text("facility,start,end,servers\nEast,5,6,0\nWest,5,6,1\n")
+    with pytest.raises(ts.OpenQuestions):
+        ts.check_files(tmp_path, openings=roster)
+    profile = tmp_path / "profiles/openings.yaml"
+    text = profile.read_text()
+    assert text.index("'East'") < text.index(" East:") < text.index("'West'") < text.index(" West:")
+    profile.write_bytes(text.replace("East:", "East: North").replace("West:", "West: skip").encode("utf-16"))
+    ts.check_files(tmp_path, openings=roster, date_order="day-first")
+    assert {(row.facility, row.servers) for row in ts.load_study(tmp_path, openings=roster).openings} == {
+        ("North", 0)
+    }
+
+
+def test_a_mistyped_folder_of_profiles_is_refused(tmp_path):
+    with pytest.raises(ts.InputError, match="is no folder"):
+        ts.load_study(write_study(tmp_path), profiles=tmp_path / "profils")
+
+
 def test_what_the_user_wrote_is_kept(tmp_path):
     own = """# Ask Anna about this export.
 columns: {flight: Flug}  # since May
