@@ -4,10 +4,8 @@ An error holds its place, its cause and the settings that would mend it as data.
 as an argument, the command line as an option, and the page as a field.
 """
 
-import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from numbers import Integral
 from os import PathLike
 
@@ -112,22 +110,10 @@ class ClusterError(InputError):
     """The machines failed, not the work that they were given."""
 
 
-def choices(name: str, known: Iterable[str]) -> str:
-    """Returns a remedy for an unknown name: the likely one, or else the names that would do."""
-    by_spelling = {option.casefold(): option for option in known}
-    if not by_spelling:
-        return "There are none to choose from."
-    if close := get_close_matches(name.casefold(), by_spelling, n=1, cutoff=0.8):
-        return f"Did you mean '{by_spelling[close[0]]}'?"
-    return f"Use one of: {some(by_spelling.values(), 25)}."
-
-
-def option(flag: str, value: str, key: str = "") -> str:
-    """Return an option as a remedy shows it: pasted into a shell, its value arrives as it is.
-
-    With a `key`, the value follows that and an equals sign.
-    """
-    return f"{flag} {key}={shlex.quote(value)}" if key else f"{flag} {shlex.quote(value)}"
+def separated(parts: Sequence[object], separator: str) -> Message:
+    """Joins the parts that are not empty, and keeps their settings as data."""
+    filled = [part for part in parts if part]
+    return Message(separator.join("{}" for _ in filled), *filled)
 
 
 def some(names: Iterable[str], most: int = 5) -> str:
@@ -135,11 +121,6 @@ def some(names: Iterable[str], most: int = 5) -> str:
     listed = list(names)
     more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more
-
-
-def comma_separated(values: Sequence[object]) -> Message:
-    """Returns the values with commas between them. Settings among them stay settings."""
-    return Message(", ".join("{}" for _ in values), *values)
 
 
 def require_range(name: str | Setting, value: float, low: float, high: float) -> None:

@@ -20,7 +20,7 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from calibration.autoencoder import Autoencoder
-from calibration.errors import InputError, Message, comma_separated
+from calibration.errors import InputError, Message, separated
 from calibration.identity import Identity, digest
 from calibration.storage.writing import write
 
@@ -113,7 +113,7 @@ def _load(folder: Path, identity: Identity) -> tuple[dict[str, Any], Autoencoder
         index = _read_index(path)
         if changed := identity.changes(dict(index["inputs"])):
             raise LogError(
-                Message("The search in {} was begun with other inputs: {}.", folder, comma_separated(changed))
+                Message("The search in {} was begun with other inputs: {}.", folder, separated(changed, ", "))
             )
     with _reading(folder / SPACE_FILE) as path:
         space = Autoencoder(**safetensors.numpy.load_file(path))

@@ -59,7 +59,7 @@ __all__ = [
     "whatif",
 ]
 
-# Each is imported when first used, so that simulating needs no torch and `--help` needs nothing.
+# Each is imported when first used, so that simulating needs no torch and a command's help needs nothing.
 _MODULES = {
     "AreaRenderer": ".ui.area_renderer",
     "FitWarning": ".behaviour.fit_warning",

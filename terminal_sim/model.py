@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 from mesa.model import RNGLike, SeedLike
 
-from calibration.errors import InputError, Message, Setting, choices
+from calibration.errors import InputError, Message, Setting
 from calibration.storage.writing import PathLike
 from terminal_sim.agents import Option, Passenger
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.continuous_model import ContinuousModel
 from terminal_sim.domain.clock import TimeBins, local_time, moment_s
 from terminal_sim.domain.counts import MEASURES, Measure
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.study import Study
 from terminal_sim.engine import drivers
 from terminal_sim.engine.preferences import preferences_for

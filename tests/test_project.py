@@ -64,7 +64,7 @@ def test_the_examples_run(tmp_path, name, arguments, expected):
 def test_the_mesa_example_recovers_the_virus_models_parameters():
     found = re.findall(r"\(([\d.]+) to ([\d.]+)\), truly ([\d.]+)", python(ROOT / "examples/mesa_virus.py"))
     assert len(found) == 2
-    for low, high, true in (map(float, one) for one in found):
+    for low, high, true in (map(float, texts) for texts in found):
         assert low <= true <= high < low + 0.35  # the prior's interval is 0.59 wide
 
 
@@ -111,7 +111,9 @@ def test_every_command_in_the_manual_has_options_that_exist():
     assert len(lines) > 15
     for program, name, rest in lines:
         known = {
-            flag for one in apps[program].commands[name].params for flag in one.opts + one.secondary_opts
+            flag
+            for parameter in apps[program].commands[name].params
+            for flag in parameter.opts + parameter.secondary_opts
         }
         assert set(re.findall(r"--[\w-]+", rest)) <= known, (name, rest)
 

@@ -9,7 +9,7 @@ import typer
 
 import terminal_sim as ts
 from calibration.storage.result_folder import read_summary
-from terminal_sim.cli import options as opt
+from terminal_sim.cli import options
 from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
 from terminal_sim.cli.display import conclude
 from terminal_sim.report.folder import LOG_FOLDER, can_continue, claimed
@@ -19,7 +19,7 @@ def demo(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="By default, a new folder under out/.")
     ] = None,
-    budget: opt.Budget = 2000,
+    budget: options.Budget = 2000,
     seed: Seed = 0,
     workers: Threads = None,
     overwrite: Overwrite = False,
@@ -34,10 +34,10 @@ def demo(
 
 
 def calibrate(
-    source: opt.StudyOptions,
-    counts: opt.CountOptions,
+    source: options.StudyOptions,
+    counts: options.CountOptions,
     out: Out,
-    budget: opt.Budget = 1000,
+    budget: options.Budget = 1000,
     method: Annotated[
         str, typer.Option(metavar="NAME", help="dparmg; or dparmg-paper, cma, eki or random.")
     ] = "dparmg",
@@ -47,8 +47,8 @@ def calibrate(
     ] = "auto",
     seed: Seed = 0,
     workers: Threads = None,
-    scheduler: opt.Scheduler = None,
-    device: opt.Device = "cpu",
+    scheduler: options.Scheduler = None,
+    device: options.Device = "cpu",
     overwrite: Overwrite = False,
 ) -> None:
     """Learn preferences and demand from counts. Repeat it to continue, or to extend with a larger budget."""
@@ -97,8 +97,8 @@ def paper(
     seeds: Annotated[int | None, typer.Option(metavar="N", help="Repetitions. By default 5.")] = None,
     seed: Seed = 0,
     workers: Threads = None,
-    scheduler: opt.Scheduler = None,
-    device: opt.Device = "cpu",
+    scheduler: options.Scheduler = None,
+    device: options.Device = "cpu",
     overwrite: Overwrite = False,
 ) -> None:
     """Reproduce the DPARMG paper's experiment. Repeat it to continue."""

@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 import terminal_sim as ts
-from terminal_sim.cli import options as opt
+from terminal_sim.cli import options
 from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
 from terminal_sim.cli.display import conclude
 from terminal_sim.report.folder import OPTIONAL_FILES, claimed, scenario_files
@@ -28,8 +28,8 @@ def init(
 
 
 def check(
-    source: opt.StudyOptions,
-    counts: opt.CountOptions,
+    source: options.StudyOptions,
+    counts: options.CountOptions,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a drawing of the plan there.")] = None,
     overwrite: Overwrite = False,
     accept: Annotated[
@@ -50,17 +50,17 @@ def check(
 
 
 def run(
-    source: opt.StudyOptions,
+    source: options.StudyOptions,
     out: Out,
-    scenario: opt.Scenario = None,
-    fit: opt.Fit = None,
-    rewards: opt.Rewards = None,
-    replications: opt.Replications = 1,
+    scenario: options.Scenario = None,
+    fit: options.Fit = None,
+    rewards: options.Rewards = None,
+    replications: options.Replications = 1,
     engine: Annotated[Literal["compiled", "mesa"], Option(help="Both give the same results.")] = "compiled",
-    interval: opt.Interval = 5,
+    interval: options.Interval = 5,
     seed: Seed = 0,
     workers: Threads = None,
-    scheduler: opt.Scheduler = None,
+    scheduler: options.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Simulate a study, and write its counts, waits, Level of Service and missed flights."""
@@ -87,15 +87,15 @@ def run(
 
 
 def validate(
-    source: opt.StudyOptions,
-    counts: opt.CountOptions,
+    source: options.StudyOptions,
+    counts: options.CountOptions,
     out: Out,
-    fit: opt.Fit = None,
-    rewards: opt.Rewards = None,
-    replications: opt.Replications = 40,
+    fit: options.Fit = None,
+    rewards: options.Rewards = None,
+    replications: options.Replications = 40,
     seed: Seed = 0,
     workers: Threads = None,
-    scheduler: opt.Scheduler = None,
+    scheduler: options.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Forecast a period, and score that against its counts and the four-week mean."""
@@ -117,19 +117,19 @@ def validate(
 
 
 def whatif(
-    source: opt.StudyOptions,
+    source: options.StudyOptions,
     scenario: Annotated[
         list[str], Option(metavar="NAME|FILE", help="Repeat it for several. A+B combines two.")
     ],
     out: Out,
-    fit: opt.Fit = None,
-    rewards: opt.Rewards = None,
-    replications: opt.Replications = 40,
+    fit: options.Fit = None,
+    rewards: options.Rewards = None,
+    replications: options.Replications = 40,
     vary_capacity: Annotated[bool, Option(help="Also try assumed capacities at 20% less and more.")] = True,
-    interval: opt.Interval = 5,
+    interval: options.Interval = 5,
     seed: Seed = 0,
     workers: Threads = None,
-    scheduler: opt.Scheduler = None,
+    scheduler: options.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Compare scenarios with the baseline, with intervals."""
@@ -155,11 +155,11 @@ def whatif(
 
 
 def plan(
-    source: opt.StudyOptions,
+    source: options.StudyOptions,
     out: Out,
-    fit: opt.Fit = None,
-    rewards: opt.Rewards = None,
-    scenario: opt.Scenario = None,
+    fit: options.Fit = None,
+    rewards: options.Rewards = None,
+    scenario: options.Scenario = None,
     kind: Annotated[
         list[str] | None, Option(metavar="NAME", help="Plan only this kind, like security.")
     ] = None,
@@ -179,10 +179,10 @@ def plan(
     ] = False,
     expected_day: Annotated[bool, Option("--expected-day", help="Leave no room for a busier day.")] = False,
     replications: Annotated[int, Option(metavar="N", help="Fresh runs that confirm the plan.")] = 100,
-    interval: opt.Interval = 5,
+    interval: options.Interval = 5,
     seed: Seed = 0,
     workers: Threads = None,
-    scheduler: opt.Scheduler = None,
+    scheduler: options.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Find the fewest lane-hours and desk-hours that meet a waiting target.

@@ -6,22 +6,22 @@ from typing import Annotated
 from typer import Argument, Option
 
 import terminal_sim as ts
-from terminal_sim.cli import options as opt
+from terminal_sim.cli import options
 from terminal_sim.cli.commands import OpenBrowser, Port, Seed
 from terminal_sim.cli.flags import as_run_command
 from terminal_sim.ui.hosting import DEFAULT_HOST
 
 
 @dataclass(frozen=True)
-class AnyStudy(opt.StudyOptions):
+class AnyStudy(options.StudyOptions):
     study: Annotated[str, Argument(help="A study folder, or a bundled name.")] = "shuangliu"
 
 
 def serve(
     source: AnyStudy,
-    counts: opt.CountOptions,
-    fit: opt.Fit = None,
-    scenario: opt.Scenario = None,
+    counts: options.CountOptions,
+    fit: options.Fit = None,
+    scenario: options.Scenario = None,
     seed: Seed = 0,
     port: Port = 8765,
     host: Annotated[

@@ -1,11 +1,12 @@
-"""How a fault in a value gets its place: in a document, and in a file."""
+"""Errors about a study's values: how they get their place, and the remedy for an unknown name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 
 from pydantic import ValidationError
 
-from calibration.errors import InputError, Message, Place
+from calibration.errors import InputError, Message, Place, some
 
 type Location = tuple[str | int, ...]
 """The keys and list positions that lead to a value in a document."""
@@ -34,3 +35,13 @@ def errors_at(place: Place) -> Iterator[None]:
 def as_input_error(error: ValueError) -> InputError:
     """Returns the error itself or, if a library raised it, an `InputError` with its words as the cause."""
     return error if isinstance(error, InputError) else InputError(str(error))
+
+
+def choices(name: str, known: Iterable[str]) -> str:
+    """Returns a remedy for an unknown name: the likely one, or else the names that would do."""
+    by_spelling = {choice.casefold(): choice for choice in known}
+    if not by_spelling:
+        return "There are none to choose from."
+    if close := get_close_matches(name.casefold(), by_spelling, n=1, cutoff=0.8):
+        return f"Did you mean '{by_spelling[close[0]]}'?"
+    return f"Use one of: {some(by_spelling.values(), 25)}."

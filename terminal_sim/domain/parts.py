@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from calibration.errors import InputError, choices
+from calibration.errors import InputError
 from terminal_sim.domain.demand import ShowUp
-from terminal_sim.domain.errors import Fault
+from terminal_sim.domain.errors import Fault, choices
 from terminal_sim.domain.hours import Servers, Window
 from terminal_sim.domain.values import Fraction, Frozen, Name, Names
 

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from calibration.errors import InputError, Message, choices, some
+from calibration.errors import InputError, Message, some
 from terminal_sim.domain.demand import AssumedDemand
-from terminal_sim.domain.errors import Fault, Location
+from terminal_sim.domain.errors import Fault, Location, choices
 from terminal_sim.domain.names import Meaning, ambiguity, by_spelling, likeliest
 from terminal_sim.domain.parts import (
     EVERY_KIND,

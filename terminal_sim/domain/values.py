@@ -13,8 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from calibration.errors import InputError, choices
-from terminal_sim.domain.errors import Fault
+from calibration.errors import InputError
+from terminal_sim.domain.errors import Fault, choices
 
 
 class Frozen(BaseModel):

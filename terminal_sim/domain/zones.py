@@ -2,7 +2,8 @@
 
 import re
 
-from calibration.errors import choices
+from calibration.errors import InputError
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.layout import Layout
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import spelling
@@ -15,8 +16,8 @@ def zone_named(cell: str, terminal: Terminal) -> str:
         return zones[spelling(cell)]
     if not cell:
         return ""
-    raise ValueError(
-        f"the zone '{cell}' is not under 'zones' in terminal.yaml. {choices(cell, terminal.zones)}"
+    raise InputError(
+        f"the zone '{cell}' is not under 'zones' in terminal.yaml.", choices(cell, terminal.zones)
     )
 
 
@@ -38,7 +39,7 @@ def allowed_facilities(terminal: Terminal, zone: str, cells: dict[str, str]) -> 
         for name in split_names(cell):
             if not (named := {f.id for f in terminal.facilities_named(name) if f.kind == kind}):
                 known = [terminal.facilities[index].id for index in terminal.of_kind(kind)]
-                raise ValueError(f"'{name}' is no {kind}. {choices('', known)}")
+                raise InputError(f"'{name}' is no {kind}.", choices("", known))
             allowed |= named
     return frozenset(allowed)
 
@@ -47,9 +48,10 @@ def require_route(layout: Layout, allowed: frozenset[str], international: bool) 
     """Raises a ValueError if some passengers of such a flight could not reach a gate."""
     for passenger_type in layout.terminal.passenger_types:
         if passenger_type.share_of(international) and not layout.route(passenger_type, allowed).entrances:
-            raise ValueError(
+            raise InputError(
                 f"the gate cannot be reached by '{passenger_type.id}' passengers who may use only "
-                f"{', '.join(sorted(allowed))}. Allow other facilities, or add a link."
+                f"{', '.join(sorted(allowed))}.",
+                "Allow other facilities, or add a link.",
             )
 
 

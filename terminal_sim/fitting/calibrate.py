@@ -10,13 +10,14 @@ import pandas as pd
 
 import calibration
 from calibration import SEARCHERS, Log, Searcher
-from calibration.errors import InputError, Message, Setting, choices, require_whole
+from calibration.errors import InputError, Message, Setting, require_whole
 from calibration.storage.writing import PathLike, reserved
 from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.behaviour.verdict import Verdict
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.demand import CountError
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.pairing import counts_for
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.candidate import Candidate

@@ -3,10 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from calibration.errors import InputError, choices
+from calibration.errors import InputError
 from calibration.storage.result_folder import EDITED, claimed
 from calibration.storage.swapping import Checksums
 from calibration.storage.writing import PathLike, sha256_of
+from terminal_sim.domain.errors import choices
 from terminal_sim.io import files
 
 BUNDLED = next(folder / "data" for folder in Path(__file__).parents[1:3] if (folder / "data").is_dir())

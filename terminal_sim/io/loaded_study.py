@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from calibration.errors import InputError, choices
+from calibration.errors import InputError
 from calibration.storage.writing import PathLike
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.study import Study
 from terminal_sim.io.profiles.store import Profiles
 from terminal_sim.io.scenarios import read_scenario
@@ -16,7 +17,7 @@ from terminal_sim.scenarios.scenario import Scenario, combined
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LoadedStudy(Study):
     scenarios: dict[str, Scenario]
-    faulty_scenarios: dict[str, str]
+    faulty_scenarios: dict[str, InputError]
     """By name, what is wrong with each scenario file that could not be read. Only using one is an error."""
     profiles: Profiles
     headers: dict[str, dict[str, str]]
@@ -28,8 +29,8 @@ class LoadedStudy(Study):
             return self.scenario("baseline")
         if isinstance(name, Sequence) and not isinstance(name, str):
             return combined([self.scenario(part) for part in name])
-        if str(name) in self.faulty_scenarios:
-            raise InputError(self.faulty_scenarios[str(name)])
+        if fault := self.faulty_scenarios.get(str(name)):
+            raise InputError(fault.cause, fault.remedy, fault.place)
         if str(name) in self.scenarios:
             return self.scenarios[str(name)]
         if os.path.isfile(name):  # noqa: PTH113 - unlike Path's, it says no to a name that is too long

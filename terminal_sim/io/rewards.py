@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from calibration.errors import InputError, Place, choices, some
+from calibration.errors import InputError, Place, some
 from terminal_sim.behaviour.rewards import (
     FREE_LEVELS,
     QUEUE_LEVELS,
@@ -15,6 +15,7 @@ from terminal_sim.behaviour.rewards import (
     RewardTable,
     rows_of,
 )
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.values import spelling
 from terminal_sim.io.profiles.words import Words
 from terminal_sim.io.tabular.cells import numbers

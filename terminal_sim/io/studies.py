@@ -10,9 +10,10 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from calibration.errors import InputError, Message, Place, Setting, choices, some
+from calibration.errors import InputError, Message, Place, Setting, some
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.clock import days_between, midnight_s
+from terminal_sim.domain.errors import choices, errors_at
 from terminal_sim.domain.flights import Cancellations
 from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.study import LONGEST_LULL_DAYS, MAX_DAYS
@@ -186,10 +187,8 @@ def _without_flights(
     terminal: Terminal, folder: Path, profiles: Profiles, is_fixed: tuple[bool, bool]
 ) -> LoadedStudy:
     """Returns the study's terminal and scenarios, with an arbitrary day as its period."""
-    try:
+    with errors_at(Place(folder / "terminal.yaml")):
         layout = lay_out(terminal)
-    except ValueError as error:
-        raise InputError(str(error), place=Place(folder / "terminal.yaml")) from None
     scenarios, faults = _own_scenarios(folder, terminal)
     start_s = midnight_s(date(2000, 1, 1), terminal.timezone)
     return LoadedStudy(
@@ -218,13 +217,13 @@ def _own(folder: Path, stem: str) -> Path | None:
     return found[0] if found else None
 
 
-def _own_scenarios(folder: Path, terminal: Terminal) -> tuple[dict[str, Scenario], dict[str, str]]:
+def _own_scenarios(folder: Path, terminal: Terminal) -> tuple[dict[str, Scenario], dict[str, InputError]]:
     """Return a study's scenarios, and the faults of those that cannot be read, both by name.
 
     A faulty one is often an example's, for a terminal that has since been replaced.
     """
     scenarios: dict[str, Scenario] = {}
-    faults: dict[str, str] = {}
+    faults: dict[str, InputError] = {}
     paths: dict[str, Path] = {}
     for path in sorted(folder.glob("scenarios/*.y*ml")):
         name = path.stem
@@ -234,7 +233,7 @@ def _own_scenarios(folder: Path, terminal: Terminal) -> tuple[dict[str, Scenario
             scenarios[name] = read_scenario(path, terminal)
         except InputError as error:
             scenarios.pop(name, None)
-            faults["baseline" if name.casefold() == "baseline" else name] = str(error)
+            faults["baseline" if name.casefold() == "baseline" else name] = error.with_traceback(None)
     return scenarios, faults
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from calibration.errors import InputError, Message, Setting, some
+from calibration.errors import InputError, Message, Setting, separated, some
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.clock import span_in_words
 from terminal_sim.domain.counts import Counts
@@ -19,7 +19,7 @@ from terminal_sim.io.bundled import BUNDLED
 from terminal_sim.io.counts.reading import import_counts
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.profiles.importer import Importer
-from terminal_sim.io.profiles.questions import OpenQuestions, Question, listed, needs_profile
+from terminal_sim.io.profiles.questions import OpenQuestions, Question, needs_profile
 from terminal_sim.io.profiles.writing import write_profiles
 from terminal_sim.io.studies import StudySource, import_study
 from terminal_sim.scenarios.applying import with_scenario
@@ -129,7 +129,7 @@ def _how_to_go_on(importer: Importer, unstored: InputError | None) -> Message | 
     if not paths:
         return ""
     accept = Message("To take the proposed answers, check again with {}.", Setting("accept", True))
-    return listed(
+    return separated(
         [f"You can write the answers in {some(paths, 10)}.", accept if _has_proposals(importer) else ""], " "
     )
 

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from calibration.errors import InputError, choices
+from calibration.errors import InputError
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.flights import MAX_SEATS
 from terminal_sim.domain.hours import Servers, When, Window, Within
 from terminal_sim.domain.parts import Area, Facility, Factor, Link, Positive

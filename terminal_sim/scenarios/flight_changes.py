@@ -6,8 +6,9 @@ from datetime import datetime, time, timedelta
 from typing import cast
 from zoneinfo import ZoneInfo
 
-from calibration.errors import InputError, Place, choices
+from calibration.errors import InputError, Place
 from terminal_sim.domain.clock import local_time, moment_s
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.flights import Flight, flight_key
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal

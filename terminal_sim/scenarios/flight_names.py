@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from calibration.errors import InputError, choices, some
+from calibration.errors import InputError, some
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.flights import flight_key
 from terminal_sim.domain.hours import Within
 from terminal_sim.domain.names import Meaning, ambiguity, likeliest

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import yaml
 
-from calibration.errors import InputError, Place, choices, require_range, some
+from calibration.errors import InputError, Place, require_range, some
 from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.clock import local_time
-from terminal_sim.domain.errors import errors_at
+from terminal_sim.domain.errors import choices, errors_at
 from terminal_sim.domain.flights import flight_key
 from terminal_sim.domain.hours import MAX_SERVERS
 from terminal_sim.domain.parts import Facility

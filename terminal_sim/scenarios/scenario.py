@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from calibration.errors import InputError, Place, choices
-from terminal_sim.domain.errors import errors_at
+from calibration.errors import InputError, Place
+from terminal_sim.domain.errors import choices, errors_at
 from terminal_sim.domain.hours import Barrier, Override, Retiming
 from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.terminal import Terminal

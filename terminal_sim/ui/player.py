@@ -9,6 +9,7 @@ import solara
 
 import terminal_sim as ts
 from calibration.storage.writing import PathLike
+from terminal_sim.ui.fields import as_field
 from terminal_sim.ui.live import panels
 from terminal_sim.ui.live.heat_map import heat_maps
 from terminal_sim.ui.live.plan import LivePlan
@@ -91,7 +92,7 @@ class Player:
             act(self.model)
             self.error.value = ""
         except ts.InputError as error:
-            self.error.value = str(error)
+            self.error.value = error.message.worded(as_field)
         self._publish()
 
     def follow_at(self, x: float, y: float) -> bool:

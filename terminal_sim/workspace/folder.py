@@ -39,7 +39,7 @@ class Folder:
         return path
 
     def keep_terminal(self, content: bytes) -> Path:
-        """As a study's folder."""
+        """Keeps a terminal file as a study's folder."""
         write((study := self.new("my-terminal")) / "terminal.yaml", content)
         return study
 
@@ -51,7 +51,7 @@ class Folder:
         return folder
 
     def keep_fit(self, name: str, content: bytes) -> Path:
-        """From a zip of a fit's folder."""
+        """Keeps the fit from a zip of its folder."""
         fit = self.new("fit")
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -69,7 +69,7 @@ class Folder:
         return fit
 
     def hidden_in(self, message: str) -> str:
-        """With its files called as the user knows them."""
+        """Returns a text with the folder's files called as the user knows them."""
         return re.sub(re.escape(str(self.path)) + r"[/\\]\d+[/\\]", "", message)
 
 

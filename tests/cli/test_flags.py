@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import shlex
 from pathlib import Path
 
@@ -48,6 +49,16 @@ def arguments_of(*packages):
     return {
         name for item in filter(inspect.isfunction, functions) for name in inspect.signature(item).parameters
     }
+
+
+def test_no_source_outside_the_command_line_names_a_flag():
+    found = [
+        (name, flag)
+        for name, text in sources("terminal_sim", "calibration", "fishbait")
+        for flag in re.findall(r"(?<![\w-])--[a-z][\w-]*", text)
+        if flag in FLAGS
+    ]
+    assert found == [("terminal_sim/experiments/experiment.py", "--seed")]  # a key in stored files
 
 
 def test_every_setting_of_the_terminal_is_both_an_argument_and_an_option():

@@ -2,12 +2,13 @@
 
 import re
 
-from calibration.errors import InputError, Message, Place, Setting, choices, some
+from calibration.errors import InputError, Message, Place, Setting, separated, some
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import spelling
 from terminal_sim.io.counts.devices import known_devices, names_an_area
 from terminal_sim.io.counts.measures import VALUE_COLUMNS, columns_of_numbers, holds_numbers
-from terminal_sim.io.profiles.questions import column_setting, listed
+from terminal_sim.io.profiles.questions import column_setting
 from terminal_sim.io.tabular.tables import Table
 
 
@@ -95,7 +96,7 @@ def _ask_for_area(table: Table, terminal: Terminal) -> None:
     if texts := [
         header for header, cells in table.others if header and any(cells) and not holds_numbers(cells)
     ]:
-        settings = listed([column_setting("area", header) for header in texts], " or ")
+        settings = separated([column_setting("area", header) for header in texts], " or ")
         remedies.append(Message("If a column names the areas or sensors, pass {}.", settings))
     if len(columns_of_numbers(table)) > 1 and table.columns.keys().isdisjoint(VALUE_COLUMNS):
         remedies.append(
@@ -104,4 +105,4 @@ def _ask_for_area(table: Table, terminal: Terminal) -> None:
     cause = (
         "no column is called 'area' or is named after one. If the file is one sensor's, its area is needed."
     )
-    table.ask(cause, ("area",), remedy=listed(remedies, " "))
+    table.ask(cause, ("area",), remedy=separated(remedies, " "))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from calibration.errors import InputError, Message, Place, choices, some
+from calibration.errors import InputError, Message, Place, some
 from terminal_sim.domain.counts import Measure, Missing
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import spelling
 from terminal_sim.io.profiles.profile import SKIP_ROWS

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from calibration.errors import InputError, Message, Place, Setting
+from calibration.errors import InputError, Message, Place, Setting, separated
 from terminal_sim.domain.counts import MEASURES, Measure
 from terminal_sim.io.profiles.proposer import words_in
-from terminal_sim.io.profiles.questions import column_setting, listed
+from terminal_sim.io.profiles.questions import column_setting
 from terminal_sim.io.profiles.words import Words, is_blank
 from terminal_sim.io.tabular.tables import Table
 
@@ -128,7 +128,7 @@ def choose_sources(table: Table) -> Sources:
     if "count" not in table.columns:
         cause = Message("the header says {}, and {} says {}.", next(iter(offered)), Setting("measure"), asked)
         others = [column_setting(asked, header) for header in columns_of_numbers(table)]
-        remedy = Message("Drop one, or pass {}.", listed(others, " or ")) if others else "Drop one."
+        remedy = Message("Drop one, or pass {}.", separated(others, " or ")) if others else "Drop one."
         raise InputError(cause, remedy, Place(table.path))
     if asked == "wait" and _holds_people(table):
         header = table.headers["count"]

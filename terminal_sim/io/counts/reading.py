@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from calibration.errors import InputError, Message, Place, Setting, choices
+from calibration.errors import InputError, Message, Place, Setting
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.counts import MEASURES, SHAPES, Counts, Measure, Missing, Shape
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.study import require_study
 from terminal_sim.io.counts import measures
 from terminal_sim.io.counts.areas import with_area, with_given_areas

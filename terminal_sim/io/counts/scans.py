@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from calibration.errors import Message
+from calibration.errors import Message, separated
 from terminal_sim.io.counts.devices import Device
 from terminal_sim.io.counts.measures import VALUE_COLUMNS, columns_of_numbers
 from terminal_sim.io.counts.times import is_grid
 from terminal_sim.io.profiles.profile import SKIP_ROWS
-from terminal_sim.io.profiles.questions import column_setting, listed
+from terminal_sim.io.profiles.questions import column_setting
 from terminal_sim.io.profiles.words import is_blank, matches
 from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table
 
@@ -28,7 +28,7 @@ def with_scans_found(table: Table, moments_s: np.ndarray) -> Table:
         return table.proposing(("shape",), "scans")
     if numbers and not is_irregular:
         return table
-    settings = listed([column_setting("count", header) for header in numbers], " or ")
+    settings = separated([column_setting("count", header) for header in numbers], " or ")
     table.ask(
         "no column says what was counted. Is each row the scan of one person?",
         ("shape",),

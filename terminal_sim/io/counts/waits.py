@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from calibration.errors import Message
-from terminal_sim.io.profiles.questions import column_setting, listed
+from calibration.errors import Message, separated
+from terminal_sim.io.profiles.questions import column_setting
 from terminal_sim.io.tabular.cells import durations
 from terminal_sim.io.tabular.tables import Table
 
@@ -48,7 +48,9 @@ def read_waits(table: Table, column: str) -> tuple[Table, np.ndarray]:
         table.ask(cause, ("wait_unit",), sorted(units))
     elif not units and (usual := np.nanmedian(values)) > LONGEST_USUAL_WAIT_MIN:
         cause = f"nothing gives the waits' unit, and in minutes the usual wait would be {usual:,.0f}."
-        settings = listed([column_setting(own, header) for own in ("wait_s", "wait_min") if header], " or ")
+        settings = separated(
+            [column_setting(own, header) for own in ("wait_s", "wait_min") if header], " or "
+        )
         remedy = Message("Or pass {}.", settings) if header else ""
         table.ask(cause, ("wait_unit",), ["seconds", "minutes", "milliseconds"], remedy=remedy)
     unit = min(units, default="minutes")

@@ -116,7 +116,7 @@ def flights_in(
 def _name(cells: tuple[str, str]) -> str:
     airline, number = cells
     if not number:
-        raise ValueError("the flight has no name. Fill it in.")
+        raise InputError("the flight has no name.", "Fill it in.")
     number = re.sub(r"^(\d+)\.0$", r"\1", number)
     return f"{airline} {number}".strip() if number.isdigit() else number
 

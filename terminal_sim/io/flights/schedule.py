@@ -7,13 +7,14 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
-from calibration.errors import InputError, Message, Place, Setting
+from calibration.errors import InputError, Message, Place, Setting, separated
 from terminal_sim.domain.clock import days_between
+from terminal_sim.domain.errors import errors_at
 from terminal_sim.domain.offsets import ADD_TIMEZONE, require_own_times_on_one_clock
 from terminal_sim.domain.study import MAX_DAYS
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.flights.columns import has_word, headers_holding, is_date, sample
-from terminal_sim.io.profiles.questions import column_setting, listed, skip_setting
+from terminal_sim.io.profiles.questions import column_setting, skip_setting
 from terminal_sim.io.tabular.dates import is_open_end, read_dates
 from terminal_sim.io.tabular.foreign_times import have_offsets, refuse_foreign_times
 from terminal_sim.io.tabular.tables import Table, is_blank
@@ -87,10 +88,8 @@ def _on_one_clock(table: Table, times: Sequence[Written], terminal: Terminal) ->
     """Return the table with `has_offsets`, once its times can be compared with the terminal's own."""
     table = replace(table, has_offsets=have_offsets(table, times)[0])
     refuse_foreign_times(table, times, terminal, flights_have_offsets=table.has_offsets)
-    try:
+    with errors_at(Place(table.path)):
         require_own_times_on_one_clock(terminal, flights_have_offsets=table.has_offsets)
-    except ValueError as error:
-        raise InputError(f"{table.path}: {error}") from None
     if table.has_offsets and not terminal.has_timezone:
         return table.noting(f"all results are in UTC, as terminal.yaml has no 'timezone'. {ADD_TIMEZONE}")
     return table
@@ -111,7 +110,7 @@ def _scheduled_dates(table: Table, times: Sequence[Written]) -> list[date]:
 
 
 def _dated_twice(table: Table, validity: Sequence[str]) -> InputError:
-    skips = listed([skip_setting(table.headers.get(column, column)) for column in validity], " ")
+    skips = separated([skip_setting(table.headers.get(column, column)) for column in validity], " ")
     remedy = Message("If each row is one departure, pass {}.", skips)
     if header := table.headers.get("date"):
         setting = column_setting("valid_from", header) if validity == ["valid_to"] else skip_setting(header)
@@ -186,7 +185,7 @@ def _periods(table: Table, days: Sequence[date]) -> tuple[Table, list[Span]]:
 
 def _require_in_order(span: Span) -> None:
     if span[1] < span[0]:
-        raise ValueError("the flight's last day is before its first. Swap them.")
+        raise InputError("the flight's last day is before its first.", "Swap them.")
 
 
 def _flown(table: Table, spans: list[Span]) -> list[tuple[int, date]]:
@@ -229,7 +228,7 @@ def _weeks_apart(cell: str) -> int:
         return 1
     if match := re.fullmatch(r"/?W?([1-9])(\.0)?", cell, re.IGNORECASE):
         return int(match[1])
-    raise ValueError(f"'{cell}' is no frequency rate. Write 2 for every second week, or leave it empty.")
+    raise InputError(f"'{cell}' is no frequency rate.", "Write 2 for every second week, or leave it empty.")
 
 
 def _past_midnight(table: Table, times: list[Written]) -> tuple[Table, list[Written]]:

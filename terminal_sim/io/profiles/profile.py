@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from calibration.errors import InputError
 from terminal_sim.domain.counts import Measure, Missing, Shape
 from terminal_sim.domain.values import Format, Frozen, spelling
 from terminal_sim.io.profiles.words import ColumnNames, column_named, matches, squeeze
@@ -30,7 +31,7 @@ def _known_encoding(name: str) -> str:
     try:
         b"a".decode(name, errors="ignore")
     except (LookupError, ValueError):
-        raise ValueError(f"'{name}' is not an encoding. Write one like utf-8, cp1252 or cp1250.") from None
+        raise InputError(f"'{name}' is not an encoding.", "Write one like utf-8, cp1252 or cp1250.") from None
     return name
 
 
@@ -44,7 +45,7 @@ def _as_zone(given: Any) -> Any:
         hours = int((shifted[1] or "0").replace(" ", ""))
         given = f"Etc/GMT{-hours:+}" if hours else "UTC"  # the signs in these names are the other way round
     if given not in available_timezones():
-        raise ValueError(f"'{given}' is not a time zone. Write local, UTC, or a name like Europe/Zurich.")
+        raise InputError(f"'{given}' is not a time zone.", "Write local, UTC, or a name like Europe/Zurich.")
     return ZoneInfo(given)
 
 

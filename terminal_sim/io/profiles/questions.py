@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from calibration.errors import InputError, Message, Place, Setting, some
+from calibration.errors import InputError, Message, Place, Setting, separated, some
 from terminal_sim.io.profiles.profile import NO_COLUMN, Key
 
 MOST_CHOICES_LISTED = 25
@@ -37,12 +37,12 @@ class OpenQuestions(InputError):
         self.closing = closing
         if len(questions) == 1:
             first = questions[0]
-            remedy = listed([first.remedy, closing], "\n") if closing else first.remedy
+            remedy = separated([first.remedy, closing], "\n") if closing else first.remedy
             super().__init__(first.cause, remedy, first.place)
             return
         items = [Message("{}. {}", n, question.message) for n, question in enumerate(questions, 1)]
         lines = [f"The files leave {len(questions):,} questions open.", *items, closing]
-        super().__init__(listed(lines, "\n"))
+        super().__init__(separated(lines, "\n"))
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return OpenQuestions, (self.questions, self.closing)
@@ -51,12 +51,6 @@ class OpenQuestions(InputError):
 def needs_profile(questions: Sequence[InputError]) -> bool:
     """Returns whether some question can only be answered in a profile."""
     return any(isinstance(own, Question) and own.key[0] not in ("columns", *SETTINGS) for own in questions)
-
-
-def listed(parts: Sequence[object], separator: str) -> Message:
-    """Joins the parts that are not empty, and keeps their settings as data."""
-    filled = [part for part in parts if part]
-    return Message(separator.join(["{}"] * len(filled)), *filled)
 
 
 def skip_setting(name: str) -> Setting:
@@ -80,5 +74,5 @@ def how_to_answer(key: Key, choices: Sequence[str], proposed: str | None) -> Mes
         settings = [Setting(key[0], value) for value in offered[:MOST_CHOICES_LISTED]] or [Setting(key[0])]
     else:
         among = f", with one of: {some(offered, MOST_CHOICES_LISTED)}" if offered else ""
-        return listed([f"Answer in the import profile, at '{' > '.join(key)}'{among}.", proposal], " ")
-    return listed([Message("Pass {}.", listed(settings, " or ")), proposal], " ")
+        return separated([f"Answer in the import profile, at '{' > '.join(key)}'{among}.", proposal], " ")
+    return separated([Message("Pass {}.", separated(settings, " or ")), proposal], " ")

@@ -33,8 +33,8 @@ def refuse_foreign_times(
             require_one_clock(
                 terminal, "this time", has_offset=has_offset, flights_have_offsets=flights_have_offsets
             )
-        except ValueError as error:
-            raise table.error(has_offsets.index(has_offset), str(error)) from None
+        except InputError as error:
+            raise table.error(has_offsets.index(has_offset), error.cause, error.remedy) from None
 
 
 def have_offsets(table: Table, times: Sequence[Written]) -> list[bool]:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from calibration.errors import InputError, Place, choices
+from calibration.errors import InputError, Place
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.values import spelling
 from terminal_sim.io.files import decode, read_bytes, split_sheet
 from terminal_sim.io.tabular.limits import require_small, too_large

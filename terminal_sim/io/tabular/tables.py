@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from calibration.errors import InputError, Message, Place, choices, some
+from calibration.errors import InputError, Message, Place, separated, some
+from terminal_sim.domain.errors import as_input_error, choices
 from terminal_sim.domain.values import spelling
 from terminal_sim.io.files import split_sheet
 from terminal_sim.io.profiles.importer import Importer, Reading
@@ -31,7 +32,6 @@ from terminal_sim.io.profiles.questions import (
     Question,
     column_setting,
     how_to_answer,
-    listed,
     skip_setting,
 )
 from terminal_sim.io.profiles.store import Profiles
@@ -147,7 +147,7 @@ class Table:
     ) -> None:
         """Reports a question that the profile's line at `key` answers, about a record or any row."""
         place = Place(self.path, row) if row else self.place(record)
-        remedy = listed([how_to_answer(key, choices, proposed), remedy], " ")
+        remedy = separated([how_to_answer(key, choices, proposed), remedy], " ")
         self.report(Question(cause, remedy, place, key, choices, proposed))
 
     def ask_value(
@@ -175,7 +175,7 @@ class Table:
         """Asks whether one of some unread headers is a column, unless the profile has said which is."""
         if self.is_stated(column):
             return
-        skips = listed([skip_setting(header) for header in headers], " ")
+        skips = separated([skip_setting(header) for header in headers], " ")
         remedy = Message("To leave it unread, pass {}.", skips) if headers else ""
         self.ask(cause, ("columns", column), [*headers, NO_COLUMN], proposed, record, remedy)
 
@@ -195,10 +195,12 @@ class Table:
         record, cell = telling[headers[0]]
         cause = Message("'{}' stands under '{}', which is not read.", cell, headers[0])
         others = [column_setting(column, header) for column in columns[1:] for header in headers]
-        remedy = listed(
+        remedy = separated(
             [
-                Message("Or pass {}.", listed(others, " or ")) if others else "",
-                Message("To leave it unread, pass {}.", listed([skip_setting(own) for own in headers], " ")),
+                Message("Or pass {}.", separated(others, " or ")) if others else "",
+                Message(
+                    "To leave it unread, pass {}.", separated([skip_setting(own) for own in headers], " ")
+                ),
             ],
             " ",
         )
@@ -224,12 +226,12 @@ class Table:
                 for header in self._best_first(other, unread)
             ]
             remedies = [
-                Message("Or pass {}.", listed(others[:MOST_CHOICES_LISTED], " or ")) if others else "",
+                Message("Or pass {}.", separated(others[:MOST_CHOICES_LISTED], " or ")) if others else "",
                 "If the file has no such column, add one, or give a value under 'defaults' in its profile.",
             ]
             cause = self._with_header("no column is called " + " or ".join(f"'{name}'" for name in group))
             self.ask(
-                cause, ("columns", column), self._best_first(column, unread), remedy=listed(remedies, " ")
+                cause, ("columns", column), self._best_first(column, unread), remedy=separated(remedies, " ")
             )
         if lacking:
             self.stop_if_open()
@@ -299,7 +301,7 @@ class Table:
                 values[cell] = read(cell)
             except ValueError as error:
                 values[cell] = otherwise
-                faults.append((record, error if isinstance(error, InputError) else InputError(str(error))))
+                faults.append((record, as_input_error(error)))
         for record, fault in faults[:MOST_FAULTS_LISTED]:
             self.report(self.error(record, fault.cause, fault.remedy))
         if rest := faults[MOST_FAULTS_LISTED:]:

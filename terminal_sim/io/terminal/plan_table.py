@@ -1,4 +1,4 @@
-"""An opening plan as the table that `--openings` reads back."""
+"""An opening plan as the table that a study reads back as its `openings`."""
 
 from collections.abc import Iterable, Iterator
 

@@ -49,9 +49,9 @@ def _band_end(cell: str) -> float:
     elif band := re.fullmatch(rf"(?:<=?|≤|-)?{number}(?:(?:[-–]|to)-?{number})?", text):
         end = max(float(band[1]), float(band[2] or 0))
     else:
-        raise ValueError(f"'{cell}' is no number of minutes. Write it like 40, 30-40 or >240.")
+        raise InputError(f"'{cell}' is no number of minutes.", "Write it like 40, 30-40 or >240.")
     if end > 1440:
-        raise ValueError(f"'{cell}' is over a day before departure. Correct it.")
+        raise InputError(f"'{cell}' is over a day before departure.", "Correct it.")
     return end
 
 
@@ -77,5 +77,7 @@ def _curve(table: Table, column: str, ends: np.ndarray, shares: np.ndarray) -> S
         ends = np.append(ends[1:], 2 * ends[-1] - ends[-2] if len(ends) > 1 else 1)
     percent = {float(end): float(100 * share / shares.sum()) for end, share in zip(ends, shares, strict=True)}
     if max(percent) > 1440 or max(percent) < 15:
-        raise InputError(f"{table.path}: the last band ends at {max(percent):g}. Give minutes, up to 1440.")
+        raise InputError(
+            f"{table.path}: the last band ends at {max(percent):g}.", "Give minutes, up to 1440."
+        )
     return ShowUp(percent_by_min={end: share for end, share in percent.items() if end})

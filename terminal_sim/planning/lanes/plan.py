@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from calibration.errors import InputError, Message, Setting, choices, require_range, require_whole
+from calibration.errors import InputError, Message, Setting, require_range, require_whole
 from calibration.storage.writing import PathLike
 from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.demand import CountError
+from terminal_sim.domain.errors import choices
 from terminal_sim.domain.study import Study, require_study
 from terminal_sim.domain.values import spelling
 from terminal_sim.engine.preferences import preferences_for
