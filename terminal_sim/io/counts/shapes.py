@@ -118,7 +118,10 @@ def with_running_totals_found(
     )
     has_both_ways = len(columns) > 1 and np.sum(changes > 0) >= 2 * len(series)
     is_suspect = only_rises and (is_beyond_capacity or has_both_ways)
-    if is_suspect or running_totals.seem_running_totals(values for _, values in series):
+    # A counter starts from nothing, or else has long outgrown what one interval can hold.
+    starts_low = any(values.min() <= FEW_RISES * np.diff(values).max(initial=0) for _, values in series)
+    seem_totals = running_totals.seem_running_totals(values for _, values in series)
+    if is_suspect or (seem_totals and (starts_low or is_beyond_capacity)):
         cause = (
             "the counts hardly ever fall. Is each a counter's running total, or the people of one interval?"
         )
