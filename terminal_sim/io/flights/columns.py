@@ -29,7 +29,12 @@ def with_needed_columns(table: Table) -> Table:
     _refuse_types_as_seats(table)
     if not has_size or not {"flight", "std"} <= table.columns.keys():
         table.stop_if_open()
-    return table
+    return table.skipping(_are_notes(table), "as notes, since they have no flight, time or size")
+
+
+def _are_notes(table: Table) -> list[bool]:
+    columns = map(table.cells, ("flight", "std", "seats", "aircraft", "passengers"))
+    return [not any(cells) for cells in zip(*columns, strict=True)]
 
 
 def sample(cells: list[str]) -> list[str]:

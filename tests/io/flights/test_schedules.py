@@ -187,6 +187,7 @@ def test_a_doubtful_load_factor_is_refused(tmp_path, cells, message):
         two("ATD,Delay", "06:05,5", ","),
         two("Delay", "15", ""),
         two("ID", "1", "2"),
+        two("Cargo,Checked", ",yes", ",yes") + ",,,,Times may change,yes\n",
         two("Via,Notes", "CNX,", ",CNX: 25 pax"),
         two("A/D,Status", "D,Landed", "D,Inbound"),
         two("Remarks", "Late inbound aircraft", ""),
