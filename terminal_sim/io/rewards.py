@@ -17,9 +17,10 @@ from terminal_sim.behaviour.rewards import (
 )
 from terminal_sim.domain.errors import choices
 from terminal_sim.domain.values import spelling
-from terminal_sim.io.profiles.words import Words
+from terminal_sim.io.profiles.words import Words, is_blank
 from terminal_sim.io.tabular.cells import numbers
-from terminal_sim.io.tabular.tables import Table, is_blank, read_table
+from terminal_sim.io.tabular.reading import read_table
+from terminal_sim.io.tabular.tables import Table
 
 LEVELS = dict(zip(STATE_COLUMNS, (FREE_LEVELS, QUEUE_LEVELS) * 3, strict=True))
 COLUMNS = ("stage", "action", *STATE_COLUMNS, "mu", "sigma2")

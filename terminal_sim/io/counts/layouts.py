@@ -20,7 +20,8 @@ from terminal_sim.io.counts.measures import VALUE_COLUMNS
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.words import squeeze, words_for
 from terminal_sim.io.tabular.dates import with_date
-from terminal_sim.io.tabular.tables import Table, read_table
+from terminal_sim.io.tabular.reading import read_table
+from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.tabular.times import is_time
 
 

@@ -12,8 +12,8 @@ from terminal_sim.domain.study import Study
 from terminal_sim.io.counts import scans
 from terminal_sim.io.counts.devices import Device, ask_about_unknown_areas, read_devices
 from terminal_sim.io.counts.times import moments_of, stated_length
-from terminal_sim.io.tabular.foreign_times import refuse_foreign_times
 from terminal_sim.io.tabular.tables import Table
+from terminal_sim.io.tabular.time_zones import require_known_zone
 from terminal_sim.io.tabular.times import dates_of, is_skipped, localised, read_times
 
 BEFORE_S = 28 * 86_400 + 3600
@@ -78,7 +78,7 @@ def _read_times(table: Table, study: Study) -> tuple[Table, list[datetime], time
     """Returns the rows whose times exist, those times, and the intervals' length if the file states it."""
     zone = study.terminal.timezone
     written = read_times(table, "time" if "time" in table.columns else "end", bare_hours=True)
-    refuse_foreign_times(table, written, study.terminal, flights_have_offsets=study.has_offsets)
+    require_known_zone(table, written, study.terminal, flights_have_offsets=study.has_offsets)
     times = [localised(day, time, zone) for day, time in zip(dates_of(table, written), written, strict=True)]
     length = stated_length(table, written, times)
     if "time" in table.columns:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from terminal_sim.domain.flights import MAX_SEATS
 from terminal_sim.io.bundled import BUNDLED
-from terminal_sim.io.profiles.words import Words
+from terminal_sim.io.profiles.words import Words, squeeze
 from terminal_sim.io.tabular.cells import numbers
-from terminal_sim.io.tabular.tables import read_table, squeeze
+from terminal_sim.io.tabular.reading import read_table
 
 _PREFIXES = {
     r"airbus(industrie)?a?|(?=3\d\w|22\d)": "a",

@@ -5,7 +5,7 @@ from functools import cache
 
 import airportsdata
 
-from terminal_sim.io.tabular.tables import squeeze
+from terminal_sim.io.profiles.words import squeeze
 
 
 def names_airport(cell: str, airport: str) -> bool:

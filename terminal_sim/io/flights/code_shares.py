@@ -7,7 +7,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from terminal_sim.io.flights.columns import sample
-from terminal_sim.io.tabular.tables import Table, is_blank, squeeze
+from terminal_sim.io.profiles.words import is_blank, squeeze
+from terminal_sim.io.tabular.tables import Table
 
 MOST_COINCIDENCES = 0.05
 """Up to this share of flights may by chance have the time, destination and size of another airline's."""

@@ -7,8 +7,9 @@ from calibration.errors import Message
 from terminal_sim.io.flights.aircraft import is_aircraft
 from terminal_sim.io.profiles.proposer import likeness, words_in
 from terminal_sim.io.profiles.questions import column_setting
+from terminal_sim.io.profiles.words import is_blank, squeeze
 from terminal_sim.io.tabular.dates import is_open_end, is_serial, parse_date, with_date
-from terminal_sim.io.tabular.tables import Table, is_blank, squeeze
+from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.tabular.times import is_time, without_clock
 
 CELLS_JUDGED = 50

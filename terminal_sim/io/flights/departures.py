@@ -9,7 +9,8 @@ from terminal_sim.io.flights.aircraft import AircraftTypes
 from terminal_sim.io.flights.airports import names_airport
 from terminal_sim.io.flights.columns import has_word, sample
 from terminal_sim.io.profiles.questions import skip_setting
-from terminal_sim.io.tabular.tables import Table, is_blank, squeeze
+from terminal_sim.io.profiles.words import is_blank, squeeze
+from terminal_sim.io.tabular.tables import Table
 
 _ARRIVALS = r"arr|arriv(als?|ing)|inbound"
 _DEPARTURES = r"dep|depart\w+|outbound"

@@ -13,8 +13,8 @@ from terminal_sim.domain.zones import allowed_facilities, require_route, split_n
 from terminal_sim.io.flights.columns import has_word, sample
 from terminal_sim.io.profiles.proposer import words_in
 from terminal_sim.io.profiles.questions import skip_setting
-from terminal_sim.io.profiles.words import matches
-from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table, is_blank, squeeze
+from terminal_sim.io.profiles.words import is_blank, matches, squeeze
+from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table
 
 ANY = "any"
 """In place of a zone or a facility, it leaves the choice to the passengers."""

@@ -24,7 +24,8 @@ from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.questions import OpenQuestions
 from terminal_sim.io.profiles.words import words_for
 from terminal_sim.io.tabular.cells import numbers
-from terminal_sim.io.tabular.tables import MOST_FAULTS_LISTED, Table, read_table
+from terminal_sim.io.tabular.reading import read_table
+from terminal_sim.io.tabular.tables import MOST_FAULTS_LISTED, Table
 
 EARLIEST_DELAY_MIN = -24 * 60
 LONGEST_DELAY_MIN = 7 * 24 * 60

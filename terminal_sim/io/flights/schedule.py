@@ -15,9 +15,10 @@ from terminal_sim.domain.study import MAX_DAYS
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.flights.columns import has_word, headers_holding, is_date, sample
 from terminal_sim.io.profiles.questions import column_setting, skip_setting
+from terminal_sim.io.profiles.words import is_blank
 from terminal_sim.io.tabular.dates import is_open_end, read_dates
-from terminal_sim.io.tabular.foreign_times import have_offsets, refuse_foreign_times
-from terminal_sim.io.tabular.tables import Table, is_blank
+from terminal_sim.io.tabular.tables import Table
+from terminal_sim.io.tabular.time_zones import have_offsets, require_known_zone
 from terminal_sim.io.tabular.times import (
     DAY,
     Written,
@@ -87,7 +88,7 @@ def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table
 def _on_one_clock(table: Table, times: Sequence[Written], terminal: Terminal) -> Table:
     """Return the table with `has_offsets`, once its times can be compared with the terminal's own."""
     table = replace(table, has_offsets=have_offsets(table, times)[0])
-    refuse_foreign_times(table, times, terminal, flights_have_offsets=table.has_offsets)
+    require_known_zone(table, times, terminal, flights_have_offsets=table.has_offsets)
     with errors_at(Place(table.path)):
         require_own_times_on_one_clock(terminal, flights_have_offsets=table.has_offsets)
     if table.has_offsets and not terminal.has_timezone:

@@ -7,8 +7,9 @@ from statistics import median_low
 from calibration.errors import some
 from terminal_sim.domain.flights import MAX_SEATS
 from terminal_sim.io.flights.aircraft import AircraftTypes
+from terminal_sim.io.profiles.words import is_blank
 from terminal_sim.io.tabular.cells import numbers, shares
-from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table, is_blank
+from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table
 
 MOST_PASSENGERS_A_SEAT = 1.1
 """Infants have no seat."""

@@ -9,7 +9,8 @@ from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.zones import unused_by_domestic_flights
 from terminal_sim.io.flights.airports import country_of
 from terminal_sim.io.flights.columns import has_word, sample
-from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table, is_blank, squeeze
+from terminal_sim.io.profiles.words import is_blank, squeeze
+from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table
 
 INTERNATIONAL = "international"
 DOMESTIC = "domestic"

@@ -14,8 +14,9 @@ from terminal_sim.io.flights.ssim_records import Leg, is_cut_short, read_legs
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.words import Words
 from terminal_sim.io.tabular.dates import parse_date
+from terminal_sim.io.tabular.reading import read_table
 from terminal_sim.io.tabular.sheets import Sheet
-from terminal_sim.io.tabular.tables import Table, read_table
+from terminal_sim.io.tabular.tables import Table
 
 OPEN_DATE = "00XXX00"
 DAY_MIN = 24 * 60

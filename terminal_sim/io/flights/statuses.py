@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from terminal_sim.io.flights.columns import has_word, sample
-from terminal_sim.io.profiles.words import Words, matches
-from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table, is_blank
+from terminal_sim.io.profiles.words import Words, is_blank, matches
+from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table
 
 OPERATES = "operates"
 CANCELLED = "cancelled"

@@ -17,14 +17,19 @@ from terminal_sim.io.profiles.words import KINDS, squeeze
 FOLDER = "profiles"
 LEAST_OVERLAP = 2 / 3
 """The share of all their headers that a file and a profile must have in common."""
+NEAR_OVERLAP = 1 / 3
 PER_FILE = ("measure", "area")
 """The lines in which files with the same headers often differ."""
 
 
 class Stored(NamedTuple):
+    """What a study has stored for a file."""
+
     profile: Profile
     path: Path | None = None
     """It is None if the file has no profile yet."""
+    near_miss: Path | None = None
+    """A profile that almost fits such a file, and that would change its rows or its times."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,11 @@ class Profiles:
             best = [own for own, share in zip(stored, overlaps, strict=True) if share == max(overlaps)]
         else:
             best = [own for own in stored if not own.profile.headers]
-        return _by_file_name(best, path) if best else Stored(Profile())
+        if best:
+            return _by_file_name(best, path)
+        near = [own for own, share in zip(stored, overlaps, strict=True) if share >= NEAR_OVERLAP]
+        weighty = [own.path for own in near if own.profile.keep or own.profile.drop or own.profile.timezone]
+        return Stored(Profile(), near_miss=weighty[0] if weighty else None)
 
     def _stored(self, kind: str) -> list[Stored]:
         paths = sorted(self.folder.glob("[!.]*.y*ml")) if self.folder else []

@@ -11,11 +11,12 @@ from terminal_sim.domain.hours import MAX_SERVERS, Opening
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.profiles.importer import Importer
-from terminal_sim.io.profiles.words import words_for
+from terminal_sim.io.profiles.words import is_blank, words_for
 from terminal_sim.io.tabular.cells import numbers
 from terminal_sim.io.tabular.dates import with_date
-from terminal_sim.io.tabular.foreign_times import refuse_foreign_times
-from terminal_sim.io.tabular.tables import Table, is_blank, read_table
+from terminal_sim.io.tabular.reading import read_table
+from terminal_sim.io.tabular.tables import Table
+from terminal_sim.io.tabular.time_zones import require_known_zone
 from terminal_sim.io.tabular.times import Written, dates_of, length_between, localised, read_times
 
 _DATE_ALONE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d")
@@ -142,7 +143,7 @@ def _spans_s(table: Table, study: LoadedStudy) -> list[list[Span]]:
     table = _with_midnights(table)
     zone = study.terminal.timezone
     starts = read_times(table, "start", bare_hours=True)
-    refuse_foreign_times(table, starts, study.terminal, flights_have_offsets=study.has_offsets)
+    require_known_zone(table, starts, study.terminal, flights_have_offsets=study.has_offsets)
     if not all(start.length for start in starts):
         table.require("end")
     if "end" in table.columns:

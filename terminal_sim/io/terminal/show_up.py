@@ -10,7 +10,8 @@ from terminal_sim.domain.demand import AssumedDemand, ShowUp
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.words import words_for
 from terminal_sim.io.tabular.cells import numbers
-from terminal_sim.io.tabular.tables import Table, read_table
+from terminal_sim.io.tabular.reading import read_table
+from terminal_sim.io.tabular.tables import Table
 
 OPEN_BAND_MIN = 60
 """How long a last band such as >240 is taken to be."""

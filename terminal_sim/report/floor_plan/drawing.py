@@ -7,7 +7,7 @@ import numpy as np
 
 from terminal_sim.domain.parts import STOP_KINDS, Area, Facility, Link
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.io.tabular.tables import squeeze
+from terminal_sim.io.profiles.words import squeeze
 from terminal_sim.report.floor_plan.boxes import CANVAS, arrange
 from terminal_sim.report.markup import macro_renderer, shortened
 

@@ -94,6 +94,26 @@ def test_a_file_of_another_shape_does_not_take_the_profile(tmp_path):
     assert "flights profile" not in ts.load_study(tmp_path).inputs
 
 
+def test_a_filter_that_no_longer_fits_the_export_is_noted(tmp_path):
+    flights_of(tmp_path, PROFILE + "keep: {Term: T1}", EXPORT)
+    (tmp_path / "flights.csv").write_text("Flug,std,Sitze,Term,Halle\nXA 1,2026-03-14 08:00,150,T2,1\n")
+    study = ts.load_study(tmp_path, columns={"flight": "Flug", "seats": "Sitze"})
+    assert any("without the profile flights.yaml" in notice for notice in study.notices)
+
+
+def test_of_two_columns_with_one_header_the_profile_names_one(tmp_path):
+    schedule = "Flight,Time,Flight,Time,seats\nXA 1,2026-03-14 07:00,XA 2,2026-03-14 08:00,150\n"
+    with pytest.raises(ts.OpenQuestions) as refusal:
+        flights_of(tmp_path, "", schedule)
+    assert [question.choices for question in refusal.value.questions] == [
+        ("Flight #1", "Flight #2"),
+        ("Time #1", "Time #2"),
+    ]
+    ts.check_files(tmp_path, columns={"flight": "Flight #2", "std": "Time #2"})
+    [flight] = ts.load_study(tmp_path).flights
+    assert (flight.name, flight.scheduled.hour) == ("XA 2", 8)
+
+
 def test_a_profile_that_was_read_is_among_the_inputs(tmp_path):
     digests = set()
     for seats in ("99", "98"):

@@ -16,7 +16,7 @@ from terminal_sim.io.profiles.profile import Profile
 from terminal_sim.io.profiles.words import Words
 from terminal_sim.io.tabular.cells import durations, numbers
 from terminal_sim.io.tabular.dates import is_open_end, read_dates, with_date
-from terminal_sim.io.tabular.tables import read_table
+from terminal_sim.io.tabular.reading import read_table
 from terminal_sim.io.tabular.times import dates_of, localised, read_times
 from terminal_sim.io.tabular.weekdays import weekdays_of, with_marked_weekdays
 

@@ -19,7 +19,7 @@ from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.tabular.times import Written
 
 
-def refuse_foreign_times(
+def require_known_zone(
     table: Table, times: Sequence[Written], terminal: Terminal, *, flights_have_offsets: bool
 ) -> None:
     """Asks about a table that names another zone, and refuses times on another clock than the flights."""
