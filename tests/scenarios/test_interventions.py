@@ -40,8 +40,8 @@ def test_any_changes_give_the_visits_of_their_scenario_file(tmp_path):
         model.run_model()
         run = replayed(model, study, tmp_path, "slow", seed=4)
         pd.testing.assert_frame_equal(model.visits(), run.visits(), check_exact=True)
-        totals = model.totals()  # a run's are a weighted mean over its days, which can round the last digit
-        assert totals == pytest.approx({name: run.totals[name] for name in totals}, rel=1e-14, nan_ok=True)
+        totals = model.totals()
+        assert totals == pytest.approx({name: run.totals[name] for name in totals}, rel=0, abs=0, nan_ok=True)
 
     holds()
 
