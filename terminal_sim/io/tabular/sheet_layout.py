@@ -13,7 +13,10 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 from zipfile import ZipFile
 
+import xlrd
+
 _TRUE = ("1", "true")
+_AFFORDABLE_EMPTY_CELLS = 2_000_000
 
 
 class Block(NamedTuple):
@@ -29,25 +32,32 @@ class SheetLayout:
     hidden_columns: list[range] = field(default_factory=list)
     merged: list[Block] = field(default_factory=list)
     filled_cells: int = 0
-    """How many cells have a value. It is counted in .xlsx files only, as is `spanned_cells`."""
-    spanned_cells: int = 0
-    """The size of the rectangle from A1 that holds all filled cells."""
+    height: int = 0
+    """That of the rectangle from A1 that holds all filled cells, as is `width`."""
+    width: int = 0
+
+    @property
+    def has_stray_cell(self) -> bool:
+        """Whether the rectangle is large, and nearly empty."""
+        return self.height * self.width > 10 * self.filled_cells + _AFFORDABLE_EMPTY_CELLS
+
+    def count_filled(self, last_row: int, last_column: int, cells: int = 1) -> None:
+        self.filled_cells += cells
+        self.height = max(self.height, last_row + 1)
+        self.width = max(self.width, last_column + 1)
 
 
 def xlsx_layout(archive: ZipFile, sheet_name: str) -> SheetLayout:
     """Return the layout of a sheet of an .xlsx or .xlsm file."""
     layout = SheetLayout()
     row = column = -1
-    height = width = 0
 
     def on_element(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal row, column, height, width
+        nonlocal row, column
         if tag == "c":
             column = _column_number(attributes["r"]) if "r" in attributes else column + 1
         elif tag in ("v", "is"):
-            layout.filled_cells += 1
-            height = max(height, row + 1)
-            width = max(width, column + 1)
+            layout.count_filled(row, column)
         elif tag == "row":
             row = int(attributes["r"]) - 1 if "r" in attributes else row + 1
             column = -1
@@ -60,25 +70,23 @@ def xlsx_layout(archive: ZipFile, sheet_name: str) -> SheetLayout:
 
     with archive.open(_xlsx_part(archive, sheet_name)) as part:
         _scan(part, on_element)
-    layout.spanned_cells = height * width
     return layout
 
 
-def ods_layout(archive: ZipFile, sheet_name: str) -> SheetLayout:
-    """Return the layout of a sheet of an .ods file, in which one element may stand for many rows or cells."""
+def ods_layouts(archive: ZipFile) -> dict[str, SheetLayout]:
+    """Return the layout of each sheet of an .ods file, in which an element may stand for many cells."""
+    layouts: dict[str, SheetLayout] = {}
     layout = SheetLayout()
-    is_wanted = False
     rows = columns = cells = range(0)
 
     def on_element(tag: str, prefixed: dict[str, str]) -> None:
-        nonlocal is_wanted, rows, columns, cells
+        nonlocal layout, rows, columns, cells
         attributes = {_local(name): value for name, value in prefixed.items()}
-        if tag == "table":
-            is_wanted = attributes.get("name") == sheet_name
-        if not is_wanted:
-            return
         is_hidden = attributes.get("visibility") in ("collapse", "filter")
-        if tag == "table-column":
+        if tag == "table":
+            layout = layouts[attributes.get("name", "")] = SheetLayout()
+            rows = columns = range(0)
+        elif tag == "table-column":
             columns = _following(columns, attributes.get("number-columns-repeated", "1"))
             if is_hidden:
                 layout.hidden_columns.append(columns)
@@ -89,6 +97,8 @@ def ods_layout(archive: ZipFile, sheet_name: str) -> SheetLayout:
                 layout.hidden_rows.append(rows)
         elif tag in ("table-cell", "covered-table-cell"):
             cells = _following(cells, attributes.get("number-columns-repeated", "1"))
+            if "value-type" in attributes:
+                layout.count_filled(rows.stop - 1, cells.stop - 1, len(rows) * len(cells))
             height = int(attributes.get("number-rows-spanned", 1))
             width = int(attributes.get("number-columns-spanned", 1))
             if height * width > 1:
@@ -97,21 +107,22 @@ def ods_layout(archive: ZipFile, sheet_name: str) -> SheetLayout:
 
     with archive.open("content.xml") as part:
         _scan(part, on_element)
-    return layout
+    return layouts
 
 
-def xls_layout(data: bytes, sheet_name: str) -> SheetLayout | None:
-    """Return the layout of a sheet of an .xls file, or None if xlrd, which is strict, refuses the file."""
-    import xlrd
-
+def xls_layouts(data: bytes) -> dict[str, SheetLayout]:
+    """Return the layout of each sheet of an .xls file, or none if xlrd, which is strict, refuses the file."""
     try:
         book = xlrd.open_workbook(
-            file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
+            file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
         )
-        sheet = book.sheet_by_name(sheet_name)
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError, IndexError, UnicodeError):
-        return None
-    return SheetLayout(
+        return {}
+    return {sheet.name: _xls_layout(sheet) for sheet in book.sheets()}
+
+
+def _xls_layout(sheet: xlrd.sheet.Sheet) -> SheetLayout:
+    layout = SheetLayout(
         hidden_rows=[range(row, row + 1) for row, info in sheet.rowinfo_map.items() if info.hidden],
         hidden_columns=[
             range(column, column + 1) for column, info in sheet.colinfo_map.items() if info.hidden
@@ -120,6 +131,11 @@ def xls_layout(data: bytes, sheet_name: str) -> SheetLayout | None:
             Block(range(top, bottom), range(left, right)) for top, bottom, left, right in sheet.merged_cells
         ],
     )
+    for row in range(sheet.nrows):
+        for column, kind in enumerate(sheet.row_types(row)):
+            if kind not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
+                layout.count_filled(row, column)
+    return layout
 
 
 def _scan(part: IO[bytes], on_element: Callable[[str, dict[str, str]], None]) -> None:

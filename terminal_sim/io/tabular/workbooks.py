@@ -10,12 +10,12 @@ from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from calibration.errors import InputError, Place
 from terminal_sim.io.tabular.limits import MAX_CELLS, too_large
-from terminal_sim.io.tabular.sheet_layout import SheetLayout, ods_layout, xls_layout, xlsx_layout
+from terminal_sim.io.tabular.sheet_layout import SheetLayout, ods_layouts, xls_layouts, xlsx_layout
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_AFFORDABLE_EMPTY_CELLS = 2_000_000
 
 type Cells = dict[int, dict[int, str]]
 """By row and then by column, both counted from 0, the text of each filled cell."""
@@ -32,6 +32,15 @@ class Workbook:
     def __init__(self, path: Path, data: bytes) -> None:
         self._path = path
         self._data = data
+        self._archive = ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
+        self._layouts: dict[str, SheetLayout] = {}
+        if self._archive is None:
+            self._layouts = xls_layouts(data)
+        elif self._has_part("content.xml"):
+            self._layouts = ods_layouts(self._archive)
+        for name, layout in self._layouts.items():  # calamine reads all of such a file as it opens it
+            if layout.has_stray_cell:
+                raise self._needs_xlsx(f"the sheet {name} has a stray cell far from its table.")
         self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheet_names = [sheet.name for sheet in sheets]
@@ -39,14 +48,9 @@ class Workbook:
 
     def layout(self, name: str) -> SheetLayout | None:
         """Return what is hidden and merged in a sheet, or None if that is not known, as in .xlsb files."""
-        if self._data.startswith(_COMPOUND_FILE):
-            return xls_layout(self._data, name)
-        archive = ZipFile(io.BytesIO(self._data))
-        if "content.xml" in archive.namelist():
-            return ods_layout(archive, name)
-        if "xl/workbook.bin" in archive.namelist():
-            return None
-        return xlsx_layout(archive, name)
+        if self._archive is None or self._has_part("content.xml") or self._has_part("xl/workbook.bin"):
+            return self._layouts.get(name)
+        return xlsx_layout(self._archive, name)
 
     def cells(self, name: str, layout: SheetLayout) -> Cells:
         """Return a sheet's filled cells.
@@ -56,7 +60,7 @@ class Workbook:
         """
         if layout.filled_cells > MAX_CELLS:
             raise too_large(self._path)
-        if layout.spanned_cells > 10 * layout.filled_cells + _AFFORDABLE_EMPTY_CELLS:
+        if layout.has_stray_cell:
             return self._streamed(name)
         try:
             sheet = self._book.get_sheet_by_name(name)
@@ -69,7 +73,15 @@ class Workbook:
                 raise
             return self._streamed(name)
 
+    def _has_part(self, name: str) -> bool:
+        return self._archive is not None and name in self._archive.namelist()
+
+    def _needs_xlsx(self, cause: str) -> InputError:
+        return InputError(cause, "Delete that cell, or save the file as .xlsx.", Place(self._path))
+
     def _streamed(self, name: str) -> Cells:
+        if not self._has_part("xl/workbook.xml"):
+            raise self._needs_xlsx(f"the sheet {name} has a date or a duration out of range.")
         import openpyxl  # which takes a fifth of a second
 
         with warnings.catch_warnings(action="ignore"):  # of styles, and of dates that become errors

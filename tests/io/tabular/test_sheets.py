@@ -108,6 +108,13 @@ def test_a_stray_cell_costs_no_more_than_any_other(tmp_path, monkeypatch, cell):
     assert sum(map(len, lines)) == 6
 
 
+@pytest.mark.parametrize("name", ["stray.xls", "stray.ods"])
+def test_a_stray_cell_in_another_format_is_refused_before_it_takes_the_memory(monkeypatch, name):
+    monkeypatch.delattr(workbooks, "CalamineWorkbook")
+    with pytest.raises(InputError, match="has a stray cell far from its table"):
+        read_sheets(WORKBOOKS / name)
+
+
 @pytest.mark.parametrize("suffix", [".xlsx", ".xls", ".ods"])
 def test_hidden_rows_are_left_out_and_a_merged_date_holds_for_its_rows(tmp_path, suffix):
     rows = [
