@@ -23,7 +23,7 @@ VALUE_COLUMN: dict[Measure, str] = {"occupancy": "occupancy", "throughput": "thr
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Counts:
-    """Made by `read_counts`."""
+    """The counts of one measure, as `read_counts` and `read_observed` return them."""
 
     name: str
     measure: Measure
@@ -57,14 +57,15 @@ class Counts:
         return replace(self, bins=bins, values=self.values[:, columns], closed=self.closed[:, columns])
 
     def to_frame(self) -> pd.DataFrame:
-        """What was read, as `time`, `area` and the measure. Gaps are left out."""
+        """Returns what was read, as `time`, `area` and the measure. Gaps are left out."""
         return long_table(self.bins, self.areas, self.measure, self.values).dropna(ignore_index=True)
 
     def openings(self, terminal: Terminal) -> Iterator[Opening]:
-        """The opening hours that the counts reveal, if a missing one means closed."""
+        """Yields the opening hours that the counts reveal, if a missing one means closed."""
         if self.missing != "closed":
             return
-        starts_s, step_s = self.bins.starts_s, self.bins.step_s
+        starts_s = self.bins.starts_s
+        step_s = self.bins.step_s
         for facility in terminal.facilities:
             if facility.area in self.areas:
                 row = self.areas.index(facility.area)
@@ -77,6 +78,6 @@ class Counts:
 
 
 def long_table(bins: TimeBins, areas: tuple[str, ...], measure: Measure, values: np.ndarray) -> pd.DataFrame:
-    """An [area, interval] matrix in the shape of a counts file."""
+    """Returns an [area, interval] matrix in the shape of a counts file."""
     index = pd.MultiIndex.from_product([bins.starts, areas], names=["time", "area"])
     return pd.DataFrame({VALUE_COLUMN[measure]: values.T.ravel()}, index=index).reset_index()

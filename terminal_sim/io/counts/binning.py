@@ -6,6 +6,9 @@ from terminal_sim.domain.clock import TimeBins
 
 MISSED_EVENTS = 10
 """A log is cut off if its pace would have put this many events into the silence at its start or end."""
+BREAK_S = 3 * 3600
+BUSY_EVENTS = 50
+"""Traffic tapers off before a real silence. So many events in the last quarter of an hour show a break."""
 
 
 def mean_by_interval(moments_s: np.ndarray, levels: np.ndarray, bins: TimeBins) -> np.ndarray:
@@ -34,6 +37,16 @@ def cut_off(moments_s: np.ndarray, bins: TimeBins) -> np.ndarray:
     is_cut[0] = events_at_start * (first_s - bins.start_s) / bins.step_s >= MISSED_EVENTS
     is_cut[-1] |= events_at_end * (bins.end_s - last_s) / bins.step_s >= MISSED_EVENTS
     return is_cut
+
+
+def breaks(moments_s: np.ndarray) -> list[tuple[float, float]]:
+    """Returns the start and end of each long silence that begins in busy traffic."""
+    moments_s = np.sort(moments_s)
+    found = []
+    for last in np.flatnonzero(np.diff(moments_s) >= BREAK_S):
+        if last + 1 - np.searchsorted(moments_s, moments_s[last] - 900) >= BUSY_EVENTS:
+            found.append((float(moments_s[last]), float(moments_s[last + 1])))
+    return found
 
 
 def _sums(moments_s: np.ndarray, values: np.ndarray, bins: TimeBins) -> tuple[np.ndarray, np.ndarray]:

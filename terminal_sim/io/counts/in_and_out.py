@@ -1,6 +1,5 @@
 """An area's occupancy, from the people who went in and out at each of its doors."""
 
-import math
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
@@ -41,7 +40,7 @@ def _ask_about_one_way_traffic(table: Table, entered: Binned, left: Binned, term
     if table.profile.measure == "occupancy":
         return
     for area in sorted({device.area for device in [*entered.values, *left.values]}):
-        people = {"in": _total(entered, area), "out": _total(left, area)}
+        people = {"in": _total(entered, left, area), "out": _total(left, entered, area)}
         lesser, greater = sorted(people, key=people.__getitem__)
         if people[lesser] >= ONE_WAY_SHARE * people[greater]:
             continue
@@ -64,13 +63,14 @@ def _occupancy_by_door(entered: Binned, left: Binned, terminal: Terminal) -> Bin
     values = {}
     for area in {device.area for device in devices}:
         doors = [device for device in devices if device.area == area]
-        at_start = np.array([_first_total(entered, door) - _first_total(left, door) for door in doors])
-        if not 0 <= at_start.sum() <= MOST_PEOPLE_A_M2 * terminal.areas[area].floor_m2:
-            at_start = np.zeros(len(doors))  # The counters were not set to zero together.
         entries = np.array([_people(entered, door) for door in doors])
         exits = np.array([_people(left, door) for door in doors])
+        start_s = entered.bins.starts_s[np.isnan(entries + exits).any(axis=0).argmin()]
+        at_start = np.array([_shown(entered, door, start_s) - _shown(left, door, start_s) for door in doors])
+        if not 0 <= at_start.sum() <= MOST_PEOPLE_A_M2 * terminal.areas[area].floor_m2:
+            at_start = np.zeros(len(doors))  # The counters were not set to zero together.
         for door, inside in zip(doors, _people_inside(entries, exits, at_start, entered.bins), strict=True):
-            is_unknown = np.isnan(entered.values.get(door, 0) + left.values.get(door, 0))
+            is_unknown = np.isnan(_by_interval(entered, door) + _by_interval(left, door))
             values[door] = np.where(is_unknown, np.nan, inside)
     return replace(entered, rows=left.rows | entered.rows, values=values)
 
@@ -84,7 +84,7 @@ def _people_inside(entered: np.ndarray, left: np.ndarray, at_start: np.ndarray, 
     Args:
         entered: The people who went in, as [door, interval].
         left: Those who went out.
-        at_start: By door, how many more had gone in than out before the first interval.
+        at_start: By door, how many more had gone in than out before the first interval that all counted.
     """
     is_counted = ~np.isnan(entered + left)
     entered = _without_quiet_gaps(entered)
@@ -93,8 +93,10 @@ def _people_inside(entered: np.ndarray, left: np.ndarray, at_start: np.ndarray, 
     nobody = np.zeros(len(entered))
     before = at_start
     for day in np.unique(bins.days):
-        counted = np.flatnonzero((bins.days == day) & is_counted.any(axis=0))
-        if not counted.size:
+        is_today = bins.days == day
+        in_use = is_counted[:, is_today].any(axis=1)
+        counted = np.flatnonzero(is_today & is_counted[in_use].all(axis=0))
+        if not in_use.any() or not counted.size:
             continue
         span = slice(counted[0], counted[-1] + 1)
         entries = entered[:, span]
@@ -116,27 +118,34 @@ def never_below_zero(frame: pd.DataFrame, zone: ZoneInfo) -> pd.Series:
     return frame["value"] - lowest.clip(upper=0)
 
 
-def _total(binned: Binned, area: int) -> float:
-    return float(sum(np.nansum(values) for device, values in binned.values.items() if device.area == area))
+def _total(binned: Binned, opposite: Binned, area: int) -> float:
+    """Returns an area's people in one direction, in the intervals in which the other was counted too."""
+    doors = [door for door in binned.values if door.area == area]
+    return float(
+        sum(np.nansum(binned.values[door][~np.isnan(_by_interval(opposite, door))]) for door in doors)
+    )
 
 
-def _first_total(binned: Binned, door: Device) -> float:
-    """Returns what a door's counter showed at the start of its first whole interval."""
+def _by_interval(binned: Binned, door: Device) -> np.ndarray:
+    """Returns a door's people in one direction, who are none if it counts only the other."""
+    return binned.values.get(door, np.zeros(binned.bins.size))
+
+
+def _shown(binned: Binned, door: Device, moment_s: float) -> float:
+    """Returns the running total that a door's counter showed at a moment, or zero if it keeps none."""
     if binned.shape != "running-totals" or door not in binned.rows:
         return 0
-    rows = binned.rows[door]
-    starts_s = binned.bins.starts_s[~np.isnan(binned.values[door])]
-    return float(np.interp(starts_s[0], rows["moment_s"], rows["value"])) if starts_s.size else 0
+    return float(np.interp(moment_s, binned.rows[door]["moment_s"], binned.rows[door]["value"]))
 
 
 def _people(binned: Binned, door: Device) -> np.ndarray:
     """Returns a door's people in one direction. A counter also tells of the times between its readings."""
-    if door not in binned.values:
-        return np.zeros(binned.bins.size)
-    if binned.shape != "running-totals":
-        return binned.values[door]
+    if binned.shape != "running-totals" or door not in binned.rows:
+        return _by_interval(binned, door)
     rows = binned.rows[door]
-    return rises_by_interval(rows["moment_s"].to_numpy(), rows["value"].to_numpy(), binned.bins, math.inf)
+    return rises_by_interval(
+        rows["moment_s"].to_numpy(), rows["value"].to_numpy(), binned.bins, with_gaps=False
+    )
 
 
 def _without_quiet_gaps(people: np.ndarray) -> np.ndarray:

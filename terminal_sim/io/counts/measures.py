@@ -25,7 +25,7 @@ IN_AND_OUT = ("in", "out")
 type Sources = dict[Measure, tuple[str, ...]]
 """By measure, the column that it is read from, or else `IN_AND_OUT`."""
 
-_AMOUNT = r"\d([\d.,:' ]|(?<=[\d ])(h|hrs?|m|mins?|minutes?|s|secs?|seconds?)(?![a-z]))*"
+_AMOUNT = r"\d([\d.,:' ]|e[-+]\d|(?<=[\d ])(h|hrs?|m|mins?|minutes?|s|secs?|seconds?)(?![a-z]))*"
 _NUMBER = re.compile(rf"[-+<>]? ?{_AMOUNT}(- ?{_AMOUNT})?|PT\d\w+", re.IGNORECASE)
 
 
@@ -72,7 +72,7 @@ def with_described_columns(table: Table, asked: Measure | None) -> Table:
         positions = [
             position
             for position, (header, cells) in enumerate(table.others)
-            if _describes(header, column, table.words) and holds_numbers(cells)
+            if _describes(header, column, table.words) and (column == "wait" or holds_numbers(cells))
         ]
         if len(positions) == 1 and column not in table.columns and not table.is_stated(column):
             table = table.adopting(column, positions[0]).mapped(column)

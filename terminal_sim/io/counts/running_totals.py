@@ -15,11 +15,12 @@ DROPOUT_JUMP = 3
 
 
 def rises_by_interval(
-    moments_s: np.ndarray, totals: np.ndarray, bins: TimeBins, longest_pause: float = LONGEST_PAUSE
+    moments_s: np.ndarray, totals: np.ndarray, bins: TimeBins, *, with_gaps: bool = True
 ) -> np.ndarray:
     """Returns how far a counter rose in each interval, or NaN where its readings do not tell.
 
     The readings are in order of time. The people between two of them are taken to pass at an even pace.
+    Without gaps, every interval from the first reading to the last gets the rise that is known of.
     """
     is_read = ~np.isnan(totals)
     is_read[is_read] = ~_dropouts(totals[is_read])
@@ -27,14 +28,15 @@ def rises_by_interval(
     if len(totals) < 2:
         return np.full(bins.size, np.nan)
     rises = _rises(totals)
-    is_unknown = np.isnan(rises) | (np.diff(moments_s) > longest_pause * bins.step_s)
+    is_unknown = np.isnan(rises) | (np.diff(moments_s) > LONGEST_PAUSE * bins.step_s)
     edges_s = np.append(bins.starts_s, bins.end_s)
 
     def by_interval(amounts: np.ndarray) -> np.ndarray:
         so_far = np.append(0, np.cumsum(amounts))
         return np.diff(np.interp(edges_s, moments_s, so_far, left=np.nan, right=np.nan))
 
-    return np.where(by_interval(is_unknown) == 0, by_interval(np.nan_to_num(rises)), np.nan)
+    people = by_interval(np.nan_to_num(rises))
+    return np.where(by_interval(is_unknown) == 0, people, np.nan) if with_gaps else people
 
 
 def resets(totals: np.ndarray) -> int:

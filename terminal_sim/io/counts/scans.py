@@ -8,6 +8,7 @@ from terminal_sim.io.counts.devices import Device
 from terminal_sim.io.counts.measures import VALUE_COLUMNS, columns_of_numbers
 from terminal_sim.io.counts.times import is_grid
 from terminal_sim.io.profiles.profile import SKIP_ROWS
+from terminal_sim.io.profiles.proposer import words_in
 from terminal_sim.io.profiles.questions import column_setting
 from terminal_sim.io.profiles.words import is_blank, matches
 from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table
@@ -24,7 +25,7 @@ def with_scans_found(table: Table, moments_s: np.ndarray) -> Table:
         return table
     numbers = columns_of_numbers(table)
     is_irregular = not is_grid(moments_s)
-    if is_irregular and not numbers:
+    if is_irregular and not numbers and _has_headers_of_a_log(table):
         return table.proposing(("shape",), "scans")
     if numbers and not is_irregular:
         return table
@@ -89,6 +90,13 @@ def repeated_scans(table: Table, moments_s: np.ndarray, devices: list[Device]) -
     if table.profile.repeated_scans == "count":
         return table, np.zeros_like(is_repeat)
     return table.noting(f"skipped as repeated scans: row {table.rows_of(is_repeat)}."), is_repeat
+
+
+def _has_headers_of_a_log(table: Table) -> bool:
+    """Returns whether a header speaks of scans, or no column is left that could hold a reading."""
+    headers = [*table.headers.values(), *(header for header, _ in table.others)]
+    words = {word for header in headers for word in words_in(header)}
+    return not table.others or not words.isdisjoint(table.words.lists["log"])
 
 
 def _pasted_again(table: Table, moments_s: np.ndarray) -> np.ndarray:

@@ -54,11 +54,7 @@ def read_series(records: Records, measure: Measure, columns: tuple[str, ...], te
         shape = table.profile.shape or "intervals"
     if shape != "running-totals":
         _refuse_huge_counts(frames)
-    if shape == "intervals":
-        refuse_irregular(table, timing)
-    if timing.own_step_s and not records.length and shape != "running-totals":
-        needed_s = timing.step_s if shape == "readings" else timing.own_step_s
-        refuse_sparse_areas(table, timing, [device.area for device in records.devices], needed_s)
+        _refuse_unfit_times(table, records, timing, shape)
     if not timing.own_step_s:
         table = table.proposing(("interval_min",), timing.step_s / 60)
     shift_s = _shift_s(records, timing, shape)
@@ -116,6 +112,14 @@ def _refuse_huge_counts(frames: list[pd.DataFrame]) -> None:
         if len(huge := frame[frame["value"] > MAX_COUNT]):
             cause = f"{huge['value'].iloc[0]:,.0f} is outside 0 to {MAX_COUNT:,}."
             raise InputError(cause, "Correct it.", place_of(huge.iloc[0]))
+
+
+def _refuse_unfit_times(table: Table, records: Records, timing: Timing, shape: shapes.RowShape) -> None:
+    if shape == "intervals":
+        refuse_irregular(table, timing)
+    if timing.own_step_s and not records.length:
+        needed_s = timing.step_s if shape == "readings" else timing.own_step_s
+        refuse_sparse_areas(table, timing, [device.area for device in records.devices], needed_s)
 
 
 def _shift_s(records: Records, timing: Timing, shape: shapes.RowShape) -> float:

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from calibration.errors import InputError, Message, Place, Setting
-from terminal_sim.domain.clock import TimeBins, local_time
+from calibration.errors import InputError, Message, Place, Setting, some
+from terminal_sim.domain.clock import TimeBins, local_time, span_in_words
 from terminal_sim.domain.counts import Shape
 from terminal_sim.domain.study import MAX_CELLS
 from terminal_sim.domain.terminal import Terminal
@@ -77,6 +77,8 @@ class Binned:
             start = local_time(start_s, self.bins.zone)
             said += f" The {scans:,} of the interval from {start:%Y-%m-%d %H:%M} are left out, "
             said += "as the log covers only part of it."
+        if breaks := [span_in_words(*span, self.bins.zone) for span in binning.breaks(moments_s)]:
+            said += f" It breaks off in busy traffic, which leaves a gap from {some(breaks, 3)}."
         return said
 
     def to_frame(self) -> pd.DataFrame:
@@ -161,6 +163,8 @@ def _scans_by_interval(
 ) -> dict[Device, np.ndarray]:
     """Returns each device's people. A day on which its area has no scan at all is missing from the log."""
     is_cut = binning.cut_off(moments_s, bins)
+    for start_s, end_s in binning.breaks(moments_s):
+        is_cut |= (bins.starts_s + bins.step_s > start_s) & (bins.starts_s < end_s)
     days_by_area: dict[int, set[np.datetime64]] = {}
     for device, own in rows.items():
         intervals = ((own["moment_s"].to_numpy() - bins.start_s) // bins.step_s).astype(int)

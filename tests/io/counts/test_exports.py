@@ -115,6 +115,18 @@ def test_the_interval_in_which_a_busy_log_ends_is_left_out(read):
     assert "The 12 of the interval from 2026-03-14 08:15 are left out" in "".join(counts.notices)
 
 
+@pytest.mark.parametrize(("pause_s", "between"), [(10, NAN), (100, 0)])
+def test_a_long_silence_is_a_gap_if_it_begins_in_busy_traffic(read, pause_s, between):
+    rows = [f"05:{second // 60:02}:{second % 60:02},North" for second in range(0, 3600, pause_s)]
+    counts = read("\n".join(["time,area", *rows, "10:00:01,North"]), interval_min=60)["throughput"]
+    np.testing.assert_equal(counts.values[0, 1:4], [between] * 3)
+
+
+def test_a_range_may_be_written_with_a_tilde(read):
+    text = "date,time,throughput\n2026-03-14,08:00 ~ 08:59,100\n2026-03-14,09:00 ~ 09:59,120"
+    assert_counts(read(text, area="North")["throughput"], "08:00", 60, [[100, 120]])
+
+
 def test_scans_in_the_hour_that_comes_twice_stay_apart(read):
     clocks = ["01:50:00", "02:10:05", "02:10:05", "02:50:00", "02:05:00", "03:01:00"]
     text = "\n".join(["time,area", *(f"2026-10-25 {clock},North" for clock in clocks)])
@@ -152,6 +164,10 @@ def test_a_log_with_a_column_of_numbers_is_a_question(read):
     numbered = SCANS.replace("X", "")
     assert questions(read, numbered) == [("shape",)]
     assert_counts(read(numbered, shape="scans")["throughput"], "08:00", 15, [[3, 0, 2]])
+
+
+def test_polled_readings_in_words_are_not_taken_for_scans(read):
+    assert questions(read, "time,area,Level\n08:03:41,North,low\n08:17:09,North,high") == [("shape",)]
 
 
 def test_scans_only_fill_in_what_their_readers_counts_lack(read):
@@ -222,6 +238,11 @@ def test_totals_in_and_out_give_throughput_and_occupancy(read):
     observed = read(hourly("Cumulative in,Cumulative out", [100, 220, 300, 40], [80, 180, 290, 30]))
     assert_counts(observed["throughput"], "06:00", 60, [[100, 110, 30]])
     assert_counts(observed["occupancy"], "06:00", 60, [[30, 25, 15]])
+
+
+def test_the_occupancy_goes_on_after_a_missed_reading_and_a_reset(read):
+    text = hourly("Cumulative in,Cumulative out", [0, "", 90, 120, 0, 40], [0, "", 70, 110, 0, 20])
+    assert_counts(read(text)["occupancy"], "08:00", 60, [[15, NAN, 20]])
 
 
 def test_the_doors_of_an_area_give_its_occupancy_together(read):

@@ -52,6 +52,8 @@ lists:
   running: [cumulative, cumulated, cum, accumulated, running, lifetime]
   # A header with one of these words holds no waits.
   people: [count, counts, total, people, persons, passengers, pax, visitors, flights]
+  # A header with one of these words belongs to a log of scans.
+  log: [scan, scanned, scanner, reader, flight, boarding, barcode, ticket, passenger, person, track]
   # A scan with one of these results was probably not let through.
   rejected: ["reject*", "*denied", "refused", "fail*", "invalid*", "error*", "duplicate*", "*passback*", "nok",
     "not ok", red]
