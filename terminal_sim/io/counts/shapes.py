@@ -23,6 +23,8 @@ type RowShape = Shape | Literal["readings"]
 
 MOST_PEOPLE_A_SECOND = 5
 """Through an area without a facility."""
+SILENT_SHARE = 0.02
+"""An interval is a gap if a break in the log takes more than this share of it."""
 FEW_RISES = 3
 """Counts that rise so often, and never fall, are worth a notice."""
 
@@ -164,7 +166,8 @@ def _scans_by_interval(
     """Returns each device's people. A day on which its area has no scan at all is missing from the log."""
     is_cut = binning.cut_off(moments_s, bins)
     for start_s, end_s in binning.breaks(moments_s):
-        is_cut |= (bins.starts_s + bins.step_s > start_s) & (bins.starts_s < end_s)
+        silent_s = np.minimum(bins.starts_s + bins.step_s, end_s) - np.maximum(bins.starts_s, start_s)
+        is_cut |= silent_s > SILENT_SHARE * bins.step_s
     days_by_area: dict[int, set[np.datetime64]] = {}
     for device, own in rows.items():
         intervals = ((own["moment_s"].to_numpy() - bins.start_s) // bins.step_s).astype(int)
