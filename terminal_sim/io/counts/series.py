@@ -102,7 +102,7 @@ def _asking_about_words(table: Table, column: str, measure: Measure) -> Table:
     if not 0 < len(words) <= MOST_FAULTS_LISTED:
         return table
     for cell in words:
-        cause = f"'{cell}' is no {measure}. Does it mean that there was no reading?"
+        cause = f"{measure} is {cell} here. Does that mean that there was no reading?"
         table.ask_value(column, cell, cause, ["n/a", "0"], "n/a")
     return table.with_columns(**{column: ["" if cell in words else cell for cell in cells]})
 
