@@ -18,6 +18,7 @@ from terminal_sim.io.counts.records import no_overlap, read_records
 from terminal_sim.io.counts.series import Series, read_series
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.profiles.importer import Importer
+from terminal_sim.io.profiles.store import series_of
 from terminal_sim.io.tabular.tables import Table
 
 
@@ -116,6 +117,7 @@ def import_counts(
     for number, table in tables.items():
         if not (is_for_silent_files and measures.says_measure(table)):
             table = table.answered(("measure",), asked_measures[number])
+        table = _noting_stored_measure(table)
         if len(_listed(shape)) == len(files) or not measures.holds_only_levels(table):
             table = table.answered(("shape",), asked_shapes[number])
         with importer.going_on():
@@ -150,6 +152,16 @@ def _read_file(table: Table, study: LoadedStudy, importer: Importer) -> list[Ser
             own = measures.with_values_of(table, columns)
             found.append(read_series(replace(records, table=own), measure, columns, study.terminal))
     return found
+
+
+def _noting_stored_measure(table: Table) -> Table:
+    """Returns the table with a notice if only another file's profile says what it counted."""
+    stored = table.reading.stored.profile
+    if not stored.measure or ("measure",) in table.reading.answers or measures.says_measure(table):
+        return table
+    if stored.file is None or series_of(stored.file) == series_of(table.path.name):
+        return table
+    return table.noting(f"its values are taken for {stored.measure}, as were those of {stored.file}.")
 
 
 def _missing(group: list[Series]) -> Missing:

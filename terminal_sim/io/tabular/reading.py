@@ -56,7 +56,9 @@ def read_table(
         own = {squeeze(cell) if squeeze(cell) in known else squeeze(without_format(cell)) for cell in line}
         return len(own & known) + headings(line)
 
-    filled = [sheet for sheet in sheets if any(map(any, sheet.lines))] or sheets[:1]
+    filled = [sheet for sheet in sheets if any(map(any, sheet.lines))]
+    if not filled:
+        raise InputError(f"{path} is empty.", "Check that it is the right file.")
     named = [sheet for sheet in filled if spelling(sheet.name) == spelling(profile.sheet or "")]
     sheet, *equals = named or best_sheets(filled, score)
     table = _table_in(sheet, header_index(sheet, score), words, profile, reading)
@@ -107,7 +109,7 @@ def _profile_and_sheets(
 def _table_in(sheet: Sheet, start: int, words: Words, profile: Profile, reading: Reading) -> Table:
     """Returns the records below a sheet's line `start`, as far as the profile's filters keep them."""
     path = reading.path
-    reading.header = sheet.lines[start] if sheet.lines else []
+    reading.header = sheet.lines[start]
     unseen = _unseen_columns(sheet, reading.header, profile)
     header = ["" if position in unseen else cell for position, cell in enumerate(reading.header)]
     position_of = {name: position for position, name in (*enumerate(header), *enumerate(numbered(header)))}

@@ -130,8 +130,10 @@ class Table(TextTable):
                 telling[header] = (cells.index(cell), cell)
         if "" in telling:
             record, cell = telling.pop("")
-            cause = f"'{cell}' stands in a column without a header."
-            self.report(self.error(record, cause, f"Call it {' or '.join(columns)}."))
+            names = " or ".join(columns)
+            self.report(
+                self.error(record, f"'{cell}' stands in a column without a header.", f"Call it {names}.")
+            )
         if not telling or any(map(self.is_stated, columns)):
             return
         headers = self._best_first(columns[0], telling)

@@ -74,6 +74,7 @@ def test_next_weeks_exports_need_no_option(command, tmp_path):
     read = ts.read_counts(tmp_path / "more.csv", study)
     assert f"{study.flights[0].scheduled:%F}" == "2026-03-11"
     assert (read.measure, read.areas, read.closed.sum()) == ("throughput", ("North",), 1)
+    assert "more.csv: its values are taken for throughput, as were those of lanes.csv." in read.notices
 
 
 def test_files_with_the_same_headers_keep_their_own_areas(tmp_path):
