@@ -28,10 +28,11 @@ def DataView(workspace: Workspace) -> None:
         with solara.Div(classes=["main", "text"]):
             Progress(workspace.reading, can_cancel=False)
             Fault(error and f"{error}\nUntil then, what is described below stays in use.")
-            if PROPOSED in error:
-                Button("Take the proposed answers", workspace.accept_proposals)
             if error:
-                Button("Go back to those inputs", workspace.go_back)
+                with solara.Div(classes=["fields"]):
+                    if PROPOSED in error:
+                        Button("Take the proposed answers", workspace.accept_proposals)
+                    Button("Go back to those inputs", workspace.go_back)
             solara.Text(" ".join(workspace.messages.value), classes=["quiet"])
             solara.HTML("h2", "What was understood")
             solara.Text(workspace.folder.hidden_in(str(loaded.checked)), classes=["understood"])
