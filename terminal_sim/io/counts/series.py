@@ -104,6 +104,8 @@ def _asking_about_words(table: Table, column: str, measure: Measure) -> Table:
     for cell in words:
         cause = f"{measure} is {cell} here. Does that mean that there was no reading?"
         table.ask_value(column, cell, cause, ["n/a", "0"], "n/a")
+    if all(cell in words or is_blank(cell) for cell in cells):
+        table.stop_if_open()
     return table.with_columns(**{column: ["" if cell in words else cell for cell in cells]})
 
 

@@ -313,6 +313,7 @@ def test_long_waits_without_a_unit_are_a_question(read):
 def test_a_word_or_minus_one_may_mean_no_reading(read, cell):
     text = hourly("wait_min", [4, cell, 5])
     assert questions(read, text) == [("values", "wait_min", cell)]
+    assert questions(read, hourly("wait_min", [cell, cell])) == [("values", "wait_min", cell)]
     answer = {"values": {"wait_min": {cell: "n/a"}}}
     assert_counts(read(text, profile=answer)["wait"], "06:00", 60, [[4, NAN, 5]])
 
