@@ -104,7 +104,7 @@ def test_bad_input_gets_one_message_and_status_2(command, tmp_path, calibrated, 
     status, said, error = command(line.format(fit=calibrated[0] / "fit"))
     assert (status, said) == (2, "")
     assert message in error
-    assert error.count("\n") == 1
+    assert error.startswith("Error: ") and error.count("Error: ") == 1 and "Traceback" not in error
     assert not (tmp_path / "o").exists()
 
 

@@ -41,12 +41,12 @@ def test_an_unknown_sensor_is_skipped_by_the_offered_option(check, tmp_path, nam
     (tmp_path / "counts.csv").write_text(f"{COUNTS}2026-03-14 06:00,{cell(name)},5\n")
     status, message = check("study --observed counts.csv")
     assert status == 2
-    status, message = check("study --observed counts.csv " + re.search(r"(--skip .*)\.$", message)[1])
+    status, message = check("study --observed counts.csv " + re.search(r"(--skip .*)\.\n", message)[1])
     assert (status, "values: 2," in message) == (0, True)
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize(("offer", "flights"), [(r"(--column .*) to read", 1), (r"(--skip .*) to ignore", 2)])
+@pytest.mark.parametrize(("offer", "flights"), [(r"(--column status=.*?')\. ", 1), (r"(--skip .*)\.\n", 2)])
 def test_an_unread_column_is_read_or_skipped_by_the_offered_options(check, tmp_path, name, offer, flights):
     rows = f"flight,std,seats,{cell(name)}\nXA 1,2026-03-14 08:00,150,\nXA 2,2026-03-14 09:00,150,Cancelled\n"
     write_study(tmp_path / "study", flights=rows)
@@ -65,5 +65,5 @@ def test_a_sheet_is_chosen_by_the_offered_name(check, tmp_path):
                 sheet.write_row(row, 0, line.split(","))
     status, message = check("study --flights 'my week.xlsx'")
     assert status == 2
-    status, message = check("study --flights " + re.search(r"as in (.*)\.$", message)[1])
+    status, message = check("study --flights " + re.search(r"as in (.*)\.\n", message)[1])
     assert (status, "Flights: 2," in message) == (0, True)
