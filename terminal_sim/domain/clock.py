@@ -1,6 +1,7 @@
 """Time. Inside the program a moment is seconds since 1970; users read and write local time."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -11,8 +12,21 @@ import numpy as np
 
 
 def moment_s(local: datetime, zone: ZoneInfo) -> float:
-    """Returns a local time, or one with an offset of its own, as a moment."""
-    return (local if local.tzinfo else local.replace(tzinfo=zone)).timestamp()
+    """Returns a local time, or one with an offset of its own, as a moment.
+
+    A time that the clocks skip is the moment at which they do, so that later times never come earlier.
+    """
+    local = local if local.tzinfo else local.replace(tzinfo=zone)
+    by_old_clock_s, by_new_clock_s = (local.replace(fold=fold).timestamp() for fold in (0, 1))
+    if by_old_clock_s <= by_new_clock_s:
+        return local.timestamp()
+    new_offset = local.replace(fold=1).utcoffset()
+    seconds = range(int(by_new_clock_s), int(by_old_clock_s) + 1)
+
+    def has_changed(second: int) -> bool:
+        return datetime.fromtimestamp(second, local.tzinfo).utcoffset() == new_offset
+
+    return seconds[bisect_left(seconds, True, key=has_changed)]
 
 
 def midnight_s(day: date, zone: ZoneInfo) -> float:

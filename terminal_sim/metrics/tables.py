@@ -17,7 +17,7 @@ from terminal_sim.metrics.queues import Queues
 from terminal_sim.metrics.replication import Replication
 from terminal_sim.metrics.wait_figures import ratio
 
-BY_PASSENGER = ("mean_wait_min", "within_target", "stay_min")
+BY_PASSENGER = ("mean_wait_min", "p95_wait_min", "max_wait_min", "within_target", "stay_min")
 
 
 def pooled(runs: Sequence[Queues]) -> Queues:

@@ -22,6 +22,7 @@ STAGE_FIGURES = {
     "within_target": "within_target",
 }
 """The name that follows a stage's id, and the field of `WaitFigures` that it holds."""
+BY_PASSENGER = ("wait_min", "p95_wait_min", "max_wait_min", "within_target")
 
 
 def totals(study: Study, chunks: Iterable[World]) -> dict[str, float]:
@@ -32,13 +33,13 @@ def totals(study: Study, chunks: Iterable[World]) -> dict[str, float]:
 
 
 def mean_totals(terminal: Terminal, runs: Sequence[Mapping[str, float]]) -> dict[str, float]:
-    """Returns the means over the runs that have a figure. A mean wait or share weighs passengers alike."""
+    """Returns the means over the runs that have a figure. Waits and shares weigh each passenger alike."""
     table = pd.DataFrame(runs)
     means = table.mean().to_dict()
     for stage in terminal.stages:
         passengers = table[f"{stage.id}_passengers"]
         weights = ratio(passengers, passengers.sum())
-        for name in (f"{stage.id}_wait_min", f"{stage.id}_within_target"):
+        for name in (f"{stage.id}_{figure}" for figure in BY_PASSENGER):
             means[name] = float((table[name] * weights).sum(min_count=1))
     return means
 
@@ -56,6 +57,7 @@ class Totals:
         self._kinds = np.array([facility.kind for facility in study.terminal.facilities])
         self._statuses = np.zeros(len(Status))
         self._came_before = 0
+        self._of_other_flights = 0
         self._stoppers = Counter[str]()
         self._stayed_s = dict.fromkeys(STOP_KINDS, 0.0)
         self._by_stage = WaitTally(len(study.terminal.stages))
@@ -67,6 +69,7 @@ class Totals:
         counted = world.flights["in_period"][passengers["flight"]] & (passengers["status"] > Status.EXPECTED)
         self._statuses += np.bincount(passengers["status"][counted], minlength=len(Status))
         self._came_before += int(np.count_nonzero(passengers["arrival_s"][counted] < self._start_s))
+        self._of_other_flights += len(np.unique(waits.passenger[~counted[waits.passenger]]))
         for index, stage in enumerate(terminal.stages):
             rows = np.flatnonzero(waits.is_first & (self._kinds == stage.process)[waits.facility])
             self._by_stage.add(np.full(len(rows), index), waits, rows)
@@ -86,6 +89,7 @@ class Totals:
             "missed": statuses[Status.MISSED],
             "inside": statuses[: Status.BOARDED].sum(),
             "came_before": self._came_before,
+            "of_other_flights": self._of_other_flights,
         }
         for index, stage in enumerate(terminal.stages):
             for name, field in STAGE_FIGURES.items():

@@ -88,8 +88,8 @@ def _verdict(plan: Plan) -> str:
         for stage in _stages(plan)
         if _is_used(plan, stage)
     }
-    unused = [stage.id for stage in _stages(plan) if stage.id not in used]
-    of_unused = "".join(f" The {name} stage is unused: nobody comes to it." for name in unused)
+    unused = [stage for stage in _stages(plan) if stage.id not in used]
+    of_unused = "".join(f" {run_findings.of_unused(plan.run, stage)}" for stage in unused)
     if not used:
         return f"There is nothing to plan.{of_unused}"
     target = listed(

@@ -21,7 +21,10 @@ def of_run(run: Run) -> list[str]:
     ]
     if run.scenario.changes:
         sentences.insert(0, naming_scenario("This run is for the scenario", run))
-    sentences += [_of_stage(run, stage) for stage in run.study.terminal.stages[:-1]]
+    *desks_and_lanes, boarding = run.study.terminal.stages
+    sentences += [_of_stage(run, stage) for stage in desks_and_lanes]
+    if totals[f"{boarding.id}_never_served"] >= WHOLE_PERSON:
+        sentences.append(_of_stage(run, boarding))
     return sentences + left_out(run)
 
 
@@ -38,13 +41,20 @@ def naming_scenario(subject: str, run: Run) -> str:
 
 
 def left_out(run: Run) -> list[str]:
-    """Says so if passengers of the period's flights may have queued before the period began."""
-    if run.totals["came_before"] < WHOLE_PERSON:
-        return []
-    return [
-        f"Of the passengers on this period's flights, {run.totals['came_before']:,.0f} came before it began. "
-        "Waits that were over by then are left out. To include them, start the period a day earlier."
-    ]
+    """Says where the passengers of the period's flights are not those who queued in the period."""
+    came_before, of_other_flights = run.totals["came_before"], run.totals["of_other_flights"]
+    sentences = []
+    if of_other_flights >= WHOLE_PERSON:
+        sentences.append(
+            f"The waits include those of another {of_other_flights:,.0f} who queued in this period "
+            "for flights that are scheduled outside it."
+        )
+    if came_before >= WHOLE_PERSON:
+        sentences.append(
+            f"Of the passengers on this period's flights, {came_before:,.0f} came before it began. "
+            "Waits that were over by then are left out. To include them, start the period a day earlier."
+        )
+    return sentences
 
 
 def of_capacity(run: Run, sensitivity: pd.DataFrame, stages: list[str]) -> str:
@@ -83,10 +93,22 @@ def varied_and_kept(run: Run, first_kind: str = "") -> tuple[str, str]:
     return varied if kept else "every desk and lane", kept
 
 
+def of_unused(run: Run, stage: Stage) -> str:
+    """Says that nobody used a stage, and names the earlier one at which passengers were stuck, if any."""
+    stages = run.study.terminal.stages
+    sentence = f"The {stage.id} stage was unused: nobody queued there in this period."
+    for earlier in stages[: stages.index(stage)]:
+        if (stuck := run.totals[f"{earlier.id}_never_served"]) >= WHOLE_PERSON:
+            sentence += (
+                f" Passengers were stuck before it, at {earlier.id}, where {stuck:,.0f} never got through."
+            )
+    return sentence
+
+
 def _of_stage(run: Run, stage: Stage) -> str:
     totals = run.totals
     if not totals[f"{stage.id}_passengers"]:
-        return f"The {stage.id} stage was unused: nobody queued there in this period."
+        return of_unused(run, stage)
     target_min = run.study.terminal.standard(stage.process).target_min
     sentence = (
         f"At {stage.id} the mean wait is {totals[f'{stage.id}_wait_min']:.1f} minutes, 95% wait under "
@@ -95,7 +117,8 @@ def _of_stage(run: Run, stage: Stage) -> str:
     )
     if (never_served := totals[f"{stage.id}_never_served"]) >= WHOLE_PERSON:
         sentence += (
-            f" Of the {totals[f'{stage.id}_passengers']:,.0f} who queued there, {never_served:,.0f} were "
-            "never served. They are outside the target, and their waits count until they had to leave."
+            f" Of the {totals[f'{stage.id}_passengers']:,.0f} who queued there, {never_served:,.0f} "
+            f"{'was' if never_served < 1.5 else 'were'} never served. "
+            "That counts as outside the target, with the wait up to when they had to leave."
         )
     return sentence

@@ -4,13 +4,17 @@ import numpy as np
 import pandas as pd
 
 from calibration.errors import some
+from terminal_sim.domain.capacity import capacities
+from terminal_sim.domain.steps import at
 from terminal_sim.metrics.intervals import interval_90
-from terminal_sim.metrics.measures import Measures
+from terminal_sim.planning.run import Run
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.words import clock_of
 
 NOTICEABLE_MIN = 1.0
 """A change in a wait of less than this is not called a finding."""
+NOTICEABLE_MEAN_MIN = 0.05
+"""A mean over the whole period that rises by less would be written as unchanged."""
 CALM_S = 3600
 """A wait is back to normal if it then stays so for this long."""
 
@@ -18,12 +22,16 @@ CALM_S = 3600
 def wait_changes_min(whatif: WhatIf, name: str) -> pd.DataFrame:
     """Returns by [area with a facility, interval] how much longer the scenario's waits are, where many wait.
 
-    A gate's queue moves with its flight, so a gate counts only if its mean wait changes.
+    A queue that only moves to another time has not grown. A gate's moves with its flight, so a gate counts
+    only if its mean wait changes. Any other counts if its mean wait or its peak does.
     """
     run = whatif.runs[name]
     facilities = run.study.terminal.facilities
     changes = _rises_min(whatif, name).where(run.mean.is_busy, 0)
     means = whatif.figures(name).xs("wait_min", level="measure")
+    peaks = whatif.figures(name).xs("peak_wait_min", level="measure")
+    has_only_moved = (means.difference < NOTICEABLE_MEAN_MIN) & (peaks.difference < NOTICEABLE_MIN)
+    changes.loc[has_only_moved] = changes.loc[has_only_moved].clip(upper=0)
     for area in {f.area for f in facilities} - {f.area for f in facilities if f.kind != "gate"}:
         if abs(means.difference[area]) < NOTICEABLE_MIN:
             changes.loc[area] = 0.0
@@ -41,7 +49,7 @@ def of_queues(whatif: WhatIf, name: str) -> str:
             return "On an average day, no queue grows by as much as a minute."
         return (
             "On an average day, waits grow by a minute or more only at times when few passengers come, "
-            "or where a boarding queue moves with its flight."
+            "or where a queue moves to another time."
         )
     area = worse[0]
     mean = run.mean
@@ -53,7 +61,7 @@ def of_queues(whatif: WhatIf, name: str) -> str:
     where = f"Queues grow at {some(worse, 4)}. " if len(worse) > 1 else ""
     return (
         f"{where}At {area} the wait reaches {mean.wait[row, peak]:.1f} minutes ({low:.1f} to {high:.1f}) "
-        f"at {mean.bins.starts[peak]:{clock_of(mean.bins)}}, and {_of_recovery(mean, row, is_longer, peak)}"
+        f"at {mean.bins.starts[peak]:{clock_of(mean.bins)}}, and {_of_recovery(run, row, is_longer, peak)}"
     )
 
 
@@ -64,17 +72,27 @@ def _rises_min(whatif: WhatIf, name: str) -> pd.DataFrame:
     return pd.DataFrame(np.where(mean.waiters > 0, mean.wait - before.wait, 0), index=mean.areas)
 
 
-def _of_recovery(mean: Measures, row: int, is_longer: np.ndarray, peak: int) -> str:
+def _is_open(run: Run, area: str) -> np.ndarray:
+    """Returns by interval whether any of the area's facilities is open at its start."""
+    by_facility = zip(run.study.terminal.facilities, capacities(run.study), strict=True)
+    starts_s = run.mean.bins.starts_s
+    return np.any(
+        [at(servers, starts_s) > 0 for facility, servers in by_facility if facility.area == area], axis=0
+    )
+
+
+def _of_recovery(run: Run, row: int, is_longer: np.ndarray, peak: int) -> str:
     """Says when the wait is back to normal.
 
     A short wait shows a recovery only if passengers are being served, and do not just give up soon.
     """
+    mean = run.mean
     bins = mean.bins
     served = mean.throughput[row]
     clock = clock_of(bins)
     calm_intervals = max(1, round(CALM_S / bins.step_s))
     is_serving = served + np.append(served[1:], 0) > 0
-    shows_the_wait = (mean.waiters[row] > 0) & is_serving
+    shows_the_wait = (mean.waiters[row] > 0) & is_serving & _is_open(run, mean.areas[row])
     for interval in peak + np.flatnonzero(shows_the_wait[peak:]):
         if is_longer[interval : interval + calm_intervals].any():
             continue

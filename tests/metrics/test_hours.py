@@ -103,3 +103,35 @@ def test_those_who_are_about_to_be_served_when_the_period_ends_are_not_called_ne
     going_on, shut = (lanes_at(ts.run(study, scenario=name).hourly, 23) for name in ("baseline", "shut"))
     assert (going_on.queued, going_on.never_served, going_on.runs_on_target) == (10, 0, 1)
     assert (shut.queued, shut.never_served, shut.runs_on_target) == (10, 10, 0)
+
+
+def test_the_findings_say_where_passengers_were_stuck(tmp_path):
+    study = study_of(tmp_path, gate=[{"close": "Gate"}], desks=[{"close": "Desks"}])
+    at_gate, at_desks = (" ".join(findings(ts.run(study, scenario=name))) for name in ("gate", "desks"))
+    assert "At boarding the mean wait" in at_gate and "were never served" in at_gate
+    assert "stuck before it, at check-in" in at_desks
+
+
+def test_the_findings_say_that_the_waits_include_the_next_days_passengers(tmp_path):
+    folder = write_study(tmp_path, checkpoint(), flight("12:00", 10) + "XA 2,2026-03-15 01:00,30\n")
+    run = ts.run(ts.load_study(folder, first_day="2026-03-14", last_day="2026-03-14"))
+    assert (run.totals["passengers"], run.totals["security_passengers"]) == (10, 40)
+    assert "another 30 who queued" in findings(run)[-1]
+
+
+@pytest.mark.parametrize(("start", "end", "shut_h"), [("02:30", "03:15", 0.25), ("01:00", "02:45", 1)])
+def test_a_time_that_the_clocks_skip_is_the_moment_at_which_they_do(tmp_path, start, end, shut_h):
+    terminal = checkpoint() | {"timezone": "Europe/Zurich"}
+    closure = [{"close": "Lanes", "from": start, "to": end}]
+    folder = write_study(tmp_path, terminal, "flight,std,seats\nXA 1,2026-03-29 12:00,9\n", shut=closure)
+    rows = [("00:00", start, 1), (start, end, 0), (end, "24:00", 1)]
+    lines = [f"Lanes,{first},{last},{servers}" for first, last, servers in rows]
+    (tmp_path / "roster.csv").write_text("\n".join(["facility,start,end,servers", *lines]))
+    day = {"first_day": "2026-03-29", "last_day": "2026-03-29"}
+    by_scenario = ts.run(ts.load_study(folder, **day), scenario="shut")
+    by_roster = ts.run(ts.load_study(folder, openings=tmp_path / "roster.csv", **day))
+    assert (
+        by_scenario.totals["security_server_hours"]
+        == by_roster.totals["security_server_hours"]
+        == 23 - shut_h
+    )

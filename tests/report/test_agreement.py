@@ -105,6 +105,7 @@ def test_the_tables_of_a_run_agree(whatif):
         assert levels.p95_wait_min_x.to_numpy() == pytest.approx(
             levels.p95_wait_min_y.to_numpy(), nan_ok=True
         )
+        assert not (run.hourly.mean_wait_min > run.hourly.max_wait_min + 1e-9).any()
         assert (levels.people >= levels.mean_queue - 1e-6).all()
 
 
@@ -147,8 +148,8 @@ def test_the_sentences_of_a_run_have_the_figures_of_its_tables(whatif, tmp_path)
                 100 * weighted(own, "within_target"),
             ]
             assert figures == pytest.approx(expected, abs=0.051)
-    never_served = sum(map(int, re.findall(r"(\d+) were never served", said)))
-    assert never_served == pytest.approx(facilities.never_served[:3].sum(), abs=1)
+    never_served = sum(map(int, re.findall(r"(\d+) w\w+ never served", said)))
+    assert never_served == pytest.approx(facilities.never_served[:4].sum(), abs=1.5)
 
 
 def test_the_sentences_of_a_whatif_have_the_figures_and_times_of_its_tables(whatif):

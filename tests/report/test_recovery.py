@@ -2,7 +2,7 @@
 
 import re
 
-from builders import study_of
+from builders import small, study_of
 
 import terminal_sim as ts
 from terminal_sim.report.findings import findings
@@ -33,3 +33,16 @@ def test_a_queue_that_comes_back_later_is_not_passed_over(tmp_path):
     assert re.search(
         r"back to normal by 0[78]:\d\d\. It is longer than usual again at 15:00", said(study, "twice")
     )
+
+
+def test_the_last_services_of_a_lane_that_closes_are_no_recovery(tmp_path):
+    terminal = small()
+    for lanes in terminal["facilities"][1:3]:
+        lanes["open"] = [{"from": "06:30", "to": "08:00"}]
+    assert "back to normal by" not in said(study_of(tmp_path, terminal, north=[{"close": "North"}]), "north")
+
+
+def test_a_queue_that_only_moves_to_another_time_has_not_grown(tmp_path):
+    flights = "flight,std,seats\nXA 1,2026-03-14 08:00,400\nXA 2,2026-03-14 08:30,300\n"
+    sentences = said(study_of(tmp_path, flights=flights, early=[{"show_up_earlier_min": 120}]), "early")
+    assert "Desks" not in sentences

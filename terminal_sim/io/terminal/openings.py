@@ -7,6 +7,7 @@ from itertools import pairwise, product
 from pathlib import Path
 
 from calibration.errors import InputError, some
+from terminal_sim.domain.clock import moment_s
 from terminal_sim.domain.hours import MAX_SERVERS, Opening
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.loaded_study import LoadedStudy
@@ -172,5 +173,5 @@ def _spans_s(table: Table, study: LoadedStudy) -> list[list[Span]]:
                 (localised(day, start, zone), localised(day, until, zone))
                 for day in ([dates[record]] if is_dated else study.days)
             ]
-        spans.append([(first.timestamp(), last.timestamp()) for first, last in pairs])
+        spans.append([(moment_s(first, zone), moment_s(last, zone)) for first, last in pairs])
     return spans
