@@ -100,6 +100,7 @@ def test_a_fit_of_format_2_holds_its_own_verdict(tmp_path):
 def test_an_unfinished_calibration_goes_on_from_its_rounds(stored, command):
     rounds = {path: path.read_bytes() for path in stored.glob("unfinished/search/*")}
     line = "calibrate study --openings openings.csv --observed counts.csv --days 1 --budget 320"
+    assert command("check study --openings openings.csv --observed counts.csv")[0] == 0  # which adds profiles
     assert command(f"{line} --out unfinished")[0] == 0
     assert {path: path.read_bytes() for path in rounds} == rounds
     assert (stored / "unfinished/search/round-00003.safetensors").exists()

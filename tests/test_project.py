@@ -61,6 +61,7 @@ def test_the_examples_run(tmp_path, name, arguments, expected):
     assert expected in python(ROOT / "examples" / name, *arguments, cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_the_mesa_example_recovers_the_virus_models_parameters():
     found = re.findall(r"\(([\d.]+) to ([\d.]+)\), truly ([\d.]+)", python(ROOT / "examples/mesa_virus.py"))
     assert len(found) == 2

@@ -22,6 +22,7 @@ def test_the_ensemble_is_the_exact_posterior_and_no_surer(method, number):
     assert result.noise_floor == pytest.approx(NOISE * np.sqrt(2 * (30 - 5 * number)), rel=0.1)
 
 
+@pytest.mark.slow
 def test_the_diffusion_keeps_two_modes_where_a_kalman_method_cannot():
     def squared(parameters, seeds):
         return parameters**2 + [np.random.default_rng(seed).normal(0, 0.1, 1) for seed in seeds]
@@ -79,7 +80,7 @@ def test_the_budget_is_spent_exactly_and_seeds_are_fresh(method, budget):
     assert not set(seeds[-2:]) & set(seeds[:-2])
 
 
-@pytest.mark.parametrize("method", ["dparmg-paper", "random"])
+@pytest.mark.parametrize("method", [pytest.param("dparmg-paper", marks=pytest.mark.slow), "random"])
 def test_the_best_candidate_is_returned_and_scored_afresh(method):
     problem, calls = recording(linear_problem())
     result = calibrate(problem, method=method, budget=480)

@@ -156,7 +156,7 @@ def test_a_result_may_lie_beside_its_study(command, tmp_path, monkeypatch):
     monkeypatch.chdir("mine")
     assert command("run . --out . --overwrite")[0] == 0
     assert command("check . --out . --overwrite")[0] == 0
-    assert contents(Path()).keys() == {*study, "intervals.csv", *FILES["check"]}
+    assert contents(Path()).keys() == {*study, "intervals.csv", "profiles/flights.yaml", *FILES["check"]}
     assert contents(Path()).items() >= study.items()
 
 
@@ -176,6 +176,7 @@ def test_no_command_removes_a_file_that_it_reads(command, tmp_path, line):
     shutil.copytree(tmp_path / "study", tmp_path / "linked-study")
     (tmp_path / "linked-study/flights.csv").replace(tmp_path / "out/missed.csv")
     (tmp_path / "linked-study/flights.csv").symlink_to("../out/missed.csv")
+    assert command("check linked-study")[0] == 0  # which writes the study's import profiles
     assert "is an input, and overwriting" in refused(command, f"{line} --out out --overwrite")
 
 

@@ -179,12 +179,12 @@ def test_the_sentences_of_a_whatif_have_the_figures_and_times_of_its_tables(what
             assert later.index[later.rise >= 1].tolist()[:1] == ([again[1]] if again else [])
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (0, 3, 4))])
 @pytest.mark.parametrize("state", STATES)
 def test_a_plan_keeps_its_word_on_fresh_days_and_loses_no_more_than_everything_open(tmp_path, state, seed):
     study = generated(tmp_path, state, seed)
     plan = ts.plan(
-        study, scenario="trouble", keep_hours=seed == 1, replications=30, interval_min=60, seed=seed
+        study, scenario="trouble", keep_hours=seed % 3 == 1, replications=30, interval_min=60, seed=seed
     )
     plan.openings.to_csv(tmp_path / "plan.csv", index=False, date_format="%Y-%m-%d %H:%M")
     planned, usual = (

@@ -122,7 +122,7 @@ def test_a_bad_row_is_named(tmp_path, row, message):
         ),
         ("flight,std,seats,security\nX,2026-03-14 06:00,9,Cafe", {}, "row 2: 'Cafe' under .* is no security"),
         (three().replace("XB", "X\0B"), {}, "NUL bytes"),
-        ("", {}, "no column is called 'flight'"),
+        ("", {}, "flights.csv is empty"),
     ],
 )
 def test_a_bad_schedule_is_refused(tmp_path, text, options, message):
