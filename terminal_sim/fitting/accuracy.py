@@ -12,7 +12,7 @@ from terminal_sim.domain.study import Study
 from terminal_sim.fitting.demand.catchments import find_catchments
 from terminal_sim.fitting.four_week_mean import four_week_mean, weeks_before
 from terminal_sim.metrics.intervals import ENOUGH_FOR_90, interval_90
-from terminal_sim.sensors.sensor import Readings
+from terminal_sim.sensors.sensor import Reading, Readings
 
 EXPECTED_DAYS = 10
 """Runs with the expected demand, whose mean is the forecast. That of varied days would need hundreds."""
@@ -89,7 +89,7 @@ def forecasts(
     expected_days: Sequence[Readings],
     varied_days: Sequence[Readings] = (),
 ) -> list[Forecast]:
-    """Returns the forecasts of the zones' totals, and then of each area.
+    """Returns the forecasts by measure, the worst first. Each has its zones' totals, and then its areas.
 
     One without any traffic has no relative error, and is left out.
     """
@@ -101,9 +101,8 @@ def forecasts(
         weeks = earlier[counts][:, rows]
         rule = four_week_mean(weeks).sum(axis=0)
         index = observed.index(counts)
-        mean = np.mean([day[index][rows].sum(axis=0) for day in expected_days], axis=0)
-        spread = np.array([day[index][rows].sum(axis=0) for day in varied_days])
-        interval = interval_90(spread) if len(spread) >= ENOUGH_FOR_90 else None
+        mean = _mean([day[index] for day in expected_days], rows)
+        interval = _interval([day[index] for day in varied_days], rows)
         return Forecast(
             name, counts.measure, is_total, counts.bins, counted, mean, interval, rule, ~np.isnan(weeks)
         )
@@ -113,9 +112,51 @@ def forecasts(
         for catchment in find_catchments(study, observed)
     ]
     found += [forecast(area, counts, [area], False) for counts in observed for area in counts.areas]
-    return [forecast for forecast in found if (forecast.counted > 0).any()]
+    found = [forecast for forecast in found if (forecast.counted > 0).any()]
+    errors = {whole.measure: whole.score().wape for whole in by_measure(found)}
+    return sorted(found, key=lambda forecast: (-errors[forecast.measure], forecast.measure))
+
+
+def by_measure(found: Sequence[Forecast]) -> list[Forecast]:
+    """Returns for each measure its areas' forecasts end to end, so that they can be scored as one."""
+    measures = dict.fromkeys(forecast.measure for forecast in found)
+    areas = [forecast for forecast in found if not forecast.is_total]
+    return [_end_to_end([area for area in areas if area.measure == measure]) for measure in measures]
 
 
 def scores(found: Sequence[Forecast]) -> pd.DataFrame:
     """Return a `Score` for each forecast, as a table."""
     return pd.DataFrame([forecast.score() for forecast in found], columns=list(Score._fields))
+
+
+def _end_to_end(areas: Sequence[Forecast]) -> Forecast:
+    return areas[0]._replace(
+        name=areas[0].name if len(areas) == 1 else f"all {len(areas)} areas",
+        counted=np.concatenate([area.counted for area in areas]),
+        mean=np.concatenate([area.mean for area in areas]),
+        interval=None,
+        rule=np.concatenate([area.rule for area in areas]),
+        rule_weeks=np.concatenate([area.rule_weeks for area in areas], axis=-1),
+    )
+
+
+def _mean(readings: Sequence[Reading], rows: list[int]) -> np.ndarray:
+    values, weights = _by_run(readings, rows)
+    return np.average(values, axis=0, weights=weights)
+
+
+def _interval(readings: Sequence[Reading], rows: list[int]) -> tuple[np.ndarray, np.ndarray] | None:
+    if len(readings) < ENOUGH_FOR_90:
+        return None
+    values, weights = _by_run(readings, rows)
+    return interval_90(np.where(weights > 0, values, np.nan))
+
+
+def _by_run(readings: Sequence[Reading], rows: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the total of some areas by [run, interval], and its weights.
+
+    A run in which nobody queued says nothing of the wait. Where that is so of all runs, they count alike.
+    """
+    values = np.array([reading.values[rows].sum(axis=0) for reading in readings])
+    weights = np.array([reading.weights[rows].mean(axis=0) for reading in readings])
+    return values, np.where(weights.any(axis=0), weights, 1)

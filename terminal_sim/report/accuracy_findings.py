@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from terminal_sim.fitting.accuracy import Forecast
+from terminal_sim.fitting.accuracy import Forecast, Score, by_measure
 from terminal_sim.fitting.hindsight import Hindsight
 from terminal_sim.planning.validate import Validation
 from terminal_sim.report.words import ReportTable, listed, shown
@@ -21,21 +21,26 @@ def of_validation(validation: Validation) -> list[str]:
 
 
 def headline(forecasts: Sequence[Forecast]) -> list[Forecast]:
-    """Return the zones' totals, and the busiest area of each measure that has no total."""
-    totals = [forecast for forecast in forecasts if forecast.is_total]
+    """Return the zones' totals, and the busiest area of each measure that has no total, in their order."""
     by_traffic = sorted(forecasts, key=lambda forecast: np.nansum(forecast.counted))
     busiest = {forecast.measure: forecast for forecast in by_traffic}
-    with_total = {forecast.measure for forecast in totals}
-    return totals + [forecast for measure, forecast in busiest.items() if measure not in with_total]
+    with_total = {forecast.measure for forecast in forecasts if forecast.is_total}
+    return [
+        forecast
+        for forecast in forecasts
+        if forecast.is_total or (forecast.measure not in with_total and forecast is busiest[forecast.measure])
+    ]
 
 
 def of_forecasts(forecasts: Sequence[Forecast]) -> list[str]:
-    """Return a sentence or two on each headline forecast, and one on all areas together."""
-    sentences = [_scores_in_words(forecast) for forecast in headline(forecasts)]
+    """Return the worst of several measures, each headline forecast, and all areas together, in words."""
+    measures = by_measure(forecasts)
+    sentences = [_worst_in_words(measures)] if len(measures) > 1 else []
+    sentences += [_scores_in_words(forecast) for forecast in headline(forecasts)]
     areas = [forecast.score() for forecast in forecasts if not forecast.is_total]
     ruled = [score for score in areas if not math.isnan(score.four_week_wape)]
     if len(ruled) > 1:
-        wins = sum(_as_shown(score.same_times_wape) < _as_shown(score.four_week_wape) for score in ruled)
+        wins = sum(map(_beats_rule, ruled))
         sentences.append(
             f"Area by area, the forecast is nearer than the earlier weeks' mean in {wins} of {len(ruled)}."
         )
@@ -110,6 +115,27 @@ def rule_name(forecast: Forecast) -> str:
     if is_counted[0].all():
         return "The week before, which is all that was counted of the last four,"
     return "The one week that was counted of the last four"
+
+
+def _worst_in_words(measures: Sequence[Forecast]) -> str:
+    worst, *others = measures
+    score = worst.score()
+    if math.isnan(score.four_week_wape):
+        verdict = "the counts hold too little of the four weeks before to compare it with their mean"
+    else:
+        beats = "beats" if _beats_rule(score) else "does not beat"
+        verdict = f"it {beats} the earlier weeks' mean, which is {score.four_week_wape:.1%} off"
+        if worst.is_ruled.sum() < worst.is_seen.sum():
+            verdict += f" at the times that it covers, against the forecast's {score.same_times_wape:.1%}"
+    better = [f"{other.measure} is {other.score().wape:.1%} off for {other.name}" for other in others]
+    return (
+        f"The forecast is worst for {worst.measure}, at {score.wape:.1%} off (WAPE) for {worst.name}, and "
+        f"{verdict}. By comparison, {listed(better)}."
+    )
+
+
+def _beats_rule(score: Score) -> bool:
+    return _as_shown(score.same_times_wape) < _as_shown(score.four_week_wape)
 
 
 def _scores_in_words(forecast: Forecast) -> str:

@@ -1,6 +1,7 @@
 """A run's counts, taken where and when the observed ones were."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,16 @@ from terminal_sim.engine.state import World
 from terminal_sim.metrics.measures import Measures, Meter, measure_run
 from terminal_sim.sensors.noise import NO_NOISE, SensorNoise
 
-type Readings = list[np.ndarray]
+
+class Reading(NamedTuple):
+    """What a sensor would report of one run, by [area, interval]."""
+
+    values: np.ndarray
+    weights: np.ndarray
+    """How much each counts in a mean over runs: a wait by its passengers, and any other measure by one."""
+
+
+type Readings = list[Reading]
 """One run's counterpart of each of the observed counts."""
 
 
@@ -27,11 +37,16 @@ class Sensor:
         """Returns what it would report, by [area, interval], of a run that its `meter` has measured."""
         return self._noise.added_to(measures, rng).of(self.counts.measure)[self._rows]
 
+    def weights(self, measures: Measures) -> np.ndarray:
+        """Returns the `weights` of its `Reading` of a run."""
+        waiters = measures.waiters[self._rows]
+        return waiters if self.counts.measure == "wait" else np.ones(waiters.shape)
+
 
 def read_run(sensors: Sequence[Sensor], chunks: Iterable[World], seed: int) -> Readings:
     """Returns what each sensor would report of one run. The seed decides their noise."""
     measured = measure_run([sensor.meter for sensor in sensors], chunks)
     return [
-        sensor.read(measures, np.random.default_rng(seed))
+        Reading(sensor.read(measures, np.random.default_rng(seed)), sensor.weights(measures))
         for sensor, measures in zip(sensors, measured, strict=True)
     ]
