@@ -5,7 +5,7 @@ from pathlib import Path
 
 from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.behaviour.verdict import NO_VERDICT, Verdict
-from terminal_sim.domain.demand import ZoneDemand
+from terminal_sim.domain.demand import ShareErrors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour
 
 
@@ -29,6 +29,7 @@ class Fit:
     stored_sha256: str = ""
     folder: Path | None = None
     """Where it was loaded from."""
+    share_errors: tuple[ShareErrors, ...] = ()
 
     @property
     def status(self) -> str:

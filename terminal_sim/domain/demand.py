@@ -85,6 +85,10 @@ class CountError(Frozen):
         return np.exp(logs - (self.day_sd**2 + hour_sd**2) / 2)
 
 
+type ShareErrors = dict[str, CountError]
+"""For each of the areas that serve the same zones, how much its share of their total varies."""
+
+
 class ZoneDemand(Frozen):
     """One zone's fitted demand, by the weekday (Monday first) and hour of a scheduled departure."""
 

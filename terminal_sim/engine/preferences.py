@@ -15,7 +15,7 @@ from terminal_sim.behaviour.fit_warning import FitWarning
 from terminal_sim.behaviour.paper_rewards import paper_rewards
 from terminal_sim.behaviour.prior import prior_mean
 from terminal_sim.behaviour.rewards import RewardTable, actions_of
-from terminal_sim.domain.demand import ZoneDemand
+from terminal_sim.domain.demand import ShareErrors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.candidate import Candidate
@@ -43,6 +43,7 @@ class Preferences:
     fit: Fit | None = None
     """The fit that they come from, also if only its rewards.csv was given."""
     unscheduled: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    share_errors: tuple[ShareErrors, ...] = ()
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -157,6 +158,7 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
         tuple(notices),
         fit,
         fit.unscheduled,
+        fit.share_errors,
     )
 
 

@@ -13,6 +13,7 @@ from terminal_sim.fitting.demand.catchments import calls_for_fit, find_catchment
 from terminal_sim.fitting.demand.fit import by_zone, fit_demand, lags_s
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.sample import sample_days
+from terminal_sim.sensors.noise import NO_NOISE
 
 
 def fit_demands(
@@ -38,7 +39,7 @@ def fit_demands(
     progress("Fitting demand", 0, 2)
     rough = by_zone([fit_demand(study, catchment, np.zeros(1), is_rough=True) for catchment in catchments])
     progress("Fitting demand", 1, 2)
-    simulators = [day.simulator for day in sample_days(study, observed, dates, rough, {})]
+    simulators = [day.simulator for day in sample_days(study, observed, dates, rough, NO_NOISE)]
     runs = [(simulator, simulator.run(prior_mean(simulator.actions), seed)) for simulator in simulators]
     fits = [fit_demand(study, catchment, lags_s(catchment, runs)) for catchment in catchments]
     progress("Fitting demand", 2, 2)

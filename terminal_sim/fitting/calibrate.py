@@ -16,7 +16,6 @@ from calibration.workers import Progress, Workers, quiet, require_seed_and_worke
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.behaviour.verdict import Verdict
 from terminal_sim.domain.counts import Counts
-from terminal_sim.domain.demand import CountError
 from terminal_sim.domain.errors import choices
 from terminal_sim.domain.pairing import counts_for
 from terminal_sim.domain.study import Study
@@ -24,7 +23,7 @@ from terminal_sim.engine.candidate import Candidate
 from terminal_sim.fitting import diagnostics
 from terminal_sim.fitting.backtest import backtest, hold_out_weeks
 from terminal_sim.fitting.before_search import fit_demands
-from terminal_sim.fitting.demand.fit import by_zone
+from terminal_sim.fitting.demand.fit import by_zone, noise_of
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.judging import compare, judge
 from terminal_sim.fitting.outcome import Calibration, HeldOutTime, Interrupted
@@ -142,7 +141,7 @@ def calibrate_with(
         mode = "assume" if demand == "assume" else "auto"  # a zone that only those weeks count is no error
         searched_fits = fit_demands(as_counted, weeks.earlier, dates, mode, demand_seed, progress)
     searched_demand = dict(by_zone(searched_fits))
-    sample = sample_days(as_counted, weeks.earlier, dates, searched_demand, _area_errors(searched_fits))
+    sample = sample_days(as_counted, weeks.earlier, dates, searched_demand, noise_of(searched_fits))
 
     progress("Learning preferences", 0, budget)
     spent = PILOT_RUNS + 1 if demand_fits else PILOT_RUNS  # the demand fit has run the sample once
@@ -223,14 +222,6 @@ def calibrate_with(
     return describe(result, is_finished=True)
 
 
-def _area_errors(demand_fits: Sequence[DemandFit]) -> dict[Counts, dict[str, CountError]]:
-    """Return, by counts file and area, how much the counts vary around the fitted demand."""
-    errors: dict[Counts, dict[str, CountError]] = {}
-    for fitted in demand_fits:
-        errors.setdefault(fitted.catchment.counts, {}).update(fitted.area_errors)
-    return errors
-
-
 def _skipped(result: calibration.Result) -> list[str]:
     failures = result.failures
     if not failures:
@@ -253,7 +244,15 @@ def _fit(
         max(counts.bins.end_s for counts in observed),
     )
     demand = dict(by_zone(demands))
-    unscheduled = {area: by_hour for fitted in demands for area, by_hour in fitted.unscheduled.items()}
+    noise = noise_of(demands)
     return Fit(
-        central, tuple(ensemble), study.terminal.behaviour, demand, service_s, unscheduled, counted_s, verdict
+        central,
+        tuple(ensemble),
+        study.terminal.behaviour,
+        demand,
+        service_s,
+        dict(noise.unscheduled),
+        counted_s,
+        verdict,
+        share_errors=tuple(noise.shares),
     )

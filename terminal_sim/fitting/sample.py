@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from terminal_sim.domain.counts import Counts
-from terminal_sim.domain.demand import CountError, ZoneDemand
+from terminal_sim.domain.demand import ZoneDemand
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.simulator import Simulator
-from terminal_sim.sensors.noise import NO_NOISE, SensorNoise
+from terminal_sim.sensors.noise import SensorNoise
 from terminal_sim.sensors.sensor import Sensor
 
 
@@ -26,24 +26,17 @@ def sample_days(
     observed: Sequence[Counts],
     dates: Sequence[np.datetime64],
     demand: Mapping[str, ZoneDemand],
-    errors: Mapping[Counts, Mapping[str, CountError]],
+    noise: SensorNoise,
 ) -> list[Day]:
     days = []
     for date in dates:
         sensors = []
         for counts in observed:
             if (part := _on(counts, date)) is not None:
-                sensors.append(Sensor(study, part, _noise(counts, errors)))
+                sensors.append(Sensor(study, part, noise))
         that_day = study.during((sensor.counts.bins.start_s, sensor.counts.bins.end_s) for sensor in sensors)
         days.append(Day(Simulator(that_day, fitted_demand=demand), sensors))
     return days
-
-
-def _noise(counts: Counts, errors: Mapping[Counts, Mapping[str, CountError]]) -> SensorNoise:
-    """Returns each area's day-to-day variation, without which the counts would lie outside all runs."""
-    if counts not in errors:
-        return NO_NOISE
-    return SensorNoise(relative={area: errors[counts].get(area, CountError()) for area in counts.areas})
 
 
 def typical_dates(study: Study, observed: Sequence[Counts], most: int) -> list[np.datetime64]:

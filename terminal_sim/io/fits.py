@@ -15,7 +15,7 @@ from calibration.storage.writing import PathLike
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.behaviour.rewards import Action, RewardTable
 from terminal_sim.behaviour.verdict import Verdict
-from terminal_sim.domain.demand import Hourly, ZoneDemand
+from terminal_sim.domain.demand import Hourly, ShareErrors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour, NotNegative, Positive
 from terminal_sim.domain.values import Frozen
 from terminal_sim.io import files
@@ -35,6 +35,7 @@ class _Index(Frozen):
     demand: dict[str, ZoneDemand]
     service_s: dict[str, tuple[Positive, ...]]
     unscheduled: dict[str, Annotated[tuple[NotNegative, ...], Hourly]]
+    share_errors: tuple[ShareErrors, ...] = ()
     counted_s: tuple[float, float] | None
 
 
@@ -55,6 +56,7 @@ def fit_files(fit: Fit) -> dict[str, bytes]:
         demand=fit.demand,
         service_s=fit.service_s,
         unscheduled=fit.unscheduled,
+        share_errors=fit.share_errors,
         counted_s=fit.counted_s,
     )
     return {TABLES_FILE: content, INDEX_FILE: index.model_dump_json(indent=1).encode() + b"\n"}
@@ -111,4 +113,5 @@ def load_fit(folder: PathLike) -> Fit:
         index.verdict,
         files.fingerprint(path),
         Path(folder),
+        share_errors=index.share_errors,
     )

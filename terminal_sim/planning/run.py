@@ -93,7 +93,7 @@ class Run:
         """Where nine days in ten fall, by time, area and measure. None below 19 replications."""
         if len(self.varied_days) < ENOUGH_FOR_90:
             return None
-        noise = SensorNoise(unscheduled=self.preferences.unscheduled)
+        noise = SensorNoise.of_varied_days(self.preferences)
         counted = [
             noise.added_to(day, np.random.default_rng(replication_seed(self.settings["seed"], number)))
             for number, day in enumerate(self.varied_days)

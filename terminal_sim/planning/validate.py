@@ -100,7 +100,7 @@ def validate(
     scored = unseen or observed
     counted, hindsight = as_scheduled(_during(study, scored))
     simulator = preferences.simulator(counted)
-    noise = SensorNoise(unscheduled=preferences.unscheduled)
+    noise = SensorNoise.of_varied_days(preferences)
     exact_sensors = [Sensor(counted, counts) for counts in scored]
     noisy_sensors = [Sensor(counted, counts, noise) for counts in scored]
 

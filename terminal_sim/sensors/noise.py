@@ -1,31 +1,46 @@
 """How a counter's figures differ from those of the passengers who were simulated."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from terminal_sim.domain.demand import CountError
+from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.demand import CountError, ShareErrors
+from terminal_sim.engine.preferences import Preferences
 from terminal_sim.metrics.measures import Measures
 
 
 @dataclass(frozen=True)
 class SensorNoise:
-    """The one model of sensor error, for calibration, validation and intervals alike.
+    """The one model of how real days' counts vary, for calibration, validation and intervals alike.
 
-    The demand fit estimates both of its parts from throughput, so they change only that measure.
+    The demand fit estimates its parts from throughput, so they change only that measure.
     """
 
-    relative: Mapping[str, CountError] = field(default_factory=dict)
-    """By area, how much its counts vary from day to day and from hour to hour."""
-    unscheduled: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    totals: Mapping[tuple[str, ...], CountError] = field(default_factory=dict)
+    """By the areas that serve a zone, the error of their total. It is for runs with the expected demand."""
+    shares: Sequence[ShareErrors] = ()
+    """These move passengers between the areas that serve a zone, and leave their total as it is."""
+    unscheduled: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """By area and hour of the day, the mean number of people whom no flight explains, such as staff."""
+
+    @staticmethod
+    def of_varied_days(preferences: Preferences) -> "SensorNoise":
+        """Returns the noise without the totals' error, which a varied day's demand already holds."""
+        return SensorNoise(shares=preferences.share_errors, unscheduled=preferences.unscheduled)
 
     def added_to(self, measures: Measures, rng: np.random.Generator) -> Measures:
         """Returns a run's measures as the counters would report them."""
         throughput = measures.throughput.copy()
-        for area, error in self.relative.items():
-            throughput[measures.areas.index(area)] *= error.factors(rng)[measures.bins.hours]
+        for areas, error in self.totals.items():
+            throughput[np.isin(measures.areas, areas)] *= _factors(error, measures.bins, rng)
+        for errors in self.shares:
+            rows = [row for row, area in enumerate(measures.areas) if area in errors]
+            factors = [_factors(errors[measures.areas[row]], measures.bins, rng) for row in rows]
+            if rows:  # a fit may be used for a terminal that has none of these areas
+                throughput[rows] = _shared_anew(throughput[rows], np.array(factors))
         if self.unscheduled:
             throughput += self._unscheduled_people(measures, rng)
         return replace(measures, throughput=throughput)
@@ -43,3 +58,18 @@ class SensorNoise:
 
 
 NO_NOISE = SensorNoise()
+
+
+def _factors(error: CountError, bins: TimeBins, rng: np.random.Generator) -> np.ndarray:
+    """Draws a multiplier for each interval, afresh for each day. One of several hours gets their mean."""
+    first_hours = 24 * (bins.days - bins.days[0]).astype(int) + bins.hours
+    hours = first_hours[:, None] + np.arange(math.ceil(bins.step_s / 3600))
+    by_hour = np.concatenate([error.factors(rng) for _ in range(hours.max() // 24 + 1)])
+    return by_hour[hours].mean(axis=1)
+
+
+def _shared_anew(people: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """Returns people by [area, interval] times the factors, scaled back to each interval's total."""
+    weights = people * factors
+    shares = np.divide(weights, weights.sum(axis=0), out=np.zeros(people.shape), where=weights > 0)
+    return shares * people.sum(axis=0)

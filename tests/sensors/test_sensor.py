@@ -1,9 +1,13 @@
 """What a sensor reads of a run, with and without noise."""
 
+from dataclasses import replace
+from zoneinfo import ZoneInfo
+
 import numpy as np
 import pytest
 
 import terminal_sim as ts
+from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.demand import CountError
 from terminal_sim.sensors.noise import SensorNoise
@@ -27,12 +31,30 @@ def true_values(measures, measure="throughput"):
     return measures.of(measure)[[measures.areas.index("South"), measures.areas.index("North")]]
 
 
-def test_relative_noise_keeps_the_mean_and_has_its_spread_in_its_own_area_alone(study, measures):
-    read = readings(study, measures, SensorNoise(relative={"North": CountError(day_sd=0.2)}))
+def test_a_totals_error_keeps_the_mean_and_has_its_spread_in_its_own_areas_alone(study, measures):
+    read = readings(study, measures, SensorNoise(totals={("North",): CountError(day_sd=0.2)}))
     south, north = true_values(measures)
     factors = read[:, 1].sum(axis=1) / north.sum()
     assert (read[:, 0] == south).all()
     assert (factors.mean(), np.log(factors).std()) == pytest.approx((1, 0.2), abs=0.015)
+
+
+def test_varying_shares_move_passengers_between_areas_and_leave_their_total(study, measures):
+    errors = {"North": CountError(day_sd=0.3), "South": CountError(hour_sd=0.4), "Gone": CountError(day_sd=1)}
+    read = readings(study, measures, SensorNoise(shares=[errors, {"Gone": CountError(day_sd=1)}]))
+    true = true_values(measures)
+    busiest = true.min(axis=0).argmax()
+    assert np.allclose(read.sum(axis=1), true.sum(axis=0))
+    assert np.log(read[:, 0, busiest] / read[:, 1, busiest]).std() == pytest.approx(0.5, abs=0.025)
+
+
+@pytest.mark.parametrize(("step_h", "expected_sd"), [(1, 0.2), (24, 0.2 / 24**0.5)])
+def test_each_day_has_its_own_errors_and_a_long_interval_their_mean(measures, step_h, expected_sd):
+    bins = TimeBins(0, 3600 * step_h, 500 * 24 // step_h, ZoneInfo("UTC"))
+    steady = replace(measures, bins=bins, areas=("North",), throughput=np.ones((1, bins.size)))
+    noise = SensorNoise(totals={("North",): CountError(hour_sd=0.2)})
+    at_midnight = noise.added_to(steady, np.random.default_rng(0)).throughput[0, bins.hours == 0]
+    assert at_midnight.std() == pytest.approx(expected_sd, rel=0.1)
 
 
 def test_unscheduled_people_add_their_hourly_mean_to_throughput_and_nothing_to_waits(study, measures):

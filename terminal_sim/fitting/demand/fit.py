@@ -18,7 +18,9 @@ from terminal_sim.fitting.demand.catchments import Catchment
 from terminal_sim.fitting.demand.curves import curve_fitter
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.demand.residuals import count_error, unscheduled
+from terminal_sim.fitting.demand.shares import share_errors
 from terminal_sim.metrics.waits import visits_of
+from terminal_sim.sensors.noise import SensorNoise
 
 LAG_QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 MOST_FOLDS = 8
@@ -53,14 +55,7 @@ def fit_demand(study: Study, catchment: Catchment, lags: np.ndarray, *, is_rough
         load_factor=study.terminal.demand.load_factor,
         error=count_error(bins, totals, expected, was_fitted=left_out is None),
     )
-    # An area's expectation is its usual share at that hour, when the same areas are open.
     frame = pd.DataFrame(catchment.by_area.T).where(pd.Series(~np.isnan(totals)), axis=0)
-    usual = frame.groupby([bins.hours, *(catchment.by_area > 0)]).transform("sum").to_numpy()
-    shares = usual / np.maximum(usual.sum(axis=1, keepdims=True), 1)
-    errors = {
-        area: count_error(bins, frame[n].to_numpy(), expected * shares[:, n], was_fitted=left_out is None)
-        for n, area in enumerate(catchment.areas)
-    }
     by_hour = frame.groupby(bins.hours).sum().reindex(range(24), fill_value=0)
     others = by_hour.div(by_hour.sum(axis=1).clip(lower=1), axis=0).mul(
         unscheduled(bins, totals, expected), axis=0
@@ -70,13 +65,22 @@ def fit_demand(study: Study, catchment: Catchment, lags: np.ndarray, *, is_rough
         demand,
         curves.expected,
         hour_sd=count_error(bins, totals, curves.expected, was_fitted=True).hour_sd,
-        area_errors=errors,
+        share_errors=dict(zip(catchment.areas, share_errors(bins, catchment.by_area), strict=True)),
         unscheduled={area: tuple(others[n].round(2)) for n, area in enumerate(catchment.areas)},
     )
 
 
 def by_zone(fits: Sequence[DemandFit]) -> Mapping[str, ZoneDemand]:
     return {zone: fit.demand for fit in fits for zone in fit.catchment.zones}
+
+
+def noise_of(fits: Sequence[DemandFit]) -> SensorNoise:
+    """Returns how the counts vary around those of a run with the expected demand."""
+    return SensorNoise(
+        totals={fit.catchment.areas: fit.demand.error for fit in fits},
+        shares=[fit.share_errors for fit in fits if len(fit.share_errors) > 1],
+        unscheduled={area: by_hour for fit in fits for area, by_hour in fit.unscheduled.items()},
+    )
 
 
 def _left_out(

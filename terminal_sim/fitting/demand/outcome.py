@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from terminal_sim.domain.demand import CountError, ZoneDemand
+from terminal_sim.domain.demand import ShareErrors, ZoneDemand
 from terminal_sim.fitting.demand.catchments import Catchment
 
 USUAL_HOUR_SD = 0.2
@@ -22,7 +22,7 @@ class DemandFit(NamedTuple):
     """The catchment's total, by interval."""
     hour_sd: float
     """The error from hour to hour that it leaves on the fitted days."""
-    area_errors: dict[str, CountError]
+    share_errors: ShareErrors
     unscheduled: dict[str, tuple[float, ...]]
 
     @property

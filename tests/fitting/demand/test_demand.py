@@ -1,5 +1,6 @@
 """The demand fit, on counts whose demand we set."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -8,6 +9,7 @@ from builders import by_area, small, study_of, write_study
 
 import terminal_sim as ts
 from terminal_sim.fitting.demand.catchments import find_catchments
+from terminal_sim.fitting.four_week_mean import split
 from terminal_sim.report.findings import findings
 
 DAYS = [date(2026, 3, 2) + timedelta(number) for number in range(28)]
@@ -80,6 +82,38 @@ def test_the_error_that_is_left_is_measured_and_widens_the_intervals(tmp_path, s
 
     assert spread(calibration.fit) == pytest.approx(true_sd, rel=0.35)
     assert spread(steady.fit) < 0.05
+
+
+def test_a_gap_at_one_lane_is_not_taken_for_fewer_passengers(steady):
+    """North is masked every other morning. Read as zeros, that would halve the lane's morning traffic."""
+    counts = steady.observed[0]
+    is_masked = (counts.bins.days.astype(int) % 2 == 0) & (counts.bins.hours < 9)
+    values = counts.values.copy()
+    values[counts.areas.index("North"), is_masked] = np.nan
+    fit = ts.calibrate(steady.study, replace(counts, values=values), budget=50).fit
+    demand = fit.demand[""]
+    assert [day[7] for day in demand.per_seat] == pytest.approx([0.6, 0.4, *5 * [0.6]], abs=0.035)
+    assert max(demand.error.day_sd, demand.error.hour_sd) < 0.04
+    assert max(error.day_sd for error in fit.share_errors[0].values()) < 0.04
+
+
+def test_shares_that_vary_are_stored_and_widen_the_lanes_intervals_but_not_their_totals(tmp_path, steady):
+    counts = steady.observed[0]
+    day_numbers = (counts.bins.days - counts.bins.days[0]).astype(int)
+    weights = counts.values * np.random.default_rng(0).lognormal(0, 0.4, (2, 29))[:, day_numbers]
+    values = weights / weights.sum(axis=0).clip(min=1e-9) * counts.values.sum(axis=0)
+    varying = replace(counts, values=values.round())
+    earlier, later = split(varying, counts.bins.starts_s[day_numbers == 14][0])
+    fit = ts.load_fit(ts.save(ts.calibrate(steady.study, earlier, budget=50), tmp_path))
+    fit = replace(fit, ensemble=(fit.central,))  # so that no doubt about preferences widens the intervals
+
+    def scores(fit):
+        return ts.validate(steady.study, later, fit=fit, replications=19).accuracy.set_index("area")
+
+    varied, fixed = scores(fit), scores(replace(fit, share_errors=()))
+    assert fixed.coverage["North"] < 0.75
+    assert varied.coverage["North"] == pytest.approx(0.9, abs=0.08)
+    assert varied.width["(all security)"] == pytest.approx(fixed.width["(all security)"], rel=0.01)
 
 
 def test_counts_of_only_one_lane_cannot_tell_demand(tmp_path):
