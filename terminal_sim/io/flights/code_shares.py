@@ -14,7 +14,8 @@ MOST_COINCIDENCES = 0.05
 """Up to this share of flights may by chance have the time, destination and size of another airline's."""
 
 _MARKS = ("operating_flight", "operating_airline", "code_share", "registration")
-_DETAILS = ("seats", "aircraft", "passengers", "gate", "delay_min", "actual_departure")
+_SIZES = ("seats", "aircraft", "passengers")
+_DETAILS = (*_SIZES, "gate", "delay_min", "actual_departure")
 _FLIGHT = re.compile(r"\b([A-Z]{2,3}|[A-Z]\d|\d[A-Z]) ?0*(\d{1,4}[A-Z]?)\b", re.IGNORECASE)
 
 
@@ -91,13 +92,15 @@ def _with_operating_flag_as_code_share(table: Table) -> Table:
 def _precedence(listing: _Listing) -> tuple[bool, bool, int]:
     """Sorts the operating flight first. Where the file does not say, code shares have the higher numbers."""
     number = re.sub(r"\D", "", listing.name[2:])
-    return listing.is_marketed, not any(listing.details), int(number[:9] or 0)
+    return listing.is_marketed, not any(listing.details[: len(_SIZES)]), int(number[:9] or 0)
 
 
 def _listings(table: Table, names: Sequence[str]) -> list[_Listing]:
     def keys(column: str) -> list[str]:
-        squeezed = {cell: "" if is_blank(cell) else squeeze(cell) for cell in set(table.cells(column))}
-        return [squeezed[cell] for cell in table.cells(column)]
+        # A default size would make a code share differ from its operating flight.
+        cells = table.as_written(column) if column in _SIZES else table.cells(column)
+        squeezed = {cell: "" if is_blank(cell) else squeeze(cell) for cell in set(cells)}
+        return [squeezed[cell] for cell in cells]
 
     shares = table.cells("code_share")
     listed = {cell: _flights_in(cell) for cell in set(shares)}
@@ -105,7 +108,7 @@ def _listings(table: Table, names: Sequence[str]) -> list[_Listing]:
     flagged = flags.meanings("code_share")
     own_names = {name: _flight_key(name) for name in {*names, *table.cells("operating_flight")}}
     operating_flights = table.cells("operating_flight")
-    airlines = [airline or squeeze(name)[:2] for airline, name in zip(keys("airline"), names, strict=True)]
+    airlines = [airline or _airline_in(name) for airline, name in zip(keys("airline"), names, strict=True)]
     operating_airlines = keys("operating_airline")
     destinations = keys("destination" if "destination" in table.columns else "other_airport")
     registrations = keys("registration")
@@ -125,6 +128,11 @@ def _listings(table: Table, names: Sequence[str]) -> list[_Listing]:
         )
         for record, name in enumerate(names)
     ]
+
+
+def _airline_in(name: str) -> str:
+    match = _FLIGHT.fullmatch(name)
+    return match[1].casefold() if match else squeeze(name)[:2]
 
 
 def _flights_in(cell: str) -> frozenset[str]:
@@ -160,11 +168,13 @@ def _is_same_aircraft(listing: _Listing, other: _Listing) -> bool:
 
 
 def _looks_alike(listing: _Listing, other: _Listing) -> bool:
+    """A board may give the aircraft only for the operating flight."""
+    start = 0 if any(listing.details[: len(_SIZES)]) else len(_SIZES)
     return (
         bool(listing.destination)
         and listing.airline != other.airline
         and listing.destination == other.destination
-        and listing.details == other.details
+        and listing.details[start:] == other.details[start:]
         and listing.registration == other.registration
     )
 

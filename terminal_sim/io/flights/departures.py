@@ -1,25 +1,26 @@
 """Which rows of a schedule are departures with passengers from this airport."""
 
 import re
-from bisect import bisect
 
-from calibration.errors import InputError, Message, Place, some
+from calibration.errors import Message, some
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.flights.aircraft import AircraftTypes
-from terminal_sim.io.flights.airports import names_airport
+from terminal_sim.io.flights.airports import country_of, names_airport
 from terminal_sim.io.flights.columns import has_word, sample
+from terminal_sim.io.flights.directions import are_arrivals, with_direction
 from terminal_sim.io.profiles.questions import skip_setting
 from terminal_sim.io.profiles.words import is_blank, squeeze
 from terminal_sim.io.tabular.tables import Table
 
-_ARRIVALS = r"arr|arriv(als?|ing)|inbound"
-_DEPARTURES = r"dep|depart\w+|outbound"
+LEAST_SHARE_FROM_HERE = 0.05
+"""An unread column that names this airport more rarely may hold the other ends of a few round trips."""
 
 
 def departures(table: Table, terminal: Terminal, aircraft: AircraftTypes) -> Table:
     """Returns the rows that bring passengers here, with a notice for each reason to skip others."""
-    table = table.skipping(_are_arrivals(table, terminal.airport), "as arrivals")
-    _ask_about_unread_direction(table)
+    table = with_direction(table)
+    table = table.skipping(are_arrivals(table, terminal.airport), "as arrivals")
+    _ask_about_unread_origin(table, terminal.airport)
     table = _from_this_airport(table, terminal.airport)
     table = table.skipping(_are_cargo(table), "as cargo")
     table = table.skipping(_carry_nobody(table), "as flights without passengers, by their service type")
@@ -28,63 +29,32 @@ def departures(table: Table, terminal: Terminal, aircraft: AircraftTypes) -> Tab
     table = table.skipping(
         (cell in seatless for cell in table.cells("aircraft")), "as freighters, buses or trains"
     )
+    remarked = (cell.casefold() in table.words.lists["without_passengers"] for cell in table.cells("remarks"))
+    table = table.skipping(remarked, "as flights without passengers, by their remark")
+    _ask_about_unread_service(table)
     return _noting_terminals(table)
 
 
-def _are_arrivals(table: Table, airport: str) -> list[bool]:
-    """A row is an arrival by its own column, by the heading above it, or by being bound for this airport."""
-    directions = table.meanings("direction", unknown="arrival")
-    if all(directions):
-        return [direction == "arrival" for direction in directions]
-    places = {*table.cells("origin"), *table.cells("destination")}
-    ours = {cell for cell in places if names_airport(cell, airport)}
-    has_both = {"arrival", "departure"} <= set(directions)
-    unsettled = []
-    evidence = zip(
-        _directions_by_heading(table), table.cells("origin"), table.cells("destination"), strict=True
-    )
-    for record, (heading, origin, destination) in enumerate(evidence):
-        if directions[record]:
-            continue
-        if heading == "arrival" or (destination in ours and origin not in ours):
-            directions[record] = "arrival"
-        elif has_both and not heading and origin not in ours:
-            unsettled.append(record)
-    if unsettled:
-        rows = some(str(table.rows[record]) for record in unsettled)
-        cause = f"'{table.headers['direction']}' is empty in row {rows}, which may be arrivals or departures."
-        table.ask(cause, ("defaults", "direction"), ["departure", "arrival"], record=unsettled[0])
-    return [direction == "arrival" for direction in directions]
-
-
-def _directions_by_heading(table: Table) -> list[str]:
-    """A heading Arrivals holds until one that speaks of departures."""
-    sections = {0: ""}
-    left_out = "|".join([*table.words.lists["cancelled"], r"cargo\w*", r"freight\w*"])
-    for row, text in table.headings.items():
-        words = text.casefold().strip(" :*-=")
-        words = re.sub(r"\b((excluding|except|without|no) arrivals|\w+ times?|times? of \w+)\b", "", words)
-        if re.search(rf"\b({_DEPARTURES})\b", words):
-            sections[row] = "" if re.search(rf"\b({_ARRIVALS})\b", words) else "departure"
-        elif re.fullmatch(rf"({_ARRIVALS})( flights)?", words):
-            sections[row] = "arrival"
-        elif re.search(rf"\b({_ARRIVALS})\b|^({left_out})( flights)?$", words):
-            cause = f"'{text}' may head flights that bring no departing passengers."
-            remedy = "Delete this row, and any such flights below it."
-            table.report(InputError(cause, remedy, Place(table.path, row=row)))
-    starts = list(sections)
-    return [sections[starts[bisect(starts, row) - 1]] for row in table.rows]
-
-
-def _ask_about_unread_direction(table: Table) -> None:
-    if "direction" in table.columns:
+def _ask_about_unread_origin(table: Table, airport: str) -> None:
+    """Asks about unread columns that name this airport in some rows and other airports in the rest."""
+    if "origin" in table.columns or not airport:
         return
-    table.ask_about_unread(re.compile(_ARRIVALS, re.IGNORECASE).fullmatch, "direction")
+    headers = []
     for header, cells in table.others:
-        if header and {cell.casefold() for cell in sample(cells)} in ({"a", "d"}, {"i", "o"}, {"in", "out"}):
-            cause = f"'{header}' is not read, but may tell arrivals from departures."
-            is_place = has_word(header, table.words.lists["gate"])
-            table.ask_column(cause, "direction", [header], proposed="none" if is_place else header)
+        if not header or not all(len(cell) >= 3 for cell in sample(cells)):
+            continue
+        elsewhere = [cell for cell in sample(cells) if not names_airport(cell, airport)]
+        if 2 * len(list(filter(country_of, elsewhere))) <= len(elsewhere):
+            continue
+        ours = {cell for cell in set(cells) if names_airport(cell, airport)}
+        if sum(cell in ours for cell in cells) >= LEAST_SHARE_FROM_HERE * len(cells):
+            headers.append(header)
+    if headers:
+        cause = (
+            f"'{headers[0]}' is not read, but names {airport} and other airports. "
+            "Which column says where the flights leave from?"
+        )
+        table.ask_column(cause, "origin", headers)
 
 
 def _from_this_airport(table: Table, airport: str) -> Table:
@@ -151,6 +121,25 @@ def _carry_nobody(table: Table) -> list[bool]:
         known |= dict.fromkeys(table.words.lists["service_letters_without_passengers"], "no passengers")
     spelled_out = table.with_columns(service=[known.get(cell.upper(), cell) for cell in cells])
     return [meaning == "no passengers" for meaning in spelled_out.meanings("service", "no passengers")]
+
+
+def _ask_about_unread_service(table: Table) -> None:
+    """Asks about an unread column by which a flight that would bring passengers has none."""
+    lists = table.words.lists
+    telling = {*lists["without_passengers"], *lists["freight"]}
+    letters_without = set(lists["service_letters_without_passengers"])
+    letters = {*letters_without, *lists["service_letters_with_passengers"]}
+    sizes = zip(table.cells("seats"), table.cells("passengers"), strict=True)
+    filled = table.take([record for record, cells in enumerate(sizes) if "0" not in cells])
+    for header, cells in filled.others:
+        if not header or has_word(header, [*lists["gate"], "stand", "apron"]):
+            continue
+        has_letters = 2 * cells.count("J") > len(cells) and set(sample(cells)) <= letters
+        for cell in dict.fromkeys(cells):
+            if cell.casefold() in telling or (has_letters and cell in letters_without):
+                cause = f"'{cell}' under '{header}', which is not read, may be a flight without passengers."
+                filled.ask_column(cause, "service", [header], proposed=header, record=cells.index(cell))
+                return
 
 
 def _noting_terminals(table: Table) -> Table:

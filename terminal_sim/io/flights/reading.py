@@ -30,6 +30,8 @@ from terminal_sim.io.tabular.tables import MOST_FAULTS_LISTED, Table
 EARLIEST_DELAY_MIN = -24 * 60
 LONGEST_DELAY_MIN = 7 * 24 * 60
 
+_BARE_NUMBER = re.compile(r"\d+[A-Z]?")
+
 
 def read_flights(
     path: Path, layout: Layout, importer: Importer, days: Sequence[date], aircraft: Path
@@ -119,11 +121,23 @@ def _name(cells: tuple[str, str]) -> str:
     if not number:
         raise InputError("the flight has no name.", "Fill it in.")
     number = re.sub(r"^(\d+)\.0$", r"\1", number)
-    return f"{airline} {number}".strip() if number.isdigit() else number
+    return f"{airline} {number}".strip() if _BARE_NUMBER.fullmatch(number) else number
 
 
 def _without[T](values: list[T], flags: list[bool]) -> list[T]:
     return [value for value, flag in zip(values, flags, strict=True) if not flag]
+
+
+def _ask_about_unread_airline(table: Table, first: int, record: int) -> None:
+    """Two rows with one bare number and one time may be the flights of two airlines."""
+    headers = [
+        header
+        for header, cells in table.others
+        if header and cells[first] != cells[record] and not re.search(r"\d\d|^\d*$", cells[record])
+    ]
+    if headers:
+        cause = f"row {table.rows[first]} has the same flight number and time, but may be another airline's."
+        table.ask_column(cause, "airline", headers, record=record)
 
 
 def _without_repeats(flights: list[Flight], table: Table) -> tuple[list[Flight], Table]:
@@ -134,6 +148,8 @@ def _without_repeats(flights: list[Flight], table: Table) -> tuple[list[Flight],
     for record, flight in enumerate(flights):
         first = firsts.setdefault((flight.scheduled_s, flight_key(flight.name)), record)
         repeats.append(first != record)
+        if first != record and _BARE_NUMBER.fullmatch(flight.name):
+            _ask_about_unread_airline(table, first, record)
         if flights[first]._replace(name=flight.name) != flight:
             cause = (
                 f"{flight.name} at {flight.scheduled:%Y-%m-%d %H:%M} stands twice, with other details "

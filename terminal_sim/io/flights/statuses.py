@@ -98,7 +98,12 @@ def never_departed(table: Table, times: Sequence[datetime]) -> list[bool]:
     if not columns or table.columns.keys() & {"cancelled", "status"}:
         return [False] * len(table)
     cells = list(zip(*map(table.cells, columns), strict=True))
-    latest = max(time for time, own in zip(times, cells, strict=True) if not all(map(is_blank, own)))
+    if len(columns) == 2:
+        cells = [
+            ("NA", "NA") if _are_fillers(own, time) else own for time, own in zip(times, cells, strict=True)
+        ]
+    recorded = [time for time, own in zip(times, cells, strict=True) if not all(map(is_blank, own))]
+    latest = max(recorded, default=max(times))
     # An export that was made during the day has nothing yet on the flights after the latest departure.
     missing = [
         all(map(is_blank, own)) and (time <= latest or any(map(_marks_missing_number, own)))
@@ -117,6 +122,12 @@ def never_departed(table: Table, times: Sequence[datetime]) -> list[bool]:
         )
         table.ask(cause, ("never_departed",), [CANCELLED, OPERATES], record=missing.index(True))
     return [False] * len(table)
+
+
+def _are_fillers(cells: Sequence[str], scheduled: datetime) -> bool:
+    """Returns whether a flight that was not due at midnight is said to have left then, without a delay."""
+    is_due_at_midnight = scheduled.hour == 0 and scheduled.minute == 0
+    return not is_due_at_midnight and all(re.fullmatch(r"0[0:.]*", cell) for cell in cells)
 
 
 def _marks_missing_number(cell: str) -> bool:

@@ -13,7 +13,8 @@ formats:
 day-first: ['\b(dd?|tt|jj)[-/. ]?mm?(\b|[-/. ]?[yja]{2})']
 month-first: ['\bmm?[-/. ]?dd?(\b|[-/. ]?yy)']
 
-utc: [utc, gmt, zulu]
+# The times of a filed flight plan are always in UTC.
+utc: [utc, gmt, zulu, 'filed off.?block']
 zone_abbreviations: ['[ecmp][sd]t', '[cew]es?t', 'ae[sd]t', 'nz[sd]t', bst, ist, jst, kst, hkt, msk]
 zone_regions: [africa, america, asia, atlantic, australia, europe, indian, pacific, us]
 zone_headers: ['time.?zone', tz]

@@ -1,0 +1,117 @@
+"""Which rows of a schedule are arrivals."""
+
+import re
+from bisect import bisect
+
+from calibration.errors import InputError, Place, some
+from terminal_sim.io.flights.airports import names_airport
+from terminal_sim.io.flights.columns import has_word, sample
+from terminal_sim.io.profiles.words import is_blank, squeeze
+from terminal_sim.io.tabular.tables import Table
+
+
+def with_direction(table: Table) -> Table:
+    """Returns the table with a flag such as Is arrival as its directions, or asks about an unread column."""
+    if "direction" in table.columns or table.is_stated("direction"):
+        return _with_flags_as_directions(table)
+    for position, (header, cells) in enumerate(table.others):
+        if _flagged_directions(table, header, cells) and len(sample(cells)) > 1:
+            return _with_flags_as_directions(table.adopting("direction", position).mapped("direction"))
+    _ask_about_unread_direction(table)
+    return table
+
+
+def _ask_about_unread_direction(table: Table) -> None:
+    table.ask_about_unread(re.compile(_pattern(table, "arrivals"), re.IGNORECASE).fullmatch, "direction")
+    pairs = [set(pair.split()) for pair in table.words.lists["direction_pairs"]]
+    for header, cells in table.others:
+        values = {cell.casefold() for cell in sample(cells)}
+        if not header or values not in pairs:
+            continue
+        proposed = None
+        if has_word(header, table.words.lists["gate"]):
+            proposed = "none"
+        elif all(table.words.meaning("direction", cell) for cell in values):
+            proposed = header
+        cause = f"'{header}' is not read, but may tell arrivals from departures."
+        table.ask_column(cause, "direction", [header], proposed)
+
+
+def _pattern(table: Table, direction: str) -> str:
+    return "|".join(table.words.lists[direction])
+
+
+def _with_flags_as_directions(table: Table) -> Table:
+    directions = _flagged_directions(table, table.headers.get("direction", ""), table.cells("direction"))
+    return table.with_columns(direction=directions) if directions else table
+
+
+def _flagged_directions(table: Table, header: str, cells: list[str]) -> list[str]:
+    """Returns the directions that yes and no stand for under a header such as Arrival, or else nothing."""
+    for direction, opposite in (("arrival", "departure"), ("departure", "arrival")):
+        if re.fullmatch(rf"(is)?({_pattern(table, f'{direction}s')})(flag)?", squeeze(header)):
+            flags = {cell: table.words.meaning("flag", cell) for cell in set(cells)}
+            if all(flags.values()):
+                return [direction if flags[cell] == "yes" else opposite for cell in cells]
+    return []
+
+
+def are_arrivals(table: Table, airport: str) -> list[bool]:
+    """A row is an arrival by its own column, the heading above it, its times or its destination."""
+    directions = table.meanings("direction", unknown="arrival")
+    if all(directions):
+        return [direction == "arrival" for direction in directions]
+    places = {*table.cells("origin"), *table.cells("destination")}
+    ours = {cell for cell in places if names_airport(cell, airport)}
+    has_both = {"arrival", "departure"} <= set(directions)
+    unsettled = []
+    evidence = zip(
+        _directions_by_heading(table), table.cells("origin"), table.cells("destination"), strict=True
+    )
+    only_arriving = _with_only_arrival_time(table)
+    for record, (heading, origin, destination) in enumerate(evidence):
+        if directions[record]:
+            continue
+        if heading == "arrival" or record in only_arriving or (destination in ours and origin not in ours):
+            directions[record] = "arrival"
+        elif has_both and not heading and origin not in ours:
+            unsettled.append(record)
+    if unsettled:
+        rows = some(str(table.rows[record]) for record in unsettled)
+        cause = f"'{table.headers['direction']}' is empty in row {rows}, which may be arrivals or departures."
+        table.ask(cause, ("defaults", "direction"), ["departure", "arrival"], record=unsettled[0])
+    return [direction == "arrival" for direction in directions]
+
+
+def _directions_by_heading(table: Table) -> list[str]:
+    """A heading Arrivals holds until one that speaks of departures."""
+    sections = {0: ""}
+    arrivals = _pattern(table, "arrivals")
+    departures = _pattern(table, "departures")
+    left_out = "|".join([*table.words.lists["cancelled"], r"cargo\w*", r"freight\w*"])
+    for row, text in table.headings.items():
+        words = text.casefold().strip(" :*-=")
+        words = re.sub(r"\b((excluding|except|without|no) arrivals|\w+ times?|times? of \w+)\b", "", words)
+        if re.search(rf"\b({departures})\b", words):
+            sections[row] = "" if re.search(rf"\b({arrivals})\b", words) else "departure"
+        elif re.fullmatch(rf"({arrivals})( flights)?", words):
+            sections[row] = "arrival"
+        elif re.search(rf"\b({arrivals})\b|^({left_out})( flights)?$", words):
+            cause = f"'{text}' may head flights that bring no departing passengers."
+            remedy = "Delete this row, and any such flights below it."
+            table.report(InputError(cause, remedy, Place(table.path, row=row)))
+    starts = list(sections)
+    return [sections[starts[bisect(starts, row) - 1]] for row in table.rows]
+
+
+def _with_only_arrival_time(table: Table) -> set[int]:
+    """Returns the records with an STA and no STD. One with a destination is a departure without its time."""
+    return {
+        record
+        for header, cells in table.others
+        if squeeze(header) in ("sta", "sibt")
+        for record, (sta, *departure) in enumerate(
+            zip(cells, table.cells("std"), table.cells("destination"), strict=True)
+        )
+        if not is_blank(sta) and all(map(is_blank, departure))
+    }
