@@ -84,6 +84,32 @@ def ask_about_unknown_areas(table: Table, terminal: Terminal) -> None:
         )
 
 
+def ask_about_unnamed_devices(table: Table, frame: pd.DataFrame, *, is_polled: bool) -> None:
+    """Asks about the unread columns that tell apart the different values of one device and time."""
+    key = ["area", "device", "moment_s"]
+    distinct = frame.dropna().drop_duplicates([*key, "value"])
+    clashes = distinct[distinct.duplicated(key, keep=False)]
+    if clashes.empty or (is_polled and 2 * len(clashes) < len(distinct)):
+        return
+    headers = []
+    for header, cells in table.others:
+        named = clashes.assign(name=[cells[record] for record in clashes.index])
+        names_recur = 2 * len(set(cells)) <= len(cells)
+        if header and names_recur and not named.duplicated([*key, "name"]).any():
+            headers.append(header)
+    if not headers or table.is_stated("device"):
+        return
+    table.ask(
+        f"this area and time have several values, which differ in {some(headers)}. "
+        "Does that name the area's devices, whose people are added up and whose waits are averaged?",
+        ("columns", "device"),
+        headers,
+        record=int(clashes.index[0]),
+        remedy="If only some of the rows are meant, list their cells under 'keep' in the file's profile.",
+    )
+    table.stop_if_open()
+
+
 def without_repeats(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Returns the filled records, each only once, and notices about the rows that repeat another."""
     key = ["area", "device", "moment_s"]

@@ -1,6 +1,6 @@
 """A counts table as records: a device and a moment for each row that the study can use."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -20,6 +20,7 @@ BEFORE_S = 28 * 86_400 + 3600
 """The counts of so long before the period are kept, to compare a forecast with."""
 MARGIN_S = 86_400
 """Rows further than this from all that is kept are not read."""
+HALF_A_DAY_S = 43_200
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ def read_records(table: Table, study: Study) -> Records:
         zip(table.as_written("area"), table.cells("device"), table.cells("direction"), strict=True)
     )
     moments_s = moments_of(times, sensors, may_coincide=table.profile.shape == "scans")
+    _refuse_undated_midnight(table, moments_s, sensors)
     devices = read_devices(table, terminal)
     areas = frozenset(device.area for device in devices if device)
     near = np.arange(len(table))
@@ -88,6 +90,21 @@ def _read_times(table: Table, study: Study) -> tuple[Table, list[datetime], time
         if not times:
             raise InputError(f"the clocks in {zone} skip all its times.", "Correct them.", Place(table.path))
     return table, times, length
+
+
+def _refuse_undated_midnight(table: Table, moments_s: np.ndarray, sensors: Sequence[Hashable]) -> None:
+    """Refuses a row whose date is that of the row above, although its time has run on past midnight."""
+    if "date as written" not in table.columns:
+        return
+    latest_s: dict[Hashable, float] = {}
+    for record, (sensor, written) in enumerate(zip(sensors, table.as_written("date"), strict=True)):
+        if written:
+            latest_s.clear()
+        elif moments_s[record] < latest_s.get(sensor, 0) - HALF_A_DAY_S:
+            raise table.error(
+                record, "the date is missing, and the time seems to be on the next day.", "Fill it in."
+            )
+        latest_s[sensor] = moments_s[record]
 
 
 def _without_scans_that_do_not_count(records: Records) -> Records:

@@ -10,12 +10,12 @@ from calibration.errors import InputError, Message, Place
 from terminal_sim.domain.counts import Measure
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.counts import shapes
-from terminal_sim.io.counts.devices import place_of
+from terminal_sim.io.counts.devices import ask_about_unnamed_devices, place_of
 from terminal_sim.io.counts.in_and_out import from_in_and_out
 from terminal_sim.io.counts.measures import IN_AND_OUT
 from terminal_sim.io.counts.records import Records
 from terminal_sim.io.counts.times import Timing, refuse_irregular, refuse_sparse_areas, timing_of
-from terminal_sim.io.counts.waits import read_waits
+from terminal_sim.io.counts.waits import read_waits, with_bands_asked_about, without_zeros_while_closed
 from terminal_sim.io.profiles.questions import skip_setting
 from terminal_sim.io.profiles.words import is_blank
 from terminal_sim.io.tabular.cells import numbers
@@ -48,6 +48,10 @@ def read_series(records: Records, measure: Measure, columns: tuple[str, ...], te
             frame.assign(moment_s=timing.moments_s, value=values, file=str(table.path), row=table.rows)
         )
 
+    is_averaged_anyway = measure == "wait" and columns != ("count",) and not timing.own_step_s
+    if table.profile.shape != "scans" and not is_averaged_anyway:
+        ask_about_unnamed_devices(table, frames[0], is_polled=not timing.own_step_s)
+
     shape: shapes.RowShape = "readings"
     if measure == "throughput" or columns == IN_AND_OUT:
         table = shapes.with_running_totals_found(table, columns, frames, timing, terminal)
@@ -78,6 +82,7 @@ def _read_values(table: Table, column: str, measure: Measure) -> tuple[Table, np
     """Returns a column's values, with waits in minutes, and the table with any notice."""
     table = _asking_about_words(table, column, measure)
     if measure == "wait":
+        table = without_zeros_while_closed(with_bands_asked_about(table, column), column)
         table, values = read_waits(table, column)
     else:
         values = np.array(numbers(table, column, 0, MAX_RUNNING_TOTAL))

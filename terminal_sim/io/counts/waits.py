@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 
-from calibration.errors import Message, separated
+from calibration.errors import Message, separated, some
+from terminal_sim.domain.values import spelling
 from terminal_sim.io.profiles.questions import column_setting
+from terminal_sim.io.profiles.words import squeeze
 from terminal_sim.io.tabular.cells import durations
-from terminal_sim.io.tabular.tables import Table
+from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table
 
 MAX_WAIT = 1e10
 LONGEST_USUAL_WAIT_MIN = 45
@@ -25,6 +27,46 @@ _UNIT_PATTERNS = {
     "milliseconds": r"milliseconds|ms|msec",
     "hours": rf"hours|(hrs?|{_AS_UNIT}h)(?! [a-z])",
 }
+_BAND = re.compile(
+    r"(?:(?P<low>\d+) ?(?:-|to) ?|(?:<=?|less than|under|up to) ?)(?P<high>\d+) ?(?P<unit>min[a-z]*\.?)?",
+    re.IGNORECASE,
+)
+
+
+def with_bands_asked_about(table: Table, column: str) -> Table:
+    """Asks which wait a band such as 10-20 min stands for, and returns the table with its middle."""
+    middles = {}
+    for cell in dict.fromkeys(table.cells(column)):
+        if band := _BAND.fullmatch(cell):
+            middle = (int(band["low"] or 0) + int(band["high"])) / 2
+            middles[cell] = f"{middle:g} min" if band["unit"] else f"{middle:g}"
+    for cell, middle_in_words in list(middles.items())[:MOST_VALUES_ASKED]:
+        cause = f"the wait '{cell}' is a band. Which wait does it stand for?"
+        table.ask_value(column, cell, cause, [middle_in_words], middle_in_words)
+    return table.with_columns(**{column: [middles.get(cell, cell) for cell in table.cells(column)]})
+
+
+def without_zeros_while_closed(table: Table, column: str) -> Table:
+    """Returns the table without the waits of zero that a feed goes on sending while its area is closed."""
+    lists = table.words.lists
+    is_closed = np.zeros(len(table), bool)
+    for header, cells in table.others:
+        asks_if_open = squeeze(header) in map(squeeze, lists["asks_if_open"])
+        words = {*lists["closed"], *(lists["not_open"] if asks_if_open else ())}
+        if closed := {cell for cell in set(cells) if spelling(cell) in words}:
+            is_closed |= [cell in closed for cell in cells]
+    waits = list(table.cells(column))
+    zeros = [
+        record for record in np.flatnonzero(is_closed) if re.fullmatch(r"0[0:.,]*( ?min)?", waits[record])
+    ]
+    if not zeros:
+        return table
+    for record in zeros:
+        waits[record] = ""
+    rows = some(str(table.rows[record]) for record in zeros)
+    return table.with_columns(**{column: waits}).noting(
+        f"a wait of 0 while closed is no reading: row {rows}."
+    )
 
 
 def read_waits(table: Table, column: str) -> tuple[Table, np.ndarray]:

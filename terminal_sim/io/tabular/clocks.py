@@ -45,7 +45,7 @@ _RESPELLINGS = [
 
 _DASH = r"\s*(?:[-–—~〜～]|\b(?:to|bis|à)\b)\s*"  # noqa: RUF001
 _RANGES = [
-    re.compile(rf"(?P<start>{start}){_DASH}(?P<end>{end})(?: ?(?:h|hrs|uhr))?", re.IGNORECASE)
+    re.compile(rf"(?P<start>{start}){_DASH}(?P<end>{end})(?: ?(?:h|hrs|uhr|시|時|时))?", re.IGNORECASE)
     for start, end in (
         (r"(.*[\sT])?\d\d?:\d\d", r"\d\d?:\d\d( ?\+1)?"),
         (r"(.*\s)?\d\d?:\d\d:\d\d", r"\d\d?:\d\d:\d\d"),

@@ -71,6 +71,14 @@ def parse_date(cell: str, order: DateOrder = "day-first") -> date:
     return found
 
 
+def is_date(cell: str) -> bool:
+    """Return whether a cell is a date alone, with the day or the month first."""
+    for order in _ORDERS:
+        with suppress(InputError):
+            return bool(parse_date(cell, order))
+    return False
+
+
 def is_open_end(cell: str) -> bool:
     """Return whether a period's last day says that it has none, as 00XXX00 and 9999-12-31 do."""
     if is_blank(cell) or cell.casefold() in _OPEN_ENDS or cell == "2958465":  # the day number of 9999-12-31

@@ -2,7 +2,7 @@
 
 import shlex
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from terminal_sim.io.profiles.proposer import (
 )
 from terminal_sim.io.profiles.store import Profiles
 from terminal_sim.io.profiles.words import Words, squeeze
+from terminal_sim.io.tabular.fill_down import filled_down
 from terminal_sim.io.tabular.headers import HEADER_WITHIN_ROWS, best_sheets, header_index, numbered
 from terminal_sim.io.tabular.profile_lines import (
     as_the_headers_say,
@@ -38,6 +39,7 @@ def read_table(
     importer: Importer | None = None,
     headings: Callable[[list[str]], int] = lambda line: 0,
     sheets: list[Sheet] | None = None,
+    prepared: Callable[[Sheet], Sheet] = lambda sheet: sheet,
 ) -> Table:
     """Reads a file as its profile says. The header is the row with the most known names.
 
@@ -45,10 +47,11 @@ def read_table(
         importer: It has the profiles, and gathers the questions. Without one, the first is raised.
         headings: It counts any other names in a row that make it a header.
         sheets: The file's rows, if it is neither CSV nor a workbook.
+        prepared: It rearranges a sheet before its profile and its header are looked for.
     """
     reading = importer.begin(path, words.kind) if importer else Reading(path, gathers=False)
     profiles = importer.profiles if importer else Profiles()
-    profile, sheets = _profile_and_sheets(reading, words, profiles, sheets)
+    profile, sheets = _profile_and_sheets(reading, words, profiles, sheets, prepared)
     names = [*words.columns.values(), *profile.columns.values()]
     known = {squeeze(name) for group in names for name in group}
 
@@ -87,13 +90,18 @@ def read_table(
 
 
 def _profile_and_sheets(
-    reading: Reading, words: Words, profiles: Profiles, sheets: list[Sheet] | None
+    reading: Reading,
+    words: Words,
+    profiles: Profiles,
+    sheets: list[Sheet] | None,
+    prepared: Callable[[Sheet], Sheet],
 ) -> tuple[Profile, list[Sheet]]:
     """Finds the file's profile by its headers, which can only be read in the right encoding."""
 
     @cache
     def read(encoding: str | None, with_hidden_rows: bool) -> list[Sheet]:
-        return sheets or read_sheets(reading.path, encoding, with_hidden_rows=with_hidden_rows)
+        found = sheets or read_sheets(reading.path, encoding, with_hidden_rows=with_hidden_rows)
+        return [prepared(sheet) for sheet in found]
 
     def top_rows(profile: Profile) -> Iterator[list[str]]:
         for encoding in {None, profile.encoding}:
@@ -117,7 +125,8 @@ def _table_in(sheet: Sheet, start: int, words: Words, profile: Profile, reading:
     positions = {column: position_of[name] for column, name in reading.columns.items()}
     rows = rows_below(path, sheet, start, reading.report)
     notes = {row: line for row, line in rows.items() if is_total_or_note(line, positions)}
-    rows = {row: line for row, line in rows.items() if row not in notes}
+    filled = _with_labels_from_above(sheet, rows, notes, positions, words, profile)
+    rows = {row: filled.get(row, line) for row, line in rows.items() if row not in notes}
     asides = dict(enumerate(sheet.lines[:start], 1)) | notes
     last = max(rows, default=0)
 
@@ -149,10 +158,34 @@ def _table_in(sheet: Sheet, start: int, words: Words, profile: Profile, reading:
     if notes:
         quoted = (f"{row} ('{_text(line)[:QUOTED_LETTERS]}')" for row, line in notes.items())
         table = table.noting(f"skipped as a total or a note: row {some(quoted)}.")
+    if filled:
+        table = table.noting(
+            f"the empty cells at the start of row {some(map(str, filled))} repeat those above."
+        )
+        if "date" in positions:
+            written = [sheet.lines[row - 1][positions["date"]] for row in rows]
+            table = table.with_columns(**{"date as written": written})
     _ask_about_twins(table, header)
     by_name = {squeeze(name): position for name, position in (*positions.items(), *position_of.items())}
     names = [name for name in (*profile.keep, *profile.drop) if squeeze(name) in by_name]
     return filtered(table, {name: cells(by_name[squeeze(name)]) for name in names})
+
+
+def _with_labels_from_above(
+    sheet: Sheet,
+    rows: dict[int, list[str]],
+    notes: Collection[int],
+    positions: dict[str, int],
+    words: Words,
+    profile: Profile,
+) -> dict[int, list[str]]:
+    """Returns the records that leave their first labels to the rows above, if no row is hidden."""
+    labels = [column for column in words.lists.get("labels", ()) if column in positions]
+    if not labels or (sheet.hidden_rows and not profile.hidden_rows):
+        return {}
+    fillable = [column for column in labels if column in words.lists["filled_down"]]
+    without_default = [positions[column] for column in fillable if column not in profile.defaults]
+    return filled_down(rows, notes, sorted(positions[column] for column in labels), without_default)
 
 
 def _ask_about_twins(table: Table, header: list[str]) -> None:

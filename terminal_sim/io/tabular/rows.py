@@ -13,7 +13,7 @@ _TIMES = ("std", "time", "start", "end", "minutes", "date")
 """The first of these columns that a table has says when a record is."""
 _NAMES = ("flight", "area", "facility")
 
-_TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum):?", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|summe|gesamt|합계|合计|合計):?", re.IGNORECASE)
 _TOTAL_WORD = re.compile(r"\b((sub)?totals?|sum|average)\b", re.IGNORECASE)
 _TIME = re.compile(r"\d[-\d/.]+[ T]\d\d?:\d\d\S*")
 _NUMBER = re.compile(r"[-\d\s.,'%]+")

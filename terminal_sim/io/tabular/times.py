@@ -19,6 +19,8 @@ from terminal_sim.io.tabular.tables import Table
 
 _RANGE_OR_OFFSET = re.compile(r"(?P<date>.+[\sT])?(?P<start>\d\d:?\d\d)-(?P<end>\d\d:?\d\d)")
 _WITH_ZONE_NAME = re.compile(r"(?P<time>.*\d:\d\d(?: ?[AP]M)?) (?P<name>(?!GMT)[A-Z]{1,3}[TZ]|MSK)(?<!LT)")
+_YEAR_LAST = re.compile(r"^(\w{3} \w{3} \d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$")
+"""Programs write times such as Sat Mar 14 06:10:00 CET 2026."""
 _DATE_ALONE = re.compile(r"\d+([-/.])\d+\1\d+")
 _PLACEHOLDER_DATES = {"1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "0001-01-01"}
 """Databases put these before a time that has no date."""
@@ -30,7 +32,8 @@ def read_times(table: Table, column: str, *, bare_hours: bool = False) -> list[W
     `bare_hours` is for tables of intervals. There 6 is 06:00, and 06:00-05:00 is a range.
     """
     cells = with_ordinary_times(table, column, bare_hours=bare_hours)
-    cells = _without_zone_names(table, cells)
+    year_first = {cell: _YEAR_LAST.sub(r"\1 \3 \2", cell) for cell in set(cells)}
+    cells = _without_zone_names(table, [year_first[cell] for cell in cells])
     distinct = dict.fromkeys(cells)
     with_offsets = _cells_with_offsets(table, cells, of_intervals=bare_hours)
     has_dated_clocks = any(has_clock(cell) and without_clock(cell) for cell in distinct)

@@ -4,23 +4,26 @@
 columns:
   time: [timestamp, date time, time, start, start time, interval start, from time, from, hour, hour of day,
     hour beginning, period, interval, time slot, hour range, scan time, event time, reading time, local time, time local,
-    recorded at, measured at, scanned at, created at, updated at, last updated, zeitstempel, zeit, uhrzeit]
+    recorded at, measured at, scanned at, created at, updated at, last updated, updated, zeitstempel,
+    zeit, uhrzeit]
   end: [end, end time, interval end, to time, to, hour ending]
-  date: [date, datum, flight date]
+  date: [date, datum, scan date, event date, reading date, start date, local date, flight date]
+  minute: [minute]
+  half_of_day: [am pm]
   year: [year]
   month: [month]
   day: [day of month, day]
   airport: [airport, airport code, iata]
   area: [area, checkpoint, location, sensor, facility, zone]
   device: [device, device id, device name, sensor, sensor id, sensor name, reader, reader id, scanner, lane,
-    door, line, camera, access point, ap name]
+    door, line, camera, access point, ap name, ap]
   occupancy: [occupancy]
   throughput: [throughput]
   wait: [wait, wait time]
   wait_min: [wait min, wait time min, wait mins, wait time mins, wait minutes, wait time minutes]
   wait_s: [wait s, wait time s, wait sec, wait time sec, wait secs, wait time secs, wait seconds,
     wait time seconds]
-  count: [count, passengers, pax, people, total, total pax, value]
+  count: [count, passengers, pax, people, total, total pax, value, total passenger count]
   in: []
   out: []
   direction: [direction, dir, in out]
@@ -38,6 +41,13 @@ values:
       "yes", y, "true"]
 
 lists:
+  # The columns that say when and where, and those of them that a report may write only where they change.
+  labels: [airport, date, time, area, device]
+  filled_down: [airport, date, time, area]
+  # A wait of zero is no reading beside one of these cells, or beside a "no" under a header that asks if it is open.
+  closed: [closed, shut, offline, geschlossen, fermé, cerrado]
+  asks_if_open: [open, is open, opened, lanes open, open lanes]
+  not_open: ["no", n, "false", "0"]
   # If no usual header gives a measure, a header is taken for one that has one of its names,
   # and otherwise only words that may stand beside it.
   wait: [wait, waits, waiting, queuing, queueing, queue time, wartezeit, attente, espera]
