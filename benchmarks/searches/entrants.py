@@ -1,47 +1,18 @@
-"""Who takes part: the product's methods, the default with one part taken out, and sbi's."""
+"""Who takes part: three of the product's methods, the default without its diffusion model, and sbi."""
 
 import contextlib
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from calibration import SEARCHERS
-from calibration.dparmg import ResidualDiffusion, Sampler
+from calibration.dparmg import ResidualDiffusion
 from calibration.regression import Regression, principal_axes
 from calibration.searcher import Evaluations, Searcher
-
-
-class WithoutDiffusion(ResidualDiffusion):
-    """What the regression leaves is taken to be Gaussian."""
-
-    def learn(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> Sampler:
-        return lambda asked: rng.standard_normal((len(asked), data.shape[1]))
-
-
-class WithoutResiduals(ResidualDiffusion):
-    """Conditioned on the residual's norm alone. Since zero is never seen, it asks for the least so far.
-
-    A norm has no direction, so the last correction goes too.
-    """
-
-    def regression(self, caution: float = 1) -> Regression:
-        """A norm is one-sided, which must not be taken for a sensor's error."""
-        line = super().regression()
-        line.gain, line.mismatch = line.gain * (1 + line.mismatch[:, None] ** 2), 0 * line.mismatch
-        line.centre = line.latents.mean(axis=0) - line.components.mean(axis=0) @ line.gain
-        return line
-
-    def pooled(self) -> Evaluations:
-        tried = super().pooled()
-        return tried._replace(residuals=tried.distances[:, None] - tried.distances.min())
-
-    def propose(self, rng: np.random.Generator) -> np.ndarray:
-        return self.ensemble(self.round_size, rng)
-
-    def correct(self, tried: Evaluations) -> np.ndarray:
-        return self.draft()
 
 
 @dataclass(kw_only=True)
@@ -117,9 +88,29 @@ class NeuralPosterior(Searcher):
         return posterior
 
 
-ABLATIONS: dict[str, Searcher] = {
-    "no-diffusion": WithoutDiffusion(),
-    "no-encoder": ResidualDiffusion(latent_size=None),
-    "no-residuals": WithoutResiduals(blends=False),
+class Entrant(NamedTuple):
+    method: str
+    """It names the log. Entrants that propose the same rounds share one, so the rounds are run once."""
+    searcher: Searcher
+
+
+class WithoutDiffusion(ResidualDiffusion):
+    """What the regression leaves is taken to be Gaussian."""
+
+    def learn(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> Callable:
+        return lambda asked: rng.standard_normal((len(asked), data.shape[1]))
+
+
+def _without_diffusion() -> Entrant:
+    if hasattr(ResidualDiffusion, "uses_network"):
+        return Entrant("dparmg", ResidualDiffusion(uses_network=False))
+    return Entrant("no-diffusion", WithoutDiffusion())
+
+
+ENTRANTS = {
+    "dparmg": Entrant("dparmg", SEARCHERS["dparmg"]),
+    "cma": Entrant("cma", SEARCHERS["cma"]),
+    "eki": Entrant("eki", SEARCHERS["eki"]),
+    "sbi": Entrant("sbi", NeuralPosterior()),
+    "no-diffusion": _without_diffusion(),
 }
-ENTRANTS: dict[str, Searcher] = SEARCHERS | {"sbi": NeuralPosterior()} | ABLATIONS

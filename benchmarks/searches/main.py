@@ -1,4 +1,4 @@
-"""Every search against twelve hidden truths. It takes hours; stop it at will, and repeat it to continue.
+"""Every search against 24 hidden truths. It takes hours; stop it at will, and repeat it to continue.
 
 uv run --group benchmarks python benchmarks/searches/main.py [--budget N ...] [--only NAME ...] [--tuning]
 
@@ -14,97 +14,66 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from entrants import ENTRANTS
-from trial import trial
-from truths import SCORED, TUNING, Truth
+from problem import problem_of
+from summary import summary
+from trial import DEFAULT_BUDGET, trial
+from truths import FAMILIES, SCORED, TUNING, Truth
 
 import terminal_sim as ts
-from calibration import METHODS
 from calibration.storage.writing import write
 from terminal_sim.experiments.cache import cached_result
-from terminal_sim.experiments.evaluator import identity
-from terminal_sim.metrics.intervals import mean_with_interval
-
-HEADLINE_BUDGET = 1000
-"""sbi and the ablations run at this one alone."""
 
 
-def score(truth: Truth, name: str, budget: int, out: Path) -> dict[str, object]:
-    """A larger budget extends the search of a smaller one, so its time is added to that one's."""
-    folder, searcher = out / truth.name / name, ENTRANTS[name]
-    inputs = {"searcher": repr(searcher)} | identity(ts.load_study("shuangliu"))
-    if cached_result(folder / "settings.json", {}, lambda: inputs) != inputs:
-        raise ts.InputError(
-            f"{folder} was begun with other settings or another terminal. Choose another --out."
-        )
+def stored_trial(truth: Truth, name: str, budget: int, out: Path) -> dict[str, object]:
+    """Returns a row of scores. A search that continues a log has no time of its own."""
+    method, searcher = ENTRANTS[name]
+    folder = out / truth.name
+    log_folder = folder / method
+    study, counts = problem_of(truth)
+    inputs = {"searcher": repr(searcher), "counts": counts.sha256} | study.inputs
+    if cached_result(folder / f"{name}-settings.json", {}, lambda: inputs) != inputs:
+        raise ts.InputError(f"{folder} was begun with other settings or counts. Choose another --out.")
 
     def compute() -> dict[str, float]:
-        # The clock holds the budget reached and the time taken. A search that was cut off has lost its time.
-        clock = folder / "clock.txt"
-        reached, earlier_s = map(float, clock.read_text().split()) if clock.exists() else (0, 0)
-        if budget > reached:
-            write(clock, f"{budget} nan")
-        scores = trial(truth, name, searcher, budget, log_folder=folder)
-        scores["seconds"] += earlier_s if budget > reached else np.nan
-        if budget > reached:
-            write(clock, f"{budget} {scores['seconds']}")
-        return scores
+        is_continued = log_folder.exists()
+        scores = trial(truth, method, searcher, budget, log_folder=log_folder)
+        return scores | {"seconds": np.nan} if is_continued else scores
 
-    scores = cached_result(folder / f"scores-{budget}.json", inputs, compute)
-    return {"truth": truth.name, "kind": truth.kind, "method": name, "budget": budget} | scores
+    scores = cached_result(folder / f"{name}-{budget}.json", inputs, compute)
+    return {"truth": truth.name, "family": truth.family, "entrant": name, "budget": budget} | scores
 
 
-def summary(scores: pd.DataFrame) -> pd.DataFrame:
-    """What-if errors are geometric means. A ratio is the default's at 1,000 over the row's."""
-    logs = np.log(scores.pivot(index="truth", columns=["budget", "method"], values="whatif_error"))
-    groups = scores.groupby(["budget", "method"], sort=False)
-    table = groups[["behaviour_error", "coverage", "width", "seconds"]].mean()
-    table["timed"] = groups["seconds"].count()
-    table.insert(0, "whatif_error", np.exp(logs.mean()))
-    if (default := (HEADLINE_BUDGET, "dparmg")) in logs:
-        ratios = [np.exp(mean_with_interval(logs[default] - logs[row])) for row in table.index]
-        table[["ratio", "low", "high"]] = ratios
-        table["default_wins"] = [int((logs[default] < logs[row]).sum()) for row in table.index]
-    return table
+def trials(truth: Truth, names: list[str], budgets: list[int], out: Path) -> list[dict[str, object]]:
+    """Runs one truth's trials in turn, since they share logs. A larger budget extends a smaller one."""
+    return [stored_trial(truth, name, budget, out) for budget in budgets for name in names]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("out/searches"))
-    parser.add_argument("--budget", type=int, nargs="+", default=[250, HEADLINE_BUDGET, 4000])
+    parser.add_argument("--budget", type=int, nargs="+", default=[DEFAULT_BUDGET])
     parser.add_argument("--only", nargs="+", choices=ENTRANTS, default=list(ENTRANTS))
+    parser.add_argument("--family", nargs="+", choices=FAMILIES, default=FAMILIES)
     parser.add_argument("--tuning", action="store_true", help="use the truths on which settings may be tried")
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
+    truths = [truth for truth in (TUNING if options.tuning else SCORED) if truth.family in options.family]
+    names = [name for name in ENTRANTS if name in options.only]
+    budgets = sorted(set(options.budget))
 
-    rows = []
     with ProcessPoolExecutor(options.workers, get_context("spawn")) as pool:
         try:
-            for budget in sorted(set(options.budget)):
-                futures = [
-                    pool.submit(score, truth, name, budget, options.out)
-                    for name in dict.fromkeys(options.only)
-                    if name in METHODS or budget == HEADLINE_BUDGET
-                    for truth in (TUNING if options.tuning else SCORED)
-                ]
-                for done, future in enumerate(as_completed(futures), 1):
-                    future.result()
-                    print(f"{budget} simulations: {done}/{len(futures)}", file=sys.stderr, flush=True)
-                rows += [future.result() for future in futures]
+            futures = [pool.submit(trials, truth, names, budgets, options.out) for truth in truths]
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                print(f"{done} of {len(futures)} truths", file=sys.stderr, flush=True)
         finally:
             pool.shutdown(cancel_futures=True)
 
-    scores = pd.DataFrame(rows)
+    scores = pd.DataFrame([row for future in futures for row in future.result()])
     write(options.out / "scores.csv", scores.to_csv(index=False))
-    print(summary(scores).round(3).to_string(), end="\n\n")
-    by_kind = scores.groupby(["budget", "method", "kind"], sort=False)
-    print(
-        by_kind["whatif_error"]
-        .agg(lambda errors: np.exp(np.log(errors).mean()))
-        .unstack()
-        .round(2)
-        .to_string()
-    )
-    print(by_kind["coverage"].mean().unstack().dropna().round(2).to_string())
+    for budget, at_budget in scores.groupby("budget"):
+        print(f"{budget:,} simulations\n\n{summary(at_budget)}\n")
 
 
 if __name__ == "__main__":
