@@ -1,6 +1,6 @@
 """Knows a hidden truth, makes counts from it, and scores fits against it. No search is given one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from importlib.metadata import version
 from typing import NamedTuple
@@ -15,9 +15,7 @@ from terminal_sim.domain.parts import Behaviour
 from terminal_sim.engine.random_streams import key_of
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.io.loaded_study import LoadedStudy
-from terminal_sim.metrics.intervals import ENOUGH_FOR_90, interval_90
 from terminal_sim.metrics.measures import Meter
-from terminal_sim.metrics.visits import shares
 
 CLOSURES = ("q11-closed", "q15-q16-closed")
 SCENARIOS = ("baseline", *CLOSURES)
@@ -30,8 +28,6 @@ class Runs(NamedTuple):
 
     occupancy: np.ndarray
     """[run, area, interval]"""
-    shares: np.ndarray
-    """The mean shares who make each kind of stop and use each desk and lane."""
 
     @property
     def mean(self) -> np.ndarray:
@@ -65,14 +61,11 @@ class Evaluator:
 
     def run(self, table: RewardTable, scenario: str, behaviour: Behaviour | None = None) -> Runs:
         simulator = self.simulator(scenario, behaviour)
-        meter = self.meter
 
-        def simulate(seed: int) -> tuple[np.ndarray, list[float]]:
-            world = simulator.run(table, seed)
-            return meter.measure(world).occupancy, list(shares(simulator.study.terminal, world).values())
+        def simulate(seed: int) -> np.ndarray:
+            return self.meter.measure(simulator.run(table, seed)).occupancy
 
-        occupancy, behaviours = zip(*in_parallel(simulate, self.seeds, self.workers), strict=True)
-        return Runs(np.array(occupancy), np.mean(behaviours, axis=0))
+        return Runs(np.array(list(in_parallel(simulate, self.seeds, self.workers))))
 
     @cached_property
     def true(self) -> dict[str, Runs]:
@@ -89,27 +82,6 @@ class Evaluator:
             / np.linalg.norm(self.prior[name].mean - self.true[name].mean)
             for name in CLOSURES
         )
-
-    def behaviour_error(self, baseline: Runs) -> float:
-        """Returns the mean absolute error of the shares, in percentage points."""
-        return float(100 * np.abs(baseline.shares - self.true["baseline"].shares).mean())
-
-    def coverage(self, ensemble: Sequence[RewardTable]) -> tuple[float, float]:
-        """Returns how often the 90% intervals for occupancy in the closures hold the truth, and their width.
-
-        Only cells in which the truth has passengers count. Empty ones would be too easy to get right.
-        """
-        held = []
-        widths = []
-        for name in CLOSURES:
-            true = self.true[name].mean
-            low, high = interval_90(
-                np.array([self.run(member, name).mean for member in ensemble[:ENOUGH_FOR_90]])
-            )
-            is_used = true > self.meter.background[:, None] + 1e-9
-            held.append(((low <= true) & (true <= high))[is_used].mean())
-            widths.append((high - low)[is_used].mean())
-        return float(np.mean(held)), float(np.mean(widths))
 
 
 def identity(study: LoadedStudy) -> dict[str, str]:
