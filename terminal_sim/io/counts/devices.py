@@ -135,14 +135,15 @@ def without_repeats(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 def by_area(
     frame: pd.DataFrame, measure: Measure, missing: Missing, terminal: Terminal
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Returns one `value` for each `area` and `moment_s`, and notices about how it was made.
+    """Returns one `value` and `is_masked` for each `area` and `moment_s`, and notices about how it was made.
 
     Waits are averaged over the devices that have one. People are added up, so there is no sum where
-    a device is missing, unless that means that it was shut.
+    a device is masked, nor where one is missing, unless that means that it was shut.
     """
     filled, notices = without_repeats(frame)
     _refuse_totals_beside_parts(filled)
-    values = filled.groupby(["area", "moment_s"])["value"].agg("mean" if measure == "wait" else "sum")
+    sound = filled[~filled["is_masked"]]
+    values = sound.groupby(["area", "moment_s"])["value"].agg("mean" if measure == "wait" else "sum")
     for index, own in frame[frame["device"] != ""].groupby("area"):
         area = terminal.areas[index]
         devices = list(own["device"].unique())
@@ -159,13 +160,16 @@ def by_area(
         take_turns = not is_listed and present.max() == 1
         incomplete_s = present.index[present < len(devices)]
         if len(incomplete_s) and missing == "gap" and not take_turns:
-            values = values.drop([(index, moment_s) for moment_s in incomplete_s])
+            values = values.drop([(index, moment_s) for moment_s in incomplete_s], errors="ignore")
             notices.append(
                 f"{files}: one of the {len(devices)} devices of {area.id} has no count in "
                 f"{len(incomplete_s):,} of the intervals, so those are gaps."
             )
-    every = pd.MultiIndex.from_frame(frame[["area", "moment_s"]].drop_duplicates())
-    return values.reindex(every).reset_index(), notices
+    is_masked = frame.groupby(["area", "moment_s"], sort=False)["is_masked"].any()
+    areas = pd.DataFrame({"value": values.reindex(is_masked.index), "is_masked": is_masked})
+    if measure != "wait":
+        areas["value"] = areas["value"].mask(is_masked)
+    return areas.reset_index(), notices
 
 
 def place_of(record: pd.Series) -> Place:

@@ -8,10 +8,13 @@ import pandas as pd
 
 from terminal_sim.domain.clock import TimeBins, local_time
 from terminal_sim.domain.counts import Measure
+from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
+from terminal_sim.io.counts import masking
 from terminal_sim.io.counts.devices import Device
+from terminal_sim.io.counts.excess import MOST_PEOPLE_A_M2
+from terminal_sim.io.counts.flat_stretches import flat_stretches
 from terminal_sim.io.counts.running_totals import rises_by_interval
-from terminal_sim.io.counts.sensor_faults import MOST_PEOPLE_A_M2
 from terminal_sim.io.counts.shapes import Binned
 from terminal_sim.io.profiles.profile import SKIP_ROWS
 from terminal_sim.io.tabular.tables import Table
@@ -25,14 +28,23 @@ QUIET_SHARE = 0.05
 
 
 def from_in_and_out(
-    table: Table, measure: Measure, entered: Binned, left: Binned, terminal: Terminal
+    table: Table, measure: Measure, entered: Binned, left: Binned, study: Study
 ) -> tuple[Table, Binned]:
     """Returns the throughput or the occupancy, and the table with a notice that says how it was made."""
-    _ask_about_one_way_traffic(table, entered, left, terminal)
+    _ask_about_one_way_traffic(table, entered, left, study.terminal)
     if measure == "throughput":
         return table.noting("the throughput is the people who went out."), left
     table = table.noting("the occupancy is the people who went in, less those who went out.")
-    return table, _occupancy_by_door(entered, left, terminal)
+    occupancy = _occupancy_by_door(entered, left, study.terminal)
+    bins = occupancy.bins
+    for people in (entered, left):
+        stretches = flat_stretches(people.values, "throughput", bins, study)
+        faults = [stretch for stretch in stretches if stretch.is_faulty]
+        for fault in faults:  # The people who were missed make the occupancy of those whole days wrong.
+            occupancy.values[fault.device][np.isin(bins.days, bins.days[fault.intervals])] = np.nan
+        for notice in masking.in_words(faults, bins, study):
+            table = table.noting(f"{notice} Its area has no occupancy on those days.")
+    return table, occupancy
 
 
 def _ask_about_one_way_traffic(table: Table, entered: Binned, left: Binned, terminal: Terminal) -> None:

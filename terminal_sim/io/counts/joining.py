@@ -10,9 +10,10 @@ from calibration.errors import InputError, some
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import Counts, Missing
 from terminal_sim.domain.study import MAX_CELLS, Study
-from terminal_sim.io.counts import sensor_faults
 from terminal_sim.io.counts.devices import by_area, place_of
+from terminal_sim.io.counts.excess import excess_notices
 from terminal_sim.io.counts.in_and_out import never_below_zero
+from terminal_sim.io.counts.masking import with_faults_masked
 from terminal_sim.io.counts.records import BEFORE_S, no_overlap
 from terminal_sim.io.counts.series import Series
 from terminal_sim.io.files import fingerprint
@@ -26,6 +27,11 @@ def joined(group: list[Series], study: Study, missing: Missing) -> Counts:
     tables = [own.table for own in records]
     name = ", ".join(dict.fromkeys(table.path.name for table in tables))
     by_device, overlaps = _by_device(group)
+    if any(series.has_shares_by_door for series in group):  # The doors' own counts have been masked.
+        by_device["is_masked"] = False
+        faults: list[str] = []
+    else:
+        by_device, faults = with_faults_masked(by_device, measure, step_s, missing, study)
     frame, of_devices = by_area(by_device, measure, missing, study.terminal)
     if (frame["value"] < 0).any():
         frame["value"] = never_below_zero(frame, study.terminal.timezone)
@@ -35,13 +41,16 @@ def joined(group: list[Series], study: Study, missing: Missing) -> Counts:
     kept = (moments_s > study.start_s - step_s) & (moments_s < study.end_s)
     if not kept.any():
         raise no_overlap(records, study)
-    bins, matrix = _matrix(frame[kept], step_s, study, name)
+    bins, matrix, is_masked = _matrix(frame[kept], step_s, study, name)
     scheduled = _on_days_with_flights(bins, study)
     counted_days = bins.days[(bins.starts_s >= study.start_s) & ~np.isnan(matrix).all(axis=0)]
     if unscheduled := np.setdiff1d(counted_days, bins.days[scheduled]).astype(str).tolist():
         notices.append(f"{name}: left out, as no flights are listed: {some(unscheduled)}.")
     matrix[:, ~scheduled] = np.nan
     counted = ~np.isnan(matrix).all(axis=1)
+    if not counted.any() and is_masked[:, scheduled].any():
+        cause = " ".join([f"Every value of {name} in the period is faulty.", *faults])
+        raise InputError(cause, "Leave it out, or choose other days.")
     if not counted.any() or not _with_passengers(bins, study)[~np.isnan(matrix).all(axis=0)].any():
         raise no_overlap(records, study)
     if missing == "closed":  # An area that is counted only outside the period was shut throughout it.
@@ -62,13 +71,14 @@ def joined(group: list[Series], study: Study, missing: Missing) -> Counts:
         headers={table.path.name: table.headers for table in tables},
     )
     if (earlier := (moments_s >= study.start_s - BEFORE_S) & (moments_s <= study.start_s - step_s)).any():
-        bins, matrix = _matrix(frame[earlier], step_s, study, name)
+        bins, matrix, was_masked = _matrix(frame[earlier], step_s, study, name)
         before = replace(
             counts, bins=bins, values=matrix[counted], closed=np.zeros_like(matrix[counted], bool)
         )
-        counts = replace(counts, before=_cleaned(before, study, np.ones(bins.size, bool)))
-    counts = _cleaned(counts, study, scheduled)
-    return replace(counts, notices=(*counts.notices, *sensor_faults.doubts(counts, study)))
+        before = _with_closures(before, was_masked[counted], study, np.ones(bins.size, bool))
+        counts = replace(counts, before=before)
+    counts = _with_closures(counts, is_masked[counted], study, scheduled)
+    return replace(counts, notices=(*counts.notices, *faults, *excess_notices(counts, study)))
 
 
 def _by_device(group: list[Series]) -> tuple[pd.DataFrame, list[str]]:
@@ -91,7 +101,10 @@ def _by_device(group: list[Series]) -> tuple[pd.DataFrame, list[str]]:
     return frame[~is_spare], notices
 
 
-def _matrix(frame: pd.DataFrame, step_s: float, study: Study, name: str) -> tuple[TimeBins, np.ndarray]:
+def _matrix(
+    frame: pd.DataFrame, step_s: float, study: Study, name: str
+) -> tuple[TimeBins, np.ndarray, np.ndarray]:
+    """Returns the intervals, the values by [area, interval], and which of those were masked."""
     start_s = float(frame["moment_s"].min())
     columns = np.round((frame["moment_s"].to_numpy() - start_s) / step_s).astype(int)
     bins = TimeBins(start_s, step_s, int(columns.max()) + 1, study.terminal.timezone)
@@ -99,23 +112,24 @@ def _matrix(frame: pd.DataFrame, step_s: float, study: Study, name: str) -> tupl
         raise InputError(f"{name} makes over {MAX_CELLS:,} counts.", "Use longer intervals or fewer days.")
     matrix = np.full((len(study.terminal.areas), bins.size), np.nan)
     matrix[frame["area"], columns] = frame["value"]
-    return bins, matrix
+    is_masked = np.zeros(matrix.shape, bool)
+    is_masked[frame["area"], columns] = frame["is_masked"]
+    return bins, matrix, is_masked
 
 
-def _cleaned(counts: Counts, study: Study, scheduled: np.ndarray) -> Counts:
-    """Returns the counts with their gaps and closures. A day without any count is a lost report."""
+def _with_closures(counts: Counts, is_masked: np.ndarray, study: Study, scheduled: np.ndarray) -> Counts:
+    """Returns the counts with their closures. A day without any count is a lost report."""
     days = counts.bins.days
-    counts, stuck = sensor_faults.without_dead(counts)
     if counts.missing != "closed":
         return counts
-    reported = np.isin(days, days[~np.isnan(counts.values).all(axis=0)])
+    reported = np.isin(days, days[(is_masked | ~np.isnan(counts.values)).any(axis=0)])
     can_close = np.isin(counts.areas, [facility.area for facility in study.terminal.facilities])
     notices = counts.notices
     if lost := np.unique(days[scheduled & ~reported]).astype(str).tolist():
         notices += (
             f"{counts.name}: taken as gaps, not as closed, as they have no count at all: {some(lost)}.",
         )
-    closed = np.isnan(counts.values) & ~stuck & np.outer(can_close, reported & scheduled)
+    closed = np.isnan(counts.values) & ~is_masked & np.outer(can_close, reported & scheduled)
     return replace(counts, closed=closed, notices=notices)
 
 

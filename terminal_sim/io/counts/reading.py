@@ -150,7 +150,7 @@ def _read_file(table: Table, study: LoadedStudy, importer: Importer) -> list[Ser
     for measure, columns in sources.items():
         with importer.going_on():
             own = measures.with_values_of(table, columns)
-            found.append(read_series(replace(records, table=own), measure, columns, study.terminal))
+            found.append(read_series(replace(records, table=own), measure, columns, study))
     return found
 
 

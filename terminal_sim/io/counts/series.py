@@ -8,7 +8,7 @@ import pandas as pd
 
 from calibration.errors import InputError, Message, Place
 from terminal_sim.domain.counts import Measure
-from terminal_sim.domain.terminal import Terminal
+from terminal_sim.domain.study import Study
 from terminal_sim.io.counts import shapes
 from terminal_sim.io.counts.devices import ask_about_unnamed_devices, place_of
 from terminal_sim.io.counts.in_and_out import from_in_and_out
@@ -33,11 +33,14 @@ class Series(NamedTuple):
     frame: pd.DataFrame
     """It has `area`, `device`, `moment_s` and `value`, and the `file` and `row` that each came from."""
     records: Records
+    has_shares_by_door: bool
+    """Whether it is an occupancy of which each device has the share that came in by its door."""
 
 
-def read_series(records: Records, measure: Measure, columns: tuple[str, ...], terminal: Terminal) -> Series:
+def read_series(records: Records, measure: Measure, columns: tuple[str, ...], study: Study) -> Series:
     """Returns the series of a measure, from its column or from the people who went in and out."""
     table = records.table
+    terminal = study.terminal
     counters = list(zip(records.devices, table.cells("direction"), strict=True))
     timing = timing_of(table, records.moments_s, counters, records.length, records.all_moments_s)
     frames = []
@@ -71,11 +74,13 @@ def read_series(records: Records, measure: Measure, columns: tuple[str, ...], te
         if shape != "intervals" or timing.own_step_s != timing.step_s:
             table = table.noting(binned[-1].in_words())
         if columns == IN_AND_OUT:
-            table, result = from_in_and_out(table, measure, binned[0], binned[1], terminal)
+            table, result = from_in_and_out(table, measure, binned[0], binned[1], study)
         else:
             [result] = binned
         frame = result.to_frame()
-    return Series(measure, timing.step_s, frame, replace(records, table=table.noting_ignored()))
+    records = replace(records, table=table.noting_ignored())
+    has_shares_by_door = columns == IN_AND_OUT and measure == "occupancy"
+    return Series(measure, timing.step_s, frame, records, has_shares_by_door)
 
 
 def _read_values(table: Table, column: str, measure: Measure) -> tuple[Table, np.ndarray]:

@@ -18,11 +18,11 @@ def mornings(count):
     return [f"2026-03-{day} {hour:02}:00,North,{count(day, hour)}" for day in DAYS for hour in range(7, 12)]
 
 
-@pytest.mark.parametrize("stuck_at", [0, 7])
-def test_a_dead_sensors_day_becomes_a_gap(tmp_path, stuck_at):
+@pytest.mark.parametrize(("stuck_at", "fault"), [(0, "dead"), (7, "stuck")])
+def test_a_dead_sensors_day_becomes_a_gap(tmp_path, stuck_at, fault):
     [counts] = read(tmp_path, mornings(lambda day, hour: stuck_at if day == 16 else 30 + hour + day))
     assert set(counts.to_frame().time.dt.day) == {14, 15, 17}
-    assert f"North seems dead. It stays at {stuck_at} from 2026-03-16 07:00" in counts.notices[0]
+    assert f"North seems {fault}. It stays at {stuck_at} from 2026-03-16 07:00" in counts.notices[0]
 
 
 def test_a_quiet_night_is_no_dead_sensor(tmp_path):
@@ -73,7 +73,7 @@ def test_on_a_single_day_a_silent_lane_is_suspected_and_an_idle_gate_is_not(tmp_
     counted.loc[counted.area == "Q15", "throughput"] = 0
     counted.to_csv(tmp_path / "counts.csv", index=False)
     [counts] = ts.read_observed(tmp_path / "counts.csv", shuangliu)
-    assert [notice.split()[1] for notice in counts.notices if "stays at" in notice] == ["Q15"]
+    assert [notice.split()[4] for notice in counts.notices if "stays at" in notice] == ["Q15"]
 
 
 @pytest.mark.parametrize("days", [DAYS[:1], DAYS])

@@ -1,0 +1,106 @@
+"""When the schedule sends passengers to each area. It is rough, and serves to compare days."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from terminal_sim.domain.capacity import capacities
+from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.flights import Flight
+from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.domain.steps import over_intervals
+from terminal_sim.domain.study import Study
+from terminal_sim.domain.terminal import Terminal
+
+GROUPS_A_FLIGHT = 16
+"""A flight's passengers come, and board, in so many equal groups."""
+
+type Routing = tuple[frozenset[str], bool]
+"""The facilities that a flight allows, and whether it is international."""
+
+
+class PassengersDue:
+    """By area and interval, the passengers who may use the area. Nobody is due where all is shut."""
+
+    def __init__(self, study: Study, bins: TimeBins) -> None:
+        self._study = study
+        self._bins = bins
+        self._servers = capacities(study)
+        flights: dict[Routing, list[Flight]] = defaultdict(list)
+        for flight in study.flights:
+            flights[flight.allowed, flight.international].append(flight)
+        self._coming = {routing: self._by_show_up(own) for routing, own in flights.items()}
+        self._boarding = {routing: self._by_boarding(own) for routing, own in flights.items()}
+        self._routes = {routing: self._routes_of(routing) for routing in flights}
+
+    def at(self, area: int) -> np.ndarray:
+        """Returns an area's passengers by interval. At gates they are due while their flight boards."""
+        terminal = self._study.terminal
+        inside = _facilities_inside(terminal, area)
+        processes = processes_inside(terminal, area)
+        has_only_gates = {terminal.facilities[n].kind for n in processes} == {"gate"}
+        used = processes or [self._nearest_process(area)]
+        due = np.zeros(self._bins.size)
+        for routing, people in (self._boarding if has_only_gates else self._coming).items():
+            due += people * sum(share for share, may_use in self._routes[routing] if may_use[used].any())
+        if inside:
+            due *= np.any([over_intervals(self._servers[n], self._bins)[0] > 0 for n in inside], axis=0)
+        # Gates change from day to day, so only elsewhere does the period tell of the days outside it.
+        return due if has_only_gates else self._as_usual_outside_the_period(due)
+
+    def _by_show_up(self, flights: list[Flight]) -> np.ndarray:
+        demand = self._study.terminal.demand
+        curve = demand.show_up_international if flights[0].international else demand.show_up
+        leads_s = np.quantile(curve.quantiles_s(), _middles(0, 1))
+        return self._by_interval(flights, [flight.scheduled_s for flight in flights], leads_s)
+
+    def _by_boarding(self, flights: list[Flight]) -> np.ndarray:
+        boarding = self._study.terminal.boarding
+        leads_s = 60 * _middles(boarding.closes_min, boarding.opens_min)
+        return self._by_interval(flights, [flight.departure_s for flight in flights], leads_s)
+
+    def _by_interval(self, flights: list[Flight], times_s: list[float], leads_s: np.ndarray) -> np.ndarray:
+        """Returns the passengers of each interval, if a group comes at each lead before its flight's time."""
+        usual = self._study.terminal.demand.load_factor
+        people = np.array([flight.seats * usual * flight.relative_load(usual) for flight in flights])
+        moments_s = np.subtract.outer(times_s, leads_s).ravel()
+        weights = np.repeat(people / GROUPS_A_FLIGHT, GROUPS_A_FLIGHT)
+        span_s = (self._bins.start_s, self._bins.end_s)
+        return np.histogram(moments_s, self._bins.size, span_s, weights=weights)[0]
+
+    def _routes_of(self, routing: Routing) -> list[tuple[float, np.ndarray]]:
+        """Returns each type of passenger's share, and by facility whether they may use it."""
+        allowed, international = routing
+        return [
+            (kind.share_of(international), np.isfinite(self._study.layout.route(kind, allowed).onward_s))
+            for kind in self._study.terminal.passenger_types
+        ]
+
+    def _nearest_process(self, area: int) -> int:
+        """Returns the desk, lane or gate whose passengers stand in for those of a shop or a corridor."""
+        layout = self._study.layout
+        is_stop = [facility.kind in STOP_KINDS for facility in layout.terminal.facilities]
+        return int(np.where(is_stop, np.inf, layout.walk_s[area, layout.front]).argmin())
+
+    def _as_usual_outside_the_period(self, due: np.ndarray) -> np.ndarray:
+        """Returns the passengers with the period's mean for that time of day where no flights are known."""
+        starts_s = self._bins.starts_s
+        in_period = (starts_s + self._bins.step_s > self._study.start_s) & (starts_s < self._study.end_s)
+        usual = pd.Series(due).where(in_period).groupby(self._bins.hours).transform("mean")
+        return np.where(in_period, due, usual.fillna(0))
+
+
+def processes_inside(terminal: Terminal, area: int) -> list[int]:
+    """Returns the desks, lanes and gates of an area and of the areas within it."""
+    return [n for n in _facilities_inside(terminal, area) if terminal.facilities[n].kind not in STOP_KINDS]
+
+
+def _facilities_inside(terminal: Terminal, area: int) -> list[int]:
+    name = terminal.areas[area].id
+    return [n for n, facility in enumerate(terminal.facilities) if name in terminal.enclosing(facility.area)]
+
+
+def _middles(low: float, high: float) -> np.ndarray:
+    """Returns the middles of the groups' equal parts of a range."""
+    return low + (high - low) * (np.arange(GROUPS_A_FLIGHT) + 0.5) / GROUPS_A_FLIGHT
