@@ -36,6 +36,11 @@ def with_a_record_for_each_area(table: Table, is_area: Callable[[str], bool]) ->
     for column, name in propose_columns(names, table.words, table.profile).items():
         if column in VALUE_COLUMNS:
             table = table.adopting(column, [header for header, _ in table.others].index(name)).mapped(column)
+            if without := [area for area in areas if (area, name) not in cells]:
+                table = table.noting(
+                    f"no column '{name}' is there for {some(without)}. "
+                    "If it has another name there, call it alike for all areas."
+                )
     return table
 
 

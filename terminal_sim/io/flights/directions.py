@@ -15,7 +15,7 @@ def with_direction(table: Table) -> Table:
     if "direction" in table.columns or table.is_stated("direction"):
         return _with_flags_as_directions(table)
     for position, (header, cells) in enumerate(table.others):
-        if _flagged_directions(table, header, cells) and len(sample(cells)) > 1:
+        if _flagged_directions(table, header, cells) and len(set(cells)) > 1:
             return _with_flags_as_directions(table.adopting("direction", position).mapped("direction"))
     _ask_about_unread_direction(table)
     return table
@@ -50,9 +50,11 @@ def _flagged_directions(table: Table, header: str, cells: list[str]) -> list[str
     """Returns the directions that yes and no stand for under a header such as Arrival, or else nothing."""
     for direction, opposite in (("arrival", "departure"), ("departure", "arrival")):
         if re.fullmatch(rf"(is)?({_pattern(table, f'{direction}s')})(flag)?", squeeze(header)):
-            flags = {cell: table.words.meaning("flag", cell) for cell in set(cells)}
-            if all(flags.values()):
-                return [direction if flags[cell] == "yes" else opposite for cell in cells]
+            flags = {cell: table.words.meaning("flag", cell) for cell in set(cells) if not is_blank(cell)}
+            if flags and all(flags.values()):
+                meant = {cell: direction if flag == "yes" else opposite for cell, flag in flags.items()}
+                has_no = "no" in flags.values()  # If not, an empty cell is the no.
+                return [meant.get(cell, "" if has_no else opposite) for cell in cells]
     return []
 
 

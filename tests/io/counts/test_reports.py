@@ -49,6 +49,11 @@ def test_an_area_may_have_a_column_for_each_measure(read, header):
     assert observed["wait"].values.tolist() == [[1, 3], [2, 4]]
 
 
+def test_an_area_whose_column_is_called_otherwise_is_named(read):
+    counts = read("time,North Throughput,South Other\n06:00,10,1\n07:00,30,3")["throughput"]
+    assert any("no column 'Throughput' is there for South" in notice for notice in counts.notices)
+
+
 def test_the_columns_of_an_areas_lanes_are_added_up(read):
     text = "time,North Lane 1,North Lane 2,South Lane 1\n06:00,10,1,20\n07:00,30,3,40"
     assert read(text, measure="throughput")["throughput"].values.tolist() == [[11, 33], [20, 40]]

@@ -26,6 +26,7 @@ def names(study):
     "columns",
     [
         ("Is arrival", "false", "true"),
+        ("Is arrival", "", "Y"),
         ("Departure flag", "1", "0"),
         ("Direction", "Abflug", "Ankunft"),
         ("Direction", "Salida", "Llegada"),
@@ -52,6 +53,12 @@ def test_an_unread_column_that_may_rule_out_rows_is_a_question(tmp_path, columns
     with pytest.raises(ts.InputError) as raised:
         load(tmp_path, two(*columns))
     assert [question.key for question in raised.value.questions] == [key]
+
+
+def test_an_empty_flag_among_yes_and_no_is_a_question(tmp_path):
+    with pytest.raises(ts.InputError) as raised:
+        load(tmp_path, two("Is arrival", "N", "Y") + "\nXA 3,2026-03-02 08:00,100,")
+    assert [question.key for question in raised.value.questions] == [("defaults", "direction")]
 
 
 def test_a_row_with_only_an_arrival_time_is_an_arrival(tmp_path):
