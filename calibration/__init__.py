@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from calibration.identity import Identity, digest
+    from calibration.inference import infer
     from calibration.log import Log, LogError
     from calibration.methods import METHODS, SEARCHERS, calibrate
     from calibration.prior import normal_prior
     from calibration.problem import Problem
-    from calibration.result import Interrupted, Result
+    from calibration.result import Inference, Interrupted, Result
     from calibration.scores import Best, maximise
     from calibration.search import HopelessError
     from calibration.searcher import Searcher
@@ -20,6 +21,7 @@ __all__ = [
     "Best",
     "HopelessError",
     "Identity",
+    "Inference",
     "Interrupted",
     "Log",
     "LogError",
@@ -28,6 +30,7 @@ __all__ = [
     "Searcher",
     "calibrate",
     "digest",
+    "infer",
     "maximise",
     "normal_prior",
 ]
@@ -39,6 +42,7 @@ _MODULES = {
     "Best": ".scores",
     "HopelessError": ".search",
     "Identity": ".identity",
+    "Inference": ".result",
     "Interrupted": ".result",
     "Log": ".log",
     "LogError": ".log",
@@ -47,6 +51,7 @@ _MODULES = {
     "Searcher": ".searcher",
     "calibrate": ".methods",
     "digest": ".identity",
+    "infer": ".inference",
     "maximise": ".scores",
     "normal_prior": ".prior",
 }

@@ -35,6 +35,7 @@ def conclude(
     problem = runner.problem
     space = runner.space
     checks = list[Round]()
+    (training_rng,) = rng.spawn(1)
 
     def try_out(latent: np.ndarray, times: int = repeats) -> Round:
         spent = sum(len(round_.outputs) for round_ in rounds + checks)
@@ -66,19 +67,14 @@ def conclude(
         )
 
     searcher = runner.searcher(rounds, problem._seen)
+    network = searcher.train(training_rng)
     central = estimate(searcher, problem._seen)
-    latents = searcher.ensemble(members, rng)
-    if searcher.gives_ensemble:
-        ensemble = space.fill_in(latents, problem.prior(rng, len(latents)))
-    else:
-        ensemble = space.decode(latents)
+    ensemble = runner.ensemble(searcher, members, training_rng)
     final = try_out(central, 2 * repeats)
 
     played = rounds + checks
     outputs = runner.successes(final)[1]
-    ranges = [
-        (good.min(axis=0), good.max(axis=0)) for round_ in played if len(good := runner.successes(round_)[1])
-    ]
+    lowest, highest = runner.extremes(played)
     return Result(
         ensemble=ensemble,
         central=space.decode(central),
@@ -91,8 +87,9 @@ def conclude(
         ),
         noise_floor=noise_floor(final, problem._seen),
         simulated=outputs.mean(axis=0) if len(outputs) else np.full(outputs.shape[1:], np.nan),
-        lowest=np.min([lowest for lowest, _ in ranges], axis=0),
-        highest=np.max([highest for _, highest in ranges], axis=0),
+        lowest=lowest,
+        highest=highest,
+        network=network,
         held_out=held_out,
         failures=tuple(failure for round_ in played for failure in runner.failures(round_)),
     )

@@ -26,6 +26,8 @@ PATIENCE = 12
 OVERFITTED = 1.03
 """Training ends after so many checks without a better held-out loss, or three in a row this much worse."""
 HELD_OUT_SHARE = 0.15
+AVERAGING = 0.25
+"""At each check, the averaged weights move this share of the way to the latest ones."""
 SAMPLING_STEPS = 40
 FREQUENCIES = (1.0, 2.0, 4.0, 8.0)
 PRECISION = torch.float64
@@ -72,7 +74,12 @@ class Denoiser(nn.Module):
 
 
 class Diffusion:
-    """Learns p(data | condition). Both should be on a scale of about one."""
+    """Learns p(data | condition). Both should be on a scale of about one.
+
+    Attributes:
+        held_out: The rows that it was not trained on.
+        gain: By what share its loss on those is below that of its Gaussian start.
+    """
 
     def __init__(
         self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator, device: str = "cpu"
@@ -82,12 +89,16 @@ class Diffusion:
         self._device = device
         self._size = data.shape[1]
         self._denoiser = Denoiser(self._size, conditions.shape[1], rng).to(device)
-        self._train(self._tensor(data), self._tensor(conditions))
+        self.held_out, training = np.split(rng.permutation(len(data)), [math.ceil(HELD_OUT_SHARE * len(data))])
+        losses = self._train(self._tensor(data), self._tensor(conditions), training)
+        self.gain = 1 - min(losses) / losses[0]
 
     @torch.no_grad()
-    def sample(self, conditions: np.ndarray) -> np.ndarray:
-        """Returns one sample for each condition, by following the noise back to t = 0."""
-        z = self._tensor(self._rng.standard_normal((len(conditions), self._size)))
+    def sample(self, conditions: np.ndarray, noise: np.ndarray | None = None) -> np.ndarray:
+        """Returns one sample for each condition, by following standard normal noise back to t = 0."""
+        if noise is None:
+            noise = self._rng.standard_normal((len(conditions), self._size))
+        z = self._tensor(noise)
         given = self._tensor(conditions)
         step = math.pi / 2 / SAMPLING_STEPS
         for remaining in range(SAMPLING_STEPS, 0, -1):
@@ -95,31 +106,35 @@ class Diffusion:
             z = z - step * self._denoiser.velocity(z, t, given)
         return z.cpu().numpy()
 
-    def _train(self, data: Tensor, conditions: Tensor) -> None:
+    def _train(self, data: Tensor, conditions: Tensor, training: np.ndarray) -> list[float]:
+        """Keeps the running average of the weights that did best on the held-out rows. Returns its losses."""
+
         def batch(rows: np.ndarray) -> tuple[Tensor, ...]:
             t = self._rng.uniform(0, math.pi / 2, (len(rows), 1))
             noise = self._rng.standard_normal((len(rows), self._size))
             return data[rows], conditions[rows], self._tensor(t), self._tensor(noise)
 
-        held_out, training = np.split(
-            self._rng.permutation(len(data)), [math.ceil(HELD_OUT_SHARE * len(data))]
-        )
         size = WIDE_BATCH if self._size > WIDE else BATCH
-        test = batch(np.resize(held_out, 16 * size))
-        denoiser = self._denoiser
+        test = batch(np.resize(self.held_out, 16 * size))
+        denoiser = copy.deepcopy(self._denoiser)
+        averaged = copy.deepcopy(self._denoiser)
         optimiser = torch.optim.AdamW(denoiser.parameters(), lr=2e-3, weight_decay=0.1, fused=True)
         losses: list[float] = []
         for _ in range(MOST_STEPS // STEPS_BETWEEN_CHECKS):
             with torch.no_grad():
-                losses.append(float(denoiser.loss(*test)))
+                losses.append(float(averaged.loss(*test)))
             if losses[-1] == min(losses):
-                self._denoiser = copy.deepcopy(denoiser)
+                self._denoiser = copy.deepcopy(averaged)
             elif len(losses) - np.argmin(losses) > PATIENCE or min(losses[-3:]) > OVERFITTED * min(losses):
                 break
             for _ in range(STEPS_BETWEEN_CHECKS):
                 optimiser.zero_grad()
                 denoiser.loss(*batch(self._rng.choice(training, size))).backward()
                 optimiser.step()
+            with torch.no_grad():
+                for average, latest in zip(averaged.parameters(), denoiser.parameters(), strict=True):
+                    average.lerp_(latest, AVERAGING)
+        return losses
 
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.as_tensor(values, dtype=PRECISION, device=self._device)

@@ -1,28 +1,30 @@
 """The default search: latent diffusion conditioned on the residual matrix Q - Q*, not only on its norm.
 
-One number says how wrong a candidate is; the matrix says where. Each round:
+One number says how wrong a candidate is; the matrix says where.
 
 1. The residuals of the nearer candidates of all rounds so far are reduced to their principal components.
-2. The latents are regressed on those, and a diffusion model learns what the regression leaves.
-3. Asked for a zero residual, the two together give the ensemble.
+2. The latents are regressed on those. The regression proposes the next round.
+3. After the last round, a diffusion model learns what the regression leaves. Asked for a zero residual, the
+   two together give the ensemble and its centre.
 
 Training on proposals drawn from that ensemble would count the observations once more in every round, and
 make it too sure of itself. So proposals ask instead for residuals that are still wider than the noise.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from calibration.diffusion import Diffusion
-from calibration.regression import Regression, principal_axes
+from calibration.posterior import DiffusionPosterior, GaussianPosterior
+from calibration.regression import Regression
+from calibration.result import NetworkReport
 from calibration.rounding import ranking
 from calibration.searcher import Evaluations, Searcher
 
-MOST_CANDIDATES = 4000
-
-type Sampler = Callable[[np.ndarray], np.ndarray]
+MOST_CANDIDATES = 8000
+SAMPLES_FOR_MEAN = 250
+FIRST_PROPOSED_ROUNDS = 3
 
 
 @dataclass(kw_only=True)
@@ -36,38 +38,47 @@ class ResidualDiffusion(Searcher):
     """The share of all candidates to learn from, since the regression holds best near the observations."""
     caution: float = 8.0
     """For the answer, not for proposals. A wrong model's errors do not average out as a sensor's do."""
+    directions: int = 24
+    """The most that the diffusion model shapes."""
+    uses_network: bool = True
+    """Without it, the answer is the regression's Gaussian. The rounds are the same."""
+
+    def start(self, dimensions: int, seed: int) -> Self:
+        self._posterior: GaussianPosterior | None = None
+        return super().start(dimensions, seed)
+
+    def draws_from_prior(self, number: int) -> bool:
+        """The first round does, and later every third, so that the log can answer for other observations."""
+        return number == 0 or (number > FIRST_PROPOSED_ROUNDS and number % 3 == 1)
 
     def propose(self, rng: np.random.Generator) -> np.ndarray:
         line = self.regression()
         narrowing = np.minimum(1, self.noise_widths * line.noise(self.repeats))
-        return self._sample(line, narrowing * rng.choice(line.components, self.round_size), rng)
+        return GaussianPosterior(line, rng).sample(narrowing * rng.choice(line.components, self.round_size), rng)
+
+    def train(self, rng: np.random.Generator) -> NetworkReport | None:
+        line = self.regression(self.caution)
+        if not self.uses_network:
+            self._posterior = GaussianPosterior(line, rng)
+            return None
+        self._posterior = posterior = DiffusionPosterior(line, self.directions, rng, self.device)
+        self._mean = posterior.mean(SAMPLES_FOR_MEAN, rng)
+        return posterior.report
 
     def draft(self) -> np.ndarray:
+        if isinstance(self._posterior, DiffusionPosterior):
+            return self._mean
         return self.regression(self.caution).centre
 
     def correct(self, tried: Evaluations) -> np.ndarray:
-        return self.regression(self.caution).corrected(tried)
+        return self.regression(self.caution).corrected(self.draft(), tried)
 
     def ensemble(self, size: int, rng: np.random.Generator) -> np.ndarray:
-        line = self.regression(self.caution)
-        return self._sample(line, np.zeros((size, len(line.gain))), rng)
+        posterior = self._posterior or GaussianPosterior(self.regression(self.caution), rng)
+        return posterior.sample(np.zeros((size, len(posterior.line.gain))), rng)
 
     def regression(self, caution: float = 1) -> Regression:
         latents, residuals, _, _ = self.pooled()
         wanted = min(max(self.round_size, int(self.nearest_share * len(latents))), MOST_CANDIDATES)
         nearest = ranking(np.linalg.norm(residuals, axis=1))[:wanted]
         return Regression(latents[nearest], residuals[nearest], self.components, caution)
-
-    def learn(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> Sampler:
-        return Diffusion(data, conditions, rng, self.device).sample
-
-    def _sample(self, line: Regression, asked: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        as_observed = line.components + line.mismatch * rng.standard_normal(line.components.shape)
-        left = line.latents - line.centre - as_observed @ line.gain
-        sizes, directions = principal_axes(left)
-        # Whitened, what is left has unit variance; colouring it again allows for the fitted coefficients.
-        whitened = left @ directions.T / sizes * np.sqrt(len(left))
-        colour = sizes[:, None] * directions / np.sqrt(len(left) - len(line.gain) - 1)
-        scale = np.hypot(1, line.mismatch)
-        sample = self.learn(whitened, as_observed / scale, rng)
-        return line.centre + asked @ line.gain + sample(asked / scale) @ colour

@@ -29,7 +29,7 @@ class EnsembleKalman(Searcher):
         return self._regression().centre
 
     def correct(self, tried: Evaluations) -> np.ndarray:
-        return self._regression().corrected(tried)
+        return self._regression().corrected(self.draft(), tried)
 
     def ensemble(self, size: int, rng: np.random.Generator) -> np.ndarray:
         line = self._regression()

@@ -27,13 +27,15 @@ class Identity:
     """Rows of numbers, whose last digits may differ on another machine."""
     words: Mapping[str, str | Setting] = field(default_factory=dict)
     """By key, how a message names it."""
+    ignored: frozenset[str] = frozenset()
+    """The keys in which a stored identity may differ."""
 
     def to_json(self) -> dict[str, Any]:
         return {**self.exact, **{key: rows.tolist() for key, rows in self.close.items()}}
 
     def changes(self, stored: Mapping[str, Any]) -> list[str | Setting]:
         """Returns the names of what differs from a stored identity."""
-        keys = dict.fromkeys([*stored, *self.exact, *self.close])
+        keys = [key for key in dict.fromkeys([*stored, *self.exact, *self.close]) if key not in self.ignored]
         return [self.words.get(key, key) for key in keys if not self._agrees(key, stored.get(key))]
 
     def _agrees(self, key: str, stored: Any) -> bool:

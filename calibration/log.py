@@ -9,9 +9,9 @@ Each has a checksum, so that damage is not taken for data. Only a log begun by r
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,8 @@ from calibration.errors import InputError, Message, separated
 from calibration.identity import Identity, digest
 from calibration.storage.writing import write
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has the same files. Only its first round is from the prior, and its callers settled less."""
 INDEX_FILE, SPACE_FILE, ROUND_FILES = "search.json", "space.safetensors", "round-*.safetensors"
 
 
@@ -70,6 +71,17 @@ class Log:
             except LogError:
                 if not overwrite:
                     raise
+
+    @classmethod
+    def of(cls, folder: Path, identity: Identity, *, ignoring: Collection[str]) -> "Log":
+        """Opens a search to read it. It must exist, and its identity may differ in the keys to ignore."""
+        if not any(folder.glob(ROUND_FILES)):
+            raise LogError(f"{folder} holds no simulations.", "Name the folder in which a search kept its log.")
+        return cls(folder, replace(identity, ignored=frozenset(ignoring)))
+
+    @property
+    def format(self) -> int:
+        return self._index.get("format", FORMAT)
 
     def begin(self, space: Autoencoder) -> Autoencoder:
         """Stores the autoencoder of a new search. Only now is an earlier search in the folder discarded."""
@@ -142,8 +154,8 @@ def _round_file(folder: Path, number: int) -> Path:
 
 def _read_index(path: Path) -> dict[str, Any]:
     index = json.loads(path.read_bytes())
-    if index["format"] != FORMAT:
-        raise LogError(f"{path} has format {index['format']}, and this release reads {FORMAT}.")
+    if index["format"] not in (1, FORMAT):
+        raise LogError(f"{path} has format {index['format']}, and this release reads up to {FORMAT}.")
     _verify(index.get("sha256"), _index_checksum(index), index)
     return index | {"settled": dict(index["settled"])}
 

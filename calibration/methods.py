@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from calibration.cma_es import CovarianceAdaptation
 from calibration.dparmg import ResidualDiffusion
 from calibration.dparmg_paper import Algorithm1
@@ -76,13 +74,7 @@ def calibrate(
             Message("{} has a folder and inputs of its own.", Setting("log")),
             Message("Leave out {} and {}.", Setting("log_folder"), Setting("inputs")),
         )
-    if problem.held_out is not None and np.shape(problem.held_out) != np.shape(problem.observed):
-        raise ValueError("held_out must have the shape of observed")
-    if not problem._for_learning.any():
-        raise ValueError("nothing was observed, or all of it is held out")
-    transformed = problem._transformed(problem._observed[None])[0]
-    if not np.isfinite(transformed[problem._seen]).all():
-        raise ValueError("the observations, transformed, are not all finite. Mark a gap with NaN")
+    problem._require_observations()
     name = method if isinstance(method, str) else repr(method)
     settings = {"method": name, "latent_size": latent_size, "seed": seed}
     with reserved(log.folder if log else log_folder) as folder:

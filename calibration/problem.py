@@ -59,3 +59,12 @@ class Problem:
     @cached_property
     def _for_learning(self) -> np.ndarray:
         return self._seen & ~self._for_testing
+
+    def _require_observations(self) -> None:
+        if self.held_out is not None and np.shape(self.held_out) != np.shape(self.observed):
+            raise ValueError("held_out must have the shape of observed")
+        if not self._for_learning.any():
+            raise ValueError("nothing was observed, or all of it is held out")
+        transformed = self._transformed(self._observed[None])[0]
+        if not np.isfinite(transformed[self._seen]).all():
+            raise ValueError("the observations, transformed, are not all finite. Mark a gap with NaN")

@@ -42,8 +42,8 @@ class Regression:
         chance = 0 if repeats is None else (repeats @ self._basis).var(axis=0, ddof=1)
         return np.sqrt(chance + self.mismatch**2)
 
-    def corrected(self, tried: Evaluations) -> np.ndarray:
-        """Returns the centre, corrected by its own runs.
+    def corrected(self, draft: np.ndarray, tried: Evaluations) -> np.ndarray:
+        """Returns an estimate of the centre, corrected by its own runs.
 
         Good candidates lie along a curved ridge, and their centre lies off it. One step goes back.
 
@@ -57,7 +57,7 @@ class Regression:
         sizes, directions = principal_axes(self.latents - mean)
         lever = directions.T @ (directions @ (self.centre - mean) / sizes**2)
         aim = (1 / len(self.latents) + (self.latents - mean) @ lever) @ self.components
-        return self.centre + (aim - tried.residuals.mean(axis=0) @ self._basis) @ self.gain
+        return draft + (aim - tried.residuals.mean(axis=0) @ self._basis) @ self.gain
 
 
 def principal_axes(rows: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:

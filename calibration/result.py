@@ -31,30 +31,58 @@ class HeldOut(NamedTuple):
     """Of the prior's mean."""
 
 
+class NetworkReport(NamedTuple):
+    """How the diffusion model did on candidates that it was not trained on.
+
+    Attributes:
+        directions: The number of informed directions, which are those that it shapes.
+        gain: By what share its denoising loss is below that of the Gaussian from which it started.
+        coverage: Simulation-based calibration. Each of those candidates is taken for the truth, and its
+            output for the observations. This is how often the 90% interval holds it, over all directions.
+        p_value: The chance of a coverage so far from 90%, if the intervals are right.
+    """
+
+    directions: int
+    gain: float
+    coverage: float
+    p_value: float
+
+
 @dataclass(frozen=True, eq=False)
-class Result:
-    """What `calibrate` found.
+class Inference:
+    """What simulations say about the parameters behind some observations. `infer` returns it.
 
     Attributes:
         ensemble: [member, parameter]. Their spread is the doubt that the observations leave. Methods that
             only optimise have one member.
         central: The one estimate that stands for the ensemble.
-        history: Starts with the prior's mean and ends with `central`.
-        noise_floor: The mean ΔQ between two runs of `central`: what a perfect fit would score.
-        simulated: The mean output of `central`, in the shape of the observations.
         lowest: By cell, the least that any simulation gave. An observation far below is out of reach.
         highest: The most.
-        held_out: None unless the problem holds cells out.
-        failures: The simulations that raised an exception or returned NaN.
+        network: How the diffusion model did. None if the method concludes without one.
     """
 
     ensemble: np.ndarray
     central: np.ndarray
+    lowest: np.ndarray
+    highest: np.ndarray
+    network: NetworkReport | None
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Inference):
+    """What `calibrate` found: an `Inference`, and how near its central estimate comes.
+
+    Attributes:
+        history: Starts with the prior's mean and ends with `central`.
+        noise_floor: The mean ΔQ between two runs of `central`: what a perfect fit would score.
+        simulated: The mean output of `central`, in the shape of the observations.
+        held_out: None unless the problem holds cells out.
+        failures: The simulations that raised an exception or returned NaN.
+    """
+
     history: tuple[Checkpoint, ...]
     noise_floor: float
     simulated: np.ndarray
-    lowest: np.ndarray
-    highest: np.ndarray
     held_out: HeldOut | None
     failures: tuple[Failure, ...]
 

@@ -75,6 +75,20 @@ class Runner:
         distances = self.evaluate(check, cells).delta_q
         return float(distances.mean()) if len(distances) else np.nan
 
+    def extremes(self, rounds: list[Round]) -> tuple[np.ndarray, np.ndarray]:
+        """Returns by cell the least and the most that any simulation gave."""
+        outputs = [good for round_ in rounds if len(good := self.successes(round_)[1])]
+        lowest = np.min([good.min(axis=0) for good in outputs], axis=0)
+        highest = np.max([good.max(axis=0) for good in outputs], axis=0)
+        return lowest, highest
+
+    def ensemble(self, searcher: Searcher, members: int, rng: np.random.Generator) -> np.ndarray:
+        """Returns a searcher's ensemble as parameters."""
+        latents = searcher.ensemble(members, rng)
+        if not searcher.gives_ensemble:
+            return self.space.decode(latents)
+        return self.space.fill_in(latents, self.problem.prior(rng, len(latents)))
+
     def failures(self, round_: Round) -> Iterator[Failure]:
         failed = np.setdiff1d(np.arange(len(round_.outputs)), self.successes(round_)[0])
         for batch in np.unique(failed // BATCH):

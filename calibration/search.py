@@ -119,7 +119,8 @@ class Loop:
         if is_check:
             estimate = searcher.draft() if searcher.rounds else np.zeros(searcher.dimensions)
             return Round.repeating(estimate, CHECK_SIZE, rng)
-        if searcher.rounds:
+        proposed = sum(not round_.is_check for round_ in self.rounds)
+        if searcher.rounds and not searcher.draws_from_prior(proposed):
             latents = searcher.propose(rng)
         else:
             latents = searcher.first_round(

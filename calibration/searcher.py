@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from calibration.diffusion import require_device
+from calibration.result import NetworkReport
 
 LARGEST_ROUND = 1000
 
@@ -63,12 +64,20 @@ class Searcher(ABC):
     def pooled(self) -> Evaluations:
         return Evaluations(*map(np.concatenate, zip(*self.rounds, strict=True)))
 
+    def draws_from_prior(self, number: int) -> bool:
+        """Returns whether a round of candidates, counted from zero, is drawn from the prior."""
+        return number == 0
+
     def first_round(self, from_prior: np.ndarray) -> np.ndarray:
         return from_prior
 
     @abstractmethod
     def propose(self, rng: np.random.Generator) -> np.ndarray:
         """Returns the candidates of a later round."""
+
+    def train(self, rng: np.random.Generator) -> NetworkReport | None:
+        """Learns what is too dear to learn in every round. It is called once, before the last estimate."""
+        return None
 
     @abstractmethod
     def draft(self) -> np.ndarray:
