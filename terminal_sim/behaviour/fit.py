@@ -5,8 +5,9 @@ from pathlib import Path
 
 from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.behaviour.verdict import NO_VERDICT, Verdict
-from terminal_sim.domain.demand import ShareErrors, ZoneDemand
+from terminal_sim.domain.demand import DemandFactors, ShareErrors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour
+from terminal_sim.domain.sensor_errors import FittedSensor
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +31,10 @@ class Fit:
     folder: Path | None = None
     """Where it was loaded from."""
     share_errors: tuple[ShareErrors, ...] = ()
+    demand_factors: tuple[DemandFactors, ...] = ()
+    """Where demand was fitted to occupancy: the central estimate, then each member's."""
+    sensors: tuple[FittedSensor, ...] = ()
+    """Those that were not taken to be exact."""
 
     @property
     def status(self) -> str:

@@ -5,9 +5,11 @@ of a few terms, and actions that are alike share most of each term's coefficient
 """
 
 from collections.abc import Callable, Hashable
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from terminal_sim.behaviour.rewards import Action, Actions, RewardTable
 
@@ -37,58 +39,92 @@ PROCESS_QUEUE = 3
 OWN_FREE = -2
 OWN_QUEUE = -1
 SMALL = (0.4, 0.3, 0.2, 0.1)
+CURVED = (0.6, 0.4, 0.3, 0.5)
+"""For people who mind only the worst level of a queue or of free time."""
 
 MU_OF_ANY = (
-    Term(_product(OWN_FREE), 1.5, (1.5, 1.0, 0.7, 0.3)),
-    Term(_product(OWN_QUEUE), 1.0, (1.5, 0.7, 0.3, 0.2)),
-    Term(_product(OWN_FREE, OWN_FREE), 0, SMALL),
-    Term(_product(OWN_QUEUE, OWN_QUEUE), 0, SMALL),
+    Term(_product(OWN_FREE), 1.5, (1.8, 1.0, 0.7, 0.9)),
+    Term(_product(OWN_QUEUE), 1.0, (1.6, 0.7, 0.3, 0.8)),
+    Term(_product(OWN_FREE, OWN_FREE), 0, CURVED),
+    Term(_product(OWN_QUEUE, OWN_QUEUE), 0, CURVED),
     Term(_product(OWN_FREE, OWN_QUEUE), 0, SMALL),
     Term(_product(STAGE_FREE), 0, SMALL),
     Term(_product(STAGE_QUEUE), 0, SMALL),
 )
 MU_OF_STOP = (
-    Term(_constant, -3.0, (2.0, 2.0, 1.5, 1.2)),
+    Term(_constant, -3.0, (2.0, 2.0, 1.5, 1.6)),
     Term(_product(PROCESS_FREE), 0, SMALL),
     Term(_product(PROCESS_QUEUE), 0, (0.8, 0.4, 0.3, 0.1)),
     *MU_OF_ANY,
 )
 # A process must be done anyway, so only the differences between its facilities matter.
-MU_OF_PROCESS = (Term(_constant, 0, (0, 0, 0, 1.2)), *MU_OF_ANY)
+MU_OF_PROCESS = (Term(_constant, 0, (0, 0, 0, 1.6)), *MU_OF_ANY)
 LOG_SIGMA = (
-    Term(_constant, float(np.log(4)), (0.3, 0.2, 0.1, 0.05)),
+    Term(_constant, float(np.log(4)), (0.3, 0.2, 0.1, 0.15)),
     Term(_product(OWN_FREE), 0, (0.08, 0.04, 0, 0)),
     Term(_product(OWN_QUEUE), 0, (0.08, 0.04, 0, 0)),
     Term(_product(OWN_FREE, OWN_FREE), 0, (0.12, 0.04, 0, 0)),
     Term(_product(OWN_QUEUE, OWN_QUEUE), 0, (0.12, 0.04, 0, 0)),
 )
 CELL_SD = {"mu": 0.1, "log_sigma": 0.02}
+"""Of the noise in each cell, which only `sample_prior` adds."""
+
+
+class RewardPrior:
+    """Builds reward tables from coefficients that are independent and standard normal."""
+
+    def __init__(self, actions: Actions) -> None:
+        quantities = [("mu", action, MU_OF_STOP if action.is_stop else MU_OF_PROCESS) for action in actions]
+        quantities += [("log_sigma", action, LOG_SIGMA) for action in actions]
+        numbers: dict[Hashable, int] = {}
+        entries = []
+        means: list[float] = []
+        for quantity, action, terms in quantities:
+            groups = ((), (action.kind,), (action.kind, action.stage), (action.kind, "at", action.facility))
+            for index, term in enumerate(terms):
+                for group, sd in zip(groups, term.sd, strict=True):
+                    if sd:
+                        number = numbers.setdefault((quantity, action.is_stop, index, group), len(numbers))
+                        entries.append((sd, len(means), number))
+                means.append(term.mean)
+        sds, rows, columns = zip(*entries, strict=True)
+        self.size = len(numbers)
+        self._means = np.array(means)
+        self._to_terms = sparse.csr_array((sds, (rows, columns)), (len(means), self.size))
+        shapes = [[term.shape(action.states - 1) for term in terms] for _, action, terms in quantities]
+        blocks = [sparse.csr_array(np.array(own, float).T) for own in shapes]
+        self._to_cells = sparse.block_diag(blocks, format="csr")
+
+    @property
+    def cells(self) -> int:
+        return self._to_cells.shape[0]
+
+    @cached_property
+    def loadings(self) -> sparse.csr_array:
+        """[parameter, coefficient]: how each coefficient moves the table's parameters."""
+        return self._to_cells @ self._to_terms
+
+    def parameters(self, coefficients: np.ndarray) -> np.ndarray:
+        """Returns [..., parameter], as `RewardTable.from_parameters` takes them, for [..., coefficient]."""
+        terms = self._means + (self._to_terms @ coefficients.T).T
+        # Single-precision terms add up exactly in double precision, in whatever order a processor takes them.
+        return (self._to_cells @ terms.astype(np.float32).T).T.astype(np.float32)
 
 
 def sample_prior(actions: Actions, rng: np.random.Generator, size: int) -> np.ndarray:
-    """Returns draws by [sample, parameter], as `RewardTable.from_parameters` takes them."""
-    return _parameters(actions, lambda width: rng.standard_normal((size, width), dtype=np.float32))
+    """Returns draws of whole tables by [sample, parameter], as `RewardTable.from_parameters` takes them."""
+    prior = _prior_of(actions)
+    tables = rng.standard_normal((size, prior.cells), dtype=np.float32)
+    tables *= np.repeat(list(CELL_SD.values()), prior.cells // 2).astype(np.float32)
+    for table in tables:
+        table += prior.parameters(rng.standard_normal(prior.size))
+    return tables
 
 
 def prior_mean(actions: Actions) -> RewardTable:
     """Returns the table that a run uses when it has no other."""
-    return RewardTable.from_parameters(actions, _parameters(actions, lambda width: np.zeros((1, width)))[0])
+    prior = _prior_of(actions)
+    return RewardTable.from_parameters(actions, prior.parameters(np.zeros(prior.size)))
 
 
-def _parameters(actions: Actions, normal: Callable[[int], np.ndarray]) -> np.ndarray:
-    shared: dict[Hashable, np.ndarray] = {}
-
-    def rows(action: Action, quantity: str, terms: tuple[Term, ...]) -> np.ndarray:
-        groups = ((), (action.kind,), (action.kind, action.stage), (action.kind, "at", action.facility))
-        coefficients = np.array([term.mean for term in terms])
-        for level, group in enumerate(groups):
-            if (key := (quantity, action.is_stop, *group)) not in shared:
-                shared[key] = normal(len(terms))
-            coefficients = coefficients + shared[key] * [term.sd[level] for term in terms]
-        shapes = np.array([term.shape(action.states - 1) for term in terms])
-        # Single-precision terms add up exactly in double precision, in whatever order a processor takes them.
-        sums = coefficients.astype(np.float32) @ shapes.astype(np.float64)
-        return (sums + CELL_SD[quantity] * normal(len(action.states))).astype(np.float32)
-
-    mu = [rows(action, "mu", MU_OF_STOP if action.is_stop else MU_OF_PROCESS) for action in actions]
-    return np.hstack([*mu, *(rows(action, "log_sigma", LOG_SIGMA) for action in actions)])
+_prior_of = lru_cache(4)(RewardPrior)

@@ -1,7 +1,7 @@
 """How many passengers a seat brings, and when they show up."""
 
 from datetime import datetime, time
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -68,6 +68,16 @@ class AssumedDemand(Frozen):
             return self.show_up_international
         is_early = scheduled.time() <= self.early_until.replace(tzinfo=None)
         return self.show_up_early if self.show_up_early and is_early else self.show_up
+
+
+class DemandFactors(NamedTuple):
+    """Factors on the assumed demand: on the number of passengers, and on how long before departure they come."""
+
+    passengers: float = 1.0
+    show_up: float = 1.0
+
+
+AS_ASSUMED = DemandFactors()
 
 
 class CountError(Frozen):

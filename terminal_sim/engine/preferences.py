@@ -15,7 +15,7 @@ from terminal_sim.behaviour.fit_warning import FitWarning
 from terminal_sim.behaviour.paper_rewards import paper_rewards
 from terminal_sim.behaviour.prior import prior_mean
 from terminal_sim.behaviour.rewards import RewardTable, actions_of
-from terminal_sim.domain.demand import ShareErrors, ZoneDemand
+from terminal_sim.domain.demand import AS_ASSUMED, ShareErrors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.candidate import Candidate
@@ -145,7 +145,12 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
     fitted = [f.id for f in study.terminal.facilities if f.fit_service and f.id in fit.service_s]
     notices += _unfitted(study, fitted)
     central, *ensemble = (
-        Candidate(table.carried_over(fallback), {name: fit.service_s[name][row] for name in fitted})
+        Candidate(
+            table.carried_over(fallback),
+            {name: fit.service_s[name][row] for name in fitted},
+            fit.demand_factors[row] if fit.demand_factors else AS_ASSUMED,
+            {(sensor.measure, sensor.area): sensor.error(row) for sensor in fit.sensors},
+        )
         for row, table in enumerate((fit.central, *fit.ensemble))
     )
     return Preferences(

@@ -9,11 +9,11 @@ from terminal_sim.behaviour.maxq import new_tables
 from terminal_sim.behaviour.observation import MOST_STOPS, OPTION, REWARD, SCENE, Observation
 from terminal_sim.behaviour.rewards import RewardTable, actions_of, rows_of
 from terminal_sim.domain.clock import midnight_s
-from terminal_sim.domain.demand import ZoneDemand
+from terminal_sim.domain.demand import AS_ASSUMED, DemandFactors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour
 from terminal_sim.domain.study import Study
 from terminal_sim.engine import chunks, packing
-from terminal_sim.engine.arrivals import CALM, Surges, draw_passengers
+from terminal_sim.engine.arrivals import CALM, Demand, Surges, draw_passengers
 from terminal_sim.engine.drivers import play
 from terminal_sim.engine.random_streams import key_of
 from terminal_sim.engine.state import CLOCK, DETOUR, EVENT, NEVER, PASSENGER, VISIT, World
@@ -68,9 +68,11 @@ class Simulator:
         *,
         varied_days: bool = False,
         service_s: ServiceTimes | None = None,
+        factors: DemandFactors = AS_ASSUMED,
     ) -> World:
         """Returns the world at the end of the study's period, run by the compiled driver."""
-        return play(self.start(rewards, seed, varied_days=varied_days, service_s=service_s), self.study.end_s)
+        world = self.start(rewards, seed, varied_days=varied_days, service_s=service_s, factors=factors)
+        return play(world, self.study.end_s)
 
     def start(
         self,
@@ -79,6 +81,7 @@ class Simulator:
         *,
         varied_days: bool = False,
         service_s: ServiceTimes | None = None,
+        factors: DemandFactors = AS_ASSUMED,
     ) -> World:
         """Returns the world before anyone has come.
 
@@ -88,7 +91,7 @@ class Simulator:
             raise _too_many(self._passengers, f"and here a run holds {MOST_AT_ONCE:,}")
         surges = self._surges(seed) if varied_days else CALM
         everyone = slice(0, len(self.flights))
-        passengers = draw_passengers(self._demand, surges, key_of(seed), everyone)
+        passengers = draw_passengers(self._scaled_demand(factors), surges, key_of(seed), everyone)
         return chunks.joined(self._empty(rewards, service_s), passengers)
 
     def in_chunks(
@@ -98,17 +101,26 @@ class Simulator:
         *,
         varied_days: bool = False,
         service_s: ServiceTimes | None = None,
+        factors: DemandFactors = AS_ASSUMED,
     ) -> Iterator[World]:
         """Yields the run of `run` in chunks, so that only a part of it is ever in memory."""
         world = self._empty(rewards, service_s)
         surges = self._surges(seed) if varied_days else CALM
-        for flights, until_s in chunks.batches(self._demand, self.study.end_s):
-            world = chunks.joined(world, draw_passengers(self._demand, surges, key_of(seed), flights))
+        demand = self._scaled_demand(factors)
+        for flights, until_s in chunks.batches(demand, self.study.end_s):
+            world = chunks.joined(world, draw_passengers(demand, surges, key_of(seed), flights))
             world = play(world, until_s)
             if until_s < self.study.end_s:
                 chunk, world = chunks.split(world)
                 yield chunk
         yield world
+
+    def _scaled_demand(self, factors: DemandFactors) -> Demand:
+        flights = self._demand.flights.copy()
+        flights["per_seat"] *= factors.passengers
+        usual_s = self._demand.show_up_s
+        longest_s = max(usual_s.max(), self.study.longest_lead_s)  # the period begins no earlier
+        return self._demand._replace(flights=flights, show_up_s=np.minimum(factors.show_up * usual_s, longest_s))
 
     def _empty(self, rewards: RewardTable, service_s: ServiceTimes | None) -> World:
         if rewards.actions != self.actions:

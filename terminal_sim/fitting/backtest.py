@@ -9,6 +9,7 @@ from calibration.workers import Progress, Workers, repeat
 from terminal_sim.domain.clock import midnight_s
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.demand import ZoneDemand
+from terminal_sim.domain.sensor_errors import without_noise
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.candidate import Candidate
 from terminal_sim.engine.simulator import Simulator
@@ -65,8 +66,9 @@ def backtest(
         return None
     simulator = Simulator(tested, fitted_demand=demand)
     sensors = [Sensor(tested, counts) for counts in weeks.later]
+    errors = without_noise(central.sensors)
     days = repeat(
-        lambda number: read_run(sensors, central.in_chunks(simulator, seed + number), seed + number),
+        lambda number: read_run(sensors, central.in_chunks(simulator, seed + number), seed + number, errors),
         range(accuracy.EXPECTED_DAYS),
         workers,
         "Testing on the last weeks",

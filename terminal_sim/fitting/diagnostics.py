@@ -1,21 +1,18 @@
 """How far a fit can be trusted: what the counts determined, and which of them no preferences explain."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from calibration.workers import Workers, in_parallel
 from terminal_sim.behaviour.rewards import QUEUE_LEVELS, Actions, rows_of
 from terminal_sim.domain.clock import local_time
-from terminal_sim.domain.counts import VALUE_COLUMN, Counts
+from terminal_sim.domain.counts import VALUE_COLUMN, Counts, Measure
+from terminal_sim.domain.sensor_errors import ReadingNoise
 from terminal_sim.domain.study import Study
-from terminal_sim.engine.candidate import Candidate
-from terminal_sim.fitting.sample import Day
+from terminal_sim.fitting.survey import Survey
 from terminal_sim.metrics.intervals import interval_90
-from terminal_sim.metrics.visits import shares
 
 NO_CHOICE = 0.1
 """The width of a share's interval under the prior."""
@@ -28,29 +25,6 @@ BEYOND_SHARE, BEYOND_PEAK, BEYOND_UNITS, BEYOND_S = 0.15, 0.05, 3, 900
 area's peak, and by so many people or minutes, for this long. A few staff at night are no alarm."""
 
 OUT_OF_REACH_COLUMNS = ["area", "measure", "start", "end", "counted", "nearest"]
-
-
-class Survey(NamedTuple):
-    reads: np.ndarray
-    """How often each row of the reward table was read."""
-    behaviour: pd.DataFrame
-    """[run, (kind, facility)]"""
-
-
-def survey(
-    sample: Sequence[Day], candidates: Sequence[Candidate], rng: np.random.Generator, workers: Workers
-) -> Survey:
-    """Run each candidate once."""
-
-    def run(task: tuple[Candidate, int]) -> tuple[np.ndarray, pd.Series]:
-        candidate, seed = task
-        worlds = [candidate.run(day.simulator, seed) for day in sample]
-        by_day = pd.DataFrame([shares(sample[0].simulator.study.terminal, world) for world in worlds])
-        return np.sum([world.observation.rewards["reads"] for world in worlds], axis=0), by_day.mean()
-
-    tasks = zip(candidates, rng.integers(2**32, size=len(candidates)).tolist(), strict=True)
-    reads, behaviour = zip(*in_parallel(run, tasks, workers), strict=True)
-    return Survey(np.sum(reads, axis=0), pd.DataFrame(behaviour))
 
 
 def behaviour_table(
@@ -85,7 +59,9 @@ def kinds_without_long_queues(actions: Actions, reads: np.ndarray) -> list[str]:
 
 
 def out_of_reach(
-    lowest: Sequence[tuple[Counts, np.ndarray]], highest: Sequence[tuple[Counts, np.ndarray]]
+    lowest: Sequence[tuple[Counts, np.ndarray]],
+    highest: Sequence[tuple[Counts, np.ndarray]],
+    noise: Mapping[Measure, ReadingNoise],
 ) -> pd.DataFrame:
     """Returns the stretches of counts that lie well outside those of every candidate.
 
@@ -94,19 +70,20 @@ def out_of_reach(
     found = [
         row
         for (counts, low), (_, high) in zip(lowest, highest, strict=True)
-        for row in _stretches(counts, low, high)
+        for row in _stretches(counts, low, high, noise.get(counts.measure, ReadingNoise()))
     ]
     return pd.DataFrame(
         [row for _, row in sorted(found, key=lambda pair: -pair[0])], columns=OUT_OF_REACH_COLUMNS
     )
 
 
-def _stretches(counts: Counts, lowest: np.ndarray, highest: np.ndarray) -> Iterator[tuple[float, tuple]]:
+def _stretches(counts: Counts, lowest: np.ndarray, highest: np.ndarray, noise: ReadingNoise) -> Iterator[tuple[float, tuple]]:
     bins = counts.bins
     nearest = np.clip(counts.values, lowest, highest)
     beyond = counts.values - nearest
     peaks = np.nan_to_num(nearest).max(axis=1, keepdims=True)
     margin = np.maximum(BEYOND_SHARE * nearest, np.maximum(BEYOND_PEAK * peaks, BEYOND_UNITS))
+    margin += 2 * np.sqrt(noise.counting * nearest + (noise.relative_sd * nearest) ** 2)
     for row, area in enumerate(counts.areas):
         for sign in (-1, 1):
             labels, _ = scipy.ndimage.label(sign * beyond[row] > margin[row])

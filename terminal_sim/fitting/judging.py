@@ -1,128 +1,179 @@
-"""From a search's result to its verdict."""
+"""From a search's answer to a checked ensemble and its verdict."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import pdist
 
-from calibration import Problem, Result
-from terminal_sim.behaviour.verdict import Verdict, is_lower, is_near, reproduces_counts
+from calibration import Inference, Problem
+from calibration.result import HeldOut
+from calibration.workers import Workers
+from terminal_sim.behaviour.verdict import Verdict, is_near, reproduces_counts
 from terminal_sim.domain.counts import Measure
+from terminal_sim.domain.sensor_errors import ReadingNoise, SensorError
+from terminal_sim.engine.candidate import Candidate
+from terminal_sim.fitting import checks
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.diagnostics import BEYOND_UNITS
-from terminal_sim.fitting.sample import Day
+from terminal_sim.fitting.preparation import Options, Preparation, Purpose
+from terminal_sim.fitting.sample import Sample
+from terminal_sim.fitting.survey import Survey, survey
+from terminal_sim.metrics.intervals import ENOUGH_FOR_90
+from terminal_sim.sensors.errors import as_read, estimate_noise
 
-COMPARING_RUNS = 8
-"""Of the fit, and as many of the default assumptions, on the same fresh seeds."""
-CLEAR_GAIN = 0.25
-"""By how much the fit's smoothed error must be below that of the defaults, as a share of the noise."""
-FAR_OFF = 2
-"""One measure's distance from its counts, as a multiple of its own noise."""
+CHECKING_RUNS = 16
+"""Of the central estimate, and as many of the default assumptions."""
+SURVEYED_RUNS = 24
+"""The least that describe behaviour, also of a method with one member."""
+UNLIKELY, VERY_UNLIKELY = 0.01, 0.001
+"""The p-values below which chance is no explanation: for a remark, and for a warning."""
+FAR_OFF = 3
+"""A measure's error ratio. With many counts even a harmless error is beyond chance, and that is no alarm."""
 
 
-class Comparison(NamedTuple):
-    """What fresh runs of the fit and of the default assumptions show.
-
-    Most of ΔQ is chance from one interval to the next, which hides both gains and faults. So these
-    distances are between smoothed counts, as the search compares them.
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What fresh runs of a search's answer show.
 
     Attributes:
-        of_fit: The mean distance of the fit's runs from the counts.
-        of_defaults: The same for the default assumptions.
-        noise: The mean distance between two runs of the fit.
-        unmatched: Of several measures, those that the fit is far from.
+        members: Those of the ensemble that could have given the counts.
+        behaviour: Their runs.
+        of_prior: Runs from the prior, to compare with those.
+        noise: By measure, what the sensors add to each reading.
+        simulated: The central estimate's mean reading of each cell.
+        noise_variances: By cell, that of the sensors' noise.
+        chance_of_no_gain: The p-value of the claim that the default assumptions do as well.
     """
 
-    of_fit: float
-    of_defaults: float
-    noise: float
-    unmatched: tuple[Measure, ...]
+    central: Candidate
+    members: list[Candidate]
+    members_drawn: int
+    behaviour: Survey
+    of_prior: Survey
+    noise: dict[Measure, ReadingNoise]
+    simulated: np.ndarray
+    noise_variances: np.ndarray
+    delta_q: float
+    default_delta_q: float
+    noise_floor: float
+    measures: tuple[checks.MeasureCheck, ...]
+    chance_of_no_gain: float
 
-    @property
-    def beats_defaults(self) -> bool:
-        return self.of_defaults - self.of_fit > CLEAR_GAIN * self.noise
 
-
-def compare(
-    problem: Problem,
-    sample: Sequence[Day],
-    fitted: np.ndarray,
-    defaults: np.ndarray,
-    rng: np.random.Generator,
-) -> Comparison:
-    """Run the fitted and the default parameters afresh, and return how far each is from the counts."""
-    seeds = rng.integers(2**32, size=COMPARING_RUNS)
-    outputs = problem.simulate(np.tile(fitted, (len(seeds), 1)), seeds)
-    of_fit = _smoothed_residuals(problem, outputs)
-    of_defaults = _smoothed_residuals(problem, problem.simulate(np.tile(defaults, (len(seeds), 1)), seeds))
-    return Comparison(
-        of_fit=_mean_length(of_fit),
-        of_defaults=_mean_length(of_defaults),
-        noise=float(pdist(of_fit).mean()),
-        unmatched=_unmatched(sample, problem.observed, outputs),
+def gather_evidence(
+    answer: Inference, problem: Problem, prepared: Preparation, options: Options, workers: Workers
+) -> Evidence:
+    """Runs the central estimate, the default assumptions and every member on the sample."""
+    sample = prepared.sample
+    unknowns = prepared.unknowns
+    rng = options.rng(Purpose.JUDGING)
+    central, *members = map(unknowns.decode, (answer.central, *answer.ensemble))
+    seeds = rng.integers(2**32, size=CHECKING_RUNS)
+    of_central = problem.simulate(np.tile(answer.central, (len(seeds), 1)), seeds)
+    of_defaults = problem.simulate(np.tile(unknowns.defaults, (len(seeds), 1)), seeds)
+    noise = {} if options.sensors == "trust" else _noise(sample, of_central)
+    with_noise = _with_noise(sample, of_central, noise, rng)
+    distances = checks.Distances(problem, sample)
+    surveyed = survey(sample, members if len(members) > 1 else members * SURVEYED_RUNS, rng, workers)
+    matching = np.arange(1)
+    if len(members) > 1:
+        matching = checks.matching_members(distances, surveyed.readings, of_central)
+        surveyed = surveyed.of(matching)
+    is_seen = ~np.isnan(sample.observed)
+    between_runs = np.linalg.norm((of_central[:, None] - with_noise)[..., is_seen], axis=2)
+    return Evidence(
+        central=central,
+        members=[members[number] for number in matching],
+        members_drawn=len(members),
+        behaviour=surveyed,
+        of_prior=survey(sample, list(map(unknowns.decode, unknowns.prior(rng, ENOUGH_FOR_90))), rng, workers),
+        noise=noise,
+        simulated=of_central.mean(axis=0),
+        noise_variances=np.square(with_noise - of_central).mean(axis=0),
+        delta_q=_delta_q(sample, of_central),
+        default_delta_q=_delta_q(sample, of_defaults),
+        noise_floor=float(between_runs[~np.eye(len(seeds), dtype=bool)].mean()),
+        measures=checks.check_measures(distances, with_noise),
+        chance_of_no_gain=checks.chance_of_no_gain(distances, of_central, of_defaults),
     )
 
 
-def _smoothed_residuals(problem: Problem, outputs: np.ndarray) -> np.ndarray:
-    by_cell = np.nan_to_num(problem.transform(outputs) - problem.transform(problem.observed))
-    return problem.summarise(by_cell) if problem.summarise else by_cell
-
-
-def _mean_length(rows: np.ndarray) -> float:
-    return float(np.linalg.norm(rows, axis=1).mean())
-
-
-def _unmatched(sample: Sequence[Day], observed: np.ndarray, outputs: np.ndarray) -> tuple[Measure, ...]:
-    """Judge each of several measures alone. In one distance, hundreds of people drown minutes of waiting."""
-    parts = [sensor.counts for day in sample for sensor in day.sensors]
-    measures = list(dict.fromkeys(part.measure for part in parts))
-    by_cell = np.concatenate([np.full(part.values.size, part.measure) for part in parts])
-
-    def is_far_off(measure: Measure) -> bool:
-        cells = (by_cell == measure) & ~np.isnan(observed)
-        counted = observed[cells]
-        simulated = outputs[:, cells]
-        distance = _mean_length(np.sqrt(simulated) - np.sqrt(counted))
-        matters = (np.abs(simulated.mean(axis=0) - counted) > BEYOND_UNITS).any()
-        return bool(matters and distance > FAR_OFF * pdist(np.sqrt(simulated)).mean())
-
-    return tuple(filter(is_far_off, measures)) if len(measures) > 1 else ()
+def with_sensor_noise(held_out: HeldOut, problem: Problem, evidence: Evidence) -> HeldOut:
+    """Returns the test on held-out time with a floor that allows for the noise, which no search simulates."""
+    is_tested = np.asarray(problem.held_out) & ~np.isnan(problem.observed)
+    floor = math.sqrt(held_out.noise_floor**2 + evidence.noise_variances[is_tested].sum())
+    return held_out._replace(noise_floor=floor)
 
 
 def judge(
-    result: Result,
-    comparison: Comparison,
+    evidence: Evidence,
+    sample: Sample,
+    history: pd.DataFrame,
+    held_out: HeldOut | None,
     out_of_reach: pd.DataFrame,
     demand_fits: Sequence[DemandFit],
     *,
-    simulations: int,
     budget: int,
     was_stopped: bool,
 ) -> Verdict:
-    """Return the checks that a search's result passes and fails."""
-    delta_q = result.delta_q
-    noise_floor = result.noise_floor
-    default_delta_q = result.history[0].delta_q
-    held_out = result.held_out
+    """Returns the checks that a fit passes and fails."""
+    simulations = int(history["simulations"].iloc[-1])
+    default_delta_q, delta_q = history["delta_q"].iloc[[0, -1]]
+    reproduces = reproduces_counts(delta_q, evidence.noise_floor, default_delta_q)
     doubtful = [demand for demand in demand_fits if demand.is_doubtful]
     return Verdict(
         simulations=simulations,
         budget=budget,
         was_stopped=was_stopped and simulations < budget,
         delta_q=_known(delta_q),
-        noise_floor=_known(noise_floor),
+        noise_floor=_known(evidence.noise_floor),
         default_delta_q=_known(default_delta_q),
-        reproduces_counts=reproduces_counts(delta_q, noise_floor, default_delta_q),
-        beats_defaults=comparison.beats_defaults and is_lower(delta_q, noise_floor, default_delta_q),
-        is_close=is_near(comparison.of_fit, comparison.noise),
+        reproduces_counts=reproduces,
+        beats_defaults=evidence.chance_of_no_gain < VERY_UNLIKELY,
+        is_close=all(check.p_value >= UNLIKELY for check in evidence.measures),
         holds_on_held_out_time=is_near(held_out.delta_q, held_out.noise_floor) if held_out else None,
-        unmatched=comparison.unmatched,
+        unmatched=_unmatched(evidence, sample),
         out_of_reach=tuple(out_of_reach["area"].unique()),
         unexplained=tuple(area for demand in doubtful for area in demand.catchment.areas),
     )
+
+
+def _unmatched(evidence: Evidence, sample: Sample) -> tuple[Measure, ...]:
+    """Judges each of several measures alone. In one distance, hundreds of people drown minutes of waiting."""
+    if len(evidence.measures) == 1:
+        return ()
+    is_visible = np.abs(evidence.simulated - sample.observed) > BEYOND_UNITS
+    return tuple(
+        check.measure
+        for check in evidence.measures
+        if check.p_value < VERY_UNLIKELY
+        and check.error_ratio > FAR_OFF
+        and is_visible[sample.measures == check.measure].any()
+    )
+
+
+def _noise(sample: Sample, runs: np.ndarray) -> dict[Measure, ReadingNoise]:
+    compared: dict[Measure, list[tuple[np.ndarray, np.ndarray]]] = {}
+    for counts, own_runs in sample.by_sensor(runs):
+        compared.setdefault(counts.measure, []).append((counts.values, own_runs))
+    noise = {measure: estimate_noise(pairs) for measure, pairs in compared.items()}
+    return {measure: own for measure, own in noise.items() if own != ReadingNoise()}
+
+
+def _with_noise(
+    sample: Sample, runs: np.ndarray, noise: Mapping[Measure, ReadingNoise], rng: np.random.Generator
+) -> np.ndarray:
+    parts = []
+    for counts, own_runs in sample.by_sensor(runs):
+        errors = {(counts.measure, area): SensorError(noise=noise.get(counts.measure)) for area in counts.areas}
+        parts.append([as_read(run, counts, errors, rng).ravel() for run in own_runs])
+    return np.hstack(parts)
+
+
+def _delta_q(sample: Sample, runs: np.ndarray) -> float:
+    return float(np.linalg.norm(np.nan_to_num(runs - sample.observed), axis=1).mean())
 
 
 def _known(figure: float) -> float | None:

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from calibration.result import NetworkReport
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.behaviour.verdict import Verdict
 from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.sensor_errors import ReadingNoise
 from terminal_sim.domain.study import Study
 from terminal_sim.fitting.accuracy import Forecast, scores
 from terminal_sim.fitting.backtest import Backtest
@@ -42,6 +44,11 @@ class Calibration:
             `prior_delta_q` there. None if the counts are too few to spare any.
         out_of_reach: Counts that no candidate came near: `area`, `measure`, `start`, `end`, and the means
             of what was `counted` and of the `nearest` that was simulated.
+        checks: By `measure`, the worst first: the `error_ratio`, which is the counts' distance from the
+            fit's mean over that of one of its own runs, and its `p_value`.
+        members_drawn: The fit's ensemble holds those of them whose run could have given the counts.
+        network: How the diffusion model did on candidates that it had not seen: its `gain` over its
+            Gaussian start, and the `coverage` of its 90% intervals with a `p_value`. None without one.
         notices: What the user should know about the inputs.
     """
 
@@ -53,11 +60,16 @@ class Calibration:
     held_out: HeldOutTime | None
     backtest: Backtest | None
     out_of_reach: pd.DataFrame
+    checks: pd.DataFrame
+    members_drawn: int
+    network: NetworkReport | None
     notices: tuple[str, ...]
     study: Study
     observed: tuple[Counts, ...]
+    spans_s: list[tuple[float, float]]
+    """The sampled hours."""
     compared: list[tuple[Counts, np.ndarray]]
-    """Each sampled day of each counts file, and the fit's mean for it."""
+    """Each sampled stretch of each counts file, and the fit's mean for it."""
     demand_fits: list[DemandFit]
     kinds_without_long_queues: list[str]
     settings: dict[str, Any]
@@ -86,6 +98,31 @@ class Calibration:
             guess_s = terminal.facilities[terminal.facility_index[name]].service_s
             rows.append((name, guess_s, central_s, *map(float, interval_90(np.array(members_s)))))
         return pd.DataFrame(rows, columns=["facility", "first_guess_s", "service_s", "low", "high"])
+
+    @property
+    def sensors(self) -> pd.DataFrame:
+        """Each sensor that is not taken to be exact, by `measure` and `area`.
+
+        Its detection `share` and its `background`, which for a wait is the offset in minutes, each have a
+        90% interval as `..._low` and `..._high`. The other columns are the fields of `ReadingNoise`.
+        """
+        rows = []
+        for sensor in self.fit.sensors:
+            row: dict[str, Any] = {"measure": sensor.measure, "area": sensor.area}
+            for name, (central, *members) in (("share", sensor.share), ("background", sensor.background)):
+                low, high = interval_90(np.array(members), central)
+                row |= {name: central, f"{name}_low": float(low), f"{name}_high": float(high)}
+            rows.append(row | sensor.noise.model_dump())
+        fitted = [f"{name}{end}" for name in ("share", "background") for end in ("", "_low", "_high")]
+        return pd.DataFrame(rows, columns=["measure", "area", *fitted, *ReadingNoise.model_fields])
+
+    @property
+    def demand_factors(self) -> pd.DataFrame:
+        """Where demand was fitted to occupancy: by `factor`, its `value`, `low` and `high`."""
+        rows = []
+        for name, (central, *members) in pd.DataFrame(self.fit.demand_factors).items():
+            rows.append((name, central, *map(float, interval_90(np.array(members), central))))
+        return pd.DataFrame(rows, columns=["factor", "value", "low", "high"])
 
     @property
     def is_a_choice(self) -> pd.Series:

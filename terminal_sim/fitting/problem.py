@@ -1,87 +1,72 @@
 """The terminal as a problem for `calibration`."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import sparse
 
 from calibration import Problem
 from calibration.workers import Workers, in_parallel, side_by_side
 from terminal_sim.domain.counts import Counts
-from terminal_sim.fitting.sample import Day
+from terminal_sim.fitting.sample import Sample, Stretch, is_within
 from terminal_sim.fitting.unknowns import Unknowns
 
 SMOOTHING_S = 2700
 """Preferences move counts for an hour at a time, and chance for minutes."""
 LEAST_SUMMARIES = 12
 HELD_OUT = (0.6, 0.8)
-"""Of each day's counts, added up in the order of time."""
+"""Of each stretch's counts, added up in the order of time."""
+SHORT_WAIT_MIN, WAIT_SCALE = 0.5, 2.0
+"""Chance moves a wait by a share of itself. So scaled, its logarithm is about as noisy as a count's root."""
 
 
-def terminal_problem(
-    days: Sequence[Day], unknowns: Unknowns, reads: np.ndarray, workers: Workers, *, hold_out: bool
-) -> Problem:
-    """Returns the problem. Its outputs are the readings of each day's sensors, flattened and joined."""
-    parts = [sensor.counts for day in days for sensor in day.sensors]
-    observed = np.concatenate([part.values.ravel() for part in parts])
-    smoothing = sparse.block_diag([_smoothing(part) for part in parts], format="csr")
+def terminal_problem(sample: Sample, unknowns: Unknowns, workers: Workers, *, hold_out: bool) -> Problem:
+    """Returns the problem. Its outputs are the readings of each stretch's sensors, flattened and joined."""
+    observed = sample.observed
+    smoothing = sparse.block_diag([_smoothing(part) for part in sample.parts], format="csr")
     smoothing = smoothing[smoothing @ ~np.isnan(observed) > 0]
+    is_wait = sample.measures == "wait"
 
     def simulate_one(task: tuple[np.ndarray, int]) -> np.ndarray:
         parameters, seed = task
-        candidate = unknowns.decode(parameters)
-        rng = np.random.default_rng(seed)
-        outputs = []
-        for simulator, sensors in days:
-            world = candidate.run(simulator, seed)
-            outputs += [sensor.read(sensor.meter.measure(world), rng).ravel() for sensor in sensors]
-        return np.concatenate(outputs)
+        return sample.run(unknowns.decode(parameters), seed).readings
 
     def simulate(parameters: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         return np.array(
             list(in_parallel(simulate_one, zip(parameters, seeds.tolist(), strict=True), workers))
         )
 
+    def transform(readings: np.ndarray) -> np.ndarray:
+        evened = np.sqrt(readings)
+        evened[..., is_wait] = WAIT_SCALE * np.log(SHORT_WAIT_MIN + readings[..., is_wait])
+        return evened
+
     held_out = [
-        np.tile(is_within(sensor.counts, held_out_span_s(day)), len(sensor.counts.areas))
-        for day in days
-        for sensor in day.sensors
+        np.tile(is_within(sensor.counts, held_out_span_s(stretch)), len(sensor.counts.areas))
+        for stretch in sample.stretches
+        for sensor in stretch.sensors
     ]
+    is_held_out = np.concatenate(held_out)
+    can_spare = (~np.isnan(observed) & ~is_held_out).any()
     return Problem(
         prior=unknowns.prior,
         simulate=simulate,
         observed=observed,
-        transform=np.sqrt,
+        transform=transform,
         summarise=lambda residuals: (smoothing @ residuals.T).T,
         batch_size=8 * side_by_side(workers),
-        importance=unknowns.importance(reads),
-        held_out=np.concatenate(held_out) if hold_out else None,
+        held_out=is_held_out if hold_out and can_spare else None,
     )
 
 
-def by_sensor(days: Sequence[Day], outputs: np.ndarray) -> list[tuple[Counts, np.ndarray]]:
-    """Returns each sensor's counts, beside its part of the problem's outputs in the same shape."""
-    parts = [sensor.counts for day in days for sensor in day.sensors]
-    chunks = np.split(outputs, np.cumsum([part.values.size for part in parts])[:-1])
-    return [(part, chunk.reshape(part.values.shape)) for part, chunk in zip(parts, chunks, strict=True)]
-
-
-def held_out_span_s(day: Day) -> tuple[float, float]:
+def held_out_span_s(stretch: Stretch) -> tuple[float, float]:
     """Returns the time to hold out.
 
-    It is one stretch, since neighbouring intervals give each other away. It is empty if the day is too short.
+    It is in one piece, since neighbouring intervals give each other away. It is empty if there are too few.
     """
-    counts = day.sensors[0].counts
+    counts = stretch.sensors[0].counts
     totals = np.nansum(counts.values, axis=0).cumsum()
     columns = 1 + np.searchsorted(totals, totals[-1] * np.array(HELD_OUT))
     first, end = counts.bins.start_s + counts.bins.step_s * columns
     return float(first), float(end)
-
-
-def is_within(counts: Counts, span_s: tuple[float, float]) -> np.ndarray:
-    """Returns whether each interval overlaps the span."""
-    starts_s = counts.bins.starts_s
-    return np.maximum(starts_s, span_s[0]) < np.minimum(starts_s + counts.bins.step_s, span_s[1])
 
 
 def _smoothing(counts: Counts) -> sparse.sparray:

@@ -4,14 +4,17 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from calibration import HopelessError, Identity, LogError, digest
+from calibration import HopelessError, Identity, Log, LogError, digest
 from calibration.errors import InputError, Message, Setting
+from terminal_sim.behaviour.rewards import actions_of
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.study import Study
-from terminal_sim.fitting.unknowns import Unknowns
+from terminal_sim.fitting.unknowns import first_guesses_s
 
+LOG_FOLDER = "search"
 IDLE_KEYS: dict[str, Any] = {
     **dict.fromkeys(("name", "airport", "assumptions", "measured", "standards", "columns", "skip"), True),
     "areas": {"__all__": {"name", "x_m", "y_m", "sensors"}},
@@ -30,7 +33,7 @@ WORDS = {
 
 
 def identity_of(
-    study: Study, observed: Sequence[Counts], unknowns: Unknowns, options: Mapping[str, str | int]
+    study: Study, observed: Sequence[Counts], options: Mapping[str, str | int]
 ) -> Identity:
     """Returns digests of what was read.
 
@@ -52,10 +55,24 @@ def identity_of(
         ],
         "period": [study.start_s, study.end_s],
         "counts": counts,
-        "unknowns": [unknowns.actions, list(unknowns.guesses_s)],
+        "unknowns": [actions_of(study.layout), list(first_guesses_s(study))],
     }
     digests = {key: _digest(value) for key, value in read.items()}
-    return Identity({**digests, **options}, words=WORDS | {key: Setting(key) for key in options})
+    # A key that a log lacks stands for None, so that is how the default of a newer option is stored.
+    sensors = None if options["sensors"] == "auto" else options["sensors"]
+    words = WORDS | {key: Setting(key) for key in options}
+    return Identity({**digests, **options, "sensors": sensors}, words=words)
+
+
+def log_to_reuse(folder: Path, identity: Identity) -> Log:
+    """Opens the log in a folder, or in that of its calibration, to answer for other counts."""
+    if (folder / LOG_FOLDER).is_dir():
+        folder /= LOG_FOLDER
+    try:
+        return Log.of(folder, identity, ignoring=("counts", "days", "demand", "sensors", "seed"))
+    except LogError as error:
+        remedy = Message("Name another calibration of this study, or leave out {}.", Setting("reuse"))
+        raise InputError(error.cause, remedy, error.place) from None
 
 
 def _digest(value: object) -> str:

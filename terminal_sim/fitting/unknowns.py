@@ -1,56 +1,125 @@
-"""What a search varies: the reward table, then the log of a factor for each unknown service time."""
+"""What a search varies, as named blocks of one vector.
+
+rewards    the coefficients from which the prior builds a reward table
+service    for each unknown service time, the logarithm of a factor on its first guess
+demand     factors on the number of passengers and on how early they come
+sensors    detection shares, backgrounds and offsets
+
+Every parameter is standard normal under the prior, apart from the service times and the cells of a whole table.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
+from scipy.linalg import block_diag
 
-from terminal_sim.behaviour.prior import prior_mean, sample_prior
-from terminal_sim.behaviour.rewards import Actions, RewardTable, actions_of, rows_of
+from calibration.autoencoder import Autoencoder
+from calibration.rounding import eigenvectors
+from terminal_sim.behaviour.prior import RewardPrior, prior_mean, sample_prior
+from terminal_sim.behaviour.rewards import Actions, RewardTable, rows_of
+from terminal_sim.domain.demand import DemandFactors
 from terminal_sim.domain.study import Study
+from terminal_sim.domain.values import Frozen
 from terminal_sim.engine.candidate import Candidate
 from terminal_sim.engine.simulator import ServiceTimes
+from terminal_sim.fitting.sensor_prior import SensorPrior
 
 SERVICE_SD = 0.4
 """Nine first guesses in ten are taken to be within a factor of two."""
-SERVICE_IMPORTANCE = 30
-"""High enough that the encoder gives each service time a direction of its own."""
+DEMAND_SD = 0.15
 DECIMALS = 4
+
+
+class Blocks(Frozen):
+    """What is unknown besides the service times, which the terminal file names.
+
+    Attributes:
+        rewards: `cells` varies every cell of the table, as the paper's search without an encoder does.
+        demand: The fields of `DemandFactors` that are unknown.
+    """
+
+    rewards: Literal["coefficients", "cells"] = "coefficients"
+    demand: tuple[str, ...] = ()
+    sensors: SensorPrior = SensorPrior()
+
+
+def first_guesses_s(study: Study) -> ServiceTimes:
+    return {facility.id: facility.service_s for facility in study.terminal.facilities if facility.fit_service}
 
 
 @dataclass(frozen=True)
 class Unknowns:
     actions: Actions
     guesses_s: ServiceTimes
+    blocks: Blocks
 
-    @classmethod
-    def of(cls, study: Study) -> "Unknowns":
-        return cls(
-            actions_of(study.layout), {f.id: f.service_s for f in study.terminal.facilities if f.fit_service}
-        )
+    @cached_property
+    def _rewards(self) -> RewardPrior:
+        return RewardPrior(self.actions)
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        """The number of parameters in each block, in the order of the vector."""
+        return {
+            "rewards": self._rewards.cells if self.blocks.rewards == "cells" else self._rewards.size,
+            "service": len(self.guesses_s),
+            "demand": len(self.blocks.demand),
+            "sensors": self.blocks.sensors.size,
+        }
+
+    @cached_property
+    def _other_sds(self) -> np.ndarray:
+        """The prior's standard deviation of each parameter after the rewards."""
+        others = self.sizes["demand"] + self.sizes["sensors"]
+        return np.concatenate([np.full(self.sizes["service"], SERVICE_SD), np.ones(others)])
 
     def prior(self, rng: np.random.Generator, size: int) -> np.ndarray:
-        tables = sample_prior(self.actions, rng, size)
-        if not self.guesses_s:
-            return tables
-        return np.hstack([tables, SERVICE_SD * rng.standard_normal((size, len(self.guesses_s)), np.float32)])
+        if self.blocks.rewards == "cells":
+            rewards = sample_prior(self.actions, rng, size)
+        else:
+            rewards = rng.standard_normal((size, self.sizes["rewards"]))
+        others = self._other_sds * rng.standard_normal((size, len(self._other_sds)))
+        return np.hstack([rewards, others], dtype=rewards.dtype)
 
     @property
     def defaults(self) -> np.ndarray:
-        """The parameters of the default assumptions: the prior's mean, and the first guesses."""
-        table = prior_mean(self.actions)
-        return np.concatenate([table.mu, np.log(table.sigma), np.zeros(len(self.guesses_s))])
+        """The parameters of the default assumptions, which are the prior's mean."""
+        parameters = np.zeros(sum(self.sizes.values()))
+        if self.blocks.rewards == "cells":
+            parameters[: self.sizes["rewards"]] = self._rewards.parameters(np.zeros(self._rewards.size))
+        return parameters
 
     def decode(self, parameters: np.ndarray) -> Candidate:
-        """Return the candidate, rounded so that it is exactly the same on every processor."""
-        table, logs = np.split(parameters.round(DECIMALS), [len(parameters) - len(self.guesses_s)])
-        factors = np.exp(logs.clip(-3, 3), dtype=np.float64).round(DECIMALS).tolist()
+        """Returns the candidate, rounded so that it is exactly the same on every processor."""
+        ends = np.cumsum(list(self.sizes.values()))
+        rewards, service, demand, sensors = np.split(parameters.round(DECIMALS), ends[:-1])
+        if self.blocks.rewards == "coefficients":
+            rewards = self._rewards.parameters(rewards)
+        service_factors = dict(zip(self.guesses_s, _factors(service), strict=True))
         return Candidate(
-            RewardTable.from_parameters(self.actions, table),
-            {name: guess_s * f for (name, guess_s), f in zip(self.guesses_s.items(), factors, strict=True)},
+            RewardTable.from_parameters(self.actions, rewards),
+            {name: guess_s * service_factors[name] for name, guess_s in self.guesses_s.items()},
+            DemandFactors(**dict(zip(self.blocks.demand, _factors(DEMAND_SD * demand), strict=True))),
+            self.blocks.sensors.errors(sensors),
         )
 
-    def importance(self, reads: np.ndarray) -> np.ndarray:
-        """Returns each parameter's weight.
+    def autoencoder(self, reads: np.ndarray, reward_latents: int) -> Autoencoder:
+        """Returns the combinations of coefficients that matter the most, and a latent for each other unknown.
+
+        Args:
+            reads: How often passengers read each row of the reward table.
+            reward_latents: The most combinations to keep.
+        """
+        effects = self._rewards.loadings * self._importance(reads)[:, None]
+        directions = eigenvectors((effects.T @ effects).toarray(), least_share=1e-9)[1][:, :reward_latents]
+        encoder = block_diag(directions, np.diag(1 / self._other_sds))
+        decoder = block_diag(directions.T, np.diag(self._other_sds))
+        return Autoencoder(self.defaults, np.arange(len(encoder)), encoder, decoder)
+
+    def _importance(self, reads: np.ndarray) -> np.ndarray:
+        """Returns the weight of each cell of the table.
 
         Rows matter by how often passengers read them, and every facility as much as any other.
         """
@@ -60,5 +129,8 @@ class Unknowns:
             own = np.r_[tuple(span for action, span in rows.items() if action.facility == facility)]
             weights[own] /= max(1.0, weights[own].sum())
         # A step in log sigma moves a reward about sigma times as far as the same step in mu.
-        for_sigma = np.sqrt(weights) * prior_mean(self.actions).sigma
-        return np.concatenate([np.sqrt(weights), for_sigma, np.full(len(self.guesses_s), SERVICE_IMPORTANCE)])
+        return np.concatenate([np.sqrt(weights), np.sqrt(weights) * prior_mean(self.actions).sigma])
+
+
+def _factors(logs: np.ndarray) -> list[float]:
+    return np.exp(logs.clip(-3, 3), dtype=np.float64).round(DECIMALS).tolist()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sized
 from pathlib import Path
 from typing import Annotated
 
@@ -15,8 +16,9 @@ from calibration.storage.writing import PathLike
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.behaviour.rewards import Action, RewardTable
 from terminal_sim.behaviour.verdict import Verdict
-from terminal_sim.domain.demand import Hourly, ShareErrors, ZoneDemand
+from terminal_sim.domain.demand import DemandFactors, Hourly, ShareErrors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour, NotNegative, Positive
+from terminal_sim.domain.sensor_errors import FittedSensor
 from terminal_sim.domain.values import Frozen
 from terminal_sim.io import files
 from terminal_sim.io.fit_migration import with_verdict
@@ -37,6 +39,8 @@ class _Index(Frozen):
     unscheduled: dict[str, Annotated[tuple[NotNegative, ...], Hourly]]
     share_errors: tuple[ShareErrors, ...] = ()
     counted_s: tuple[float, float] | None
+    demand_factors: tuple[DemandFactors, ...] = ()
+    sensors: tuple[FittedSensor, ...] = ()
 
 
 def fit_files(fit: Fit) -> dict[str, bytes]:
@@ -58,6 +62,8 @@ def fit_files(fit: Fit) -> dict[str, bytes]:
         unscheduled=fit.unscheduled,
         share_errors=fit.share_errors,
         counted_s=fit.counted_s,
+        demand_factors=fit.demand_factors,
+        sensors=fit.sensors,
     )
     return {TABLES_FILE: content, INDEX_FILE: index.model_dump_json(indent=1).encode() + b"\n"}
 
@@ -97,7 +103,9 @@ def load_fit(folder: PathLike) -> Fit:
     arrays = safetensors.numpy.load(content)
     if arrays["mu"].shape[1] != sum(len(action.states) for action in index.actions):
         raise damaged
-    if any(len(times_s) != len(arrays["mu"]) for times_s in index.service_s.values()):
+    by_table: list[Sized] = [*index.service_s.values(), index.demand_factors or arrays["mu"]]
+    by_table += [values for sensor in index.sensors for values in (sensor.share, sensor.background)]
+    if any(len(values) != len(arrays["mu"]) for values in by_table):
         raise damaged
     central, *ensemble = (
         RewardTable(index.actions, *row) for row in zip(arrays["mu"], arrays["sigma"], strict=True)
@@ -114,4 +122,6 @@ def load_fit(folder: PathLike) -> Fit:
         files.fingerprint(path),
         Path(folder),
         share_errors=index.share_errors,
+        demand_factors=index.demand_factors,
+        sensors=index.sensors,
     )

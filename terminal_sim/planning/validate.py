@@ -15,6 +15,7 @@ from terminal_sim.behaviour.fit import Fit
 from terminal_sim.domain.clock import local_time, local_times, midnight_s
 from terminal_sim.domain.counts import VALUE_COLUMN, Counts
 from terminal_sim.domain.pairing import counts_for
+from terminal_sim.domain.sensor_errors import without_noise
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import Preferences, preferences_for
 from terminal_sim.fitting import accuracy
@@ -106,11 +107,14 @@ def validate(
 
     def expected_day(number: int) -> Readings:
         own_seed = replication_seed(seed, number)
-        return read_run(exact_sensors, preferences.central.in_chunks(simulator, own_seed), own_seed)
+        central = preferences.central
+        chunks = central.in_chunks(simulator, own_seed)
+        return read_run(exact_sensors, chunks, own_seed, without_noise(central.sensors))
 
     def varied_day(number: int) -> Readings:
         own_seed = replication_seed(seed, number)
-        return read_run(noisy_sensors, preferences.varied_day(simulator, number, own_seed), own_seed)
+        chunks = preferences.varied_day(simulator, number, own_seed)
+        return read_run(noisy_sensors, chunks, own_seed, preferences.member(number).sensors)
 
     found = accuracy.forecasts(
         counted,

@@ -19,8 +19,6 @@ class SensorNoise:
     The demand fit estimates its parts from throughput, so they change only that measure.
     """
 
-    totals: Mapping[tuple[str, ...], CountError] = field(default_factory=dict)
-    """By the areas that serve a zone, the error of their total. It is for runs with the expected demand."""
     shares: Sequence[ShareErrors] = ()
     """These move passengers between the areas that serve a zone, and leave their total as it is."""
     unscheduled: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
@@ -28,14 +26,12 @@ class SensorNoise:
 
     @staticmethod
     def of_varied_days(preferences: Preferences) -> "SensorNoise":
-        """Returns the noise without the totals' error, which a varied day's demand already holds."""
+        """Returns a fit's noise. The error of a zone's total is not in it, but in a varied day's demand."""
         return SensorNoise(shares=preferences.share_errors, unscheduled=preferences.unscheduled)
 
     def added_to(self, measures: Measures, rng: np.random.Generator) -> Measures:
         """Returns a run's measures as the counters would report them."""
         throughput = measures.throughput.copy()
-        for areas, error in self.totals.items():
-            throughput[np.isin(measures.areas, areas)] *= _factors(error, measures.bins, rng)
         for errors in self.shares:
             rows = [row for row, area in enumerate(measures.areas) if area in errors]
             factors = [_factors(errors[measures.areas[row]], measures.bins, rng) for row in rows]

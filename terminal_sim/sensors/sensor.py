@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.sensor_errors import EXACT, SensorErrors
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.state import World
 from terminal_sim.metrics.measures import Measures, Meter, measure_run
+from terminal_sim.sensors.errors import as_read
 from terminal_sim.sensors.noise import NO_NOISE, SensorNoise
 
 
@@ -33,9 +35,10 @@ class Sensor:
         self._noise = noise
         self._rows = [study.terminal.area_index[area] for area in counts.areas]
 
-    def read(self, measures: Measures, rng: np.random.Generator) -> np.ndarray:
+    def read(self, measures: Measures, rng: np.random.Generator, errors: SensorErrors = EXACT) -> np.ndarray:
         """Returns what it would report, by [area, interval], of a run that its `meter` has measured."""
-        return self._noise.added_to(measures, rng).of(self.counts.measure)[self._rows]
+        true = self._noise.added_to(measures, rng).of(self.counts.measure)[self._rows]
+        return as_read(true, self.counts, errors, rng)
 
     def weights(self, measures: Measures) -> np.ndarray:
         """Returns the `weights` of its `Reading` of a run."""
@@ -43,10 +46,10 @@ class Sensor:
         return waiters if self.counts.measure == "wait" else np.ones(waiters.shape)
 
 
-def read_run(sensors: Sequence[Sensor], chunks: Iterable[World], seed: int) -> Readings:
+def read_run(sensors: Sequence[Sensor], chunks: Iterable[World], seed: int, errors: SensorErrors) -> Readings:
     """Returns what each sensor would report of one run. The seed decides their noise."""
     measured = measure_run([sensor.meter for sensor in sensors], chunks)
     return [
-        Reading(sensor.read(measures, np.random.default_rng(seed)), sensor.weights(measures))
+        Reading(sensor.read(measures, np.random.default_rng(seed), errors), sensor.weights(measures))
         for sensor, measures in zip(sensors, measured, strict=True)
     ]

@@ -75,9 +75,8 @@ def by_zone(fits: Sequence[DemandFit]) -> Mapping[str, ZoneDemand]:
 
 
 def noise_of(fits: Sequence[DemandFit]) -> SensorNoise:
-    """Returns how the counts vary around those of a run with the expected demand."""
+    """Returns how the counts vary around those of a run of varied days."""
     return SensorNoise(
-        totals={fit.catchment.areas: fit.demand.error for fit in fits},
         shares=[fit.share_errors for fit in fits if len(fit.share_errors) > 1],
         unscheduled={area: by_hour for fit in fits for area, by_hour in fit.unscheduled.items()},
     )

@@ -1,0 +1,101 @@
+"""A sensor's errors, applied to true values and estimated from its readings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.sensor_errors import ReadingNoise, SensorErrors
+
+NEIGHBOURS = 2
+OVER_NEIGHBOURS, OVER_USUAL_PEAK, LEAST_SPIKE = 3, 4, 10
+"""A spike is so many times its neighbours on each side, so many times the sensor's 95th percentile, and at
+least so many people or minutes."""
+MOST_COUNTING, MOST_RELATIVE_SD = 2.0, 0.5
+LEAST_READINGS = 30
+
+
+def per_interval(counts: Counts) -> float:
+    """Returns how many times a sensor's `background` one reading holds."""
+    return counts.bins.step_s / 3600 if counts.measure == "throughput" else 1.0
+
+
+def as_read(true: np.ndarray, counts: Counts, errors: SensorErrors, rng: np.random.Generator) -> np.ndarray:
+    """Returns what the sensors behind some counts would read of true values, by [area, interval]."""
+    readings = true.copy()
+    for row, area in enumerate(counts.areas):
+        if error := errors.get((counts.measure, area)):
+            mean = error.share * true[row] + error.background * per_interval(counts)
+            readings[row] = _with_noise(mean, error.noise, rng) if error.noise else mean
+    return readings
+
+
+def _with_noise(mean: np.ndarray, noise: ReadingNoise, rng: np.random.Generator) -> np.ndarray:
+    scale = noise.counting + noise.relative_sd**2 * mean  # the variance over the mean
+    is_noisy = scale > 0
+    readings = mean.copy()
+    readings[is_noisy] = rng.gamma(mean[is_noisy] / scale[is_noisy], scale[is_noisy])
+    return np.where(rng.random(len(mean)) < noise.spike_share, noise.spike, readings)
+
+
+def find_spikes(counts: Counts) -> np.ndarray:
+    """Returns by [area, interval] whether a reading is a spike: a wild one between ordinary ones."""
+    values = np.nan_to_num(counts.values)
+    windows = sliding_window_view(np.pad(values, ((0, 0), (NEIGHBOURS, NEIGHBOURS))), 2 * NEIGHBOURS + 1, 1)
+    second_highest = np.sort(windows, axis=2)[..., -2]
+    usual_peak = pd.DataFrame(np.where(values > 0, values, np.nan)).quantile(0.95, axis=1).to_numpy()
+    is_alone = values > OVER_NEIGHBOURS * second_highest
+    return is_alone & (values > OVER_USUAL_PEAK * usual_peak[:, None]) & (values >= LEAST_SPIKE)
+
+
+def without_spikes(counts: Counts) -> Counts:
+    return replace(counts, values=np.where(find_spikes(counts), np.nan, counts.values))
+
+
+def spike_noise(counts: Counts) -> dict[str, ReadingNoise]:
+    """Returns how often each area's sensor spikes, and how high. Areas without a spike are left out."""
+    found = {}
+    for area, values, is_spike in zip(counts.areas, counts.values, find_spikes(counts), strict=True):
+        if is_spike.any():
+            share = is_spike.sum() / np.count_nonzero(~np.isnan(values))
+            found[area] = ReadingNoise(spike_share=share, spike=np.median(values[is_spike]))
+    return found
+
+
+def estimate_noise(compared: Sequence[tuple[np.ndarray, np.ndarray]]) -> ReadingNoise:
+    """Returns the noise that makes simulated readings as rough as the real ones.
+
+    Roughness is the squared second difference in time, which a slow misfit hardly changes.
+
+    Args:
+        compared: Pairs of readings by [area, interval], and runs of them by [run, area, interval].
+    """
+    from scipy.optimize import nnls  # slow to import, and a plain run needs none
+
+    cells = np.hstack([_roughness(readings, runs) for readings, runs in compared])
+    level, simulated, real = cells[:, np.isfinite(cells).all(axis=0) & (cells[0] > 0)]
+    if len(level) < LEAST_READINGS:
+        return ReadingNoise()
+    terms = np.column_stack([level, level**2])
+    variances = np.array([0.1, 0.01])
+    for _ in range(4):  # each reading is weighed by the roughness to expect of it
+        weights = 1 / (simulated + terms @ variances + 1e-3 * level.mean())
+        excess = weights * (real - simulated)
+        variances = nnls(weights[:, None] * terms, excess)[0]
+    if excess.mean() < 3 * excess.std() / np.sqrt(len(excess)):
+        return ReadingNoise()
+    return ReadingNoise(
+        counting=round(min(variances[0], MOST_COUNTING), 4),
+        relative_sd=round(min(np.sqrt(variances[1]), MOST_RELATIVE_SD), 4),
+    )
+
+
+def _roughness(readings: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """Returns three rows: the readings' level, the runs' roughness and the readings' own."""
+    level = (readings[:, :-2] + readings[:, 1:-1] + readings[:, 2:]) / 3
+    simulated = np.square(np.diff(runs, 2)).mean(axis=0) / 6  # of independent noise, that is its variance
+    real = np.square(np.diff(readings, 2)) / 6
+    return np.array([level.ravel(), simulated.ravel(), real.ravel()])
