@@ -45,7 +45,9 @@ class Autoencoder(NamedTuple):
         variances, directions = eigenvectors(weighted.T @ weighted / len(samples), least_share=1e-9)
         encoder = scale[inputs, None] * directions[:, :latent_size] / np.sqrt(variances[:latent_size])
         if len(inputs) == len(variances) <= latent_size:
-            encoder = encoder @ directions.T  # nothing is left out, so each latent can stay near one parameter
+            encoder = (
+                encoder @ directions.T
+            )  # nothing is left out, so each latent can stay near one parameter
         # Regressing every parameter on the latents also carries along those that the encoder ignores.
         decoder = np.zeros((encoder.shape[1], len(mean)))
         for chunk in np.array_split(samples, CHUNKS):

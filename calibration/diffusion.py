@@ -89,7 +89,9 @@ class Diffusion:
         self._device = device
         self._size = data.shape[1]
         self._denoiser = Denoiser(self._size, conditions.shape[1], rng).to(device)
-        self.held_out, training = np.split(rng.permutation(len(data)), [math.ceil(HELD_OUT_SHARE * len(data))])
+        self.held_out, training = np.split(
+            rng.permutation(len(data)), [math.ceil(HELD_OUT_SHARE * len(data))]
+        )
         losses = self._train(self._tensor(data), self._tensor(conditions), training)
         self.gain = 1 - min(losses) / losses[0]
 

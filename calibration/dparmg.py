@@ -31,12 +31,12 @@ FIRST_PROPOSED_ROUNDS = 3
 class ResidualDiffusion(Searcher):
     gives_ensemble: bool = True
     blends: bool = True
-    components: int = 100
+    components: int = 150
     noise_widths: float = 1.5
     """How many standard deviations of the noise the residuals asked of proposals keep."""
-    nearest_share: float = 0.7
+    nearest_share: float = 0.65
     """The share of all candidates to learn from, since the regression holds best near the observations."""
-    caution: float = 8.0
+    caution: float = 4.0
     """For the answer, not for proposals. A wrong model's errors do not average out as a sensor's do."""
     directions: int = 24
     """The most that the diffusion model shapes."""
@@ -54,7 +54,9 @@ class ResidualDiffusion(Searcher):
     def propose(self, rng: np.random.Generator) -> np.ndarray:
         line = self.regression()
         narrowing = np.minimum(1, self.noise_widths * line.noise(self.repeats))
-        return GaussianPosterior(line, rng).sample(narrowing * rng.choice(line.components, self.round_size), rng)
+        return GaussianPosterior(line, rng).sample(
+            narrowing * rng.choice(line.components, self.round_size), rng
+        )
 
     def train(self, rng: np.random.Generator) -> NetworkReport | None:
         line = self.regression(self.caution)
@@ -80,5 +82,6 @@ class ResidualDiffusion(Searcher):
     def regression(self, caution: float = 1) -> Regression:
         latents, residuals, _, _ = self.pooled()
         wanted = min(max(self.round_size, int(self.nearest_share * len(latents))), MOST_CANDIDATES)
-        nearest = ranking(np.linalg.norm(residuals, axis=1))[:wanted]
-        return Regression(latents[nearest], residuals[nearest], self.components, caution)
+        weights = self.weights()
+        nearest = ranking(np.linalg.norm(residuals * weights, axis=1))[:wanted]
+        return Regression(latents[nearest], residuals[nearest], self.components, caution, weights)

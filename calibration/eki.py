@@ -39,7 +39,7 @@ class EnsembleKalman(Searcher):
         """Regresses on the latest round. One that is short is filled up from the one before."""
         size = max(self.round_size, *(len(round_.latents) for round_ in self.rounds))
         latents, residuals, _, _ = (column[-size:] for column in self.pooled())
-        return Regression(latents, residuals, self.components)
+        return Regression(latents, residuals, self.components, weights=self.weights())
 
     def _updated(
         self, line: Regression, size: int, noise: np.ndarray, rng: np.random.Generator

@@ -76,7 +76,9 @@ class Log:
     def of(cls, folder: Path, identity: Identity, *, ignoring: Collection[str]) -> "Log":
         """Opens a search to read it. It must exist, and its identity may differ in the keys to ignore."""
         if not any(folder.glob(ROUND_FILES)):
-            raise LogError(f"{folder} holds no simulations.", "Name the folder in which a search kept its log.")
+            raise LogError(
+                f"{folder} holds no simulations.", "Name the folder in which a search kept its log."
+            )
         return cls(folder, replace(identity, ignored=frozenset(ignoring)))
 
     @property

@@ -21,11 +21,17 @@ class Regression:
     """
 
     def __init__(
-        self, latents: np.ndarray, residuals: np.ndarray, most_components: int, caution: float = 1
+        self,
+        latents: np.ndarray,
+        residuals: np.ndarray,
+        most_components: int,
+        caution: float = 1,
+        weights: np.ndarray | float = 1.0,
     ) -> None:
-        """`caution` multiplies the variance of the mismatch."""
+        """`caution` multiplies the variance of the mismatch, and `weights` each summary."""
         self.latents = latents
-        self.residuals = residuals
+        self._weights = weights
+        self.residuals = residuals = residuals * weights
         count = min(most_components, max(1, len(latents) // CANDIDATES_PER_COMPONENT))
         sizes, directions = principal_axes(residuals - residuals.mean(axis=0), count)
         kept = sizes > 1e-6 * np.linalg.norm(residuals)
@@ -39,7 +45,7 @@ class Regression:
 
     def noise(self, repeats: np.ndarray | None) -> np.ndarray:
         """Returns by component how far the observations would be from a run of the truth."""
-        chance = 0 if repeats is None else (repeats @ self._basis).var(axis=0, ddof=1)
+        chance = 0 if repeats is None else (repeats * self._weights @ self._basis).var(axis=0, ddof=1)
         return np.sqrt(chance + self.mismatch**2)
 
     def corrected(self, draft: np.ndarray, tried: Evaluations) -> np.ndarray:
@@ -51,13 +57,14 @@ class Regression:
         fit the observations' own noise. If they lie in separate groups, the nearest of them must serve.
         """
         norms = np.linalg.norm(self.residuals, axis=1)
-        if not len(tried.residuals) or np.linalg.norm(tried.residuals.mean(axis=0)) > 1.01 * np.median(norms):
+        own = tried.residuals * self._weights
+        if not len(own) or np.linalg.norm(own.mean(axis=0)) > 1.01 * np.median(norms):
             return self.latents[ranking(norms)[0]]
         mean = self.latents.mean(axis=0)
         sizes, directions = principal_axes(self.latents - mean)
         lever = directions.T @ (directions @ (self.centre - mean) / sizes**2)
         aim = (1 / len(self.latents) + (self.latents - mean) @ lever) @ self.components
-        return draft + (aim - tried.residuals.mean(axis=0) @ self._basis) @ self.gain
+        return draft + (aim - own.mean(axis=0) @ self._basis) @ self.gain
 
 
 def principal_axes(rows: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:

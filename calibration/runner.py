@@ -32,7 +32,7 @@ class Runner:
     def tell(self, searcher: Searcher, round_: Round, cells: np.ndarray) -> None:
         evaluations = self.evaluate(round_, cells)
         if round_.is_check and len(evaluations.latents) > 1:
-            searcher.repeats = evaluations.residuals
+            searcher.checks.append(evaluations.residuals)
         elif not round_.is_check and len(evaluations.latents):
             searcher.tell(evaluations)
 

@@ -10,6 +10,9 @@ from calibration.diffusion import require_device
 from calibration.result import NetworkReport
 
 LARGEST_ROUND = 1000
+POOLED_CHECKS = 8
+NOISE_FLOOR = 0.5
+"""A share of the summaries' typical noise. One that seems far more exact than that is not believed."""
 
 
 class Evaluations(NamedTuple):
@@ -49,12 +52,26 @@ class Searcher(ABC):
     def start(self, dimensions: int, seed: int) -> Self:
         self.dimensions = dimensions
         self.rounds: list[Evaluations] = []
-        self.repeats: np.ndarray | None = None
-        """The residuals of the latest estimate on several seeds, which show the simulator's noise."""
+        self.checks: list[np.ndarray] = []
+        """The residuals of each estimate so far on several seeds, which show the simulator's noise."""
         return self
 
     def tell(self, evaluations: Evaluations) -> None:
         self.rounds.append(evaluations)
+
+    @property
+    def repeats(self) -> np.ndarray | None:
+        """The latest of the `checks`."""
+        return self.checks[-1] if self.checks else None
+
+    def weights(self) -> np.ndarray | float:
+        """Returns a weight for each summary, so that a noisy one does not drown those that tell more."""
+        if not self.checks:
+            return 1.0
+        variances = np.mean([check.var(axis=0, ddof=1) for check in self.checks[-POOLED_CHECKS:]], axis=0)
+        if variances.mean() < 1e-18:
+            return 1.0
+        return 1 / np.sqrt(variances / variances.mean() + NOISE_FLOOR**2)
 
     def grown_size(self) -> int:
         """Returns a third of all candidates so far, for methods that prefer large rounds to many."""

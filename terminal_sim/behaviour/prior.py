@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from terminal_sim.behaviour.rewards import Action, Actions, RewardTable
+from terminal_sim.behaviour.rewards import Actions, RewardTable
 
 
 class Term(NamedTuple):

@@ -120,7 +120,9 @@ class Simulator:
         flights["per_seat"] *= factors.passengers
         usual_s = self._demand.show_up_s
         longest_s = max(usual_s.max(), self.study.longest_lead_s)  # the period begins no earlier
-        return self._demand._replace(flights=flights, show_up_s=np.minimum(factors.show_up * usual_s, longest_s))
+        return self._demand._replace(
+            flights=flights, show_up_s=np.minimum(factors.show_up * usual_s, longest_s)
+        )
 
     def _empty(self, rewards: RewardTable, service_s: ServiceTimes | None) -> World:
         if rewards.actions != self.actions:

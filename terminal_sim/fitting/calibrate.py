@@ -178,4 +178,6 @@ def _from_earlier_search(
     seed = options.seed_for(Purpose.SEARCH)
     answer = calibration.infer(problem, log, members=MOST_MEMBERS, seed=seed, device=device)
     progress("Learning preferences", 1, 1)
-    return Describer(study, observed, options, prepared, problem, workers, progress).describe(answer, prepared.spent)
+    return Describer(study, observed, options, prepared, problem, workers, progress).describe(
+        answer, prepared.spent
+    )

@@ -1,8 +1,8 @@
 """Checks of a fit against its counts, each with a null distribution from fresh runs.
 
-If the fit were the truth, the counts would be one more run of it. So the distances among its own runs show how
-far from it the counts may lie by chance. Most of ΔQ is chance from one interval to the next, which hides both
-gains and faults. These distances are therefore between smoothed readings, as the search compares them.
+If the fit were the truth, the counts would be one more run of it. So the distances among its own runs show
+how far from it the counts may lie by chance. Most of ΔQ is chance from one interval to the next, which hides
+both gains and faults. These distances are therefore between smoothed readings, as the search compares them.
 """
 
 from collections.abc import Iterator
@@ -42,7 +42,9 @@ class Distances:
     def __init__(self, problem: Problem, sample: Sample) -> None:
         self._problem = problem
         self._measures = sample.measures
-        self.measures: list[Measure] = list(dict.fromkeys(self._measures[~np.isnan(sample.observed)].tolist()))
+        self.measures: list[Measure] = list(
+            dict.fromkeys(self._measures[~np.isnan(sample.observed)].tolist())
+        )
 
     def residuals(self, readings: np.ndarray, measure: Measure | None = None) -> np.ndarray:
         """Returns [run, summary] for readings by [run, cell]."""

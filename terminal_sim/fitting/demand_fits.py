@@ -16,7 +16,6 @@ from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.sample import cells_on, sample_of, span_of
 from terminal_sim.sensors.noise import NO_NOISE
 
-
 TIMED_DAYS = 2
 """So many are simulated, to learn how long passengers take from the door to the sensors."""
 

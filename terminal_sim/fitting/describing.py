@@ -64,7 +64,9 @@ class Describer:
         if is_finished:
             demand = dict(by_zone(prepared.searched_fits))
             seed = self.options.seed_for(Purpose.BACKTEST)
-            tested = backtest(self.study, prepared.weeks, demand, evidence.central, seed, self.workers, self.progress)
+            tested = backtest(
+                self.study, prepared.weeks, demand, evidence.central, seed, self.workers, self.progress
+            )
         return Calibration(
             fit=self._fit(evidence, verdict),
             verdict=verdict,
@@ -73,7 +75,9 @@ class Describer:
             behaviour=diagnostics.behaviour_table(
                 self.study, self.observed, evidence.of_prior, evidence.behaviour, is_sound=is_sound
             ),
-            held_out=HeldOutTime(*held_out, list(map(held_out_span_s, sample.stretches))) if held_out else None,
+            held_out=HeldOutTime(*held_out, list(map(held_out_span_s, sample.stretches)))
+            if held_out
+            else None,
             backtest=tested,
             out_of_reach=out_of_reach,
             checks=pd.DataFrame(evidence.measures),
@@ -143,9 +147,13 @@ def _fitted_sensors(observed: Sequence[Counts], evidence: Evidence) -> tuple[Fit
         usual = evidence.noise.get(counts.measure, ReadingNoise())
         for area in counts.areas:
             key = (counts.measure, area)
-            noise = usual.model_copy(update=spikes[area].model_dump(exclude_unset=True) if area in spikes else {})
+            noise = usual.model_copy(
+                update=spikes[area].model_dump(exclude_unset=True) if area in spikes else {}
+            )
             if key in evidence.central.sensors or noise != ReadingNoise():
-                errors = [row.sensors.get(key, SensorError()) for row in (evidence.central, *evidence.members)]
+                errors = [
+                    row.sensors.get(key, SensorError()) for row in (evidence.central, *evidence.members)
+                ]
                 found[key] = FittedSensor(
                     measure=counts.measure,
                     area=area,

@@ -77,7 +77,9 @@ def out_of_reach(
     )
 
 
-def _stretches(counts: Counts, lowest: np.ndarray, highest: np.ndarray, noise: ReadingNoise) -> Iterator[tuple[float, tuple]]:
+def _stretches(
+    counts: Counts, lowest: np.ndarray, highest: np.ndarray, noise: ReadingNoise
+) -> Iterator[tuple[float, tuple]]:
     bins = counts.bins
     nearest = np.clip(counts.values, lowest, highest)
     beyond = counts.values - nearest

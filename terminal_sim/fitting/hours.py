@@ -65,7 +65,9 @@ def choose_hours(
     return sorted(chosen)
 
 
-def _situations(study: Study, measures: Measures, observed: Sequence[Counts]) -> tuple[np.ndarray, np.ndarray]:
+def _situations(
+    study: Study, measures: Measures, observed: Sequence[Counts]
+) -> tuple[np.ndarray, np.ndarray]:
     """Returns the passengers by [hour, situation], and each situation's weight."""
     terminal = study.terminal
     counted_areas = {area for counts in observed for area in counts.areas}

@@ -167,7 +167,9 @@ def _with_noise(
 ) -> np.ndarray:
     parts = []
     for counts, own_runs in sample.by_sensor(runs):
-        errors = {(counts.measure, area): SensorError(noise=noise.get(counts.measure)) for area in counts.areas}
+        errors = {
+            (counts.measure, area): SensorError(noise=noise.get(counts.measure)) for area in counts.areas
+        }
         parts.append([as_read(run, counts, errors, rng).ravel() for run in own_runs])
     return np.hstack(parts)
 

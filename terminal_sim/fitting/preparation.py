@@ -26,6 +26,8 @@ from terminal_sim.fitting.unknowns import Blocks, Unknowns, first_guesses_s
 from terminal_sim.sensors.errors import without_spikes
 
 PILOT_RUNS = 19
+PILOT_SERVICE_SD = 0.1
+"""It is narrower than the prior's, since a jammed run shows nothing of what sensors should read."""
 
 
 class Purpose(IntEnum):
@@ -140,11 +142,13 @@ def prepare(
     # The pilots run whole days, since a background shows in the quiet hours.
     whole_days = [cells_on(searched, _date_of(own, study)) or own for own in cells]
     piloted = sample_of(study, searched, whole_days, demand, noise)
-    exact = Unknowns(actions, guesses_s, Blocks())
+    exact = Unknowns(actions, guesses_s, Blocks(), PILOT_SERVICE_SD)
     rng = options.rng(Purpose.PILOTS)
     pilots = survey(piloted, list(map(exact.decode, exact.prior(rng, PILOT_RUNS))), rng, workers)
     if not pilots.reads.any():
-        raise InputError("No passenger has a choice to make during the counts.", "Check the seats and the hours.")
+        raise InputError(
+            "No passenger has a choice to make during the counts.", "Check the seats and the hours."
+        )
     if not settled:
         blocks = _blocks(piloted, pilots, options, searched_fits).model_copy(update={"rewards": rewards})
         settled = Settled(cells=cells, blocks=blocks)

@@ -12,9 +12,9 @@ from calibration.errors import InputError, Message, Setting
 from terminal_sim.behaviour.rewards import actions_of
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.study import Study
+from terminal_sim.fitting.outcome import LOG_FOLDER
 from terminal_sim.fitting.unknowns import first_guesses_s
 
-LOG_FOLDER = "search"
 IDLE_KEYS: dict[str, Any] = {
     **dict.fromkeys(("name", "airport", "assumptions", "measured", "standards", "columns", "skip"), True),
     "areas": {"__all__": {"name", "x_m", "y_m", "sensors"}},
@@ -32,9 +32,7 @@ WORDS = {
 }
 
 
-def identity_of(
-    study: Study, observed: Sequence[Counts], options: Mapping[str, str | int]
-) -> Identity:
+def identity_of(study: Study, observed: Sequence[Counts], options: Mapping[str, str | int]) -> Identity:
     """Returns digests of what was read.
 
     So a comment in a file, or another way to save it, changes nothing.

@@ -1,8 +1,8 @@
 """Before a search: do the counts show that the sensors err, or that the assumed demand is wrong?
 
 Each needless unknown blurs a fit, and each missing one is explained by false preferences. So the counts are
-compared with pilot runs from the prior. An area that everyone passes, such as an entrance hall, holds about as
-many people whatever they prefer. Such areas decide, because their pilot runs agree with each other.
+compared with pilot runs from the prior. An area that everyone passes, such as an entrance hall, holds about
+as many people whatever they prefer. Such areas decide, because their pilot runs agree with each other.
 """
 
 from collections.abc import Collection, Sequence
@@ -14,7 +14,6 @@ from scipy.special import logsumexp, softmax
 
 from terminal_sim.domain.counts import Counts, Measure
 from terminal_sim.fitting.sensor_prior import BackgroundPrior, SensorPrior, SharePrior
-from terminal_sim.fitting.unknowns import DEMAND_SD
 from terminal_sim.sensors.errors import per_interval
 
 type SensorMode = Literal["auto", "fit", "trust"]
@@ -25,12 +24,18 @@ HEAVY_TAILS = 4
 """The degrees of freedom of Student's t. Real people may lie far outside the pilot runs in a few areas."""
 LOG_LEVELS = np.linspace(np.log(0.02), np.log(1.5), 200)
 """The common detection shares to try. A sensor that counts phones may see more than one for each person."""
+EXACT_LEVEL_SD = 0.1
+"""Exact sensors count about as many as the schedule brings, but its load factor is a guess."""
 USUAL_LEVEL, LEVEL_SPREAD = 0.5, 0.8
-SPREADS = {0.1: 0.15, 0.2: 0.25, 0.35: 0.4, 0.6: 0.2}
+SPREADS = {0.1: 0.2, 0.3: 0.55, 0.6: 0.25}
 """How much the logarithms of the areas' shares may differ, each with its probability."""
-QUIET_SHARE, LEAST_QUIET = 0.2, 4
+LEAST_SPREAD = 0.3
+"""A search that may not vary the shares enough explains them by false preferences."""
+QUIET_SHARE, LEAST_QUIET = 0.15, 4
 VISIBLE = {"occupancy": 0.3, "throughput": 0.3, "wait": 0.1}
 """The least background or offset in one reading that is worth an unknown, in people or minutes."""
+TRIMMED = 0.15
+"""A mean of quiet readings leaves out this share at each end."""
 STEADIEST_AREAS = 3
 FALSE_ALARMS = 0.001
 DIGITS = 3
@@ -48,9 +53,19 @@ class Series(NamedTuple):
     per_interval: np.ndarray
 
     @property
+    def totals(self) -> np.ndarray:
+        """By pilot run. None is zero, so each has a logarithm."""
+        return np.maximum(self.pilots.sum(axis=1), 1e-3)
+
+    @property
+    def usual_most(self) -> np.ndarray:
+        """By reading, what three pilot runs in four do not exceed. The rest may have jammed."""
+        return np.quantile(self.pilots, 0.75, axis=0)
+
+    @property
     def quiet(self) -> np.ndarray:
         """The readings at which the pilot runs have the fewest passengers."""
-        order = np.argsort(self.pilots.mean(axis=0).round(6), kind="stable")
+        order = np.argsort(self.usual_most.round(6), kind="stable")
         return order[: max(LEAST_QUIET, round(QUIET_SHARE * len(order)))]
 
 
@@ -66,7 +81,9 @@ def series_by_measure(compared: Sequence[tuple[Counts, np.ndarray]]) -> dict[Mea
             days.setdefault((counts.measure, area), []).append(day)
     found: dict[Measure, list[Series]] = {}
     for (measure, area), own in days.items():
-        joined = Series(area, *(np.concatenate(column, axis=-1) for column in list(zip(*own, strict=True))[1:]))
+        joined = Series(
+            area, *(np.concatenate(column, axis=-1) for column in list(zip(*own, strict=True))[1:])
+        )
         if len(joined.readings):
             found.setdefault(measure, []).append(joined)
     return found
@@ -89,12 +106,12 @@ def sensor_prior(
     for measure, sensors in by_measure.items():
         if mode == "auto" and measure == "throughput":
             sensors = [series for series in sensors if series.area not in behind_demand]
-        shares = None if measure == "wait" else _share_prior(measure, sensors, insist=mode == "fit")
-        backgrounds = [
-            _background_prior(measure, series, shares.level if shares else 1)
-            for series in sensors
-            if mode == "fit" or _has_background(measure, series)
-        ]
+        with_background = [series for series in sensors if mode == "fit" or _has_background(measure, series)]
+        # Where many sensors count others than passengers, they cannot be trusted to count all passengers.
+        insist = len(with_background) > max(1, len(sensors) / 4) or mode == "fit"
+        shares = None if measure == "wait" else _share_prior(measure, sensors, insist=insist)
+        level = shares.level if shares else 1
+        backgrounds = [_background_prior(measure, series, level) for series in with_background]
         prior |= SensorPrior(shares=(shares,) if shares else (), backgrounds=tuple(backgrounds))
     return prior
 
@@ -106,28 +123,29 @@ def unknown_demand(occupancy: Sequence[Series], sensors: SensorPrior, *, insist:
     """
     used = [series for series in occupancy if _is_used(series)]
     has_shares = any(prior.measure == "occupancy" for prior in sensors.shares)
+    used = [series for series in used if series.pilots.any(axis=1).all()]
     times = [
         [np.average(series.hours, weights=row) for row in (_net(series), *series.pilots)] for series in used
     ]
     if has_shares:
         return ("show_up",) if insist or _differs(np.array(times)) else ()
-    totals = [np.log([row.sum() for row in (_net(series), *series.pilots)]) for series in used]
+    totals = [np.log([_net(series).sum(), *series.totals]) for series in used]
     is_wrong = insist or _differs(np.array(times)) or _differs(np.array(totals))
     return ("passengers", "show_up") if is_wrong else ()
 
 
 def _is_used(series: Series) -> bool:
-    return bool(_net(series).sum() > 0 and (series.pilots.sum(axis=1) > 0).all())
+    return bool(_net(series).sum() > 0 and np.median(series.totals) >= 1)
 
 
 def _net(series: Series) -> np.ndarray:
     """Returns the readings without a plain background."""
-    excess = series.readings[series.quiet] - series.pilots[:, series.quiet].mean(axis=0)
+    excess = series.readings[series.quiet] - series.usual_most[series.quiet]
     return np.maximum(0, series.readings - max(0, np.median(excess)))
 
 
 def _differs(figures: np.ndarray) -> bool:
-    """Given [area, (counts, each pilot run)], returns whether the steadiest areas' counts lie beyond chance."""
+    """Given [area, (counts, each pilot run)], returns whether the steadiest areas lie beyond chance."""
     if not len(figures):
         return False
     pilots = figures[:, 1:]
@@ -143,15 +161,22 @@ def _share_prior(measure: Measure, sensors: Sequence[Series], *, insist: bool) -
     used = [series for series in sensors if _is_used(series)]
     if not sensors or not (used or insist):
         return None
-    logs = np.array([np.log(series.pilots.sum(axis=1)) for series in used]).reshape(len(used), -1 if used else 1)
-    ratios = np.log([_net(series).sum() for series in used]) - logs.mean(axis=1)
-    sds = np.hypot(logs.std(axis=1), MODEL_SD)
+    counted = [_net(series).sum() for series in used]
+    simulated = [series.totals for series in used]
+    own_parts = [1.0] * len(used)
+    if len(used) > 1:  # people must be somewhere, so all areas together are steadier than any one
+        own_parts.append(float(np.linalg.norm(counted) / sum(counted)))
+        counted.append(sum(counted))
+        simulated.append(np.sum(simulated, axis=0))
+    ratios = np.log(counted) - [np.median(np.log(totals)) for totals in simulated]
+    sds = np.hypot([stats.median_abs_deviation(np.log(own), scale="normal") for own in simulated], MODEL_SD)
 
     def log_likelihood(spread: float) -> np.ndarray:
         """Returns it for each of the `LOG_LEVELS`."""
-        return stats.t.logpdf(ratios, HEAVY_TAILS, LOG_LEVELS[:, None], np.hypot(sds, spread)).sum(axis=1)
+        scales = np.hypot(sds, spread * np.array(own_parts))
+        return stats.t.logpdf(ratios, HEAVY_TAILS, LOG_LEVELS[:, None], scales).sum(axis=1)
 
-    if_exact = log_likelihood(0) + stats.norm.logpdf(LOG_LEVELS, 0, DEMAND_SD)
+    if_exact = log_likelihood(0) + stats.norm.logpdf(LOG_LEVELS, 0, EXACT_LEVEL_SD)
     if_not = np.array([log_likelihood(spread) + np.log(chance) for spread, chance in SPREADS.items()])
     if_not += stats.norm.logpdf(LOG_LEVELS, np.log(USUAL_LEVEL), LEVEL_SPREAD)
     if not insist and logsumexp(if_exact) >= logsumexp(if_not):
@@ -161,21 +186,24 @@ def _share_prior(measure: Measure, sensors: Sequence[Series], *, insist: bool) -
         measure=measure,
         areas=tuple(series.area for series in sensors),
         level=round(float(np.exp(weights.sum(axis=0) @ LOG_LEVELS)), DIGITS),
-        spread=round(float(weights.sum(axis=1) @ list(SPREADS)), DIGITS),
+        spread=round(max(LEAST_SPREAD, float(weights.sum(axis=1) @ list(SPREADS))), DIGITS),
     )
 
 
 def _has_background(measure: Measure, series: Series) -> bool:
-    """Returns whether most quiet readings lie visibly above those of nearly every pilot run."""
+    """Returns whether the quiet readings lie above those of most pilot runs, visibly and beyond chance."""
     quiet = series.quiet
-    excess = series.readings[quiet] - np.quantile(series.pilots[:, quiet], 0.9, axis=0)
-    return len(quiet) >= LEAST_QUIET and bool(np.quantile(excess, 0.35) > VISIBLE[measure])
+    excess = series.readings[quiet] - series.usual_most[quiet]
+    if len(quiet) < LEAST_QUIET:
+        return False
+    return bool(stats.trim_mean(excess, TRIMMED) > max(VISIBLE[measure], 3 * stats.sem(excess)))
 
 
 def _background_prior(measure: Measure, series: Series, share: float) -> BackgroundPrior:
     quiet = series.quiet
     from_passengers = share * np.median(series.pilots[:, quiet], axis=0) / series.per_interval[quiet]
     excess = series.readings[quiet] / series.per_interval[quiet] - from_passengers
-    mean = max(0.0, stats.trim_mean(excess, 0.1))
-    sd = 0.15 * mean + 0.5 * from_passengers.mean() + 0.1 * VISIBLE[measure]
+    mean = max(0.0, stats.trim_mean(excess, TRIMMED))
+    doubt = share * np.mean(series.usual_most[quiet] / series.per_interval[quiet])
+    sd = 0.15 * mean + doubt + 0.1 * VISIBLE[measure]
     return BackgroundPrior(measure=measure, area=series.area, mean=round(mean, DIGITS), sd=round(sd, DIGITS))

@@ -24,7 +24,9 @@ class Survey(NamedTuple):
         return Survey(self.readings[runs], self.reads[runs], self.behaviour.iloc[runs])
 
 
-def survey(sample: Sample, candidates: Sequence[Candidate], rng: np.random.Generator, workers: Workers) -> Survey:
+def survey(
+    sample: Sample, candidates: Sequence[Candidate], rng: np.random.Generator, workers: Workers
+) -> Survey:
     """Runs each candidate once."""
     terminal = sample.stretches[0].simulator.study.terminal
 

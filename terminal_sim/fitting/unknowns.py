@@ -5,7 +5,7 @@ service    for each unknown service time, the logarithm of a factor on its first
 demand     factors on the number of passengers and on how early they come
 sensors    detection shares, backgrounds and offsets
 
-Every parameter is standard normal under the prior, apart from the service times and the cells of a whole table.
+Every parameter is standard normal under the prior, apart from service times and a whole table's cells.
 """
 
 from dataclasses import dataclass
@@ -54,6 +54,7 @@ class Unknowns:
     actions: Actions
     guesses_s: ServiceTimes
     blocks: Blocks
+    service_sd: float = SERVICE_SD
 
     @cached_property
     def _rewards(self) -> RewardPrior:
@@ -73,7 +74,7 @@ class Unknowns:
     def _other_sds(self) -> np.ndarray:
         """The prior's standard deviation of each parameter after the rewards."""
         others = self.sizes["demand"] + self.sizes["sensors"]
-        return np.concatenate([np.full(self.sizes["service"], SERVICE_SD), np.ones(others)])
+        return np.concatenate([np.full(self.sizes["service"], self.service_sd), np.ones(others)])
 
     def prior(self, rng: np.random.Generator, size: int) -> np.ndarray:
         if self.blocks.rewards == "cells":

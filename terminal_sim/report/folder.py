@@ -10,6 +10,7 @@ from pathlib import Path
 from calibration.storage import result_folder
 from calibration.storage.result_folder import SUMMARY_FILE, ResultFolder, read_summary
 from calibration.storage.swapping import NOTE_FILE, Checksums
+from terminal_sim.fitting.outcome import LOG_FOLDER
 
 
 def _tables(*names: str) -> list[str]:
@@ -58,7 +59,6 @@ OPTIONAL_FILES = {
     "plan": ["sensitivity.csv", "run/intervals.csv"],
 }
 
-LOG_FOLDER = "search"
 SEARCH_LOG = ["round-*.safetensors", "space.safetensors", "search.json"]
 LOG_FILES = {
     "calibrate": SEARCH_LOG,
