@@ -34,11 +34,11 @@ class ResidualDiffusion(Searcher):
     components: int = 150
     noise_widths: float = 1.5
     """How many standard deviations of the noise the residuals asked of proposals keep."""
-    nearest_share: float = 0.65
+    nearest_share: float = 0.7
     """The share of all candidates to learn from, since the regression holds best near the observations."""
     caution: float = 4.0
     """For the answer, not for proposals. A wrong model's errors do not average out as a sensor's do."""
-    directions: int = 24
+    directions: int = 12
     """The most that the diffusion model shapes."""
     uses_network: bool = True
     """Without it, the answer is the regression's Gaussian. The rounds are the same."""

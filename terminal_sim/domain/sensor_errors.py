@@ -1,5 +1,6 @@
 """How a sensor's readings differ from the people whom it watches."""
 
+import math
 from collections.abc import Mapping
 from typing import Annotated, NamedTuple
 
@@ -24,6 +25,15 @@ class ReadingNoise(Frozen):
     relative_sd: NotNegative = 0
     spike_share: Annotated[float, Field(ge=0, le=1)] = 0
     spike: NotNegative = 0
+
+    def __add__(self, other: "ReadingNoise") -> "ReadingNoise":
+        """Returns the noise of both together."""
+        return ReadingNoise(
+            counting=round(self.counting + other.counting, 4),
+            relative_sd=round(math.hypot(self.relative_sd, other.relative_sd), 4),
+            spike_share=self.spike_share + other.spike_share,
+            spike=max(self.spike, other.spike),
+        )
 
 
 class SensorError(NamedTuple):

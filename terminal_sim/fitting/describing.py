@@ -144,12 +144,11 @@ def _fitted_sensors(observed: Sequence[Counts], evidence: Evidence) -> tuple[Fit
     found = {}
     for counts in observed:
         spikes = spike_noise(counts)
-        usual = evidence.noise.get(counts.measure, ReadingNoise())
+        further = evidence.noise.get(counts.measure, ReadingNoise())
         for area in counts.areas:
             key = (counts.measure, area)
-            noise = usual.model_copy(
-                update=spikes[area].model_dump(exclude_unset=True) if area in spikes else {}
-            )
+            simulated = evidence.central.sensors.get(key, SensorError()).noise or ReadingNoise()
+            noise = simulated + further + spikes.get(area, ReadingNoise())
             if key in evidence.central.sensors or noise != ReadingNoise():
                 errors = [
                     row.sensors.get(key, SensorError()) for row in (evidence.central, *evidence.members)

@@ -41,9 +41,9 @@ class Evidence:
         members: Those of the ensemble that could have given the counts.
         behaviour: Their runs.
         of_prior: Runs from the prior, to compare with those.
-        noise: By measure, what the sensors add to each reading.
+        noise: By measure, what the sensors add to each reading beyond the noise that the search simulated.
         simulated: The central estimate's mean reading of each cell.
-        noise_variances: By cell, that of the sensors' noise.
+        noise_variances: By cell, that of this further noise.
         chance_of_no_gain: The p-value of the claim that the default assumptions do as well.
     """
 
@@ -101,7 +101,7 @@ def gather_evidence(
 
 
 def with_sensor_noise(held_out: HeldOut, problem: Problem, evidence: Evidence) -> HeldOut:
-    """Returns the test on held-out time with a floor that allows for the noise, which no search simulates."""
+    """Returns the test on held-out time with a floor that allows for the further noise."""
     is_tested = np.asarray(problem.held_out) & ~np.isnan(problem.observed)
     floor = math.sqrt(held_out.noise_floor**2 + evidence.noise_variances[is_tested].sum())
     return held_out._replace(noise_floor=floor)

@@ -14,6 +14,8 @@ SMOOTHING_S = 2700
 LEAST_SUMMARIES = 12
 HELD_OUT = (0.6, 0.8)
 """Of each stretch's counts, added up in the order of time."""
+ANSCOMBE = 3 / 8
+"""With this added, the root of a count is about equally noisy at any level."""
 SHORT_WAIT_MIN, WAIT_SCALE = 0.5, 2.0
 """Chance moves a wait by a share of itself. So scaled, its logarithm is about as noisy as a count's root."""
 
@@ -35,7 +37,7 @@ def terminal_problem(sample: Sample, unknowns: Unknowns, workers: Workers, *, ho
         )
 
     def transform(readings: np.ndarray) -> np.ndarray:
-        evened = np.sqrt(readings)
+        evened = np.sqrt(readings + ANSCOMBE)
         evened[..., is_wait] = WAIT_SCALE * np.log(SHORT_WAIT_MIN + readings[..., is_wait])
         return evened
 

@@ -13,8 +13,9 @@ from scipy import stats
 from scipy.special import logsumexp, softmax
 
 from terminal_sim.domain.counts import Counts, Measure
-from terminal_sim.fitting.sensor_prior import BackgroundPrior, SensorPrior, SharePrior
-from terminal_sim.sensors.errors import per_interval
+from terminal_sim.domain.sensor_errors import ReadingNoise
+from terminal_sim.fitting.sensor_prior import BackgroundPrior, NoisePrior, SensorPrior, SharePrior
+from terminal_sim.sensors.errors import estimate_noise, per_interval
 
 type SensorMode = Literal["auto", "fit", "trust"]
 
@@ -110,9 +111,17 @@ def sensor_prior(
         # Where many sensors count others than passengers, they cannot be trusted to count all passengers.
         insist = len(with_background) > max(1, len(sensors) / 4) or mode == "fit"
         shares = None if measure == "wait" else _share_prior(measure, sensors, insist=insist)
+        if shares and with_background:  # the others are then likely to have a small one
+            with_background = sensors
         level = shares.level if shares else 1
         backgrounds = [_background_prior(measure, series, level) for series in with_background]
-        prior |= SensorPrior(shares=(shares,) if shares else (), backgrounds=tuple(backgrounds))
+        if shares or backgrounds:
+            noise = NoisePrior(
+                measure=measure, areas=tuple(series.area for series in sensors), noise=_noise(sensors)
+            )
+            prior |= SensorPrior(
+                shares=(shares,) if shares else (), backgrounds=tuple(backgrounds), noise=(noise,)
+            )
     return prior
 
 
@@ -207,3 +216,12 @@ def _background_prior(measure: Measure, series: Series, share: float) -> Backgro
     doubt = share * np.mean(series.usual_most[quiet] / series.per_interval[quiet])
     sd = 0.15 * mean + doubt + 0.1 * VISIBLE[measure]
     return BackgroundPrior(measure=measure, area=series.area, mean=round(mean, DIGITS), sd=round(sd, DIGITS))
+
+
+def _noise(sensors: Sequence[Series]) -> ReadingNoise:
+    """Returns the noise that the readings have beyond pilot runs that are scaled to their total."""
+    compared = []
+    for series in sensors:
+        scaled = series.pilots * (_net(series).sum() / series.totals)[:, None]
+        compared.append((series.readings[None], scaled[:, None]))
+    return estimate_noise(compared)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from terminal_sim.domain.counts import Measure
-from terminal_sim.domain.sensor_errors import SensorError, SensorErrors
+from terminal_sim.domain.sensor_errors import ReadingNoise, SensorError, SensorErrors
 from terminal_sim.domain.values import Frozen
 
 LEVEL_SD = 0.15
@@ -32,18 +32,31 @@ class BackgroundPrior(Frozen):
     sd: float
 
 
+class NoisePrior(Frozen):
+    """The noise that a search simulates. It is estimated beforehand, since smoothed counts hardly show it."""
+
+    measure: Measure
+    areas: tuple[str, ...]
+    noise: ReadingNoise
+
+
 class SensorPrior(Frozen):
-    """A sensor that is in neither list is taken to be exact."""
+    """A sensor that is in none of its lists is taken to be exact."""
 
     shares: tuple[SharePrior, ...] = ()
     backgrounds: tuple[BackgroundPrior, ...] = ()
+    noise: tuple[NoisePrior, ...] = ()
 
     @property
     def size(self) -> int:
         return sum(1 + len(prior.areas) for prior in self.shares) + len(self.backgrounds)
 
     def __or__(self, other: Self) -> Self:
-        return type(self)(shares=self.shares + other.shares, backgrounds=self.backgrounds + other.backgrounds)
+        return type(self)(
+            shares=self.shares + other.shares,
+            backgrounds=self.backgrounds + other.backgrounds,
+            noise=self.noise + other.noise,
+        )
 
     def errors(self, normals: np.ndarray) -> SensorErrors:
         """Returns the errors that `size` standard normal numbers stand for."""
@@ -58,4 +71,8 @@ class SensorPrior(Frozen):
             background = max(0.0, prior.mean + prior.sd * next(draws))
             error = errors.get((prior.measure, prior.area), SensorError())
             errors[prior.measure, prior.area] = error._replace(background=round(background, DECIMALS))
+        for known in self.noise:
+            for area in known.areas:
+                error = errors.get((known.measure, area), SensorError())
+                errors[known.measure, area] = error._replace(noise=known.noise)
         return errors
