@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,8 +45,7 @@ class NeuralPosterior(Searcher):
         latents, residuals, _, _ = self.pooled()
         nearest = np.argsort(np.linalg.norm(residuals, axis=1))[: len(latents) // 2]
         line = Regression(latents[nearest], residuals[nearest], self.components)
-        line.centre = self.draft()
-        return line.corrected(tried)
+        return line.corrected(self.draft(), tried)
 
     def ensemble(self, size: int, rng: np.random.Generator) -> np.ndarray:
         with contextlib.redirect_stdout(io.StringIO()):
@@ -94,23 +92,10 @@ class Entrant(NamedTuple):
     searcher: Searcher
 
 
-class WithoutDiffusion(ResidualDiffusion):
-    """What the regression leaves is taken to be Gaussian."""
-
-    def learn(self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator) -> Callable:
-        return lambda asked: rng.standard_normal((len(asked), data.shape[1]))
-
-
-def _without_diffusion() -> Entrant:
-    if hasattr(ResidualDiffusion, "uses_network"):
-        return Entrant("dparmg", ResidualDiffusion(uses_network=False))
-    return Entrant("no-diffusion", WithoutDiffusion())
-
-
 ENTRANTS = {
     "dparmg": Entrant("dparmg", SEARCHERS["dparmg"]),
     "cma": Entrant("cma", SEARCHERS["cma"]),
     "eki": Entrant("eki", SEARCHERS["eki"]),
     "sbi": Entrant("sbi", NeuralPosterior()),
-    "no-diffusion": _without_diffusion(),
+    "no-diffusion": Entrant("dparmg", ResidualDiffusion(uses_network=False)),
 }

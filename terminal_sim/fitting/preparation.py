@@ -28,6 +28,11 @@ from terminal_sim.sensors.errors import without_spikes
 PILOT_RUNS = 19
 PILOT_SERVICE_SD = 0.1
 """It is narrower than the prior's, since a jammed run shows nothing of what sensors should read."""
+DEMAND_SD = 0.15
+"""Of the logarithm of a factor on the assumed demand."""
+MISCOUNT_SD = {"auto": 0.03, "fit": 0.15}
+"""The same on demand that was fitted to throughput. Even good counters are a few percent off, which no
+throughput can show, and a service time that is fitted to waits is then as far off."""
 
 
 class Purpose(IntEnum):
@@ -174,7 +179,10 @@ def _blocks(piloted: Sample, pilots: Survey, options: Options, demand_fits: Sequ
     series = screening.series_by_measure(piloted.by_sensor(pilots.readings))
     behind_demand = {area for fitted in demand_fits for area in fitted.catchment.areas}
     sensors = screening.sensor_prior(series, options.sensors, behind_demand)
+    if demand_fits and options.sensors != "trust":
+        demand = {"passengers": MISCOUNT_SD[options.sensors]}
+        return Blocks(demand=demand, behind_demand=tuple(sorted(behind_demand)), sensors=sensors)
     if demand_fits or options.demand == "assume" or "occupancy" not in series:
         return Blocks(sensors=sensors)
-    demand = screening.unknown_demand(series["occupancy"], sensors, insist=options.demand == "fit")
-    return Blocks(demand=demand, sensors=sensors)
+    unknown = screening.unknown_demand(series["occupancy"], sensors, insist=options.demand == "fit")
+    return Blocks(demand=dict.fromkeys(unknown, DEMAND_SD), sensors=sensors)

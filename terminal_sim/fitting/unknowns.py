@@ -20,6 +20,7 @@ from calibration.rounding import eigenvectors
 from terminal_sim.behaviour.prior import RewardPrior, prior_mean, sample_prior
 from terminal_sim.behaviour.rewards import Actions, RewardTable, rows_of
 from terminal_sim.domain.demand import DemandFactors
+from terminal_sim.domain.sensor_errors import SensorError
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.values import Frozen
 from terminal_sim.engine.candidate import Candidate
@@ -28,7 +29,6 @@ from terminal_sim.fitting.sensor_prior import SensorPrior
 
 SERVICE_SD = 0.4
 """Nine first guesses in ten are taken to be within a factor of two."""
-DEMAND_SD = 0.15
 DECIMALS = 4
 
 
@@ -37,11 +37,14 @@ class Blocks(Frozen):
 
     Attributes:
         rewards: `cells` varies every cell of the table, as the paper's search without an encoder does.
-        demand: The fields of `DemandFactors` that are unknown.
+        demand: The fields of `DemandFactors` that are unknown, each with the spread of its logarithm.
+        behind_demand: The areas whose throughput the demand was fitted to. If there are fewer passengers
+            than that fit found, these sensors count as many too many.
     """
 
     rewards: Literal["coefficients", "cells"] = "coefficients"
-    demand: tuple[str, ...] = ()
+    demand: dict[str, float] = {}
+    behind_demand: tuple[str, ...] = ()
     sensors: SensorPrior = SensorPrior()
 
 
@@ -99,11 +102,19 @@ class Unknowns:
         if self.blocks.rewards == "coefficients":
             rewards = self._rewards.parameters(rewards)
         service_factors = dict(zip(self.guesses_s, _factors(service), strict=True))
+        demand_sds = np.array(list(self.blocks.demand.values()))
+        factors = DemandFactors(**dict(zip(self.blocks.demand, _factors(demand_sds * demand), strict=True)))
+        errors = dict(self.blocks.sensors.errors(sensors))
+        for area in self.blocks.behind_demand:
+            error = errors.get(("throughput", area), SensorError())
+            errors["throughput", area] = error._replace(
+                share=round(error.share / factors.passengers, DECIMALS)
+            )
         return Candidate(
             RewardTable.from_parameters(self.actions, rewards),
             {name: guess_s * service_factors[name] for name, guess_s in self.guesses_s.items()},
-            DemandFactors(**dict(zip(self.blocks.demand, _factors(DEMAND_SD * demand), strict=True))),
-            self.blocks.sensors.errors(sensors),
+            factors,
+            errors,
         )
 
     def autoencoder(self, reads: np.ndarray, reward_latents: int) -> Autoencoder:
