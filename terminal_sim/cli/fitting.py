@@ -37,14 +37,26 @@ def calibrate(
     source: options.StudyOptions,
     counts: options.CountOptions,
     out: Out,
-    budget: options.Budget = 1000,
+    budget: options.Budget = 3000,
     method: Annotated[
         str, typer.Option(metavar="NAME", help="dparmg; or dparmg-paper, cma, eki or random.")
     ] = "dparmg",
-    days: Annotated[int, typer.Option(metavar="N", help="How many typical days each simulation runs.")] = 2,
+    days: Annotated[
+        int, typer.Option(metavar="N", help="On how many days to sample the hours that teach most.")
+    ] = 2,
     demand: Annotated[
         Literal["auto", "fit", "assume"], typer.Option(help="Whether to fit passengers per seat and show-up.")
     ] = "auto",
+    sensors: Annotated[
+        Literal["auto", "fit", "trust"],
+        typer.Option(help="Whether to fit each sensor's detection share, background and offset."),
+    ] = "auto",
+    reuse: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="A calibration of the same days, whose simulations answer for these counts."
+        ),
+    ] = None,
     seed: Seed = 0,
     workers: Threads = None,
     scheduler: options.Scheduler = None,
@@ -52,7 +64,7 @@ def calibrate(
     overwrite: Overwrite = False,
 ) -> None:
     """Learn preferences and demand from counts. Repeat it to continue, or to extend with a larger budget."""
-    with claimed(out, "calibrate", overwrite=overwrite or can_continue(out, "calibrate")):
+    with claimed(out, "calibrate", overwrite=overwrite or (not reuse and can_continue(out, "calibrate"))):
         reached = 0 if overwrite else _simulations_behind(out)
         if budget < reached:
             raise ts.InputError(
@@ -70,6 +82,8 @@ def calibrate(
                     method=method,
                     days=days,
                     demand=demand,
+                    sensors=sensors,
+                    reuse=reuse,
                     seed=seed,
                     log_folder=out / LOG_FOLDER,
                     overwrite=overwrite,

@@ -14,7 +14,7 @@ from terminal_sim.workspace.folder import zipped
 
 @solara.component
 def CalibrationView(workspace: Workspace) -> None:
-    budget, set_budget = solara.use_state(workspace.history.value[1] or 1000)
+    budget, set_budget = solara.use_state(workspace.history.value[1] or 3000)
     observed = workspace.player.value.loaded.checked.observed
     saved = workspace.calibration.value
     names = ", ".join(dict.fromkeys(counts.name for counts in observed))
