@@ -4,10 +4,10 @@ from calibration.errors import some
 from terminal_sim.domain.counts import Measure
 from terminal_sim.domain.values import Frozen
 
+UNLIKELY, VERY_UNLIKELY = 0.01, 0.001
+"""The p-values below which chance is no explanation: for a remark, and for a claim or a warning."""
 GOOD_FIT = 1.5
 """The most that ΔQ may be, as a multiple of the noise floor."""
-LEAST_GAIN = 0.05
-"""By how much ΔQ must be below that of the default assumptions, as a share of the noise floor."""
 
 NO_VERDICT = (
     "Nothing records how well the fit matched its counts, so it may have failed. Put the summary.json of "
@@ -26,7 +26,7 @@ class Verdict(Frozen):
         default_delta_q: The distance with the default assumptions, from which the search started.
         reproduces_counts: Whether `delta_q` is about as small as chance allows.
         beats_defaults: Whether it is nearer to the counts than they are, by more than noise.
-        is_close: Whether it is so near that a better search could gain little.
+        is_close: Whether chance can explain how far each measure is from it.
         holds_on_held_out_time: Whether it also reproduced counts that were kept from the search.
         unmatched: Of several measures, those that it is far from, however near it is to all together.
         out_of_reach: The areas with counts that no simulation came near.
@@ -148,11 +148,6 @@ class Verdict(Frozen):
 def is_near(delta_q: float, noise_floor: float) -> bool:
     """Return whether a distance from the counts is about as small as chance allows."""
     return bool(delta_q <= GOOD_FIT * noise_floor)
-
-
-def is_lower(delta_q: float, noise_floor: float, default_delta_q: float) -> bool:
-    """Return whether a fit's ΔQ is visibly below that of the default assumptions."""
-    return bool(default_delta_q - delta_q > LEAST_GAIN * noise_floor)
 
 
 def reproduces_counts(delta_q: float, noise_floor: float, default_delta_q: float | None) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 from calibration import Inference, Problem
 from calibration.result import HeldOut
 from calibration.workers import Workers
-from terminal_sim.behaviour.verdict import Verdict, is_near, reproduces_counts
+from terminal_sim.behaviour.verdict import UNLIKELY, VERY_UNLIKELY, Verdict, is_near, reproduces_counts
 from terminal_sim.domain.counts import Measure
 from terminal_sim.domain.sensor_errors import ReadingNoise, SensorError
 from terminal_sim.engine.candidate import Candidate
@@ -27,8 +27,6 @@ CHECKING_RUNS = 16
 """Of the central estimate, and as many of the default assumptions."""
 SURVEYED_RUNS = 24
 """The least that describe behaviour, also of a method with one member."""
-UNLIKELY, VERY_UNLIKELY = 0.01, 0.001
-"""The p-values below which chance is no explanation: for a remark, and for a warning."""
 FAR_OFF = 3
 """A measure's error ratio. With many counts even a harmless error is beyond chance, and that is no alarm."""
 

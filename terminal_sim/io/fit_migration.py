@@ -7,11 +7,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from terminal_sim.behaviour.verdict import Verdict, is_lower, is_near, reproduces_counts
+from terminal_sim.behaviour.verdict import Verdict, is_near, reproduces_counts
 from terminal_sim.io.files import read_bytes
 
 CLOSE = 1.2
 """ΔQ over the noise floor. It stands in for the smoothed error, which format 1 did not measure."""
+LEAST_GAIN = 0.05
+"""By how much ΔQ must be below that of the default assumptions, as a share of the noise floor."""
 
 
 def with_verdict(index: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -31,7 +33,9 @@ def _verdict(folder: Path) -> Verdict | None:
     noise_floor = summary["noise_floor"]
     held_out = summary["held_out"]
     default_delta_q = _first_delta_q(folder)
-    beats_defaults = None if default_delta_q is None else is_lower(delta_q, noise_floor, default_delta_q)
+    beats_defaults = None
+    if default_delta_q is not None:
+        beats_defaults = default_delta_q - delta_q > LEAST_GAIN * noise_floor
     return Verdict(
         simulations=summary["simulations"],
         budget=summary["budget"],

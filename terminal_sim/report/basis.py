@@ -1,6 +1,7 @@
 """What a result rests on, with each input marked as measured, fitted or assumed, and what it left out."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -78,18 +79,23 @@ def _rows(result: Result) -> list[Row]:
 
 def _of_prediction(study: Study, preferences: Preferences, own: list[Row]) -> list[Row]:
     rows = [*own, _preferences(study, preferences)]
-    return _with_common_rows(study, rows, preferences.fit, preferences.demand, preferences.central.service_s)
+    fit = preferences.fit
+    if fit and preferences.source != "fit":  # only its central table is used
+        fit = replace(fit, demand_factors=())
+    return _with_common_rows(study, rows, fit, preferences.demand, preferences.central.service_s)
 
 
 def _of_calibration(calibration: Calibration, counts_status: str, own: Sequence[Row] = ()) -> list[Row]:
     study = calibration.study
     fit = calibration.fit
     settings = calibration.settings
-    days = some(settings["sampled_days"])
-    how = f"By {settings['method']}, with {calibration.simulations:,} simulations of {days}."
+    hours = some(span_in_words(*span_s, study.terminal.timezone) for span_s in calibration.spans_s)
+    simulations = "an earlier calibration's" if settings["reused"] else f"{calibration.simulations:,}"
+    how = f"By {settings['method']}, with {simulations} simulations of {hours}."
     rows = [
         *own,
         *_counts(calibration.observed, counts_status),
+        _sensors(fit),
         (PREFERENCES, FIT_STATUSES[fit.status], how),
     ]
     if any(counts.closed.any() for counts in calibration.observed):
@@ -123,6 +129,7 @@ def _with_common_rows(
         *_study(study),
         *own,
         *_demand(study, fitted_zones, fitted),
+        *_demand_factors(fit, fitted),
         *_capacities(study, fitted_service, fitted),
         *_terminal(study),
         *_left_out(study),
@@ -181,6 +188,13 @@ def _counts(observed: Sequence[Counts], status: str) -> Iterator[Row]:
         yield f"Counts of {counts.measure}", status, detail
 
 
+def _sensors(fit: Fit) -> Row:
+    if not fit.sensors:
+        return "Sensors' errors", ASSUMED, "Every sensor is taken to be exact."
+    areas = some(dict.fromkeys(sensor.area for sensor in fit.sensors))
+    return "Sensors' errors", FITTED, f"In {areas}. Any other sensor is taken to be exact."
+
+
 def _uncounted(study: Study, observed: Sequence[Counts]) -> Iterator[Row]:
     counted = {area for counts in observed for area in counts.areas}
     if others := [area.id for area in study.terminal.areas if area.id not in counted]:
@@ -202,6 +216,13 @@ def _demand(study: Study, fitted_zones: Collection[str], fitted: str) -> Iterato
         usual = f"{study.terminal.demand.load_factor:.1%}, unless a flight has its own."
         yield "Load factor", _status(study, "load factor"), usual + where
         yield "Show-up", _status(study, "show-up"), f"From {source}. Days differ by chance alone.{where}"
+
+
+def _demand_factors(fit: Fit | None, fitted: str) -> Iterator[Row]:
+    if fit and fit.demand_factors and not fit.demand:
+        passengers, show_up = fit.demand_factors[0]
+        detail = f"Passengers times {passengers:.2f}, and their time before departure times {show_up:.2f}."
+        yield "Factors on that demand", fitted, detail
 
 
 def _zones(zones: Sequence[str]) -> str:

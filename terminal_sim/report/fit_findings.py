@@ -4,16 +4,17 @@ import numpy as np
 import pandas as pd
 
 from calibration.errors import some
-from terminal_sim.behaviour.verdict import is_near
+from terminal_sim.behaviour.verdict import VERY_UNLIKELY, is_near
 from terminal_sim.domain.clock import local_time
 from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.report import accuracy_findings
+from terminal_sim.report import accuracy_findings, sensor_findings
 from terminal_sim.report.words import listed
 
 MOST_NAMED = 4
 ENOUGH_SIMULATIONS = 250
+LEAST_COVERAGE = 0.85
 
 STOP_PHRASES = {"food": "stop to eat", "shop": "shop", "restroom": "use a restroom"}
 
@@ -21,13 +22,17 @@ STOP_PHRASES = {"food": "stop to eat", "shop": "shop", "restroom": "use a restro
 def of_calibration(calibration: Calibration) -> list[str]:
     return [
         *_stopped_early(calibration),
+        *_reused(calibration),
         *(_unexplained(demand) for demand in calibration.demand_fits if demand.is_doubtful),
         *_match(calibration),
         *out_of_reach(calibration),
         *_held_out_weeks(calibration),
         held_out(calibration),
         *_demand(calibration),
+        *_demand_factors(calibration),
         *_service_times(calibration),
+        *sensor_findings.of_sensors(calibration),
+        *_members(calibration),
         *behaviour(calibration),
     ]
 
@@ -69,6 +74,8 @@ def out_of_reach(calibration: Calibration) -> list[str]:
 
 
 def held_out(calibration: Calibration) -> str:
+    if calibration.settings["reused"]:
+        return "No time was held out, so the fit has not been tested on unseen time."
     if (test := calibration.held_out) is None:
         return "The counts are too few to hold any time out, so the fit has not been tested on unseen time."
     zone = calibration.study.terminal.timezone
@@ -164,6 +171,12 @@ def _stopped_early(calibration: Calibration) -> list[str]:
     ]
 
 
+def _reused(calibration: Calibration) -> list[str]:
+    if not calibration.settings["reused"]:
+        return []
+    return ["This fit comes from an earlier calibration's simulations. A search of its own would be sharper."]
+
+
 def _unexplained(demand: DemandFit) -> str:
     reasons = []
     if demand.is_erratic:
@@ -213,6 +226,15 @@ def _match(calibration: Calibration) -> list[str]:
         )
     if not verdict.beats_defaults:
         sentences.append("Allowing for noise, the search did no better than the default assumptions.")
+    elif calibration.delta_q >= calibration.history["delta_q"].iloc[0]:
+        sentences.append(
+            "Most of ΔQ is chance. With the counts smoothed and each measure given its due, the fit is clearly "
+            "nearer than the default assumptions."
+        )
+    if not verdict.is_close and not calibration.settings["unknowns"]["sensors"]:
+        sentences.append(
+            "The counts were taken as true. If the sensors miss people, have their errors fitted."
+        )
     return [" ".join(sentences)]
 
 
@@ -236,14 +258,48 @@ def _demand(calibration: Calibration) -> list[str]:
     ]
 
 
+def _demand_factors(calibration: Calibration) -> list[str]:
+    """Returns what occupancy said of demand. Beside a fit to throughput, the factor is the sensors' error."""
+    if calibration.demand_fits:
+        return []
+    phrases = {
+        "passengers": "There are {} times as many passengers as the terminal file assumes.",
+        "show_up": "Passengers come {} times as long before departure as the terminal file assumes.",
+    }
+    return [
+        phrases[str(row.factor)].format(f"{row.value:.2f} ({row.low:.2f} to {row.high:.2f})")
+        for row in calibration.demand_factors.itertuples()
+        if (row.value, row.low, row.high) != (1, 1, 1)
+    ]
+
+
+def _members(calibration: Calibration) -> list[str]:
+    """Returns what the checks of the ensemble found, if they found anything."""
+    drawn = calibration.members_drawn
+    kept = len(calibration.fit.ensemble)
+    sentences = []
+    if kept < drawn:
+        sentences.append(
+            f"The search offered {drawn} sets of preferences, and each was run on the sampled hours. The fit "
+            f"keeps the {kept} that came nearest to the counts."
+        )
+    network = calibration.network
+    if network and network.p_value < VERY_UNLIKELY and network.coverage < LEAST_COVERAGE:
+        sentences.append(
+            f"In a test on simulated counts, the search's 90% intervals held the truth only "
+            f"{network.coverage:.0%} of the time, so this fit's may be too narrow. A larger budget may mend that."
+        )
+    return [" ".join(sentences)] if sentences else []
+
+
 def _service_times(calibration: Calibration) -> list[str]:
     verdict = calibration.verdict
     has_ensemble = len(calibration.fit.ensemble) > 1
     times = []
     for row in calibration.service_times.itertuples():
-        interval = f"{row.low:.0f} to {row.high:.0f}, " if has_ensemble else ""
+        interval = f"{row.low:.1f} to {row.high:.1f}, " if has_ensemble else ""
         times.append(
-            f"{row.service_s:.0f} s at {row.facility} ({interval}from a guess of {row.first_guess_s:g})"
+            f"{row.service_s:.1f} s at {row.facility} ({interval}from a guess of {row.first_guess_s:g})"
         )
     if not times:
         return []

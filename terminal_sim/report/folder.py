@@ -55,6 +55,8 @@ FILES = {
 
 OPTIONAL_FILES = {
     "run": ["intervals.csv"],
+    "calibrate": ["sensor_errors.csv"],
+    "demo": ["fit/sensor_errors.csv"],
     "whatif": ["sensitivity.csv"],
     "plan": ["sensitivity.csv", "run/intervals.csv"],
 }

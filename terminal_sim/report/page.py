@@ -24,6 +24,7 @@ from terminal_sim.report import (
     plan_findings,
     plan_plots,
     run_tables,
+    sensor_findings,
     whatif_findings,
     whatif_plots,
 )
@@ -96,6 +97,8 @@ def _fit(calibration: Calibration, noise_floor: float, truth: pd.Series | None) 
         "progress": fit_plots.progress(calibration.history, noise_floor),
         "behaviour": fit_plots.behaviour(behaviour, truth) if len(behaviour) else None,
         "demand": [fit_plots.demand(demand) for demand in calibration.demand_fits],
+        "sensors": sensor_findings.table(calibration),
+        "network": calibration.network,
         "has_truth": truth is not None,
         "out_of_reach": list(calibration.out_of_reach.head(MOST_STRETCHES).itertuples()),
         "stretches": len(calibration.out_of_reach),

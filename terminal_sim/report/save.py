@@ -97,9 +97,9 @@ def _tables(result: Result) -> Tables:
             return {**series, **_for_planners(result), **intervals, "rewards": result.rewards}
         case Calibration():
             names = ("accuracy", "behaviour", "service_times", "out_of_reach", "history")
-            return {name: getattr(result, name) for name in names} | {
-                "rewards": rewards_frame(result.fit.central)
-            }
+            tables = {name: getattr(result, name) for name in names}
+            sensors = {"sensor_errors": result.sensors} if result.fit.sensors else {}
+            return {**tables, **sensors, "rewards": rewards_frame(result.fit.central)}
         case Validation():
             return {"accuracy": result.accuracy, "forecast": result.forecast}
         case WhatIf():

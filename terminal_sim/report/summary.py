@@ -113,7 +113,12 @@ def _of_calibration(calibration: Calibration) -> dict[str, Any]:
             | dict(fitted.demand.error)
             for fitted in calibration.demand_fits
         ],
+        "demand_factors": _rows(calibration.demand_factors),
         "service_times": _rows(calibration.service_times),
+        "sensor_errors": _rows(calibration.sensors),
+        "checks": _rows(calibration.checks),
+        "members": {"drawn": calibration.members_drawn, "kept": len(calibration.fit.ensemble)},
+        "diffusion": calibration.network and calibration.network._asdict(),
     }
 
 
