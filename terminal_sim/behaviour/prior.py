@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from terminal_sim.behaviour.rewards import Actions, RewardTable
+from terminal_sim.behaviour.rewards import Action, Actions, RewardTable
 
 
 class Term(NamedTuple):
@@ -74,7 +74,9 @@ class RewardPrior:
     """Builds reward tables from coefficients that are independent and standard normal."""
 
     def __init__(self, actions: Actions) -> None:
-        quantities = [("mu", action, MU_OF_STOP if action.is_stop else MU_OF_PROCESS) for action in actions]
+        quantities: list[tuple[str, Action, tuple[Term, ...]]] = [
+            ("mu", action, MU_OF_STOP if action.is_stop else MU_OF_PROCESS) for action in actions
+        ]
         quantities += [("log_sigma", action, LOG_SIGMA) for action in actions]
         numbers: dict[Hashable, int] = {}
         entries = []

@@ -71,7 +71,7 @@ class AssumedDemand(Frozen):
 
 
 class DemandFactors(NamedTuple):
-    """Factors on the assumed demand: on the number of passengers, and on how long before departure they come."""
+    """Factors on the number of passengers, and on how long before departure they come."""
 
     passengers: float = 1.0
     show_up: float = 1.0

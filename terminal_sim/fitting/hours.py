@@ -49,8 +49,9 @@ def choose_hours(
 
     (measures,) = measure_run([Meter(counted, hours)], chunks())
     situations, weights = _situations(counted, measures, observed)
-    situations *= _counted_share(hours, observed)[:, None]
-    stretches = _stretches(hours, arrivals, _counted_share(hours, observed) > 0)
+    counted_share = _counted_share(hours, observed)
+    situations *= counted_share[:, None]
+    stretches = _stretches(hours, arrivals, counted_share > 0)
     chosen: list[Span] = []
     met = np.zeros(len(weights))
     while stretches and len(chosen) < days:
@@ -72,7 +73,7 @@ def _situations(
     terminal = study.terminal
     counted_areas = {area for counts in observed for area in counts.areas}
     columns = []
-    weights = []
+    weights: list[float] = []
     for kind in dict.fromkeys(facility.kind for facility in terminal.facilities):
         areas = {facility.area for facility in terminal.facilities if facility.kind == kind}
         rows = sorted(terminal.area_index[area] for area in areas)
@@ -106,7 +107,8 @@ def _stretches(hours: TimeBins, arrivals: np.ndarray, is_counted: np.ndarray) ->
         own = np.flatnonzero((hours.days == day) & is_counted)
         for first in own:
             so_far = arrivals[first : own[-1] + 1].cumsum()
-            end = min(first + max(LEAST_HOURS, np.count_nonzero(so_far <= MOST_PASSENGERS)), own[-1] + 1)
+            affordable = int(np.count_nonzero(so_far <= MOST_PASSENGERS))
+            end = min(first + max(LEAST_HOURS, affordable), own[-1] + 1)
             found.append(slice(int(first), int(end)))
             if end == own[-1] + 1:
                 break

@@ -38,7 +38,7 @@ VISIBLE = {"occupancy": 0.3, "throughput": 0.3, "wait": 0.1}
 TRIMMED = 0.15
 """A mean of quiet readings leaves out this share at each end."""
 STEADIEST_AREAS = 3
-FALSE_ALARMS = 0.001
+FALSE_ALARMS = 0.01
 DIGITS = 3
 
 

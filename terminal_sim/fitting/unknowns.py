@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 from scipy.linalg import block_diag
 
 from calibration.autoencoder import Autoencoder
@@ -43,7 +44,7 @@ class Blocks(Frozen):
     """
 
     rewards: Literal["coefficients", "cells"] = "coefficients"
-    demand: dict[str, float] = {}
+    demand: dict[str, float] = Field(default={})
     behind_demand: tuple[str, ...] = ()
     sensors: SensorPrior = SensorPrior()
 

@@ -228,8 +228,8 @@ def _match(calibration: Calibration) -> list[str]:
         sentences.append("Allowing for noise, the search did no better than the default assumptions.")
     elif calibration.delta_q >= calibration.history["delta_q"].iloc[0]:
         sentences.append(
-            "Most of ΔQ is chance. With the counts smoothed and each measure given its due, the fit is clearly "
-            "nearer than the default assumptions."
+            "Most of ΔQ is chance. With the counts smoothed and each measure given its due, the fit is "
+            "clearly nearer than the default assumptions."
         )
     if not verdict.is_close and not calibration.settings["unknowns"]["sensors"]:
         sentences.append(
@@ -287,7 +287,8 @@ def _members(calibration: Calibration) -> list[str]:
     if network and network.p_value < VERY_UNLIKELY and network.coverage < LEAST_COVERAGE:
         sentences.append(
             f"In a test on simulated counts, the search's 90% intervals held the truth only "
-            f"{network.coverage:.0%} of the time, so this fit's may be too narrow. A larger budget may mend that."
+            f"{network.coverage:.0%} of the time, so this fit's may be too narrow. A larger budget may "
+            "mend that."
         )
     return [" ".join(sentences)] if sentences else []
 

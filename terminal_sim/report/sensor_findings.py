@@ -54,7 +54,8 @@ def _of_measure(measure: str, sensors: pd.DataFrame) -> Iterator[str]:
     if ((sensors["share"] - 1).abs() > VISIBLE_SHARE).any():
         yield (
             f"The sensors of {measure} seem to see {_range(sensors['share'], '.0%')} of the passengers. If "
-            "yours count everyone, check the schedule and the load factor, and calibrate with the sensors trusted."
+            "yours count everyone, check the schedule and the load factor, and calibrate with the "
+            "sensors trusted."
         )
     adding = sensors[sensors["background"] >= VISIBLE_BACKGROUND[measure]]
     if len(adding):
@@ -64,8 +65,8 @@ def _of_measure(measure: str, sensors: pd.DataFrame) -> Iterator[str]:
     spiking = sensors[sensors["spike_share"] > 0]
     if len(spiking):
         yield (
-            f"At {some(spiking['area'])}, {_range(spiking['spike_share'], '.1%')} of the readings of {measure} "
-            "are wild, and the fit leaves them out."
+            f"At {some(spiking['area'])}, {_range(spiking['spike_share'], '.1%')} of the readings of "
+            f"{measure} are wild, and the fit leaves them out."
         )
 
 

@@ -76,16 +76,16 @@ def estimate_noise(compared: Sequence[tuple[np.ndarray, np.ndarray]]) -> Reading
     from scipy.optimize import nnls  # slow to import, and a plain run needs none
 
     cells = np.hstack([_roughness(readings, runs) for readings, runs in compared])
-    level, simulated, real = cells[:, np.isfinite(cells).all(axis=0) & (cells[0] > 0)]
+    level, for_weights, simulated, real = cells[:, np.isfinite(cells).all(axis=0) & (cells[0] > 0)]
     if len(level) < LEAST_READINGS:
         return ReadingNoise()
     terms = np.column_stack([level, level**2])
     variances = np.array([0.1, 0.01])
     for _ in range(4):  # each reading is weighed by the roughness to expect of it
-        weights = 1 / (simulated + terms @ variances + 1e-3 * level.mean())
+        weights = 1 / (for_weights + terms @ variances + 1e-3 * level.mean())
         excess = weights * (real - simulated)
         variances = nnls(weights[:, None] * terms, excess)[0]
-    if excess.mean() < 3 * excess.std() / np.sqrt(len(excess)):
+    if excess.mean() < 3 * excess.std() / np.sqrt(len(excess) / 2):  # neighbours share readings
         return ReadingNoise()
     return ReadingNoise(
         counting=round(min(variances[0], MOST_COUNTING), 4),
@@ -94,8 +94,11 @@ def estimate_noise(compared: Sequence[tuple[np.ndarray, np.ndarray]]) -> Reading
 
 
 def _roughness(readings: np.ndarray, runs: np.ndarray) -> np.ndarray:
-    """Returns three rows: the readings' level, the runs' roughness and the readings' own."""
+    """Returns four rows: the readings' level, the roughness of each half of the runs, and the readings' own.
+
+    One half gives the weights. If it were also subtracted, its chance would pass for noise.
+    """
     level = (readings[:, :-2] + readings[:, 1:-1] + readings[:, 2:]) / 3
-    simulated = np.square(np.diff(runs, 2)).mean(axis=0) / 6  # of independent noise, that is its variance
+    simulated = np.square(np.diff(runs, 2)) / 6  # of independent noise, that is its variance
     real = np.square(np.diff(readings, 2)) / 6
-    return np.array([level.ravel(), simulated.ravel(), real.ravel()])
+    return np.reshape([level, simulated[::2].mean(axis=0), simulated[1::2].mean(axis=0), real], (4, -1))

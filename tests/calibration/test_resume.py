@@ -168,8 +168,8 @@ def test_a_log_without_checksums_goes_on_and_its_new_rounds_have_them(tmp_path):
 
 def test_a_log_from_a_newer_release_is_refused(tmp_path):
     calibrate(linear_problem(), method="random", budget=40, log_folder=tmp_path)
-    (path := tmp_path / "search.json").write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
-    with pytest.raises(ValueError, match="has format 2"):
+    (path := tmp_path / "search.json").write_text(json.dumps(json.loads(path.read_text()) | {"format": 3}))
+    with pytest.raises(ValueError, match="has format 3"):
         calibrate(linear_problem(), method="random", budget=40, log_folder=tmp_path)
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from linear import MATRIX, NOISE, SIZE, exact_posterior, linear_problem, recording, simulate
 
-from calibration import METHODS, SEARCHERS, Identity, Log, LogError, Problem, calibrate, normal_prior
+from calibration import METHODS, SEARCHERS, Identity, Log, LogError, Problem, calibrate, infer, normal_prior
+from calibration.dparmg import ResidualDiffusion
 
 
 @pytest.mark.parametrize(("method", "number"), [("dparmg", 0), ("dparmg", 1), ("dparmg", 2), ("eki", 1)])
@@ -22,20 +23,66 @@ def test_the_ensemble_is_the_exact_posterior_and_no_surer(method, number):
     assert result.noise_floor == pytest.approx(NOISE * np.sqrt(2 * (30 - 5 * number)), rel=0.1)
 
 
-@pytest.mark.slow
-def test_the_diffusion_keeps_two_modes_where_a_kalman_method_cannot():
+def squared_problem(idle):
+    """The first parameter is seen only as its square, so it is 1 or -1. The others do nothing."""
+
     def squared(parameters, seeds):
-        return parameters**2 + [np.random.default_rng(seed).normal(0, 0.1, 1) for seed in seeds]
+        return parameters[:, :1] ** 2 + [np.random.default_rng(seed).normal(0, 0.1, 1) for seed in seeds]
 
-    def at_a_mode(values):
-        return np.abs(np.abs(values) - 1) < 0.3
+    return Problem(prior=normal_prior(np.zeros(1 + idle), 1), simulate=squared, observed=np.array([1.0]))
 
-    problem = Problem(prior=normal_prior(0, 1), simulate=squared, observed=np.array([1.0]))
-    result, kalman = (calibrate(problem, method=name, budget=1000, members=500) for name in ("dparmg", "eki"))
-    assert at_a_mode(result.ensemble).mean() > 0.8
-    assert 0.25 < np.mean(result.ensemble > 0) < 0.75
-    assert at_a_mode(result.central)  # and not at their mean
-    assert at_a_mode(kalman.ensemble).mean() < 0.5
+
+def at_a_mode(values):
+    return np.abs(np.abs(values) - 1) < 0.3
+
+
+@pytest.mark.parametrize("idle", [pytest.param(0, marks=pytest.mark.slow), 100])
+def test_the_diffusion_keeps_two_modes_however_many_parameters_are_idle(idle):
+    result = calibrate(squared_problem(idle), budget=1000, members=500)
+    assert at_a_mode(result.ensemble[:, 0]).mean() > 0.8
+    assert 0.25 < np.mean(result.ensemble[:, 0] > 0) < 0.75
+    assert at_a_mode(result.central[0])  # and not at their mean
+    assert result.ensemble[:, 1:].std(axis=0) == pytest.approx(np.ones(idle), abs=0.25)
+    assert result.network.gain > 0.1
+
+
+@pytest.mark.parametrize("method", ["eki", ResidualDiffusion(uses_network=False)])
+def test_a_gaussian_cannot_keep_two_modes(method):
+    result = calibrate(squared_problem(0), method=method, budget=1000, members=500)
+    assert at_a_mode(result.ensemble).mean() < 0.6
+    assert result.network is None
+
+
+def test_simulation_based_calibration_passes_where_the_posterior_is_gaussian():
+    network = calibrate(linear_problem(), budget=1000).network
+    assert network.coverage == pytest.approx(0.9, abs=0.04)
+    assert network.gain < 0.1
+
+
+def test_a_log_answers_for_other_observations_with_other_gaps_and_no_simulation(tmp_path):
+    calibrate(linear_problem(0), budget=1300, log_folder=tmp_path)
+    stored = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    problem, calls = recording(linear_problem(1))
+    problem.observed[:5] = np.nan
+    answer = infer(problem, tmp_path, members=1000)
+    mean, sd = exact_posterior(problem.observed)
+    assert np.sqrt(np.mean(((answer.central - mean) / sd) ** 2)) < 0.7
+    assert (answer.ensemble.std(axis=0) / sd).mean() == pytest.approx(1, abs=0.2)
+    assert not calls
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == stored
+
+
+def test_a_log_does_not_answer_for_another_prior_shape_or_method(tmp_path):
+    calibrate(linear_problem(), budget=40, log_folder=tmp_path / "default")
+    calibrate(linear_problem(), budget=40, log_folder=tmp_path / "cma", method="cma")
+    for folder, problem, message in [
+        ("default", linear_problem(prior=normal_prior(np.ones(SIZE), 1)), "other inputs: prior"),
+        ("default", linear_problem(observed=np.zeros(5)), "do not have the shape"),
+        ("cma", linear_problem(), "other inputs: method"),
+        ("nowhere", linear_problem(), "holds no simulations"),
+    ]:
+        with pytest.raises(LogError, match=message):
+            infer(problem, tmp_path / folder)
 
 
 def test_cma_es_reaches_the_least_squares_fit():

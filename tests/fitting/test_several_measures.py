@@ -44,7 +44,7 @@ def test_a_run_weighs_its_waits_by_those_who_queued(study):
     counts = replace(counts_of(study, "wait", (1, 1)), bins=study.time_bins(60))
     sensors = [Sensor(study, counts), Sensor(study, replace(counts, measure="throughput"))]
     preferences = preferences_for(study, None, None)
-    waits, served = read_run(sensors, preferences.central.in_chunks(preferences.simulator(study), 0), 0)
+    waits, served = read_run(sensors, preferences.central.in_chunks(preferences.simulator(study), 0), 0, {})
     assert waits.weights.sum() == pytest.approx(served.values.sum(), rel=0.05)
     assert (served.weights == 1).all()
 

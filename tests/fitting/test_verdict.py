@@ -118,7 +118,7 @@ def test_waits_that_are_far_off_are_not_drowned_by_counts_of_people(tmp_path, st
     waits = day.wait.query("area == 'North'")
     waits.assign(wait_min=waits.wait_min + 4).to_csv(tmp_path / "waits.csv", index=False)
     observed = ts.read_observed([tmp_path / "people.csv", tmp_path / "waits.csv"], study)
-    calibration = ts.calibrate(study, observed, budget=50, method="random")
+    calibration = ts.calibrate(study, observed, budget=50, method="random", sensors="trust")
     assert calibration.verdict.reproduces_counts
     assert calibration.verdict.unmatched == ("wait",)
     assert "does not reproduce the counts of wait" in findings(calibration)[0]

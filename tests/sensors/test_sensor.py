@@ -31,14 +31,6 @@ def true_values(measures, measure="throughput"):
     return measures.of(measure)[[measures.areas.index("South"), measures.areas.index("North")]]
 
 
-def test_a_totals_error_keeps_the_mean_and_has_its_spread_in_its_own_areas_alone(study, measures):
-    read = readings(study, measures, SensorNoise(totals={("North",): CountError(day_sd=0.2)}))
-    south, north = true_values(measures)
-    factors = read[:, 1].sum(axis=1) / north.sum()
-    assert (read[:, 0] == south).all()
-    assert (factors.mean(), np.log(factors).std()) == pytest.approx((1, 0.2), abs=0.015)
-
-
 def test_varying_shares_move_passengers_between_areas_and_leave_their_total(study, measures):
     errors = {"North": CountError(day_sd=0.3), "South": CountError(hour_sd=0.4), "Gone": CountError(day_sd=1)}
     read = readings(study, measures, SensorNoise(shares=[errors, {"Gone": CountError(day_sd=1)}]))
@@ -51,9 +43,10 @@ def test_varying_shares_move_passengers_between_areas_and_leave_their_total(stud
 @pytest.mark.parametrize(("step_h", "expected_sd"), [(1, 0.2), (24, 0.2 / 24**0.5)])
 def test_each_day_has_its_own_errors_and_a_long_interval_their_mean(measures, step_h, expected_sd):
     bins = TimeBins(0, 3600 * step_h, 500 * 24 // step_h, ZoneInfo("UTC"))
-    steady = replace(measures, bins=bins, areas=("North",), throughput=np.ones((1, bins.size)))
-    noise = SensorNoise(totals={("North",): CountError(hour_sd=0.2)})
-    at_midnight = noise.added_to(steady, np.random.default_rng(0)).throughput[0, bins.hours == 0]
+    steady = replace(measures, bins=bins, areas=("North", "South"), throughput=np.ones((2, bins.size)))
+    noise = SensorNoise(shares=[{"North": CountError(hour_sd=0.2), "South": CountError()}])
+    north, south = noise.added_to(steady, np.random.default_rng(0)).throughput
+    at_midnight = (north / south)[bins.hours == 0]
     assert at_midnight.std() == pytest.approx(expected_sd, rel=0.1)
 
 
