@@ -23,6 +23,8 @@ FEWEST_DAYS_FOR_LOSS = 20
 MOST_ROUNDS = 100
 
 type FacilityHour = tuple[int, int]
+type Troubles = dict[int, list[FacilityHour]]
+"""By trial day, where and when a plan did worse than everything open."""
 
 
 class Planner:
@@ -65,15 +67,19 @@ class Planner:
         return len(failed_at_first) >= TRIAL_DAYS and sum(latest) <= self._failure_rate * TRIAL_DAYS
 
     def _mend(self, draft: Draft, trials: dict[int, Trial], most_rounds: int) -> int:
-        """Opens more until enough of the days pass, and returns how many rounds that took."""
+        """Opens more until enough of the days pass, and returns how many rounds that took.
+
+        A day is tried again only if more has opened where it had trouble.
+        """
         for rounds in range(most_rounds):
-            to_repeat = self._mend_waits(draft, trials) | self._mend_losses(draft, trials)
-            if not to_repeat:
+            troubles = [*self._mend_waits(draft, trials).items(), *self._mend_losses(draft, trials).items()]
+            if not troubles:
                 return rounds
             before = draft.servers.copy()
             draft.solve()
-            if not np.array_equal(draft.servers, before):
-                trials |= self._try(draft, sorted(to_repeat))
+            helped = {day for day, own in troubles if any(draft.opens_more(before, *cell) for cell in own)}
+            if helped:
+                trials |= self._try(draft, sorted(helped))
         return most_rounds
 
     def _try(self, draft: Draft, numbers: Sequence[int]) -> dict[int, Trial]:
@@ -84,7 +90,7 @@ class Planner:
         trials = days.trials(draft.servers, days.for_purpose("trial", numbers))
         return dict(zip(numbers, trials, strict=True))
 
-    def _mend_waits(self, draft: Draft, trials: Mapping[int, Trial]) -> set[int]:
+    def _mend_waits(self, draft: Draft, trials: Mapping[int, Trial]) -> Troubles:
         """Opens more if the plan fails on too many days, and then returns those days.
 
         An hour that fails again and again gets more by itself. Scattered failures mean that the whole day is
@@ -92,49 +98,51 @@ class Planner:
         """
         failures = {day: own for day, trial in trials.items() if (own := self._failures(draft, day, trial))}
         if len(failures) <= self._failure_rate * TRIAL_DAYS:
-            return set()
+            return {}
         counts = Counter(failure for own in failures.values() for failure in own)
         to_relieve = [failure for failure, count in counts.items() if count > 1]
         if not to_relieve:
             by_pool = Counter(draft.pool_of[facility] for facility, _ in counts)
             if draft.raise_caution(by_pool.most_common(1)[0][0]):
-                return set(failures)
+                return failures
         for facility, hour in to_relieve or counts:
             late = [trials[day].late[facility] for day, own in failures.items() if (facility, hour) in own]
             draft.relieve(facility, hour, np.sum([row.toarray() for row in late], axis=0))
-        return set(failures)
+        return failures
 
     def _failures(self, draft: Draft, day: int, trial: Trial) -> list[FacilityHour]:
         """Returns the hours that miss the target although more could open, and everything open meets it."""
         failed = avoidable_misses(trial, self._everything_open[day], self._survey.pools)
-        return [
-            (facility, hour)
-            for facility, hour in np.argwhere(failed).tolist()
-            if draft.can_relieve(facility, hour)
-        ]
+        return [cell for cell in _cells(failed) if draft.can_relieve(*cell)]
 
-    def _mend_losses(self, draft: Draft, trials: Mapping[int, Trial]) -> set[int]:
+    def _mend_losses(self, draft: Draft, trials: Mapping[int, Trial]) -> Troubles:
         """Opens more where they queued if too many miss their flight, and then returns the days of those."""
         more_missed = {day: trial.missed - self._everything_open[day].missed for day, trial in trials.items()}
         mean = sum(more_missed.values()) / max(len(trials), FEWEST_DAYS_FOR_LOSS)
         if mean <= (1 - SPARE_LOSS) * tolerated_loss(self._everything_open[:TRIAL_DAYS]):
-            return set()
-        worse = {day for day, more in more_missed.items() if more > 0}
-        longer_s = np.zeros(draft.servers.shape)
-        for day in sorted(worse):
-            longer_s += (trials[day].lost_s - self._everything_open[day].lost_s).toarray()
-        by_hour_s = longer_s.reshape(len(longer_s), -1, SLOTS_AN_HOUR).sum(axis=2)
-        costly = [
-            (facility, hour)
-            for facility, hour in np.argwhere(by_hour_s > 0).tolist()
-            if draft.can_relieve(facility, hour)
-        ]
+            return {}
+        by_day_s = {
+            day: (trials[day].lost_s - self._everything_open[day].lost_s).toarray()
+            for day in sorted(trials)
+            if more_missed[day] > 0
+        }
+        longer_s = np.sum(list(by_day_s.values()), axis=0)
+        by_hour_s = _by_hour(longer_s)
+        costly = [cell for cell in _cells(by_hour_s > 0) if draft.can_relieve(*cell)]
         if not costly:
-            return set()
+            return {}
         worst_s = max(by_hour_s[cell] for cell in costly)
         for facility, hour in (cell for cell in costly if by_hour_s[cell] >= worst_s / 4):
             draft.relieve(facility, hour, longer_s[facility])
-        return worse
+        return {day: _cells(_by_hour(own_s) > 0) for day, own_s in by_day_s.items()}
+
+
+def _by_hour(by_slot: np.ndarray) -> np.ndarray:
+    return by_slot.reshape(len(by_slot), -1, SLOTS_AN_HOUR).sum(axis=2)
+
+
+def _cells(is_taken: np.ndarray) -> list[FacilityHour]:
+    return [(facility, hour) for facility, hour in np.argwhere(is_taken).tolist()]
 
 
 def avoidable_misses(trial: Trial, everything_open: Trial, pools: Sequence[Pool]) -> np.ndarray:
