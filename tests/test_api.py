@@ -79,7 +79,7 @@ def test_a_search_goes_on_after_harmless_edits_and_keeps_its_days(tmp_path, monk
     redrawn = (tmp_path / "terminal.yaml").read_text().replace("x_m: -20", "x_m: -25")
     (tmp_path / "terminal.yaml").write_text(redrawn + "# A comment\nstandards: {security: {target_min: 5}}\n")
     (tmp_path / "flights.csv").write_text(THREE_DAYS.replace(",", ";"))
-    other = next(day for day in ("2026-03-14", "2026-03-15") if [day] != first.settings["sampled_days"])
-    monkeypatch.setattr("terminal_sim.fitting.calibrate.typical_dates", lambda *_: [np.datetime64(other)])
+    ((start_s, end_s),) = first.spans_s
+    monkeypatch.setattr("terminal_sim.fitting.preparation.choose_hours", lambda *_: [(start_s, end_s - 7200)])
     again = ts.calibrate(ts.load_study(tmp_path, date_order="day-first"), counts, **settings)
     assert (again.settings, sha256_of_fit(again.fit)) == (first.settings, sha256_of_fit(first.fit))

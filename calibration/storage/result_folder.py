@@ -27,6 +27,8 @@ from calibration.storage.swapping import (
 from calibration.storage.writing import DRAFT_SUFFIX, LOCK_FILE, Content, locked, sha256_of, writing_to
 
 MANIFEST_FILE = ".terminal-sim.json"
+LOG_FOLDER = "search"
+"""Where a search keeps its log, inside the folder of its result."""
 SUMMARY_FILE = "summary.json"
 DEEPEST = 3
 """The most folders from a result's own down to a file, as in demo/whatif/baseline/wait.csv."""

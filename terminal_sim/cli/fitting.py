@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 import typer
 
 import terminal_sim as ts
-from calibration.storage.result_folder import read_summary
+from calibration.storage.result_folder import LOG_FOLDER, read_summary
 from terminal_sim.cli import options
 from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
 from terminal_sim.cli.display import conclude
-from terminal_sim.report.folder import LOG_FOLDER, can_continue, claimed
+from terminal_sim.report.folder import can_continue, claimed
 
 
 def demo(

@@ -18,9 +18,6 @@ from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.diagnostics import is_a_choice
 from terminal_sim.metrics.intervals import interval_90
 
-LOG_FOLDER = "search"
-"""Where a command keeps its search's log, inside the folder of its result."""
-
 
 class HeldOutTime(NamedTuple):
     """Mean ΔQ over stretches of time that the search had not seen."""

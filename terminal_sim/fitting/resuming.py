@@ -9,10 +9,10 @@ from typing import Any
 
 from calibration import HopelessError, Identity, Log, LogError, digest
 from calibration.errors import InputError, Message, Setting
+from calibration.storage.result_folder import LOG_FOLDER
 from terminal_sim.behaviour.rewards import actions_of
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.study import Study
-from terminal_sim.fitting.outcome import LOG_FOLDER
 from terminal_sim.fitting.unknowns import first_guesses_s
 
 IDLE_KEYS: dict[str, Any] = {

@@ -8,9 +8,8 @@ from itertools import count
 from pathlib import Path
 
 from calibration.storage import result_folder
-from calibration.storage.result_folder import SUMMARY_FILE, ResultFolder, read_summary
+from calibration.storage.result_folder import LOG_FOLDER, SUMMARY_FILE, ResultFolder, read_summary
 from calibration.storage.swapping import NOTE_FILE, Checksums
-from terminal_sim.fitting.outcome import LOG_FOLDER
 
 
 def _tables(*names: str) -> list[str]:

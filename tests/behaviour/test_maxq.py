@@ -121,7 +121,7 @@ def test_the_last_digit_of_a_reward_changes_no_choice(shuangliu):
         list(drivers.decisions(simulator.start(rewards, seed=5), shuangliu.end_s))
         for rewards in (table, nudged)
     )
-    assert len(choices) > 10_000
+    assert len(choices) > 8000  # 3,000 passengers, most with three stages
     assert choices == nudged_choices
 
 

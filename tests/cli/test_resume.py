@@ -53,7 +53,7 @@ def test_ctrl_c_leaves_the_best_fit_so_far(calibrated, true_floor, tmp_path):
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert 250 < summary["simulations"] < 5000
     assert summary["delta_q"] < 1.5 * true_floor
-    assert len(ts.load_fit(tmp_path).ensemble) == 100
+    assert len(ts.load_fit(tmp_path).ensemble) == summary["members"]["kept"] > 100
 
 
 @pytest.mark.parametrize(
@@ -94,5 +94,5 @@ def test_a_smaller_budget_or_a_bad_option_destroys_nothing(calibrated, command, 
     assert repeated(command, calibrated[0], "fit", "--method random --budget 70")[0] == 0
     before = contents()
     assert "holds a fit from 70" in repeated(command, calibrated[0], "fit", "--method random --budget 50")[2]
-    assert repeated(command, calibrated[0], "fit", "--demand fit --overwrite")[0] == 2
+    assert repeated(command, calibrated[0], "fit", "--reuse nowhere --overwrite")[0] == 2
     assert contents() == before
