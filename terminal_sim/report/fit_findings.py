@@ -233,7 +233,7 @@ def _match(calibration: Calibration) -> list[str]:
         )
     if not verdict.is_close and not calibration.settings["unknowns"]["sensors"]:
         sentences.append(
-            "The counts were taken as true. If the sensors miss people, have their errors fitted."
+            "The counts were taken as true. If the sensors err, calibrate with sensors set to 'fit'."
         )
     return [" ".join(sentences)]
 

@@ -54,8 +54,8 @@ def _of_measure(measure: str, sensors: pd.DataFrame) -> Iterator[str]:
     if ((sensors["share"] - 1).abs() > VISIBLE_SHARE).any():
         yield (
             f"The sensors of {measure} seem to see {_range(sensors['share'], '.0%')} of the passengers. If "
-            "yours count everyone, check the schedule and the load factor, and calibrate with the "
-            "sensors trusted."
+            "yours count everyone, check the schedule and the load factor, and calibrate with "
+            "sensors set to 'trust'."
         )
     adding = sensors[sensors["background"] >= VISIBLE_BACKGROUND[measure]]
     if len(adding):

@@ -52,7 +52,7 @@ def test_trusting_wifi_counts_fails_and_says_what_to_do(busy, wifi):
     trusted = ts.calibrate(busy, wifi[0], budget=100, sensors="trust", demand="assume")
     assert not trusted.fit.sensors
     assert trusted.verdict.has_failed
-    assert "have their errors fitted" in " ".join(findings(trusted))
+    assert "calibrate with sensors set to 'fit'" in " ".join(findings(trusted))
 
 
 def test_a_stored_fit_forecasts_what_the_sensors_read_and_runs_all_passengers(busy, wifi, tmp_path):
@@ -120,3 +120,21 @@ def test_occupancy_alone_tells_that_passengers_come_earlier_than_assumed(tmp_pat
 def test_an_unknown_mode_is_refused(busy):
     with pytest.raises(ts.InputError, match="must be auto, fit or trust"):
         ts.calibrate(busy, counted(busy), sensors="wifi")
+
+
+@pytest.mark.parametrize("sensors", ["auto", "fit"])
+@pytest.mark.parametrize("extreme", ["empty", "jammed", "shut", "one reading"])
+def test_extreme_counts_give_a_verdict_and_sentences_without_gaps(tmp_path, extreme, sensors):
+    changes = {"jammed": [{"resize": "Desks", "servers": 1}], "shut": [{"close": "security"}]}
+    study = study_of(tmp_path / "study", **changes)
+    day = ts.run(study, scenario=extreme if extreme in changes else None, interval_min=15).mean
+    observed = []
+    for measure in ("occupancy", "wait"):
+        values = day.of(measure) * (extreme != "empty")
+        if extreme == "one reading":
+            values[:, np.arange(day.bins.size) != 14] = np.nan
+        observed.append(Counts(measure, measure, day.bins, day.areas, values, np.zeros(values.shape, bool)))
+    calibration = ts.calibrate(study, observed, budget=50, sensors=sensors, method="eki")
+    said = " ".join(findings(calibration))
+    assert "nan" not in said.split()
+    assert bool(calibration.verdict.warnings) or extreme == "one reading", said
