@@ -5,7 +5,7 @@ from pathlib import Path
 
 from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.behaviour.verdict import NO_VERDICT, Verdict
-from terminal_sim.domain.demand import DemandFactors, ShareErrors, ZoneDemand
+from terminal_sim.domain.demand import AssumedDemand, DemandFactors, ShareErrors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour
 from terminal_sim.domain.sensor_errors import FittedSensor
 
@@ -32,7 +32,9 @@ class Fit:
     """Where it was loaded from."""
     share_errors: tuple[ShareErrors, ...] = ()
     demand_factors: tuple[DemandFactors, ...] = ()
-    """Where demand was fitted to occupancy: the central estimate, then each member's."""
+    """On `demand`, or else on `assumed_demand`: the central estimate, then each member's."""
+    assumed_demand: AssumedDemand | None = None
+    """The terminal file's, if the factors are on that."""
     sensors: tuple[FittedSensor, ...] = ()
     """Those that were not taken to be exact."""
 

@@ -25,6 +25,7 @@ from terminal_sim.io.files import fingerprint
 from terminal_sim.io.fits import load_fit, sha256_of_fit
 from terminal_sim.io.rewards import read_rewards
 
+LEAST_UNREMARKED_SHARE = 0.85
 PACKAGE_FOLDER = str(Path(__file__).parents[1])
 
 
@@ -142,13 +143,20 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
         notices.append(
             "Where demand is fitted, the fit's show-up curves are used, not those of the show-up file."
         )
+    factors = fit.demand_factors
+    if fit.assumed_demand not in (None, study.terminal.demand):
+        factors = ()
+        notices.append(
+            "The terminal file's demand has changed since the fit, whose factors on it are not used."
+        )
+    notices += _unseen_passengers(fit)
     fitted = [f.id for f in study.terminal.facilities if f.fit_service and f.id in fit.service_s]
     notices += _unfitted(study, fitted)
     central, *ensemble = (
         Candidate(
             table.carried_over(fallback),
             {name: fit.service_s[name][row] for name in fitted},
-            fit.demand_factors[row] if fit.demand_factors else AS_ASSUMED,
+            factors[row] if factors else AS_ASSUMED,
             {(sensor.measure, sensor.area): sensor.error(row) for sensor in fit.sensors},
         )
         for row, table in enumerate((fit.central, *fit.ensemble))
@@ -165,6 +173,17 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
         fit.unscheduled,
         fit.share_errors,
     )
+
+
+def _unseen_passengers(fit: Fit) -> list[str]:
+    """Returns a remark if the fit blames the sensors for counts that are well below the schedule's."""
+    shares = [sensor.share[0] for sensor in fit.sensors if sensor.measure != "wait"]
+    if not shares or np.median(shares) > LEAST_UNREMARKED_SHARE:
+        return []
+    return [
+        f"The fit takes the sensors to see about {np.median(shares):.0%} of the passengers whom the schedule "
+        "brings. If they count everyone, the load factor is too high, and so are this result's passengers."
+    ]
 
 
 def _unfitted(study: Study, fitted: Collection[str]) -> list[str]:

@@ -44,7 +44,7 @@ class Simulator:
         self.flights = study.by_departure
         self._fitted = fitted_demand or {}
         self._demand, routes = packing.pack_demand(study, self.flights, self._fitted)
-        self._passengers = _expected_passengers(self._demand.flights)
+        self.expected_passengers = _expected_passengers(self._demand.flights)
         terminal, layout = study.terminal, study.layout
         self._settings = packing.pack_settings(behaviour or terminal.behaviour)
         self._facilities = packing.pack_facilities(layout)
@@ -87,8 +87,8 @@ class Simulator:
 
         With `varied_days`, demand varies from day to day as much as the counts did.
         """
-        if self._passengers > MOST_AT_ONCE:
-            raise _too_many(self._passengers, f"and here a run holds {MOST_AT_ONCE:,}")
+        if self.expected_passengers > MOST_AT_ONCE:
+            raise _too_many(self.expected_passengers, f"and here a run holds {MOST_AT_ONCE:,}")
         surges = self._surges(seed) if varied_days else CALM
         everyone = slice(0, len(self.flights))
         passengers = draw_passengers(self._scaled_demand(factors), surges, key_of(seed), everyone)
@@ -117,7 +117,9 @@ class Simulator:
 
     def _scaled_demand(self, factors: DemandFactors) -> Demand:
         flights = self._demand.flights.copy()
-        flights["per_seat"] *= factors.passengers
+        # Beside fitted demand, the factor mends its counters' miscount, which no other zone has.
+        is_scaled = flights["zone"] < len(self._fitted) if self._fitted else slice(None)
+        flights["per_seat"][is_scaled] *= factors.passengers
         usual_s = self._demand.show_up_s
         longest_s = max(usual_s.max(), self.study.longest_lead_s)  # the period begins no earlier
         return self._demand._replace(

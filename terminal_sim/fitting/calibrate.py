@@ -59,8 +59,8 @@ def calibrate(
         sensors: `fit` makes each counted area's detection share, background and offset unknowns. `trust`
             takes the counts as true. `auto` makes unknowns of the errors that the counts show.
         reuse: The folder of an earlier calibration of the same study and days, or its `log_folder`. Its
-            simulations then answer for these counts, and there is no search. The earlier one's `days` and
-            unknowns hold, and `budget` and `log_folder` are not used.
+            simulations then answer for these counts, and there is no search. `demand` and `sensors` must be
+            as they were, and `budget`, `days` and `log_folder` are not used.
         seed: Decides every draw.
         log_folder: Keeps each round on disk. The same call then continues a search that was stopped, and
             a larger budget extends one that finished. The fit is that of an undisturbed search.
@@ -173,6 +173,11 @@ def _from_earlier_search(
         raise InputError(cause, Message("Leave out {}.", Setting("method")))
     log = log_to_reuse(folder, identity_of(study, observed, asdict(options)))
     prepared = prepare(study, observed, options, log.settled, "coefficients", workers, progress)
+    if not prepared.is_as_settled:
+        raise InputError(
+            f"These counts give another demand or other closures than {folder} was simulated with.",
+            Message("Leave out {}.", Setting("reuse")),
+        )
     problem = terminal_problem(prepared.sample, prepared.unknowns, workers, hold_out=False)
     progress("Learning preferences", 0, 1)
     seed = options.seed_for(Purpose.SEARCH)

@@ -124,6 +124,7 @@ class Describer:
         rows = [evidence.central, *evidence.members]
         noise = noise_of(self.prepared.demand_fits)
         bins = [counts.bins for counts in self.observed]
+        blocks = self.prepared.settled.blocks
         return Fit(
             central=evidence.central.rewards,
             ensemble=tuple(member.rewards for member in evidence.members),
@@ -134,7 +135,8 @@ class Describer:
             counted_s=(min(own.start_s for own in bins), max(own.end_s for own in bins)),
             verdict=verdict,
             share_errors=tuple(noise.shares),
-            demand_factors=tuple(row.demand for row in rows) if self.prepared.settled.blocks.demand else (),
+            demand_factors=tuple(row.demand for row in rows) if blocks.demand else (),
+            assumed_demand=self.study.terminal.demand if blocks.demand and not blocks.behind_demand else None,
             sensors=() if self.options.sensors == "trust" else _fitted_sensors(self.observed, evidence),
         )
 

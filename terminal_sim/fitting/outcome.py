@@ -96,7 +96,7 @@ class Calibration:
         rows = []
         for name, (central_s, *members_s) in self.fit.service_s.items():
             guess_s = terminal.facilities[terminal.facility_index[name]].service_s
-            rows.append((name, guess_s, central_s, *map(float, interval_90(np.array(members_s)))))
+            rows.append((name, guess_s, central_s, *map(float, interval_90(np.array(members_s), central_s))))
         return pd.DataFrame(rows, columns=["facility", "first_guess_s", "service_s", "low", "high"])
 
     @property
@@ -118,7 +118,7 @@ class Calibration:
 
     @property
     def demand_factors(self) -> pd.DataFrame:
-        """Where demand was fitted to occupancy: by `factor`, its `value`, `low` and `high`."""
+        """The search's factors on demand, if it had any: by `factor`, its `value`, `low` and `high`."""
         rows = []
         for name, (central, *members) in pd.DataFrame(self.fit.demand_factors).items():
             rows.append((name, central, *map(float, interval_90(np.array(members), central))))

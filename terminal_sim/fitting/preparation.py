@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from calibration import digest
 from calibration.errors import InputError, Message, Setting, some
 from calibration.workers import Progress, Workers
 from terminal_sim.behaviour.rewards import actions_of
@@ -69,6 +70,10 @@ class Settled(Frozen):
     cells: tuple[tuple[Cells, ...], ...]
     """By stretch."""
     blocks: Blocks
+    passengers: tuple[float, ...] = ()
+    """By stretch, how many its flights are expected to bring. A log of format 1 does not say."""
+    closures: str = ""
+    """A digest of those that the counts revealed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +105,16 @@ class Preparation:
     @property
     def spans_s(self) -> list[tuple[float, float]]:
         return [span_of(cells) for cells in self.settled.cells]
+
+    @property
+    def is_as_settled(self) -> bool:
+        """Whether these counts give the demand and the closures with which the log was simulated."""
+        if not self.settled.passengers:
+            return not self.searched_fits and not _closures(self.sample)
+        has_same_demand = np.allclose(
+            _passengers(self.sample), self.settled.passengers, rtol=MISCOUNT_SD["auto"]
+        )
+        return has_same_demand and _closures(self.sample) == self.settled.closures
 
 
 def prepare(
@@ -156,7 +171,9 @@ def prepare(
         )
     if not settled:
         blocks = _blocks(piloted, pilots, options, searched_fits).model_copy(update={"rewards": rewards})
-        settled = Settled(cells=cells, blocks=blocks)
+        settled = Settled(
+            cells=cells, blocks=blocks, passengers=_passengers(sample), closures=_closures(sample)
+        )
     progress("Choosing the hours to simulate", 1, 1)
     unknowns = Unknowns(actions, guesses_s, settled.blocks)
     return Preparation(study, weeks, demand_fits, searched_fits, settled, sample, unknowns, pilots)
@@ -168,6 +185,15 @@ def _read_settled(stored: dict[str, Any], observed: Sequence[Counts]) -> Settled
         cells = tuple(tuple(cells_on(observed, np.datetime64(day))) for day in stored["days"])
         return Settled(cells=cells, blocks=Blocks(rewards="cells"))
     return Settled.model_validate(stored) if stored else None
+
+
+def _passengers(sample: Sample) -> tuple[float, ...]:
+    return tuple(round(float(stretch.simulator.expected_passengers), 1) for stretch in sample.stretches)
+
+
+def _closures(sample: Sample) -> str:
+    closed = [part.closed for part in sample.parts]
+    return digest(*closed) if any(map(np.any, closed)) else ""
 
 
 def _date_of(cells: Sequence[Cells], study: Study) -> np.datetime64:

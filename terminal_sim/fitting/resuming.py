@@ -67,9 +67,11 @@ def log_to_reuse(folder: Path, identity: Identity) -> Log:
     if (folder / LOG_FOLDER).is_dir():
         folder /= LOG_FOLDER
     try:
-        return Log.of(folder, identity, ignoring=("counts", "days", "demand", "sensors", "seed"))
+        return Log.of(folder, identity, ignoring=("counts", "days", "seed"))
     except LogError as error:
-        remedy = Message("Name another calibration of this study, or leave out {}.", Setting("reuse"))
+        remedy = Message(
+            "Name a calibration of this study with these settings, or leave out {}.", Setting("reuse")
+        )
         raise InputError(error.cause, remedy, error.place) from None
 
 

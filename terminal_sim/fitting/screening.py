@@ -139,7 +139,8 @@ def unknown_demand(occupancy: Sequence[Series], sensors: SensorPrior, *, insist:
     if has_shares:
         return ("show_up",) if insist or _differs(np.array(times)) else ()
     totals = [np.log([_net(series).sum(), *series.totals]) for series in used]
-    is_wrong = insist or _differs(np.array(times)) or _differs(np.array(totals))
+    of_all_areas = [logsumexp(totals, axis=0)] if totals else []
+    is_wrong = insist or any(_differs(np.array(figures)) for figures in (times, totals, of_all_areas))
     return ("passengers", "show_up") if is_wrong else ()
 
 

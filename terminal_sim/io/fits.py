@@ -16,7 +16,7 @@ from calibration.storage.writing import PathLike
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.behaviour.rewards import Action, RewardTable
 from terminal_sim.behaviour.verdict import Verdict
-from terminal_sim.domain.demand import DemandFactors, Hourly, ShareErrors, ZoneDemand
+from terminal_sim.domain.demand import AssumedDemand, DemandFactors, Hourly, ShareErrors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour, NotNegative, Positive
 from terminal_sim.domain.sensor_errors import FittedSensor
 from terminal_sim.domain.values import Frozen
@@ -40,6 +40,7 @@ class _Index(Frozen):
     share_errors: tuple[ShareErrors, ...] = ()
     counted_s: tuple[float, float] | None
     demand_factors: tuple[DemandFactors, ...] = ()
+    assumed_demand: AssumedDemand | None = None
     sensors: tuple[FittedSensor, ...] = ()
 
 
@@ -63,6 +64,7 @@ def fit_files(fit: Fit) -> dict[str, bytes]:
         share_errors=fit.share_errors,
         counted_s=fit.counted_s,
         demand_factors=fit.demand_factors,
+        assumed_demand=fit.assumed_demand,
         sensors=fit.sensors,
     )
     return {TABLES_FILE: content, INDEX_FILE: index.model_dump_json(indent=1).encode() + b"\n"}
@@ -123,5 +125,6 @@ def load_fit(folder: PathLike) -> Fit:
         Path(folder),
         share_errors=index.share_errors,
         demand_factors=index.demand_factors,
+        assumed_demand=index.assumed_demand,
         sensors=index.sensors,
     )

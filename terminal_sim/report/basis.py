@@ -79,9 +79,9 @@ def _rows(result: Result) -> list[Row]:
 
 def _of_prediction(study: Study, preferences: Preferences, own: list[Row]) -> list[Row]:
     rows = [*own, _preferences(study, preferences)]
-    fit = preferences.fit
-    if fit and preferences.source != "fit":  # only its central table is used
-        fit = replace(fit, demand_factors=())
+    fit = preferences.fit and replace(
+        preferences.fit, demand_factors=(preferences.central.demand,)
+    )  # as used
     return _with_common_rows(study, rows, fit, preferences.demand, preferences.central.service_s)
 
 
@@ -219,7 +219,7 @@ def _demand(study: Study, fitted_zones: Collection[str], fitted: str) -> Iterato
 
 
 def _demand_factors(fit: Fit | None, fitted: str) -> Iterator[Row]:
-    if fit and fit.demand_factors and not fit.demand:
+    if fit and fit.demand_factors and not np.allclose(fit.demand_factors[0], 1, atol=0.005):
         passengers, show_up = fit.demand_factors[0]
         detail = f"Passengers times {passengers:.2f}, and their time before departure times {show_up:.2f}."
         yield "Factors on that demand", fitted, detail

@@ -65,7 +65,11 @@ def out_of_reach(calibration: Calibration) -> list[str]:
         "Check the sensors there, the schedule, the opening hours and the capacities, before trusting a "
         "prediction."
     )
-    if calibration.simulations < ENOUGH_SIMULATIONS or len(calibration.fit.ensemble) == 1:
+    if calibration.settings["reused"]:
+        sentences.append(
+            "The earlier simulations may also have missed them, so first try a search of its own."
+        )
+    elif calibration.simulations < ENOUGH_SIMULATIONS or len(calibration.fit.ensemble) == 1:
         sentences.append(
             f"The search may also have missed them, so first try dparmg with a budget of "
             f"{ENOUGH_SIMULATIONS} or more."
@@ -174,7 +178,10 @@ def _stopped_early(calibration: Calibration) -> list[str]:
 def _reused(calibration: Calibration) -> list[str]:
     if not calibration.settings["reused"]:
         return []
-    return ["This fit comes from an earlier calibration's simulations. A search of its own would be sharper."]
+    return [
+        "This fit comes from an earlier calibration's simulations. "
+        "A search of its own should give narrower intervals."
+    ]
 
 
 def _unexplained(demand: DemandFit) -> str:
@@ -228,10 +235,10 @@ def _match(calibration: Calibration) -> list[str]:
         sentences.append("Allowing for noise, the search did no better than the default assumptions.")
     elif calibration.delta_q >= calibration.history["delta_q"].iloc[0]:
         sentences.append(
-            "Most of ΔQ is chance. With the counts smoothed and each measure given its due, the fit is "
-            "clearly nearer than the default assumptions."
+            "Most of that error is chance. Averaged over longer times, the fit is clearly nearer to the "
+            "counts than the default assumptions are."
         )
-    if not verdict.is_close and not calibration.settings["unknowns"]["sensors"]:
+    if not verdict.is_close and not calibration.fit.sensors:
         sentences.append(
             "The counts were taken as true. If the sensors err, calibrate with sensors set to 'fit'."
         )
@@ -260,14 +267,15 @@ def _demand(calibration: Calibration) -> list[str]:
 
 def _demand_factors(calibration: Calibration) -> list[str]:
     """Returns what occupancy said of demand. Beside a fit to throughput, the factor is the sensors' error."""
-    if calibration.demand_fits:
+    if calibration.demand_fits or calibration.verdict.has_failed:
         return []
-    phrases = {
-        "passengers": "There are {} times as many passengers as the terminal file assumes.",
-        "show_up": "Passengers come {} times as long before departure as the terminal file assumes.",
+    subjects = {
+        "passengers": "The number of passengers",
+        "show_up": "The time from a passenger's arrival to departure",
     }
     return [
-        phrases[str(row.factor)].format(f"{row.value:.2f} ({row.low:.2f} to {row.high:.2f})")
+        f"{subjects[str(row.factor)]} is {row.value:.0%} ({row.low:.0%} to {row.high:.0%}) of what the "
+        "terminal file assumes. Predictions with this fit allow for that."
         for row in calibration.demand_factors.itertuples()
         if (row.value, row.low, row.high) != (1, 1, 1)
     ]

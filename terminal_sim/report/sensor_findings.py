@@ -23,7 +23,9 @@ def of_sensors(calibration: Calibration) -> list[str]:
     ]
     if not sentences:
         return []
-    sentences.append("Predictions are of passengers and their waits, without these errors.")
+    sentences.append(
+        "Runs, what-ifs and plans show real passengers and waits, and not what the sensors would read."
+    )
     return [" ".join(sentences)]
 
 
@@ -35,11 +37,12 @@ def table(calibration: Calibration) -> ReportTable | None:
             row["measure"],
             _with_interval(row, "share", ".0%"),
             f"{_with_interval(row, 'background', ',.1f')} {BACKGROUND_UNITS[row['measure']]}",
-            f"{row['spike_share']:.1%}",
+            "yes" if row["counting"] or row["relative_sd"] else "no",
+            f"1 in {1 / row['spike_share']:,.0f}" if row["spike_share"] else "none",
         )
         for _, row in _in_readers_units(calibration.sensors).iterrows()
     ]
-    headers = ("Area", "Measure", "Share seen", "Added to each reading", "Wild readings")
+    headers = ("Area", "Measure", "Share seen", "Read without passengers", "Noise", "Spikes")
     return ReportTable(headers, rows, text_columns=2) if rows else None
 
 
@@ -53,20 +56,19 @@ def _in_readers_units(sensors: pd.DataFrame) -> pd.DataFrame:
 def _of_measure(measure: str, sensors: pd.DataFrame) -> Iterator[str]:
     if ((sensors["share"] - 1).abs() > VISIBLE_SHARE).any():
         yield (
-            f"The sensors of {measure} seem to see {_range(sensors['share'], '.0%')} of the passengers. If "
-            "yours count everyone, check the schedule and the load factor, and calibrate with "
-            "sensors set to 'trust'."
+            f"The sensors of {measure} count {_range(sensors['share'], '.0%')} as many people as the "
+            "schedule brings, and the fit blames the sensors. If yours are exact, correct the schedule or "
+            "the load factor, and calibrate with sensors set to 'trust'."
         )
     adding = sensors[sensors["background"] >= VISIBLE_BACKGROUND[measure]]
     if len(adding):
         amount = f"{_range(adding['background'], ',.0f')} {BACKGROUND_UNITS[measure]}"
-        cause = "such as the walk through an empty queue" if measure == "wait" else "who are no passengers"
+        cause = "such as the walk through an empty queue" if measure == "wait" else "who are not passengers"
         yield f"The readings of {measure} at {some(adding['area'])} include {amount}, {cause}."
-    spiking = sensors[sensors["spike_share"] > 0]
-    if len(spiking):
+    if len(spiking := sensors[sensors["spike_share"] > 0]):
         yield (
-            f"At {some(spiking['area'])}, {_range(spiking['spike_share'], '.1%')} of the readings of "
-            f"{measure} are wild, and the fit leaves them out."
+            f"At {some(spiking['area'])}, up to one reading of {measure} in "
+            f"{1 / spiking['spike_share'].max():,.0f} is an isolated spike, which the fit leaves out."
         )
 
 

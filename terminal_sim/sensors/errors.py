@@ -14,6 +14,8 @@ NEIGHBOURS = 2
 OVER_NEIGHBOURS, OVER_USUAL_PEAK, LEAST_SPIKE = 3, 4, 10
 """A spike is so many times its neighbours on each side, so many times the sensor's 95th percentile, and at
 least so many people or minutes."""
+LONGEST_INTERVAL_S = 1200
+"""A real queue can come and go within a longer one."""
 MOST_COUNTING, MOST_RELATIVE_SD = 2.0, 0.5
 LEAST_READINGS = 30
 
@@ -47,7 +49,7 @@ def find_spikes(counts: Counts) -> np.ndarray:
     windows = sliding_window_view(np.pad(values, ((0, 0), (NEIGHBOURS, NEIGHBOURS))), 2 * NEIGHBOURS + 1, 1)
     second_highest = np.sort(windows, axis=2)[..., -2]
     usual_peak = pd.DataFrame(np.where(values > 0, values, np.nan)).quantile(0.95, axis=1).to_numpy()
-    is_alone = values > OVER_NEIGHBOURS * second_highest
+    is_alone = (values > OVER_NEIGHBOURS * second_highest) & (counts.bins.step_s <= LONGEST_INTERVAL_S)
     return is_alone & (values > OVER_USUAL_PEAK * usual_peak[:, None]) & (values >= LEAST_SPIKE)
 
 

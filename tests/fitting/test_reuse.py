@@ -49,3 +49,15 @@ def test_another_terminal_other_intervals_and_an_empty_folder_are_refused(earlie
     ]:
         with pytest.raises(ts.InputError, match=message):
             ts.calibrate(own_study, ts.read_counts(counts, own_study), reuse=log)
+
+
+def test_counts_that_give_another_demand_are_refused(tmp_path, study):
+    counts = ts.run(study, interval_min=15).throughput.query("area in ['North', 'South']")
+
+    def times(factor):
+        counts.assign(throughput=factor * counts.throughput).to_csv(tmp_path / "counts.csv", index=False)
+        return ts.read_counts(tmp_path / "counts.csv", study)
+
+    ts.calibrate(study, times(1), budget=50, demand="fit", log_folder=tmp_path / "log")
+    with pytest.raises(ts.InputError, match="another demand or other closures"):
+        ts.calibrate(study, times(2), demand="fit", reuse=tmp_path / "log")

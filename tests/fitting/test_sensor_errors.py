@@ -45,7 +45,7 @@ def test_wifi_counts_tell_their_shares_and_backgrounds(wifi):
         assert sensors.share[area] == pytest.approx(SHARES[area], rel=0.2)
     assert sensors.background.to_numpy() == pytest.approx(4, abs=1.2)
     assert not calibration.verdict.warnings
-    assert "The sensors of occupancy seem to see" in " ".join(findings(calibration))
+    assert "and the fit blames the sensors" in " ".join(findings(calibration))
 
 
 def test_trusting_wifi_counts_fails_and_says_what_to_do(busy, wifi):
@@ -65,7 +65,9 @@ def test_a_stored_fit_forecasts_what_the_sensors_read_and_runs_all_passengers(bu
     accuracy = ts.validate(busy, counts, fit=folder, replications=19).accuracy
     assert accuracy.bias.abs().max() < 0.15
     assert 0.8 < accuracy.coverage.mean() < 0.98
-    assert ts.run(busy, fit=folder).totals["passengers"] == ts.run(busy).totals["passengers"]
+    day = ts.run(busy, fit=folder)
+    assert day.totals["passengers"] == ts.run(busy).totals["passengers"]
+    assert "takes the sensors to see about" in " ".join(day.notices)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -115,6 +117,17 @@ def test_occupancy_alone_tells_that_passengers_come_earlier_than_assumed(tmp_pat
         ts.run(study, fit=fit).visits().query("stage == 'check-in'") for fit in (stored, None)
     )
     assert assumed.set_off_s.median() - earlier.set_off_s.median() == pytest.approx(19 * 60, abs=7 * 60)
+    corrected = with_show_up(114)
+    day = ts.run(corrected, fit=stored)
+    assert "whose factors on it are not used" in " ".join(day.notices)
+    assert day.visits().set_off_s.min() == ts.run(corrected).visits().set_off_s.min()
+
+
+def test_exact_occupancy_tells_a_load_factor_that_is_a_fifth_too_high(tmp_path, busy):
+    emptier = study_of(tmp_path, small(demand={"load_factor": 0.67}), FLIGHTS)
+    calibration = ts.calibrate(busy, counted(emptier), budget=300, method="eki")
+    assert not calibration.settings["unknowns"]["sensors"]
+    assert calibration.fit.demand_factors[0].passengers == pytest.approx(0.67 / 0.835, abs=0.07)
 
 
 def test_an_unknown_mode_is_refused(busy):

@@ -48,6 +48,10 @@ def test_a_lone_wild_wait_is_a_spike_and_a_queue_that_builds_up_is_none():
     assert spike_noise(counts) == {"Hall": ReadingNoise(spike_share=2 / 398, spike=60)}
 
 
+def test_one_bad_hour_is_no_spike():
+    assert not find_spikes(counts_of([2] * 80 + [3, 25, 7] + [2] * 80, "wait", interval_min=60)).any()
+
+
 def test_the_usual_bursts_of_a_gate_are_no_spikes():
     assert not find_spikes(counts_of(np.tile([0, 0, 0, 0, 0, 150], 20), "throughput")).any()
 

@@ -112,6 +112,7 @@ def timing_of(
             cause = f"the time does not fit intervals of {own_s / 60:g} minutes."
             raise table.error(int(fits.argmin()), cause, "Correct it.")
         return Timing(moments_s, own_s, asked_s or own_s)
+    _refuse_uneven_days(table, moments_s)
     if asked_s and _fit(moments_s, asked_s).all():
         return Timing(moments_s, asked_s, asked_s)
     usual_s = _commonest_gap_s(all_s)
@@ -159,6 +160,22 @@ def refuse_sparse_areas(table: Table, timing: Timing, areas: list[int], step_s: 
                 f"this area is counted every {gaps_s.min() / 60:g} minutes, not every {step_s / 60:g}.",
                 Message("Give each interval a file of its own, and drop {}.", Setting("interval_min")),
             )
+
+
+def _refuse_uneven_days(table: Table, moments_s: np.ndarray) -> None:
+    """Refuses daily counts across a change of the clocks, which would pass for readings of single moments."""
+    unique_s = np.unique(moments_s)
+    day_s = DAY.total_seconds()
+    gaps_s = np.diff(unique_s)
+    extra_s = np.abs(gaps_s - day_s * np.round(gaps_s / day_s))
+    is_daily = (gaps_s > day_s / 2).all() and set(extra_s) <= {0, 1800, 3600}
+    if is_daily and extra_s.any():
+        record = int(np.flatnonzero(moments_s == unique_s[extra_s.argmax() + 1])[0])
+        raise table.error(
+            record,
+            "the counts are daily, and the day before is not 24 hours long, as when the clocks change.",
+            "Keep only the days on one side of it, or give hourly counts.",
+        )
 
 
 def _asked_step_s(table: Table) -> float | None:
