@@ -121,7 +121,8 @@ class Calibration:
         """The search's factors on demand, if it had any: by `factor`, its `value`, `low` and `high`."""
         rows = []
         for name, (central, *members) in pd.DataFrame(self.fit.demand_factors).items():
-            rows.append((name, central, *map(float, interval_90(np.array(members), central))))
+            if {central, *members} != {1}:  # otherwise it was no unknown
+                rows.append((name, central, *map(float, interval_90(np.array(members), central))))
         return pd.DataFrame(rows, columns=["factor", "value", "low", "high"])
 
     @property

@@ -277,7 +277,6 @@ def _demand_factors(calibration: Calibration) -> list[str]:
         f"{subjects[str(row.factor)]} is {row.value:.0%} ({row.low:.0%} to {row.high:.0%}) of what the "
         "terminal file assumes. Predictions with this fit allow for that."
         for row in calibration.demand_factors.itertuples()
-        if (row.value, row.low, row.high) != (1, 1, 1)
     ]
 
 
