@@ -100,7 +100,7 @@ class Draft:
     def opens_more(self, before: np.ndarray, facility: int, hour: int) -> bool:
         """Returns whether any of the facility's pool has gained a server in that hour or the one before."""
         pool = self.pool_of.get(facility)
-        return pool is not None and (self.servers > before)[list(pool.facilities), _up_to(hour)].any()
+        return bool(pool and (self.servers > before)[list(pool.facilities), _up_to(hour)].any())
 
     def relieve(self, facility: int, hour: int, trouble: np.ndarray) -> None:
         """Opens more, as near as can be to the hour's worst `trouble`, which is the facility's by slot."""
