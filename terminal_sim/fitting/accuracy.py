@@ -130,8 +130,9 @@ def scores(found: Sequence[Forecast]) -> pd.DataFrame:
 
 
 def _end_to_end(areas: Sequence[Forecast]) -> Forecast:
+    names = {1: areas[0].name, 2: "both areas"}
     return areas[0]._replace(
-        name=areas[0].name if len(areas) == 1 else f"all {len(areas)} areas",
+        name=names.get(len(areas), f"all {len(areas)} areas"),
         counted=np.concatenate([area.counted for area in areas]),
         mean=np.concatenate([area.mean for area in areas]),
         interval=None,

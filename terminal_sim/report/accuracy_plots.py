@@ -10,6 +10,7 @@ from terminal_sim.report.drawing import BLACK, BLUE, ORANGE, edges, embedded, fi
 from terminal_sim.report.words import UNITS
 
 WEEK_S = 7 * 86_400
+HEADROOM = 1.5
 
 
 @embedded
@@ -31,9 +32,22 @@ def first_week(forecast: Forecast) -> Figure:
             linewidth=1,
             label="Mean of the earlier weeks",
         )
-    axes.plot(times, forecast.counted[: bins.size], ".", color=BLACK, markersize=4, label="Counted")
+    counted = forecast.counted[: bins.size]
+    axes.plot(times, counted, ".", color=BLACK, markersize=4, label="Counted")
     axes.set_ylim(0)
+    top = _usual_top(forecast, bins.size)
+    if (is_above := counted > top).any():
+        label = f"Counted, up to {counted[is_above].max():,.0f}"
+        axes.plot(times[is_above], np.full(is_above.sum(), top), "^", color=BLACK, clip_on=False, label=label)
+        axes.set_ylim(0, top)
     axes.margins(x=0.01)
     time_axis(axes, bins, most_ticks=9)
-    drawn.legend(loc="outside lower center", ncols=4)
+    drawn.legend(loc="outside lower center", ncols=5)
     return drawn
+
+
+def _usual_top(forecast: Forecast, size: int) -> float:
+    """Returns a height that clears the forecast of the first intervals, and all counts but the spikes."""
+    highest = forecast.interval[1] if forecast.interval else forecast.mean
+    usual_count = np.nanquantile(forecast.counted[forecast.counted > 0], 0.98)
+    return HEADROOM * max(np.nan_to_num(highest[:size]).max(), usual_count)

@@ -18,6 +18,8 @@ LONGEST_INTERVAL_S = 1200
 """A real queue can come and go within a longer one."""
 MOST_COUNTING, MOST_RELATIVE_SD = 2.0, 0.5
 LEAST_READINGS = 30
+MOST_EXCESS = 10
+"""A reading counts as at most so many times as rough as expected. Beyond that it shows a sudden queue."""
 
 
 def per_interval(counts: Counts) -> float:
@@ -26,7 +28,10 @@ def per_interval(counts: Counts) -> float:
 
 
 def as_read(true: np.ndarray, counts: Counts, errors: SensorErrors, rng: np.random.Generator) -> np.ndarray:
-    """Returns what the sensors behind some counts would read of true values, by [area, interval]."""
+    """Returns what the sensors behind some counts would read of true values, by [area, interval].
+
+    It has no spikes. A fit leaves them out, and they are too rare to lie inside a 90% interval.
+    """
     readings = true.copy()
     for row, area in enumerate(counts.areas):
         if error := errors.get((counts.measure, area)):
@@ -40,7 +45,7 @@ def _with_noise(mean: np.ndarray, noise: ReadingNoise, rng: np.random.Generator)
     is_noisy = scale > 0
     readings = mean.copy()
     readings[is_noisy] = rng.gamma(mean[is_noisy] / scale[is_noisy], scale[is_noisy])
-    return np.where(rng.random(len(mean)) < noise.spike_share, noise.spike, readings)
+    return readings
 
 
 def find_spikes(counts: Counts) -> np.ndarray:
@@ -79,20 +84,33 @@ def estimate_noise(compared: Sequence[tuple[np.ndarray, np.ndarray]]) -> Reading
 
     cells = np.hstack([_roughness(readings, runs) for readings, runs in compared])
     level, for_weights, simulated, real = cells[:, np.isfinite(cells).all(axis=0) & (cells[0] > 0)]
-    if len(level) < LEAST_READINGS:
+    if len(level) < LEAST_READINGS or not _are_rougher(compared):
         return ReadingNoise()
     terms = np.column_stack([level, level**2])
     variances = np.array([0.1, 0.01])
     for _ in range(4):  # each reading is weighed by the roughness to expect of it
         weights = 1 / (for_weights + terms @ variances + 1e-3 * level.mean())
-        excess = weights * (real - simulated)
+        excess = np.clip(weights * (real - simulated), -MOST_EXCESS, MOST_EXCESS)
         variances = nnls(weights[:, None] * terms, excess)[0]
-    if excess.mean() < 3 * excess.std() / np.sqrt(len(excess) / 2):  # neighbours share readings
-        return ReadingNoise()
     return ReadingNoise(
         counting=round(min(variances[0], MOST_COUNTING), 4),
         relative_sd=round(min(np.sqrt(variances[1]), MOST_RELATIVE_SD), 4),
     )
+
+
+def _are_rougher(compared: Sequence[tuple[np.ndarray, np.ndarray]]) -> bool:
+    """Returns whether the readings are rougher than the runs, beyond chance.
+
+    It is a sign test, in which a few hours of long queues cannot drown all the quiet ones.
+    """
+    leads = []
+    for readings, runs in compared:
+        excess = np.abs(np.diff(readings, 2)) - np.abs(np.diff(runs, 2))
+        leads.append(np.sign(excess.round(6)).mean(axis=0).ravel())
+    lead = np.concatenate(leads)
+    lead = lead[~np.isnan(lead)]
+    standard_error = lead.std() / np.sqrt(len(lead) / 2)  # neighbours share readings
+    return bool(lead.mean() > 3 * standard_error)
 
 
 def _roughness(readings: np.ndarray, runs: np.ndarray) -> np.ndarray:

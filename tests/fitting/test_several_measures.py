@@ -63,7 +63,7 @@ def test_the_findings_begin_with_the_worst_measure_although_its_busiest_area_is_
     observed = [counts_of(study, "throughput", (50, 50)), counts_of(study, "wait", (4, 2), waits_before)]
     found = accuracy.forecasts(study, observed, [[reading((55, 55)), reading((4, 5))]])
     first, second, *_ = accuracy_findings.of_forecasts(found)
-    assert first.startswith("The forecast is worst for wait, at 50.0% off (WAPE) for all 2 areas")
+    assert first.startswith("The forecast is worst for wait, at 50.0% off (WAPE) for both areas")
     assert verdict in first
     assert "the forecast of wait" in second
     assert accuracy.scores(found).measure[0] == "wait_min"

@@ -32,10 +32,9 @@ def test_noise_keeps_the_mean_and_has_its_variance():
     assert (readings.mean(), readings.var()) == pytest.approx((100, 50 + 100), rel=0.03)
 
 
-def test_spikes_come_as_often_as_stated():
+def test_simulated_readings_have_no_spikes_that_chance_could_put_into_an_interval():
     readings = read(np.ones(20_000), SensorError(noise=ReadingNoise(spike_share=0.02, spike=60)))
-    assert set(readings) == {1, 60}
-    assert np.mean(readings == 60) == pytest.approx(0.02, abs=0.003)
+    assert set(readings) == {1}
 
 
 def test_a_lone_wild_wait_is_a_spike_and_a_queue_that_builds_up_is_none():
@@ -76,3 +75,18 @@ def test_relative_noise_is_found(runs):
 
 def test_a_slow_misfit_is_not_taken_for_noise(runs):
     assert estimate_noise([(runs[0] + np.linspace(0, 80, 3000), runs[1:])]) == ReadingNoise()
+
+
+def waits(rng, runs):
+    """[run, area, interval]: a minute's offset all day, and a queue of any length in one interval of five."""
+    queues = rng.lognormal(0, 1.5, (runs, 2, 36)) * (np.arange(36) // 7 == 2)
+    return 1 + queues + rng.exponential(0.03, queues.shape)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_noise_of_quiet_waits_shows_beside_a_few_long_queues(seed):
+    rng = np.random.default_rng(seed)
+    true, *runs = waits(rng, 17)
+    noise = estimate_noise([(true + rng.normal(0, 0.15, true.shape), np.array(runs))])
+    assert 0.1 < np.sqrt(noise.counting + noise.relative_sd**2) < 0.25
+    assert estimate_noise([(true, np.array(runs))]) == ReadingNoise()
