@@ -10,7 +10,7 @@ from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import VALUE_COLUMN, Counts, Measure
 from terminal_sim.domain.study import Study
 from terminal_sim.fitting.demand.catchments import find_catchments
-from terminal_sim.fitting.four_week_mean import four_week_mean, weeks_before
+from terminal_sim.fitting.four_week_mean import four_week_mean, weeks_before, without_earlier_spikes
 from terminal_sim.metrics.intervals import ENOUGH_FOR_90, interval_90
 from terminal_sim.sensors.sensor import Reading, Readings
 
@@ -50,6 +50,8 @@ class Forecast(NamedTuple):
     """The mean of the same weekday and time in the four weeks before the period."""
     rule_weeks: np.ndarray
     """[week, area, interval]: whether each of those four was counted, with the latest first."""
+    rule_without_spikes: np.ndarray
+    """The same mean, of readings that were cleaned as a fit's are."""
 
     @property
     def is_seen(self) -> np.ndarray:
@@ -79,6 +81,12 @@ class Forecast(NamedTuple):
             same_times_wape=self._wape(self.mean, ruled) if has_rule else np.nan,
         )
 
+    @property
+    def wape_of_rule_without_spikes(self) -> float:
+        """It is scored at the same times as the rule, which stands in where only a spike was counted."""
+        is_missing = np.isnan(self.rule_without_spikes)
+        return self._wape(np.where(is_missing, self.rule, self.rule_without_spikes), self.is_ruled)
+
     def _wape(self, values: np.ndarray, is_scored: np.ndarray) -> float:
         return np.abs(values - self.counted)[is_scored].sum() / self.counted[is_scored].sum()
 
@@ -94,17 +102,23 @@ def forecasts(
     One without any traffic has no relative error, and is left out.
     """
     earlier = {counts: weeks_before(counts) for counts in observed}
+    cleaned = {counts: weeks_before(without_earlier_spikes(counts)) for counts in observed}
 
     def forecast(name: str, counts: Counts, areas: Sequence[str], is_total: bool) -> Forecast:
         rows = [counts.areas.index(area) for area in areas]
-        counted = counts.known[rows].sum(axis=0)
         weeks = earlier[counts][:, rows]
-        rule = four_week_mean(weeks).sum(axis=0)
         index = observed.index(counts)
-        mean = _mean([day[index] for day in expected_days], rows)
-        interval = _interval([day[index] for day in varied_days], rows)
         return Forecast(
-            name, counts.measure, is_total, counts.bins, counted, mean, interval, rule, ~np.isnan(weeks)
+            name=name,
+            measure=counts.measure,
+            is_total=is_total,
+            bins=counts.bins,
+            counted=counts.known[rows].sum(axis=0),
+            mean=_mean([day[index] for day in expected_days], rows),
+            interval=_interval([day[index] for day in varied_days], rows),
+            rule=four_week_mean(weeks).sum(axis=0),
+            rule_weeks=~np.isnan(weeks),
+            rule_without_spikes=four_week_mean(cleaned[counts][:, rows]).sum(axis=0),
         )
 
     found = [
@@ -138,6 +152,7 @@ def _end_to_end(areas: Sequence[Forecast]) -> Forecast:
         interval=None,
         rule=np.concatenate([area.rule for area in areas]),
         rule_weeks=np.concatenate([area.rule_weeks for area in areas], axis=-1),
+        rule_without_spikes=np.concatenate([area.rule_without_spikes for area in areas]),
     )
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import Counts
+from terminal_sim.sensors.errors import without_spikes
 
 WEEKS = 4
 WEEK = pd.Timedelta(days=7)
@@ -29,6 +30,13 @@ def weeks_before(counts: Counts) -> np.ndarray:
             weeks[week] = np.where(np.isnan(found), weeks[week], found)
         earlier = earlier.before
     return weeks
+
+
+def without_earlier_spikes(counts: Counts) -> Counts:
+    """Returns the counts with gaps in the place of the earlier weeks' spikes."""
+    if counts.before is None:
+        return counts
+    return replace(counts, before=without_earlier_spikes(without_spikes(counts.before)))
 
 
 def four_week_mean(weeks: np.ndarray) -> np.ndarray:

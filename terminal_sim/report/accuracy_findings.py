@@ -147,7 +147,7 @@ def _scores_in_words(forecast: Forecast) -> str:
     if math.isnan(score.four_week_wape):
         sentences.append("The counts hold too little of the four weeks before to set their mean beside it.")
     else:
-        sentences.append(_rule_in_words(forecast))
+        sentences += [_rule_in_words(forecast), *_spikes_in_words(forecast)]
     if not math.isnan(score.coverage):
         sentences.append(f"The 90% intervals hold {score.coverage:.1%} of the counts above zero.")
     return " ".join(sentences)
@@ -170,6 +170,14 @@ def _rule_in_words(forecast: Forecast) -> str:
         f"{said} at the times that it covers, which is {comparison}: the forecast is "
         f"{score.same_times_wape:.1%} off at those."
     )
+
+
+def _spikes_in_words(forecast: Forecast) -> list[str]:
+    """Returns a sentence if spikes in the earlier weeks make the rule look worse than it need be."""
+    cleaned = forecast.wape_of_rule_without_spikes
+    if _as_shown(cleaned) >= _as_shown(forecast.score().four_week_wape):
+        return []
+    return [f"Without the isolated spikes in those weeks' readings, their mean would be {cleaned:.1%} off."]
 
 
 def _as_shown(share: float) -> float:

@@ -75,3 +75,19 @@ def test_throughput_leads_where_it_is_the_worse(study):
     assert accuracy_findings.of_forecasts(found)[0].startswith(
         "The forecast is worst for throughput, at 10.0%"
     )
+
+
+def test_the_findings_say_how_much_of_the_rules_error_is_due_to_spikes(study):
+    """Every wait is 2 minutes, but one of the 96 reads 60 in one of two earlier weeks: 29 off in 192."""
+    bins = TimeBins(study.start_s, 900, 96, study.terminal.timezone)
+    counts = Counts("waits", "wait", bins, ("North",), np.full((1, 96), 2.0), np.zeros((1, 96), bool))
+    two_weeks = np.full((1, 14 * 96), 2.0)
+    two_weeks[0, 40] = 60
+    earlier_bins = replace(bins, start_s=bins.start_s - 14 * 86_400, size=two_weeks.size)
+    earlier = replace(counts, bins=earlier_bins, values=two_weeks, closed=np.zeros(two_weeks.shape, bool))
+    run = [Reading(np.full((1, 96), 2.2), np.ones((1, 96)))]
+    (said,) = accuracy_findings.of_forecasts(
+        accuracy.forecasts(study, [replace(counts, before=earlier)], [run])
+    )
+    assert "is 15.1% off, which is worse. Without the isolated spikes" in said
+    assert said.endswith("their mean would be 0.0% off.")
