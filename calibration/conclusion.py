@@ -35,7 +35,7 @@ def conclude(
     problem = runner.problem
     space = runner.space
     checks = list[Round]()
-    (training_rng,) = rng.spawn(1)
+    training_rng, ensemble_rng = rng.spawn(2)  # so that two methods' members can be compared in pairs
 
     def try_out(latent: np.ndarray, times: int = repeats) -> Round:
         spent = sum(len(round_.outputs) for round_ in rounds + checks)
@@ -69,7 +69,7 @@ def conclude(
     searcher = runner.searcher(rounds, problem._seen)
     network = searcher.train(training_rng)
     central = estimate(searcher, problem._seen)
-    ensemble = runner.ensemble(searcher, members, training_rng)
+    ensemble = runner.ensemble(searcher, members, ensemble_rng)
     final = try_out(central, 2 * repeats)
 
     played = rounds + checks
