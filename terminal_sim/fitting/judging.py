@@ -12,7 +12,7 @@ from calibration.result import HeldOut
 from calibration.workers import Workers
 from terminal_sim.behaviour.verdict import UNLIKELY, VERY_UNLIKELY, Verdict, is_near, reproduces_counts
 from terminal_sim.domain.counts import Measure
-from terminal_sim.domain.sensor_errors import ReadingNoise, SensorError
+from terminal_sim.domain.sensor_errors import ReadingNoise, SensorError, SensorErrors
 from terminal_sim.engine.candidate import Candidate
 from terminal_sim.fitting import checks
 from terminal_sim.fitting.demand.outcome import DemandFit
@@ -71,7 +71,7 @@ def gather_evidence(
     seeds = rng.integers(2**32, size=CHECKING_RUNS)
     of_central = problem.simulate(np.tile(answer.central, (len(seeds), 1)), seeds)
     of_defaults = problem.simulate(np.tile(unknowns.defaults, (len(seeds), 1)), seeds)
-    noise = {} if options.sensors == "trust" else _noise(sample, of_central)
+    noise = {} if options.sensors == "trust" else _noise(sample, of_central, central.sensors)
     with_noise = _with_noise(sample, of_central, noise, rng)
     distances = checks.Distances(problem, sample)
     surveyed = survey(sample, members if len(members) > 1 else members * SURVEYED_RUNS, rng, workers)
@@ -152,11 +152,15 @@ def _unmatched(evidence: Evidence, sample: Sample) -> tuple[Measure, ...]:
     )
 
 
-def _noise(sample: Sample, runs: np.ndarray) -> dict[Measure, ReadingNoise]:
+def _noise(sample: Sample, runs: np.ndarray, simulated: SensorErrors) -> dict[Measure, ReadingNoise]:
+    """Returns the noise that the runs still lack. The pilot runs, being rougher, understate it."""
+    noisy = {
+        measure for (measure, _), error in simulated.items() if error.noise not in (None, ReadingNoise())
+    }
     compared: dict[Measure, list[tuple[np.ndarray, np.ndarray]]] = {}
     for counts, own_runs in sample.by_sensor(runs):
         compared.setdefault(counts.measure, []).append((counts.values, own_runs))
-    noise = {measure: estimate_noise(pairs) for measure, pairs in compared.items()}
+    noise = {measure: estimate_noise(pairs, is_noisy=measure in noisy) for measure, pairs in compared.items()}
     return {measure: own for measure, own in noise.items() if own != ReadingNoise()}
 
 

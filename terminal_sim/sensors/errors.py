@@ -72,19 +72,22 @@ def spike_noise(counts: Counts) -> dict[str, ReadingNoise]:
     return found
 
 
-def estimate_noise(compared: Sequence[tuple[np.ndarray, np.ndarray]]) -> ReadingNoise:
+def estimate_noise(
+    compared: Sequence[tuple[np.ndarray, np.ndarray]], *, is_noisy: bool = False
+) -> ReadingNoise:
     """Returns the noise that makes simulated readings as rough as the real ones.
 
     Roughness is the squared second difference in time, which a slow misfit hardly changes.
 
     Args:
         compared: Pairs of readings by [area, interval], and runs of them by [run, area, interval].
+        is_noisy: Whether the sensors are known to have noise. Otherwise it must show beyond chance.
     """
     from scipy.optimize import nnls  # slow to import, and a plain run needs none
 
     cells = np.hstack([_roughness(readings, runs) for readings, runs in compared])
     level, for_weights, simulated, real = cells[:, np.isfinite(cells).all(axis=0) & (cells[0] > 0)]
-    if len(level) < LEAST_READINGS or not _are_rougher(compared):
+    if len(level) < LEAST_READINGS or not (is_noisy or _are_rougher(compared)):
         return ReadingNoise()
     terms = np.column_stack([level, level**2])
     variances = np.array([0.1, 0.01])

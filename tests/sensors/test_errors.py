@@ -90,3 +90,12 @@ def test_the_noise_of_quiet_waits_shows_beside_a_few_long_queues(seed):
     noise = estimate_noise([(true + rng.normal(0, 0.15, true.shape), np.array(runs))])
     assert 0.1 < np.sqrt(noise.counting + noise.relative_sd**2) < 0.25
     assert estimate_noise([(true, np.array(runs))]) == ReadingNoise()
+
+
+def test_a_sensor_that_is_known_to_be_noisy_gets_the_noise_that_is_too_slight_to_prove():
+    rng = np.random.default_rng(0)
+    true, *runs = rng.normal(1, 0.1, (17, 1, 100))
+    compared = [(true + rng.normal(0, 0.08, true.shape), np.array(runs))]
+    assert estimate_noise(compared) == ReadingNoise()
+    noise = estimate_noise(compared, is_noisy=True)
+    assert np.sqrt(noise.counting + noise.relative_sd**2) == pytest.approx(0.08, abs=0.04)
