@@ -41,8 +41,10 @@ def wifi(busy):
 def test_wifi_counts_tell_their_shares_and_backgrounds(wifi):
     calibration = wifi[1]
     sensors = calibration.sensors.set_index("area")
-    for area in ("Hall", "Pier", "Gate"):
-        assert sensors.share[area] == pytest.approx(SHARES[area], rel=0.2)
+    for area in ("Pier", "Gate"):
+        assert sensors.share[area] == pytest.approx(SHARES[area], rel=0.15)
+    for area in ("Hall", "Pier", "Gate"):  # the hall's count also depends on preferences, so it tells less
+        assert sensors.share_low[area] < SHARES[area] < sensors.share_high[area] < 2 * SHARES[area]
     assert sensors.background.to_numpy() == pytest.approx(4, abs=1.2)
     assert not calibration.verdict.warnings
     assert "and the fit blames the sensors" in " ".join(findings(calibration))
