@@ -7,9 +7,10 @@ from mesa.discrete_space import Cell, CellAgent
 
 from calibration.errors import InputError
 from terminal_sim.behaviour.maxq import TIE
+from terminal_sim.domain.classes import PassengerClass
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.engine.random_streams import Purpose, key_of, normal, subkey
-from terminal_sim.engine.state import NOBODY, Status
+from terminal_sim.engine.state import NEVER, NOBODY, Status
 from terminal_sim.jit import Record
 
 if TYPE_CHECKING:
@@ -31,7 +32,9 @@ class Option(NamedTuple):
 
 
 class Passenger(CellAgent):
-    """A passenger is in the model from the terminal's door until boarding, giving up or `remove()`.
+    """A passenger is in the model from the terminal's door until boarding, an exit, giving up or `remove()`.
+
+    One agent stands for a whole party, whose members do everything together.
 
     Subclass it, and override `choose` to change where passengers go, or `step` to act every minute.
     """
@@ -71,11 +74,32 @@ class Passenger(CellAgent):
 
     @property
     def flight(self) -> str:
+        """The one that they leave on or, if there is none, arrived on."""
         return self.model._engine.flights[self._record["flight"]].name
 
     @property
+    def inbound(self) -> str | None:
+        """The flight that they arrived on, if any."""
+        number = self._record["inbound"]
+        return None if number == NOBODY else self.model._engine.flights[number].name
+
+    @property
+    def journey(self) -> str:
+        """departing, arriving or connecting."""
+        return self._class.market.journey
+
+    @property
     def type(self) -> str:
-        return self.model.study.terminal.passenger_types[self._record["type"]].id
+        return self._class.type.id
+
+    @property
+    def traits(self) -> dict[str, str]:
+        """Their value of each of the terminal's traits."""
+        return dict(self._class.traits)
+
+    @property
+    def party_size(self) -> int:
+        return int(self._record["size"])
 
     @property
     def tastes(self) -> dict[str, float]:
@@ -93,9 +117,14 @@ class Passenger(CellAgent):
 
     @property
     def free_time_min(self) -> float:
-        """Until their flight leaves."""
+        """Until their flight leaves or, if they have none to catch, until its first bag comes."""
         world = self.model._world
-        return float(world.flights[self._record["flight"]]["departure_s"] - world.clock["now_s"]) / 60
+        flight = world.flights[self._record["flight"]]
+        if flight["departure_s"] < NEVER:
+            return float(flight["departure_s"] - world.clock["now_s"]) / 60
+        if flight["first_bag_s"] < NEVER:
+            return max(0.0, float(flight["first_bag_s"] - world.clock["now_s"]) / 60)
+        return 0.0
 
     @property
     def stage(self) -> str:
@@ -103,8 +132,15 @@ class Passenger(CellAgent):
 
     @property
     def status(self) -> str:
-        """choosing, walking, seated, queueing, in_service, passing, boarded, missed or removed."""
+        """What they are doing: choosing, walking, seated, queueing, in_service, passing or at_belt.
+
+        Once they have left, it is boarded, exited, missed or removed.
+        """
         return Status(self._record["status"]).name.lower()
+
+    @property
+    def _class(self) -> PassengerClass:
+        return self.model.study.layout.population.classes[self._record["passenger_class"]]
 
     @property
     def _record(self) -> Record:

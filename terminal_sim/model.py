@@ -21,21 +21,19 @@ from terminal_sim.domain.errors import choices
 from terminal_sim.domain.study import Study
 from terminal_sim.engine import drivers
 from terminal_sim.engine.preferences import preferences_for
-from terminal_sim.engine.rules import TIME_IS_UP, VISITS_ARE_FULL
-from terminal_sim.engine.state import NOBODY, Status
+from terminal_sim.engine.rules import TABLES_ARE_FULL, TIME_IS_UP
+from terminal_sim.engine.state import NEVER, NOBODY, OUTSIDE, Status
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.studies import load_study
 from terminal_sim.jit import unchecked
-from terminal_sim.metrics.floor import floor_of
 from terminal_sim.metrics.present import people_table, queue_table, whereabouts
 from terminal_sim.metrics.so_far import RunningMeter
 from terminal_sim.metrics.totals import totals
-from terminal_sim.metrics.visits import visit_table
+from terminal_sim.metrics.visits import move_table, visit_table
 from terminal_sim.metrics.waits import visits_of
 from terminal_sim.scenarios.interventions import Interventions
 from terminal_sim.space import AreaNetwork, move_passenger
 
-OUTSIDE = -1
 STEP_S = 60.0
 
 
@@ -56,7 +54,8 @@ class TerminalModel(ContinuousModel):
     Attributes:
         seed: With plain passengers, the visits are those of `run` with this `seed`.
         grid: A `Network` with one cell for each area, keyed by its id.
-        datacollector: `inside`, `boarded`, `missed`, `removed`, and whether the period is `finished`.
+        datacollector: `inside`, `boarded`, `missed`, `removed`, and whether the period is `finished`. With
+            arrivals there is also `exited`. They count people, and an agent may be a party of several.
         notices: What the user should know about the inputs.
     """
 
@@ -86,7 +85,6 @@ class TerminalModel(ContinuousModel):
         self._offers = drivers.new_offers(self._world)
         self._facilities = tuple((facility.id, facility.kind) for facility in self.study.terminal.facilities)
         self._facility_index = self.study.terminal.facility_index
-        self._floor = floor_of(self.study)
         self._meters: dict[TimeBins, RunningMeter] = {}
         self._passenger_class = passenger_class
         self._inside: dict[int, Passenger] = {}
@@ -107,6 +105,7 @@ class TerminalModel(ContinuousModel):
                 "removed": partial(_count, status=Status.REMOVED),
                 "finished": _is_finished,
             }
+            | ({"exited": partial(_count, status=Status.EXITED)} if self.study.terminal.has_arrivals else {})
         )
         self._start()
         self.datacollector.collect(self)
@@ -136,12 +135,12 @@ class TerminalModel(ContinuousModel):
         return self._inside.get(number)
 
     def people(self) -> pd.DataFrame:
-        """Returns a row for everyone inside.
+        """Returns a row for each party inside.
 
-        It has `passenger`, `status`, their `facility`, how many are `ahead` in its queue, and their innermost
-        `area`. Those on a link have `walked` a share of it, `from_area` `to_area`.
+        It has `passenger`, `party_size`, `status`, their `facility`, how many are `ahead` in its queue, and
+        their innermost `area`. Those on a link have `walked` a share of it, `from_area` `to_area`.
         """
-        return people_table(self.study.terminal, self._world, *whereabouts(self._floor, self._world))
+        return people_table(self.study.terminal, self._world, *whereabouts(self._world))
 
     def queues(self) -> pd.DataFrame:
         """Returns each facility's `servers`, `in_service` and `waiting`, and a newcomer's `wait_min`."""
@@ -149,13 +148,11 @@ class TerminalModel(ContinuousModel):
 
     def departures(self) -> dict[str, datetime]:
         """Returns the next departure of each flight that has yet to leave, with the delays so far."""
-        departures_s = self._world.flights["departure_s"]
-        found: dict[str, datetime] = {}
-        ahead = np.flatnonzero(departures_s > self._now_s)
-        for index in ahead[np.argsort(departures_s[ahead], kind="stable")]:
-            if (name := self._engine.flights[index].name) not in found:
-                found[name] = local_time(departures_s[index], self.study.terminal.timezone)
-        return found
+        return self._next_times("departure_s")
+
+    def arrivals(self) -> dict[str, datetime]:
+        """Returns the next arrival of each flight that has yet to reach its stand, with the delays so far."""
+        return self._next_times("on_blocks_s")
 
     def measured(
         self, measure: Measure = "occupancy", interval_min: float = 5, origin: datetime | None = None
@@ -179,13 +176,18 @@ class TerminalModel(ContinuousModel):
         own = None if passenger is None else visits[visits["passenger"] == passenger]
         return visit_table(self._engine, self._world, own)
 
+    def moves(self) -> pd.DataFrame:
+        """Returns each time so far that a party went `from_area` `to_area`."""
+        return move_table(self._engine, self._world)
+
     def totals(self) -> dict[str, float]:
         """Returns `passengers`, `boarded`, `missed` and `inside` so far, and each stage's and stop's figures.
 
         Once any of those passengers has been removed, there is also `removed`.
         """
         figures = totals(self.study, [self._world])
-        if removed := figures["passengers"] - figures["boarded"] - figures["missed"] - figures["inside"]:
+        accounted = sum(figures.get(name, 0) for name in ("boarded", "exited", "missed", "inside"))
+        if removed := figures["passengers"] - accounted:
             figures["removed"] = removed
         return figures
 
@@ -213,7 +215,7 @@ class TerminalModel(ContinuousModel):
         self._intervene(self._interventions.limit(facility, servers, self._now_s))
 
     def delay(self, flight: str, minutes: float) -> None:
-        """Announce that a flight's next departure will be so much later."""
+        """Announce that a flight's next departure or arrival will be so much later."""
         self._intervene(self._interventions.delay(flight, minutes, self._now_s))
 
     @property
@@ -269,6 +271,15 @@ class TerminalModel(ContinuousModel):
     def _now_s(self) -> float:
         return float(self._world.clock["now_s"])
 
+    def _next_times(self, field: str) -> dict[str, datetime]:
+        times_s = self._world.flights[field]
+        found: dict[str, datetime] = {}
+        ahead = np.flatnonzero((self._now_s < times_s) & (times_s < NEVER))
+        for index in ahead[np.argsort(times_s[ahead], kind="stable")]:
+            if (name := self._engine.flights[index].name) not in found:
+                found[name] = local_time(times_s[index], self.study.terminal.timezone)
+        return found
+
     def _intervene(self, interventions: Interventions) -> None:
         self._require_rest("changed")
         if _is_finished(self):
@@ -289,10 +300,10 @@ class TerminalModel(ContinuousModel):
             who, facility, place, count = self._move_on(self._world, who, facility, until_s, self._offers)
             if who == TIME_IS_UP:
                 break
-            if who == VISITS_ARE_FULL:
+            if who == TABLES_ARE_FULL:
                 self._world = drivers.with_more_room(self._world)
                 continue
-            if choice := self._ask(who, self._floor.area_of_place.item(place), count):
+            if choice := self._ask(who, self._world.floor.area_of_place.item(place), count):
                 facility = self._facility_index[choice.facility]
             if who not in self._inside:  # they were removed while they chose
                 who = NOBODY
@@ -318,7 +329,7 @@ class TerminalModel(ContinuousModel):
         )
 
     def _move_agents(self) -> None:
-        inside, spots = whereabouts(self._floor, self._world)
+        inside, spots = whereabouts(self._world)
         areas = np.full(len(self._areas), OUTSIDE)
         areas[inside] = spots["area"]
         moved = np.flatnonzero(areas != self._areas)
@@ -338,11 +349,12 @@ class TerminalModel(ContinuousModel):
 
 
 def _count_inside(model: TerminalModel) -> int:
-    return len(model._inside)
+    return int(model._world.passengers["size"][list(model._inside)].sum())
 
 
 def _count(model: TerminalModel, status: Status) -> int:
-    return int(np.count_nonzero(model._world.passengers["status"] == status.value))
+    passengers = model._world.passengers
+    return int(passengers["size"][passengers["status"] == status.value].sum())
 
 
 def _is_finished(model: TerminalModel) -> bool:

@@ -43,7 +43,8 @@ def test_a_study_means_what_it_meant_with_all_its_defaults(stored):
     read = json.loads(json.dumps(study.terminal.model_dump(by_alias=True), default=str))
     assert holds(read, json.loads((stored / "terminal.json").read_text()))
     assert [
-        (flight.seats, flight.load_factor, flight.international, flight.zone) for flight in study.flights
+        (flight.seats, flight.load_factor, study.terminal.is_international(flight), flight.zone)
+        for flight in study.flights
     ] == [
         (150, None, False, "A"),
         (160, 0.7, True, "B"),

@@ -36,11 +36,12 @@ SETTINGS = np.dtype(
 
 SCENE = np.dtype(
     [
-        ("free_s", "f8"),  # until departure
+        ("free_s", "f8"),  # until departure or, for those who have arrived, the first bag
         ("taste_for_time", "f8"),
         ("taste_for_queue", "f8"),
         ("pace", "f8"),  # how many times as long as usual they take to walk
         ("layout", "u4"),  # which links are open to them
+        ("walks", "u4"),  # those of that layout which their stage's regions allow
         ("place", "u4"),
         ("kinds_visited", "i8"),  # one bit for each kind of stop
         ("stage_state", "u4"),  # the pair of levels with which the stage began
@@ -55,7 +56,7 @@ OPTION = np.dtype(
     [
         ("wait_s", "f8"),
         ("stay_s", "f8"),
-        ("onward_s", "f8"),  # a process's walk to the gate
+        ("onward_s", "f8"),  # a process's walk to the journey's end
         ("latest_s", "f8"),  # from now: reaching a stop any later would put the flight at risk
         ("taste", "f8"),
         ("facility", "u4"),
@@ -78,14 +79,14 @@ class Observation(NamedTuple):
     options: Records
     rewards: Records
     walks_s: np.ndarray
-    """[layout, from, to], at the usual speed."""
+    """[walks, from, to], at the usual speed and without a crowd."""
 
 
 @rule
 def walk_s(observation: Observation, start: int, end: int) -> float:
     """Returns how long this passenger takes from one place to another. Infinite where there is no way."""
     scene = observation.scene
-    return observation.walks_s[scene.layout, unsigned(start), unsigned(end)] * scene.pace
+    return observation.walks_s[scene.walks, unsigned(start), unsigned(end)] * scene.pace
 
 
 @rule

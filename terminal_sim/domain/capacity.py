@@ -10,11 +10,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from terminal_sim.domain.clock import TimeBins, midnight_s
 from terminal_sim.domain.hours import Opening, Override
-from terminal_sim.domain.parts import Facility
+from terminal_sim.domain.parts import Facility, Pace
 from terminal_sim.domain.server_timeline import ServerTimeline
-from terminal_sim.domain.steps import Steps, edges_s
+from terminal_sim.domain.steps import Steps, at, edges_s
 from terminal_sim.domain.study import Study
+
+DECIMALS = 6
+"""A factor on a service time is rounded, so that it is the same on every processor."""
 
 
 def capacities(study: Study) -> list[Steps]:
@@ -50,15 +54,40 @@ def with_plan(study: Study, plan: Iterable[Opening]) -> Study:
     return replace(study, openings=(*study.openings, *marked))
 
 
-def service_times(study: Study, facility: str) -> Steps:
-    """Return pairs of numbers: the service time is the first plus the second times the usual one."""
-    retimings = [retiming for retiming in study.retimings if retiming.facility == facility]
+def service_times(study: Study, facility: Facility, servers: Steps) -> Steps:
+    """Returns pairs of numbers: the service time is the first plus the second times the usual one.
+
+    Args:
+        study: With a scenario's changes to service times.
+        facility: Its `pace` multiplies whatever they leave.
+        servers: Those that are open at it.
+    """
+    retimings = [retiming for retiming in study.retimings if retiming.facility == facility.id]
     moments_s = edges_s((retiming.start_s, retiming.end_s) for retiming in retimings)
     pairs = np.tile([0.0, 1.0], (len(moments_s), 1))
     for retiming in retimings:
         covered = slice(*np.searchsorted(moments_s, [retiming.start_s, retiming.end_s]))
         pairs[covered] = pairs[covered] * retiming.factor + [retiming.service_s, 0]
+
+    pace = facility.pace
+    factors = [_factors_by_clock(study, pace)] if pace.is_hourly else []
+    if pace.elasticity < 1:
+        usual = pace.at_servers or max(1, facility.servers)
+        factors.append((servers[0], (np.maximum(1, servers[1]) / usual) ** (1 - pace.elasticity)))
+    for steps in factors:
+        joint_s = np.union1d(moments_s, steps[0])
+        pairs = at((moments_s, pairs), joint_s) * at(steps, joint_s).round(DECIMALS)[:, None]
+        moments_s = joint_s
     return moments_s, pairs
+
+
+def _factors_by_clock(study: Study, pace: Pace) -> Steps:
+    zone = study.terminal.timezone
+    days = study.days
+    hours = TimeBins.covering(midnight_s(days[0], zone), midnight_s(days[-1], zone), 3600, zone)
+    by_hour = np.array(pace.by_hour or [1.0] * 24)[hours.hours]
+    by_weekday = np.array(pace.by_weekday or [1.0] * 7)[[start.weekday() for start in hours.starts]]
+    return np.append(-np.inf, hours.starts_s), np.append(1, by_hour * by_weekday)
 
 
 def _groups(study: Study) -> Iterator[tuple[list[Facility], list[Opening], list[Override]]]:

@@ -1,175 +1,234 @@
-"""The terminal as a graph, and the walks that it allows.
+"""The routes through a terminal: what each class of passenger may use, and where they come in."""
 
-A *place* is where someone can stand. Each area is one. A checkpoint's area has a second place behind
-its lanes, where its one-way links start. Only being served leads there, so no walk passes a checkpoint.
-"""
-
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
-from scipy.sparse.csgraph import shortest_path
 
 from calibration.errors import InputError
-from terminal_sim.domain.parts import PassengerType
+from terminal_sim.domain.classes import PassengerClass, Population
+from terminal_sim.domain.parts import GATE, Stage
 from terminal_sim.domain.terminal import Terminal
+from terminal_sim.domain.walks import Places, Walks, places_of, require_checkpoints_hold, shortest_walks
+
+
+class Limits(NamedTuple):
+    """What their flights limit some passengers to."""
+
+    allowed: frozenset[str] = frozenset()
+    """Facility ids. They limit each kind of facility of which they name at least one."""
+    entrance: str = ""
+    """The area in which a rule has an inbound flight's passengers come in."""
+    gate_areas: tuple[str, ...] = ()
+    """Those of the inbound flight's gates. If they lead the way, they replace the type's entrances."""
+
+
+UNLIMITED = Limits()
 
 
 class Route(NamedTuple):
-    """What one type of passenger on one flight may use."""
+    """What one class of passenger on one flight may use."""
 
-    stages: list[int]
+    stages: tuple[int, ...]
     entrances: list[int]
+    """Those from which they can get through. With none, they cannot."""
     onward_s: np.ndarray
-    """By facility, the shortest walk from it to the gate. Infinite for one that is not on the route."""
+    """By facility, the shortest walk from it to the journey's end. Infinite for one that is off the route."""
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    """A terminal's places, the walks between them, and the routes that those allow."""
+
     terminal: Terminal
-    area_of_place: np.ndarray
-    walk_s: np.ndarray
-    """[from, to], infinite where there is no way."""
-    next_place: np.ndarray
-    """[from, to], the first step of the shortest walk."""
-    front: np.ndarray
-    """By facility, the place where passengers queue."""
-    exit: np.ndarray
-    """By facility, the place where they stand once served."""
+    population: Population
+    places: Places
+    walks: tuple[Walks, ...]
+    """Those that go anywhere, and then those within each set of regions that a stage names."""
+    walks_of_stage: tuple[int, ...]
 
-    def route(self, passenger_type: PassengerType, allowed: frozenset[str] = frozenset()) -> Route:
-        """Returns what a type of passenger may use.
+    @property
+    def walk_s(self) -> np.ndarray:
+        """[from, to], through any region, and infinite where there is no way."""
+        return self.walks[0].walk_s
 
-        `allowed` limits each kind of facility of which it names at least one.
-        """
-        terminal = self.terminal
-        stages = [index for index, stage in enumerate(terminal.stages) if stage.id in passenger_type.stages]
-        options = []
-        for stage in stages:
-            every = terminal.of_kind(terminal.stages[stage].process)
-            named = [index for index in every if terminal.facilities[index].id in allowed] or every
-            options.append([index for index in named if terminal.facilities[index].serves(passenger_type)])
-        onward_s = np.full(len(terminal.facilities), np.inf)
-        onward_s[options[-1]] = 0
-        for later, earlier in pairwise(reversed(options)):
-            walks_s = self.walk_s[np.ix_(self.exit[earlier], self.front[later])]
-            onward_s[earlier] = (walks_s + onward_s[later]).min(axis=1, initial=np.inf)
-        doors = [terminal.area_index[area] for area in passenger_type.entrances]
-        journeys_s = self.walk_s[np.ix_(doors, self.front[options[0]])] + onward_s[options[0]]
-        usable = np.isfinite(journeys_s).any(axis=1)
-        return Route(stages, [door for door, ok in zip(doors, usable, strict=True) if ok], onward_s)
+    @property
+    def front(self) -> np.ndarray:
+        """By facility, the place where passengers queue."""
+        return self.places.front
+
+    @property
+    def exit(self) -> np.ndarray:
+        """By facility, the place where they stand once served."""
+        return self.places.exit
+
+    def route(self, passengers: PassengerClass, limits: Limits = UNLIMITED) -> Route:
+        """Returns what a class of passenger may use. Classes that differ in nothing else share one route."""
+        key = (passengers.stages, passengers.barred, passengers.type.entrances, limits)
+        if key not in self._routes:
+            self._routes[key] = self._find_route(passengers, limits)
+        return self._routes[key]
 
     def actions(self) -> list[tuple[int, int]]:
         """Returns every (stage, facility) that some passenger could choose: processes first, then stops."""
-        terminal = self.terminal
-        found = set()
-        for passenger_type in terminal.passenger_types:
-            route = self.route(passenger_type)
-            places = np.array(route.entrances, dtype=int)
-            for index in route.stages:
-                stage = terminal.stages[index]
-                reached = np.isfinite(self.walk_s[np.ix_(places, self.front)]).any(axis=0)
-                processes = [f for f in terminal.of_kind(stage.process) if reached[f]]
-                processes = [f for f in processes if np.isfinite(route.onward_s[f])]
-                leads_on = np.isfinite(self.walk_s[np.ix_(self.exit, self.front[processes])]).any(axis=1)
-                stops = [
-                    f
-                    for kind in stage.stops
-                    for f in terminal.of_kind(kind)
-                    if reached[f] and leads_on[f] and terminal.facilities[f].serves(passenger_type)
-                ]
-                found |= {(index, False, f) for f in processes} | {(index, True, f) for f in stops}
-                places = self.exit[processes]
+        distinct = {
+            (own.stages, own.barred, own.type.entrances, bool(own.market.inbound)): own
+            for own in self.population.classes
+        }
+        found = {action for passengers in distinct.values() for action in self._actions_of(passengers)}
         return [(stage, facility) for stage, _, facility in sorted(found)]
 
+    @cached_property
+    def _routes(self) -> dict[object, Route]:
+        return {}
 
-def area_graph(terminal: Terminal) -> nx.DiGraph:
-    """Returns the areas as nodes, with an edge for each direction in which a link can be walked."""
-    graph = nx.DiGraph()
-    for area in terminal.areas:
-        graph.add_node(area.id, name=area.name, floor_m2=area.floor_m2, pos=(area.x_m, area.y_m))
-    for link in sorted(terminal.links, key=lambda link: -link.length_m):
-        graph.add_edge(link.start, link.end, length_m=link.length_m)
-        if not link.one_way:
-            graph.add_edge(link.end, link.start, length_m=link.length_m)
-    return graph
+    def _walks_s(self, stage: int, starts: Sequence[int] | np.ndarray, facilities: list[int]) -> np.ndarray:
+        """Returns by [start, facility] the walks that a stage allows from some places."""
+        return self.walks[self.walks_of_stage[stage]].walk_s[np.ix_(starts, self.front[facilities])]
+
+    def _find_route(self, passengers: PassengerClass, limits: Limits) -> Route:
+        terminal = self.terminal
+        stages = passengers.stages
+        options = {stage: self._options(passengers, stage, limits.allowed) for stage in stages}
+        onward_s = np.full(len(terminal.facilities), np.inf)
+        onward_s[options[stages[-1]]] = 0
+        for later, earlier in pairwise(reversed(stages)):
+            walks_s = self._walks_s(later, self.exit[options[earlier]], options[later])
+            onward_s[options[earlier]] = (walks_s + onward_s[options[later]]).min(axis=1, initial=np.inf)
+
+        def usable(areas: Sequence[str]) -> list[int]:
+            doors = [terminal.area_index[area] for area in areas]
+            journeys_s = self._walks_s(stages[0], doors, options[stages[0]]) + onward_s[options[stages[0]]]
+            return [door for door, row in zip(doors, journeys_s, strict=True) if np.isfinite(row).any()]
+
+        if limits.entrance:
+            entrances = usable([limits.entrance])
+        else:
+            entrances = usable(limits.gate_areas) or usable(passengers.type.entrances)
+        places = np.array(entrances, int)
+        for stage in stages:
+            is_reached = np.isfinite(self._walks_s(stage, places, options[stage])).any(axis=0)
+            own = np.array(options[stage], int)
+            if terminal.is_belt(terminal.stages[stage].process):  # no flight's bags may be sent there
+                onward_s[own[~is_reached]] = np.inf
+            places = self.exit[own[is_reached & np.isfinite(onward_s[own])]]
+        return Route(stages, entrances, onward_s)
+
+    def _options(self, passengers: PassengerClass, stage: int, allowed: frozenset[str]) -> list[int]:
+        """Returns the facilities at which they may do a stage. An e-gate needs a booth that backs it up."""
+        facilities = self.terminal.facilities
+        every = self.terminal.of_kind(self.terminal.stages[stage].process)
+        named = [index for index in every if facilities[index].id in allowed] or every
+        options = [index for index in named if facilities[index].id not in passengers.barred]
+        backups = [index for index in options if not facilities[index].rejects]
+        return [
+            index
+            for index in options
+            if index in backups or np.isfinite(self._walks_s(stage, [self.front[index]], backups)).any()
+        ]
+
+    def _actions_of(self, passengers: PassengerClass) -> set[tuple[int, bool, int]]:
+        """Returns each (stage, whether it is a stop, facility) that they could choose on some flight."""
+        terminal = self.terminal
+        routes = [self.route(passengers)]
+        if passengers.market.inbound:
+            doors = {rule.entrance for rule in terminal.rules if rule.entrance}
+            doors |= {terminal.facilities[index].area for index in terminal.of_kind(GATE)}
+            routes.append(self.route(passengers, Limits(gate_areas=tuple(sorted(doors)))))
+        places = np.array([door for route in routes for door in route.entrances], dtype=int)
+        is_on_route = np.isfinite([route.onward_s for route in routes]).any(axis=0)
+        everywhere = list(range(len(terminal.facilities)))
+        found = set()
+        for index in passengers.stages:
+            stage = terminal.stages[index]
+            is_reached = np.isfinite(self._walks_s(index, places, everywhere)).any(axis=0)
+            processes = [f for f in terminal.of_kind(stage.process) if is_reached[f] and is_on_route[f]]
+            leads_on = np.isfinite(self._walks_s(index, self.exit, processes)).any(axis=1)
+            stops = [
+                f
+                for kind in stage.stops
+                for f in terminal.of_kind(kind)
+                if is_reached[f] and leads_on[f] and terminal.facilities[f].id not in passengers.barred
+            ]
+            found |= {(index, False, f) for f in processes} | {(index, True, f) for f in stops}
+            places = self.exit[processes]
+        return found
 
 
 def lay_out(terminal: Terminal) -> Layout:
-    """Work out every walk. Refuses a terminal that passengers could not get through."""
-    layout, places = _walks(terminal, ())
-    for place in range(len(terminal.areas), len(places)):
-        front = layout.area_of_place[place]
-        area = terminal.areas[front].id
-        if not places.out_degree(place):
-            raise InputError(f"no one-way link leads on from the checkpoint '{area}'.", "Add one.")
-        if np.isfinite(layout.walk_s[place, front]):
-            path = nx.shortest_path(places, place, front)
-            way = " > ".join(terminal.areas[layout.area_of_place[step]].id for step in path)
-            raise InputError(f"passengers could walk back round '{area}' ({way}).", "Remove a link.")
-    _require_reachable(layout)
+    """Works out every walk. Refuses a terminal that passengers could not get through."""
+    layout = _layout(terminal, Population(terminal), ())
+    for stage, number in zip(terminal.stages, layout.walks_of_stage, strict=True):
+        if stage.one_way:
+            require_checkpoints_hold(terminal, layout.places, layout.walks[number], stage.process)
+    _require_ways_through(layout)
+    _require_facilities_reached(layout)
     return layout
 
 
-def detour(terminal: Terminal, closed: Collection[frozenset[str]]) -> Layout:
+def detour(layout: Layout, closed: Collection[frozenset[str]]) -> Layout:
     """Returns the same places, with the walks that are left when some links are closed."""
-    return _walks(terminal, closed)[0]
+    return _layout(layout.terminal, layout.population, closed)
 
 
-def _walks(terminal: Terminal, closed: Collection[frozenset[str]]) -> tuple[Layout, nx.DiGraph]:
-    barriers = {stage.process for stage in terminal.stages if stage.one_way}
-    checkpoints = dict.fromkeys(f.area for f in terminal.facilities if f.kind in barriers)
-    index = terminal.area_index
-    behind = {area: len(index) + number for number, area in enumerate(checkpoints)}
-
-    areas = area_graph(terminal)
-    places = nx.DiGraph()
-    places.add_nodes_from(range(len(index) + len(behind)))
-    for start, end, length_m in areas.edges(data="length_m"):
-        if frozenset((start, end)) in closed:
-            continue
-        leads_out = start in behind and not areas.has_edge(end, start)
-        places.add_edge(behind[start] if leads_out else index[start], index[end], weight=length_m)
-        if end in behind and not leads_out:  # whoever has not been served can turn back
-            places.add_edge(index[end], index[start], weight=length_m)
-
-    # On the reversed graph, a path's last step but one is the walk's first.
-    metres, steps = shortest_path(nx.to_scipy_sparse_array(places).T, method="D", return_predecessors=True)
-    layout = Layout(
+def _layout(terminal: Terminal, population: Population, closed: Collection[frozenset[str]]) -> Layout:
+    places = places_of(terminal)
+    bounds = list(dict.fromkeys([frozenset[str](), *(frozenset(stage.regions) for stage in terminal.stages)]))
+    return Layout(
         terminal,
-        area_of_place=np.array([*index.values(), *(index[area] for area in behind)], dtype=np.int32),
-        walk_s=np.ascontiguousarray(metres.T / terminal.walking_m_s),
-        next_place=np.ascontiguousarray(steps.T, dtype=np.int32),
-        front=np.array([index[f.area] for f in terminal.facilities]),
-        exit=np.array([behind[f.area] if f.kind in barriers else index[f.area] for f in terminal.facilities]),
+        population,
+        places,
+        walks=tuple(shortest_walks(terminal, places, closed, regions) for regions in bounds),
+        walks_of_stage=tuple(bounds.index(frozenset(stage.regions)) for stage in terminal.stages),
     )
-    return layout, places
 
 
-def _require_reachable(layout: Layout) -> None:
+def _require_ways_through(layout: Layout) -> None:
+    """Every entrance of a type must serve some of its passengers, and all who occur must have one."""
     terminal = layout.terminal
-    for passenger_type in terminal.passenger_types:
-        usable = layout.route(passenger_type).entrances
-        for entrance in passenger_type.entrances:
+    population = layout.population
+    for kind in terminal.passenger_types:
+        classes = [passengers for passengers in population.classes if passengers.type is kind]
+        usable = {door for passengers in classes for door in layout.route(passengers).entrances}
+        for entrance in kind.entrances:
             if terminal.area_index[entrance] not in usable:
-                raise InputError(
-                    f"no gate can be reached by '{passenger_type.id}' passengers from '{entrance}' "
-                    f"through {', '.join(passenger_type.stages)}.",
-                    "Add the missing link, or check 'only_for'.",
+                stages = [terminal.stages[terminal.stage_index[name]] for name in kind.stage_ids]
+                raise _no_way(terminal, f"'{kind.id}' passengers from '{entrance}'", stages)
+    for market in population.numbers:
+        for passengers, _ in population.mix(market):
+            if not layout.route(passengers).entrances:
+                raise _no_way(
+                    terminal, passengers.name, [terminal.stages[index] for index in passengers.stages]
                 )
+
+
+def _no_way(terminal: Terminal, who: str, stages: Sequence[Stage]) -> InputError:
+    end = "gate" if stages[-1].process == GATE else "way out"
+    remedy = "Add the missing link, or check 'only_for'."
+    if any(stage.regions for stage in stages):
+        remedy += " A stage's 'regions' must hold every area on its way."
+    if any(
+        terminal.facilities[index].rejects for stage in stages for index in terminal.of_kind(stage.process)
+    ):
+        remedy += " Those whom a facility rejects need another that rejects nobody."
+    through = ", ".join(stage.id for stage in stages)
+    return InputError(f"no {end} can be reached by {who} through {through}.", remedy)
+
+
+def _require_facilities_reached(layout: Layout) -> None:
+    terminal = layout.terminal
     used = {facility for _, facility in layout.actions()}
+    taken = {index for passengers in layout.population.classes for index in passengers.stages}
     wanted = {
-        kind
-        for stage in terminal.stages
-        for kind in (stage.process, *stage.stops)
-        if any(stage.id in passenger_type.stages for passenger_type in terminal.passenger_types)
+        kind for index in taken for kind in (terminal.stages[index].process, *terminal.stages[index].stops)
     }
+    way = "on any passenger's way" if terminal.has_arrivals else "on the way to a flight"
     for index, facility in enumerate(terminal.facilities):
         if index not in used and facility.kind in wanted:
-            raise InputError(
-                f"the {facility.kind} '{facility.id}' cannot be reached on the way to a flight.",
-                f"Add a link to its area, '{facility.area}'.",
-            )
+            remedy = f"Add a link to its area, '{facility.area}'."
+            if facility.rejects:
+                remedy += " From there, those whom it rejects must reach another that rejects nobody."
+            raise InputError(f"the {facility.kind} '{facility.id}' cannot be reached {way}.", remedy)

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from calibration.errors import InputError
-from terminal_sim.domain.demand import ShowUp
+from terminal_sim.domain.demand import CountError
 from terminal_sim.domain.errors import Fault, choices
 from terminal_sim.domain.hours import Servers, Window
 from terminal_sim.domain.values import Fraction, Frozen, Name, Names
@@ -13,12 +13,24 @@ from terminal_sim.domain.values import Fraction, Frozen, Name, Names
 STOP_KINDS = ("food", "shop", "restroom")
 """The optional stops: the paper's services. Every other kind of facility is a stage's process."""
 
+GATE = "gate"
+RECLAIM = "reclaim"
+EXIT = "exit"
+DESK_KINDS = ("check-in", "kiosk", "bag-drop")
+"""They serve a party at once."""
+USUAL_FIRST_BAG_MIN = 12
+
 DEFAULTS_BY_KIND: dict[str, dict[str, float]] = {
     "check-in": {"service_s": 150, "service_international_s": 180},
     "security": {"service_s": 25, "service_international_s": 37, "passage_s": 95},
     "bag-drop": {"service_s": 60},
     "passport": {"service_s": 30},
-    "gate": {"service_s": 8},
+    GATE: {"service_s": 8},
+    "immigration": {"service_s": 45},
+    RECLAIM: {"service_s": 900},
+    "customs": {"service_s": 5},
+    "transfer-security": {"service_s": 25},
+    EXIT: {"service_s": 1, "servers": 50},
     "food": {"service_s": 1200},
     "shop": {"service_s": 480},
     "restroom": {"service_s": 120},
@@ -29,7 +41,7 @@ NotNegative = Annotated[float, Field(ge=0, le=1e7)]
 Speed = Annotated[float, Field(ge=0.1, le=10)]
 Factor = Annotated[float, Field(ge=0.01, le=100)]
 
-EVERY_KIND = "all"
+type WaitFiling = Literal["joining", "leaving", "flight"]
 
 
 class Area(Frozen):
@@ -42,6 +54,11 @@ class Area(Frozen):
     background: NotNegative = 0
     sensors: Names = ()
     """What counts files call it. The counts of several add up."""
+    region: Name | None = None
+    """Such as landside. It holds for the areas inside it too, as do the next two."""
+    waits_filed_under: WaitFiling | None = None
+    """The moment whose interval a wait is reported in. By default it is that of joining the queue."""
+    waits_include_deboarding: bool | None = None
 
 
 class Link(Frozen):
@@ -51,8 +68,31 @@ class Link(Frozen):
     one_way: bool = False
 
 
+class Pace(Frozen):
+    """How a facility's service time changes with the clock and the load. By default it does not."""
+
+    by_hour: Annotated[tuple[Factor, ...], Field(min_length=24, max_length=24)] | None = None
+    by_weekday: Annotated[tuple[Factor, ...], Field(min_length=7, max_length=7)] | None = None
+    """Both are factors on the service time. Monday comes first."""
+    elasticity: Annotated[float, Field(ge=0, le=1)] = 1
+    """The capacity grows with this power of the open servers."""
+    at_servers: Positive | None = None
+    """The number of servers at which `service_s` holds. By default it is the facility's own."""
+    speed_up: Annotated[Fraction, Field(ge=0, le=1)] = 0
+    """How much faster the servers work for each ten minutes of queue, up to twice as fast."""
+    variation: CountError = CountError()
+    """How much the service time varies between days and between hours, on varied days."""
+
+    @property
+    def is_hourly(self) -> bool:
+        return bool(self.by_hour or self.by_weekday) or self.variation != CountError()
+
+
 class Facility(Frozen):
-    """Servers with one queue. A server is held for `service_s`; the passenger stays `passage_s` longer."""
+    """Servers with one queue. A server is held for `service_s`; the passenger stays `passage_s` longer.
+
+    At a reclaim, the servers are belts, and a flight holds one from its first bag to its last.
+    """
 
     id: Name
     kind: Name
@@ -66,14 +106,38 @@ class Facility(Frozen):
     queue_places: Annotated[int, Field(ge=0, le=10**7)] | None = None
     open: tuple[Window, ...] | None = None
     only_for: Names = ()
-    """Passenger types. With none, everyone may use it."""
+    """Groups of passengers. With none, everyone may use it."""
+    priority_for: Names = ()
+    """Groups who queue ahead of the others."""
+    service_factor: dict[Name, Factor] = Field(default={})
+    """By group, how many times as long they take here."""
+    party_factor: Annotated[Fraction, Field(ge=0, le=1)] | None = None
+    """The share of a service time that each further member of a party adds."""
+    rejects: Annotated[Fraction, Field(ge=0, le=1)] = 0
+    """The share whom it sends on to another facility of its kind, as an e-gate does to a booth."""
+    first_bag_min: Annotated[float, Field(ge=0, le=600)] = USUAL_FIRST_BAG_MIN
+    last_bag_min: Annotated[float, Field(gt=0, le=1440)] | None = None
+    """Both count from the aircraft's arrival. The second is another way to give a belt's `service_s`."""
+    pace: Pace = Pace()
     fit_service: bool = False
     """The service time is unknown, and `service_s` a first guess."""
     staff: Annotated[float, Field(ge=0, le=100)] = 1
     """For each open server."""
 
-    def serves(self, passenger_type: "PassengerType") -> bool:
-        return not self.only_for or passenger_type.id in self.only_for
+    @property
+    def work_of_further_member(self) -> float:
+        """The share of a server's usual time that a party takes for each member after the first."""
+        if self.party_factor is not None and self.kind not in STOP_KINDS:
+            return self.party_factor
+        return 0 if self.kind in DESK_KINDS else 1
+
+    @model_validator(mode="after")
+    def _keys_suit_the_kind(self) -> Self:
+        if self.kind != RECLAIM and (self.last_bag_min or self.first_bag_min != USUAL_FIRST_BAG_MIN):
+            raise InputError(f"only a {RECLAIM} has a first and a last bag.", "Remove that key.")
+        if self.rejects and self.kind in (*STOP_KINDS, RECLAIM):
+            raise Fault(("rejects",), f"a {self.kind} cannot reject anyone.", "Remove 'rejects'.")
+        return self
 
     @model_validator(mode="before")
     @classmethod
@@ -92,6 +156,8 @@ class Facility(Frozen):
             )
         if is_unknown:
             given = {key: value for key, value in given.items() if key != "service_s"} | {"fit_service": True}
+        if given.get("last_bag_min") is not None:
+            defaults["service_s"] = _delivery_s(given)
         if "service_s" in given:
             defaults.pop("service_international_s", None)
         if "area" in given:
@@ -99,8 +165,24 @@ class Facility(Frozen):
         return defaults | given
 
 
+def _delivery_s(given: dict[str, Any]) -> float:
+    """Returns the time from a belt's first bag to its last."""
+    if "service_s" in given:
+        raise Fault(
+            ("last_bag_min",), "'service_s' also says when the last bag comes.", "Remove one of them."
+        )
+    try:
+        minutes = float(given["last_bag_min"]) - float(given.get("first_bag_min", USUAL_FIRST_BAG_MIN))
+    except (TypeError, ValueError):  # the field's own check will name the fault
+        return DEFAULTS_BY_KIND[RECLAIM]["service_s"]
+    if minutes <= 0:
+        remedy = f"Make it later than 'first_bag_min', which is {USUAL_FIRST_BAG_MIN} by default."
+        raise Fault(("last_bag_min",), "the last bag does not come after the first.", remedy)
+    return 60 * minutes
+
+
 class Stage(Frozen):
-    """One step of the journey: a `process` that must be done, and the `stops` allowed before it."""
+    """One step of a journey: a `process` that must be done, and the `stops` allowed before it."""
 
     id: Name
     process: Name
@@ -108,6 +190,8 @@ class Stage(Frozen):
     one_way: bool = False
     closes_min: Annotated[float, Field(ge=0, le=1440)] = 0
     """Before departure. Whoever is not being served by then has missed the flight."""
+    regions: Names = ()
+    """Its walks and stops keep to these, and to areas without a region. With none, they go anywhere."""
 
     @model_validator(mode="before")
     @classmethod
@@ -116,34 +200,6 @@ class Stage(Frozen):
             return given
         process = given.get("process", given["id"])
         return {"process": process, "one_way": process in ("security", "passport")} | given
-
-
-def _by_kind(given: Any) -> Any:
-    return given if isinstance(given, dict) else {EVERY_KIND: given}
-
-
-class PassengerType(Frozen):
-    id: Name
-    share: Annotated[Fraction, Field(ge=0, le=1)]
-    stages: Annotated[Names, Field(min_length=1)]
-    entrances: Annotated[Names, Field(min_length=1)]
-    flights: Literal["all", "domestic", "international"] = "all"
-    walking_m_s: Speed | None = None
-    service_factor: Annotated[dict[Name, Factor], BeforeValidator(_by_kind)] = Field(default={})
-    show_up: ShowUp | None = None
-
-    def service_factor_at(self, kind: str) -> float:
-        """Returns how many times as long as others they take.
-
-        One number for all holds at desks, lanes and gates.
-        """
-        otherwise = 1 if kind in STOP_KINDS else self.service_factor.get(EVERY_KIND, 1)
-        return self.service_factor.get(kind, otherwise)
-
-    def share_of(self, international: bool) -> float:
-        """Returns their share of the passengers on such a flight."""
-        kind_of_flight = "international" if international else "domestic"
-        return self.share if self.flights in ("all", kind_of_flight) else 0
 
 
 class Boarding(Frozen):

@@ -39,6 +39,8 @@ _LANE = Standard(m2_per_person=(1.0, 1.2), wait_min=(5, 10))
 USUAL = {
     "check-in": _DESK,
     "bag-drop": Standard(m2_per_person=(1.3, 1.8), wait_min=(1, 5), target_min=5),
+    "reclaim": Standard(m2_per_person=(1.5, 1.7), wait_min=(0, 25), target_min=25),
+    "exit": Standard(m2_per_person=(2.0, 2.3)),
     "gate": Standard(m2_per_person=(1.2, 2.2)),
     HALL: Standard(m2_per_person=(2.0, 2.3)),
 }

@@ -11,17 +11,21 @@ import numpy as np
 
 from calibration.errors import InputError, Message, Setting
 from terminal_sim.domain.clock import TimeBins, days_between, local_time, span_in_words
+from terminal_sim.domain.cohorts import Cohort, cohorts_of
 from terminal_sim.domain.demand import EARLIEST_MIN
-from terminal_sim.domain.flights import Cancellations, Flight
+from terminal_sim.domain.flights import Cancellations, Connection, Flight
 from terminal_sim.domain.hours import Barrier, Opening, Override, Retiming
-from terminal_sim.domain.layout import Layout, area_graph, detour
+from terminal_sim.domain.layout import Layout, detour
 from terminal_sim.domain.terminal import Terminal
+from terminal_sim.domain.walks import area_graph
 
 MAX_DAYS = 800
 LONGEST_LULL_DAYS = 300
 """Unless the user has fixed the period, a longer time without flights is taken for a mistyped year."""
 MAX_CELLS = 50_000_000
 MAX_DETOURS = 50
+ARRIVALS_STAY_S = 4 * 3600
+"""A period allows so long for an arriving flight's passengers to leave the terminal."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,6 +49,7 @@ class Study:
     overrides: tuple[Override, ...] = ()
     retimings: tuple[Retiming, ...] = ()
     barriers: tuple[Barrier, ...] = ()
+    connections: tuple[Connection, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Study of {self.terminal.name}: {len(self.flights):,} flights>"
@@ -64,9 +69,13 @@ class Study:
         return area_graph(self.terminal)
 
     @cached_property
-    def by_departure(self) -> list[Flight]:
+    def by_time(self) -> list[Flight]:
         """The flights in the order in which the engine numbers them."""
         return sorted(self.flights, key=lambda flight: flight.first_expected_s)
+
+    @cached_property
+    def cohorts(self) -> list[Cohort]:
+        return cohorts_of(self.by_time, self.connections, self.terminal)
 
     @cached_property
     def detours(self) -> tuple[list[Layout], list[tuple[float, int]]]:
@@ -83,22 +92,23 @@ class Study:
             raise InputError(
                 f"Links close in over {MAX_DETOURS} different combinations.", "Simplify the scenario."
             )
-        return [self.layout, *(detour(self.terminal, closed) for closed in list(sets)[1:])], steps
+        return [self.layout, *(detour(self.layout, closed) for closed in list(sets)[1:])], steps
 
     @cached_property
     def longest_lead_s(self) -> float:
         """Nobody comes earlier than this before a scheduled departure."""
         demand = self.terminal.demand
         curves = [demand.show_up, demand.show_up_international, demand.show_up_early]
-        curves += [kind.show_up for kind in self.terminal.passenger_types]
+        curves += [sector.show_up for sector in self.terminal.sectors]
+        curves += [passengers.show_up for passengers in self.layout.population.classes]
         longest_min = max([EARLIEST_MIN, *(end for curve in curves if curve for end in curve.percent_by_min)])
         return 60 * longest_min + max([0, *(flight.earlier_s for flight in self.flights)])
 
     @property
     def flown_span_s(self) -> tuple[float, float]:
-        """The whole hours from when the first passenger may come to the last departure."""
-        first_s = min(flight.scheduled_s for flight in self.flights) - self.longest_lead_s
-        last_s = max(flight.departure_s for flight in self.flights)
+        """The whole hours from when the first passenger may come until the last has gone."""
+        firsts_s, lasts_s = zip(*map(self.presence_s, self.flights), strict=True)
+        first_s, last_s = min(firsts_s), max(lasts_s)
         hours = TimeBins.covering(first_s, last_s + 1, 3600, self.terminal.timezone)
         return hours.start_s, hours.end_s
 
@@ -111,13 +121,12 @@ class Study:
         return days_between(first - timedelta(2), last + timedelta(1))
 
     def assumed_passengers(self, flights: Iterable[Flight]) -> float:
-        """Returns how many the terminal file expects on those of the flights that leave in the period."""
+        """Returns how many the terminal file expects on those of the flights that are in the period."""
         usual = self.terminal.demand.load_factor
-        return usual * sum(
-            f.seats * f.relative_load(usual) * f.growth for f in flights if self.departs_in_period(f)
-        )
+        return sum(flight.booked(usual) * flight.growth for flight in flights if self.is_in_period(flight))
 
-    def departs_in_period(self, flight: Flight) -> bool:
+    def is_in_period(self, flight: Flight) -> bool:
+        """Returns whether the flight is scheduled in the period."""
         return self.start_s <= flight.scheduled_s < self.end_s
 
     def idle_notice(
@@ -133,13 +142,34 @@ class Study:
     def during(self, spans_s: Iterable[tuple[float, float]]) -> Self:
         """Returns the study cut down to some spans of time, and to the flights that matter to them."""
         spans = list(spans_s)
-        lead_s = self.longest_lead_s
-        flights = tuple(
-            flight
-            for flight in self.flights
-            if any(start <= flight.departure_s and flight.scheduled_s - lead_s < end for start, end in spans)
+
+        def overlaps(first_s: float, last_s: float) -> bool:
+            return any(start_s <= last_s and first_s < end_s for start_s, end_s in spans)
+
+        def matters(flight: Flight) -> bool:
+            first_s, last_s = self.presence_s(flight)
+            return overlaps(min(first_s, flight.scheduled_s), max(last_s, flight.scheduled_s))
+
+        flights = tuple(filter(matters, self.flights))
+        cut = replace(self, flights=flights, start_s=min(spans)[0], end_s=max(end for _, end in spans))
+        if not self.connections:
+            return cut
+        own = {flight.id for flight in flights}
+        wanted = own.copy()
+        for inbound, outbound, _ in self.connections:
+            if inbound and (inbound in own or outbound in own or overlaps(inbound[0], outbound[0])):
+                wanted |= {inbound, outbound}
+        return replace(
+            cut,
+            flights=tuple(flight for flight in self.flights if flight.id in wanted),
+            connections=tuple(link for link in self.connections if {link.inbound, link.outbound} & wanted),
         )
-        return replace(self, flights=flights, start_s=min(spans)[0], end_s=max(end for _, end in spans))
+
+    def presence_s(self, flight: Flight) -> tuple[float, float]:
+        """Returns from when until when those who begin or end their trip on a flight may be inside."""
+        if flight.is_arrival:
+            return flight.first_expected_s, flight.actual_s + ARRIVALS_STAY_S
+        return flight.scheduled_s - self.longest_lead_s, flight.actual_s
 
     def time_bins(self, interval_min: float, origin_s: float | None = None) -> TimeBins:
         if not (1 / 60 <= interval_min <= 1440):

@@ -1,36 +1,46 @@
 """What a terminal file may say."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from calibration.errors import InputError, Message, some
-from terminal_sim.domain.demand import AssumedDemand
-from terminal_sim.domain.errors import Fault, Location, choices
+from calibration.errors import InputError, some
+from terminal_sim.domain.demand import AssumedDemand, ShowUp
+from terminal_sim.domain.errors import choices
+from terminal_sim.domain.flights import Flight
 from terminal_sim.domain.names import Meaning, ambiguity, by_spelling, likeliest
 from terminal_sim.domain.parts import (
-    EVERY_KIND,
-    STOP_KINDS,
+    EXIT,
+    GATE,
+    RECLAIM,
     Area,
     Behaviour,
     Boarding,
     Facility,
     Link,
-    PassengerType,
     Speed,
     Stage,
 )
-from terminal_sim.domain.standards import HALL, Standard, standard_for
-from terminal_sim.domain.values import Format, Frozen, Name, Names, spelling
+from terminal_sim.domain.passengers import (
+    JOURNEYS,
+    USUAL_SECTORS,
+    Journey,
+    PartySizes,
+    PassengerType,
+    Sector,
+    Sectors,
+    Trait,
+)
+from terminal_sim.domain.rules import ConnectionTimes, Deboarding, FlightRule
+from terminal_sim.domain.standards import Standard, standard_for
+from terminal_sim.domain.terminal_checks import MEASURABLE, check_terminal
+from terminal_sim.domain.values import Format, Fraction, Frozen, Name, Names, spelling
 
 MAX_AREAS = 2_000
 MAX_FACILITIES = 2_000
-
-MEASURABLE = ("distances", "floor space", "load factor", "show-up", "passenger types", "opening hours")
-"""What `measured` may list, besides facilities."""
 
 _AMENDED = object()
 
@@ -43,11 +53,19 @@ class Terminal(Frozen):
     assumptions: tuple[str, ...] = ()
     measured: Names = ()
     walking_m_s: Speed = 1.36
+    slowest_walk: Annotated[Fraction, Field(ge=0.01, le=1)] = 0.2
+    """The share of their own speed that people keep in the densest crowd."""
     areas: Annotated[tuple[Area, ...], Field(min_length=1, max_length=MAX_AREAS)]
     links: tuple[Link, ...] = ()
     facilities: Annotated[tuple[Facility, ...], Field(min_length=1, max_length=MAX_FACILITIES)]
     stages: Annotated[tuple[Stage, ...], Field(min_length=1, max_length=20)]
     passenger_types: Annotated[tuple[PassengerType, ...], Field(min_length=1, max_length=50)]
+    traits: Annotated[dict[Name, Trait], Field(max_length=12)] = Field(default={})
+    party_sizes: PartySizes = Field(default={1: 1.0})
+    sectors: Sectors = USUAL_SECTORS
+    rules: Annotated[tuple[FlightRule, ...], Field(max_length=1000)] = ()
+    deboarding: Deboarding = Deboarding()
+    connections: ConnectionTimes = ConnectionTimes()
     zones: dict[Name, Names] = Field(default={})
     boarding: Boarding = Boarding()
     demand: AssumedDemand = AssumedDemand()
@@ -76,6 +94,10 @@ class Terminal(Frozen):
     def facility_index(self) -> dict[str, int]:
         return {facility.id: index for index, facility in enumerate(self.facilities)}
 
+    @cached_property
+    def stage_index(self) -> dict[str, int]:
+        return {stage.id: index for index, stage in enumerate(self.stages)}
+
     def enclosing(self, area: str) -> list[str]:
         """Returns an area and all that it lies inside, innermost first."""
         chain = [area]
@@ -83,16 +105,94 @@ class Terminal(Frozen):
             chain.append(outer)
         return chain
 
-    def share_taking(self, stage: str, international: bool) -> float:
-        return sum(kind.share_of(international) for kind in self.passenger_types if stage in kind.stages)
+    def area_setting(self, area: str, key: str) -> Any:
+        """Returns the value that an area has for a key or, if none, that of the area around it."""
+        values = (getattr(self.areas[self.area_index[name]], key) for name in self.enclosing(area))
+        return next((value for value in values if value is not None), None)
+
+    def journey_of(self, passenger_type: PassengerType) -> Journey:
+        last = self.stages[self.stage_index[passenger_type.stages[-1].stage]]
+        return passenger_type.journey or ("departing" if last.process == GATE else "arriving")
+
+    def types_of(self, journey: Journey) -> list[PassengerType]:
+        return self._types_by_journey[journey]
+
+    @cached_property
+    def _types_by_journey(self) -> dict[Journey, list[PassengerType]]:
+        return {
+            journey: [kind for kind in self.passenger_types if self.journey_of(kind) == journey]
+            for journey in JOURNEYS
+        }
+
+    @property
+    def has_arrivals(self) -> bool:
+        """Whether arriving flights bring it passengers. If not, a schedule's arrivals are skipped."""
+        return bool(self.types_of("arriving") or self.types_of("connecting"))
+
+    @property
+    def has_departures(self) -> bool:
+        return bool(self.types_of("departing") or self.types_of("connecting"))
+
+    @property
+    def has_parties(self) -> bool:
+        return any(max(kind.party_sizes or self.party_sizes) > 1 for kind in self.passenger_types)
+
+    def stages_of(self, journey: Journey) -> list[Stage]:
+        """Returns the stages that some who make this kind of journey take, in the terminal's order."""
+        taken = {name for kind in self.types_of(journey) for name in kind.stage_ids}
+        return [stage for stage in self.stages if stage.id in taken]
+
+    @cached_property
+    def arrivals_facilities(self) -> frozenset[str]:
+        """The facilities, by id, of the kinds that arriving passengers use, and departing ones do not."""
+        stages = set(self.stages_of("arriving")) - set(self.stages_of("departing"))
+        return frozenset(
+            self.facilities[index].id for stage in stages for index in self.of_kind(stage.process)
+        )
+
+    @cached_property
+    def group_names(self) -> list[str]:
+        """All the names from which a group of passengers can be made."""
+        names = [kind.id for kind in self.passenger_types]
+        names += [value for trait in self.traits.values() for value in trait]
+        names += [f"{way}{sector.id}" for sector in self.sectors for way in ("", "from ", "to ")]
+        return [*names, *JOURNEYS]
+
+    def sector(self, name: str) -> Sector:
+        """Returns the sector with this id, whatever its letter case."""
+        for sector in self.sectors:
+            if sector.id == name or spelling(sector.id) == spelling(name):
+                return sector
+        raise InputError(f"unknown sector '{name}'.", choices(name, [sector.id for sector in self.sectors]))
+
+    def is_international(self, flight: Flight) -> bool:
+        return self.sector(flight.sector).international
+
+    def show_up_for(self, flight: Flight) -> ShowUp:
+        """Returns the assumed show-up curve of a departure."""
+        sector = self.sector(flight.sector)
+        return sector.show_up or self.demand.show_up_for(flight.scheduled, sector.international)
 
     def of_kind(self, kind: str) -> list[int]:
         return [index for index, facility in enumerate(self.facilities) if facility.kind == kind]
 
     @property
+    def processes(self) -> list[str]:
+        """The kinds of facility that complete a stage."""
+        return [stage.process for stage in self.stages]
+
+    def is_belt(self, kind: str) -> bool:
+        return kind == RECLAIM and self.has_arrivals
+
+    @cached_property
+    def queue_stages(self) -> list[Stage]:
+        """The stages that are done at a desk, lane or booth: all but the gate, the belts and the exit."""
+        others = (GATE, RECLAIM, EXIT) if self.has_arrivals else (GATE,)
+        return [stage for stage in self.stages if stage.process not in others]
+
+    @property
     def queue_kinds(self) -> list[str]:
-        """The kinds of desk and lane: every process but the gate."""
-        return [stage.process for stage in self.stages[:-1]]
+        return [stage.process for stage in self.queue_stages]
 
     @property
     def desks_and_lanes(self) -> list[int]:
@@ -108,7 +208,7 @@ class Terminal(Frozen):
         )
 
     def has_facility(self, name: str) -> bool:
-        return spelling(name) in self._meanings
+        return spelling(name) in self.meanings
 
     def facilities_named(self, name: str, *, strict: bool = False) -> list[Facility]:
         """Return the facility with this id, those in the area with it, or those of this kind.
@@ -118,11 +218,11 @@ class Terminal(Frozen):
         before the kind, as in any list of places. With `strict`, such a name is refused with its meanings.
         """
         if not self.has_facility(name):
-            known = (meaning.name for meanings in self._meanings.values() for meaning in meanings)
+            known = (meaning.name for meanings in self.meanings.values() for meaning in meanings)
             raise InputError(
                 f"'{name}' is neither a facility nor an area with one, nor a kind.", choices(name, known)
             )
-        meanings = likeliest(name, self._meanings[spelling(name)])
+        meanings = likeliest(name, self.meanings[spelling(name)])
         named = {
             meaning.full_name: [self.facilities[index] for index in meaning.members] for meaning in meanings
         }
@@ -132,11 +232,11 @@ class Terminal(Frozen):
 
     def name_of(self, facility: Facility) -> str:
         """Return a name that means this facility and nothing else: its id wherever that does."""
-        meanings = likeliest(facility.id, self._meanings[spelling(facility.id)])
+        meanings = likeliest(facility.id, self.meanings[spelling(facility.id)])
         return facility.id if len(meanings) == 1 else meanings[0].full_name
 
     @cached_property
-    def _meanings(self) -> dict[str, list[Meaning[int]]]:
+    def meanings(self) -> dict[str, list[Meaning[int]]]:
         members: dict[str, dict[str, list[int]]] = {"facility": {}, "area": {}, "kind": {}}
         for index, facility in enumerate(self.facilities):
             members["facility"][facility.id] = [index]
@@ -151,108 +251,5 @@ class Terminal(Frozen):
 
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> Self:
-        for section in ("areas", "facilities", "stages", "passenger_types"):
-            _require_unique(section, "id", [item.id for item in getattr(self, section)])
-        self._check_areas()
-        if info.context is not _AMENDED:  # a scenario may add a facility beside any other
-            self._check_ids()
-        self._check_stages()
-        self._check_passenger_types()
-        for zone, names in self.zones.items():
-            self._check_facility_names(("zones", zone), names, "")
-        vouched = [name for name in self.measured if name not in MEASURABLE]
-        self._check_facility_names(("measured",), vouched, f" Or one of: {', '.join(MEASURABLE)}.")
-        for kind in self.standards:
-            _require_known(("standards", kind), "kind", [kind], [*(s.process for s in self.stages), HALL])
+        check_terminal(self, is_amended=info.context is _AMENDED)
         return self
-
-    def _check_facility_names(self, location: Location, names: Iterable[str], also: str) -> None:
-        for name in names:
-            try:
-                self.facilities_named(name)
-            except InputError as error:
-                raise Fault(location, error.cause, Message("{}{}", error.remedy, also)) from None
-
-    def _check_areas(self) -> None:
-        for index, area in enumerate(self.areas):
-            if area.inside:
-                _require_known(("areas", index, "inside"), "area", [area.inside], self.area_index)
-        for index, area in enumerate(self.areas):
-            if self.areas[self.area_index[self.enclosing(area.id)[-1]]].inside:
-                raise Fault(("areas", index), f"'{area.id}' ends up inside itself.", "Remove one 'inside'.")
-        taken = {spelling(area.id): area.id for area in self.areas}
-        for index, area in enumerate(self.areas):
-            for sensor in area.sensors:
-                if (owner := taken.setdefault(spelling(sensor), area.id)) != area.id:
-                    raise Fault(
-                        ("areas", index), f"'{sensor}' already means '{owner}'.", "Rename the sensor."
-                    )
-        for index, link in enumerate(self.links):
-            _require_known(("links", index), "area", [link.start, link.end], self.area_index)
-        for index, facility in enumerate(self.facilities):
-            _require_known(("facilities", index, "area"), "area", [facility.area], self.area_index)
-
-    def _check_ids(self) -> None:
-        """A name must mean the same whether it is read as a facility or as an area."""
-        for index, facility in enumerate(self.facilities):
-            meanings = self._meanings[spelling(facility.id)]
-            if any(meaning.category == "area" and meaning.members != (index,) for meaning in meanings):
-                raise Fault(
-                    ("facilities", index),
-                    f"'{facility.id}' is also an area that holds another facility.",
-                    "Give it its own 'id'.",
-                )
-
-    def _check_stages(self) -> None:
-        processes = [stage.process for stage in self.stages]
-        _require_unique("stages", "process", processes)
-        for index, facility in enumerate(self.facilities):
-            _require_known(("facilities", index, "kind"), "kind", [facility.kind], [*processes, *STOP_KINDS])
-        for index, stage in enumerate(self.stages):
-            _require_known(("stages", index, "stops"), "kind of stop", stage.stops, STOP_KINDS)
-            if stage.process in STOP_KINDS:
-                raise Fault(
-                    ("stages", index), f"'{stage.process}' is an optional stop.", "Put it in 'stops'."
-                )
-            if not self.of_kind(stage.process):
-                raise Fault(("stages", index), f"no facility is of kind '{stage.process}'.", "Add one.")
-        if self.stages[-1].closes_min:
-            raise Fault(("stages", len(processes) - 1), "the gate closes by 'closes_min' under 'boarding'.")
-        if processes[-1] != "gate":
-            raise Fault(("stages", len(processes) - 1), "the last stage must have 'process: gate'.")
-
-    def _check_passenger_types(self) -> None:
-        stages = [stage.id for stage in self.stages]
-        types = [kind.id for kind in self.passenger_types]
-        for index, facility in enumerate(self.facilities):
-            _require_known(("facilities", index, "only_for"), "passenger type", facility.only_for, types)
-        for index, kind in enumerate(self.passenger_types):
-            here = ("passenger_types", index)
-            kinds = [EVERY_KIND, *(facility.kind for facility in self.facilities)]
-            _require_known((*here, "service_factor"), "kind", kind.service_factor, kinds)
-            _require_known((*here, "entrances"), "area", kind.entrances, self.area_index)
-            _require_known((*here, "stages"), "stage", kind.stages, stages)
-            in_order = [stage for stage in stages if stage in kind.stages or stage == stages[-1]]
-            if list(kind.stages) != in_order:
-                raise Fault(here, f"list the stages in the terminal's order, ending with '{stages[-1]}'.")
-        for international in (False, True):
-            total = sum(kind.share_of(international) for kind in self.passenger_types)
-            if abs(total - 1) > 0.011:
-                on = "international" if international else "domestic"
-                raise Fault(
-                    ("passenger_types",), f"the shares add up to {total:g} on {on} flights.", "Make it 1."
-                )
-
-
-def _require_unique(section: str, key: str, names: Sequence[str]) -> None:
-    seen = set()
-    for index, name in enumerate(names):
-        if spelling(name) in seen:
-            raise Fault((section, index), f"two {section} have the {key} '{name}'.", "Give each its own.")
-        seen.add(spelling(name))
-
-
-def _require_known(location: Location, noun: str, names: Iterable[str], known: Iterable[str]) -> None:
-    for name in names:
-        if name not in known:
-            raise Fault(location, f"unknown {noun} '{name}'.", choices(name, known))

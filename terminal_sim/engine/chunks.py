@@ -1,28 +1,31 @@
 """A long run in little memory: passengers are drawn shortly before they come, and let go once they have left.
 
-A *chunk* is a world that holds some passengers with all their visits. Every passenger is in one chunk.
+A *chunk* is a world that holds some passengers with all their visits and moves. Everyone is in one chunk.
 """
 
 import numpy as np
 
 from terminal_sim.engine.arrivals import Demand
-from terminal_sim.engine.state import EVENT, NOBODY, VISIT, Status, World
+from terminal_sim.engine.state import EVENT, MOST_MOVES_AT_ONCE, MOVE, NOBODY, VISIT, Status, World
 from terminal_sim.jit import Records
 
 CHUNK_PASSENGERS = 50_000
+USUAL_STOPS, USUAL_MOVES_A_VISIT = 3, 4
+"""The tables begin with room for so many, and grow if that is too little."""
 
 
 def batches(demand: Demand, end_s: float) -> list[tuple[slice, float]]:
-    """Returns each batch of flights to draw, with the moment until which no later batch has passengers.
+    """Returns each batch of cohorts to draw, with the moment until which no later batch has passengers.
 
     The last batch lasts until the end.
     """
-    flights = demand.flights
-    filled = np.cumsum(flights["seats"] * flights["per_seat"]) // CHUNK_PASSENGERS
-    earliest_s = flights["scheduled_s"] - np.maximum(0, demand.show_up_s.max() + flights["earlier_s"]) - 1
+    cohorts = demand.cohorts
+    filled = np.cumsum(cohorts["seats"] * cohorts["per_seat"]) // CHUNK_PASSENGERS
+    leads_s = np.maximum(0, demand.show_up_s.max() + cohorts["earlier_s"])
+    earliest_s = cohorts["time_s"] - np.where(cohorts["inbound"] == NOBODY, leads_s, 0) - 1
     from_here_s = np.minimum.accumulate(earliest_s[::-1])[::-1]
     cuts = [cut for cut in 1 + np.flatnonzero(np.diff(filled)) if from_here_s[cut] < end_s]
-    spans = map(slice, [0, *cuts], [*cuts, len(flights)])
+    spans = map(slice, [0, *cuts], [*cuts, len(cohorts)])
     return list(zip(spans, [*from_here_s[cuts], end_s], strict=True))
 
 
@@ -33,12 +36,21 @@ def joined(world: World, newcomers: Records) -> World:
     if len(world.passengers):
         passengers = np.concatenate([world.passengers, newcomers], dtype=newcomers.dtype)
         passengers = passengers.take(np.argsort(passengers["arrival_s"], kind="stable"))
-    events = np.empty(len(passengers) + 1, EVENT)
-    visits = np.empty(clock["visits"] + len(passengers) * (world.legs.shape[1] + 3) + 1, VISIT)
-    events[: clock["events"]] = world.events[: clock["events"]]
-    visits[: clock["visits"]] = world.visits[: clock["visits"]]
-    undecided = np.empty(len(passengers), np.int32)
-    return world._replace(passengers=passengers, events=events, visits=visits, undecided=undecided)
+    visits = len(passengers) * (world.legs.shape[1] + USUAL_STOPS)
+    moves = USUAL_MOVES_A_VISIT * visits + MOST_MOVES_AT_ONCE * len(passengers)
+    return world._replace(
+        passengers=passengers,
+        events=_with_room(world.events[: clock["events"]], len(passengers), EVENT),
+        visits=_with_room(world.visits[: clock["visits"]], visits, VISIT),
+        moves=_with_room(world.moves[: clock["moves"]], moves, MOVE),
+        undecided=np.empty(len(passengers), np.int32),
+    )
+
+
+def _with_room(used: Records, further: int, dtype: np.dtype) -> Records:
+    table = np.empty(len(used) + further + 1, dtype)
+    table[: len(used)] = used
+    return table
 
 
 def split(world: World) -> tuple[World, World]:
@@ -55,7 +67,7 @@ def split(world: World) -> tuple[World, World]:
     numbers = _renumbering(~is_gone)
     for records, fields in (
         (rest.passengers, ("ahead", "behind")),
-        (rest.facilities, ("first", "last", "first_outside")),
+        (rest.facilities, ("first", "last", "last_with_priority", "first_outside")),
         (rest.events[: rest.clock["events"]], ("passenger",)),
     ):
         for field in fields:
@@ -72,7 +84,11 @@ def _only(world: World, is_kept: np.ndarray) -> World:
     visits["passenger"] = _renumbering(is_kept)[visits["passenger"]]
     passengers["visit"] = _renumbering(is_theirs)[passengers["visit"]]
     clock["arrived"], clock["visits"] = is_kept[: clock["arrived"]].sum(), len(visits)
-    return world._replace(clock=clock, passengers=passengers, visits=visits)
+    moves = world.moves[: clock["moves"]]
+    moves = moves.take(np.flatnonzero(is_kept[moves["passenger"]]))
+    moves["passenger"] = _renumbering(is_kept)[moves["passenger"]]
+    clock["moves"] = len(moves)
+    return world._replace(clock=clock, passengers=passengers, visits=visits, moves=moves)
 
 
 def _renumbering(is_kept: np.ndarray) -> np.ndarray:

@@ -18,13 +18,16 @@ OFFER = np.dtype(
 
 def play(world: World, until_s: float) -> World:
     """Runs the world until a moment in one compiled loop, and returns it."""
-    while _play(world, float(until_s)) == rules.VISITS_ARE_FULL:
+    while _play(world, float(until_s)) == rules.TABLES_ARE_FULL:
         world = with_more_room(world)
     return world
 
 
 def with_more_room(world: World) -> World:
-    return world._replace(visits=np.concatenate([world.visits, np.empty_like(world.visits)]))
+    """Returns the world with a visit table or a table of moves that is twice as long, whichever is full."""
+    if world.clock["visits"] == len(world.visits):
+        return world._replace(visits=np.concatenate([world.visits, np.empty_like(world.visits)]))
+    return world._replace(moves=np.concatenate([world.moves, np.empty_like(world.moves)]))
 
 
 @entry
@@ -88,7 +91,7 @@ def decisions(world: World, until_s: float) -> Iterator[int]:
         who, facility, _, _ = move_on(world, who, facility, float(until_s), offers)
         if who == rules.TIME_IS_UP:
             return
-        if who == rules.VISITS_ARE_FULL:
+        if who == rules.TABLES_ARE_FULL:
             world = with_more_room(world)
         else:
             yield facility

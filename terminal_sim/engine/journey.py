@@ -1,10 +1,12 @@
-"""What happens to one passenger: setting off, arriving, being served, and leaving the terminal."""
+"""What happens to one party: coming in, setting off, arriving, being served, and leaving the terminal."""
 
 from terminal_sim.behaviour.observation import walk_s
-from terminal_sim.engine import queues
+from terminal_sim.engine import queues, walking
+from terminal_sim.engine.bags import plan_delivery
 from terminal_sim.engine.events import cancel, schedule
-from terminal_sim.engine.observation import STAGE_NOT_BEGUN, longest_absence_s
-from terminal_sim.engine.state import NEVER, NOBODY, Outcome, Status, World
+from terminal_sim.engine.observation import STAGE_NOT_BEGUN, ignore_closed_links, longest_absence_s
+from terminal_sim.engine.random_streams import Purpose, subkey, uniform
+from terminal_sim.engine.state import NEVER, NOBODY, OUTSIDE, Outcome, Status, World
 from terminal_sim.jit import Record, rule
 
 
@@ -16,8 +18,15 @@ def ask_to_choose(world: World, who: int) -> None:
 
 @rule
 def enter(world: World, who: int) -> None:
+    """Lets a party in, unless their inbound flight has been delayed since they were last due."""
     passenger = world.passengers[who]
-    passenger.visit = passenger.facility = NOBODY
+    if passenger.inbound != NOBODY:
+        due_s = passenger.arrival_s + world.flights[passenger.inbound].announced_s
+        if due_s > world.clock.now_s:
+            schedule(world, who, due_s)
+            return
+        plan_delivery(world, passenger)
+    walking.move(world, who, world.floor.area_of_place[passenger.place])
     passenger.status = Status.CHOOSING.value
     passenger.stage_state = STAGE_NOT_BEGUN
     ask_to_choose(world, who)
@@ -43,6 +52,7 @@ def set_off(world: World, who: int, index: int) -> None:
     world.clock.visits += 1
     visit = world.visits[passenger.visit]
     visit.passenger = who
+    visit.size = passenger.size
     visit.facility = index
     visit.stage = passenger.stage
     visit.origin = passenger.place
@@ -55,33 +65,37 @@ def set_off(world: World, who: int, index: int) -> None:
     visit.first_joined_s = passenger.first_joined_s
     visit.first_queue = passenger.first_queue
     passenger.leave_by_s = now_s + longest_absence_s(world, index)
-    facility.heading += 1
-    scene = world.observation.scene
-    if walk_s(world.observation, passenger.place, destination) == NEVER:  # a closed link has shut them in
-        scene.layout = 0
-    visit.layout = scene.layout
-    visit.pace = scene.pace
-    schedule(world, who, now_s + walk_s(world.observation, passenger.place, destination))
+    facility.heading_work += queues.work_of(passenger, facility)
+    if walk_s(world.observation, passenger.place, destination) == NEVER:
+        ignore_closed_links(world, world.legs[passenger.route, passenger.stage])
+    if walk_s(world.observation, passenger.place, destination) == NEVER:  # they must wait in another region
+        world.observation.scene.walks = 0
+    visit.walks = world.observation.scene.walks
+    visit.pace = world.observation.scene.pace
+    passenger.walked_s = 0.0
+    walking.walk_on(world, who)
 
 
 @rule
 def handle_event(world: World, who: int) -> None:
-    """Moves a passenger on, because the moment that they were waiting for has come."""
+    """Moves a party on, because the moment that they were waiting for has come."""
     passenger = world.passengers[who]
+    if passenger.status == Status.EXPECTED:
+        enter(world, who)
+        return
+    if passenger.status == Status.WALKING and passenger.place != world.visits[passenger.visit].destination:
+        walking.walk_on(world, who)
+        return
     facility = world.facilities[passenger.facility]
-    if passenger.status == Status.WALKING:
+    if passenger.status == Status.WALKING or passenger.status == Status.SEATED:
         _arrive(world, who, facility)
-    elif passenger.status == Status.SEATED and world.clock.now_s < _boarding_opens_s(world, passenger):
-        _choose_again(world, who)
-    elif passenger.status == Status.SEATED:
-        _queue_up(world, who, facility)
     elif passenger.status == Status.IN_SERVICE and facility.passage_s:
-        _free_server(world, passenger, facility)
+        _end_service(world, passenger, facility)
         passenger.status = Status.PASSING.value
         schedule(world, who, world.clock.now_s + facility.passage_s)
     else:
-        if passenger.status == Status.IN_SERVICE:
-            _free_server(world, passenger, facility)
+        if passenger.status != Status.PASSING:
+            _end_service(world, passenger, facility)
         _finish(world, who, facility)
     queues.move_up(world, facility)
 
@@ -97,8 +111,9 @@ def is_too_late(world: World, passenger: Record) -> bool:
 @rule
 def is_at_open_gate(world: World, passenger: Record) -> bool:
     facility = world.facilities[passenger.facility]
-    is_last_stage = world.legs[passenger.route, passenger.stage].next_stage < 0
-    return is_last_stage and not facility.kind_bit and facility.servers > 0
+    return (
+        world.legs[passenger.route, passenger.stage].boards and not facility.kind_bit and facility.servers > 0
+    )
 
 
 @rule
@@ -108,7 +123,7 @@ def miss_flight(world: World, who: int) -> None:
         _give_up_turn(world, who, Outcome.MISSED)
     elif passenger.visit != NOBODY:
         _end_visit(world, passenger, Outcome.MISSED)
-    passenger.status = Status.MISSED.value
+    _leave_terminal(world, who, Status.MISSED)
 
 
 @rule
@@ -117,15 +132,18 @@ def remove(world: World, who: int) -> None:
     passenger = world.passengers[who]
     cancel(world, who)
     _cancel_choice(world, who)
+    facility = world.facilities[passenger.facility]
     if passenger.status == Status.WALKING:
-        world.facilities[passenger.facility].heading -= 1
+        facility.heading_work -= queues.work_of(passenger, facility)
     elif passenger.status == Status.IN_SERVICE:
-        world.facilities[passenger.facility].busy -= 1
+        facility.busy -= queues.servers_for(passenger, facility)
+    elif passenger.status == Status.AT_BELT:
+        facility.waiting -= passenger.size
     if passenger.status == Status.QUEUEING:
         _give_up_turn(world, who, Outcome.REMOVED)
     elif passenger.visit != NOBODY:
         _end_visit(world, passenger, Outcome.REMOVED)
-    passenger.status = Status.REMOVED.value
+    _leave_terminal(world, who, Status.REMOVED)
     world.clock.unsettled = True
 
 
@@ -142,45 +160,36 @@ def _cancel_choice(world: World, who: int) -> None:
 
 @rule
 def _arrive(world: World, who: int, facility: Record) -> None:
+    """Has a party that has walked to a facility, or has sat at its gate, join the queue if they can."""
     passenger = world.passengers[who]
     now_s = world.clock.now_s
-    visit = world.visits[passenger.visit]
-    flight = world.flights[passenger.flight]
-    facility.heading -= 1
-    visit.arrived_s = now_s
-    passenger.place = visit.destination
-    if is_too_late(world, passenger):
+    opens_s = world.flights[passenger.flight].boarding_opens_s
+    has_walked = passenger.status == Status.WALKING
+    if has_walked:
+        facility.heading_work -= queues.work_of(passenger, facility)
+        world.visits[passenger.visit].arrived_s = now_s
+    if has_walked and is_too_late(world, passenger):
         miss_flight(world, who)
-    elif is_at_open_gate(world, passenger) and now_s < flight.boarding_opens_s:
+    elif has_walked and is_at_open_gate(world, passenger) and now_s < opens_s:
+        walking.move(world, who, facility.area)
         passenger.status = Status.SEATED.value
-        schedule(world, who, flight.boarding_opens_s)
-    else:
-        _queue_up(world, who, facility)
-
-
-@rule
-def _queue_up(world: World, who: int, facility: Record) -> None:
-    """Join the queue, unless the facility or the way on is not as it was when they set off for it."""
-    passenger = world.passengers[who]
-    set_off_s = world.visits[passenger.visit].set_off_s
-    has_changed = passenger.place != facility.front if facility.servers else set_off_s < world.clock.changed_s
-    is_last_stage = world.legs[passenger.route, passenger.stage].next_stage < 0
-    if has_changed or (set_off_s < world.clock.diverted_s and not is_last_stage):
-        _choose_again(world, who)
+        schedule(world, who, opens_s)
+    elif (not has_walked and now_s < opens_s) or _has_changed(world, passenger, facility):
+        walking.move(world, who, world.floor.area_of_place[passenger.place])
+        _end_visit(world, passenger, Outcome.CHOSE_AGAIN)
+        passenger.status = Status.CHOOSING.value
+        ask_to_choose(world, who)
     else:
         queues.join(world, who)
 
 
 @rule
-def _choose_again(world: World, who: int) -> None:
-    _end_visit(world, world.passengers[who], Outcome.CHOSE_AGAIN)
-    world.passengers[who].status = Status.CHOOSING.value
-    ask_to_choose(world, who)
-
-
-@rule
-def _boarding_opens_s(world: World, passenger: Record) -> float:
-    return world.flights[passenger.flight].boarding_opens_s
+def _has_changed(world: World, passenger: Record, facility: Record) -> bool:
+    """Returns whether the facility, or the way on from it, is not as it was when they set off for it."""
+    set_off_s = world.visits[passenger.visit].set_off_s
+    if set_off_s < world.clock.diverted_s and not world.legs[passenger.route, passenger.stage].boards:
+        return True
+    return passenger.place != facility.front if facility.servers else set_off_s < world.clock.changed_s
 
 
 @rule
@@ -188,42 +197,73 @@ def _give_up_turn(world: World, who: int, outcome: Outcome) -> None:
     passenger = world.passengers[who]
     facility = world.facilities[passenger.facility]
     queues.leave(world, who)
-    facility.defected += 1
+    facility.defected_work += queues.work_of(passenger, facility)
     if not facility.kind_bit:
-        joined_s = world.visits[passenger.visit].joined_s
-        if not passenger.waited_s:
-            passenger.first_joined_s = joined_s
-            passenger.first_queue = passenger.facility
-        passenger.waited_s += world.clock.now_s - joined_s
+        _carry_wait_over(world, passenger, world.clock.now_s)
     _end_visit(world, passenger, outcome)
 
 
 @rule
-def _free_server(world: World, passenger: Record, facility: Record) -> None:
-    world.visits[passenger.visit].served_s = world.clock.now_s
-    facility.busy -= 1
+def _carry_wait_over(world: World, passenger: Record, until_s: float) -> None:
+    """Adds the time in this queue to their wait for the stage, which goes on elsewhere."""
+    joined_s = world.visits[passenger.visit].joined_s
+    if not passenger.waited_s:
+        passenger.first_joined_s = joined_s
+        passenger.first_queue = passenger.facility
+    passenger.waited_s += until_s - joined_s
+
+
+@rule
+def _end_service(world: World, passenger: Record, facility: Record) -> None:
+    visit = world.visits[passenger.visit]
+    visit.served_s = world.clock.now_s
+    if passenger.status == Status.AT_BELT:
+        visit.started_s = world.clock.now_s
+        facility.waiting -= passenger.size
+    else:
+        facility.busy -= queues.servers_for(passenger, facility)
 
 
 @rule
 def _finish(world: World, who: int, facility: Record) -> None:
     passenger = world.passengers[who]
-    next_stage = world.legs[passenger.route, passenger.stage].next_stage
-    if next_stage < 0 and not facility.kind_bit:
-        _end_visit(world, passenger, Outcome.BOARDED)
-        passenger.status = Status.BOARDED.value
+    leg = world.legs[passenger.route, passenger.stage]
+    if (
+        facility.rejects
+        and uniform(subkey(passenger.key, facility.kind_key), Purpose.REJECTION) < facility.rejects
+    ):
+        _carry_wait_over(world, passenger, world.visits[passenger.visit].started_s)
+        _end_visit(world, passenger, Outcome.REJECTED)
+        passenger.was_rejected = True
+    elif leg.next_stage < 0 and not facility.kind_bit:
+        _end_visit(world, passenger, Outcome.BOARDED if leg.boards else Outcome.EXITED)
+        _leave_terminal(world, who, Status.BOARDED if leg.boards else Status.EXITED)
         return
-    _end_visit(world, passenger, Outcome.SERVED)
-    passenger.place = facility.exit
+    else:
+        _end_visit(world, passenger, Outcome.SERVED)
+        _go_on_from(passenger, facility, leg)
     passenger.status = Status.CHOOSING.value
+    ask_to_choose(world, who)
+
+
+@rule
+def _go_on_from(passenger: Record, facility: Record, leg: Record) -> None:
+    passenger.place = facility.exit
     if facility.kind_bit:
         passenger.kinds_visited |= facility.kind_bit
     else:
-        passenger.stage = next_stage
+        passenger.stage = leg.next_stage
         passenger.stage_state = STAGE_NOT_BEGUN
         passenger.waited_s = 0.0
+        passenger.was_rejected = False
     if facility.exit != facility.front:  # behind a checkpoint, every kind of stop is on offer again
         passenger.kinds_visited = 0
-    ask_to_choose(world, who)
+
+
+@rule
+def _leave_terminal(world: World, who: int, status: Status) -> None:
+    world.passengers[who].status = status.value
+    walking.move(world, who, OUTSIDE)
 
 
 @rule

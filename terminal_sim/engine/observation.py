@@ -6,12 +6,15 @@ import numpy as np
 
 from terminal_sim.behaviour.maxq import KINDS
 from terminal_sim.behaviour.observation import STOPS_PER_KIND, free_level, level_pair, queue_level, walk_s
+from terminal_sim.engine.bags import may_have_their_bags
 from terminal_sim.engine.queues import backlog_s
 from terminal_sim.engine.random_streams import Purpose, normal, subkey
 from terminal_sim.engine.state import NEVER, NOBODY, Status, World
 from terminal_sim.jit import Record, rule
 
 STAGE_NOT_BEGUN = -1
+NO_HURRY_S = 1e9
+"""The time that those without a flight to catch have to spare. Unlike NEVER, it can be subtracted from."""
 
 
 @rule
@@ -23,20 +26,23 @@ def observe(world: World, passenger: Record) -> None:
     scene.place = passenger.place
     scene.kinds_visited = passenger.kinds_visited
     scene.options = 0
-    scene.free_s = flight.departure_s - world.clock.now_s
+    scene.free_s = min(flight.departure_s, flight.first_bag_s) - world.clock.now_s
+    if scene.free_s == NEVER:  # they have arrived, and no bags are due
+        scene.free_s = 0.0
     scene.taste_for_time = normal(passenger.key, Purpose.TASTE_FOR_TIME)
     scene.taste_for_queue = normal(passenger.key, Purpose.TASTE_FOR_QUEUE)
-    scene.pace = world.paces[passenger.type]
+    scene.pace = world.classes[passenger.passenger_class].pace
     scene.layout = world.clock.layout
-    if scene.layout and nearest_closed(world, passenger) < 0:  # whoever a closed link shuts in is let through
-        scene.layout = 0
+    scene.walks = scene.layout * world.floor.walks_a_layout + leg.walks
+    if scene.layout and nearest_closed(world, passenger) < 0:
+        ignore_closed_links(world, leg)
 
     shortest_wait_s = NEVER
     for choice in range(leg.first, leg.end):
-        onward_s = _onward_s(world, passenger, world.choices[choice])
-        if onward_s < NEVER and _is_open_to(world, passenger, world.choices[choice]):
-            option = _add_option(world, passenger, world.choices[choice])
-            option.onward_s = onward_s
+        index = world.choices[choice]
+        if _leads_on(world, passenger, index) and _is_open_to(world, passenger, index):
+            option = _add_option(world, passenger, index)
+            option.onward_s = _onward_s(world, passenger, index)
             option.latest_s = NEVER
             shortest_wait_s = min(shortest_wait_s, option.wait_s)
     scene.processes = scene.options
@@ -46,9 +52,17 @@ def observe(world: World, passenger: Record) -> None:
     scene.stage_state = passenger.stage_state
 
     # Whoever is in a queue for the process may change queues, but does not give up their turn for a stop.
+    # Nor does anyone whom an e-gate has sent to a booth.
     has_a_turn = passenger.status == Status.QUEUEING and not world.facilities[passenger.facility].kind_bit
-    if scene.processes and not has_a_turn:
+    if scene.processes and not has_a_turn and not passenger.was_rejected:
         _add_stops(world, passenger, leg)
+
+
+@rule
+def ignore_closed_links(world: World, leg: Record) -> None:
+    """Lets the passenger who was last observed through, since a closed link has shut them in."""
+    world.observation.scene.layout = 0
+    world.observation.scene.walks = leg.walks
 
 
 @rule
@@ -59,7 +73,7 @@ def nearest_closed(world: World, passenger: Record) -> int:
     for choice in range(leg.first, leg.end):
         index = world.choices[choice]
         there_s = walk_s(world.observation, passenger.place, world.facilities[index].front)
-        if there_s < nearest_s and _onward_s(world, passenger, index) < NEVER:
+        if there_s < nearest_s and _leads_on(world, passenger, index):
             nearest, nearest_s = index, there_s
     return nearest
 
@@ -81,9 +95,20 @@ def _onward_s(world: World, passenger: Record, index: int) -> float:
 
 
 @rule
+def _leads_on(world: World, passenger: Record, index: int) -> bool:
+    """Returns whether they can complete their stage at a facility of its process, and go on from there."""
+    facility = world.facilities[index]
+    if passenger.was_rejected and facility.rejects:
+        return False
+    if facility.belts >= 0 and not may_have_their_bags(world, passenger, index):
+        return False
+    return _onward_s(world, passenger, index) < NEVER
+
+
+@rule
 def _is_open_to(world: World, passenger: Record, index: int) -> bool:
     facility = world.facilities[index]
-    serves_them = facility.servers > 0 and world.service_factors[passenger.type, index] > 0
+    serves_them = facility.servers > 0 and world.service_factors[passenger.passenger_class, index] > 0
     return serves_them and walk_s(world.observation, passenger.place, facility.front) < NEVER
 
 
@@ -99,7 +124,8 @@ def _add_option(world: World, passenger: Record, index: int) -> Record:
     option.first_row = world.first_row[passenger.stage, index]
     option.wait_s = _wait_s(world, passenger, index)
     option.queue_level = queue_level(observation.settings, option.wait_s)
-    option.stay_s = facility.service_s * world.service_factors[passenger.type, index] + facility.passage_s
+    service_s = facility.service_s * world.service_factors[passenger.passenger_class, index]
+    option.stay_s = service_s + facility.passage_s if facility.belts < 0 else 0.0
     for_kind = normal(subkey(passenger.key, facility.kind_key), Purpose.TASTE_FOR_KIND)
     for_facility = normal(subkey(passenger.key, facility.key), Purpose.TASTE_FOR_FACILITY)
     option.taste = (for_kind + for_facility) * math.sqrt(0.5)
@@ -114,9 +140,17 @@ def _wait_s(world: World, passenger: Record, index: int) -> float:
     """
     facility = world.facilities[index]
     if passenger.status == Status.QUEUEING and passenger.facility == index:
-        return backlog_s(facility, passenger.position - facility.defected)
+        return backlog_s(facility, passenger.ahead_work - facility.defected_work)
     there_s = walk_s(world.observation, passenger.place, facility.front)
-    return max(backlog_s(facility, facility.waiting + facility.heading) - there_s, 0.0)
+    if facility.belts >= 0:
+        inbound = world.flights[passenger.inbound]
+        return max((inbound.first_bag_s + inbound.last_bag_s) / 2 - world.clock.now_s - there_s, 0.0)
+    if (
+        facility.priority_work < facility.waiting_work
+        and world.has_priority[passenger.passenger_class, index]
+    ):
+        return max(backlog_s(facility, facility.priority_work) - there_s, 0.0)
+    return max(backlog_s(facility, facility.waiting_work + facility.heading_work) - there_s, 0.0)
 
 
 @rule
@@ -125,6 +159,7 @@ def _add_stops(world: World, passenger: Record, leg: Record) -> None:
     observation = world.observation
     flight = world.flights[passenger.flight]
     closes_s = min(flight.gate_closes_s, flight.departure_s - leg.later_closes_s) - world.clock.now_s
+    closes_s = min(closes_s, NO_HURRY_S)
     spare_here_s = observation.scene.free_s - leg.closes_s - observation.settings.margin_s
     spare_s = closes_s - observation.settings.margin_s - _later_stages_s(world, passenger, leg)
     kinds_on_offer = leg.stop_kinds & ~passenger.kinds_visited
@@ -139,7 +174,7 @@ def _add_stops(world: World, passenger: Record, leg: Record) -> None:
             if world.first_row[passenger.stage, index] >= 0 and _is_open_to(world, passenger, index):
                 stop = _add_option(world, passenger, index)
                 stop.onward_s = 0.0
-                stop.latest_s = spare_s - stop.wait_s - stop.stay_s - _to_gate_s(world, stop.place, leg)
+                stop.latest_s = spare_s - stop.wait_s - stop.stay_s - _to_end_s(world, stop.place, leg)
                 if leg.closes_s:
                     away_s = stop.wait_s + stop.stay_s + _to_being_served_s(world, stop.place)
                     stop.latest_s = min(stop.latest_s, spare_here_s - away_s)
@@ -155,12 +190,12 @@ def _is_too_far(world: World, index: int, spare_s: float) -> bool:
 
 
 @rule
-def _to_gate_s(world: World, place: int, leg: Record) -> float:
-    """Returns the quickest time from a place through this stage's process and on to the gate."""
+def _to_end_s(world: World, place: int, leg: Record) -> float:
+    """Returns the quickest time from a place through this stage's process and on to the journey's end."""
     quickest_s = NEVER
     for index in range(world.observation.scene.processes):
         process = world.observation.options[index]
-        through_s = process.wait_s + process.stay_s + process.onward_s if leg.next_stage >= 0 else 0.0
+        through_s = process.wait_s + process.stay_s + process.onward_s if not leg.boards else 0.0
         quickest_s = min(quickest_s, walk_s(world.observation, place, process.place) + through_s)
     return quickest_s
 
@@ -180,11 +215,12 @@ def _later_stages_s(world: World, passenger: Record, leg: Record) -> float:
     total_s = 0.0
     while leg.next_stage >= 0:
         leg = world.legs[passenger.route, leg.next_stage]
-        quickest_s = np.inf if leg.next_stage >= 0 else 0.0
+        quickest_s = 0.0 if leg.boards else np.inf
         for choice in range(leg.first, leg.end):
             facility = world.facilities[world.choices[choice]]
             if facility.servers:
-                through_s = backlog_s(facility, facility.waiting) + facility.service_s + facility.passage_s
+                stay_s = facility.service_s + facility.passage_s
+                through_s = backlog_s(facility, facility.waiting_work) + stay_s
                 quickest_s = min(quickest_s, through_s)
         total_s += quickest_s
     return total_s

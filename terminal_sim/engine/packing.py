@@ -1,23 +1,33 @@
-"""A study's values, packed into the engine's arrays."""
+"""A study's terminal and timetable, packed into the engine's arrays."""
 
 import math
 from collections.abc import Mapping, Sequence
-from datetime import time
 
 import numpy as np
 
 from terminal_sim.behaviour.observation import SETTINGS
 from terminal_sim.domain.capacity import capacities, service_times
-from terminal_sim.domain.demand import ShowUp, ZoneDemand
-from terminal_sim.domain.flights import Flight, flight_key
+from terminal_sim.domain.classes import PassengerClass
+from terminal_sim.domain.flights import Flight
 from terminal_sim.domain.layout import Layout, Route
-from terminal_sim.domain.parts import STOP_KINDS, Behaviour
+from terminal_sim.domain.parts import GATE, STOP_KINDS, Behaviour
 from terminal_sim.domain.steps import at
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.engine.arrivals import ROUTE, Demand
 from terminal_sim.engine.random_streams import key_of
-from terminal_sim.engine.state import ANNOUNCEMENT, CHANGE, FACILITY, FLIGHT, LEG, NEVER, NOBODY, Distribution
+from terminal_sim.engine.state import (
+    ANNOUNCEMENT,
+    AREA,
+    CHANGE,
+    FACILITY,
+    FLIGHT,
+    LEG,
+    NEVER,
+    NOBODY,
+    OUTSIDE,
+    Distribution,
+    Floor,
+)
 from terminal_sim.jit import Record, Records
 
 QUEUE_M2_PER_PERSON = 1.2
@@ -43,9 +53,36 @@ def pack_settings(behaviour: Behaviour) -> Record:
     return records(SETTINGS, [row])[0]
 
 
+def pack_within(terminal: Terminal) -> np.ndarray:
+    """Returns by [area, other] whether it is the other, or lies inside it."""
+    index = terminal.area_index
+    within = np.zeros((len(index), len(index)), dtype=bool)
+    for area, row in index.items():
+        within[row, [index[outer] for outer in terminal.enclosing(area)]] = True
+    return within
+
+
+def pack_floor(study: Study) -> Floor:
+    terminal = study.terminal
+    within = pack_within(terminal)
+    next_place = np.array([walks.next_place for layout in study.detours[0] for walks in layout.walks])
+    return Floor(
+        study.layout.places.area, next_place, within, len(study.layout.walks), float(terminal.slowest_walk)
+    )
+
+
+def pack_areas(terminal: Terminal) -> Records:
+    areas = np.zeros(len(terminal.areas), AREA)
+    areas["floor_m2"] = [area.floor_m2 for area in terminal.areas]
+    areas["people"] = np.round([area.background for area in terminal.areas] @ pack_within(terminal))
+    areas["outer"] = [terminal.area_index.get(area.inside or "", OUTSIDE) for area in terminal.areas]
+    return areas
+
+
 def pack_facilities(layout: Layout) -> Records:
     """Returns the facilities' records. Their servers and service times come with their first change."""
     terminal = layout.terminal
+    reclaims = [facility.id for facility in terminal.facilities if terminal.is_belt(facility.kind)]
     rows = []
     for facility, front, exit_ in zip(terminal.facilities, layout.front, layout.exit, strict=True):
         area = terminal.areas[front]
@@ -61,6 +98,13 @@ def pack_facilities(layout: Layout) -> Records:
                 "usual_international_s": facility.service_international_s or facility.service_s,
                 "log_sd": math.sqrt(math.log1p(facility.service_cv**2)),
                 "passage_s": facility.passage_s,
+                "party_factor": facility.work_of_further_member,
+                "rejects": facility.rejects,
+                "speed_up": facility.pace.speed_up,
+                "first_bag_s": 60 * facility.first_bag_min,
+                "belts": reclaims.index(facility.id) if facility.id in reclaims else -1,
+                "area": front,
+                "spill_area": outside,
                 "changed_s": -NEVER,
                 "distribution": Distribution[facility.distribution.upper()],
                 "kind_bit": _kind_bits([facility.kind]),
@@ -69,7 +113,7 @@ def pack_facilities(layout: Layout) -> Records:
                 "outside": outside if is_next_door else front,
                 "queue_places": floor_m2 // QUEUE_M2_PER_PERSON if places is None else places,
             }
-            | dict.fromkeys(("first", "last", "first_outside"), NOBODY)
+            | dict.fromkeys(("first", "last", "last_with_priority", "first_outside"), NOBODY)
         )
     return records(FACILITY, rows)
 
@@ -90,11 +134,28 @@ def pack_changes(study: Study) -> Records:
     for index, (facility, servers) in enumerate(
         zip(study.terminal.facilities, capacities(study), strict=True)
     ):
-        times = service_times(study, facility.id)
+        times = service_times(study, facility, servers)
         moments_s = np.union1d(servers[0], times[0])
         steps = zip(moments_s, at(servers, moments_s), at(times, moments_s), strict=True)
         changes += [(moment_s, index, count, *pair) for moment_s, count, pair in steps]
     return np.array(sorted(changes), dtype=CHANGE)
+
+
+def pack_flights(study: Study) -> Records:
+    flights = study.by_time
+    boarding = study.terminal.boarding
+    times_s = np.array([flight.first_expected_s for flight in flights])
+    is_arrival = np.array([flight.is_arrival for flight in flights], bool)
+    packed = np.zeros(len(flights), FLIGHT)
+    packed["departure_s"] = np.where(is_arrival, NEVER, times_s)
+    packed["boarding_opens_s"] = packed["departure_s"] - 60 * boarding.opens_min
+    packed["gate_closes_s"] = packed["departure_s"] - 60 * boarding.closes_min
+    packed["on_blocks_s"] = np.where(is_arrival, times_s, NEVER)
+    packed["first_bag_s"] = packed["last_bag_s"] = NEVER
+    packed["belt"] = NOBODY
+    packed["international"] = [study.terminal.is_international(flight) for flight in flights]
+    packed["in_period"] = [study.is_in_period(flight) for flight in flights]
+    return packed
 
 
 def pack_announcements(flights: Sequence[Flight]) -> Records:
@@ -106,6 +167,7 @@ def pack_announcements(flights: Sequence[Flight]) -> Records:
 
 def pack_deadlines(terminal: Terminal, flights: Sequence[Flight]) -> np.ndarray:
     """Returns each moment at which a stage or a gate closes, unless it is past before it is known."""
+    flights = [flight for flight in flights if not flight.is_arrival]
     known = [(-NEVER, flight.first_expected_s) for flight in flights]
     known += [(at_s, flight.expected_s(at_s)) for flight in flights for at_s, _ in flight.announcements]
     known_s, departures_s = np.reshape(known, (-1, 2, 1)).transpose(1, 0, 2)
@@ -114,117 +176,44 @@ def pack_deadlines(terminal: Terminal, flights: Sequence[Flight]) -> np.ndarray:
     return np.unique([*deadlines_s[deadlines_s >= known_s], NEVER])
 
 
-def pack_types(terminal: Terminal) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the passenger types' paces and service factors."""
-    usual_m_s, types = terminal.walking_m_s, terminal.passenger_types
-    paces = [usual_m_s / (kind.walking_m_s or usual_m_s) for kind in types]
-    factors = [
-        [kind.service_factor_at(f.kind) if f.serves(kind) else 0 for f in terminal.facilities]
-        for kind in types
-    ]
-    return np.array(paces), np.array(factors, dtype=float)
+def pack_treatment(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    """Returns by [passenger class, facility] their service factors, and whether they have priority."""
+    classes = layout.population.classes
+    facilities = layout.terminal.facilities
+    factors = [[passengers.service_factor_at(facility) for facility in facilities] for passengers in classes]
+    has_priority = np.zeros((len(classes), len(facilities)), bool)
+    for index, facility in enumerate(facilities):
+        if facility.priority_for:
+            has_priority[:, index] = [passengers.is_in(facility.priority_for) for passengers in classes]
+    return np.array(factors, dtype=float), has_priority
 
 
-def pack_legs(terminal: Terminal, routes: Sequence[Route]) -> tuple[Records, np.ndarray]:
-    """Returns each route's stages, and the list of facilities that they point into."""
+def pack_legs(
+    layout: Layout, routes: Sequence[Route], classes: Sequence[PassengerClass]
+) -> tuple[Records, np.ndarray]:
+    """Returns each route's steps, and the list of facilities that they point into."""
+    terminal = layout.terminal
     legs = np.zeros((len(routes), len(terminal.stages)), LEG)
+    of_stage = [np.array(terminal.of_kind(stage.process)) for stage in terminal.stages]
     choices: list[int] = []
-    for number, route in enumerate(routes):
-        for index, next_stage in zip(route.stages, [*route.stages[1:], -1], strict=True):
+    for number, (route, passengers) in enumerate(zip(routes, classes, strict=True)):
+        closes_s = [
+            60 * terminal.stages[index].closes_min if passengers.market.outbound else 0
+            for index in route.stages
+        ]
+        for step, index in enumerate(route.stages):
             stage = terminal.stages[index]
-            first = len(choices)
-            choices += [
-                facility for facility in terminal.of_kind(stage.process) if route.onward_s[facility] < NEVER
-            ]
-            later_min = max(
-                [0, *(terminal.stages[later].closes_min for later in route.stages if later > index)]
-            )
-            stops = _kind_bits(stage.stops)
-            legs[number, index] = (
-                first,
-                len(choices),
-                next_stage,
-                stops,
-                60 * stage.closes_min,
-                60 * later_min,
-            )
+            leg = legs[number, index]
+            leg["first"] = len(choices)
+            choices += of_stage[index][route.onward_s[of_stage[index]] < NEVER].tolist()
+            leg["end"] = len(choices)
+            leg["next_stage"] = (*route.stages, -1)[step + 1]
+            leg["stop_kinds"] = _kind_bits(stage.stops)
+            leg["walks"] = layout.walks_of_stage[index]
+            leg["boards"] = stage.process == GATE
+            leg["closes_s"] = closes_s[step]
+            leg["later_closes_s"] = max(closes_s[step + 1 :], default=0)
     return legs, np.array(choices, dtype=np.uint32)
-
-
-def pack_demand(
-    study: Study, flights: Sequence[Flight], fitted: Mapping[str, ZoneDemand]
-) -> tuple[Demand, list[list[Route]]]:
-    """Returns the demand, and the routes in each layout.
-
-    Zones are numbered as in `fitted`, and the rest come after its last.
-    """
-    terminal = study.terminal
-    zones = list(fitted)
-    curves: dict[tuple[str, time, bool], int] = {}
-    type_curves = [kind.show_up for kind in terminal.passenger_types]
-    show_up_s = [(curve or terminal.demand.show_up).quantiles_s() for curve in type_curves]
-    first_routes: dict[frozenset[str], int] = {}
-    rows = []
-    for flight in flights:
-        zone = fitted.get(flight.zone)
-        curve = (
-            flight.zone,
-            time(flight.scheduled.hour) if zone else flight.scheduled.time(),
-            flight.international,
-        )
-        if curve not in curves:
-            curves[curve] = len(show_up_s)
-            show_up_s.append(_show_up(terminal, flight, zone).quantiles_s())
-        first_routes.setdefault(flight.allowed, len(first_routes) * len(type_curves))
-        rows.append(
-            {
-                "key": key_of(flight_key(flight.name), flight.scheduled_s),
-                "scheduled_s": flight.scheduled_s,
-                "departure_s": flight.first_expected_s,
-                "boarding_opens_s": flight.first_expected_s - 60 * terminal.boarding.opens_min,
-                "gate_closes_s": flight.first_expected_s - 60 * terminal.boarding.closes_min,
-                "per_seat": _per_seat(terminal, flight, zone) * flight.growth,
-                "earlier_s": flight.earlier_s,
-                "seats": flight.seats,
-                "show_up": curves[curve],
-                "first_route": first_routes[flight.allowed],
-                "zone": zones.index(flight.zone) if zone else len(zones),
-                "international": flight.international,
-                "in_period": study.departs_in_period(flight),
-            }
-        )
-    by_layout = [
-        [layout.route(kind, allowed) for allowed in first_routes for kind in terminal.passenger_types]
-        for layout in study.detours[0]
-    ]
-    routes = by_layout[0]
-    limits = np.cumsum(
-        [[kind.share_of(abroad) for kind in terminal.passenger_types] for abroad in (False, True)], axis=1
-    )
-    doors = np.cumsum([0, *(len(route.entrances) for route in routes)])
-    demand = Demand(
-        flights=records(FLIGHT, rows),
-        show_up_s=np.array(show_up_s),
-        type_limits=limits / limits[:, -1:],
-        type_curves=np.array([number if curve else -1 for number, curve in enumerate(type_curves)]),
-        routes=np.array(
-            [(r.stages[0], doors[n], len(r.entrances)) for n, r in enumerate(routes)], dtype=ROUTE
-        ),
-        entrances=np.array([entrance for route in routes for entrance in route.entrances], dtype=np.int32),
-    )
-    return demand, by_layout
-
-
-def _show_up(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> ShowUp:
-    if zone:
-        return zone.show_up(flight.scheduled.hour)
-    return terminal.demand.show_up_for(flight.scheduled, flight.international)
-
-
-def _per_seat(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> float:
-    if zone:
-        return zone.per_seat_of(flight.scheduled) * flight.relative_load(zone.load_factor)
-    return terminal.demand.load_factor * flight.relative_load(terminal.demand.load_factor)
 
 
 def _kind_bits(kinds: Sequence[str]) -> int:

@@ -1,11 +1,31 @@
-"""First come, first served: each facility's queue, as a linked list of passengers."""
+"""Each facility's queue, as a linked list of parties: first come, first served, after any with priority."""
 
 import math
 
+import numpy as np
+
+from terminal_sim.engine.bags import last_bag_s
 from terminal_sim.engine.events import schedule
 from terminal_sim.engine.random_streams import Purpose, normal, subkey, uniform
 from terminal_sim.engine.state import NOBODY, Distribution, Status, World
+from terminal_sim.engine.walking import move
 from terminal_sim.jit import Record, rule
+
+SPEED_UP_QUEUE_S = 600
+"""A facility's `speed_up` is for so long a queue."""
+MOST_SPEED_UP = 2.0
+
+
+@rule
+def work_of(passenger: Record, facility: Record) -> float:
+    """Returns how many passengers who come alone would take as much of a facility as this party."""
+    return 1 + facility.party_factor * (passenger.size - 1)
+
+
+@rule
+def servers_for(passenger: Record, facility: Record) -> int:
+    """Returns how many servers a party holds: a seat each at a stop, and otherwise one desk or lane."""
+    return int(passenger.size) if facility.kind_bit else 1
 
 
 @rule
@@ -13,41 +33,48 @@ def join(world: World, who: int) -> None:
     passenger = world.passengers[who]
     facility = world.facilities[passenger.facility]
     passenger.status = Status.QUEUEING.value
-    passenger.ahead = facility.last
-    passenger.behind = NOBODY
     world.visits[passenger.visit].joined_s = world.clock.now_s
-    if facility.last == NOBODY:
-        facility.first = who
-    else:
-        world.passengers[facility.last].behind = who
-    facility.last = who
-    facility.waiting += 1
-    if facility.first_outside == NOBODY:
+    ahead = facility.last
+    if world.has_priority[passenger.passenger_class, passenger.facility]:
+        ahead = facility.last_with_priority
+        facility.last_with_priority = who
+        facility.priority_work += work_of(passenger, facility)
+    behind = facility.first if ahead == NOBODY else world.passengers[ahead].behind
+    _link(world, facility, ahead, who)
+    _link(world, facility, who, behind)
+    facility.waiting += passenger.size
+    facility.waiting_work += work_of(passenger, facility)
+    if behind != NOBODY and _is_inside(world, world.passengers[behind]):
+        _let_in(world, who, facility)
+        return
+    if facility.first_outside == behind:
         facility.first_outside = who
+    move(world, who, facility.spill_area)
 
 
 @rule
 def leave(world: World, who: int) -> None:
     passenger = world.passengers[who]
     facility = world.facilities[passenger.facility]
-    if passenger.ahead == NOBODY:
-        facility.first = passenger.behind
-    else:
-        world.passengers[passenger.ahead].behind = passenger.behind
-    if passenger.behind == NOBODY:
-        facility.last = passenger.ahead
-    else:
-        world.passengers[passenger.behind].ahead = passenger.ahead
+    _link(world, facility, passenger.ahead, passenger.behind)
     if facility.first_outside == who:
         facility.first_outside = passenger.behind
-    facility.waiting -= 1
-    if world.visits[passenger.visit].entered_s <= world.clock.now_s:
-        facility.waiting_inside -= 1
+    if (
+        facility.last_with_priority != NOBODY
+        and world.has_priority[passenger.passenger_class, passenger.facility]
+    ):
+        facility.priority_work -= work_of(passenger, facility)
+        if facility.last_with_priority == who:
+            facility.last_with_priority = passenger.ahead
+    facility.waiting -= passenger.size
+    facility.waiting_work -= work_of(passenger, facility)
+    if _is_inside(world, passenger):
+        facility.waiting_inside -= passenger.size
 
 
 @rule
 def move_up(world: World, facility: Record) -> None:
-    """Fill the free servers, then the free places in the facility's own area."""
+    """Fills the free servers, then the free places in the facility's own area."""
     now_s = world.clock.now_s
     while facility.first != NOBODY and facility.busy < facility.servers:
         who = facility.first
@@ -55,37 +82,83 @@ def move_up(world: World, facility: Record) -> None:
         leave(world, who)
         visit = world.visits[passenger.visit]
         visit.entered_s = min(visit.entered_s, now_s)
-        visit.started_s = now_s
-        passenger.status = Status.IN_SERVICE.value
-        facility.busy += 1
-        done_s = min(now_s + _service_s(world, passenger, facility), passenger.leave_by_s)
+        move(world, who, facility.area)
+        if facility.belts >= 0:  # they need no server, and wait for their bags side by side
+            passenger.status = Status.AT_BELT.value
+            facility.waiting += passenger.size
+            done_s = last_bag_s(world, passenger)
+        else:
+            passenger.status = Status.IN_SERVICE.value
+            visit.started_s = now_s
+            done_s = min(now_s + _service_s(world, passenger, facility), passenger.leave_by_s)
+            facility.busy += servers_for(passenger, facility)
         schedule(world, who, max(now_s, done_s))
     while (
         facility.first_outside != NOBODY
         and facility.servers
         and facility.waiting_inside < facility.queue_places
     ):
-        passenger = world.passengers[facility.first_outside]
-        world.visits[passenger.visit].entered_s = now_s
-        facility.first_outside = passenger.behind
-        facility.waiting_inside += 1
+        who = facility.first_outside
+        facility.first_outside = world.passengers[who].behind
+        _let_in(world, who, facility)
 
 
 @rule
-def backlog_s(facility: Record, ahead: int) -> float:
-    """Returns how long an open facility takes to get to someone with this many people ahead of them."""
-    return max(0, ahead + facility.busy - facility.servers + 1) * facility.service_s / facility.servers
+def backlog_s(facility: Record, ahead_work: float) -> float:
+    """Returns how long an open facility takes to get to someone with this much work ahead of them."""
+    return max(0.0, ahead_work + facility.busy - facility.servers + 1) * facility.service_s / facility.servers
+
+
+@rule
+def _link(world: World, facility: Record, ahead: int, behind: int) -> None:
+    """Makes two parties neighbours in a queue. NOBODY stands for its end."""
+    if ahead == NOBODY:
+        facility.first = behind
+    else:
+        world.passengers[ahead].behind = behind
+    if behind == NOBODY:
+        facility.last = ahead
+    else:
+        world.passengers[behind].ahead = ahead
+
+
+@rule
+def _is_inside(world: World, passenger: Record) -> bool:
+    return world.visits[passenger.visit].entered_s <= world.clock.now_s
+
+
+@rule
+def _let_in(world: World, who: int, facility: Record) -> None:
+    passenger = world.passengers[who]
+    world.visits[passenger.visit].entered_s = world.clock.now_s
+    facility.waiting_inside += passenger.size
+    move(world, who, facility.area)
 
 
 @rule
 def _service_s(world: World, passenger: Record, facility: Record) -> float:
-    """Draws a service time. A passenger who is slow at one desk would have been as slow at the next."""
-    is_international = world.flights[passenger.flight].international
+    """Draws a party's service time. Whoever is slow at one desk would have been as slow at the next."""
+    is_international = world.classes[passenger.passenger_class].international
     mean_s = facility.service_international_s if is_international else facility.service_s
-    mean_s *= world.service_factors[passenger.type, passenger.facility]
+    mean_s *= world.service_factors[passenger.passenger_class, passenger.facility]
+    if facility.speed_up:
+        queue_s = facility.waiting_work * facility.service_s / facility.servers
+        mean_s /= min(MOST_SPEED_UP, 1 + facility.speed_up * queue_s / SPEED_UP_QUEUE_S)
     key = subkey(subkey(passenger.key, facility.kind_key), passenger.stage)
+    if passenger.was_rejected:
+        key = subkey(key, Purpose.REJECTION.value)
+    share = _share_of_mean(facility, key)
+    if facility.party_factor and not facility.kind_bit:
+        for _ in range(1, passenger.size):
+            key = subkey(key, Purpose.MEMBER.value)
+            share += facility.party_factor * _share_of_mean(facility, key)
+    return mean_s * share
+
+
+@rule
+def _share_of_mean(facility: Record, key: np.uint64) -> float:
     if facility.distribution == Distribution.LOGNORMAL:
-        return mean_s * math.exp(facility.log_sd * (normal(key, Purpose.SERVICE) - facility.log_sd / 2))
+        return math.exp(facility.log_sd * (normal(key, Purpose.SERVICE) - facility.log_sd / 2))
     if facility.distribution == Distribution.EXPONENTIAL:
-        return -mean_s * math.log1p(-uniform(key, Purpose.SERVICE))
-    return mean_s
+        return -math.log1p(-uniform(key, Purpose.SERVICE))
+    return 1.0

@@ -22,6 +22,11 @@ class Purpose(IntEnum):
     TASTE_FOR_KIND = 7
     TASTE_FOR_FACILITY = 8
     SERVICE = 9
+    TRAIT = 10
+    PARTY_SIZE = 11
+    REJECTION = 12
+    LAST_BAG = 13
+    MEMBER = 14
 
 
 _NORMAL_BITS = 12

@@ -3,11 +3,11 @@
 from terminal_sim.behaviour import flat, maxq
 from terminal_sim.engine import events, journey, timetable
 from terminal_sim.engine.observation import nearest_closed, observe
-from terminal_sim.engine.state import NEVER, World
+from terminal_sim.engine.state import MOST_MOVES_AT_ONCE, NEVER, World
 from terminal_sim.jit import Records, rule
 
 TIME_IS_UP = -1
-VISITS_ARE_FULL = -2
+TABLES_ARE_FULL = -2
 
 
 @rule
@@ -16,14 +16,16 @@ def next_decision(world: World, until_s: float) -> int:
     clock = world.clock
     while True:
         while clock.first_undecided < clock.end_undecided:
-            if clock.visits == len(world.visits):
-                return VISITS_ARE_FULL
+            if _lacks_room(world):
+                return TABLES_ARE_FULL
             who = world.undecided[clock.first_undecided]
             clock.first_undecided += 1
             if not journey.is_too_late(world, world.passengers[who]):
                 return who
             journey.miss_flight(world, who)
         clock.first_undecided = clock.end_undecided = 0
+        if _lacks_room(world):
+            return TABLES_ARE_FULL
         if clock.unsettled:
             timetable.settle(world)
         if not _play_next_event(world, until_s):
@@ -46,6 +48,14 @@ def choose(world: World, who: int) -> int:
 
 
 apply = journey.set_off
+
+
+@rule
+def _lacks_room(world: World) -> bool:
+    """Returns whether a table may be too short for what one event can write. That may move everyone."""
+    clock = world.clock
+    spare_moves = len(world.moves) - clock.moves
+    return clock.visits == len(world.visits) or spare_moves < MOST_MOVES_AT_ONCE * len(world.passengers)
 
 
 @rule

@@ -8,21 +8,25 @@ from calibration.errors import InputError, Message, Setting
 from terminal_sim.behaviour.maxq import new_tables
 from terminal_sim.behaviour.observation import MOST_STOPS, OPTION, REWARD, SCENE, Observation
 from terminal_sim.behaviour.rewards import RewardTable, actions_of, rows_of
+from terminal_sim.domain.capacity import DECIMALS
 from terminal_sim.domain.clock import midnight_s
-from terminal_sim.domain.demand import AS_ASSUMED, DemandFactors, ZoneDemand
+from terminal_sim.domain.demand import AS_ASSUMED, CountError, DemandFactors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour
 from terminal_sim.domain.study import Study
 from terminal_sim.engine import chunks, packing
 from terminal_sim.engine.arrivals import CALM, Demand, Surges, draw_passengers
+from terminal_sim.engine.demand_packing import DemandPacker
 from terminal_sim.engine.drivers import play
 from terminal_sim.engine.random_streams import key_of
-from terminal_sim.engine.state import CLOCK, DETOUR, EVENT, NEVER, PASSENGER, VISIT, World
+from terminal_sim.engine.state import CLOCK, DETOUR, EVENT, MOVE, NEVER, PASSENGER, VISIT, World
 from terminal_sim.jit import Records
 from terminal_sim.scenarios.applying import with_scenario
 from terminal_sim.scenarios.scenario import Scenario
 
 MOST_PASSENGERS = 50_000_000
 MOST_AT_ONCE = 3_000_000
+MOST_BELTS = 500
+"""Of one reclaim. No more flights than that could need one at once."""
 
 type ServiceTimes = Mapping[str, float]
 """By facility id, in place of the terminal file's. The international one keeps its proportion."""
@@ -41,10 +45,12 @@ class Simulator:
         self.study = study = with_scenario(study, scenario or Scenario())
         """As the scenario leaves it."""
         self.actions = actions_of(study.layout)
-        self.flights = study.by_departure
+        self.flights = study.by_time
         self._fitted = fitted_demand or {}
-        self._demand, routes = packing.pack_demand(study, self.flights, self._fitted)
-        self.expected_passengers = _expected_passengers(self._demand.flights)
+        packer = DemandPacker(study, self._fitted)
+        self._demand = packer.demand()
+        self.expected_passengers = _expected_passengers(self._demand.cohorts)
+        routes = packer.routes()
         terminal, layout = study.terminal, study.layout
         self._settings = packing.pack_settings(behaviour or terminal.behaviour)
         self._facilities = packing.pack_facilities(layout)
@@ -52,10 +58,13 @@ class Simulator:
         self._detours = np.array(study.detours[1], DETOUR)
         self._announcements = packing.pack_announcements(self.flights)
         self._deadlines_s = packing.pack_deadlines(terminal, self.flights)
-        self._paces, self._service_factors = packing.pack_types(terminal)
-        self._legs, self._choices = packing.pack_legs(terminal, routes[0])
-        self._onward_s = np.array([[route.onward_s for route in in_layout] for in_layout in routes])
-        self._walks_s = np.array([detour.walk_s for detour in study.detours[0]])
+        self._flights = packing.pack_flights(study)
+        self._floor = packing.pack_floor(study)
+        self._areas = packing.pack_areas(terminal)
+        self._service_factors, self._has_priority = packing.pack_treatment(layout)
+        self._legs, self._choices = packing.pack_legs(layout, routes[0], packer.route_classes())
+        self._onward_s = np.array([[route.onward_s for route in in_layout] for in_layout in routes], ndmin=3)
+        self._walks_s = np.array([walks.walk_s for detour in study.detours[0] for walks in detour.walks])
         self._first_row = np.full((len(terminal.stages), len(terminal.facilities)), -1)
         for action, rows in zip(layout.actions(), rows_of(self.actions).values(), strict=True):
             self._first_row[action] = rows.start
@@ -85,14 +94,14 @@ class Simulator:
     ) -> World:
         """Returns the world before anyone has come.
 
-        With `varied_days`, demand varies from day to day as much as the counts did.
+        With `varied_days`, demand and service times vary from day to day as much as the counts did.
         """
         if self.expected_passengers > MOST_AT_ONCE:
             raise _too_many(self.expected_passengers, f"and here a run holds {MOST_AT_ONCE:,}")
         surges = self._surges(seed) if varied_days else CALM
-        everyone = slice(0, len(self.flights))
+        everyone = slice(None)
         passengers = draw_passengers(self._scaled_demand(factors), surges, key_of(seed), everyone)
-        return chunks.joined(self._empty(rewards, service_s), passengers)
+        return chunks.joined(self._empty(rewards, service_s, seed if varied_days else None), passengers)
 
     def in_chunks(
         self,
@@ -104,11 +113,11 @@ class Simulator:
         factors: DemandFactors = AS_ASSUMED,
     ) -> Iterator[World]:
         """Yields the run of `run` in chunks, so that only a part of it is ever in memory."""
-        world = self._empty(rewards, service_s)
+        world = self._empty(rewards, service_s, seed if varied_days else None)
         surges = self._surges(seed) if varied_days else CALM
         demand = self._scaled_demand(factors)
-        for flights, until_s in chunks.batches(demand, self.study.end_s):
-            world = chunks.joined(world, draw_passengers(demand, surges, key_of(seed), flights))
+        for cohorts, until_s in chunks.batches(demand, self.study.end_s):
+            world = chunks.joined(world, draw_passengers(demand, surges, key_of(seed), cohorts))
             world = play(world, until_s)
             if until_s < self.study.end_s:
                 chunk, world = chunks.split(world)
@@ -116,17 +125,15 @@ class Simulator:
         yield world
 
     def _scaled_demand(self, factors: DemandFactors) -> Demand:
-        flights = self._demand.flights.copy()
-        # Beside fitted demand, the factor mends its counters' miscount, which no other zone has.
-        is_scaled = flights["zone"] < len(self._fitted) if self._fitted else slice(None)
-        flights["per_seat"][is_scaled] *= factors.passengers
+        cohorts = self._demand.cohorts.copy()
+        cohorts["per_seat"][cohorts["is_scaled"]] *= factors.passengers
         usual_s = self._demand.show_up_s
         longest_s = max(usual_s.max(), self.study.longest_lead_s)  # the period begins no earlier
         return self._demand._replace(
-            flights=flights, show_up_s=np.minimum(factors.show_up * usual_s, longest_s)
+            cohorts=cohorts, show_up_s=np.minimum(factors.show_up * usual_s, longest_s)
         )
 
-    def _empty(self, rewards: RewardTable, service_s: ServiceTimes | None) -> World:
+    def _empty(self, rewards: RewardTable, service_s: ServiceTimes | None, varied_seed: int | None) -> World:
         if rewards.actions != self.actions:
             raise ValueError("the reward table is for another terminal")
         table = np.zeros(len(rewards.mu), REWARD)
@@ -139,7 +146,7 @@ class Simulator:
             facility = facilities[self.study.terminal.facility_index[name]]
             facility["usual_international_s"] *= usual_s / facility["usual_s"]
             facility["usual_s"] = usual_s
-        most_options = int((self._legs["end"] - self._legs["first"]).max()) + MOST_STOPS
+        most_options = int((self._legs["end"] - self._legs["first"]).max(initial=0)) + MOST_STOPS
         options = np.zeros(most_options, OPTION)
         return World(
             clock=clock[0],
@@ -147,15 +154,20 @@ class Simulator:
             facilities=facilities,
             events=np.empty(0, EVENT),
             visits=np.empty(0, VISIT),
+            moves=np.empty(0, MOVE),
             undecided=np.empty(0, np.int32),
             observation=Observation(np.zeros(1, SCENE)[0], self._settings, options, table, self._walks_s),
             tables=new_tables(most_options),
-            flights=self._demand.flights.copy(),
-            changes=self._changes,
+            flights=self._flights.copy(),
+            areas=self._areas.copy(),
+            belts_free_s=np.full((facilities["belts"].max() + 1, MOST_BELTS), -NEVER),
+            changes=self._changes if varied_seed is None else self._varied_changes(varied_seed),
             detours=self._detours,
             announcements=self._announcements,
             deadlines_s=self._deadlines_s,
-            paces=self._paces,
+            floor=self._floor,
+            classes=self._demand.classes,
+            has_priority=self._has_priority,
             service_factors=self._service_factors,
             legs=self._legs,
             choices=self._choices,
@@ -188,11 +200,30 @@ class Simulator:
             ]
         return Surges(midnight_s(days[0], zone), factors.reshape(len(factors), -1))
 
+    def _varied_changes(self, seed: int) -> Records:
+        """Returns the changes with service times that vary, drawn by facility and date."""
+        days = self.study.days
+        changes = self._changes
+        for index, facility in enumerate(self.study.terminal.facilities):
+            if (variation := facility.pace.variation) != CountError():
+                factors = np.concatenate(
+                    [
+                        variation.factors(np.random.default_rng(key_of(seed, "pace", facility.id, day)))
+                        for day in days
+                    ]
+                ).round(DECIMALS)
+                changes = changes.copy()
+                own = np.flatnonzero(changes["facility"] == index)
+                hours = (changes["time_s"][own] - midnight_s(days[0], self.study.terminal.timezone)) / 3600
+                for field in ("fixed_s", "factor"):
+                    changes[field][own] *= factors[hours.clip(0, len(factors) - 1).astype(int)]
+        return changes
 
-def _expected_passengers(flights: Records) -> float:
+
+def _expected_passengers(cohorts: Records) -> float:
     """Returns how many passengers to expect. Refuses more than a run, or a day of it, can hold."""
-    expected = flights["seats"] * flights["per_seat"]
-    by_day = np.bincount(np.unique(flights["scheduled_s"] // 86_400, return_inverse=True)[1], expected)
+    expected = cohorts["seats"] * cohorts["per_seat"]
+    by_day = np.bincount(np.unique(cohorts["time_s"] // 86_400, return_inverse=True)[1], expected)
     if by_day.max(initial=0) > MOST_AT_ONCE:
         raise InputError(
             f"That is {by_day.max():,.0f} passengers in one day, and the limit is {MOST_AT_ONCE:,}.",

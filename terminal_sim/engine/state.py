@@ -10,10 +10,15 @@ from terminal_sim.behaviour.observation import Observation
 from terminal_sim.jit import Record, Records
 
 NOBODY = -1
+OUTSIDE = -1
 NEVER = np.inf
+MOST_MOVES_AT_ONCE = 3
+"""Of one party, between two looks at the room that is left in the tables."""
 
 
 class Status(IntEnum):
+    """What a passenger is doing. From BOARDED on, they have left the terminal."""
+
     EXPECTED = 0
     CHOOSING = 1
     WALKING = 2
@@ -21,9 +26,11 @@ class Status(IntEnum):
     QUEUEING = 4
     IN_SERVICE = 5
     PASSING = 6  # still in the lane, which has taken the next passenger
-    BOARDED = 7
-    MISSED = 8
-    REMOVED = 9  # from the Mesa model, by its user
+    AT_BELT = 7
+    BOARDED = 8
+    EXITED = 9
+    MISSED = 10
+    REMOVED = 11  # from the Mesa model, by its user
 
 
 class Outcome(IntEnum):
@@ -32,9 +39,11 @@ class Outcome(IntEnum):
     UNFINISHED = 0
     SERVED = 1
     CHOSE_AGAIN = 2
-    BOARDED = 3
-    MISSED = 4
-    REMOVED = 5
+    REJECTED = 3  # by an e-gate, and sent on to a booth
+    BOARDED = 4
+    EXITED = 5
+    MISSED = 6
+    REMOVED = 7
 
 
 class Distribution(IntEnum):
@@ -43,33 +52,45 @@ class Distribution(IntEnum):
     FIXED = 2
 
 
-def _record(**fields: str) -> np.dtype:
+def record_type(**fields: str) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
-PASSENGER = _record(
+PASSENGER = record_type(
     key="u8",
-    arrival_s="f8",
+    arrival_s="f8",  # in the terminal, before any announced delay of their inbound flight
     leave_by_s="f8",  # a stop is cut short then, to make the flight
     waited_s="f8",  # for this stage's process, in queues that they left
     first_joined_s="f8",  # the first of those queues
+    due_s="f8",  # on a walk: when they will have crossed the area that they are in
+    walked_s="f4",  # how far they will then be from the walk's start, in seconds at the usual speed
+    pace="f4",  # how many times as long as usual they take across that area
+    ahead_work="f4",  # in their queue, while they choose again
     first_queue="i4",
-    flight="u4",
+    flight="u4",  # the one that they leave on or, if there is none, arrived on
+    inbound="i4",
     route="u4",
-    place="u4",
-    stage="u4",
+    place="u4",  # on a walk: the last that they will have passed by `due_s`
     visit="i4",  # their latest
     facility="i4",  # that visit's
     ahead="i4",  # the neighbours in their queue
     behind="i4",
-    position="i4",  # in their queue, while they choose again
+    area="i2",  # the innermost
+    passenger_class="u2",
+    stage="u1",
+    size="i1",
     status="i1",
     kinds_visited="i1",
     stage_state="i1",
-    type="u1",
+    is_halfway="?",  # along the link from `place`
+    was_rejected="?",  # in this stage
 )
+"""One party, which may be of one. Its members come, walk, choose and queue together."""
 
-FACILITY = _record(
+PASSENGER_CLASS = record_type(pace="f8", bags="i4", show_up="i4", international="?")
+"""`show_up` is a curve of their own, or -1 for their flight's."""
+
+FACILITY = record_type(
     key="u8",
     kind_key="u8",
     usual_s="f8",  # its service times before any change
@@ -78,52 +99,72 @@ FACILITY = _record(
     service_international_s="f8",
     log_sd="f8",
     passage_s="f8",
+    party_factor="f8",
+    rejects="f8",
+    speed_up="f8",
+    first_bag_s="f8",  # after the aircraft's arrival
     changed_s="f8",  # when its servers last changed
+    # Work is counted in passengers who come alone.
+    heading_work="f8",  # of those on their way to it
+    waiting_work="f8",
+    priority_work="f8",  # the part of that which goes first
+    defected_work="f8",  # left its queue since its waiting passengers were last asked to choose again
     distribution="i8",
     kind_bit="i8",  # 0 for a process
+    belts="i8",  # its row of `World.belts_free_s`, or -1 if it is no reclaim
     front="u4",
     exit="u4",
     outside="u4",  # the place to wait while it is closed
+    area="i2",
+    spill_area="i2",  # where its queue goes on when its own area is full or closed
     queue_places="i8",
     servers="i8",
     busy="i8",
-    heading="i8",  # on their way to it
-    waiting="i8",
+    waiting="i8",  # people, as is the next
     waiting_inside="i8",
-    defected="i8",  # left its queue since its waiting passengers were last asked to choose again
     first="i8",
     last="i8",
+    last_with_priority="i8",
     first_outside="i8",
 )
 
-FLIGHT = _record(
-    key="u8",
-    scheduled_s="f8",
-    departure_s="f8",
+FLIGHT = record_type(
+    departure_s="f8",  # these three are NEVER for an arrival
     boarding_opens_s="f8",
     gate_closes_s="f8",
-    per_seat="f8",
-    earlier_s="f8",  # than their show-up curve says, its passengers come
-    seats="i4",
-    show_up="i4",
-    first_route="i4",  # followed by one for each further passenger type
-    zone="i4",
+    on_blocks_s="f8",  # and these three for a departure
+    first_bag_s="f8",
+    last_bag_s="f8",
+    announced_s="f8",  # the delays announced so far
+    belt="i4",  # the facility that delivers its bags, once that is decided
     international="?",
     in_period="?",
 )
 
-LEG = _record(first="i4", end="i4", next_stage="i4", stop_kinds="i4", closes_s="f8", later_closes_s="f8")
-"""One stage of one route. Its process may be done at `choices[first:end]`, if it is begun `closes_s` before
-departure. `later_closes_s` is the most that a later stage asks."""
+AREA = record_type(floor_m2="f8", people="f8", outer="i8")
+"""Its `people` include the background, and those in the areas inside it."""
 
-CHANGE = _record(time_s="f8", facility="i4", servers="i4", fixed_s="f8", factor="f8")
+LEG = record_type(
+    first="i4",
+    end="i4",
+    next_stage="i4",
+    stop_kinds="i4",
+    walks="i4",
+    boards="?",
+    closes_s="f8",
+    later_closes_s="f8",
+)
+"""One step of one route. Its process may be done at `choices[first:end]`, if it is begun `closes_s` before
+departure. `later_closes_s` is the most that a later step asks. Without a next stage, the journey ends."""
+
+CHANGE = record_type(time_s="f8", facility="i4", servers="i4", fixed_s="f8", factor="f8")
 """From then on, a facility's service time is `fixed_s` plus `factor` times its usual one."""
 
-DETOUR = _record(time_s="f8", layout="i8")
-ANNOUNCEMENT = _record(time_s="f8", flight="i8", delay_s="f8")
-EVENT = _record(time_s="f8", order="i4", passenger="u4")
+DETOUR = record_type(time_s="f8", layout="i8")
+ANNOUNCEMENT = record_type(time_s="f8", flight="i8", delay_s="f8")
+EVENT = record_type(time_s="f8", order="i4", passenger="u4")
 
-VISIT = _record(
+VISIT = record_type(
     set_off_s="f8",
     arrived_s="f8",
     joined_s="f8",  # the queue: on arrival or, at a gate, when boarding opens
@@ -134,7 +175,8 @@ VISIT = _record(
     waited_before_s="f8",  # in queues that they left for this one
     first_joined_s="f8",  # the first of those, if there were any
     pace="f8",
-    layout="i4",
+    walks="i4",
+    size="i4",
     first_queue="i4",
     passenger="i4",
     facility="i4",
@@ -143,9 +185,12 @@ VISIT = _record(
     stage="i4",
     outcome="i4",
 )
-"""One passenger's trip to one facility. Every measure derives from these. What has not happened is NEVER."""
+"""One party's trip to one facility. What has not happened is NEVER."""
 
-CLOCK = _record(
+MOVE = record_type(time_s="f8", passenger="i4", source="i2", target="i2")
+"""A party goes from one innermost area into another. Either may be OUTSIDE."""
+
+CLOCK = record_type(
     now_s="f8",
     changed_s="f8",  # when any facility's servers last changed
     diverted_s="f8",  # when a link last closed or opened
@@ -159,10 +204,24 @@ CLOCK = _record(
     scheduled="i8",
     events="i8",  # how many of each list are in use
     visits="i8",
+    moves="i8",
     first_undecided="i8",
     end_undecided="i8",
     unsettled="?",  # queues may have room to move up
 )
+
+
+class Floor(NamedTuple):
+    """Where the walks lead."""
+
+    area_of_place: np.ndarray
+    next_place: np.ndarray
+    """[walks, from, to]. The walks are by layout, and in each by the regions that a stage allows."""
+    within: np.ndarray
+    """[area, other]: whether it is the other, or lies inside it."""
+    walks_a_layout: int
+    slowest: float
+    """The share of their speed that people keep in the densest crowd."""
 
 
 class World(NamedTuple):
@@ -172,11 +231,16 @@ class World(NamedTuple):
     facilities: Records
     events: Records
     visits: Records
+    moves: Records
+    """Every measure derives from these two."""
     undecided: np.ndarray
     """Passengers who must choose before time moves on."""
     observation: Observation
     tables: Tables
     flights: Records
+    areas: Records
+    belts_free_s: np.ndarray
+    """[reclaim, belt]: when it will have delivered the last bag that is planned for it."""
 
     # The rules do not change the rest.
     changes: Records
@@ -184,10 +248,12 @@ class World(NamedTuple):
     announcements: Records
     deadlines_s: np.ndarray
     """Every moment at which a stage or a gate closes to a flight, or one leaves. The last is NEVER."""
-    paces: np.ndarray
-    """By passenger type."""
+    floor: Floor
+    classes: Records
     service_factors: np.ndarray
-    """[passenger type, facility]: how many times as long as usual they take, or 0 if they may not use it."""
+    """[passenger class, facility]: how many times as long as usual they take, or 0 if they may not use it."""
+    has_priority: np.ndarray
+    """[passenger class, facility]"""
     legs: Records
     """[route, stage]"""
     choices: np.ndarray

@@ -34,11 +34,16 @@ def divert(world: World) -> None:
 
 @rule
 def announce(world: World) -> None:
-    """Delays a flight. Those seated at its gate get up; those in the gate's queue still board."""
+    """Delays a flight. Those seated at its gate get up; those in the gate's queue still board.
+
+    Those on board an arrival find out when they are due to come in.
+    """
     clock = world.clock
     news = world.announcements[clock.announcements_made]
     clock.announcements_made += 1
     flight = world.flights[news.flight]
+    flight.announced_s += news.delay_s
+    flight.on_blocks_s += news.delay_s
     flight.departure_s += news.delay_s
     flight.boarding_opens_s += news.delay_s
     flight.gate_closes_s += news.delay_s
@@ -81,16 +86,16 @@ def settle(world: World) -> None:
 @rule
 def _ask_those_concerned(world: World) -> None:
     for facility in world.facilities:
-        facility.defected = 0
+        facility.defected_work = 0.0
         who = facility.first
-        position = 0
+        ahead_work = 0.0
         while who != NOBODY:
             passenger = world.passengers[who]
             if _is_concerned(world, passenger):
-                passenger.position = position
+                passenger.ahead_work = ahead_work
                 ask_to_choose(world, who)
             who = passenger.behind
-            position = position + 1
+            ahead_work = ahead_work + queues.work_of(passenger, facility)
     world.clock.unsettled = True
 
 
@@ -104,7 +109,7 @@ def _is_concerned(world: World, passenger: Record) -> bool:
     if is_too_late(world, passenger) and own.servers:  # at the gate in time, which no other would be
         return False
     leg = world.legs[passenger.route, passenger.stage]
-    concerned = world.clock.diverted_s == now_s and leg.next_stage >= 0
+    concerned = world.clock.diverted_s == now_s and not leg.boards
     for choice in range(leg.first, leg.end):
         concerned |= world.facilities[world.choices[choice]].changed_s == now_s
     return concerned

@@ -6,14 +6,12 @@ from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.engine.drivers import play
 from terminal_sim.engine.random_streams import key_of
 from terminal_sim.engine.simulator import Simulator
-from terminal_sim.engine.state import NEVER, World
-from terminal_sim.metrics.floor import SPOT, floor_of, locate
-from terminal_sim.metrics.waits import visits_of
+from terminal_sim.engine.state import NEVER, OUTSIDE, World
+from terminal_sim.metrics.waits import moves_of, visits_of
 
 SLICES = 10
 STRAGGLERS = 0.01
 """The run begins when this share has come. Before that, a slice would hold a handful of passengers."""
-OUTSIDE = -1
 
 
 def agreement(
@@ -34,18 +32,17 @@ def agreement(
     edges_s = np.linspace(first_s, last_s, SLICES + 1)
     counts = []
     for moment_s in (edges_s[:-1] + edges_s[1:]) / 2:
-        true = areas_at(reference, true_run, moment_s)
-        found = areas_at(other, other_run, moment_s)
+        true = areas_at(true_run, moment_s)
+        found = areas_at(other_run, moment_s)
         counts.append((np.sum((true == found) & (true != OUTSIDE)), np.sum(true != OUTSIDE)))
     return np.array(counts)
 
 
-def areas_at(simulator: Simulator, world: World, moment_s: float) -> np.ndarray:
+def areas_at(world: World, moment_s: float) -> np.ndarray:
     """Returns the innermost area that each passenger is in."""
-    visits = visits_of(world)
-    visits = visits[(visits["set_off_s"] <= moment_s) & (moment_s < visits["left_s"])]
-    inside = np.empty(len(visits), SPOT)
+    moves = moves_of(world)
+    latest_first = moves[: np.searchsorted(moves["time_s"], moment_s, side="right")][::-1]
+    passengers, rows = np.unique(latest_first["passenger"], return_index=True)
     areas = np.full(len(world.passengers), OUTSIDE)
-    locate(floor_of(simulator.study), visits, float(moment_s), inside)
-    areas[visits["passenger"]] = inside["area"]
+    areas[passengers] = latest_first["target"][rows]
     return areas

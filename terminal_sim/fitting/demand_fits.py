@@ -27,7 +27,7 @@ def fit_demands(
     catchments = [] if mode == "assume" else find_catchments(study, observed)
     has_occupancy = any(counts.measure == "occupancy" for counts in observed)
     if mode == "fit" and not catchments and not has_occupancy:
-        stages = some(stage.id for stage in study.terminal.stages[:-1])
+        stages = some(stage.id for stage in study.terminal.queue_stages)
         raise InputError(
             f"Demand can be fitted only from occupancy, or from the throughput of every facility in a "
             f"stage ({stages}) that a zone may use.",

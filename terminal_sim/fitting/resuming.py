@@ -12,6 +12,8 @@ from calibration.errors import InputError, Message, Setting
 from calibration.storage.result_folder import LOG_FOLDER
 from terminal_sim.behaviour.rewards import actions_of
 from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.flights import Flight
+from terminal_sim.domain.passengers import USUAL_SECTORS
 from terminal_sim.domain.study import Study
 from terminal_sim.fitting.unknowns import first_guesses_s
 
@@ -37,10 +39,7 @@ def identity_of(study: Study, observed: Sequence[Counts], options: Mapping[str, 
 
     So a comment in a file, or another way to save it, changes nothing.
     """
-    flights = [
-        [f.name, f.scheduled_s, f.delay_s, f.seats, f.load_factor, f.zone, f.international, sorted(f.allowed)]
-        for f in study.flights
-    ]
+    flights = [_details(flight, study) for flight in study.flights] + list(study.connections)
     counts = [
         [c.measure, c.missing, c.areas, c.bins.start_s, c.bins.step_s, digest(c.values, c.closed)]
         for c in observed
@@ -60,6 +59,19 @@ def identity_of(study: Study, observed: Sequence[Counts], options: Mapping[str, 
     sensors = None if options["sensors"] == "auto" else options["sensors"]
     words = WORDS | {key: Setting(key) for key in options}
     return Identity({**digests, **options, "sensors": sensors}, words=words)
+
+
+def _details(flight: Flight, study: Study) -> list[object]:
+    """Returns what a simulation takes from a flight. Details that most flights lack come last, if at all."""
+    terminal = study.terminal
+    usual = [flight.name, flight.scheduled_s, flight.delay_s, flight.seats, flight.load_factor, flight.zone]
+    usual += [terminal.is_international(flight), sorted(flight.allowed)]
+    has_further = (
+        flight.is_arrival or flight.trait_shares or terminal.rules or terminal.sectors != USUAL_SECTORS
+    )
+    return (
+        [*usual, flight.direction, flight.sector, flight.gate, flight.trait_shares] if has_further else usual
+    )
 
 
 def log_to_reuse(folder: Path, identity: Identity) -> Log:

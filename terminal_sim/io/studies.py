@@ -289,7 +289,7 @@ def _in_period(whole: LoadedStudy, first: date | None, last: date | None, source
     study = whole.during([(start_s, end_s)])
     dates = f"{whole.flights[0].scheduled:%Y-%m-%d} to {whole.flights[-1].scheduled:%Y-%m-%d}"
     look_for_typo = Message("Look for a mistyped year, or pass {} and {}.", FIRST_DAY, LAST_DAY)
-    if not any(map(study.departs_in_period, study.flights)):
+    if not any(map(study.is_in_period, study.flights)):
         remedy = Message("They run from {}: change {} and {}.", dates, FIRST_DAY, LAST_DAY)
         raise InputError("no flight leaves in the period.", remedy, Place(source))
     for earlier, later in pairwise(study.flights if not (first and last) else ()):

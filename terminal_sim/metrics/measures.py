@@ -9,12 +9,13 @@ import pandas as pd
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import Measure, long_table
 from terminal_sim.domain.study import Study
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.engine.packing import pack_areas, pack_within
 from terminal_sim.engine.state import World
 from terminal_sim.jit import Records
-from terminal_sim.metrics.floor import floor_of
-from terminal_sim.metrics.tally import CELL, binned_sums, tally
+from terminal_sim.metrics.tally import CELL, QUEUE_SENSOR, Filing, binned_sums, tally_moves, tally_visits
 from terminal_sim.metrics.wait_figures import ratio
-from terminal_sim.metrics.waits import visits_of
+from terminal_sim.metrics.waits import moves_of, visits_of
 
 MATRICES = ("occupancy", "throughput", "waiters", "wait")
 QUIET_SHARE = 0.05
@@ -32,7 +33,7 @@ class Measures:
     throughput: np.ndarray
     """Services completed in an area with a facility; exits from any other."""
     waiters: np.ndarray
-    """People who began to queue, however briefly."""
+    """People whose wait, however brief, is filed there. By default that is where and when it began."""
     wait: np.ndarray
     """Their mean wait in minutes, and zero where nobody came."""
 
@@ -71,30 +72,53 @@ class Meter:
     def __init__(self, study: Study, bins: TimeBins) -> None:
         self.bins = bins
         layout = study.layout
-        self._floor = floor_of(study)
+        self._within = pack_within(layout.terminal)
+        self._outer = pack_areas(layout.terminal)["outer"].copy()
+        self._sensors = _queue_sensors(layout.terminal)
         self._areas = tuple(layout.terminal.area_index)
-        self._includes = self._floor.within.T.astype(float)
+        self._includes = self._within.T.astype(float)
         self.background = self._includes @ [area.background for area in layout.terminal.areas]
         self._has_facility = np.isin(np.arange(len(self._areas)), layout.front)
 
-    def measure(self, world: World, visits: Records | None = None) -> Measures:
-        """Measures a run that has reached the last bin.
-
-        Visits that ended before the first may be left out.
-        """
+    def measure(self, world: World) -> Measures:
+        """Measures a run that has reached the last bin."""
         cells = self.blank()
-        self.add(cells, world, visits)
+        self.add(cells, world)
+        return self.read(cells)
+
+    def measure_recent(self, world: World) -> Measures:
+        """Does the same without going through the moves, or the ended visits, of the time before the bins.
+
+        The run must be in one piece.
+        """
+        moves = moves_of(world)
+        recent = moves[np.searchsorted(moves["time_s"], self.bins.start_s) :]
+        visits = visits_of(world)
+        if not (self._sensors["filing"] == Filing.FLIGHT).any():  # a departure comes after its waits
+            visits = visits.take(np.flatnonzero(visits["left_s"] >= self.bins.start_s))
+        cells = self.blank()
+        self._add(cells, world, recent, visits)
+        sizes = world.passengers["size"][recent["passenger"]]
+        came_in, went_out = (
+            np.bincount(1 + recent[end], sizes, 1 + len(cells))[1:] for end in ("target", "source")
+        )
+        passengers = world.areas["people"] - np.round(self.background)
+        cells["net_entries"][:, 0] = passengers - self._includes @ (came_in - went_out)
         return self.read(cells)
 
     def blank(self) -> Records:
         return np.zeros((len(self._areas), 1 + self.bins.size), CELL)
 
-    def add(self, cells: Records, world: World, visits: Records | None = None) -> None:
-        """Count a chunk of a run in."""
-        if visits is None:
-            visits = visits_of(world)
-        outside = np.full(len(world.passengers), -1)
-        tally(self._floor, visits, outside, binned_sums(cells, self.bins, world))
+    def add(self, cells: Records, world: World) -> None:
+        """Counts a chunk of a run in."""
+        self._add(cells, world, moves_of(world), visits_of(world))
+
+    def _add(self, cells: Records, world: World, moves: Records, visits: Records) -> None:
+        binned = binned_sums(cells, self.bins, world)
+        tally_moves(moves, world.passengers, self._outer, self._within, binned)
+        tally_visits(
+            visits, world.passengers, world.flights, self._sensors, float(world.clock["now_s"]), binned
+        )
 
     def read(self, cells: Records) -> Measures:
         present = cells["net_entries"].cumsum(axis=1)[:, :-1] + cells["net_presence"][:, 1:]
@@ -108,6 +132,19 @@ class Meter:
             waiters=waiters,
             wait=self._includes @ cells["waited_s"] / 60 / np.maximum(1, waiters),
         )
+
+
+def _queue_sensors(terminal: Terminal) -> Records:
+    """Returns by facility where and how its waits are reported."""
+    rows = [
+        (
+            terminal.area_index[facility.area],
+            Filing[(terminal.area_setting(facility.area, "waits_filed_under") or "joining").upper()],
+            bool(terminal.area_setting(facility.area, "waits_include_deboarding")),
+        )
+        for facility in terminal.facilities
+    ]
+    return np.array(rows, QUEUE_SENSOR)
 
 
 def measure_run(meters: Sequence[Meter], chunks: Iterable[World]) -> list[Measures]:

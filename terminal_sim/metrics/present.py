@@ -5,35 +5,74 @@ import pandas as pd
 
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine.queues import backlog_s
-from terminal_sim.engine.state import NEVER, Status, World
-from terminal_sim.jit import Records, entry
-from terminal_sim.metrics.floor import SPOT, Floor, locate
+from terminal_sim.engine.state import Floor, Status, World
+from terminal_sim.jit import Record, Records, entry, rule
 
 STATUSES = pd.CategoricalDtype([status.name.lower() for status in Status])
 
+SPOT = np.dtype([("area", "i4"), ("from_area", "i4"), ("to_area", "i4"), ("walked", "f8")], align=True)
+"""The innermost area that someone is in. On a walk, also the link and the share of it behind them."""
 
-def whereabouts(floor: Floor, world: World) -> tuple[np.ndarray, Records]:
+
+def whereabouts(world: World) -> tuple[np.ndarray, Records]:
     """Returns the numbers of the passengers inside, and their spots."""
     status = world.passengers["status"][: world.clock["arrived"]]
-    inside = np.flatnonzero(status < Status.BOARDED)
-    visits = world.visits.take(world.passengers["visit"][inside])
-    # Whoever is choosing is between two visits, and counts as at the end of a walk to where they stand.
-    choosing = np.flatnonzero(status[inside] == Status.CHOOSING.value)
-    if len(choosing):
-        places = world.passengers["place"][inside[choosing]]
-        visits["origin"][choosing] = visits["destination"][choosing] = places
-        visits["joined_s"][choosing] = NEVER
+    inside = np.flatnonzero((status > Status.EXPECTED) & (status < Status.BOARDED))
     spots = np.empty(len(inside), SPOT)
-    locate(floor, visits, float(world.clock["now_s"]), spots)
+    walks_s = world.observation.walks_s
+    _locate(world.passengers, world.visits, world.floor, walks_s, float(world.clock["now_s"]), inside, spots)
     return inside, spots
+
+
+@entry
+def _locate(
+    passengers: Records,
+    visits: Records,
+    floor: Floor,
+    walks_s: np.ndarray,
+    now_s: float,
+    inside: np.ndarray,
+    spots: Records,
+) -> None:
+    for index in range(len(inside)):
+        passenger = passengers[inside[index]]
+        spot = spots[index]
+        spot.area = spot.from_area = spot.to_area = passenger.area
+        spot.walked = 0.0
+        if passenger.status == Status.WALKING:
+            walked_s = passenger.walked_s - (passenger.due_s - now_s) / passenger.pace
+            _on_link(floor, walks_s, visits[passenger.visit], max(0.0, walked_s), spot)
+
+
+@rule
+def _on_link(floor: Floor, walks_s: np.ndarray, visit: Record, walked_s: float, spot: Record) -> None:
+    """Finds the link that lies so far along a visit's walk, in seconds at the usual speed."""
+    place = visit.origin
+    while place != visit.destination:
+        step = floor.next_place[visit.walks, place, visit.destination]
+        link_s = walks_s[visit.walks, place, step]
+        if walked_s < link_s:
+            spot.from_area = floor.area_of_place[place]
+            spot.to_area = floor.area_of_place[step]
+            spot.walked = walked_s / link_s
+            return
+        walked_s -= link_s
+        place = step
 
 
 def people_table(terminal: Terminal, world: World, inside: np.ndarray, spots: Records) -> pd.DataFrame:
     status, facility, visit = (world.passengers[name][inside] for name in ("status", "facility", "visit"))
     queueing = np.flatnonzero(status == Status.QUEUEING)
     ahead = np.full(len(inside), np.nan)
-    queueing = queueing[np.lexsort((world.visits["joined_s"][visit[queueing]], facility[queueing]))]
-    ahead[queueing] = np.arange(len(queueing)) - np.searchsorted(facility[queueing], facility[queueing])
+    sizes = world.passengers["size"][inside].astype(int)
+    is_ordinary = ~world.has_priority[
+        world.passengers["passenger_class"][inside[queueing]], facility[queueing]
+    ]
+    queueing = queueing[
+        np.lexsort((world.visits["joined_s"][visit[queueing]], is_ordinary, facility[queueing]))
+    ]
+    before = sizes[queueing].cumsum() - sizes[queueing]
+    ahead[queueing] = before - before[np.searchsorted(facility[queueing], facility[queueing])]
     areas = pd.CategoricalDtype(list(terminal.area_index))
     facilities = pd.CategoricalDtype(list(terminal.facility_index))
 
@@ -48,6 +87,7 @@ def people_table(terminal: Terminal, world: World, inside: np.ndarray, spots: Re
             "ahead": ahead,
             **{name: named(spots[name], areas) for name in ("area", "from_area", "to_area")},
             "walked": spots["walked"],
+            "party_size": sizes,
         }
     )
 
@@ -75,4 +115,4 @@ def queue_table(terminal: Terminal, world: World) -> pd.DataFrame:
 def _newcomers_waits(facilities: Records, waits_s: np.ndarray) -> None:
     for index in range(len(facilities)):
         facility = facilities[index]
-        waits_s[index] = backlog_s(facility, facility.waiting) if facility.servers else np.nan
+        waits_s[index] = backlog_s(facility, facility.waiting_work) if facility.servers else np.nan

@@ -8,8 +8,8 @@ import numpy as np
 from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.steps import over_intervals
 from terminal_sim.domain.study import Study
-from terminal_sim.engine.state import World
-from terminal_sim.metrics.queue_tally import Sum, tally_queues
+from terminal_sim.engine.state import NEVER, World
+from terminal_sim.metrics.queue_tally import Sum, tally_belts, tally_queues
 from terminal_sim.metrics.tally import binned_sums
 from terminal_sim.metrics.wait_figures import WaitFigures, WaitTally, ratio
 from terminal_sim.metrics.waits import Waits, in_intervals, interval_of, visits_of
@@ -57,8 +57,9 @@ class QueueMeter:
         """Returns the same from a whole run's waits, without the work of the other figures."""
         entries, hours = in_intervals(waits, self.hours)
         cells = np.ravel_multi_index((waits.facility[entries], hours), self.servers.shape)
-        queued = np.bincount(cells, minlength=self.servers.size)
-        in_time = np.bincount(cells, waits.is_within_target[entries], self.servers.size)
+        people = waits.people[entries]
+        queued = np.bincount(cells, people, self.servers.size)
+        in_time = np.bincount(cells, people * waits.is_within_target[entries], self.servers.size)
         return self.misses_target(ratio(in_time, queued).reshape(self.servers.shape))
 
 
@@ -73,23 +74,27 @@ class QueueReading:
         self._by_facility = WaitTally(self._facilities)
         self._began = np.zeros(meter.servers.size)
         self._most = np.zeros(meter.servers.shape)
-        self._spans = np.zeros((3, 0))
-        """The facility, start and end of each stay in a queue."""
+        self._spans = np.zeros((4, 0))
+        """The facility, start, end and people of each stay in a queue."""
         self._hours_done = 0
 
     def add(self, world: World, waits: Waits) -> None:
         meter = self._meter
-        tally_queues(visits_of(world), binned_sums(self._cells, meter.quarters, world))
+        binned = binned_sums(self._cells, meter.quarters, world)
+        tally_queues(visits_of(world), world.facilities, binned)
+        if world.clock["pending_s"] == NEVER:  # the last chunk knows every flight's belt
+            tally_belts(world.flights, binned)
 
         entries, hours = in_intervals(waits, meter.hours)
         self._by_hour.add(self._group(hours, waits.facility[entries]), waits, entries)
         firsts = np.flatnonzero(waits.is_first)
         self._by_facility.add(waits.facility[firsts], waits, firsts)
         first_hours = interval_of(waits.start_s[firsts], meter.hours)
-        self._began += np.bincount(self._group(first_hours, waits.facility[firsts]), None, len(self._began))
+        first_groups = self._group(first_hours, waits.facility[firsts])
+        self._began += np.bincount(first_groups, waits.people[firsts], len(self._began))
 
         stood = np.flatnonzero(waits.start_s < waits.end_s)
-        spans = [waits.facility[stood], waits.start_s[stood], waits.end_s[stood]]
+        spans = [waits.facility[stood], waits.start_s[stood], waits.end_s[stood], waits.people[stood]]
         self._spans = np.hstack([self._spans, spans])
         if (end := int(self._hours(world.clock["pending_s"]))) > self._hours_done:
             self._finish(self._hours_done, end)
@@ -134,10 +139,10 @@ class QueueReading:
 
         Two further columns hold all that happens before and after those hours.
         """
-        facility, start_s, end_s = self._spans
+        facility, start_s, end_s, people = self._spans
         rows = np.tile(facility.astype(int), 2)
         moments_s = np.concatenate([end_s, start_s])
-        steps = np.repeat([-1, 1], len(facility))
+        steps = np.concatenate([-people, people])
         width = end - first + 2
         cells = rows * width + (self._hours(moments_s) - first + 1).clip(0, width - 1)
         net = np.bincount(cells, steps, self._facilities * width)

@@ -9,8 +9,10 @@ import numpy as np
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.state import World
+from terminal_sim.jit import Records
+from terminal_sim.metrics.by_flight import FlightTally
 from terminal_sim.metrics.measures import Measures, Meter
-from terminal_sim.metrics.missed import missed_flights
+from terminal_sim.metrics.missed import Miss, missed_flights
 from terminal_sim.metrics.queues import QUARTERS, QueueMeter, QueueReading, Queues
 from terminal_sim.metrics.totals import Totals
 from terminal_sim.metrics.waits import waits_of
@@ -26,7 +28,8 @@ class Replication(NamedTuple):
     """[facility, hour]"""
     busiest: np.ndarray
     """[area, hour]: the occupancy in the hour's fullest quarter, with the queue that spills out of it."""
-    missed: Counter[tuple[int, str]]
+    missed: Counter[Miss]
+    by_flight: Records
 
 
 class ReplicationMeter:
@@ -53,20 +56,22 @@ class ReplicationMeter:
         quarters = self._quarters.blank()
         queues = QueueReading(self._queues)
         totals = Totals(study)
-        missed = Counter[tuple[int, str]]()
+        missed = Counter[Miss]()
+        flights = FlightTally(study)
         for chunk in chunks:
             waits = waits_of(study, chunk)
             self._meter.add(cells, chunk)
             self._quarters.add(quarters, chunk)
             queues.add(chunk, waits)
             totals.add(chunk, waits)
-            missed += missed_flights(terminal, chunk)
+            flights.add(chunk, waits)
+            missed += missed_flights(study, chunk)
 
         figures = totals.figures()
         hourly = queues.hourly()
         whole = queues.whole()
         misses = self._queues.misses_target(hourly.within_target)
-        for stage in terminal.stages[:-1]:
+        for stage in terminal.queue_stages:
             server_hours = whole.server_hours[terminal.of_kind(stage.process)]
             figures[f"{stage.id}_server_hours"] = float(server_hours.sum())
         figures["runs_on_target"] = float(not misses[terminal.desks_and_lanes].any())
@@ -79,4 +84,5 @@ class ReplicationMeter:
             misses_target=misses,
             busiest=people.reshape(len(people), -1, QUARTERS).max(axis=2),
             missed=missed,
+            by_flight=flights.sums,
         )

@@ -8,9 +8,8 @@ import pandas as pd
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import MEASURES, Measure
 from terminal_sim.domain.study import Study
-from terminal_sim.engine.state import Status, World
+from terminal_sim.engine.state import NOBODY, Status, World
 from terminal_sim.metrics.measures import Meter
-from terminal_sim.metrics.waits import visits_of
 
 
 class RunningMeter:
@@ -20,7 +19,7 @@ class RunningMeter:
         self._values = {measure: np.zeros((bins.size, len(study.terminal.areas))) for measure in MEASURES}
         self._times = pd.Index(self._bins.starts, name="time")
         self._settled = 0
-        """Everyone who came in so many intervals has left, so their waits are final."""
+        """Everyone who came or landed in so many intervals has left, so their waits are final."""
 
     def table(self, world: World, measure: Measure) -> pd.DataFrame:
         """Returns a row for each interval that is over, and a column for each area."""
@@ -30,13 +29,13 @@ class RunningMeter:
         end = bins.size if now_s >= self._study.end_s else self._column(now_s)
         if end > first:
             recent = replace(bins, start_s=bins.start_s + first * bins.step_s, size=end - first)
-            visits = visits_of(world)
-            visits = visits.take(np.flatnonzero(visits["left_s"] >= recent.start_s))
-            measures = Meter(self._study, recent).measure(world, visits)
+            measures = Meter(self._study, recent).measure_recent(world)
             for name, values in self._values.items():
                 values[first:end] = measures.of(name).T
             is_gone = world.passengers["status"] >= Status.BOARDED
-            self._settled = self._column(world.passengers["arrival_s"][~is_gone].min(initial=now_s))
+            inbound = world.passengers["inbound"][~is_gone]
+            landed_s = world.flights["on_blocks_s"][inbound[inbound != NOBODY]].min(initial=now_s)
+            self._settled = self._column(world.passengers["arrival_s"][~is_gone].min(initial=landed_s))
         areas = pd.Index(list(self._study.terminal.area_index), name="area")
         return pd.DataFrame(self._values[measure][:end].copy(), self._times[:end], areas)
 

@@ -6,13 +6,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from terminal_sim.domain.clock import local_time
 from terminal_sim.domain.counts import MEASURES, VALUE_COLUMN, long_table
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.domain.standards import HALL, level_of_service
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
+from terminal_sim.engine.state import NOBODY
 from terminal_sim.metrics.intervals import interval_90
 from terminal_sim.metrics.measures import Measures
+from terminal_sim.metrics.missed import Miss
 from terminal_sim.metrics.queues import Queues
 from terminal_sim.metrics.replication import Replication
 from terminal_sim.metrics.wait_figures import ratio
@@ -79,20 +82,51 @@ def levels_of_service(study: Study, replications: Sequence[Replication]) -> pd.D
 
 
 def missed(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
-    flights = study.by_departure
-    total = Counter[tuple[int, str]]()
+    """Returns those who miss each flight, by cause. Where passengers connect, it names their `inbound`."""
+    flights = study.by_time
+    total = Counter[Miss]()
     for run in replications:
         total += run.missed
     rows = [
         (
-            flights[number].name,
-            flights[number].scheduled.replace(tzinfo=None),
-            cause,
+            flights[miss.flight].name,
+            flights[miss.flight].scheduled.replace(tzinfo=None),
+            miss.cause,
             count / len(replications),
+            "" if miss.inbound == NOBODY else flights[miss.inbound].name,
         )
-        for (number, cause), count in sorted(total.items())
+        for miss, count in sorted(total.items())
     ]
-    return pd.DataFrame(rows, columns=["flight", "std", "cause", "passengers"])
+    table = pd.DataFrame(rows, columns=["flight", "std", "cause", "passengers", "inbound"])
+    return table if study.terminal.types_of("connecting") else table.drop(columns="inbound")
+
+
+def by_flight(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
+    """Returns a row for each flight of the period, in the order of the schedule."""
+    flights = study.by_time
+    sums = {
+        name: np.mean([run.by_flight[name] for run in replications], axis=0)
+        for name in replications[0].by_flight.dtype.names
+    }
+    zone = study.terminal.timezone
+    columns = {
+        "flight": [flight.name for flight in flights],
+        "direction": [flight.direction for flight in flights],
+        "time": [local_time(flight.scheduled_s, zone).replace(tzinfo=None) for flight in flights],
+        "passengers": sums["passengers"],
+        "missed": sums["missed"],
+        "mean_wait_min": ratio(sums["waited_s"], sums["passengers"]) / 60,
+    }
+    if study.terminal.has_arrivals:
+        columns |= {
+            "connecting": sums["connecting"],
+            "missed_connections": sums["missed_connections"],
+            "bag_wait_min": ratio(sums["bags_s"], sums["with_bags"]) / 60,
+            "delay_min": [(flight.actual_s - flight.scheduled_s) / 60 for flight in flights],
+        }
+    rows = [number for number, flight in enumerate(flights) if study.is_in_period(flight)]
+    rows.sort(key=lambda number: flights[number].scheduled_s)
+    return pd.DataFrame(columns).iloc[rows].reset_index(drop=True)
 
 
 def intervals(terminal: Terminal, runs: Sequence[Measures]) -> pd.DataFrame:
@@ -121,7 +155,7 @@ def intervals(terminal: Terminal, runs: Sequence[Measures]) -> pd.DataFrame:
 def _zone_totals(terminal: Terminal) -> Iterator[tuple[str, list[int]]]:
     for zone, names in terminal.zones.items():
         in_zone = [facility for name in names for facility in terminal.facilities_named(name)]
-        for stage in terminal.stages[:-1]:
+        for stage in terminal.queue_stages:
             if rows := {terminal.area_index[f.area] for f in in_zone if f.kind == stage.process}:
                 yield f"(zone {zone}, {stage.id})", sorted(rows)
 

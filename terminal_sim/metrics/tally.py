@@ -1,13 +1,13 @@
-"""One pass over the visits, which adds them up by area and interval."""
+"""One pass over the moves and one over the visits, which add them up by area and interval."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from terminal_sim.domain.clock import TimeBins
-from terminal_sim.engine.state import NEVER, Outcome, World
+from terminal_sim.engine.state import NEVER, NOBODY, OUTSIDE, Outcome, World
 from terminal_sim.jit import Record, Records, entry, rule
-from terminal_sim.metrics.floor import Floor, crossing, spill_area
 
 CELL = np.dtype(
     [
@@ -20,6 +20,18 @@ CELL = np.dtype(
     ],
     align=True,
 )
+
+
+class Filing(IntEnum):
+    """The moment under which a wait is reported."""
+
+    JOINING = 0
+    LEAVING = 1
+    FLIGHT = 2
+
+
+QUEUE_SENSOR = np.dtype([("area", "i4"), ("filing", "i4"), ("includes_deboarding", "?")], align=True)
+"""Where and how the waits at a facility are reported."""
 
 
 class BinnedSums(NamedTuple):
@@ -38,48 +50,64 @@ def binned_sums(cells: Records, bins: TimeBins, world: World) -> BinnedSums:
 
 
 @entry
-def tally(floor: Floor, visits: Records, last_area: np.ndarray, binned: BinnedSums) -> None:
-    """Adds the visits to the sums by area and interval.
+def tally_moves(
+    moves: Records, passengers: Records, outer: np.ndarray, within: np.ndarray, binned: BinnedSums
+) -> None:
+    """Counts each party out of the areas that they leave and into the others, enclosing ones too."""
+    for move in moves:
+        if move.time_s >= binned.end_s:
+            continue
+        people = int(passengers[move.passenger].size)
+        column = column_of(binned, move.time_s)
+        remaining = column - (move.time_s - binned.start_s) / binned.step_s
+        area = move.source
+        while area != OUTSIDE and not (move.target != OUTSIDE and within[move.target, area]):
+            cell = binned.cells[area, column]
+            cell.exits += people
+            cell.net_entries -= people
+            cell.net_presence -= people * remaining
+            area = outer[area]
+        shared = area
+        area = move.target
+        while area != shared:
+            cell = binned.cells[area, column]
+            cell.net_entries += people
+            cell.net_presence += people * remaining
+            area = outer[area]
 
-    `last_area` is scratch space, by passenger, and starts at -1: outside.
-    """
+
+@entry
+def tally_visits(
+    visits: Records, passengers: Records, flights: Records, sensors: Records, now_s: float, binned: BinnedSums
+) -> None:
+    """Adds up the services completed and the waits."""
     for visit in visits:
-        area = _move(
-            floor, binned, last_area[visit.passenger], floor.area_of_place[visit.origin], visit.set_off_s
-        )
-        place, time_s = visit.origin, visit.set_off_s
-        while place != visit.destination:
-            place, crossed_s, time_s = crossing(floor, visit, place, time_s)
-            if visit.outcome == Outcome.REMOVED and crossed_s > visit.left_s:
-                break
-            area = _move(floor, binned, area, floor.area_of_place[place], crossed_s)
-        own_area = floor.facility_area[visit.facility]
-        if visit.joined_s < visit.entered_s:
-            area = _move(floor, binned, area, spill_area(floor, visit), visit.joined_s)
-        if visit.entered_s < NEVER:
-            area = _move(floor, binned, area, own_area, visit.entered_s)
-        if visit.outcome >= Outcome.BOARDED:
-            area = _move(floor, binned, area, -1, visit.left_s)
-        last_area[visit.passenger] = area
-
-        if visit.served_s < binned.end_s:
-            binned.cells[own_area, column_of(binned, visit.served_s)].served += 1
-        since_s, wait_s = wait_of(visit, binned.end_s)
-        if since_s < binned.end_s:
-            queue = visit.first_queue if visit.waited_before_s else visit.facility
-            cell = binned.cells[floor.facility_area[queue], column_of(binned, since_s)]
-            cell.waiters += 1
-            cell.waited_s += wait_s
+        if visit.served_s < binned.end_s and visit.outcome != Outcome.REJECTED:
+            binned.cells[sensors[visit.facility].area, column_of(binned, visit.served_s)].served += visit.size
+        sensor = sensors[visit.first_queue if visit.waited_before_s else visit.facility]
+        filed_s, wait_s = wait_of(visit, now_s)
+        if filed_s == NEVER:
+            continue
+        if sensor.filing == Filing.LEAVING:
+            filed_s = min(visit.started_s, visit.left_s)
+        elif sensor.filing == Filing.FLIGHT:
+            filed_s = _flight_time_s(passengers[visit.passenger], flights)
+        if sensor.includes_deboarding:
+            wait_s += _deboarding_s(passengers[visit.passenger], flights)
+        if filed_s < _last_edge_s(binned):
+            cell = binned.cells[sensor.area, column_of(binned, filed_s)]
+            cell.waiters += visit.size
+            cell.waited_s += visit.size * wait_s
 
 
 @rule
 def wait_of(visit: Record, end_s: float) -> tuple[float, float]:
     """Returns when a wait began and how long it was, or has been so far.
 
-    A wait goes on through a change of queues, and counts where it began. A visit with no wait to report
-    gives the start NEVER.
+    A wait goes on through a change of queues or a rejection, and counts where it began. A visit with no
+    wait to report gives the start NEVER.
     """
-    if visit.outcome == Outcome.CHOSE_AGAIN:
+    if visit.outcome == Outcome.CHOSE_AGAIN or visit.outcome == Outcome.REJECTED:
         return NEVER, 0.0
     here_s = max(0.0, min(visit.started_s, visit.left_s, end_s) - visit.joined_s)
     since_s = visit.first_joined_s if visit.waited_before_s else visit.joined_s
@@ -95,27 +123,25 @@ def find_waits(visits: Records, end_s: float, waits_s: np.ndarray) -> None:
 
 
 @rule
-def _move(floor: Floor, binned: BinnedSums, source: int, target: int, time_s: float) -> int:
-    """Count a passenger out of the areas that they leave and into the others, enclosing ones too."""
-    if source == target or time_s >= binned.end_s:
-        return target
-    column = column_of(binned, time_s)
-    remaining = column - (time_s - binned.start_s) / binned.step_s
-    area = source
-    while area >= 0 and not (target >= 0 and floor.within[target, area]):
-        cell = binned.cells[area, column]
-        cell.exits += 1
-        cell.net_entries -= 1
-        cell.net_presence -= remaining
-        area = floor.outer[area]
-    shared = area
-    area = target
-    while area != shared:
-        cell = binned.cells[area, column]
-        cell.net_entries += 1
-        cell.net_presence += remaining
-        area = floor.outer[area]
-    return target
+def _flight_time_s(passenger: Record, flights: Records) -> float:
+    """Returns when their flight arrived or, if they came by none, when theirs leaves."""
+    if passenger.inbound == NOBODY:
+        return flights[passenger.flight].departure_s
+    return flights[passenger.inbound].on_blocks_s
+
+
+@rule
+def _deboarding_s(passenger: Record, flights: Records) -> float:
+    """Returns the time from their aircraft's arrival until they came in."""
+    if passenger.inbound == NOBODY:
+        return 0.0
+    inbound = flights[passenger.inbound]
+    return passenger.arrival_s + inbound.announced_s - inbound.on_blocks_s
+
+
+@rule
+def _last_edge_s(binned: BinnedSums) -> float:
+    return binned.start_s + (binned.cells.shape[1] - 1) * binned.step_s
 
 
 @rule

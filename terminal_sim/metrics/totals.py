@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.domain.passengers import JOURNEYS
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine.state import NEVER, Status, World
@@ -47,15 +48,18 @@ def mean_totals(terminal: Terminal, runs: Sequence[Mapping[str, float]]) -> dict
 class Totals:
     """Reads one run, a chunk at a time.
 
-    Passengers count if their flight is scheduled in the period. A stage's figures are those of everyone who
-    waited there during the period, as a facility's are, and NaN if nobody did.
+    Passengers count if their flight, or the later of their two, is scheduled in the period. A stage's
+    figures are those of everyone who waited there during the period, as a facility's are, and
+    NaN if nobody did.
     """
 
     def __init__(self, study: Study) -> None:
         self._terminal = study.terminal
         self._start_s = study.start_s
         self._kinds = np.array([facility.kind for facility in study.terminal.facilities])
-        self._statuses = np.zeros(len(Status))
+        classes = study.layout.population.classes
+        self._journeys = np.array([JOURNEYS.index(passengers.market.journey) for passengers in classes])
+        self._statuses = np.zeros((len(JOURNEYS), len(Status)))
         self._came_before = 0
         self._of_other_flights = 0
         self._stoppers = Counter[str]()
@@ -67,21 +71,26 @@ class Totals:
         passengers = world.passengers
         visits = visits_of(world)
         counted = world.flights["in_period"][passengers["flight"]] & (passengers["status"] > Status.EXPECTED)
-        self._statuses += np.bincount(passengers["status"][counted], minlength=len(Status))
-        self._came_before += int(np.count_nonzero(passengers["arrival_s"][counted] < self._start_s))
-        self._of_other_flights += len(np.unique(waits.passenger[~counted[waits.passenger]]))
+        sizes = passengers["size"].astype(int)
+        cells = self._journeys[passengers["passenger_class"]] * len(Status) + passengers["status"]
+        self._statuses += np.bincount(cells, sizes * counted, self._statuses.size).reshape(len(JOURNEYS), -1)
+        self._came_before += int(sizes[counted & (passengers["arrival_s"] < self._start_s)].sum())
+        self._of_other_flights += int(sizes[np.unique(waits.passenger[~counted[waits.passenger]])].sum())
         for index, stage in enumerate(terminal.stages):
             rows = np.flatnonzero(waits.is_first & (self._kinds == stage.process)[waits.facility])
             self._by_stage.add(np.full(len(rows), index), waits, rows)
         is_served = counted[visits["passenger"]] & (visits["served_s"] < NEVER)
         for kind in filter(terminal.of_kind, STOP_KINDS):
             stops = np.flatnonzero(is_served & (self._kinds == kind)[visits["facility"]])
-            self._stoppers[kind] += int(np.count_nonzero(np.bincount(visits["passenger"][stops])))
-            self._stayed_s[kind] += (visits["served_s"][stops] - visits["started_s"][stops]).sum()
+            has_stopped = np.bincount(visits["passenger"][stops], minlength=len(sizes)) > 0
+            self._stoppers[kind] += int(sizes[has_stopped].sum())
+            self._stayed_s[kind] += (visits["served_s"][stops] - visits["started_s"][stops]) @ visits["size"][
+                stops
+            ]
 
     def figures(self) -> dict[str, float]:
         terminal = self._terminal
-        statuses = self._statuses
+        statuses = self._statuses.sum(axis=0)
         waits = self._by_stage.figures()
         figures = {
             "passengers": statuses.sum(),
@@ -91,6 +100,10 @@ class Totals:
             "came_before": self._came_before,
             "of_other_flights": self._of_other_flights,
         }
+        if terminal.has_arrivals:
+            figures |= dict(zip(JOURNEYS, self._statuses.sum(axis=1), strict=True))
+            figures["exited"] = statuses[Status.EXITED]
+            figures["missed_connections"] = self._statuses[JOURNEYS.index("connecting"), Status.MISSED]
         for index, stage in enumerate(terminal.stages):
             for name, field in STAGE_FIGURES.items():
                 figures[f"{stage.id}_{name}"] = getattr(waits, field)[index]

@@ -1,4 +1,4 @@
-"""The visit table, and the shares of passengers who choose each thing."""
+"""The tables of visits and of moves, and the shares of passengers who choose each thing."""
 
 import numpy as np
 import pandas as pd
@@ -9,13 +9,13 @@ from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import NEVER, Outcome, World
 from terminal_sim.jit import Records
 from terminal_sim.metrics.tally import find_waits
-from terminal_sim.metrics.waits import visits_of
+from terminal_sim.metrics.waits import moves_of, visits_of
 
 TIMES = ("set_off_s", "arrived_s", "joined_s", "started_s", "served_s", "left_s")
 
 
 def visit_table(simulator: Simulator, world: World, visits: Records | None = None) -> pd.DataFrame:
-    """Returns one row for each trip to a facility.
+    """Returns one row for each party's trip to a facility.
 
     Times are seconds into the period, or NaN if not reached.
     """
@@ -29,11 +29,12 @@ def visit_table(simulator: Simulator, world: World, visits: Records | None = Non
     def named(names: list[str], indices: np.ndarray) -> np.ndarray:
         return np.array(names, dtype=object)[indices]
 
-    return pd.DataFrame(
+    classes = simulator.study.layout.population.classes
+    table = pd.DataFrame(
         {
             "passenger": visits["passenger"],
             "flight": named([flight.name for flight in simulator.flights], passengers["flight"]),
-            "type": named([kind.id for kind in terminal.passenger_types], passengers["type"]),
+            "type": named([own.type.id for own in classes], passengers["passenger_class"]),
             "stage": named([stage.id for stage in terminal.stages], visits["stage"]),
             "facility": named([facility.id for facility in terminal.facilities], visits["facility"]),
             "kind": named([facility.kind for facility in terminal.facilities], visits["facility"]),
@@ -45,19 +46,46 @@ def visit_table(simulator: Simulator, world: World, visits: Records | None = Non
             "outcome": named([outcome.name.lower() for outcome in Outcome], visits["outcome"]),
         }
     )
+    if terminal.has_parties:
+        table["party_size"] = visits["size"]
+    if terminal.has_arrivals:
+        table["inbound"] = named([*(flight.name for flight in simulator.flights), ""], passengers["inbound"])
+    for trait in terminal.traits:
+        values = named([own.traits[trait] for own in classes], passengers["passenger_class"])
+        table[f"trait_{trait}"] = values
+    return table
+
+
+def move_table(simulator: Simulator, world: World) -> pd.DataFrame:
+    """Returns one row for each time that a party went from one innermost area into another.
+
+    Times are seconds into the period. Outside the terminal, the area is "".
+    """
+    moves = moves_of(world)
+    areas = np.array([*simulator.study.terminal.area_index, ""], dtype=object)
+    return pd.DataFrame(
+        {
+            "time_s": moves["time_s"] - simulator.study.start_s,
+            "passenger": moves["passenger"],
+            "party_size": world.passengers["size"][moves["passenger"]].astype(int),
+            "from_area": areas[moves["source"]],
+            "to_area": areas[moves["target"]],
+        }
+    )
 
 
 def shares(terminal: Terminal, world: World) -> dict[tuple[str, str], float]:
     """Returns by (kind, facility) the share who make each stop, and each facility's share of a process."""
     visits = visits_of(world)
     served = visits[visits["served_s"] < NEVER]
+    sizes = world.passengers["size"].astype(int)
     found = {}
     for kind in STOP_KINDS:
         if facilities := terminal.of_kind(kind):
             stoppers = np.unique(served["passenger"][np.isin(served["facility"], facilities)])
-            found[kind, ""] = len(stoppers) / max(1, int(world.clock["arrived"]))
-    uses = np.bincount(served["facility"], minlength=len(terminal.facilities))
-    for stage in terminal.stages[:-1]:
+            found[kind, ""] = sizes[stoppers].sum() / max(1, sizes[: world.clock["arrived"]].sum())
+    uses = np.bincount(served["facility"], served["size"], len(terminal.facilities))
+    for stage in terminal.queue_stages:
         facilities = terminal.of_kind(stage.process)
         for index in facilities:
             found[stage.process, terminal.facilities[index].id] = uses[index] / max(1, uses[facilities].sum())

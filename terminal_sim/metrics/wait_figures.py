@@ -39,17 +39,18 @@ class WaitTally:
         """Counts those rows of the waits, each in its group."""
         size = len(self._queued)
         wait_s = waits.wait_s[rows]
-        self._queued += np.bincount(groups, minlength=size)
-        self._never_served += np.bincount(groups, waits.is_never_served[rows], size)
-        self._within_target += np.bincount(groups, waits.is_within_target[rows], size)
-        self._waited_s += np.bincount(groups, wait_s, size)
+        people = waits.people[rows]
+        self._queued += np.bincount(groups, people, size)
+        self._never_served += np.bincount(groups, people * waits.is_never_served[rows], size)
+        self._within_target += np.bincount(groups, people * waits.is_within_target[rows], size)
+        self._waited_s += np.bincount(groups, people * wait_s, size)
         np.maximum.at(self._longest_s, groups, wait_s)
 
         noticeable = np.flatnonzero(wait_s > 0.5)  # most waits are nil, and need not be kept
         seconds = wait_s[noticeable].round().astype(np.int64)
         keys = (groups[noticeable].astype(np.int64) << SECONDS_BITS) | seconds
         self._keys, slots = np.unique(np.concatenate([self._keys, keys]), return_inverse=True)
-        self._counts = np.bincount(slots, np.concatenate([self._counts, np.ones(len(keys))]))
+        self._counts = np.bincount(slots, np.concatenate([self._counts, people[noticeable]]))
 
     def finish(self, end: int) -> None:
         """Works out the percentiles of the groups before `end`, which get no more waits, and frees them."""

@@ -11,16 +11,18 @@ import numpy as np
 
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.study import Study
-from terminal_sim.engine.state import NEVER, Status, World
+from terminal_sim.engine.state import NEVER, Outcome, Status, World
 from terminal_sim.jit import Records
 
 
 class Waits(NamedTuple):
-    """One entry for each time that someone stood in a queue during the period, however briefly."""
+    """One entry for each time that a party stood in a queue during the period, however briefly."""
 
     number: np.ndarray
     """Tells the waits apart. Whoever changes queues has several entries with one number."""
     passenger: np.ndarray
+    people: np.ndarray
+    """The size of the party."""
     facility: np.ndarray
     start_s: np.ndarray
     end_s: np.ndarray
@@ -39,6 +41,10 @@ def visits_of(world: World) -> Records:
     return world.visits[: world.clock["visits"]]
 
 
+def moves_of(world: World) -> Records:
+    return world.moves[: world.clock["moves"]]
+
+
 def waits_of(study: Study, world: World) -> Waits:
     """Returns the waits of a run so far, or of a chunk of one.
 
@@ -54,12 +60,14 @@ def waits_of(study: Study, world: World) -> Waits:
 
     number = _wait_numbers(world, passenger, facility, stage)
     wait_s = np.bincount(number, end_s - start_s)[number]
-    is_or_will_be_served = (started_s < NEVER) | (_awaited_stages(world)[passenger] == stage)
+    is_served = (started_s < NEVER) & (visits["outcome"][rows] != Outcome.REJECTED)
+    is_or_will_be_served = is_served | (_awaited_stages(world)[passenger] == stage)
     is_never_served = np.bincount(number, is_or_will_be_served)[number] == 0
     is_within_target = ~is_never_served & (wait_s <= _targets_s(study)[facility])
 
     in_period = np.flatnonzero((start_s >= study.start_s) | (end_s > study.start_s))
-    columns = (number, passenger, facility, start_s, end_s, wait_s, is_never_served, is_within_target)
+    people = visits["size"][rows]
+    columns = (number, passenger, people, facility, start_s, end_s, wait_s, is_never_served, is_within_target)
     kept = [column[in_period] for column in columns]
     return Waits._make([*kept, _is_first(number[in_period])])
 

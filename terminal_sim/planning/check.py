@@ -143,7 +143,7 @@ def _terminal(terminal: Terminal) -> Iterator[str]:
     yield f"  stages: {' > '.join(stage.id for stage in terminal.stages)}"
     for kind in terminal.passenger_types:
         on = "" if kind.flights == "all" else f" on {kind.flights} flights"
-        yield f"  {kind.id} passengers, {kind.share:.0%}{on}: {' > '.join(kind.stages)}"
+        yield f"  {kind.id} passengers, {kind.share:.0%}{on}: {' > '.join(kind.stage_ids)}"
     yield "Plan (-> is a one-way link):"
     plan = list(_plan(terminal, None, "  "))
     yield from plan[:MOST_AREAS_LISTED]
@@ -179,14 +179,14 @@ def _facility(facility: Facility) -> str:
 
 
 def _flights(study: LoadedStudy) -> Iterator[str]:
-    flights = [flight for flight in study.flights if study.departs_in_period(flight)]
+    flights = [flight for flight in study.flights if study.is_in_period(flight)]
     flown = span_in_words(flights[0].scheduled_s, flights[-1].scheduled_s, study.terminal.timezone)
     yield f"Flights: {len(flights):,}, {flown}"
     yield (
         f"  seats: {sum(flight.seats for flight in flights):,}, "
         f"for about {study.assumed_passengers(flights):,.0f} passengers without a fit"
     )
-    international = sum(flight.international for flight in flights)
+    international = sum(map(study.terminal.is_international, flights))
     delayed = sum(flight.delay_s > 0 for flight in flights)
     yield f"  international: {international:,}, delayed: {delayed:,}"
     if study.terminal.zones:

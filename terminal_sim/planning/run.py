@@ -26,7 +26,7 @@ from terminal_sim.metrics.intervals import ENOUGH_FOR_90
 from terminal_sim.metrics.measures import Measures, Meter, measure_run
 from terminal_sim.metrics.replication import Replication, ReplicationMeter
 from terminal_sim.metrics.totals import mean_totals
-from terminal_sim.metrics.visits import visit_table
+from terminal_sim.metrics.visits import move_table, visit_table
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
 from terminal_sim.scenarios.scenario import Scenario
 from terminal_sim.sensors.noise import SensorNoise
@@ -47,7 +47,7 @@ class Run:
     varied_days: list[Measures]
     """Runs that hold all that is in doubt, for the intervals."""
     settings: dict[str, Any]
-    _first_visits: Callable[[], pd.DataFrame]
+    _first_run: Callable[[], tuple[Simulator, World]]
 
     @cached_property
     def mean(self) -> Measures:
@@ -89,6 +89,11 @@ class Run:
         return tables.missed(self.study, self.replications)
 
     @cached_property
+    def by_flight(self) -> pd.DataFrame:
+        """Each flight's `passengers`, those who `missed` it, and their `mean_wait_min` at desks and lanes."""
+        return tables.by_flight(self.study, self.replications)
+
+    @cached_property
     def intervals(self) -> pd.DataFrame | None:
         """Where nine days in ten fall, by time, area and measure. None below 19 replications."""
         if len(self.varied_days) < ENOUGH_FOR_90:
@@ -120,7 +125,11 @@ class Run:
 
     def visits(self) -> pd.DataFrame:
         """Returns the first replication's visit table. It is large, so it is simulated again on demand."""
-        return self._first_visits()
+        return visit_table(*self._first_run())
+
+    def moves(self) -> pd.DataFrame:
+        """Returns who went into which area when in the first replication. It too is simulated again."""
+        return move_table(*self._first_run())
 
 
 def run(
@@ -206,7 +215,7 @@ def run(
         done,
         varied_days,
         settings,
-        partial(_visits, simulator, preferences.central, seed, varied_days=False),
+        partial(_whole_run, simulator, preferences.central, seed, varied_days=False),
     )
 
 
@@ -249,12 +258,14 @@ def run_varied_days(
         done,
         varied_days,
         settings,
-        partial(_visits, simulator, preferences.member(0), seed, varied_days=True),
+        partial(_whole_run, simulator, preferences.member(0), seed, varied_days=True),
     )
 
 
-def _visits(simulator: Simulator, candidate: Candidate, seed: int, *, varied_days: bool) -> pd.DataFrame:
-    return visit_table(simulator, candidate.run(simulator, seed, varied_days=varied_days))
+def _whole_run(
+    simulator: Simulator, candidate: Candidate, seed: int, *, varied_days: bool
+) -> tuple[Simulator, World]:
+    return simulator, candidate.run(simulator, seed, varied_days=varied_days)
 
 
 def replication_seed(seed: int, number: int) -> int:

@@ -189,7 +189,7 @@ def _not_planned(plan: Plan) -> str:
     """Names the stages that keep their usual hours, and says so if they miss their own target."""
     terminal = plan.run.study.terminal
     days = plan.run.replications
-    others = [stage for stage in terminal.stages[:-1] if stage.process not in plan.settings["kinds"]]
+    others = [stage for stage in terminal.queue_stages if stage.process not in plan.settings["kinds"]]
     if not others:
         return ""
     sentences = [f"The plan leaves the hours of {listed([stage.id for stage in others])} as they are."]

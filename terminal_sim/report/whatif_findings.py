@@ -68,7 +68,7 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> ReportTable:
         (WHOLE, "passengers", "Passengers", 0, 1),
         (WHOLE, "missed", "Passengers who miss their flight", 0, 1),
     ]
-    for stage in terminal.stages[:-1]:
+    for stage in terminal.queue_stages:
         target = f"Within {terminal.standard(stage.process).target_min:g} minutes at {stage.id}, %"
         wanted += [
             (WHOLE, f"{stage.id}_wait_min", f"Mean {stage.id} wait, minutes", 1, 1),

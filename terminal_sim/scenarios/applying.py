@@ -8,6 +8,7 @@ from terminal_sim.domain.errors import errors_at
 from terminal_sim.domain.hours import Barrier, Override, Retiming, Within
 from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.offsets import require_one_clock_for
+from terminal_sim.domain.routing import distinct_routings
 from terminal_sim.domain.study import LONGEST_LULL_DAYS, MAX_DAYS, Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import Frozen
@@ -72,7 +73,7 @@ def _require_one_clock(study: Study, change: Frozen) -> None:
     if isinstance(change, Delay):
         times.append(change.announced)
     elif isinstance(change, AddFlight):
-        times.append(change.add_flight.std)
+        times.append(change.add_flight.when)
     elif isinstance(change, AddFacility):
         times += [when for window in change.add_facility.open or () for when in (window.start, window.end)]
     require_one_clock_for(study.terminal, "a time here", times, flights_have_offsets=study.has_offsets)
@@ -100,7 +101,12 @@ def _with_additions[S: Study](study: S, terminal: Terminal) -> S:
     limits = {key: extended(*key) for key in {(flight.zone, flight.allowed) for flight in study.flights}}
     flights = tuple(flight._replace(allowed=limits[flight.zone, flight.allowed]) for flight in study.flights)
     layout = lay_out(terminal)
-    routes = [layout.route(kind, allowed) for allowed in limits.values() for kind in terminal.passenger_types]
+    changed = replace(study, layout=layout, flights=flights)
+    routes = [
+        layout.route(passengers, own_limits)
+        for cohort, own_limits in distinct_routings(terminal, changed.cohorts)
+        for passengers in layout.population.classes_in(cohort.market)
+    ]
     unused = [
         new.id
         for new in added
@@ -110,20 +116,20 @@ def _with_additions[S: Study](study: S, terminal: Terminal) -> S:
     notices = study.notices
     if unused:
         notices += (f"No flight may use {some(unused)}. Put it in an area that the flights' zone names.",)
-    return replace(study, layout=layout, flights=flights, notices=notices)
+    return replace(changed, notices=notices)
 
 
 def _require_detours(study: Study) -> None:
     """Everyone who may be in the terminal while a link is closed needs another way from their door."""
     layouts, steps = study.detours
     for (start_s, number), (end_s, _) in zip(steps, [*steps[1:], (float("inf"), 0)], strict=True):
-        flights = study.during([(start_s, end_s)]).flights if number else ()
-        for flight in {(f.allowed, f.international): f for f in flights}.values():
-            for kind in study.terminal.passenger_types:
-                usual, left = (layout.route(kind, flight.allowed) for layout in (layouts[0], layouts[number]))
-                if kind.share_of(flight.international) and left.entrances != usual.entrances:
+        cohorts = study.during([(start_s, end_s)]).cohorts if number else ()
+        for cohort, limits in distinct_routings(study.terminal, cohorts):
+            for passengers, _ in study.layout.population.mix(cohort.market, cohort.trait_shares):
+                usual, left = (layout.route(passengers, limits) for layout in (layouts[0], layouts[number]))
+                if left.entrances != usual.entrances:
                     raise InputError(
-                        f"with the link closed, '{kind.id}' passengers on {flight.name} have no way "
-                        "to their gate.",
+                        f"with the link closed, {passengers.name} on {cohort.flight.name} have no way "
+                        f"{'to their gate' if cohort.outbound else 'out'}.",
                         "Add a link for the detour, or move the flight.",
                     )

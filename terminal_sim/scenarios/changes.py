@@ -1,6 +1,7 @@
 """What a scenario file may say. Each change is known by its first word."""
 
-from typing import Annotated, Any, Self
+from datetime import datetime, time
+from typing import Annotated, Any, Self, cast
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
@@ -76,7 +77,7 @@ class CloseLink(Within):
 
 
 class Delay(Within):
-    """Passengers still come for the scheduled time."""
+    """Departing passengers still come for the scheduled time. Connections stay as they were booked."""
 
     delay: Some
     minutes: Annotated[float, Field(gt=0, le=1440)]
@@ -117,13 +118,29 @@ class ShiftShowUp(Within):
 
 
 class NewFlight(Frozen):
+    """A departure at `std`, or an arrival at `sta`."""
+
     flight: Name
-    std: When
+    std: When | None = None
+    sta: When | None = None
     seats: Annotated[int, Field(ge=0, le=MAX_SEATS)]
     load_factor: Annotated[Fraction, Field(ge=0, le=1)] | None = None
     zone: str = ""
     gate: Names = ()
     international: bool = False
+    sector: Name | None = None
+
+    @property
+    def when(self) -> time | datetime:
+        return cast(time | datetime, self.sta if self.std is None else self.std)
+
+    @model_validator(mode="after")
+    def _has_one_time(self) -> Self:
+        if (self.std is None) == (self.sta is None):
+            raise InputError(
+                "a new flight needs one time.", "Give 'std' for a departure, or 'sta' for an arrival."
+            )
+        return self
 
 
 class AddFlight(Frozen):

@@ -8,11 +8,13 @@ from zoneinfo import ZoneInfo
 
 from calibration.errors import InputError, Place
 from terminal_sim.domain.clock import local_time, moment_s
+from terminal_sim.domain.cohorts import local_cohort
 from terminal_sim.domain.errors import choices
-from terminal_sim.domain.flights import Flight, flight_key
+from terminal_sim.domain.flights import Direction, Flight
+from terminal_sim.domain.parts import GATE
+from terminal_sim.domain.routing import allowed_facilities, require_route, require_routes, zone_named
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.domain.zones import allowed_facilities, require_route, zone_named
 from terminal_sim.scenarios.changes import (
     Cancel,
     Delay,
@@ -33,27 +35,41 @@ def with_flight[S: Study](study: S, schedule: Sequence[Flight], new: NewFlight, 
     """
     terminal = study.terminal
     zone = study.terminal.timezone
-    if isinstance(new.std, time):
+    if isinstance(new.when, time):
         days = sorted({flight.scheduled.date() for flight in schedule})
-        times = [datetime.combine(day, new.std, zone) for day in days]
+        times = [datetime.combine(day, new.when, zone) for day in days]
     else:
-        times = [new.std.astimezone(zone) if new.std.tzinfo else new.std.replace(tzinfo=zone)]
+        times = [new.when.astimezone(zone) if new.when.tzinfo else new.when.replace(tzinfo=zone)]
     own_zone = zone_named(new.zone, terminal)
     if not own_zone and all(flight.zone for flight in schedule):
         raise InputError("every other flight has a 'zone'.", choices("", terminal.zones))
-    allowed = _allowed(terminal, own_zone, new.gate)
-    require_route(study.layout, allowed, new.international)
-    taken = {(flight.scheduled_s, flight_key(flight.name)) for flight in study.flights}
-    if any((when.timestamp(), flight_key(new.flight)) in taken for when in times):
+    direction: Direction = "arrival" if new.std is None else "departure"
+    first = Flight(
+        new.flight,
+        times[0],
+        0,
+        new.seats,
+        new.load_factor,
+        own_zone,
+        _sector(terminal, new),
+        frozenset(),
+        direction,
+    )
+    if not terminal.types_of(journey := local_cohort(first).journey):
+        raise InputError(
+            f"the terminal has no {journey} passengers.", "Add such a passenger type to terminal.yaml."
+        )
+    first = _at_gates(first, terminal, new.gate)
+    require_route(study.layout, first)
+    added = [first._replace(scheduled=when) for when in times]
+    if not {flight.id for flight in study.flights}.isdisjoint(flight.id for flight in added):
         raise InputError(f"{new.flight} is in the schedule already.", "Give it another name or time.")
-    added = [
-        Flight(new.flight, when, 0, new.seats, new.load_factor, own_zone, new.international, allowed)
-        for when in times
-    ]
     flights = tuple(sorted((*study.flights, *added), key=lambda flight: flight.scheduled_s))
     notices = study.notices
-    if not any(map(study.departs_in_period, added)):
-        notices += (f"{place}: {new.flight} leaves outside the period.",)
+    if not any(map(study.is_in_period, added)):
+        notices += (
+            f"{place}: {new.flight} {'arrives' if first.is_arrival else 'leaves'} outside the period.",
+        )
     return replace(study, flights=flights, notices=notices)
 
 
@@ -66,10 +82,11 @@ def with_changed_flights[S: Study](study: S, change: FlightChange, place: Place)
     if not chosen:
         return replace(study, notices=(*study.notices, f"{place}: no such flight leaves at those times."))
     changed = {n: _changed(study.flights[n], change, study.terminal) for n in chosen}
-    for allowed, international in {(f.allowed, f.international) for f in changed.values() if f}:
-        require_route(study.layout, allowed, international)
     flights = (changed.get(number, flight) for number, flight in enumerate(study.flights))
-    return replace(study, flights=tuple(filter(None, flights)))
+    study = replace(study, flights=tuple(filter(None, flights)))
+    if isinstance(change, Move):
+        require_routes(study.layout, study.cohorts)
+    return study
 
 
 def _changed(flight: Flight, change: FlightChange, terminal: Terminal) -> Flight | None:
@@ -85,30 +102,41 @@ def _changed(flight: Flight, change: FlightChange, terminal: Terminal) -> Flight
         case ShiftShowUp():
             return flight._replace(earlier_s=flight.earlier_s + 60 * change.show_up_earlier_min)
         case Move(zone=str() as name):
-            zone = zone_named(name, terminal)
-            return flight._replace(moved_to=zone, allowed=_allowed(terminal, zone, change.gate))
+            return _at_gates(flight._replace(moved_to=zone_named(name, terminal)), terminal, change.gate)
         case Move():
-            gates = {terminal.facilities[index].id for index in terminal.of_kind("gate")}
-            return flight._replace(allowed=flight.allowed - gates | _allowed(terminal, "", change.gate))
+            gates = {terminal.facilities[index].id for index in terminal.of_kind(GATE)}
+            moved = _at_gates(flight, terminal, change.gate)
+            return moved._replace(allowed=(flight.allowed - gates) | (moved.allowed & gates))
 
 
 def _with_announcement(flight: Flight, announced: time | datetime, by_s: float) -> Flight:
-    """Returns the flight with an announced delay. A daily time is the last such before the departure."""
+    """Returns the flight with an announced delay. A daily time is the last such before the flight's own."""
     zone = cast(ZoneInfo, flight.scheduled.tzinfo)
     if isinstance(announced, time):
-        leaves = local_time(flight.departure_s, zone)
+        leaves = local_time(flight.actual_s, zone)
         day = leaves.date() if announced < leaves.time() else leaves.date() - timedelta(1)
         announced = datetime.combine(day, announced)
     at_s = moment_s(announced, zone)
     if at_s >= flight.expected_s(at_s):
         raise InputError(
-            f"{flight.name} has left by {announced:%Y-%m-%d %H:%M}.",
+            f"{flight.name} has {'arrived' if flight.is_arrival else 'left'} by {announced:%Y-%m-%d %H:%M}.",
             "Announce the delay earlier, or leave that flight out with 'from'.",
         )
     return flight._replace(announcements=tuple(sorted([*flight.announcements, (at_s, by_s)])))
 
 
-def _allowed(terminal: Terminal, zone: str, gates: Sequence[str]) -> frozenset[str]:
-    return allowed_facilities(
-        terminal, zone, dict.fromkeys(terminal.queue_kinds, "") | {"gate": "|".join(gates)}
-    )
+def _at_gates(flight: Flight, terminal: Terminal, gates: Sequence[str]) -> Flight:
+    """Returns the flight with the facilities that some gates, the rules and its zone give it."""
+    flight = flight._replace(gate=gates[0] if gates else "")
+    return flight._replace(allowed=allowed_facilities(terminal, flight, {GATE: "|".join(gates)}))
+
+
+def _sector(terminal: Terminal, new: NewFlight) -> str:
+    if new.sector:
+        return terminal.sector(new.sector).id
+    alike = [sector.id for sector in terminal.sectors if sector.international == new.international]
+    if len(alike) != 1 and len(terminal.sectors) > 1:
+        raise InputError(
+            "the flight's 'sector' is open.", choices("", [sector.id for sector in terminal.sectors])
+        )
+    return alike[0] if alike else terminal.sectors[0].id

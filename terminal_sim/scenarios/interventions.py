@@ -113,7 +113,7 @@ class Interventions:
         namesakes = [flight for flight in flights if flight_key(flight.name) == flight_key(name)]
         if not (ahead := [flight for flight in namesakes if flight.expected_s(now_s) > now_s]):
             names = dict.fromkeys(flight.name for flight in flights if flight.expected_s(now_s) > now_s)
-            raise InputError(f"No flight '{name}' has yet to leave.", choices(name, names))
+            raise InputError(f"No flight '{name}' has yet to leave or arrive.", choices(name, names))
         flight = ahead[0]
         change = {"delay": flight.name, "minutes": np.array(minutes).item(), "announced": self._when(now_s)}
         if len(namesakes) > 1:

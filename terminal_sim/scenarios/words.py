@@ -51,7 +51,8 @@ def _words(change: Frozen, terminal: Terminal) -> str:
         case CloseLink(close_link=(start, end)):
             return f"The link between {start} and {end} is closed{_when(change)}"
         case AddFlight(add_flight=new):
-            return f"The flight {new.flight} is added, with {new.seats:,} seats, at {_time(new.std)}"
+            noun = "arrival" if new.std is None else "flight"
+            return f"The {noun} {new.flight} is added, with {new.seats:,} seats, at {_time(new.when)}"
         case AddArea():
             return f"The area {change.add_area.id} is added"
         case AddLink():

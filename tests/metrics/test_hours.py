@@ -24,7 +24,7 @@ def lanes_at(table, hour):
 
 def test_a_jam_that_nobody_joins_any_more_is_off_target_and_under_provided(tmp_path):
     """Everyone joins at 08:11, and the lane takes 98 of them before 09:00."""
-    run = ts.run(study_of(tmp_path, checkpoint(), flight("10:10", 400)))
+    run = ts.run(study_of(tmp_path, checkpoint() | {"slowest_walk": 1}, flight("10:10", 400)))
     hour, level = lanes_at(run.hourly, 9), lanes_at(run.level_of_service, 9)
     assert (hour.passengers, hour.queued) == (0, run.totals["passengers"] - 98)
     assert (hour.within_target, hour.runs_on_target) == (0, 0)

@@ -25,7 +25,7 @@ def assert_in_order(model):
     counted = counted.reindex(index=model.queues().index, columns=STATUSES, fill_value=0)
     assert model.queues().waiting.tolist() == counted.queueing.tolist()
     assert model.queues().in_service.tolist() == counted.in_service.tolist()
-    assert model._world.facilities["heading"].tolist() == counted.walking.tolist()
+    assert model._world.facilities["heading_work"].tolist() == counted.walking.tolist()
     assert totals["inside"] == len(people)
     last_outcomes = model.visits().groupby("passenger").outcome.last()
     assert (last_outcomes == "unfinished").sum() == len(people)

@@ -45,8 +45,8 @@ def test_changes_to_flights_choose_them_over_midnight_and_add_up(tmp_path):
         {"delay": "XA 3", "minutes": 5},
     ]
     run = ts.run(study_of(tmp_path, small(), flights, night=changes), scenario="night")
-    assert [flight.departure_s - flight.scheduled_s for flight in run.study.flights] == [0, 2400, 2700]
-    assert run.study.end_s > run.study.flights[-1].departure_s
+    assert [flight.actual_s - flight.scheduled_s for flight in run.study.flights] == [0, 2400, 2700]
+    assert run.study.end_s > run.study.flights[-1].actual_s
 
 
 def test_no_more_lanes_serve_at_once_than_a_limit_allows(tmp_path):

@@ -89,7 +89,7 @@ def test_a_delay_is_for_the_next_flight_of_its_name_and_survives_a_clock_change(
     model.run_model()
     run = replayed(model, study, tmp_path)
     pd.testing.assert_frame_equal(model.visits(), run.visits(), check_exact=True)
-    assert [flight.departure_s - flight.scheduled_s for flight in run.study.flights] == [0, 2700, 0]
+    assert [flight.actual_s - flight.scheduled_s for flight in run.study.flights] == [0, 2700, 0]
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import networkx as nx
 import numpy as np
 
 from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.demand import ShowUp
 from terminal_sim.domain.flights import Flight
+from terminal_sim.domain.routing import limits_of
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.state import NEVER
 
@@ -23,6 +26,8 @@ class Catchment:
     flights: list[Flight]
     shares: np.ndarray
     """By flight, the share of its passengers who take the stage."""
+    own_curves: list[tuple[ShowUp, np.ndarray]]
+    """The show-up curves that some of those have of their own, each with their part of `shares`."""
 
     @property
     def name(self) -> str:
@@ -55,14 +60,17 @@ def find_catchments(study: Study, observed: Sequence[Counts]) -> list[Catchment]
 
     terminal = study.terminal
     found = []
-    for stage in terminal.stages[:-1]:
+    for stage in terminal.queue_stages:
+        if stage in terminal.stages_of("arriving"):  # no show-up curve describes its counts
+            continue
         mixed = {facility.area for facility in terminal.facilities if facility.kind != stage.process}
         for zones, areas in _zones_sharing_areas(study, stage.id, stage.process):
             for counts in observed:
                 if counts.measure == "throughput" and set(areas) <= set(counts.areas) - mixed:
-                    flights = [flight for flight in study.flights if flight.zone in zones]
-                    shares = np.array([terminal.share_taking(stage.id, f.international) for f in flights])
-                    found.append(Catchment(stage.id, zones, areas, counts, flights, shares))
+                    flights = [f for f in study.flights if f.zone in zones and not f.is_arrival]
+                    found.append(
+                        Catchment(stage.id, zones, areas, counts, flights, *_takers(study, stage.id, flights))
+                    )
     found = [catchment for catchment in found if catchment.shares.any() and np.nansum(catchment.totals) > 0]
     if not found:
         return []
@@ -86,15 +94,38 @@ def _assumed_passengers(study: Study, catchment: Catchment) -> float:
     return float(catchment.shares @ [study.assumed_passengers([flight]) for flight in catchment.flights])
 
 
+def _takers(
+    study: Study, stage: str, flights: Sequence[Flight]
+) -> tuple[np.ndarray, list[tuple[ShowUp, np.ndarray]]]:
+    """Returns a catchment's `shares` and `own_curves`."""
+    index = study.terminal.stage_index[stage]
+    rows = {flight.id: row for row, flight in enumerate(flights)}
+    mix = cache(study.layout.population.mix)
+    shares = np.zeros(len(flights))
+    curves: dict[int, tuple[ShowUp, np.ndarray]] = {}
+    for cohort in study.cohorts:
+        if (row := rows.get(cohort.flight.id)) is None:
+            continue
+        for passengers, share in mix(cohort.market, cohort.trait_shares):
+            if index in passengers.stages:
+                shares[row] += cohort.share * share
+                if curve := passengers.show_up:
+                    if id(curve) not in curves:
+                        curves[id(curve)] = (curve, np.zeros(len(flights)))
+                    curves[id(curve)][1][row] += cohort.share * share
+    return shares, list(curves.values())
+
+
 def _zones_sharing_areas(
     study: Study, stage: str, process: str
 ) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
     terminal = study.terminal
     uses = nx.Graph()
-    for zone, allowed, international in {(f.zone, f.allowed, f.international) for f in study.flights}:
-        for kind in terminal.passenger_types:
-            if stage in kind.stages and kind.share_of(international):
-                onward_s = study.layout.route(kind, allowed).onward_s
+    cohorts = (cohort for cohort in study.cohorts if cohort.outbound)
+    for zone, market, limits in {(own.flight.zone, own.market, limits_of(terminal, own)) for own in cohorts}:
+        for passengers, _ in study.layout.population.mix(market):
+            if terminal.stage_index[stage] in passengers.stages:
+                onward_s = study.layout.route(passengers, limits).onward_s
                 areas = [
                     terminal.facilities[f].area for f in terminal.of_kind(process) if onward_s[f] < NEVER
                 ]

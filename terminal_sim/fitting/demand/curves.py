@@ -177,15 +177,13 @@ class _Model:
         self.log_lead = np.log(np.clip(leads_s / 60, LATEST_MIN, EARLIEST_MIN))
         self.pattern_hour = patterns[:, 0].astype(int)
 
-        # A passenger type with a show-up curve of its own keeps it.
+        # Passengers with a show-up curve of their own keep it.
         fitted = catchment.shares.copy()
         given = np.zeros((len(flights), len(edges) - 1))
-        for kind in terminal.passenger_types:
-            if kind.show_up and catchment.stage in kind.stages:
-                shares = np.array([kind.share_of(flight.international) for flight in flights])
-                chance = np.diff(np.interp(leads_s, kind.show_up.quantiles_s(), QUANTILES).mean(-1))
-                fitted = fitted - shares
-                given = given + shares[:, None] * chance[self.pattern]
+        for curve, shares in catchment.own_curves:
+            chance = np.diff(np.interp(leads_s, curve.quantiles_s(), QUANTILES).mean(-1))
+            fitted = fitted - shares
+            given = given + shares[:, None] * chance[self.pattern]
         self.fitted_share = fitted[:, None]
         self.given_chance = given
         intervals = _counted_in(study, catchment, last.astype(int)[:, None] - edges[:-1])

@@ -142,7 +142,5 @@ def _on_days_with_flights(bins: TimeBins, study: Study) -> np.ndarray:
 
 
 def _with_passengers(bins: TimeBins, study: Study) -> np.ndarray:
-    lead_s = study.longest_lead_s
-    first = np.sort([flight.scheduled_s - lead_s for flight in study.flights])
-    last = np.sort([flight.departure_s for flight in study.flights])
+    first, last = np.sort([study.presence_s(flight) for flight in study.flights], axis=0).reshape(-1, 2).T
     return np.searchsorted(first, bins.starts_s + bins.step_s) > np.searchsorted(last, bins.starts_s)

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 
 from terminal_sim.domain.capacity import capacities
+from terminal_sim.domain.classes import Market
 from terminal_sim.domain.clock import TimeBins
-from terminal_sim.domain.flights import Flight
+from terminal_sim.domain.cohorts import Cohort
+from terminal_sim.domain.layout import Limits
 from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.domain.routing import limits_of
 from terminal_sim.domain.steps import over_intervals
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
@@ -16,8 +19,10 @@ from terminal_sim.domain.terminal import Terminal
 GROUPS_A_FLIGHT = 16
 """A flight's passengers come, and board, in so many equal groups."""
 
-type Routing = tuple[frozenset[str], bool]
-"""The facilities that a flight allows, and whether it is international."""
+USUAL_STAY_S = 1800
+"""Those who arrive are due for so long after their flight."""
+
+type Routing = tuple[Market, Limits]
 
 
 class PassengersDue:
@@ -27,12 +32,12 @@ class PassengersDue:
         self._study = study
         self._bins = bins
         self._servers = capacities(study)
-        flights: dict[Routing, list[Flight]] = defaultdict(list)
-        for flight in study.flights:
-            flights[flight.allowed, flight.international].append(flight)
-        self._coming = {routing: self._by_show_up(own) for routing, own in flights.items()}
-        self._boarding = {routing: self._by_boarding(own) for routing, own in flights.items()}
-        self._routes = {routing: self._routes_of(routing) for routing in flights}
+        cohorts: dict[Routing, list[Cohort]] = defaultdict(list)
+        for cohort in study.cohorts:
+            cohorts[cohort.market, limits_of(study.terminal, cohort)].append(cohort)
+        self._coming = {routing: self._by_coming_in(own) for routing, own in cohorts.items()}
+        self._boarding = {routing: self._by_boarding(own) for routing, own in cohorts.items()}
+        self._routes = {routing: self._routes_of(routing) for routing in cohorts}
 
     def at(self, area: int) -> np.ndarray:
         """Returns an area's passengers by interval. At gates they are due while their flight boards."""
@@ -49,33 +54,37 @@ class PassengersDue:
         # Gates change from day to day, so only elsewhere does the period tell of the days outside it.
         return due if has_only_gates else self._as_usual_outside_the_period(due)
 
-    def _by_show_up(self, flights: list[Flight]) -> np.ndarray:
-        demand = self._study.terminal.demand
-        curve = demand.show_up_international if flights[0].international else demand.show_up
-        leads_s = np.quantile(curve.quantiles_s(), _middles(0, 1))
-        return self._by_interval(flights, [flight.scheduled_s for flight in flights], leads_s)
+    def _by_coming_in(self, cohorts: list[Cohort]) -> np.ndarray:
+        terminal = self._study.terminal
+        sector = terminal.sector(cohorts[0].flight.sector)
+        usual = terminal.demand.show_up_international if sector.international else terminal.demand.show_up
+        leads_s = np.quantile((sector.show_up or usual).quantiles_s(), _middles(0, 1))
+        by_road = [cohort for cohort in cohorts if not cohort.inbound]
+        by_air = [cohort for cohort in cohorts if cohort.inbound]
+        landed_s = [cohort.inbound.actual_s for cohort in by_air if cohort.inbound]
+        showing_up = self._by_interval(by_road, [cohort.flight.scheduled_s for cohort in by_road], leads_s)
+        return showing_up + self._by_interval(by_air, landed_s, -_middles(0, USUAL_STAY_S))
 
-    def _by_boarding(self, flights: list[Flight]) -> np.ndarray:
+    def _by_boarding(self, cohorts: list[Cohort]) -> np.ndarray:
         boarding = self._study.terminal.boarding
         leads_s = 60 * _middles(boarding.closes_min, boarding.opens_min)
-        return self._by_interval(flights, [flight.departure_s for flight in flights], leads_s)
+        return self._by_interval(cohorts, [cohort.flight.actual_s for cohort in cohorts], leads_s)
 
-    def _by_interval(self, flights: list[Flight], times_s: list[float], leads_s: np.ndarray) -> np.ndarray:
-        """Returns the passengers of each interval, if a group comes at each lead before its flight's time."""
+    def _by_interval(self, cohorts: list[Cohort], times_s: list[float], leads_s: np.ndarray) -> np.ndarray:
+        """Returns the passengers of each interval, if a group comes at each lead before its cohort's time."""
         usual = self._study.terminal.demand.load_factor
-        people = np.array([flight.seats * usual * flight.relative_load(usual) for flight in flights])
+        people = np.array([cohort.share * cohort.flight.booked(usual) for cohort in cohorts])
         moments_s = np.subtract.outer(times_s, leads_s).ravel()
         weights = np.repeat(people / GROUPS_A_FLIGHT, GROUPS_A_FLIGHT)
         span_s = (self._bins.start_s, self._bins.end_s)
         return np.histogram(moments_s, self._bins.size, span_s, weights=weights)[0]
 
     def _routes_of(self, routing: Routing) -> list[tuple[float, np.ndarray]]:
-        """Returns each type of passenger's share, and by facility whether they may use it."""
-        allowed, international = routing
-        return [
-            (kind.share_of(international), np.isfinite(self._study.layout.route(kind, allowed).onward_s))
-            for kind in self._study.terminal.passenger_types
-        ]
+        """Returns each class of passenger's share, and by facility whether they may use it."""
+        market, limits = routing
+        layout = self._study.layout
+        mix = layout.population.mix(market)
+        return [(share, np.isfinite(layout.route(passengers, limits).onward_s)) for passengers, share in mix]
 
     def _nearest_process(self, area: int) -> int:
         """Returns the desk, lane or gate whose passengers stand in for those of a shop or a corridor."""

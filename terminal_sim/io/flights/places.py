@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from datetime import datetime
 from difflib import get_close_matches
 
 from calibration.errors import Message, some
+from terminal_sim.domain.flights import Flight
 from terminal_sim.domain.layout import Layout
 from terminal_sim.domain.parts import Facility
+from terminal_sim.domain.routing import allowed_facilities, require_route, split_names, zone_named
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.domain.zones import allowed_facilities, require_route, split_names, zone_named
 from terminal_sim.io.flights.columns import has_word, sample
 from terminal_sim.io.profiles.proposer import words_in
 from terminal_sim.io.profiles.questions import skip_setting
@@ -93,10 +95,13 @@ def read_places(
     zones = _read_zones(table, terminal)
     limits = list(zip(*(_read_limits(table, terminal, kind) for kind in kinds), strict=True))
 
-    def allowed(flight: tuple[str, bool, tuple[str, ...]]) -> frozenset[str]:
-        zone, is_international, cells = flight
-        facilities = allowed_facilities(terminal, zone, dict(zip(kinds, cells, strict=True)))
-        require_route(layout, facilities, is_international)
+    def allowed(cells: tuple[str, bool, tuple[str, ...]]) -> frozenset[str]:
+        zone, is_international, names = cells
+        flight = Flight(
+            "", datetime(2000, 1, 1), 0, 0, None, zone, terminal.sectors[is_international].id, frozenset()
+        )
+        facilities = allowed_facilities(terminal, flight, dict(zip(kinds, names, strict=True)))
+        require_route(layout, flight._replace(allowed=facilities))
         return facilities
 
     table.stop_if_open()  # or a route would be refused only because an answer is missing

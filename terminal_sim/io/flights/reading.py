@@ -108,7 +108,7 @@ def flights_in(
             seats=seats[record],
             load_factor=load_factors[record],
             zone=zones[record],
-            international=international[record],
+            sector=layout.terminal.sectors[international[record]].id,
             allowed=allowed[record],
         )
         for record, name in enumerate(names)

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from calibration.errors import some
-from terminal_sim.domain.layout import Layout
+from terminal_sim.domain.layout import Layout, lay_out
+from terminal_sim.domain.routing import unused_by_first_sector
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.domain.zones import unused_by_domestic_flights
 from terminal_sim.io.flights.airports import country_of
 from terminal_sim.io.flights.columns import has_word, sample
 from terminal_sim.io.profiles.words import is_blank, squeeze
@@ -59,10 +59,7 @@ def _by_country(table: Table, cells: list[str], terminal: Terminal) -> tuple[Tab
     home = country_of(terminal.airport) or country_of(table.cells("origin")[0])
     countries = {cell: country_of(cell) if home else "" for cell in cells}
     schengen = table.words.lists["schengen_countries"]
-    has_border = any(
-        terminal.share_taking(stage.id, True) and not terminal.share_taking(stage.id, False)
-        for stage in terminal.stages
-    )
+    has_border = any(name.startswith("the stage") for name in unused_by_first_sector(lay_out(terminal)))
     is_schengen = home in schengen and has_border
     inland = schengen if is_schengen else [home]
     name = "the Schengen area" if is_schengen else "the country"
@@ -87,7 +84,7 @@ def ask_about_unread_sectors(table: Table, layout: Layout) -> tuple[Table, bool]
     """
     if "international" in table.columns or table.is_stated("international"):
         return table, False
-    unused = unused_by_domestic_flights(layout)
+    unused = unused_by_first_sector(layout)
     if not unused:
         return table, False
     cause = f"no column says which flights are international, so nobody would use {some(unused)}."

@@ -187,7 +187,7 @@ def _kind(study: Study, name: str, setting: Setting) -> str:
     terminal = study.terminal
     known = {
         spelling(known_as): stage.process
-        for stage in terminal.stages[:-1]
+        for stage in terminal.queue_stages
         for known_as in (stage.id, stage.process)
     }
     if spelling(name) not in known:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.domain.capacity import most_servers, service_times
+from terminal_sim.domain.capacity import capacities, most_servers, service_times
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.steps import Steps, at, over_intervals
 from terminal_sim.domain.study import Study
@@ -33,8 +33,8 @@ def supply_of(study: Study, fitted_s: ServiceTimes) -> Supply:
     extended = _most_in_slots(most_servers(study, keep_hours=False), slots)
     middles_s = slots.starts_s + slots.step_s / 2
     service_s = [
-        at(service_times(study, f.id), middles_s) @ [1, fitted_s.get(f.id, f.service_s)]
-        for f in study.terminal.facilities
+        at(service_times(study, f, servers), middles_s) @ [1, fitted_s.get(f.id, f.service_s)]
+        for f, servers in zip(study.terminal.facilities, capacities(study), strict=True)
     ]
     return Supply(slots, usual, np.where(usual > 0, usual, extended), np.array(service_s))
 

@@ -8,8 +8,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
-from terminal_sim.domain.layout import area_graph
 from terminal_sim.domain.terminal import Terminal
+from terminal_sim.domain.walks import area_graph
 
 CANVAS = np.array([1120.0, 590.0])
 SMALLEST = np.array([146.0, 58.0])

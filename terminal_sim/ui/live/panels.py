@@ -12,7 +12,7 @@ _render = macro_renderer("terminal_sim.ui.live", "panels.html")
 
 
 def totals(model: TerminalModel) -> str:
-    stages = [stage.id for stage in model.study.terminal.stages[:-1]]
+    stages = [stage.id for stage in model.study.terminal.queue_stages]
     return _render("totals", totals=model.totals(), stages=stages, is_over=not model.running)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from terminal_sim.domain.parts import STOP_KINDS
-from terminal_sim.metrics.floor import floor_of
+from terminal_sim.engine.packing import pack_within
 from terminal_sim.model import TerminalModel
 from terminal_sim.report.floor_plan.drawing import AreaLook, FloorPlan
 from terminal_sim.report.markup import macro_renderer
@@ -47,9 +47,8 @@ class LivePlan:
         self._model = model
         self._terminal = terminal = model.study.terminal
         self.floor_plan = FloorPlan(terminal)
-        floor = floor_of(model.study)
-        self._includes = floor.within.T.astype(float)
-        self._holds = floor.facility_area == np.arange(len(terminal.areas))[:, None]
+        self._includes = pack_within(terminal).T.astype(float)
+        self._holds = model.study.layout.front == np.arange(len(terminal.areas))[:, None]
         is_process = np.array([facility.kind not in STOP_KINDS for facility in terminal.facilities])
         self._has_process = self._holds[:, is_process].any(axis=1)
         self._background = np.array([area.background for area in terminal.areas])

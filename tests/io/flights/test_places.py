@@ -66,7 +66,7 @@ def test_one_run_asks_for_the_sectors_and_every_pier_and_proposes_each(tmp_path)
 def test_the_column_that_fills_an_empty_stage_is_proposed_and_read(tmp_path, header, inland, abroad):
     assert proposals(tmp_path, header, inland, abroad) == {("columns", "international"): header}
     study = load(tmp_path, header, inland, abroad, columns={"international": header})
-    assert [flight.international for flight in study.flights] == [False, True]
+    assert [flight.sector == "international" for flight in study.flights] == [False, True]
 
 
 def test_a_stage_that_no_column_could_fill_is_only_noted(tmp_path):
@@ -99,7 +99,9 @@ def test_gate_numbers_need_no_answer_where_there_is_only_one_place_to_board(tmp_
 def test_the_accepted_answers_put_each_flight_at_its_pier_and_hall(tmp_path):
     folder = write_study(tmp_path, two_piers(skip=["Gate"]), schedule(*EXPORT))
     ts.check_files(folder, accept=True)
-    assert [(flight.international, sorted(flight.allowed)) for flight in ts.load_study(folder).flights] == [
+    assert [
+        (flight.sector == "international", sorted(flight.allowed)) for flight in ts.load_study(folder).flights
+    ] == [
         (False, ["Desks", "Gates A"]),
         (True, ["Desks 2", "Pier B"]),
         (False, ["Bus", "Desks 2"]),

@@ -165,7 +165,12 @@ def test_a_leg_is_international_by_its_status_or_else_by_its_countries(tmp_path)
         leg("XA    3", route="ZRH GVA"),
         leg("XA    4", route="ZRH JFK"),
     ]
-    assert [flight.international for flight in load(tmp_path, *legs).flights] == [False, True, False, True]
+    assert [flight.sector == "international" for flight in load(tmp_path, *legs).flights] == [
+        False,
+        True,
+        False,
+        True,
+    ]
 
 
 def test_bare_legs_are_read_as_local_with_their_line_numbers(tmp_path):

@@ -30,7 +30,7 @@ def flights_of(folder, profile, schedule=EXPORT, terminal=None, **options):
 
 
 def test_columns_patterns_and_defaults_are_obeyed(tmp_path):
-    read = [(flight.seats, flight.international) for flight in flights_of(tmp_path, PROFILE)]
+    read = [(flight.seats, flight.sector == "international") for flight in flights_of(tmp_path, PROFILE)]
     assert read == [(150, False), (99, True), (170, True), (180, False)]
 
 
@@ -80,7 +80,7 @@ def test_a_misspelt_column_is_not_passed_over(tmp_path):
 
 def test_an_export_with_a_further_column_keeps_its_profile(tmp_path):
     schedule = EXPORT.replace("\n", ",x\n")
-    assert sum(flight.international for flight in flights_of(tmp_path, PROFILE, schedule)) == 2
+    assert sum(flight.sector == "international" for flight in flights_of(tmp_path, PROFILE, schedule)) == 2
 
 
 def test_a_renamed_column_is_a_question(tmp_path):
@@ -146,7 +146,12 @@ def test_the_manual_shows_a_valid_profile_and_names_every_line(tmp_path):
     )
     example = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)[0]
     [flight] = flights_of(tmp_path, example, schedule, small(timezone="Europe/Zurich"))
-    assert (flight.name, flight.scheduled.hour, flight.international, flight.seats) == ("XA 1", 9, True, 150)
+    assert (flight.name, flight.scheduled.hour, flight.sector == "international", flight.seats) == (
+        "XA 1",
+        9,
+        True,
+        150,
+    )
 
 
 def test_python_gives_a_profile_as_a_value(tmp_path):

@@ -64,7 +64,7 @@ def link(start, end, **more):
         (lambda t: t["facilities"][0].update(open=[{"from": "25:00"}]), "'25:00' is not a time"),
         (lambda t: t["facilities"][0].update(open=[{"form": "05:00"}]), "'form' is not a key here"),
         (lambda t: t["passenger_types"][0].update(share=0.5), "the shares add up to 0.5"),
-        (lambda t: t["passenger_types"][0]["stages"].pop(), "ending with 'boarding'"),
+        (lambda t: t["passenger_types"][0]["stages"].pop(), "do not end with 'boarding'"),
         (lambda t: t.update(timezone="Mars/Olympus"), "not a time zone"),
         (lambda t: t.update(zones={"A": ["Nowhere"]}), "'Nowhere' is neither a facility nor an area"),
         (

@@ -1,0 +1,196 @@
+"""A study's flights and passengers, packed into the engine's arrays."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from datetime import time
+
+import numpy as np
+
+from terminal_sim.domain.classes import Market, PassengerClass
+from terminal_sim.domain.cohorts import Cohort
+from terminal_sim.domain.demand import ZoneDemand
+from terminal_sim.domain.flights import Flight, flight_key
+from terminal_sim.domain.layout import Limits, Route
+from terminal_sim.domain.passengers import JOURNEYS, MOST_IN_PARTY, PassengerType
+from terminal_sim.domain.routing import deboarding_of, limits_of
+from terminal_sim.domain.study import Study
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.engine.arrivals import COHORT, ROUTE, Demand
+from terminal_sim.engine.packing import records
+from terminal_sim.engine.random_streams import key_of
+from terminal_sim.engine.state import NOBODY, PASSENGER_CLASS
+
+type Row = dict[str, object]
+
+
+class DemandPacker:
+    """Packs a study's cohorts. Those that are alike share their curves, shares and routes.
+
+    Zones are numbered as in `fitted`, and all other demand comes after its last.
+    """
+
+    def __init__(self, study: Study, fitted: Mapping[str, ZoneDemand]) -> None:
+        self._study = study
+        self._terminal = terminal = study.terminal
+        self._population = study.layout.population
+        self._fitted = fitted
+        self._types = [kind for journey in JOURNEYS for kind in terminal.types_of(journey)]
+        self._flight_numbers = {id(flight): number for number, flight in enumerate(study.by_time)}
+        self._curves: dict[Hashable, int] = {}
+        self._show_up_s = [terminal.demand.show_up.quantiles_s()]
+        self._shares: dict[Hashable, int] = {}
+        self._share_limits: list[np.ndarray] = []
+        self._first_routes: dict[tuple[Market, Limits], int] = {}
+        self._route_numbers: list[int] = []
+        self._routes: dict[Hashable, tuple[int, PassengerClass, Limits]] = {}
+        self._cohorts = records(COHORT, [self._cohort(cohort) for cohort in study.cohorts])
+
+    def routes(self) -> list[list[Route]]:
+        """Returns the routes in each layout."""
+        return [
+            [layout.route(passengers, limits) for _, passengers, limits in self._routes.values()]
+            for layout in self._study.detours[0]
+        ]
+
+    def route_classes(self) -> list[PassengerClass]:
+        """Returns for each route one of the classes that take it."""
+        return [passengers for _, passengers, _ in self._routes.values()]
+
+    def demand(self) -> Demand:
+        terminal = self._terminal
+        classes = records(PASSENGER_CLASS, [self._class(own) for own in self._population.classes])
+        routes = self.routes()[0]
+        doors = np.cumsum([0, *(len(route.entrances) for route in routes)])
+        return Demand(
+            cohorts=self._cohorts,
+            classes=classes,
+            show_up_s=np.array(self._show_up_s),
+            share_limits=np.array(self._share_limits or np.ones((1, 1, 1))),
+            trait_keys=np.array([key_of(trait) for trait in terminal.traits], np.uint64),
+            trait_sizes=np.array([len(trait) for trait in terminal.traits.values()], int),
+            party_limits=np.array(
+                [_added_up(_party_shares(terminal, kind), MOST_IN_PARTY) for kind in self._types]
+            ),
+            route_numbers=np.array(self._route_numbers, np.int32),
+            routes=np.array([(r.stages[0], doors[n], len(r.entrances)) for n, r in enumerate(routes)], ROUTE),
+            entrances=np.array([entrance for route in routes for entrance in route.entrances], np.int32),
+        )
+
+    def _class(self, passengers: PassengerClass) -> Row:
+        terminal = self._terminal
+        curve = -1
+        if show_up := passengers.show_up:
+            if id(show_up) not in self._curves:
+                self._add_curve(id(show_up), show_up.quantiles_s())
+            curve = self._curves[id(show_up)]
+        sectors = filter(None, (passengers.market.inbound, passengers.market.outbound))
+        return {
+            "pace": terminal.walking_m_s / passengers.walking_m_s,
+            "bags": passengers.bags,
+            "show_up": curve,
+            "international": any(terminal.sector(name).international for name in sectors),
+        }
+
+    def _cohort(self, cohort: Cohort) -> Row:
+        terminal = self._terminal
+        flight = cohort.flight
+        zone = self._fitted.get(flight.zone) if cohort.journey == "departing" else None
+        row: Row = {
+            "flight": self._flight_numbers[id(flight)],
+            "zone": list(self._fitted).index(flight.zone) if zone else len(self._fitted),
+            "shares": self._shares_of(cohort),
+            "first_class": self._population.numbers[cohort.market].start,
+            "first_route": self._first_route(cohort),
+            "first_type": self._types.index(terminal.types_of(cohort.journey)[0]),
+        }
+        if cohort.journey == "connecting":
+            key = key_of(_key_of(flight), cohort.inbound and _key_of(cohort.inbound))
+            row |= {"key": key, "seats": cohort.connecting, "per_seat": flight.growth}
+        else:
+            per_seat = _per_seat(terminal, flight, zone) * flight.growth * cohort.share
+            # Beside fitted demand, the factor mends its counters' miscount, which no other zone has.
+            is_scaled = bool(zone) or not self._fitted
+            row |= {
+                "key": _key_of(flight),
+                "seats": flight.seats,
+                "per_seat": per_seat,
+                "is_scaled": is_scaled,
+            }
+        return row | (self._getting_off(cohort.inbound) if cohort.inbound else self._showing_up(flight, zone))
+
+    def _showing_up(self, flight: Flight, zone: ZoneDemand | None) -> Row:
+        curve = (
+            (flight.zone, time(flight.scheduled.hour)) if zone else (flight.scheduled.time(), flight.sector)
+        )
+        if curve not in self._curves:
+            show_up = zone.show_up(flight.scheduled.hour) if zone else self._terminal.show_up_for(flight)
+            self._add_curve(curve, show_up.quantiles_s())
+        return {
+            "inbound": NOBODY,
+            "time_s": flight.scheduled_s,
+            "earlier_s": flight.earlier_s,
+            "show_up": self._curves[curve],
+        }
+
+    def _getting_off(self, flight: Flight) -> Row:
+        deboarding = deboarding_of(self._terminal, flight)
+        on_board = flight.booked(self._terminal.demand.load_factor) * flight.growth
+        row: Row = {
+            "inbound": self._flight_numbers[id(flight)],
+            "entrance_key": _key_of(flight),
+            "time_s": flight.first_expected_s + deboarding.after_s,
+        }
+        if deboarding.by == "bus":
+            buses = max(1, on_board / deboarding.bus_passengers)  # the last may be part full
+            return row | {"batches": buses, "deboarding_s": 60 * deboarding.bus_every_min}
+        return row | {"deboarding_s": 60 * on_board / (deboarding.doors * deboarding.per_door_min)}
+
+    def _add_curve(self, key: Hashable, quantiles_s: np.ndarray) -> None:
+        self._curves[key] = len(self._show_up_s)
+        self._show_up_s.append(quantiles_s)
+
+    def _shares_of(self, cohort: Cohort) -> int:
+        terminal = self._terminal
+        key = (cohort.market, cohort.trait_shares)
+        if key not in self._shares:
+            self._shares[key] = len(self._share_limits)
+            of_passengers, *traits = self._population.shares(*key)
+            sizes = np.arange(1, MOST_IN_PARTY + 1)
+            mean_sizes = [_party_shares(terminal, kind) @ sizes for kind in terminal.types_of(cohort.journey)]
+            width = max(map(len, (terminal.passenger_types, *terminal.traits.values())))
+            rows = [_added_up(shares, width) for shares in (of_passengers / mean_sizes, *traits)]
+            self._share_limits.append(np.array(rows))
+        return self._shares[key]
+
+    def _first_route(self, cohort: Cohort) -> int:
+        limits = limits_of(self._terminal, cohort)
+        if (cohort.market, limits) not in self._first_routes:
+            self._first_routes[cohort.market, limits] = len(self._route_numbers)
+            for passengers in self._population.classes_in(cohort.market):
+                route = self._study.layout.route(passengers, limits)
+                entry = self._routes.setdefault(id(route), (len(self._routes), passengers, limits))
+                self._route_numbers.append(entry[0])
+        return self._first_routes[cohort.market, limits]
+
+
+def _key_of(flight: Flight) -> np.uint64:
+    direction = [flight.direction] if flight.is_arrival else []
+    return key_of(flight_key(flight.name), flight.scheduled_s, *direction)
+
+
+def _per_seat(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> float:
+    if zone:
+        return zone.per_seat_of(flight.scheduled) * flight.relative_load(zone.load_factor)
+    return terminal.demand.load_factor * flight.relative_load(terminal.demand.load_factor)
+
+
+def _party_shares(terminal: Terminal, kind: PassengerType) -> np.ndarray:
+    """Returns the share of a type's parties that have each size, from one up."""
+    by_size = kind.party_sizes or terminal.party_sizes
+    shares = np.array([by_size.get(size, 0) for size in range(1, MOST_IN_PARTY + 1)], float)
+    return shares / shares.sum()
+
+
+def _added_up(shares: Sequence[float] | np.ndarray, width: int) -> np.ndarray:
+    """Returns the running total of some shares, which ends at exactly one, and stays there up to a width."""
+    totals = np.cumsum(shares)
+    return np.pad(totals / totals[-1], (0, width - len(totals)), constant_values=1)
