@@ -13,6 +13,7 @@ from pathlib import Path
 from calibration.errors import InputError, Message, Place, Setting, some
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.clock import days_between, midnight_s
+from terminal_sim.domain.connections import match_connections
 from terminal_sim.domain.errors import choices, errors_at
 from terminal_sim.domain.flights import Cancellations
 from terminal_sim.domain.layout import lay_out
@@ -23,6 +24,7 @@ from terminal_sim.io.bundled import BUNDLED, folder_of
 from terminal_sim.io.documents import read_document
 from terminal_sim.io.flights.cancellations import read_cancellations
 from terminal_sim.io.flights.reading import read_flights
+from terminal_sim.io.flights.usual_words import schedule_words
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.profile import DateOrder, Profile
@@ -147,7 +149,8 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
     aircraft = _own(folder, "aircraft") or BUNDLED / "aircraft.csv"
     days = days_between(first, last or first) if first else []
     with importer.going_on():
-        schedule, table, listed = read_flights(paths["flights"], study.layout, importer, days, aircraft)
+        schedule = read_flights(paths["flights"], study.layout, importer, days, aircraft)
+        table = schedule.table
         study = replace(study, has_offsets=table.has_offsets)
         table.stop_if_open()
         tables.append(table)
@@ -155,8 +158,9 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
             paths["aircraft"] = aircraft
         whole = replace(
             study,
-            flights=tuple(schedule),
-            cancellations=read_cancellations(listed, study.layout, days, aircraft),
+            flights=tuple(schedule.flights),
+            connections=match_connections(schedule.flights, terminal),
+            cancellations=read_cancellations(schedule.listed, study.layout, days, aircraft),
             start_s=-math.inf,
             end_s=math.inf,
         )
@@ -249,7 +253,7 @@ def _as_profile(
             Message("{} must be day-first or month-first, not '{}'.", Setting("date_order"), date_order)
         )
     by_kind = {kind: dict(words_for(kind).columns) for kind in KINDS}
-    by_kind["flights"] = {stage.process: [] for stage in terminal.stages} | by_kind["flights"]
+    by_kind["flights"] = dict(schedule_words(terminal).columns)
     for name in columns:
         if not any(column_named(name, own) for own in by_kind.values()):
             known = [column for own in by_kind.values() for column in own]
@@ -291,7 +295,8 @@ def _in_period(whole: LoadedStudy, first: date | None, last: date | None, source
     look_for_typo = Message("Look for a mistyped year, or pass {} and {}.", FIRST_DAY, LAST_DAY)
     if not any(map(study.is_in_period, study.flights)):
         remedy = Message("They run from {}: change {} and {}.", dates, FIRST_DAY, LAST_DAY)
-        raise InputError("no flight leaves in the period.", remedy, Place(source))
+        verb = "arrives or leaves" if whole.terminal.has_arrivals else "leaves"
+        raise InputError(f"no flight {verb} in the period.", remedy, Place(source))
     for earlier, later in pairwise(study.flights if not (first and last) else ()):
         if later.scheduled_s - earlier.scheduled_s > LONGEST_LULL_DAYS * DAY_S:
             cause = (

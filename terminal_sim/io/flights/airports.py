@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from zoneinfo import ZoneInfo
 
 import airportsdata
 
@@ -24,6 +25,13 @@ def country_of(cell: str) -> str:
     """Returns the ISO code of the country of the airport whose code a cell holds, or "" if it is unknown."""
     known = sorted(_codes_in(cell) & _by_iata().keys())
     return _by_iata()[known[0]]["country"] if known else ""
+
+
+@cache
+def time_zone_of(cell: str) -> ZoneInfo | None:
+    """Returns the time zone of the airport whose code a cell holds, if it is known."""
+    known = sorted(_codes_in(cell) & _by_iata().keys())
+    return ZoneInfo(_by_iata()[known[0]]["tz"]) if known else None
 
 
 def _codes_in(text: str) -> set[str]:

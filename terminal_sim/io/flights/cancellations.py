@@ -10,7 +10,8 @@ from calibration.errors import InputError
 from terminal_sim.domain.flights import Cancellations
 from terminal_sim.domain.layout import Layout
 from terminal_sim.io.flights.aircraft import AircraftTypes
-from terminal_sim.io.flights.reading import flights_in
+from terminal_sim.io.flights.delays import DELAY_COLUMNS
+from terminal_sim.io.flights.reading import flights_in, movement_keys
 from terminal_sim.io.flights.schedule import dated
 from terminal_sim.io.flights.statuses import CANCELLED
 from terminal_sim.io.profiles.importer import Reading
@@ -18,14 +19,13 @@ from terminal_sim.io.tabular.tables import Table
 
 
 def read_cancellations(listed: Table, layout: Layout, days: Sequence[date], aircraft: Path) -> Cancellations:
-    """Returns the cancelled flights among the departures that `read_flights` lists.
+    """Returns the cancelled flights among those that `read_flights` lists.
 
     A row that stands for several days withdraws a whole series. That is known ahead, so it is left out.
     """
-    rows = {
-        row for row, status in zip(listed.rows, listed.cells("status"), strict=True) if status == CANCELLED
-    }
-    if not rows:
+    statuses = zip(movement_keys(listed), listed.cells("status"), strict=True)
+    keys = {key for key, status in statuses if status == CANCELLED}
+    if not keys:
         return Cancellations()
     listed = replace(listed, reading=Reading(listed.path, gathers=False))  # their faults stop nothing
     if not listed.profile.code_shares:  # the flights that operate have shown that lookalikes are chance
@@ -33,9 +33,13 @@ def read_cancellations(listed: Table, layout: Layout, days: Sequence[date], airc
     try:
         # All rows are dated, since the others settle the date order.
         table, times = dated(listed, layout.terminal, days)
-        days_by_row = Counter(table.rows)
-        records = [record for record, row in enumerate(table.rows) if row in rows and days_by_row[row] == 1]
-        cancelled = table.take(records).ignoring("delay_min")
+        days_by_key = Counter(movement_keys(table))
+        records = [
+            record for record, key in enumerate(movement_keys(table)) if key in keys and days_by_key[key] == 1
+        ]
+        cancelled = table.take(records).with_columns(
+            **{column: [""] * len(records) for column in DELAY_COLUMNS}
+        )
         flights, _ = flights_in(
             cancelled, [times[record] for record in records], layout, AircraftTypes(aircraft)
         )

@@ -7,6 +7,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from terminal_sim.io.flights.columns import sample
+from terminal_sim.io.flights.directions import MOVEMENT
+from terminal_sim.io.flights.movements import far_ends
 from terminal_sim.io.profiles.words import is_blank, squeeze
 from terminal_sim.io.tabular.tables import Table
 
@@ -15,7 +17,7 @@ MOST_COINCIDENCES = 0.05
 
 _MARKS = ("operating_flight", "operating_airline", "code_share", "registration")
 _SIZES = ("seats", "aircraft", "passengers")
-_DETAILS = (*_SIZES, "gate", "delay_min", "actual_departure")
+_DETAILS = (*_SIZES, "gate", "delay_min", "actual_departure", "ata", "eta")
 _FLIGHT = re.compile(r"\b([A-Z]{2,3}|[A-Z]\d|\d[A-Z]) ?0*(\d{1,4}[A-Z]?)\b", re.IGNORECASE)
 
 
@@ -30,6 +32,7 @@ class _Listing(NamedTuple):
     other_names: frozenset[str]
     is_flagged: bool
     destination: str
+    """An arrival's is its origin."""
     registration: str
     details: tuple[str, ...]
 
@@ -49,8 +52,8 @@ def find_code_shares(
     """
     listings = _listings(_with_operating_flag_as_code_share(table), names)
     by_time = defaultdict(list)
-    for listing, time in zip(listings, times, strict=True):
-        by_time[time.timestamp()].append(listing)
+    for listing, time, direction in zip(listings, times, table.cells(MOVEMENT), strict=True):
+        by_time[time.timestamp(), direction].append(listing)
     repeats = [False] * len(table)
     lookalikes = [False] * len(table)
     for group in by_time.values():
@@ -96,6 +99,8 @@ def _precedence(listing: _Listing) -> tuple[bool, bool, int]:
 
 
 def _listings(table: Table, names: Sequence[str]) -> list[_Listing]:
+    table = table.with_columns(far_end=far_ends(table))
+
     def keys(column: str) -> list[str]:
         # A default size would make a code share differ from its operating flight.
         cells = table.as_written(column) if column in _SIZES else table.cells(column)
@@ -110,7 +115,7 @@ def _listings(table: Table, names: Sequence[str]) -> list[_Listing]:
     operating_flights = table.cells("operating_flight")
     airlines = [airline or _airline_in(name) for airline, name in zip(keys("airline"), names, strict=True)]
     operating_airlines = keys("operating_airline")
-    destinations = keys("destination" if "destination" in table.columns else "other_airport")
+    destinations = keys("far_end")
     registrations = keys("registration")
     details = list(zip(*map(keys, _DETAILS), strict=True))
     return [
@@ -148,7 +153,7 @@ def _flight_key(name: str) -> str:
 
 
 def _is_same_aircraft(listing: _Listing, other: _Listing) -> bool:
-    """Returns whether the file says that two rows with one departure time are one aircraft."""
+    """Returns whether the file says that two rows with one time are one aircraft."""
     names = {listing.name, listing.operating_flight, *listing.other_names} - {""}
     if not names.isdisjoint({other.name, other.operating_flight, *other.other_names}):
         return True

@@ -14,27 +14,48 @@ from terminal_sim.io.tabular.times import is_time, without_clock
 
 CELLS_JUDGED = 50
 
+_NAMES = ("flight", "arrival_flight")
+_TIMES = ("std", "sta")
+_SIZES = ("seats", "aircraft", "passengers", "arrival_passengers")
+
 
 def with_needed_columns(table: Table) -> Table:
     """Returns the table with a flight, a time and a size for each row, or stops with a question for each."""
     table = with_date(_with_type_column(_with_from_and_to(_with_destination(table))))
-    if "std" not in table.columns and any(map(is_time, sample(table.cells("date")))):
+    if "sta" in table.words.columns:
+        table = _with_arrivals_columns(table)
+    if not table.columns.keys() & _TIMES and any(map(is_time, sample(table.cells("date")))):
         table = table.with_columns(std=table.cells("date"))
-    if "flight" not in table.columns:
+    has_name = bool(table.columns.keys() & _NAMES)
+    has_time = bool(table.columns.keys() & _TIMES)
+    if not has_name:
         _ask_for(table, "flight", lambda cell: re.fullmatch(r"(\w{2,3} ?)?\d{1,4}[A-Z]?", cell))
-    if "std" not in table.columns:
+    if not has_time:
         _ask_for(table, "std", lambda cell: is_time(cell) or re.fullmatch(r"\d?\d[0-5]\d", cell))
-    has_size = bool(table.columns.keys() & {"seats", "aircraft", "passengers"})
+    has_size = bool(table.columns.keys() & _SIZES)
     if not has_size:
         _ask_for_size(table)
     _refuse_types_as_seats(table)
-    if not has_size or not {"flight", "std"} <= table.columns.keys():
+    if not (has_name and has_time and has_size):
         table.stop_if_open()
     return table.skipping(_are_notes(table), "as notes, since they have no flight, time or size")
 
 
+def _with_arrivals_columns(table: Table) -> Table:
+    """A column Arrival may hold times. A file without a scheduled time may still have an expected one."""
+    table = _adopting_if(table, "arrival", "sta", is_time)
+    for column in ("eta", "ata"):
+        if not table.columns.keys() & _TIMES and is_header_of(table, column, "arrival"):
+            table = table.noting(
+                f"no column has the scheduled times, so '{table.headers[column]}' stands for them."
+            )
+            table = table.ignoring(column)
+            table = table.adopting("sta", len(table.others) - 1)
+    return table
+
+
 def _are_notes(table: Table) -> list[bool]:
-    columns = map(table.cells, ("flight", "std", "seats", "aircraft", "passengers"))
+    columns = map(table.cells, (*_NAMES, *_TIMES, *_SIZES))
     return [not any(cells) for cells in zip(*columns, strict=True)]
 
 
@@ -45,6 +66,17 @@ def sample(cells: list[str]) -> list[str]:
 
 def has_word(header: str, words: Iterable[str]) -> bool:
     return not set(words_in(header)).isdisjoint(words)
+
+
+def is_header_of(table: Table, column: str, direction: str) -> bool:
+    """Returns whether a column's header, or an unread header, speaks of this direction alone."""
+    words = words_in(table.headers.get(column, "" if column in table.words.columns else column))
+    named = [
+        own
+        for own in ("arrival", "departure")
+        if any(re.match("|".join(table.words.lists[f"{own}_headers"]), word) for word in words)
+    ]
+    return named == [direction]
 
 
 def is_date(cell: str) -> bool:
@@ -121,14 +153,21 @@ def _refuse_types_as_seats(table: Table) -> None:
         table.report(table.header_error(f"'{header}' holds types of aircraft, not seats", remedy))
 
 
+def airports_column(table: Table, column: str) -> str | None:
+    """Returns the column of airports whose usual header the user has named as another column, if any."""
+    header = squeeze(table.headers.get(column, ""))
+    ends = ["destination", "other_airport", *(["origin"] if "sta" in table.words.columns else [])]
+    short = {"to": "destination", "from": "origin"} if "origin" in ends else {}
+    return next((end for end in ends if header in map(squeeze, table.words.columns[end])), short.get(header))
+
+
 def _with_destination(table: Table) -> Table:
-    """The destinations are still read as such where the user has them tell the international flights."""
-    header = table.headers.get("international", "")
-    if "international" in table.profile.values:
-        return table
-    for column in ("destination", "other_airport"):
-        if column not in table.columns and squeeze(header) in map(squeeze, table.words.columns[column]):
-            return table.with_columns(**{column: table.cells("international")})
+    """The airports are still read as such where the user has them tell the sectors."""
+    for column in ("sector", "international"):
+        end = airports_column(table, column)
+        is_needed = column not in table.profile.values or "sta" in table.words.columns
+        if end and end not in table.columns and is_needed:
+            table = table.with_columns(**{end: table.as_written(column)})
     return table
 
 

@@ -1,18 +1,22 @@
-"""Where the passengers of each flight check in, are screened and board."""
+"""Where the passengers of each flight check in, are screened, board and reclaim their bags."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from datetime import datetime
 from difflib import get_close_matches
 
 from calibration.errors import Message, some
 from terminal_sim.domain.flights import Flight
 from terminal_sim.domain.layout import Layout
-from terminal_sim.domain.parts import Facility
+from terminal_sim.domain.parts import GATE, RECLAIM, Facility
 from terminal_sim.domain.routing import allowed_facilities, require_route, split_names, zone_named
+from terminal_sim.domain.rules import fits_any
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.flights.columns import has_word, sample
+from terminal_sim.io.flights.directions import are_arrivals
+from terminal_sim.io.flights.usual_words import has_gate_rules
 from terminal_sim.io.profiles.proposer import words_in
 from terminal_sim.io.profiles.questions import skip_setting
 from terminal_sim.io.profiles.words import is_blank, matches, squeeze
@@ -21,9 +25,12 @@ from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table
 ANY = "any"
 """In place of a zone or a facility, it leaves the choice to the passengers."""
 
+type Limits = tuple[str, ...]
+"""A flight's cell for each of the `stage_kinds`."""
+
 
 def stage_kinds(terminal: Terminal) -> list[str]:
-    """Returns the kinds of facility that a column of the schedule can limit. The gates' kind comes last."""
+    """Returns the kinds of facility that a column of the schedule can limit."""
     return list(dict.fromkeys(stage.process for stage in terminal.stages))
 
 
@@ -33,23 +40,39 @@ def with_place_columns(table: Table, terminal: Terminal, *, reconsiders_skipped:
     Args:
         reconsiders_skipped: Whether to ask about a column of gates even though the user has skipped it.
     """
+    if has_gate_rules(terminal):
+        table = _with_gates_for_rules(table, terminal)
     if sample(table.cells("zone")):
         return table
     for header, cells in table.others:
         kinds = [kind for kind in stage_kinds(terminal) if _may_limit(table, terminal, kind, cells)]
         if header and kinds:
             table = _with_areas(table, header, kinds)
-    gate = stage_kinds(terminal)[-1]
-    if gate in table.columns or table.is_stated(gate) or len(terminal.of_kind(gate)) < 2:
+    if GATE in table.columns or table.is_stated(GATE) or len(terminal.of_kind(GATE)) < 2:
         return table
-    skipped = table.skipped if reconsiders_skipped or table.profile.values.get(gate) else ()
+    skipped = table.skipped if reconsiders_skipped or table.profile.values.get(GATE) else ()
     for header, cells in [*table.others, *skipped]:
         if has_word(header, table.words.lists["gate"]) and _propose_by_name(
-            terminal, gate, _patterns(cells, [])
+            terminal, GATE, _patterns(cells, [])
         ):
             cause = f"'{header}' is not read, so passengers would board wherever they like."
-            table.ask(cause, ("columns", gate), [header, "none"], proposed=header)
-            return _reading_as(table, header, cells, [gate])
+            table.ask(cause, ("columns", GATE), [header, "none"], proposed=header)
+            return _reading_as(table, header, cells, [GATE])
+    return table
+
+
+def _with_gates_for_rules(table: Table, terminal: Terminal) -> Table:
+    """Reads an unusual column of gates, such as Pier, if the rules fit most of its cells."""
+    if table.columns.keys() & {GATE, "stand"} or table.is_stated(GATE):
+        return table
+    patterns = tuple(pattern for rule in terminal.rules for pattern in rule.gate)
+    for header, cells in table.others:
+        judged = sample(cells)
+        if header and 2 * sum(fits_any(cell, patterns) for cell in judged) > len(judged):
+            if not has_word(header, [*table.words.lists["gate"], "stand"]):
+                cause = f"'{header}' is not read, but seems to hold the gates that the terminal's rules name."
+                table.ask_column(cause, GATE, [header], proposed=header)
+            return _reading_as(table, header, cells, [GATE])
     return table
 
 
@@ -86,26 +109,77 @@ def _reading_as(table: Table, header: str, cells: list[str], kinds: list[str]) -
     return table
 
 
-def read_places(
-    table: Table, international: list[bool], layout: Layout
-) -> tuple[list[str], list[frozenset[str]]]:
-    """Returns each flight's zone and facilities. A stage's own column replaces the zone's."""
-    terminal = layout.terminal
-    kinds = stage_kinds(terminal)
+def read_places(table: Table, terminal: Terminal) -> tuple[list[str], list[str], list[Limits]]:
+    """Returns each flight's zone, its gate as it is written, and the cells that limit its facilities."""
     zones = _read_zones(table, terminal)
-    limits = list(zip(*(_read_limits(table, terminal, kind) for kind in kinds), strict=True))
+    gates = [
+        next((cell for cell in cells if not is_blank(cell)), "")
+        for cells in zip(table.as_written(GATE), table.cells("stand"), strict=True)
+    ]
+    kinds = stage_kinds(terminal)
+    return zones, gates, list(zip(*(_read_limits(table, terminal, kind) for kind in kinds), strict=True))
 
-    def allowed(cells: tuple[str, bool, tuple[str, ...]]) -> frozenset[str]:
-        zone, is_international, names = cells
-        flight = Flight(
-            "", datetime(2000, 1, 1), 0, 0, None, zone, terminal.sectors[is_international].id, frozenset()
-        )
-        facilities = allowed_facilities(terminal, flight, dict(zip(kinds, names, strict=True)))
-        require_route(layout, flight._replace(allowed=facilities))
+
+def with_facilities(
+    table: Table, flights: list[Flight], limits: list[Limits], layout: Layout
+) -> list[Flight]:
+    """Returns the flights with the facilities that their cells, the rules and their zones allow them.
+
+    It stops at the rows whose passengers would have no route.
+    """
+    terminal = layout.terminal
+    keys = list(zip(routing_keys(terminal, flights), limits, strict=True))
+    examples = dict(zip(keys, flights, strict=True))
+
+    def allowed(key: tuple[Hashable, Limits]) -> frozenset[str]:
+        cells = dict(zip(stage_kinds(terminal), key[1], strict=True))
+        facilities = allowed_facilities(terminal, examples[key], cells)
+        require_route(layout, examples[key]._replace(allowed=facilities))
         return facilities
 
     table.stop_if_open()  # or a route would be refused only because an answer is missing
-    return zones, table.parse(list(zip(zones, international, limits, strict=True)), allowed)
+    return [
+        flight._replace(allowed=own) for flight, own in zip(flights, table.parse(keys, allowed), strict=True)
+    ]
+
+
+def routing_keys(terminal: Terminal, flights: Sequence[Flight]) -> list[Hashable]:
+    """Returns for each flight a key that it shares with all whose passengers have the same routes."""
+    return [
+        (
+            flight.direction,
+            flight.zone,
+            flight.sector,
+            flight.allowed,
+            rules,
+            tuple((name, share > 0, share < 1) for name, share in flight.trait_shares),
+        )
+        for flight, rules in zip(flights, fitting_rules(terminal, flights), strict=True)
+    ]
+
+
+def fitting_rules(terminal: Terminal, flights: Sequence[Flight]) -> list[tuple[int, ...]]:
+    """Returns the positions of the rules that each flight fits. Each distinct case is tried only once."""
+    rules = terminal.rules
+    by_name = any(rule.flight for rule in rules)
+    by_airline = any(rule.airline for rule in rules)
+    by_gate = has_gate_rules(terminal)
+    least_seats = sorted({rule.least_seats for rule in rules})
+    found: dict[Hashable, tuple[int, ...]] = {}
+    fitting = []
+    for flight in flights:
+        case = (
+            flight.name if by_name else flight.airline if by_airline else "",
+            flight.gate if by_gate else "",
+            bisect(least_seats, flight.seats),
+            flight.zone,
+            flight.sector,
+            flight.direction,
+        )
+        if case not in found:
+            found[case] = tuple(position for position, rule in enumerate(rules) if rule.fits(flight))
+        fitting.append(found[case])
+    return fitting
 
 
 def _read_zones(table: Table, terminal: Terminal) -> list[str]:
@@ -127,13 +201,44 @@ def _read_zones(table: Table, terminal: Terminal) -> list[str]:
 
 def _read_limits(table: Table, terminal: Terminal, kind: str) -> list[str]:
     """Returns the cells that name facilities of a kind, and asks about the others if there is a choice."""
+    table = table.with_columns(**{kind: _cells_in_use(table, terminal, kind)})
     cells = table.cells(kind)
     filled = [cell for cell in dict.fromkeys(cells) if not is_blank(cell)]
-    known = {cell for cell in filled if _facilities(terminal, kind, cell)}
-    unknown = [cell for cell in filled if cell not in known and cell != ANY]
+    known = {cell: cell for cell in filled if _facilities(terminal, kind, cell)}
+    if terminal.is_belt(kind):
+        known |= {cell: belts for cell in filled if cell not in known and (belts := _belts(terminal, cell))}
+    by_rule = tuple(pattern for rule in terminal.rules for pattern in rule.gate) if kind == GATE else ()
+    unknown = [cell for cell in filled if cell not in known and cell != ANY and not fits_any(cell, by_rule)]
     if unknown and len(terminal.of_kind(kind)) > 1:
-        _ask_about_places(table, terminal, kind, _patterns(unknown, list(known)))
-    return [cell if cell in known else "" for cell in cells]
+        ruled = [cell for cell in filled if fits_any(cell, by_rule)]
+        _ask_about_places(table, terminal, kind, _patterns(unknown, [*known, *ruled]))
+    return [known.get(cell, "") for cell in cells]
+
+
+def _cells_in_use(table: Table, terminal: Terminal, kind: str) -> list[str]:
+    """Returns a kind's cells, without such as an arrival's check-in hall or a departure's belt."""
+    if not terminal.has_arrivals or kind == GATE:
+        return table.cells(kind)
+    on_arrival = kind in {stage.process for stage in terminal.stages_of("arriving")}
+    leaving = [*terminal.stages_of("departing"), *([] if on_arrival else terminal.stages_of("connecting"))]
+    on_departure = kind in {stage.process for stage in leaving}
+    return [
+        cell if (on_arrival if is_arrival else on_departure) else ""
+        for cell, is_arrival in zip(table.cells(kind), are_arrivals(table), strict=True)
+    ]
+
+
+def _belts(terminal: Terminal, cell: str) -> str:
+    """Returns the belts that a cell such as 3 or 03/04 names by the ends of their ids, or else nothing."""
+    ids = [terminal.facilities[index].id for index in terminal.of_kind(RECLAIM)]
+    belts = []
+    for name in split_names(re.sub(r"\.0$", "", cell).replace("/", "|")):
+        number = re.escape(re.sub(r"^\D+\s(?=\d)", "", name).lstrip("0"))
+        fitting = [own for own in ids if re.fullmatch(rf"(?i)(\D*[^\w]|\D*(?=\d))?0*{number}", own)]
+        if len(fitting) != 1:
+            return ""
+        belts += fitting
+    return "|".join(belts)
 
 
 def _ask_about_places(table: Table, terminal: Terminal, kind: str, patterns: dict[str, list[str]]) -> None:

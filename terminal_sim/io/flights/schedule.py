@@ -14,6 +14,8 @@ from terminal_sim.domain.offsets import ADD_TIMEZONE, require_own_times_on_one_c
 from terminal_sim.domain.study import MAX_DAYS
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.flights.columns import has_word, headers_holding, is_date, sample
+from terminal_sim.io.flights.directions import ARRIVAL, MOVEMENT
+from terminal_sim.io.flights.overnight import days_later
 from terminal_sim.io.profiles.questions import column_setting, skip_setting
 from terminal_sim.io.profiles.words import is_blank
 from terminal_sim.io.tabular.dates import is_open_end, read_dates
@@ -54,6 +56,9 @@ def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table
     for record, time in enumerate(times):
         if time.length:
             raise table.error(record, f"'{table.cells('std')[record]}' is a range.", "Give one time.")
+    if table.columns.keys() & {"arrival_days_later", "departure_days_later"}:
+        lags = days_later(table)
+        times = [time._replace(clock=time.clock + lag * DAY) for time, lag in zip(times, lags, strict=True)]
     validity = [column for column in ("valid_from", "valid_to") if column in table.columns]
     if "date" in table.columns or any(time.date for time in times):
         if validity:
@@ -69,7 +74,8 @@ def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table
         table, spans = _periods(table, days)
     elif days:
         spans = [(days[0], days[-1])] * len(table)
-        table, times = _past_midnight(table, times)
+        for direction in dict.fromkeys(table.cells(MOVEMENT)):
+            table, times = _past_midnight(table, times, direction)
     else:
         remedy = Message(
             "Pass {} with their day, like 2026-03-14, and {} if they fly every day until then.",
@@ -99,7 +105,9 @@ def _on_one_clock(table: Table, times: Sequence[Written], terminal: Terminal) ->
 def _scheduled_dates(table: Table, times: Sequence[Written]) -> list[date]:
     """Returns each flight's date. One that is taken from its actual departure may lie across midnight."""
     dates = dates_of(table, times)
-    if not has_word(table.headers.get("date", ""), table.words.lists["unscheduled"]):
+    if "arrival_date" in table.columns or not has_word(
+        table.headers.get("date", ""), table.words.lists["unscheduled"]
+    ):
         return dates
     cells = table.cells("date")
     for record, (cell, time) in enumerate(zip(cells, times, strict=True)):
@@ -232,15 +240,18 @@ def _weeks_apart(cell: str) -> int:
     raise InputError(f"'{cell}' is no frequency rate.", "Write 2 for every second week, or leave it empty.")
 
 
-def _past_midnight(table: Table, times: list[Written]) -> tuple[Table, list[Written]]:
+def _past_midnight(table: Table, times: list[Written], direction: str) -> tuple[Table, list[Written]]:
     """A board in order of time that ends with 23:55 and 00:20 has run into the next day."""
-    drops = [record for record, (before, time) in enumerate(pairwise(times), 1) if time.clock < before.clock]
-    if len(drops) != 1 or times[-1].clock > times[0].clock:
+    records = [record for record, own in enumerate(table.cells(MOVEMENT)) if own == direction]
+    clocks = [times[record].clock for record in records]
+    drops = [position for position, (before, clock) in enumerate(pairwise(clocks), 1) if clock < before]
+    if len(drops) != 1 or clocks[-1] > clocks[0] or clocks[drops[0] - 1] - clocks[drops[0]] < DAY / 2:
         return table, times
-    if times[drops[0] - 1].clock - times[drops[0]].clock < DAY / 2:
-        return table, times
-    later = [time._replace(clock=time.clock + DAY) for time in times[drops[0] :]]
-    notice = (
-        f"from row {table.rows[drops[0]]} on, the flights are taken to leave after midnight, a day later."
-    )
-    return table.noting(notice), times[: drops[0]] + later
+    times = times.copy()
+    for record in records[drops[0] :]:
+        times[record] = times[record]._replace(clock=times[record].clock + DAY)
+    row = table.rows[records[drops[0]]]
+    verb = "arrive" if direction == ARRIVAL else "leave"
+    return table.noting(
+        f"from row {row} on, the flights are taken to {verb} after midnight, a day later."
+    ), times

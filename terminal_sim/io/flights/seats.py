@@ -47,6 +47,32 @@ def read_seats(table: Table, aircraft: AircraftTypes) -> tuple[Table, list[int],
     )
 
 
+def read_connecting(
+    table: Table, seats: list[int], load_factors: list[float | None], usual_load_factor: float
+) -> tuple[Table, list[int | None]]:
+    """Returns the table with its notices, and how many of each flight's passengers connect, if it says."""
+    if "connecting" not in table.columns:
+        return table, [None] * len(table)
+    counts = numbers(table, "connecting", 0, MAX_SEATS)
+    if rows := table.rows_of(count % 1 > 0 for count in counts):
+        first = next(record for record, count in enumerate(counts) if count % 1 > 0)
+        cause = f"the connecting passengers must be a whole number, in row {rows}."
+        table.report(table.error(first, cause, "Write how many they are, and not their share."))
+    flights = list(zip(counts, seats, load_factors, strict=True))
+    too_many = [count > round(most * (1 if own is None else own)) for count, most, own in flights]
+    if rows := table.rows_of(too_many):
+        cause = f"more passengers connect than the flight has, in row {rows}."
+        remedy = "Count those who connect among the flight's passengers too."
+        table.report(table.error(too_many.index(True), cause, remedy))
+    capped = (own is None and count > round(most * usual_load_factor) for count, most, own in flights)
+    if rows := table.rows_of(capped):
+        table = table.noting(
+            f"more passengers connect than the usual load factor puts on board: row {rows}. "
+            "Only those on board are simulated, so give these flights' passengers."
+        )
+    return table, [None if math.isnan(count) else int(count) for count in counts]
+
+
 def _ask_about_sizeless(table: Table, seats: list[float]) -> None:
     types = table.cells("aircraft")
     sizeless = [math.isnan(own) and is_blank(name) for own, name in zip(seats, types, strict=True)]

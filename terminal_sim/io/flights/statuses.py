@@ -1,21 +1,25 @@
-"""Which departures of a schedule were cancelled."""
+"""Which flights of a schedule were cancelled or, if they were to arrive here, diverted."""
 
 import re
 from collections.abc import Sequence
 from datetime import datetime
 
 from terminal_sim.io.flights.columns import has_word, sample
+from terminal_sim.io.flights.directions import ARRIVAL, MOVEMENT, are_arrivals
 from terminal_sim.io.profiles.words import Words, is_blank, matches
 from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table
 
 OPERATES = "operates"
 CANCELLED = "cancelled"
-ARRIVAL = "arrival"
 
 
 def read_statuses(table: Table) -> list[str]:
     """Returns whether each row operates, is cancelled or is an arrival, by its flag, status and remark."""
     flags = table.meanings("cancelled", unknown="yes")
+    if "diverted" in table.columns:
+        diverted = table.meanings("diverted", unknown="yes")
+        triples = zip(flags, diverted, are_arrivals(table), strict=True)
+        flags = ["yes" if is_arrival and own == "yes" else flag for flag, own, is_arrival in triples]
     said = zip(flags, _read_column(table, "status"), _read_column(table, "remarks"), strict=True)
     statuses = []
     for flag, *meanings in said:
@@ -33,6 +37,8 @@ def read_statuses(table: Table) -> list[str]:
 def _ask_about_unread(table: Table) -> None:
     """Asks about an unread column that says Cancelled, or is called a status and is not understood."""
     table.ask_about_unread(lambda cell: _says_cancelled(cell, table.words), "status")
+    if arrivals := [record for record, is_arrival in enumerate(are_arrivals(table)) if is_arrival]:
+        table.take(arrivals).ask_about_unread(re.compile(r"(?i)diverted( to .*)?").fullmatch, "status")
     if table.columns.keys() & {"status", "cancelled"}:
         return
     for header, cells in table.others:
@@ -46,15 +52,36 @@ def _ask_about_unread(table: Table) -> None:
 
 def _read_column(table: Table, column: str) -> list[str]:
     """Asks about each status that is not understood. Those that differ only in digits are asked once."""
-    cells = table.cells(column)
-    is_departure = bool(table.columns.keys() & {"direction", "origin"})
-    meanings = {cell: _meaning(cell, column, table.words, is_departure) for cell in dict.fromkeys(cells)}
-    unknown = {re.sub(r"\d.*", "*", cell): cell for cell, meaning in meanings.items() if meaning is None}
-    for pattern, cell in list(unknown.items())[:MOST_VALUES_ASKED]:
-        cause = f"'{cell}' under '{table.headers[column]}' leaves open whether the flight departs from here."
+    cells = list(zip(table.cells(column), are_arrivals(table), strict=True))
+    is_departure = bool(table.columns.keys() & {"direction", "origin", "sta"})
+    meanings = {
+        (cell, is_arrival): (
+            _meaning_for_arrival(cell, column, table.words)
+            if is_arrival
+            else _meaning(cell, column, table.words, is_departure)
+        )
+        for cell, is_arrival in dict.fromkeys(cells)
+    }
+    unknown = {re.sub(r"\d.*", "*", own[0]): own for own, meaning in meanings.items() if meaning is None}
+    for pattern, (cell, is_arrival) in list(unknown.items())[:MOST_VALUES_ASKED]:
+        way = "arrives" if is_arrival else "departs from"
+        cause = f"'{cell}' under '{table.headers[column]}' leaves open whether the flight {way} here."
         is_general = pattern != "*" and not _mentions_cancelling(cell, table.words)
-        table.ask_value(column, pattern if is_general else cell, cause, [OPERATES, CANCELLED, ARRIVAL])
+        choices = [OPERATES, CANCELLED] if is_arrival else [OPERATES, CANCELLED, ARRIVAL]
+        table.ask_value(column, pattern if is_general else cell, cause, choices)
     return [meanings[cell] or CANCELLED for cell in cells]
+
+
+def _meaning_for_arrival(cell: str, column: str, words: Words) -> str | None:
+    """A flight that was diverted brings nobody here, just as a cancelled one."""
+    text = cell.casefold().strip(" *.!")
+    own = None if _mentions_cancelling(text, words) else words.meaning("arrival_status", text)
+    if own is None and "divert" in text:
+        return None
+    if own is None and column == "status":
+        parts = {words.meaning("arrival_status", part) for part in re.findall(r"\w+", text)}  # ['LND', 'FIB']
+        own = OPERATES if parts == {OPERATES} else None
+    return own or _meaning(cell, column, words, is_departure=True)
 
 
 def _meaning(cell: str, column: str, words: Words, is_departure: bool) -> str | None:
@@ -88,13 +115,33 @@ def _mentions_cancelling(cell: str, words: Words) -> bool:
     return bool(re.search(rf"(?<!\bnot )\b({'|'.join(words.lists['cancelled'])})\b", cell.casefold()))
 
 
-def never_departed(table: Table, times: Sequence[datetime]) -> list[bool]:
-    """Returns the cancelled flights of an on-time table that has no other mark for them.
+def never_operated(table: Table, times: Sequence[datetime]) -> list[bool]:
+    """Returns the cancelled flights of an on-time table that has no other mark for them."""
+    if MOVEMENT not in table.columns:
+        return _without_record(table, times, "actual_departure")
+    if sample(table.cells("ata")):  # an arrival with an estimate may still be on its way
+        known = [
+            ata if not is_blank(ata) else eta or ata
+            for ata, eta in zip(table.cells("ata"), table.cells("eta"), strict=True)
+        ]
+        table = table.with_columns(ata=known)
+    flags = [False] * len(table)
+    for direction in dict.fromkeys(table.cells(MOVEMENT)):
+        records = [record for record, own in enumerate(table.cells(MOVEMENT)) if own == direction]
+        actual = "ata" if direction == ARRIVAL else "actual_departure"
+        missing = _without_record(table.take(records), [times[record] for record in records], actual)
+        for record, flag in zip(records, missing, strict=True):
+            flags[record] = flag
+    return flags
+
+
+def _without_record(table: Table, times: Sequence[datetime], actual: str) -> list[bool]:
+    """Returns which of one direction's flights never operated.
 
     They have neither an actual time nor a delay, while most flights have. If the file has only one of these
     two columns, an empty cell may also be a gap in the record, so the user is asked.
     """
-    columns = [column for column in ("actual_departure", "delay_min") if sample(table.cells(column))]
+    columns = [column for column in (actual, "delay_min") if sample(table.cells(column))]
     if not columns or table.columns.keys() & {"cancelled", "status"}:
         return [False] * len(table)
     cells = list(zip(*map(table.cells, columns), strict=True))
@@ -115,9 +162,11 @@ def never_departed(table: Table, times: Sequence[datetime]) -> list[bool]:
         return [False] * len(table)
     if len(columns) == 2:
         return missing
-    if columns == ["actual_departure"] or _records_every_delay(table):
+    if columns == [actual] or _records_every_delay(table):
+        own = f"arrival_{columns[0]}" if actual == "ata" else columns[0]
+        header = table.headers.get(own) or table.headers[columns[0]]
         cause = (
-            f"'{table.headers[columns[0]]}' is empty in row {table.rows_of(missing)}, but filled in most. "
+            f"'{header}' is empty in row {table.rows_of(missing)}, but filled in most. "
             "These flights may have been cancelled."
         )
         table.ask(cause, ("never_departed",), [CANCELLED, OPERATES], record=missing.index(True))

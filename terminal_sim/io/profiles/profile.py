@@ -96,6 +96,8 @@ class Profile(Frozen):
     """Whether flights of different airlines with one time, destination and size are one aircraft."""
     never_departed: Literal["cancelled", "operates"] | None = None
     """What became of the flights for which an on-time table has no actual departure."""
+    date_of: Literal["arrival", "departure"] | None = None
+    """Whose day a row's date is, where the row has both times and they lie on either side of midnight."""
     measure: Measure | None = None
     area: str | None = None
     missing: Missing | None = None

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from terminal_sim.io.profiles.profile import NO_COLUMN, DateOrder, Profile
 from terminal_sim.io.profiles.words import Words, common_pattern, squeeze
 
-TIME_COLUMNS = ("std", "time", "start", "end", "date")
+TIME_COLUMNS = ("std", "sta", "time", "start", "end", "date")
 DATE_COLUMNS = (*TIME_COLUMNS, "valid_from", "valid_to")
 LONGEST_HEADER = 200
 LONGEST_FORMAT = 40

@@ -33,6 +33,14 @@ class Words:
     def with_columns(self, columns: ColumnNames) -> "Words":
         return replace(self, columns={**self.columns, **columns})
 
+    def extended_by(self, other: "Words") -> "Words":
+        """Returns these words with the other's further columns, headers, meanings and lists."""
+        columns = {name: [*self.columns.get(name, ()), *usual] for name, usual in other.columns.items()}
+        values = {name: {**self.values.get(name, {}), **own} for name, own in other.values.items()}
+        return replace(
+            self.with_columns(columns), values={**self.values, **values}, lists={**self.lists, **other.lists}
+        )
+
     def meaning(self, column: str, cell: str) -> str | None:
         """Returns what a cell means, or None if the words do not say. Each meaning is a word for itself."""
         for meaning, patterns in self.values[column].items():

@@ -9,7 +9,7 @@ from terminal_sim.io.profiles.proposer import is_format
 from terminal_sim.io.profiles.words import is_blank
 from terminal_sim.io.tabular.sheets import Sheet
 
-_TIMES = ("std", "time", "start", "end", "minutes", "date")
+_TIMES = ("std", "sta", "time", "start", "end", "minutes", "date")
 """The first of these columns that a table has says when a record is."""
 _NAMES = ("flight", "area", "facility")
 

@@ -42,6 +42,8 @@ columns:
     total passengers, passenger count, pax count]
   load_factor: [load factor, load factor percent, load factor pct, lf]
   zone: [zone]
+  # A column called Sector is read only if its cells are sectors, since airlines call a route so too.
+  sector: []
   international: [international, intl, dom/int, int/dom, d/i, dom/intl, intl/dom, domestic/international,
     international/domestic, is international]
   cancelled: [cancelled, canceled, is cancelled, is canceled, cancelled flag, cancel flag, cnx, cnl, cxl, annulliert,
@@ -145,5 +147,13 @@ lists:
   # Words in the header of a column that may say where a flight checks in or boards.
   place: [hall, pier, concourse, checkpoint]
   gate: [gate, gates, pier, concourse]
+  # The usual headers of the columns that only some terminals have a use for.
+  gate_headers: [gate, gate no, gate number, boarding gate, dep gate, departure gate, gate/stand, stand/gate]
+  stand_headers: [stand, stand no, parking stand, parking position, bay]
+  belt_headers: [reclaim, belt, belt no, baggage belt, bag belt, reclaim belt, carousel, baggage carousel,
+    baggage claim, baggage reclaim]
+  connecting_headers: [connecting, connecting pax, connecting passengers, transfer pax, transfer passengers,
+    pax transfer, pax connecting, transfers, transfer, trf pax, umsteiger, dep transfer pax, dep connecting, transfer out]
+  arrival_connecting_headers: [arrival connecting, arr connecting, arr transfer pax, arrival transfer pax, transfer in]
   schengen_countries: [AT, BE, BG, CH, CZ, DE, DK, EE, ES, FI, FR, GR, HR, HU, IS, IT, LI, LT, LU, LV, MT, NL, "NO",
     PL, PT, RO, SE, SI, SK]

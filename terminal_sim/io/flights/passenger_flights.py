@@ -1,4 +1,4 @@
-"""Which rows of a schedule are departures with passengers from this airport."""
+"""Which rows of a schedule are flights with passengers at this airport."""
 
 import re
 
@@ -7,7 +7,8 @@ from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.flights.aircraft import AircraftTypes
 from terminal_sim.io.flights.airports import country_of, names_airport
 from terminal_sim.io.flights.columns import has_word, sample
-from terminal_sim.io.flights.directions import are_arrivals, with_direction
+from terminal_sim.io.flights.directions import find_arrivals, with_direction
+from terminal_sim.io.flights.movements import movements
 from terminal_sim.io.profiles.questions import skip_setting
 from terminal_sim.io.profiles.words import is_blank, squeeze
 from terminal_sim.io.tabular.tables import Table
@@ -16,12 +17,16 @@ LEAST_SHARE_FROM_HERE = 0.05
 """An unread column that names this airport more rarely may hold the other ends of a few round trips."""
 
 
-def departures(table: Table, terminal: Terminal, aircraft: AircraftTypes) -> Table:
+def passenger_flights(table: Table, terminal: Terminal, aircraft: AircraftTypes) -> Table:
     """Returns the rows that bring passengers here, with a notice for each reason to skip others."""
     table = with_direction(table)
-    table = table.skipping(are_arrivals(table, terminal.airport), "as arrivals")
-    _ask_about_unread_origin(table, terminal.airport)
-    table = _from_this_airport(table, terminal.airport)
+    if terminal.has_arrivals:
+        _ask_about_unread_origin(table, terminal.airport)
+        table = movements(table, terminal)
+    else:
+        table = table.skipping(find_arrivals(table, terminal.airport), "as arrivals")
+        _ask_about_unread_origin(table, terminal.airport)
+        table = _from_this_airport(table, terminal.airport)
     table = table.skipping(_are_cargo(table), "as cargo")
     table = table.skipping(_carry_nobody(table), "as flights without passengers, by their service type")
     types = {cell: aircraft.find(cell) for cell in set(table.cells("aircraft")) if not is_blank(cell)}
