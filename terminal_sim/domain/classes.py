@@ -4,6 +4,7 @@ Users describe types and traits, which are independent. The engine and the route
 """
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
@@ -51,7 +52,9 @@ class PassengerClass:
 
     @cached_property
     def _labels(self) -> set[str]:
-        return {self.type.id, *self.traits.values(), *self.market.labels}
+        """A type that is called like a sector or a journey keeps the name to itself."""
+        of_market = self.market.labels.difference(kind.id for kind in self.terminal.passenger_types)
+        return {self.type.id, *self.traits.values(), *of_market}
 
     @cached_property
     def _attributes(self) -> list[Attributes]:
@@ -82,6 +85,11 @@ class PassengerClass:
     def barred(self) -> frozenset[str]:
         """The facilities that are only for others."""
         return frozenset(f.id for f in self.terminal.facilities if f.only_for and not self.is_in(f.only_for))
+
+    @cached_property
+    def routing(self) -> Hashable:
+        """All that their route depends on, apart from their flights."""
+        return self.stages, self.barred, self.type.entrances
 
     @property
     def walking_m_s(self) -> float:

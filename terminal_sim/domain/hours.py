@@ -86,6 +86,14 @@ class Retiming(NamedTuple):
     factor: float
 
 
+class GroupRetiming(NamedTuple):
+    """Those who belong to any of the groups take `factor` times as long at a facility, at all times."""
+
+    facility: str
+    groups: tuple[str, ...]
+    factor: float
+
+
 class Barrier(NamedTuple):
     """Closes the link between two areas for a while."""
 

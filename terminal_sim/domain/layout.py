@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -67,23 +67,33 @@ class Layout:
 
     def route(self, passengers: PassengerClass, limits: Limits = UNLIMITED) -> Route:
         """Returns what a class of passenger may use. Classes that differ in nothing else share one route."""
-        key = (passengers.stages, passengers.barred, passengers.type.entrances, limits)
+        limits = limits._replace(allowed=limits.allowed & self._facilities_of(passengers.stages))
+        key = (passengers.routing, limits)
         if key not in self._routes:
             self._routes[key] = self._find_route(passengers, limits)
         return self._routes[key]
 
     def actions(self) -> list[tuple[int, int]]:
         """Returns every (stage, facility) that some passenger could choose: processes first, then stops."""
-        distinct = {
-            (own.stages, own.barred, own.type.entrances, bool(own.market.inbound)): own
-            for own in self.population.classes
-        }
+        distinct = {(own.routing, bool(own.market.inbound)): own for own in self.population.classes}
         found = {action for passengers in distinct.values() for action in self._actions_of(passengers)}
         return [(stage, facility) for stage, _, facility in sorted(found)]
 
     @cached_property
     def _routes(self) -> dict[object, Route]:
         return {}
+
+    @cached_property
+    def _facilities_by_stages(self) -> dict[tuple[int, ...], frozenset[str]]:
+        return {}
+
+    def _facilities_of(self, stages: tuple[int, ...]) -> frozenset[str]:
+        """Returns the ids of all the facilities that complete one of the stages."""
+        if stages not in self._facilities_by_stages:
+            kinds = {self.terminal.stages[stage].process for stage in stages}
+            ids = frozenset(facility.id for facility in self.terminal.facilities if facility.kind in kinds)
+            self._facilities_by_stages[stages] = ids
+        return self._facilities_by_stages[stages]
 
     def _walks_s(self, stage: int, starts: Sequence[int] | np.ndarray, facilities: list[int]) -> np.ndarray:
         """Returns by [start, facility] the walks that a stage allows from some places."""
@@ -95,9 +105,11 @@ class Layout:
         options = {stage: self._options(passengers, stage, limits.allowed) for stage in stages}
         onward_s = np.full(len(terminal.facilities), np.inf)
         onward_s[options[stages[-1]]] = 0
+        onward_s[self._without_backup(stages[-1], options[stages[-1]], onward_s)] = np.inf
         for later, earlier in pairwise(reversed(stages)):
             walks_s = self._walks_s(later, self.exit[options[earlier]], options[later])
             onward_s[options[earlier]] = (walks_s + onward_s[options[later]]).min(axis=1, initial=np.inf)
+            onward_s[self._without_backup(earlier, options[earlier], onward_s)] = np.inf
 
         def usable(areas: Sequence[str]) -> list[int]:
             doors = [terminal.area_index[area] for area in areas]
@@ -118,16 +130,20 @@ class Layout:
         return Route(stages, entrances, onward_s)
 
     def _options(self, passengers: PassengerClass, stage: int, allowed: frozenset[str]) -> list[int]:
-        """Returns the facilities at which they may do a stage. An e-gate needs a booth that backs it up."""
+        """Returns the facilities at which they may do a stage."""
         facilities = self.terminal.facilities
         every = self.terminal.of_kind(self.terminal.stages[stage].process)
         named = [index for index in every if facilities[index].id in allowed] or every
-        options = [index for index in named if facilities[index].id not in passengers.barred]
-        backups = [index for index in options if not facilities[index].rejects]
+        return [index for index in named if facilities[index].id not in passengers.barred]
+
+    def _without_backup(self, stage: int, options: list[int], onward_s: np.ndarray) -> list[int]:
+        """Returns the e-gates from which those who are rejected could reach no booth that leads on."""
+        facilities = self.terminal.facilities
+        booths = [index for index in options if not facilities[index].rejects and onward_s[index] < np.inf]
         return [
             index
             for index in options
-            if index in backups or np.isfinite(self._walks_s(stage, [self.front[index]], backups)).any()
+            if facilities[index].rejects and np.isinf(self._walks_s(stage, [self.front[index]], booths)).all()
         ]
 
     def _actions_of(self, passengers: PassengerClass) -> set[tuple[int, bool, int]]:
@@ -161,7 +177,7 @@ class Layout:
 def lay_out(terminal: Terminal) -> Layout:
     """Works out every walk. Refuses a terminal that passengers could not get through."""
     layout = _layout(terminal, Population(terminal), ())
-    for stage, number in zip(terminal.stages, layout.walks_of_stage, strict=True):
+    for stage, number in product(terminal.stages, dict.fromkeys(layout.walks_of_stage)):
         if stage.one_way:
             require_checkpoints_hold(terminal, layout.places, layout.walks[number], stage.process)
     _require_ways_through(layout)

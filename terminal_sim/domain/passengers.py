@@ -94,6 +94,8 @@ def trait_shares(trait: Trait, sector: str, given: dict[str, float]) -> list[flo
     rest = max(0.0, 1 - sum(value.share_in(sector) for value in trait.values()))
     usual = {name: rest if value.share is None else value.share_in(sector) for name, value in trait.items()}
     own = {name: given[name] for name in trait if name in given}
+    if len(own) == len(trait) and not any(own.values()):  # a row of noughts says nothing
+        own = {}
     others = {name: share for name, share in usual.items() if name not in own}
     if not any(others.values()):
         others = dict.fromkeys(others, 1.0)

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping
 
+import numpy as np
+
 from calibration.errors import InputError
 from terminal_sim.domain.classes import Market, PassengerClass
 from terminal_sim.domain.cohorts import Cohort, local_cohort
 from terminal_sim.domain.errors import choices
 from terminal_sim.domain.flights import Flight
 from terminal_sim.domain.layout import Layout, Limits
-from terminal_sim.domain.parts import GATE, Facility
+from terminal_sim.domain.parts import GATE, STOP_KINDS, Facility
 from terminal_sim.domain.rules import Deboarding
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import spelling
@@ -52,6 +54,9 @@ def allowed_facilities(terminal: Terminal, flight: Flight, cells: Mapping[str, s
 
 def deboarding_of(terminal: Terminal, flight: Flight) -> Deboarding:
     """Returns how the flight's passengers get off. What the first rule leaves out is as for all flights."""
+    if flight.deboarding:  # a scenario has the last word
+        usual = deboarding_of(terminal, flight._replace(deboarding=()))
+        return usual.model_copy(update=dict(flight.deboarding))
     for rule in terminal.rules:
         if rule.deboarding and rule.fits(flight):
             own = rule.deboarding.model_dump(exclude_unset=True)
@@ -64,7 +69,7 @@ def deboarding_of(terminal: Terminal, flight: Flight) -> Deboarding:
 def limits_of(terminal: Terminal, cohort: Cohort) -> Limits:
     """Returns what a cohort's flights limit it to.
 
-    Those who connect go by the inbound flight at the kinds of facility that serve only arrivals.
+    Those who connect go by the inbound flight at the kinds of facility that no departing passenger uses.
     """
     inbound, outbound = cohort.inbound, cohort.outbound
     if inbound is None:
@@ -119,6 +124,19 @@ def distinct_routings(terminal: Terminal, cohorts: Iterable[Cohort]) -> list[tup
             occurring = tuple((name, share > 0, share < 1) for name, share in cohort.trait_shares)
             found.setdefault((cohort.market, limits, occurring), (cohort, limits))
     return list(found.values())
+
+
+def has_choices(layout: Layout, cohorts: Iterable[Cohort]) -> bool:
+    """Returns whether some of their passengers can make a stop, or choose between two facilities."""
+    terminal = layout.terminal
+    if any(terminal.facilities[facility].kind in STOP_KINDS for _, facility in layout.actions()):
+        return True
+    routes = (
+        layout.route(passengers, limits)
+        for cohort, limits in distinct_routings(terminal, cohorts)
+        for passengers, _ in layout.population.mix(cohort.market, cohort.trait_shares)
+    )
+    return any(np.isfinite(route.onward_s).sum() > len(route.stages) for route in routes)
 
 
 def unused_by_first_sector(layout: Layout) -> list[str]:

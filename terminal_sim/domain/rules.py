@@ -69,6 +69,10 @@ class FlightRule(Frozen):
     def _says_something(self) -> Self:
         if not (self.use or self.entrance or self.deboarding):
             raise InputError("this rule changes nothing.", "Add 'use', 'entrance' or 'deboarding'.")
+        if self.direction == "departure" and (self.entrance or self.deboarding):
+            raise InputError(
+                "'entrance' and 'deboarding' concern only arrivals.", "Remove that key, or 'direction'."
+            )
         return self
 
     def fits(self, flight: Flight) -> bool:

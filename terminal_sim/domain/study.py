@@ -14,7 +14,7 @@ from terminal_sim.domain.clock import TimeBins, days_between, local_time, span_i
 from terminal_sim.domain.cohorts import Cohort, cohorts_of
 from terminal_sim.domain.demand import EARLIEST_MIN
 from terminal_sim.domain.flights import Cancellations, Connection, Flight
-from terminal_sim.domain.hours import Barrier, Opening, Override, Retiming
+from terminal_sim.domain.hours import Barrier, GroupRetiming, Opening, Override, Retiming
 from terminal_sim.domain.layout import Layout, detour
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.walks import area_graph
@@ -48,6 +48,7 @@ class Study:
     """Whether the schedule's times were written in UTC or at an offset from it."""
     overrides: tuple[Override, ...] = ()
     retimings: tuple[Retiming, ...] = ()
+    group_retimings: tuple[GroupRetiming, ...] = ()
     barriers: tuple[Barrier, ...] = ()
     connections: tuple[Connection, ...] = ()
 
@@ -107,7 +108,7 @@ class Study:
     @property
     def flown_span_s(self) -> tuple[float, float]:
         """The whole hours from when the first passenger may come until the last has gone."""
-        firsts_s, lasts_s = zip(*map(self.presence_s, self.flights), strict=True)
+        firsts_s, lasts_s = zip(*map(self._span_s, self.flights), strict=True)
         first_s, last_s = min(firsts_s), max(lasts_s)
         hours = TimeBins.covering(first_s, last_s + 1, 3600, self.terminal.timezone)
         return hours.start_s, hours.end_s
@@ -146,11 +147,7 @@ class Study:
         def overlaps(first_s: float, last_s: float) -> bool:
             return any(start_s <= last_s and first_s < end_s for start_s, end_s in spans)
 
-        def matters(flight: Flight) -> bool:
-            first_s, last_s = self.presence_s(flight)
-            return overlaps(min(first_s, flight.scheduled_s), max(last_s, flight.scheduled_s))
-
-        flights = tuple(filter(matters, self.flights))
+        flights = tuple(flight for flight in self.flights if overlaps(*self._span_s(flight)))
         cut = replace(self, flights=flights, start_s=min(spans)[0], end_s=max(end for _, end in spans))
         if not self.connections:
             return cut
@@ -170,6 +167,11 @@ class Study:
         if flight.is_arrival:
             return flight.first_expected_s, flight.actual_s + ARRIVALS_STAY_S
         return flight.scheduled_s - self.longest_lead_s, flight.actual_s
+
+    def _span_s(self, flight: Flight) -> tuple[float, float]:
+        """Returns the same, stretched to its scheduled time, by which a flight belongs to a period."""
+        first_s, last_s = self.presence_s(flight)
+        return min(first_s, flight.scheduled_s), max(last_s, flight.scheduled_s)
 
     def time_bins(self, interval_min: float, origin_s: float | None = None) -> TimeBins:
         if not (1 / 60 <= interval_min <= 1440):

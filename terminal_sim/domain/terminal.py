@@ -144,11 +144,10 @@ class Terminal(Frozen):
 
     @cached_property
     def arrivals_facilities(self) -> frozenset[str]:
-        """The facilities, by id, of the kinds that arriving passengers use, and departing ones do not."""
-        stages = set(self.stages_of("arriving")) - set(self.stages_of("departing"))
-        return frozenset(
-            self.facilities[index].id for stage in stages for index in self.of_kind(stage.process)
-        )
+        """The facilities, by id, of the kinds that only those who came on a flight use, apart from gates."""
+        stages = {*self.stages_of("arriving"), *self.stages_of("connecting")}
+        kinds = {stage.process for stage in stages.difference(self.stages_of("departing"))} - {GATE}
+        return frozenset(facility.id for facility in self.facilities if facility.kind in kinds)
 
     @cached_property
     def group_names(self) -> list[str]:

@@ -101,9 +101,8 @@ def _draw(demand: Demand, surges: Surges, layers: np.ndarray, seed_key: np.uint6
                 seat += size
                 number = _draw_traits(demand, cohort, kind, key)
                 arrival_s = _arrival_s(demand, cohort, number, uniform(key, Purpose.SHOW_UP))
-                if layer + uniform(key, Purpose.SEAT_TAKEN) < cohort.per_seat * _surge(
-                    surges, cohort, arrival_s
-                ):
+                per_seat = cohort.per_seat * _surge(surges, cohort, arrival_s)
+                if layer + uniform(key, Purpose.SEAT_TAKEN) < per_seat:
                     passenger = room[drawn]
                     passenger.key = key
                     passenger.size = size
@@ -168,4 +167,4 @@ def _send_on_their_way(
     passenger.stage = route.first_stage
     passenger.place = demand.entrances[route.first_entrance + door]
     passenger.area = OUTSIDE
-    passenger.visit = passenger.facility = NOBODY
+    passenger.visit = passenger.facility = passenger.first_queue = NOBODY

@@ -165,11 +165,16 @@ class DemandPacker:
         limits = limits_of(self._terminal, cohort)
         if (cohort.market, limits) not in self._first_routes:
             self._first_routes[cohort.market, limits] = len(self._route_numbers)
+            numbers: dict[Hashable, int] = {}
             for passengers in self._population.classes_in(cohort.market):
-                route = self._study.layout.route(passengers, limits)
-                entry = self._routes.setdefault(id(route), (len(self._routes), passengers, limits))
-                self._route_numbers.append(entry[0])
+                if passengers.routing not in numbers:
+                    numbers[passengers.routing] = self._route_number(passengers, limits)
+                self._route_numbers.append(numbers[passengers.routing])
         return self._first_routes[cohort.market, limits]
+
+    def _route_number(self, passengers: PassengerClass, limits: Limits) -> int:
+        route = self._study.layout.route(passengers, limits)
+        return self._routes.setdefault(id(route), (len(self._routes), passengers, limits))[0]
 
 
 def _key_of(flight: Flight) -> np.uint64:

@@ -63,13 +63,11 @@ def set_off(world: World, who: int, index: int) -> None:
     visit.started_s = visit.served_s = visit.left_s = NEVER
     visit.waited_before_s = 0.0 if facility.kind_bit else passenger.waited_s
     visit.first_joined_s = passenger.first_joined_s
-    visit.first_queue = passenger.first_queue
+    visit.first_queue = NOBODY if facility.kind_bit else passenger.first_queue
     passenger.leave_by_s = now_s + longest_absence_s(world, index)
     facility.heading_work += queues.work_of(passenger, facility)
     if walk_s(world.observation, passenger.place, destination) == NEVER:
         ignore_closed_links(world, world.legs[passenger.route, passenger.stage])
-    if walk_s(world.observation, passenger.place, destination) == NEVER:  # they must wait in another region
-        world.observation.scene.walks = 0
     visit.walks = world.observation.scene.walks
     visit.pace = world.observation.scene.pace
     passenger.walked_s = 0.0
@@ -98,6 +96,7 @@ def handle_event(world: World, who: int) -> None:
             _end_service(world, passenger, facility)
         _finish(world, who, facility)
     queues.move_up(world, facility)
+    queues.spill(world, who, facility)
 
 
 @rule
@@ -207,7 +206,7 @@ def _give_up_turn(world: World, who: int, outcome: Outcome) -> None:
 def _carry_wait_over(world: World, passenger: Record, until_s: float) -> None:
     """Adds the time in this queue to their wait for the stage, which goes on elsewhere."""
     joined_s = world.visits[passenger.visit].joined_s
-    if not passenger.waited_s:
+    if passenger.first_queue == NOBODY:
         passenger.first_joined_s = joined_s
         passenger.first_queue = passenger.facility
     passenger.waited_s += until_s - joined_s
@@ -228,10 +227,7 @@ def _end_service(world: World, passenger: Record, facility: Record) -> None:
 def _finish(world: World, who: int, facility: Record) -> None:
     passenger = world.passengers[who]
     leg = world.legs[passenger.route, passenger.stage]
-    if (
-        facility.rejects
-        and uniform(subkey(passenger.key, facility.kind_key), Purpose.REJECTION) < facility.rejects
-    ):
+    if facility.rejects and _is_rejected(passenger, facility):
         _carry_wait_over(world, passenger, world.visits[passenger.visit].started_s)
         _end_visit(world, passenger, Outcome.REJECTED)
         passenger.was_rejected = True
@@ -247,6 +243,11 @@ def _finish(world: World, who: int, facility: Record) -> None:
 
 
 @rule
+def _is_rejected(passenger: Record, facility: Record) -> bool:
+    return uniform(subkey(passenger.key, facility.kind_key), Purpose.REJECTION) < facility.rejects
+
+
+@rule
 def _go_on_from(passenger: Record, facility: Record, leg: Record) -> None:
     passenger.place = facility.exit
     if facility.kind_bit:
@@ -255,6 +256,7 @@ def _go_on_from(passenger: Record, facility: Record, leg: Record) -> None:
         passenger.stage = leg.next_stage
         passenger.stage_state = STAGE_NOT_BEGUN
         passenger.waited_s = 0.0
+        passenger.first_queue = NOBODY
         passenger.was_rejected = False
     if facility.exit != facility.front:  # behind a checkpoint, every kind of stop is on offer again
         passenger.kinds_visited = 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from terminal_sim.behaviour.maxq import KINDS
 from terminal_sim.behaviour.observation import STOPS_PER_KIND, free_level, level_pair, queue_level, walk_s
-from terminal_sim.engine.bags import may_have_their_bags
+from terminal_sim.engine.bags import expected_bags_s, may_have_their_bags
 from terminal_sim.engine.queues import backlog_s
 from terminal_sim.engine.random_streams import Purpose, normal, subkey
 from terminal_sim.engine.state import NEVER, NOBODY, Status, World
@@ -143,12 +143,9 @@ def _wait_s(world: World, passenger: Record, index: int) -> float:
         return backlog_s(facility, passenger.ahead_work - facility.defected_work)
     there_s = walk_s(world.observation, passenger.place, facility.front)
     if facility.belts >= 0:
-        inbound = world.flights[passenger.inbound]
-        return max((inbound.first_bag_s + inbound.last_bag_s) / 2 - world.clock.now_s - there_s, 0.0)
-    if (
-        facility.priority_work < facility.waiting_work
-        and world.has_priority[passenger.passenger_class, index]
-    ):
+        return max(expected_bags_s(world, passenger) - world.clock.now_s - there_s, 0.0)
+    has_priority = world.has_priority[passenger.passenger_class, index]
+    if has_priority and facility.last != facility.last_with_priority:  # there is someone to go ahead of
         return max(backlog_s(facility, facility.priority_work) - there_s, 0.0)
     return max(backlog_s(facility, facility.waiting_work + facility.heading_work) - there_s, 0.0)
 

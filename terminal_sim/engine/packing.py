@@ -83,11 +83,13 @@ def pack_facilities(layout: Layout) -> Records:
     """Returns the facilities' records. Their servers and service times come with their first change."""
     terminal = layout.terminal
     reclaims = [facility.id for facility in terminal.facilities if terminal.is_belt(facility.kind)]
+    walks_of_kind = dict(zip(terminal.processes, layout.walks_of_stage, strict=True))
     rows = []
     for facility, front, exit_ in zip(terminal.facilities, layout.front, layout.exit, strict=True):
         area = terminal.areas[front]
         outside = terminal.area_index[area.inside or area.id]
-        is_next_door = np.isfinite(layout.walk_s[front, outside] + layout.walk_s[outside, front])
+        walk_s = layout.walks[walks_of_kind.get(facility.kind, 0)].walk_s
+        is_next_door = np.isfinite(walk_s[front, outside] + walk_s[outside, front])
         floor_m2 = area.floor_m2 / sum(other.area == area.id for other in terminal.facilities)
         places = facility.queue_places
         rows.append(
@@ -152,6 +154,7 @@ def pack_flights(study: Study) -> Records:
     packed["gate_closes_s"] = packed["departure_s"] - 60 * boarding.closes_min
     packed["on_blocks_s"] = np.where(is_arrival, times_s, NEVER)
     packed["first_bag_s"] = packed["last_bag_s"] = NEVER
+    packed["bags_later_s"] = [flight.bags_later_s for flight in flights]
     packed["belt"] = NOBODY
     packed["international"] = [study.terminal.is_international(flight) for flight in flights]
     packed["in_period"] = [study.is_in_period(flight) for flight in flights]
@@ -176,11 +179,15 @@ def pack_deadlines(terminal: Terminal, flights: Sequence[Flight]) -> np.ndarray:
     return np.unique([*deadlines_s[deadlines_s >= known_s], NEVER])
 
 
-def pack_treatment(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+def pack_treatment(study: Study) -> tuple[np.ndarray, np.ndarray]:
     """Returns by [passenger class, facility] their service factors, and whether they have priority."""
-    classes = layout.population.classes
-    facilities = layout.terminal.facilities
+    classes = study.layout.population.classes
+    facilities = study.terminal.facilities
     factors = [[passengers.service_factor_at(facility) for facility in facilities] for passengers in classes]
+    for facility_id, groups, factor in study.group_retimings:
+        for passengers, own in zip(classes, factors, strict=True):
+            if passengers.is_in(groups):
+                own[study.terminal.facility_index[facility_id]] *= factor
     has_priority = np.zeros((len(classes), len(facilities)), bool)
     for index, facility in enumerate(facilities):
         if facility.priority_for:

@@ -46,10 +46,16 @@ def join(world: World, who: int) -> None:
     facility.waiting_work += work_of(passenger, facility)
     if behind != NOBODY and _is_inside(world, world.passengers[behind]):
         _let_in(world, who, facility)
-        return
-    if facility.first_outside == behind:
+    elif facility.first_outside == behind:
         facility.first_outside = who
-    move(world, who, facility.spill_area)
+
+
+@rule
+def spill(world: World, who: int, facility: Record) -> None:
+    """Has a party wait outside the facility's area, if the queue has moved up and left no place for them."""
+    passenger = world.passengers[who]
+    if passenger.status == Status.QUEUEING and not _is_inside(world, passenger):
+        move(world, who, facility.spill_area)
 
 
 @rule
@@ -76,7 +82,7 @@ def leave(world: World, who: int) -> None:
 def move_up(world: World, facility: Record) -> None:
     """Fills the free servers, then the free places in the facility's own area."""
     now_s = world.clock.now_s
-    while facility.first != NOBODY and facility.busy < facility.servers:
+    while facility.first != NOBODY and _has_room_for(facility, world.passengers[facility.first]):
         who = facility.first
         passenger = world.passengers[who]
         leave(world, who)
@@ -107,6 +113,13 @@ def move_up(world: World, facility: Record) -> None:
 def backlog_s(facility: Record, ahead_work: float) -> float:
     """Returns how long an open facility takes to get to someone with this much work ahead of them."""
     return max(0.0, ahead_work + facility.busy - facility.servers + 1) * facility.service_s / facility.servers
+
+
+@rule
+def _has_room_for(facility: Record, passenger: Record) -> bool:
+    """Returns whether enough servers are free. A party too large for a stop waits until that is empty."""
+    free = facility.servers - facility.busy
+    return free > 0 and (free >= servers_for(passenger, facility) or not facility.busy)
 
 
 @rule

@@ -54,7 +54,8 @@ class FlightTally:
             self._add(name, flights, values)
             self._add(name, inbound[transfers], values[transfers])
         self._add("missed", flights, people * has_missed)
-        at_belt = waits.only(np.flatnonzero(self._is_belt[waits.facility] & waits.is_first))
+        awaits_bags = self._is_belt[waits.facility] & (inbound[waits.passenger] != NOBODY)
+        at_belt = waits.only(np.flatnonzero(awaits_bags & waits.is_first))
         self._add("with_bags", inbound[at_belt.passenger], at_belt.people)
         self._add("bags_s", inbound[at_belt.passenger], at_belt.people * at_belt.wait_s)
 

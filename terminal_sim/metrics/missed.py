@@ -58,7 +58,8 @@ def missed_flights(study: Study, world: World) -> Counter[Miss]:
     connects = inbound != NOBODY
     came_s = missers["arrival_s"] + np.where(connects, world.flights["announced_s"][inbound], 0)
     # Those who never set off came after their gate or their first stage had closed.
-    short_s = np.maximum(0, came_s - world.flights["gate_closes_s"][missers["flight"]])
+    at_gate_s = came_s + _direct_s(world, missers)
+    short_s = np.maximum(0, at_gate_s - world.flights["gate_closes_s"][missers["flight"]])
     set_off, firsts = np.unique(rows, return_index=True)
     short_s[set_off] = _shortfall_s(world, visits[firsts])
     causes[short_s >= 0] = np.where(connects, SHORT_CONNECTION, LATE)[short_s >= 0]
@@ -85,12 +86,30 @@ def _shortfall_s(world: World, first_visits: Records) -> np.ndarray:
     routes = passengers["route"]
     there_s = first_visits["arrived_s"]
     onward_s = world.onward_s[0, routes, first_visits["facility"]]
-    served_s = {route: sum(_quickest_s(world, leg) for leg in world.legs[route]) for route in set(routes)}
-    at_gate_s = there_s + onward_s * first_visits["pace"] + [served_s[route] for route in routes]
+    at_gate_s = there_s + onward_s * first_visits["pace"] + _served_s(world, routes)
     closes_s = flights["departure_s"] - world.legs["closes_s"][routes, first_visits["stage"]]
     return np.where(
         onward_s < NEVER, np.maximum(there_s - closes_s, at_gate_s - flights["gate_closes_s"]), -1
     )
+
+
+def _direct_s(world: World, passengers: Records) -> np.ndarray:
+    """Returns how long those who are still at their entrance would take to the gate without any queue."""
+    walks_s = np.zeros(len(passengers))
+    for row in np.flatnonzero(passengers["visit"] == NOBODY):
+        place, route, stage = passengers[["place", "route", "stage"]][row]
+        leg = world.legs[route, stage]
+        options = world.choices[leg["first"] : leg["end"]]
+        there_s = world.observation.walks_s[leg["walks"], place, world.facilities["front"][options]]
+        walks_s[row] = (there_s + world.onward_s[0, route, options]).min()
+    paces = world.classes["pace"][passengers["passenger_class"]]
+    return walks_s * paces + _served_s(world, passengers["route"])
+
+
+def _served_s(world: World, routes: np.ndarray) -> np.ndarray:
+    """Returns the least time at the desks and lanes of each route."""
+    by_route = {route: sum(_quickest_s(world, leg) for leg in world.legs[route]) for route in set(routes)}
+    return np.array([by_route[route] for route in routes])
 
 
 def _quickest_s(world: World, leg: Record) -> float:

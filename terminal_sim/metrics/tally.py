@@ -84,7 +84,7 @@ def tally_visits(
     for visit in visits:
         if visit.served_s < binned.end_s and visit.outcome != Outcome.REJECTED:
             binned.cells[sensors[visit.facility].area, column_of(binned, visit.served_s)].served += visit.size
-        sensor = sensors[visit.first_queue if visit.waited_before_s else visit.facility]
+        sensor = sensors[visit.facility if visit.first_queue == NOBODY else visit.first_queue]
         filed_s, wait_s = wait_of(visit, now_s)
         if filed_s == NEVER:
             continue
@@ -110,7 +110,7 @@ def wait_of(visit: Record, end_s: float) -> tuple[float, float]:
     if visit.outcome == Outcome.CHOSE_AGAIN or visit.outcome == Outcome.REJECTED:
         return NEVER, 0.0
     here_s = max(0.0, min(visit.started_s, visit.left_s, end_s) - visit.joined_s)
-    since_s = visit.first_joined_s if visit.waited_before_s else visit.joined_s
+    since_s = visit.joined_s if visit.first_queue == NOBODY else visit.first_joined_s
     return since_s, here_s + visit.waited_before_s
 
 

@@ -10,7 +10,7 @@ from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.domain.passengers import JOURNEYS
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.engine.state import NEVER, Status, World
+from terminal_sim.engine.state import NEVER, Outcome, Status, World
 from terminal_sim.metrics.wait_figures import WaitTally, ratio
 from terminal_sim.metrics.waits import Waits, visits_of, waits_of
 
@@ -62,6 +62,7 @@ class Totals:
         self._statuses = np.zeros((len(JOURNEYS), len(Status)))
         self._came_before = 0
         self._of_other_flights = 0
+        self._rejected = np.zeros(len(study.terminal.stages))
         self._stoppers = Counter[str]()
         self._stayed_s = dict.fromkeys(STOP_KINDS, 0.0)
         self._by_stage = WaitTally(len(study.terminal.stages))
@@ -79,14 +80,15 @@ class Totals:
         for index, stage in enumerate(terminal.stages):
             rows = np.flatnonzero(waits.is_first & (self._kinds == stage.process)[waits.facility])
             self._by_stage.add(np.full(len(rows), index), waits, rows)
+        rejected = visits[(visits["outcome"] == Outcome.REJECTED) & (visits["left_s"] >= self._start_s)]
+        self._rejected += np.bincount(rejected["stage"], rejected["size"], len(self._rejected))
         is_served = counted[visits["passenger"]] & (visits["served_s"] < NEVER)
         for kind in filter(terminal.of_kind, STOP_KINDS):
             stops = np.flatnonzero(is_served & (self._kinds == kind)[visits["facility"]])
             has_stopped = np.bincount(visits["passenger"][stops], minlength=len(sizes)) > 0
             self._stoppers[kind] += int(sizes[has_stopped].sum())
-            self._stayed_s[kind] += (visits["served_s"][stops] - visits["started_s"][stops]) @ visits["size"][
-                stops
-            ]
+            stays_s = visits["served_s"][stops] - visits["started_s"][stops]
+            self._stayed_s[kind] += stays_s @ visits["size"][stops]
 
     def figures(self) -> dict[str, float]:
         terminal = self._terminal
@@ -107,6 +109,9 @@ class Totals:
         for index, stage in enumerate(terminal.stages):
             for name, field in STAGE_FIGURES.items():
                 figures[f"{stage.id}_{name}"] = getattr(waits, field)[index]
+        if terminal.has_arrivals or any(facility.rejects for facility in terminal.facilities):
+            for stage in terminal.queue_stages:
+                figures[f"{stage.id}_rejected"] = self._rejected[terminal.stage_index[stage.id]]
         everyone = max(1, figures["passengers"])
         for kind in filter(terminal.of_kind, STOP_KINDS):
             figures[f"{kind}_share"] = self._stoppers[kind] / everyone
