@@ -9,22 +9,29 @@ assumptions:
 # show-up, passenger types, opening hours. Everything else is marked as assumed.
 measured: []
 
-# An area's count includes the areas inside it. x_m and y_m only place it in the drawing.
+# An area's count includes the areas inside it, and they share its region. x_m and y_m only place it in the drawing.
 areas:
-  - {id: Hall, name: Departures hall, floor_m2: 1800, x_m: 0, y_m: 0}
+  - {id: Hall, name: Departures hall, floor_m2: 1800, x_m: 0, y_m: 0, region: landside}
   - {id: Desks, inside: Hall, floor_m2: 160, x_m: -45, y_m: -15}
   - {id: Bag drop, inside: Hall, floor_m2: 70, x_m: 0, y_m: -25}
   - {id: Cafe, inside: Hall, floor_m2: 200, x_m: 45, y_m: -15}
   - {id: Security, inside: Hall, floor_m2: 180, x_m: -20, y_m: 35, sensors: [SEC-1, SEC-2]}
   - {id: Fast track, inside: Hall, floor_m2: 40, x_m: 20, y_m: 35}
-  - {id: Lounge, name: Airside lounge, floor_m2: 2600, x_m: 0, y_m: 75}
+  - {id: Lounge, name: Airside lounge, floor_m2: 2600, x_m: 0, y_m: 75, region: airside}
   - {id: Restaurant, inside: Lounge, floor_m2: 400, x_m: -55, y_m: 60}
   - {id: Duty free, inside: Lounge, floor_m2: 300, x_m: 55, y_m: 60}
   - {id: Restrooms, inside: Lounge, floor_m2: 90, x_m: -65, y_m: 85}
-  - {id: Gates A, name: Domestic gates, floor_m2: 900, x_m: -40, y_m: 135}
-  - {id: Gallery, name: The long way to the A gates, floor_m2: 300, x_m: -70, y_m: 112}
+  - {id: Gates A, name: Domestic gates, floor_m2: 900, x_m: -40, y_m: 135, region: airside}
+  - {id: Gallery, name: The long way to the A gates, floor_m2: 300, x_m: -70, y_m: 112, region: airside}
   - {id: Passport, inside: Lounge, floor_m2: 90, x_m: 35, y_m: 105}
-  - {id: Gates B, name: International gates, floor_m2: 700, x_m: 50, y_m: 140}
+  - {id: Gates B, name: International gates, floor_m2: 700, x_m: 50, y_m: 140, region: airside}
+  - {id: Bus gate, floor_m2: 250, x_m: 5, y_m: 140, region: airside}
+  - {id: Border, name: Border control for arrivals, floor_m2: 350, x_m: 125, y_m: 135, region: arrivals}
+  - {id: Transfer security, floor_m2: 80, x_m: 100, y_m: 100, region: arrivals}
+  - {id: Reclaim, name: Baggage hall, floor_m2: 1100, x_m: 140, y_m: 65, region: arrivals}
+  - {id: Reclaim restrooms, inside: Reclaim, floor_m2: 40, x_m: 160, y_m: 75}
+  - {id: Customs, floor_m2: 100, x_m: 140, y_m: 25, region: arrivals}
+  - {id: Arrivals hall, floor_m2: 700, x_m: 125, y_m: -10, region: landside}
 
 # Links out of a checkpoint are one-way.
 links:
@@ -41,8 +48,20 @@ links:
   - {from: Lounge, to: Gates A, length_m: 70}
   - {from: Lounge, to: Gallery, length_m: 110}
   - {from: Gallery, to: Gates A, length_m: 90}
+  - {from: Lounge, to: Bus gate, length_m: 70}
   - {from: Lounge, to: Passport, length_m: 45}
   - {from: Passport, to: Gates B, length_m: 40, one_way: true}
+  # Those who arrive or connect.
+  - {from: Gates A, to: Reclaim, length_m: 220, one_way: true}
+  - {from: Bus gate, to: Reclaim, length_m: 170, one_way: true}
+  - {from: Gates B, to: Border, length_m: 90, one_way: true}
+  - {from: Border, to: Reclaim, length_m: 70, one_way: true}
+  - {from: Border, to: Transfer security, length_m: 45, one_way: true}
+  - {from: Transfer security, to: Lounge, length_m: 100, one_way: true}
+  - {from: Reclaim, to: Reclaim restrooms, length_m: 25}
+  - {from: Reclaim, to: Customs, length_m: 40, one_way: true}
+  - {from: Customs, to: Arrivals hall, length_m: 35, one_way: true}
+  - {from: Arrivals hall, to: Hall, length_m: 125}
 
 # `servers` is the most that can open. `open` gives the hours, and fewer servers for some of them.
 facilities:
@@ -62,39 +81,87 @@ facilities:
   - {area: Restrooms, kind: restroom, servers: 24}
   - {area: Gates A, kind: gate, servers: 6}
   - {area: Gates B, kind: gate, servers: 4}
+  - {area: Bus gate, kind: gate, servers: 2}
+  # Whom an e-gate rejects goes on to a booth.
+  - {id: Booths, area: Border, kind: immigration, servers: 6, service_s: 30, service_factor: {visitor: 2}, priority_for: assisted}
+  - {id: E-gates, area: Border, kind: immigration, servers: 3, service_s: 20, staff: 0.3, only_for: citizen and not assisted, rejects: 8%}
+  - {area: Transfer security, kind: transfer-security, servers: 1}
+  # A reclaim's servers are its belts. The times count from the aircraft's arrival.
+  - {id: Belts, area: Reclaim, kind: reclaim, servers: 2, first_bag_min: 12, last_bag_min: 25}
+  - {area: Reclaim restrooms, kind: restroom, servers: 10}
+  - {area: Customs, kind: customs, servers: 2}
+  - {area: Arrivals hall, kind: exit}
 
-# In the order of the journey. `closes_min` is before departure.
+# `closes_min` is before departure. A stage's walks and stops keep to its `regions`.
 stages:
   - {id: check-in, closes_min: 35}
   - {id: bag-drop, closes_min: 30}
   - {id: security}
   - {id: passport}
   - {id: boarding, process: gate}
+  - {id: immigration, one_way: true, stops: []}
+  - {id: transfer-security, one_way: true, stops: []}
+  - {id: reclaim, stops: [restroom], regions: [arrivals]}
+  - {id: customs, stops: []}
+  - {id: exit, stops: []}
 boarding: {opens_min: 35, closes_min: 10}
 
-# The shares add up to 100% on domestic flights, and on international ones.
+# Each passenger has one value of each trait, whatever the others are. A value without a share takes the rest.
+# A column of the schedule such as `share_visitor` gives one flight its own share.
+traits:
+  luggage:
+    hand luggage: {share: {domestic: 58%, international: 15%}, bags: 0}
+    bag drop: {share: {domestic: 27%, international: 50%}}
+    desk: rest
+  cabin:
+    business: {share: {domestic: 15%, international: 6%}, service_factor: {security: 0.8}, show_up: {median_min: 75, spread: 0.2}}
+    economy: rest
+  nationality:
+    visitor: {share: {domestic: 5%, international: 35%}}
+    citizen: rest
+  mobility:
+    assisted: {share: 3%, walking_m_s: 0.8, service_factor: 1.8}
+    unassisted: rest
+
+# The share of the parties that have each size. A party walks, chooses and queues together.
+party_sizes: {1: 70%, 2: 22%, 3: 5%, 4: 3%}
+
+# One type for each kind of journey is enough. A step with `only_for` is left out by all others.
 passenger_types:
-  - {id: hand luggage, flights: domestic, share: 40%, stages: [security, boarding], entrances: Hall}
-  - {id: online with bag, flights: domestic, share: 25%, stages: [bag-drop, security, boarding], entrances: Hall}
-  - {id: desk, flights: domestic, share: 12%, stages: [check-in, security, boarding], entrances: Hall}
-  - id: business
-    flights: domestic
-    share: 15%
-    stages: [security, boarding]
+  - id: local
     entrances: Hall
-    walking_m_s: 1.5
-    service_factor: {security: 0.8}
-    show_up: {median_min: 60, spread: 0.25}
-  - {id: assisted, flights: domestic, share: 3%, stages: [check-in, security, boarding], entrances: Hall, walking_m_s: 0.8, service_factor: 1.8}
-  - {id: transfer, flights: domestic, share: 5%, stages: [boarding], entrances: Gates A}
-  - {id: abroad online, flights: international, share: 55%, stages: [bag-drop, security, passport, boarding], entrances: Hall}
-  - {id: abroad desk, flights: international, share: 40%, stages: [check-in, security, passport, boarding], entrances: Hall}
-  - {id: abroad transfer, flights: international, share: 5%, stages: [passport, boarding], entrances: Gates A}
+    stages:
+      - {stage: check-in, only_for: desk}
+      - {stage: bag-drop, only_for: bag drop}
+      - security
+      - {stage: passport, only_for: international}
+      - boarding
+  - id: inbound
+    journey: arriving
+    entrances: [Gates A, Gates B]
+    stages:
+      - {stage: immigration, only_for: international}
+      - reclaim
+      - {stage: customs, only_for: international}
+      - exit
+  - id: transfer
+    journey: connecting
+    entrances: [Gates A, Gates B]
+    stages:
+      - {stage: immigration, only_for: from international}
+      - {stage: transfer-security, only_for: from international}
+      - {stage: passport, only_for: to international}
+      - boarding
 
 # A flight in a zone uses only that zone's facilities, of each kind that it has.
 zones:
   A: [Gates A]
   B: [Gates B]
+
+# A rule comes before the zone. An arrival's passengers come in at its gate.
+rules:
+  - {gate: C*, use: Bus gate, deboarding: {by: bus}}
+  - {direction: arrival, least_seats: 200, deboarding: {doors: 2}}
 
 demand:
   load_factor: 83.5%
@@ -103,3 +170,4 @@ demand:
 
 standards:
   security: {target_min: 10, target_share: 90%}
+  immigration: {target_min: 15, target_share: 90%}

@@ -13,7 +13,7 @@ def regional():
 
 
 def test_only_business_passengers_take_the_fast_track(regional):
-    assert set(regional.query("facility == 'Fast track'").type) == {"business"}
+    assert set(regional.query("facility == 'Fast track'").trait_cabin) == {"business"}
 
 
 def test_exactly_those_who_fly_abroad_pass_passport_control(regional):
@@ -25,21 +25,19 @@ def test_exactly_those_who_fly_abroad_pass_passport_control(regional):
 
 
 def test_transfers_never_come_landside(regional):
-    assert set(regional.query("type == 'transfer'").facility) <= {
-        "Restaurant",
-        "Duty free",
-        "Restrooms",
-        "Gates A",
-    }
+    used = set(regional.query("type == 'transfer'").kind)
+    assert used == {"immigration", "transfer-security", "passport", "food", "shop", "restroom", "gate"}
+    assert "Cafe" not in set(regional.query("type == 'transfer'").facility)
 
 
-def test_a_type_with_its_own_curve_comes_by_it(regional):
+def test_a_trait_with_its_own_curve_comes_by_it(regional):
     study = ts.load_study("regional")
     leaves_s = {flight.name: flight.scheduled_s - study.start_s for flight in study.flights}
-    first = regional.drop_duplicates("passenger")
-    medians_min = ((first.flight.map(leaves_s) - first.set_off_s) / 60).groupby(first.type).median()
-    assert medians_min[["business", "hand luggage", "abroad desk"]].tolist() == pytest.approx(
-        [60, 95, 125], rel=0.06
+    first = regional.query("type == 'local'").drop_duplicates("passenger")
+    leads_min = (first.flight.map(leaves_s) - first.set_off_s) / 60
+    medians_min = leads_min.groupby([first.trait_cabin, first.flight.str[:2]]).median()
+    assert medians_min[[("business", "XA"), ("economy", "XA"), ("economy", "XI")]].tolist() == pytest.approx(
+        [75, 95, 125], rel=0.06
     )
 
 

@@ -20,12 +20,12 @@ def test_a_terminal_of_one_area_is_drawn(tmp_path):
     assert "2 open" in ts.draw(ts.TerminalModel(study_of(tmp_path, terminal)))
 
 
-@pytest.mark.parametrize("name", ["shuangliu", "regional", "bwi"])
+@pytest.mark.parametrize("name", ["shuangliu", "regional", "bwi", "sfo"])
 def test_everyone_inside_is_one_dot_and_the_plan_keeps_its_bearings(name):
     model = ts.TerminalModel(name)
-    model.run_for(240)
+    model.run_for(60 if name == "sfo" else 240)
     svg = ts.draw(model)
-    assert len(re.findall(r"M\d+ \d+h0", svg)) == len(model.agents) > 50
+    assert len(re.findall(r"M\d+ \d+h0", svg)) == sum(agent.party_size for agent in model.agents) > 50
     assert [box.get("data-area") for box in ElementTree.fromstring(svg).iterfind(".//*[@data-area]")] == list(
         model.study.graph
     )
