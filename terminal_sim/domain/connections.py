@@ -1,6 +1,6 @@
 """Who connects to which flight, where a schedule gives only each flight's number of connecting passengers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +16,8 @@ OTHER_AIRLINE = 0.05
 UNMATCHED = 1e-6
 """The same for a passenger whose other flight is not in the schedule. It is the last resort."""
 SCALING_ROUNDS = 300
+MOST_FEEDERS = 64
+"""At a hub with more arrivals in the range of times, a departure draws on an even sample of them."""
 
 
 def connecting_passengers(flight: Flight, terminal: Terminal) -> int:
@@ -43,7 +45,8 @@ def match_connections(flights: Sequence[Flight], terminal: Terminal) -> tuple[Co
 
     connections = []
     owed = np.zeros(len(arrivals))  # what rounding has so far kept from each arrival
-    for row, outbound in enumerate(departures):
+    inbound_ids = [flight.id for flight in arrivals]
+    for row, outbound_id in enumerate(flight.id for flight in departures):
         cells = slice(*flows.indptr[row : row + 2])
         feeders = flows.indices[cells]
         owed[feeders] += flows.data[cells]
@@ -51,13 +54,26 @@ def match_connections(flights: Sequence[Flight], terminal: Terminal) -> tuple[Co
         owed[feeders] -= counts
         supply[feeders] -= counts
         connections += [
-            Connection(arrivals[feeder].id, outbound.id, count)
+            Connection(inbound_ids[feeder], outbound_id, count)
             for feeder, count in zip(feeders.tolist(), counts.tolist(), strict=True)
             if count
         ]
         if unmatched := int(demand[row] - counts.sum()):
-            connections.append(Connection(None, outbound.id, unmatched))
+            connections.append(Connection(None, outbound_id, unmatched))
     return tuple(connections)
+
+
+def unmatched_passengers(
+    flights: Iterable[Flight], connections: Sequence[Connection], terminal: Terminal
+) -> tuple[int, int]:
+    """Returns how many of the flights' connecting passengers lack an outbound flight, and an inbound one."""
+    by_id = {flight.id: flight for flight in flights}
+    arriving = sum(connecting_passengers(flight, terminal) for flight in by_id.values() if flight.is_arrival)
+    matched = sum(count for inbound, _, count in connections if inbound in by_id)
+    without_inbound = sum(
+        count for inbound, outbound, count in connections if not inbound and outbound in by_id
+    )
+    return max(0, arriving - matched), without_inbound
 
 
 def _likelihoods(
@@ -68,9 +84,12 @@ def _likelihoods(
     departures_s = np.array([flight.scheduled_s for flight in departures])
     firsts = np.searchsorted(arrivals_s, departures_s - 60 * times.longest_min)
     ends = np.searchsorted(arrivals_s, departures_s - 60 * times.shortest_min, side="right")
-    rows = np.repeat(np.arange(len(departures)), ends - firsts)
-    starts = np.concatenate([[0], np.cumsum(ends - firsts)])
-    columns = firsts[rows] + np.arange(len(rows)) - starts[rows]
+    steps = np.maximum(1, np.ceil((ends - firsts) / MOST_FEEDERS)).astype(int)
+    firsts += (np.arange(len(departures)) - firsts) % steps  # successive departures take turns
+    feeders = np.ceil((ends - firsts) / steps).astype(int)
+    rows = np.repeat(np.arange(len(departures)), feeders)
+    starts = np.concatenate([[0], np.cumsum(feeders)])
+    columns = firsts[rows] + steps[rows] * (np.arange(len(rows)) - starts[rows])
 
     gaps_min = np.maximum(1, (departures_s[rows] - arrivals_s[columns]) / 60)
     likelihoods = np.exp(-(np.log(gaps_min / times.usual_min) ** 2) / (2 * SPREAD**2))
@@ -95,6 +114,9 @@ def _scaled(likelihoods: sparse.csr_array, demand: np.ndarray, supply: np.ndarra
 def _whole_passengers(owed: np.ndarray, left: np.ndarray, total: int) -> np.ndarray:
     """Gives each passenger in turn to the arrival that is owed the most, and still has one."""
     counts = np.zeros(len(owed), int)
-    for _ in range(min(total, left.sum())):
-        counts[np.where(counts < left, owed - counts, -np.inf).argmax()] += 1
+    total = min(total, left.sum())
+    while short := total - counts.sum():
+        due = np.where(counts < left, owed - counts, -np.inf)
+        first = np.argsort(-due, kind="stable")[:short]
+        counts[first[due[first] > due[first[0]] - 1]] += 1  # all whose turn comes before anyone's second
     return counts

@@ -13,7 +13,6 @@ from pathlib import Path
 from calibration.errors import InputError, Message, Place, Setting, some
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.clock import days_between, midnight_s
-from terminal_sim.domain.connections import match_connections
 from terminal_sim.domain.errors import choices, errors_at
 from terminal_sim.domain.flights import Cancellations
 from terminal_sim.domain.layout import lay_out
@@ -23,6 +22,7 @@ from terminal_sim.io import files
 from terminal_sim.io.bundled import BUNDLED, folder_of
 from terminal_sim.io.documents import read_document
 from terminal_sim.io.flights.cancellations import read_cancellations
+from terminal_sim.io.flights.connections import connection_notices, connections_of
 from terminal_sim.io.flights.reading import read_flights
 from terminal_sim.io.flights.usual_words import schedule_words
 from terminal_sim.io.loaded_study import LoadedStudy
@@ -113,7 +113,7 @@ def load_study(
         columns: By column, its header in your files, as in `{"std": "Abflug"}`.
         skip: Headers and sensors to leave out.
         profiles: A folder of import profiles to use in place of the study's. Or a `Profile` for any of
-            "flights", "counts", "openings" and "show-up", which adds to the study's.
+            "flights", "counts", "openings", "show-up" and "connections", which adds to the study's.
 
     Raises:
         OpenQuestions: It is an InputError that lists all that the tables leave open.
@@ -156,15 +156,21 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
         tables.append(table)
         if "aircraft" in table.columns:
             paths["aircraft"] = aircraft
+        listed = _own(folder, "connections")
+        connections, listing = connections_of(schedule, listed, study.layout, importer)
+        if listing:
+            paths["connections"] = listing.path
+            tables.append(listing)
         whole = replace(
             study,
             flights=tuple(schedule.flights),
-            connections=match_connections(schedule.flights, terminal),
+            connections=connections,
             cancellations=read_cancellations(schedule.listed, study.layout, days, aircraft),
             start_s=-math.inf,
             end_s=math.inf,
         )
         study = _in_period(whole, first, last, paths["flights"])
+        study = replace(study, notices=tuple(connection_notices(study, listed)))
 
     if source.openings:
         paths["openings"] = Path(source.openings)
@@ -173,9 +179,8 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
             table.stop_if_open()
             tables.append(table)
             if study.flights:
-                study = replace(
-                    study, openings=tuple(plan), notices=study.idle_notice("The opening plan", plan)
-                )
+                notices = (*study.notices, *study.idle_notice("The opening plan", plan))
+                study = replace(study, openings=tuple(plan), notices=notices)
     if importer.questions:
         return study
     paths |= {f"{table.words.kind} profile": path for table in tables if (path := table.reading.stored.path)}

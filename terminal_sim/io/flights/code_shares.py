@@ -111,7 +111,7 @@ def _listings(table: Table, names: Sequence[str]) -> list[_Listing]:
     listed = {cell: _flights_in(cell) for cell in set(shares)}
     flags = table.with_columns(code_share=["" if listed[cell] or cell == "[]" else cell for cell in shares])
     flagged = flags.meanings("code_share")
-    own_names = {name: _flight_key(name) for name in {*names, *table.cells("operating_flight")}}
+    own_names = {name: plain_name(name) for name in {*names, *table.cells("operating_flight")}}
     operating_flights = table.cells("operating_flight")
     airlines = [airline or _airline_in(name) for airline, name in zip(keys("airline"), names, strict=True)]
     operating_airlines = keys("operating_airline")
@@ -144,7 +144,7 @@ def _flights_in(cell: str) -> frozenset[str]:
     return frozenset(f"{airline}{number}".casefold() for airline, number in _FLIGHT.findall(cell))
 
 
-def _flight_key(name: str) -> str:
+def plain_name(name: str) -> str:
     """Returns what XA 0101 and xa101 share."""
     match = _FLIGHT.fullmatch(name)
     if match:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from calibration.errors import Message
 from terminal_sim.io.flights.aircraft import is_aircraft
-from terminal_sim.io.profiles.proposer import likeness, words_in
+from terminal_sim.io.profiles.proposer import likeness, without_format, words_in
 from terminal_sim.io.profiles.questions import column_setting
 from terminal_sim.io.profiles.words import is_blank, squeeze
 from terminal_sim.io.tabular.dates import is_open_end, is_serial, parse_date, with_date
@@ -70,11 +70,12 @@ def has_word(header: str, words: Iterable[str]) -> bool:
 
 def is_header_of(table: Table, column: str, direction: str) -> bool:
     """Returns whether a column's header, or an unread header, speaks of this direction alone."""
-    words = words_in(table.headers.get(column, "" if column in table.words.columns else column))
+    header = table.headers.get(column, "" if column in table.words.columns else column)
+    words = " ".join(words_in(without_format(header)))
     named = [
         own
         for own in ("arrival", "departure")
-        if any(re.match("|".join(table.words.lists[f"{own}_headers"]), word) for word in words)
+        if any(re.search(rf"\b{start}", words) for start in table.words.lists[f"{own}_headers"])
     ]
     return named == [direction]
 

@@ -77,7 +77,8 @@ def _delay_s(
         days = [near + DAY * shift for shift in (-2, -1, 0, 1)]
     if not days:
         raise InputError("has no valid date.", "Write it like 2026-03-14 06:10.")
-    delays_s = [localised(day, time, zone).timestamp() - scheduled.timestamp() for day in days]
+    scheduled_s = scheduled.timestamp()
+    delays_s = [localised(day, time, zone).timestamp() - scheduled_s for day in days]
     delay_s = min(delays_s, key=lambda own_s: abs(own_s - likely_s))
     if not EARLIEST_DELAY_MIN <= delay_s / 60 <= LONGEST_DELAY_MIN:
         cause = f"is over a day before the scheduled {scheduled:%Y-%m-%d %H:%M}, or over a week after it."
@@ -88,9 +89,9 @@ def _delay_s(
 @cache
 def _readings(cell: str, order: DateOrder | None) -> list[date]:
     """Returns the dates that a cell such as 03/04/2026 may stand for."""
-    days = []
+    days = set()
     orders: list[DateOrder] = [order] if order else ["day-first", "month-first"]
     for own in orders:
         with suppress(ValueError):
-            days.append(parse_date(cell, own))
-    return days
+            days.add(parse_date(cell, own))
+    return sorted(days)

@@ -79,7 +79,8 @@ def read_directions(table: Table, terminal: Terminal) -> list[str]:
     directions = table.meanings("direction", unknown=ARRIVAL)
     if all(directions):
         return directions
-    by_status = [ARRIVAL if cell.casefold() == ARRIVAL else "" for cell in table.cells("status")]
+    said = zip(table.cells("status"), table.cells("remarks"), strict=True)
+    by_status = [ARRIVAL if ARRIVAL in map(str.casefold, cells) else "" for cells in said]
     evidence = [
         by_status,
         _directions_by_route(table, terminal.airport),
@@ -117,10 +118,12 @@ def _directions_by_route(table: Table, airport: str) -> list[str]:
     routes = list(zip(table.cells("origin"), table.cells("destination"), strict=True))
     ours = {cell for cell in set().union(*routes) if names_airport(cell, airport)}
 
+    has_routes = bool(ours) and not {"arrival_flight", "sta", "std"} <= table.columns.keys()
+
     def direction(origin: str, destination: str) -> str:
         if destination in ours and origin not in ours:
             return ARRIVAL
-        is_elsewhere = bool(ours) and not is_blank(origin) and not is_blank(destination)
+        is_elsewhere = has_routes and not is_blank(origin) and not is_blank(destination)
         return DEPARTURE if origin in ours or is_elsewhere else ""
 
     return [direction(*route) for route in routes]

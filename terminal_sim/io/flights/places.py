@@ -129,7 +129,7 @@ def with_facilities(
     """
     terminal = layout.terminal
     keys = list(zip(routing_keys(terminal, flights), limits, strict=True))
-    examples = dict(zip(keys, flights, strict=True))
+    examples = dict(zip(reversed(keys), reversed(flights), strict=True))
 
     def allowed(key: tuple[Hashable, Limits]) -> frozenset[str]:
         cells = dict(zip(stage_kinds(terminal), key[1], strict=True))

@@ -38,7 +38,8 @@ def read_sectors(table: Table, layout: Layout) -> tuple[Table, list[str]]:
     """
     terminal = layout.terminal
     ids = [sector.id for sector in terminal.sectors]
-    column = "sector" if "sector" in table.columns else "international"
+    given = table.headers.keys() & {"sector", "international"} or table.columns.keys()  # or else by default
+    column = "sector" if "sector" in given else "international"
     if len(ids) == 1 or not table.columns.keys() & {column, "arrival_sector"}:
         return table, [_only(terminal, DOMESTIC) or ids[0]] * len(table)
     header = table.headers.get(column, "")
@@ -186,12 +187,13 @@ def with_sector_column(table: Table, layout: Layout) -> tuple[Table, bool]:
     """
     terminal = layout.terminal
     is_stated = table.is_stated("sector") or table.is_stated("international")
-    if len(terminal.sectors) == 1 or "sector" in table.columns or is_stated:
+    if len(terminal.sectors) == 1 or is_stated:
         return table, False
     for position, (header, cells) in enumerate(table.others):
         if _is_evident(table, terminal, header, cells):
-            return table.adopting("sector", position).mapped("sector").ignoring("international"), False
-    if "international" in table.columns:
+            table = table.adopting("sector", position).mapped("sector")
+            return table.ignoring("international") if "international" in table.headers else table, False
+    if table.columns.keys() & {"sector", "international"}:
         return table, False
     if names_sectors(terminal):
         column = "sector"

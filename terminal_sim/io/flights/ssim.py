@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 
 from calibration.errors import InputError, some
+from terminal_sim.domain.flights import Direction
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.files import read_text
 from terminal_sim.io.flights.airports import names_airport
+from terminal_sim.io.flights.directions import ARRIVAL, DEPARTURE
+from terminal_sim.io.flights.sectors import names_sectors
 from terminal_sim.io.flights.ssim_records import Leg, is_cut_short, read_legs
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.words import Words
@@ -20,6 +24,7 @@ from terminal_sim.io.tabular.tables import Table
 
 OPEN_DATE = "00XXX00"
 DAY_MIN = 24 * 60
+OFFSETS = {DEPARTURE: "UTC offset", ARRIVAL: "UTC offset on arrival"}
 
 # The identifiers of data elements (DEI).
 MARKETING_FLIGHTS = "010"
@@ -29,13 +34,18 @@ LONG_CONFIGURATION = "108"
 
 
 def read_ssim(path: Path, words: Words, importer: Importer, terminal: Terminal) -> Table:
-    """Returns a row for each leg that leaves the terminal's airport, or for every leg if it names none."""
+    """Returns a row for each leg that leaves the terminal's airport or, if it has arrivals, arrives there.
+
+    If a terminal without arrivals names no airport, every leg is read.
+    """
     text = read_text(path)
-    legs = _leaving(read_legs(path, text), terminal.airport, path)
-    rows = {leg.place.line or 0: _row(leg, terminal) for leg in legs}
-    shift = 1 if 1 in rows else 0  # which makes room for a header above a leg in the first line
-    lines = [list(rows.get(number - shift, {}).values()) for number in range(1, max(rows) + shift + 1)]
-    lines[0] = list(rows[max(rows)])
+    movements = _movements(read_legs(path, text), terminal, path)
+    legs = [leg for leg, _ in movements]
+    rows = [_row(leg, direction, terminal) for leg, direction in movements]
+    by_line = {leg.place.line or 0: list(row.values()) for leg, row in zip(legs, rows, strict=True)}
+    shift = 1 if 1 in by_line else 0  # which makes room for a header above a leg in the first line
+    lines = [by_line.get(number - shift, []) for number in range(1, max(by_line) + shift + 1)]
+    lines[0] = list(rows[0])
     table = read_table(path, words, importer, sheets=[Sheet("", lines, "")])
     table = replace(table, rows=[row - shift for row in table.rows])
     if any(leg.carrier is None for leg in legs):
@@ -46,96 +56,132 @@ def read_ssim(path: Path, words: Words, importer: Importer, terminal: Terminal) 
         table = table.noting(
             "the last carrier's records have no trailer, so the file may have been cut short."
         )
-    if foreign := {leg["UTC offset"] for leg in legs if not _fits_time_zone(leg, terminal)}:
+    offsets = [(leg, leg[OFFSETS[direction]]) for leg, direction in movements]
+    if foreign := {offset for leg, offset in offsets if not _fits_time_zone(leg, offset, terminal)}:
         table = table.noting(
-            f"the legs leave at UTC{some(sorted(foreign))}, which {terminal.timezone} never is. "
-            "Their times were converted. Check the 'timezone' in terminal.yaml."
+            f"the legs {'are' if terminal.has_arrivals else 'leave'} at UTC{some(sorted(foreign))}, "
+            f"which {terminal.timezone} never is. Their times were converted. "
+            "Check the 'timezone' in terminal.yaml."
         )
     return table
 
 
-def _leaving(legs: Iterable[Leg], airport: str, path: Path) -> list[Leg]:
-    is_ours: dict[str, bool] = {}
-    leaving = []
+def _movements(legs: Iterable[Leg], terminal: Terminal, path: Path) -> list[tuple[Leg, Direction]]:
+    """Returns the legs that concern the terminal, each with its direction here."""
+    airport = terminal.airport
+    remedy = "Write your airport's IATA code as 'airport' in terminal.yaml."
+    if terminal.has_arrivals and not airport:
+        raise InputError(f"{path}: only the airport tells which legs arrive here, and which leave.", remedy)
+    is_ours = cache(partial(names_airport, airport=airport))
+    origins = set()
+    movements: list[tuple[Leg, Direction]] = []
     for leg in legs:
-        origin = leg["origin"]
-        if origin not in is_ours:
-            is_ours[origin] = not airport or names_airport(origin, airport)
-        if is_ours[origin]:
-            leaving.append(leg)
-    if not is_ours:
+        origins.add(leg["origin"])
+        if not airport or is_ours(leg["origin"]):
+            movements.append((leg, DEPARTURE))
+        elif terminal.has_arrivals and is_ours(leg["destination"]):
+            movements.append((leg, ARRIVAL))
+    if not origins:
         raise InputError(
             f"{path} has no flight legs, which are SSIM's records of type 3.", "Export it again."
         )
-    if not leaving:
+    if not movements:
+        verb = "arrives at or leaves from" if terminal.has_arrivals else "leaves from"
         raise InputError(
-            f"{path}: no leg leaves from {airport}. They leave from {some(sorted(is_ours), 25)}.",
-            "Write your airport's IATA code as 'airport' in terminal.yaml.",
+            f"{path}: no leg {verb} {airport}. They leave from {some(sorted(origins), 25)}.", remedy
         )
-    return leaving
+    return movements
 
 
-def _row(leg: Leg, terminal: Terminal) -> dict[str, str]:
-    minutes, suffix = _departure(leg, terminal)
+def _row(leg: Leg, direction: Direction, terminal: Terminal) -> dict[str, str]:
+    is_arrival = direction == ARRIVAL
+    minutes = _arrival_min(leg) if is_arrival else _departure_min(leg)
+    minutes, suffix = _on_our_clock(leg, minutes, leg[OFFSETS[direction]], terminal)
     days_later, minutes = divmod(minutes, DAY_MIN)
     own_lag = days_later + _unapplied_variation(leg)
     carrier_lag = days_later + _variation(leg)  # the carrier's period holds for the flight's first leg
     first_day, last_day = _period(leg, own_lag, carrier_lag)
     weekdays = {(int(day) - 1 + own_lag) % 7 + 1 for day in re.findall("[1-7]", leg["days of operation"])}
+    far_end = leg["origin" if is_arrival else "destination"]
+    # A leg's status knows only countries, and so nothing of a sector such as Schengen.
+    status = leg["international status on arrival" if is_arrival else "international status"]
+    times = {"std": f"{minutes // 60:02}:{minutes % 60:02}{suffix}"}
+    if terminal.has_arrivals:
+        times = {"direction": direction, "std": "", "sta": ""} | {
+            "sta" if is_arrival else "std": times["std"]
+        }
     return {
         "flight": f"{leg['airline']} {int(leg['flight number'])}{leg['suffix']}",
         "airline": leg["airline"],
-        "std": f"{minutes // 60:02}:{minutes % 60:02}{suffix}",
+        **times,
         "valid_from": first_day,
         "valid_to": last_day,
         "weekdays": "".join(str(day) if day in weekdays else "." for day in range(1, 8)),
         "frequency_rate": leg["frequency rate"],
         "origin": leg["origin"],
         "destination": leg["destination"],
-        "terminal": leg["terminal"],
+        "terminal": leg["terminal of arrival" if is_arrival else "terminal"],
         "iata_service_type": leg["service type"],
         "aircraft": leg["aircraft"],
         "seats": _seats(leg),
-        "international": leg["international status"] or leg["destination"],
+        "international": far_end if names_sectors(terminal) else status or far_end,
         "operating_flight": _flights_in(leg.elements.get(OPERATING_FLIGHT, "")),
         "code_share": _code_share(leg),
     }
 
 
-def _departure(leg: Leg, terminal: Terminal) -> tuple[int, str]:
-    """Returns when passengers leave the gate, in minutes after the leg's midnight, and the offset to write.
+def _departure_min(leg: Leg) -> int:
+    """Returns when passengers leave the gate, in minutes after the leg's midnight.
 
     The leg's days are those of the aircraft's departure, which passengers may precede across midnight.
     """
     aircraft_min = _minutes(leg["aircraft's departure"])
     passengers_min = _minutes(leg["passengers' departure"] or leg["aircraft's departure"])
-    minutes = aircraft_min + (passengers_min - aircraft_min + DAY_MIN // 2) % DAY_MIN - DAY_MIN // 2
-    is_utc = leg.carrier is not None and leg.carrier.is_utc
+    return aircraft_min + (passengers_min - aircraft_min + DAY_MIN // 2) % DAY_MIN - DAY_MIN // 2
+
+
+def _arrival_min(leg: Leg) -> int:
+    """Returns when the aircraft arrives, in minutes after the midnight of the day on which it left.
+
+    No leg lasts a day, so the two times and their offsets tell on which day that is.
+    """
+    left_min = _minutes(leg["aircraft's departure"])
+    if not _is_utc(leg):
+        left_min += _offset_min(leg[OFFSETS[ARRIVAL]]) - _offset_min(leg[OFFSETS[DEPARTURE]])
+    return left_min + (_minutes(leg["aircraft's arrival"]) - left_min) % DAY_MIN
+
+
+def _on_our_clock(leg: Leg, minutes: int, offset: str, terminal: Terminal) -> tuple[int, str]:
+    """Returns a leg's time here as it is to be written, and what to write after it."""
     if not terminal.has_timezone:
-        return minutes + (_offset_min(leg) if is_utc else 0), ""
-    if is_utc:
+        return minutes + (_offset_min(offset) if _is_utc(leg) else 0), ""
+    if _is_utc(leg):
         return minutes, "Z"
-    if _fits_time_zone(leg, terminal):
+    if _fits_time_zone(leg, offset, terminal):
         return minutes, ""
-    return minutes - _offset_min(leg), "Z"
+    return minutes - _offset_min(offset), "Z"
 
 
-def _fits_time_zone(leg: Leg, terminal: Terminal) -> bool:
-    """Returns whether the leg's offset is the terminal's in some month of the year."""
+def _is_utc(leg: Leg) -> bool:
+    return leg.carrier is not None and leg.carrier.is_utc
+
+
+def _fits_time_zone(leg: Leg, offset: str, terminal: Terminal) -> bool:
+    """Returns whether a leg's offset is the terminal's in some month of the year."""
     if not terminal.has_timezone or not terminal.airport:
         return True
     year = 2000 + int(max(leg["first day"][-2:], leg["last day"][-2:]))
     offsets = {datetime(year, month, 15, tzinfo=terminal.timezone).utcoffset() for month in range(1, 13)}
-    return timedelta(minutes=_offset_min(leg)) in offsets
+    return timedelta(minutes=_offset_min(offset)) in offsets
 
 
 def _minutes(clock: str) -> int:
     return 60 * int(clock[:2]) + int(clock[2:])
 
 
-def _offset_min(leg: Leg) -> int:
-    minutes = _minutes(leg["UTC offset"][1:])
-    return -minutes if leg["UTC offset"].startswith("-") else minutes
+def _offset_min(offset: str) -> int:
+    minutes = _minutes(offset[1:])
+    return -minutes if offset.startswith("-") else minutes
 
 
 def _variation(leg: Leg) -> int:

@@ -12,7 +12,7 @@ import yaml
 
 from terminal_sim.domain.values import spelling
 
-KINDS = ("flights", "counts", "openings", "show-up")
+KINDS = ("flights", "counts", "openings", "show-up", "connections")
 BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 type ColumnNames = Mapping[str, Sequence[str]]

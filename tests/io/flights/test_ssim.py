@@ -2,6 +2,7 @@
 
 import pytest
 from builders import small, write_study
+from schedules import whole
 
 import terminal_sim as ts
 
@@ -214,3 +215,22 @@ def test_a_terminal_without_an_airport_is_asked_for_it(tmp_path):
     legs = [leg(), leg("XA   12", route="FRA ZRH"), leg("XA   13", route="GVA ZRH")]
     with pytest.raises(ts.InputError, match=r"Name yours as 'airport'.* proposed answer is ZRH"):
         load(tmp_path, *legs, terminal=small(timezone="Europe/Zurich"))
+
+
+@pytest.mark.parametrize(
+    ("mode", "times", "arrives"),
+    [
+        ("L", {"time": "0700"}, "01 09:00"),
+        ("L", {"time": "1900", "offset": "-0500"}, "02 09:00"),
+        ("L", {"time": "1000", "offset": "+0800"}, "01 09:00"),
+        ("U", {"time": "2300", "offset": "-0500"}, "02 10:00"),
+    ],
+)
+def test_a_leg_to_the_airport_is_an_arrival_on_the_day_on_which_it_lands(tmp_path, mode, times, arrives):
+    legs = [leg(route="JFK ZRH", **times), leg("XA   12", days="3"), leg("XA   13", route="JFK FRA")]
+    study = load(tmp_path, *legs, mode=mode, terminal=whole(sectors=["Schengen", "non-Schengen"]))
+    assert flown(study)[0] == f"XA 11 {arrives}"
+    assert [(flight.direction, flight.sector) for flight in study.flights] == [
+        ("arrival", "non-Schengen"),
+        ("departure", "Schengen"),
+    ]

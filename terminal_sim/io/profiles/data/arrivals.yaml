@@ -34,9 +34,10 @@ values:
     operates: [arrival, arr, arr *, arriving*, arrived*, inbound, landed*, landing*, approach*, on approach*, final approach*,
       on block*, on-block*, in block*, in-block*, at gate*, on stand*, bag*, first bag*, last bag*, in customs*,
       diverted from *, air, exp, fir, lnd, fib, gelandet*, im anflug, atterri*, arrivé*, aterrizado*, atterrato*, geland]
-    cancelled: [divert*, div, diversion*, redirected*, returned*, umgeleitet*, dérouté*, desviado*, dirottato*]
+    cancelled: [divert*, div, diversion*, redirected*, returned, returned to *, umgeleitet*, dérouté*, desviado*, dirottato*]
 
 lists:
-  # The starts of words that tie a column to one direction.
-  arrival_headers: [sta$, sibt, eta$, eibt, ata$, aibt, arr, in$, inbound, ankunft, llegada, chegada, aankomst]
-  departure_headers: [std$, sobt, etd$, atd$, dep, dép, out$, outbound, off$, abflug, salida, partida, partenz, vertrek]
+  # The starts of the words that tie a header to one direction, as regular expressions.
+  arrival_headers: ['[sea]ta\b', '[sea]ibt', arr, 'in$', '(in|on) block', inbound, ankunft, llegada, chegada, aankomst]
+  departure_headers: ['[sea]td\b', '[sea]obt', dep, dép, 'out$', 'off block', outbound, abflug, salida, partida, partenz,
+    vertrek]
