@@ -26,6 +26,7 @@ from terminal_sim.engine.state import NEVER, NOBODY, OUTSIDE, Status
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.studies import load_study
 from terminal_sim.jit import unchecked
+from terminal_sim.metrics.missed import missed_flights, missed_table
 from terminal_sim.metrics.present import people_table, queue_table, whereabouts
 from terminal_sim.metrics.so_far import RunningMeter
 from terminal_sim.metrics.totals import totals
@@ -180,6 +181,10 @@ class TerminalModel(ContinuousModel):
         """Returns each time so far that a party went `from_area` `to_area`."""
         return move_table(self._engine, self._world)
 
+    def missed(self) -> pd.DataFrame:
+        """Returns how many have missed each `flight` so far, by `cause` and by their `inbound` flight."""
+        return missed_table(self.study, missed_flights(self.study, self._world))
+
     def totals(self) -> dict[str, float]:
         """Returns `passengers`, `boarded`, `missed` and `inside` so far, and each stage's and stop's figures.
 
@@ -272,7 +277,10 @@ class TerminalModel(ContinuousModel):
         return float(self._world.clock["now_s"])
 
     def _next_times(self, field: str) -> dict[str, datetime]:
-        times_s = self._world.flights[field]
+        times_s = self._world.flights[field].copy()
+        for news in self._world.announcements[self._world.clock["announcements_made"] :]:
+            if news["time_s"] <= self._now_s:  # a delay of this very moment, which the engine has yet to make
+                times_s[news["flight"]] += news["delay_s"]
         found: dict[str, datetime] = {}
         ahead = np.flatnonzero((self._now_s < times_s) & (times_s < NEVER))
         for index in ahead[np.argsort(times_s[ahead], kind="stable")]:

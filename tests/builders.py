@@ -1,7 +1,7 @@
 """Small studies, written as files and read back as a user's would be."""
 
 import copy
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import yaml
@@ -74,6 +74,42 @@ def checkpoint(**lanes):
         ],
         "demand": {"load_factor": 1, "show_up": {"percent_by_min": {119.99: 0, 120: 100}}},
     }
+
+
+def arrivals_hall(*facilities, **changes):
+    """Facilities in one hall, a minute's walk from the pier and from the way out. Their times are fixed.
+
+    Each kind is a stage. A flight's passengers all come in at the moment when it arrives.
+    """
+    kinds = [*dict.fromkeys(facility["kind"] for facility in facilities), "exit"]
+    return {
+        "name": "Arrivals",
+        "walking_m_s": 1,
+        "areas": [{"id": area, "floor_m2": 1e5, "x_m": 0, "y_m": 0} for area in ("Pier", "Hall", "Out")],
+        "links": [
+            {"from": "Pier", "to": "Hall", "length_m": 60, "one_way": True},
+            {"from": "Hall", "to": "Out", "length_m": 60, "one_way": True},
+        ],
+        "facilities": [
+            *({"area": "Hall", "servers": 1, "distribution": "fixed"} | facility for facility in facilities),
+            {"area": "Out", "kind": "exit"},
+        ],
+        "stages": [{"id": kind} for kind in kinds],
+        "passenger_types": [{"id": "all", "stages": kinds, "entrances": ["Pier"]}],
+        "deboarding": {"by": "bus", "after_min": 0, "bus_passengers": 2000},
+        "demand": {"load_factor": 1},
+    } | changes
+
+
+def arrivals(minutes, seats):
+    """A schedule of arrivals XA 1, XA 2 and so on, so many minutes after midnight."""
+    times = (DAY + timedelta(seconds=round(60 * minute)) for minute in minutes)
+    return "flight,sta,seats\n" + "".join(f"XA {n},{time},{seats}\n" for n, time in enumerate(times, 1))
+
+
+def seconds_after(study, minute, seconds):
+    """Times of a visit table, counted from so many minutes after midnight."""
+    return seconds + study.start_s - DAY.replace(tzinfo=UTC).timestamp() - 60 * minute
 
 
 def write_study(folder, terminal=SMALL, flights=FLIGHTS, **scenarios):

@@ -121,7 +121,8 @@ def _check_passenger_types(terminal: "Terminal") -> None:
         _check_attributes(terminal, here, kind)
         _require_known((*here, "flights"), "sector", [kind.flights], sectors)
         _require_known((*here, "entrances"), "area", kind.entrances, terminal.area_index)
-        _require_known((*here, "stages"), "stage", kind.stage_ids, terminal.stage_index)
+        for number, name in enumerate(kind.stage_ids):
+            _require_known((*here, "stages", number), "stage", [name], terminal.stage_index)
     for index, kind in enumerate(terminal.passenger_types):
         here = ("passenger_types", index)
         for number, step in enumerate(kind.stages):

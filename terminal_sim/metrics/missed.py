@@ -4,10 +4,11 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from terminal_sim.domain.study import Study
-from terminal_sim.engine.state import NEVER, NOBODY, Status, World
-from terminal_sim.jit import Record, Records
+from terminal_sim.engine.state import NOBODY, Status, World
+from terminal_sim.jit import Records
 from terminal_sim.metrics.waits import visits_of
 
 LATE = "late show-up"
@@ -56,12 +57,7 @@ def missed_flights(study: Study, world: World) -> Counter[Miss]:
     missers = passengers[who]
     inbound = missers["inbound"]
     connects = inbound != NOBODY
-    came_s = missers["arrival_s"] + np.where(connects, world.flights["announced_s"][inbound], 0)
-    # Those who never set off came after their gate or their first stage had closed.
-    at_gate_s = came_s + _direct_s(world, missers)
-    short_s = np.maximum(0, at_gate_s - world.flights["gate_closes_s"][missers["flight"]])
-    set_off, firsts = np.unique(rows, return_index=True)
-    short_s[set_off] = _shortfall_s(world, visits[firsts])
+    short_s = _shortfall_s(study, world, missers, visits, rows)
     causes[short_s >= 0] = np.where(connects, SHORT_CONNECTION, LATE)[short_s >= 0]
 
     # On time, they would have had so much longer. They lacked at most all that they queued, too.
@@ -76,45 +72,56 @@ def missed_flights(study: Study, world: World) -> Counter[Miss]:
     return counted
 
 
-def _shortfall_s(world: World, first_visits: Records) -> np.ndarray:
+def missed_table(study: Study, counts: Counter[Miss]) -> pd.DataFrame:
+    """Returns a row for each flight and cause. Where passengers connect, it also names their `inbound`."""
+    flights = study.by_time
+    rows = [
+        (
+            flights[miss.flight].name,
+            flights[miss.flight].scheduled.replace(tzinfo=None),
+            miss.cause,
+            float(count),
+            "" if miss.inbound == NOBODY else flights[miss.inbound].name,
+        )
+        for miss, count in sorted(counts.items())
+    ]
+    table = pd.DataFrame(rows, columns=["flight", "std", "cause", "passengers", "inbound"])
+    return table if study.terminal.types_of("connecting") else table.drop(columns="inbound")
+
+
+def _shortfall_s(
+    study: Study, world: World, missers: Records, visits: Records, rows: np.ndarray
+) -> np.ndarray:
     """Returns by how much each party was too late for the direct way. It is negative if they were not.
 
-    Whoever began with a stop had time to spare.
+    The way begins where their first walk ended or, if they were too late to set off, at their entrance.
+    `rows` says whose each visit is.
     """
-    passengers = world.passengers[first_visits["passenger"]]
-    flights = world.flights[passengers["flight"]]
-    routes = passengers["route"]
-    there_s = first_visits["arrived_s"]
-    onward_s = world.onward_s[0, routes, first_visits["facility"]]
-    at_gate_s = there_s + onward_s * first_visits["pace"] + _served_s(world, routes)
-    closes_s = flights["departure_s"] - world.legs["closes_s"][routes, first_visits["stage"]]
-    return np.where(
-        onward_s < NEVER, np.maximum(there_s - closes_s, at_gate_s - flights["gate_closes_s"]), -1
+    inbound = missers["inbound"]
+    there_s = missers["arrival_s"] + np.where(inbound == NOBODY, 0, world.flights["announced_s"][inbound])
+    places, stages = missers["place"].copy(), missers["stage"].copy()
+    set_off, firsts = np.unique(rows, return_index=True)
+    there_s[set_off] = visits["arrived_s"][firsts]
+    places[set_off] = visits["destination"][firsts]
+    stages[set_off] = visits["stage"][firsts]
+    paces = world.classes["pace"][missers["passenger_class"]]
+    starts = list(
+        zip(*(column.tolist() for column in (missers["route"], stages, places, paces)), strict=True)
     )
+    leads_s = {start: _least_lead_s(study, world, *start) for start in set(starts)}
+    return there_s + [leads_s[start] for start in starts] - world.flights["departure_s"][missers["flight"]]
 
 
-def _direct_s(world: World, passengers: Records) -> np.ndarray:
-    """Returns how long those who are still at their entrance would take to the gate without any queue."""
-    walks_s = np.zeros(len(passengers))
-    for row in np.flatnonzero(passengers["visit"] == NOBODY):
-        place, route, stage = passengers[["place", "route", "stage"]][row]
+def _least_lead_s(study: Study, world: World, route: int, stage: int, place: int, pace: float) -> float:
+    """Returns how long before departure a party must set off to meet each closing time without a queue."""
+    places, elapsed_s, lead_s = np.array([place]), np.zeros(1), 0.0
+    while stage >= 0:
         leg = world.legs[route, stage]
-        options = world.choices[leg["first"] : leg["end"]]
-        there_s = world.observation.walks_s[leg["walks"], place, world.facilities["front"][options]]
-        walks_s[row] = (there_s + world.onward_s[0, route, options]).min()
-    paces = world.classes["pace"][passengers["passenger_class"]]
-    return walks_s * paces + _served_s(world, passengers["route"])
-
-
-def _served_s(world: World, routes: np.ndarray) -> np.ndarray:
-    """Returns the least time at the desks and lanes of each route."""
-    by_route = {route: sum(_quickest_s(world, leg) for leg in world.legs[route]) for route in set(routes)}
-    return np.array([by_route[route] for route in routes])
-
-
-def _quickest_s(world: World, leg: Record) -> float:
-    """Returns the least time at a desk or lane. It is 0 for a gate, or a stage that the route leaves out."""
-    facilities = world.facilities[world.choices[leg["first"] : leg["end"]]]
-    if leg["boards"] or not len(facilities):
-        return 0
-    return float((facilities["usual_s"] + facilities["passage_s"]).min())
+        facilities = world.facilities[world.choices[leg["first"] : leg["end"]]]
+        walks_s = world.observation.walks_s[leg["walks"]][np.ix_(places, facilities["front"])]
+        reached_s = (elapsed_s[:, None] + pace * walks_s).min(axis=0)
+        closes_s = 60 * study.terminal.boarding.closes_min if leg["boards"] else leg["closes_s"]
+        lead_s = max(lead_s, reached_s.min() + closes_s)
+        places, elapsed_s = facilities["exit"], reached_s + facilities["usual_s"] + facilities["passage_s"]
+        stage = leg["next_stage"]
+    return lead_s

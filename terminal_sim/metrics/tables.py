@@ -12,10 +12,9 @@ from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.domain.standards import HALL, level_of_service
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.engine.state import NOBODY
 from terminal_sim.metrics.intervals import interval_90
 from terminal_sim.metrics.measures import Measures
-from terminal_sim.metrics.missed import Miss
+from terminal_sim.metrics.missed import Miss, missed_table
 from terminal_sim.metrics.queues import Queues
 from terminal_sim.metrics.replication import Replication
 from terminal_sim.metrics.wait_figures import ratio
@@ -82,23 +81,9 @@ def levels_of_service(study: Study, replications: Sequence[Replication]) -> pd.D
 
 
 def missed(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
-    """Returns those who miss each flight, by cause. Where passengers connect, it names their `inbound`."""
-    flights = study.by_time
-    total = Counter[Miss]()
-    for run in replications:
-        total += run.missed
-    rows = [
-        (
-            flights[miss.flight].name,
-            flights[miss.flight].scheduled.replace(tzinfo=None),
-            miss.cause,
-            count / len(replications),
-            "" if miss.inbound == NOBODY else flights[miss.inbound].name,
-        )
-        for miss, count in sorted(total.items())
-    ]
-    table = pd.DataFrame(rows, columns=["flight", "std", "cause", "passengers", "inbound"])
-    return table if study.terminal.types_of("connecting") else table.drop(columns="inbound")
+    """Returns those who miss each flight in a mean run, by cause."""
+    table = missed_table(study, sum((run.missed for run in replications), Counter[Miss]()))
+    return table.assign(passengers=table.passengers / len(replications))
 
 
 def by_flight(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
