@@ -6,6 +6,7 @@ from pathlib import Path
 from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.behaviour.verdict import NO_VERDICT, Verdict
 from terminal_sim.domain.demand import AssumedDemand, DemandFactors, ShareErrors, ZoneDemand
+from terminal_sim.domain.fitted_pace import NO_PACES, Paces
 from terminal_sim.domain.parts import Behaviour
 from terminal_sim.domain.sensor_errors import FittedSensor
 
@@ -37,6 +38,7 @@ class Fit:
     """The terminal file's, if the factors are on that."""
     sensors: tuple[FittedSensor, ...] = ()
     """Those that were not taken to be exact."""
+    paces: Paces = NO_PACES
 
     @property
     def status(self) -> str:

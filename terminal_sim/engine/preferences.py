@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from terminal_sim.behaviour.paper_rewards import paper_rewards
 from terminal_sim.behaviour.prior import prior_mean
 from terminal_sim.behaviour.rewards import RewardTable, actions_of
 from terminal_sim.domain.demand import AS_ASSUMED, ShareErrors, ZoneDemand
+from terminal_sim.domain.fitted_pace import NO_PACES, Paces, usual_openings, with_paces
 from terminal_sim.domain.parts import Behaviour
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.candidate import Candidate
@@ -45,6 +46,7 @@ class Preferences:
     """The fit that they come from, also if only its rewards.csv was given."""
     unscheduled: dict[str, tuple[float, ...]] = field(default_factory=dict)
     share_errors: tuple[ShareErrors, ...] = ()
+    paces: Paces = NO_PACES
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -56,7 +58,17 @@ class Preferences:
         """All that the user should know about them, starting with the `warnings`."""
         return self.warnings + self.remarks
 
+    def applied_to[S: Study](self, study: S) -> S:
+        """Returns the study with the fitted paces in the place of its terminal's first guesses."""
+        return with_paces(study, self.paces)
+
+    def with_usual_servers[S: Study](self, study: S) -> S:
+        """Returns the study with the fitted days' usual servers, where it has no opening plan of its own."""
+        usual = usual_openings(study, self.paces)
+        return replace(study, openings=(*usual, *study.openings)) if usual else study
+
     def simulator(self, study: Study) -> Simulator:
+        study = self.applied_to(self.with_usual_servers(study))
         return Simulator(study, None, self.behaviour, self.demand)
 
     def varied_day(self, simulator: Simulator, number: int, seed: int) -> Iterator[World]:
@@ -150,8 +162,16 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
             "The terminal file's demand has changed since the fit, whose factors on it are not used."
         )
     notices += _unseen_passengers(fit)
-    fitted = [f.id for f in study.terminal.facilities if f.fit_service and f.id in fit.service_s]
-    notices += _unfitted(study, fitted)
+    paced = fit.paces.of(study.terminal)
+    fitted = [
+        f.id for f in study.terminal.facilities if f.fit_service and f.id in fit.service_s.keys() - paced
+    ]
+    notices += _unfitted(study, [*fitted, *paced])
+    if usual := dict.fromkeys(opening.facility for opening in usual_openings(study, fit.paces)):
+        notices.append(
+            f"There is no opening plan for {some(usual)}, so each hour has as many open as it usually had on "
+            "the fitted days."
+        )
     central, *ensemble = (
         Candidate(
             table.carried_over(fallback),
@@ -172,6 +192,7 @@ def _from_fit(study: Study, fit: Fit) -> Preferences:
         fit,
         fit.unscheduled,
         fit.share_errors,
+        fit.paces,
     )
 
 
@@ -187,7 +208,9 @@ def _unseen_passengers(fit: Fit) -> list[str]:
 
 
 def _unfitted(study: Study, fitted: Collection[str]) -> list[str]:
-    unknown = [f.id for f in study.terminal.facilities if f.fit_service and f.id not in fitted]
+    unknown = [
+        f.id for f in study.terminal.facilities if (f.fit_service or f.fit_pace) and f.id not in fitted
+    ]
     if not unknown:
         return []
     return [f"The service time at {some(unknown)} is unknown and not fitted, so a first guess is used."]

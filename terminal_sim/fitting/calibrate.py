@@ -1,4 +1,4 @@
-"""From counts to a fit: demand first, by its expectation; then everything else, by one search."""
+"""From counts to a fit: demand first, then any unknown paces, and then all the rest by one search."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import calibration
-from calibration import SEARCHERS, Log, Searcher
+from calibration import SEARCHERS, Inference, Log, Searcher
 from calibration.errors import InputError, Message, Setting, require_whole
 from calibration.storage.writing import PathLike, reserved
 from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
@@ -16,7 +16,7 @@ from terminal_sim.domain.pairing import counts_for
 from terminal_sim.domain.study import Study
 from terminal_sim.fitting.describing import Describer
 from terminal_sim.fitting.outcome import Calibration, Interrupted
-from terminal_sim.fitting.preparation import Options, Purpose, prepare
+from terminal_sim.fitting.preparation import Options, Preparation, Purpose, prepare
 from terminal_sim.fitting.problem import terminal_problem
 from terminal_sim.fitting.resuming import identity_of, log_to_reuse, with_remedies
 from terminal_sim.fitting.screening import SensorMode
@@ -133,11 +133,13 @@ def calibrate_with(
     rewards: Literal["coefficients", "cells"] = "coefficients" if searcher.latent_size else "cells"
     prepared = prepare(study, observed, options, log.settled, rewards, workers, progress)
     problem = terminal_problem(prepared.sample, prepared.unknowns, workers, hold_out=hold_out)
+    describer = Describer(study, observed, options, prepared, problem, workers, progress)
+    if not prepared.needs_search:
+        return describer.describe(_without_search(prepared, options), prepared.spent)
     if log.space is None:
         log.settled = prepared.settled.model_dump()
         if searcher.latent_size:
             log.begin(prepared.unknowns.autoencoder(prepared.pilots.reads.sum(axis=0), searcher.latent_size))
-    describer = Describer(study, observed, options, prepared, problem, workers, progress)
     spent = prepared.spent
     progress("Learning preferences", spent, budget)
     try:
@@ -156,6 +158,14 @@ def calibrate_with(
     except calibration.Interrupted as stop:
         raise Interrupted(describer.describe(stop.result, budget, is_finished=False)) from None
     return describer.describe(result, budget)
+
+
+def _without_search(prepared: Preparation, options: Options) -> Inference:
+    """Returns the prior as the answer, since the counts can tell nothing of preferences that play no part."""
+    unknowns = prepared.unknowns
+    ensemble = unknowns.prior(options.rng(Purpose.SEARCH), LEAST_MEMBERS)
+    counted = prepared.sample.observed
+    return Inference(ensemble, unknowns.defaults, lowest=counted, highest=counted, network=None)
 
 
 def _from_earlier_search(

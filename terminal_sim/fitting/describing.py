@@ -1,6 +1,6 @@
 """From a search's answer to what a calibration hands back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,6 +11,7 @@ from terminal_sim.behaviour.fit import Fit
 from terminal_sim.behaviour.verdict import Verdict
 from terminal_sim.domain.clock import local_time
 from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.fitted_pace import NO_PACES, with_paces
 from terminal_sim.domain.sensor_errors import FittedSensor, ReadingNoise, SensorError
 from terminal_sim.domain.study import Study
 from terminal_sim.fitting import diagnostics
@@ -36,7 +37,7 @@ class Describer:
     progress: Progress
 
     def describe(self, answer: Inference, budget: int, *, is_finished: bool = True) -> Calibration:
-        """Returns the calibration. An answer that is no `Result` comes from an earlier search's log."""
+        """Returns the calibration. An answer that is no `Result` comes from no search of its own."""
         prepared = self.prepared
         sample = prepared.sample
         self.progress("Checking the fit", 0, 1)
@@ -51,11 +52,10 @@ class Describer:
         )
         verdict = judge(
             evidence,
-            sample,
             history,
             held_out,
             out_of_reach,
-            prepared.demand_fits,
+            prepared,
             budget=budget,
             was_stopped=not is_finished,
         )
@@ -64,8 +64,15 @@ class Describer:
         if is_finished:
             demand = dict(by_zone(prepared.searched_fits))
             seed = self.options.seed_for(Purpose.BACKTEST)
+            paces = prepared.searched_pace_fit.paces if prepared.searched_pace_fit else NO_PACES
             tested = backtest(
-                self.study, prepared.weeks, demand, evidence.central, seed, self.workers, self.progress
+                with_paces(self.study, paces),
+                prepared.weeks,
+                demand,
+                evidence.central,
+                seed,
+                self.workers,
+                self.progress,
             )
         return Calibration(
             fit=self._fit(evidence, verdict),
@@ -93,8 +100,9 @@ class Describer:
             spans_s=prepared.spans_s,
             compared=sample.by_sensor(evidence.simulated),
             demand_fits=prepared.demand_fits,
+            pace_fit=prepared.pace_fit,
             kinds_without_long_queues=diagnostics.kinds_without_long_queues(
-                prepared.unknowns.actions, evidence.behaviour.reads.sum(axis=0)
+                self.study.terminal, prepared.unknowns.actions, evidence.behaviour.reads.sum(axis=0)
             ),
             settings=self._settings(answer, budget),
         )
@@ -114,7 +122,8 @@ class Describer:
             "budget": budget,
             "seed": self.options.seed,
             "sensors": self.options.sensors,
-            "reused": not isinstance(answer, Result),
+            "searched": self.prepared.needs_search,
+            "reused": self.prepared.needs_search and not isinstance(answer, Result),
             "sampled_days": [str(start.date()) for start, _ in spans],
             "sampled_hours": [[moment.isoformat() for moment in span] for span in spans],
             "unknowns": self.prepared.unknowns.sizes,
@@ -125,6 +134,8 @@ class Describer:
         noise = noise_of(self.prepared.demand_fits)
         bins = [counts.bins for counts in self.observed]
         blocks = self.prepared.settled.blocks
+        pace_fit = self.prepared.pace_fit
+        sensors = _fitted_sensors(self.observed, evidence, pace_fit.sensors if pace_fit else {})
         return Fit(
             central=evidence.central.rewards,
             ensemble=tuple(member.rewards for member in evidence.members),
@@ -137,24 +148,28 @@ class Describer:
             share_errors=tuple(noise.shares),
             demand_factors=tuple(row.demand for row in rows) if blocks.demand else (),
             assumed_demand=self.study.terminal.demand if blocks.demand and not blocks.behind_demand else None,
-            sensors=() if self.options.sensors == "trust" else _fitted_sensors(self.observed, evidence),
+            sensors=() if self.options.sensors == "trust" else sensors,
+            paces=pace_fit.paces if pace_fit else NO_PACES,
         )
 
 
-def _fitted_sensors(observed: Sequence[Counts], evidence: Evidence) -> tuple[FittedSensor, ...]:
-    """Returns each sensor that is not exact."""
+def _fitted_sensors(
+    observed: Sequence[Counts], evidence: Evidence, paced: Mapping[str, SensorError]
+) -> tuple[FittedSensor, ...]:
+    """Returns each sensor that is not exact. The pace fit has judged the waits of the `paced` areas."""
     found = {}
     for counts in observed:
         spikes = spike_noise(counts)
         further = evidence.noise.get(counts.measure, ReadingNoise())
         for area in counts.areas:
             key = (counts.measure, area)
-            simulated = evidence.central.sensors.get(key, SensorError()).noise or ReadingNoise()
-            noise = simulated + further + spikes.get(area, ReadingNoise())
+            errors = [row.sensors.get(key, SensorError()) for row in (evidence.central, *evidence.members)]
+            noise = (errors[0].noise or ReadingNoise()) + further
+            if counts.measure == "wait" and area in paced:
+                errors = [paced[area]] * len(errors)
+                noise = paced[area].noise or ReadingNoise()
+            noise += spikes.get(area, ReadingNoise())
             if key in evidence.central.sensors or noise != ReadingNoise():
-                errors = [
-                    row.sensors.get(key, SensorError()) for row in (evidence.central, *evidence.members)
-                ]
                 found[key] = FittedSensor(
                     measure=counts.measure,
                     area=area,

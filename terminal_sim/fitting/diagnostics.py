@@ -11,6 +11,7 @@ from terminal_sim.domain.clock import local_time
 from terminal_sim.domain.counts import VALUE_COLUMN, Counts, Measure
 from terminal_sim.domain.sensor_errors import ReadingNoise
 from terminal_sim.domain.study import Study
+from terminal_sim.domain.terminal import Terminal
 from terminal_sim.fitting.survey import Survey
 from terminal_sim.metrics.intervals import interval_90
 
@@ -47,10 +48,10 @@ def is_a_choice(behaviour: pd.DataFrame) -> pd.Series:
     return behaviour["prior_high"] - behaviour["prior_low"] > NO_CHOICE
 
 
-def kinds_without_long_queues(actions: Actions, reads: np.ndarray) -> list[str]:
+def kinds_without_long_queues(terminal: Terminal, actions: Actions, reads: np.ndarray) -> list[str]:
     """Returns the kinds of desk or lane at which passengers have a choice, but seldom saw a long queue."""
     found = []
-    for kind in dict.fromkeys(a.kind for a in actions if not a.is_stop and a.stage != actions[-1].stage):
+    for kind in terminal.queue_kinds:
         own = [(a, reads[rows]) for a, rows in rows_of(actions).items() if a.kind == kind]
         long = sum(read[a.states[:, -1] == QUEUE_LEVELS.index("long")].sum() for a, read in own)
         if len(own) > 1 and long < SELDOM * sum(read.sum() for _, read in own):

@@ -1,7 +1,7 @@
 """From a search's answer to a checked ensemble and its verdict."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,6 @@ from terminal_sim.domain.counts import Measure
 from terminal_sim.domain.sensor_errors import ReadingNoise, SensorError, SensorErrors
 from terminal_sim.engine.candidate import Candidate
 from terminal_sim.fitting import checks
-from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.diagnostics import BEYOND_UNITS
 from terminal_sim.fitting.preparation import Options, Preparation, Purpose
 from terminal_sim.fitting.sample import Sample
@@ -107,11 +106,10 @@ def with_sensor_noise(held_out: HeldOut, problem: Problem, evidence: Evidence) -
 
 def judge(
     evidence: Evidence,
-    sample: Sample,
     history: pd.DataFrame,
     held_out: HeldOut | None,
     out_of_reach: pd.DataFrame,
-    demand_fits: Sequence[DemandFit],
+    prepared: Preparation,
     *,
     budget: int,
     was_stopped: bool,
@@ -120,7 +118,12 @@ def judge(
     simulations = int(history["simulations"].iloc[-1])
     default_delta_q, delta_q = history["delta_q"].iloc[[0, -1]]
     reproduces = reproduces_counts(delta_q, evidence.noise_floor, default_delta_q)
-    doubtful = [demand for demand in demand_fits if demand.is_doubtful]
+    unexplained = [area for fit in prepared.demand_fits if fit.is_doubtful for area in fit.catchment.areas]
+    beats_defaults = evidence.chance_of_no_gain < VERY_UNLIKELY
+    if pace_fit := prepared.pace_fit:
+        unexplained += pace_fit.unexplained
+        if not prepared.needs_search:
+            beats_defaults = bool(pace_fit.errors["fit"].sum() < pace_fit.errors["first_guess"].sum())
     return Verdict(
         simulations=simulations,
         budget=budget,
@@ -129,12 +132,12 @@ def judge(
         noise_floor=_known(evidence.noise_floor),
         default_delta_q=_known(default_delta_q),
         reproduces_counts=reproduces,
-        beats_defaults=evidence.chance_of_no_gain < VERY_UNLIKELY,
+        beats_defaults=beats_defaults,
         is_close=all(check.p_value >= UNLIKELY for check in evidence.measures),
         holds_on_held_out_time=is_near(held_out.delta_q, held_out.noise_floor) if held_out else None,
-        unmatched=_unmatched(evidence, sample),
+        unmatched=_unmatched(evidence, prepared.sample),
         out_of_reach=tuple(out_of_reach["area"].unique()),
-        unexplained=tuple(area for demand in doubtful for area in demand.catchment.areas),
+        unexplained=tuple(unexplained),
     )
 
 

@@ -16,6 +16,7 @@ from terminal_sim.fitting.accuracy import Forecast, scores
 from terminal_sim.fitting.backtest import Backtest
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.diagnostics import is_a_choice
+from terminal_sim.fitting.pace.outcome import PaceFit
 from terminal_sim.metrics.intervals import interval_90
 
 
@@ -71,6 +72,7 @@ class Calibration:
     compared: list[tuple[Counts, np.ndarray]]
     """Each sampled stretch of each counts file, and the fit's mean for it."""
     demand_fits: list[DemandFit]
+    pace_fit: PaceFit | None
     kinds_without_long_queues: list[str]
     settings: dict[str, Any]
 

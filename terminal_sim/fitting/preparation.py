@@ -1,8 +1,9 @@
-"""All that is decided before a search: the demand, the hours to simulate, and the unknowns."""
+"""All that is decided before a search: the demand, the paces, the hours to simulate, and the unknowns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +14,9 @@ from calibration.workers import Progress, Workers
 from terminal_sim.behaviour.rewards import actions_of
 from terminal_sim.domain.clock import local_time, span_in_words
 from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.fitted_pace import with_paces
+from terminal_sim.domain.routing import has_choices
+from terminal_sim.domain.sensor_errors import SensorError
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.values import Frozen
 from terminal_sim.fitting import screening
@@ -21,11 +25,16 @@ from terminal_sim.fitting.demand.fit import by_zone, noise_of
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.demand_fits import fit_demands
 from terminal_sim.fitting.hours import choose_hours
+from terminal_sim.fitting.pace.fit import fit_paces
+from terminal_sim.fitting.pace.outcome import PaceFit
 from terminal_sim.fitting.sample import Cells, Sample, cells_on, cells_within, sample_of, span_of
+from terminal_sim.fitting.sensor_prior import SensorPrior
 from terminal_sim.fitting.survey import Survey, survey
 from terminal_sim.fitting.unknowns import Blocks, Unknowns, first_guesses_s
 from terminal_sim.sensors.errors import without_spikes
 
+CHECKED_DAYS = 4
+"""Without a search, the fit is checked on so many whole days."""
 PILOT_RUNS = 19
 PILOT_SERVICE_SD = 0.1
 """It is narrower than the prior's, since a jammed run shows nothing of what sensors should read."""
@@ -45,6 +54,7 @@ class Purpose(IntEnum):
     SEARCH = 3
     JUDGING = 4
     BACKTEST = 5
+    PACE = 6
 
 
 @dataclass(frozen=True)
@@ -81,21 +91,27 @@ class Preparation:
     """What a search starts from.
 
     Attributes:
-        study: With the closures that the counts reveal.
+        study: With the closures that the counts reveal, and the paces that the search may know.
         weeks: The counts that the search may see, and those that test it.
         demand_fits: To all the counts.
         searched_fits: To those that the search may see.
+        pace_fit: To all the counts.
+        searched_pace_fit: To those that the search may see.
         pilots: Runs from the prior.
+        needs_search: Whether anything is left that the counts could tell.
     """
 
     study: Study
     weeks: Weeks
     demand_fits: list[DemandFit]
     searched_fits: list[DemandFit]
+    pace_fit: PaceFit | None
+    searched_pace_fit: PaceFit | None
     settled: Settled
     sample: Sample
     unknowns: Unknowns
     pilots: Survey
+    needs_search: bool
 
     @property
     def spent(self) -> int:
@@ -144,9 +160,31 @@ def prepare(
     demand = dict(by_zone(searched_fits))
     noise = noise_of(searched_fits)
 
+    fit_to = partial(
+        fit_paces,
+        study,
+        seed=options.seed_for(Purpose.PACE),
+        workers=workers,
+        progress=progress,
+        has_offsets=options.sensors != "trust",
+    )
+    pace_fit = searched_pace_fit = fit_to(searched, demand)
+    if weeks.later and pace_fit:
+        pace_fit = fit_to(cleaned(observed), by_zone(demand_fits), start=pace_fit)
+    paced = {}
+    if searched_pace_fit:
+        study = with_paces(study, searched_pace_fit.paces)
+        paced = searched_pace_fit.sensors
+    is_all_paced = all(counts.measure == "wait" and set(counts.areas) <= set(paced) for counts in searched)
+    needs_search = (
+        not is_all_paced or bool(first_guesses_s(study)) or has_choices(study.layout, study.cohorts)
+    )
+
     progress("Choosing the hours to simulate", 0, 1)
     if settled:
         cells = settled.cells
+    elif not needs_search:
+        cells = _spread_days(searched)
     else:
         spans_s = choose_hours(study, searched, demand, options.days, options.seed_for(Purpose.HOURS))
         cells = tuple(tuple(cells_within(searched, span_s)) for span_s in spans_s)
@@ -170,13 +208,35 @@ def prepare(
             "No passenger has a choice to make during the counts.", "Check the seats and the hours."
         )
     if not settled:
-        blocks = _blocks(piloted, pilots, options, searched_fits).model_copy(update={"rewards": rewards})
+        blocks = _blocks(piloted, pilots, options, searched_fits, paced).model_copy(
+            update={"rewards": rewards}
+        )
         settled = Settled(
             cells=cells, blocks=blocks, passengers=_passengers(sample), closures=_closures(sample)
         )
     progress("Choosing the hours to simulate", 1, 1)
     unknowns = Unknowns(actions, guesses_s, settled.blocks)
-    return Preparation(study, weeks, demand_fits, searched_fits, settled, sample, unknowns, pilots)
+    return Preparation(
+        study,
+        weeks,
+        demand_fits,
+        searched_fits,
+        pace_fit,
+        searched_pace_fit,
+        settled,
+        sample,
+        unknowns,
+        pilots,
+        needs_search,
+    )
+
+
+def _spread_days(observed: Sequence[Counts]) -> tuple[tuple[Cells, ...], ...]:
+    """Returns the cells of a few counted days, spread evenly from the first to the last."""
+    counted = [counts.bins.days[~np.isnan(counts.values).all(axis=0)] for counts in observed]
+    days = np.unique(np.concatenate(counted))
+    parts = np.array_split(days, min(CHECKED_DAYS, len(days)))
+    return tuple(tuple(cells_on(observed, part[len(part) // 2])) for part in parts)
 
 
 def _read_settled(stored: dict[str, Any], observed: Sequence[Counts]) -> Settled | None:
@@ -201,10 +261,21 @@ def _date_of(cells: Sequence[Cells], study: Study) -> np.datetime64:
     return np.datetime64(local_time((start_s + end_s) / 2, study.terminal.timezone).date())
 
 
-def _blocks(piloted: Sample, pilots: Survey, options: Options, demand_fits: Sequence[DemandFit]) -> Blocks:
+def _blocks(
+    piloted: Sample,
+    pilots: Survey,
+    options: Options,
+    demand_fits: Sequence[DemandFit],
+    paced: Mapping[str, SensorError],
+) -> Blocks:
+    """Returns the unknowns. The errors of the `paced` areas' sensors of waits are known from the pace fit."""
     series = screening.series_by_measure(piloted.by_sensor(pilots.readings))
+    if "wait" in series:
+        series["wait"] = [own for own in series["wait"] if own.area not in paced]
     behind_demand = {area for fitted in demand_fits for area in fitted.catchment.areas}
     sensors = screening.sensor_prior(series, options.sensors, behind_demand)
+    if options.sensors != "trust":
+        sensors |= SensorPrior.of_known_waits(paced)
     if demand_fits and options.sensors != "trust":
         demand = {"passengers": MISCOUNT_SD[options.sensors]}
         return Blocks(demand=demand, behind_demand=tuple(sorted(behind_demand)), sensors=sensors)

@@ -9,7 +9,7 @@ import numpy as np
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import Counts, Measure
 from terminal_sim.domain.demand import ZoneDemand
-from terminal_sim.domain.study import Study
+from terminal_sim.domain.study import ARRIVALS_STAY_S, Study
 from terminal_sim.domain.values import Frozen
 from terminal_sim.engine.candidate import Candidate
 from terminal_sim.engine.simulator import Simulator
@@ -104,6 +104,17 @@ def span_of(cells: Sequence[Cells]) -> tuple[float, float]:
     return min(part.start_s for part in cells), max(part.start_s + part.size * part.step_s for part in cells)
 
 
+def during_counts(study: Study, spans_s: Sequence[tuple[float, float]]) -> Study:
+    """Returns the study cut down to some counted spans of time.
+
+    Where a wait is filed under its flight's arrival, the run goes on until the last flight's have ended.
+    """
+    counted = study.during(spans_s)
+    if any(area.waits_filed_under == "flight" for area in study.terminal.areas):
+        return study.during([*spans_s, (counted.end_s, counted.end_s + ARRIVALS_STAY_S)])
+    return counted
+
+
 def sample_of(
     study: Study,
     observed: Sequence[Counts],
@@ -115,7 +126,7 @@ def sample_of(
     stretches = []
     for own in cells:
         start_s, end_s = span_of(own)
-        simulator = Simulator(study.during([(start_s - WARM_UP_S, end_s)]), fitted_demand=demand)
+        simulator = Simulator(during_counts(study, [(start_s - WARM_UP_S, end_s)]), fitted_demand=demand)
         sensors = [Sensor(study, _counts_in(part, observed), noise) for part in own]
         stretches.append(Stretch(simulator, sensors))
     return Sample(stretches)

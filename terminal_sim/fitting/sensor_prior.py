@@ -1,6 +1,7 @@
 """Which errors of the sensors are unknowns, and what they are likely to be."""
 
 import math
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -46,6 +47,21 @@ class SensorPrior(Frozen):
     shares: tuple[SharePrior, ...] = ()
     backgrounds: tuple[BackgroundPrior, ...] = ()
     noise: tuple[NoisePrior, ...] = ()
+
+    @classmethod
+    def of_known_waits(cls, errors: Mapping[str, SensorError]) -> Self:
+        """Returns the prior that is sure of the offset and the noise of some areas' sensors of waits."""
+        return cls(
+            backgrounds=tuple(
+                BackgroundPrior(measure="wait", area=area, mean=error.background, sd=0)
+                for area, error in errors.items()
+            ),
+            noise=tuple(
+                NoisePrior(measure="wait", areas=(area,), noise=error.noise)
+                for area, error in errors.items()
+                if error.noise
+            ),
+        )
 
     @property
     def size(self) -> int:

@@ -17,6 +17,7 @@ from terminal_sim.behaviour.fit import Fit
 from terminal_sim.behaviour.rewards import Action, RewardTable
 from terminal_sim.behaviour.verdict import Verdict
 from terminal_sim.domain.demand import AssumedDemand, DemandFactors, Hourly, ShareErrors, ZoneDemand
+from terminal_sim.domain.fitted_pace import NO_PACES, Paces
 from terminal_sim.domain.parts import Behaviour, NotNegative, Positive
 from terminal_sim.domain.sensor_errors import FittedSensor
 from terminal_sim.domain.values import Frozen
@@ -42,6 +43,7 @@ class _Index(Frozen):
     demand_factors: tuple[DemandFactors, ...] = ()
     assumed_demand: AssumedDemand | None = None
     sensors: tuple[FittedSensor, ...] = ()
+    paces: Paces = NO_PACES
 
 
 def fit_files(fit: Fit) -> dict[str, bytes]:
@@ -66,6 +68,7 @@ def fit_files(fit: Fit) -> dict[str, bytes]:
         demand_factors=fit.demand_factors,
         assumed_demand=fit.assumed_demand,
         sensors=fit.sensors,
+        paces=fit.paces,
     )
     return {TABLES_FILE: content, INDEX_FILE: index.model_dump_json(indent=1).encode() + b"\n"}
 
@@ -127,4 +130,5 @@ def load_fit(folder: PathLike) -> Fit:
         demand_factors=index.demand_factors,
         assumed_demand=index.assumed_demand,
         sensors=index.sensors,
+        paces=index.paces,
     )

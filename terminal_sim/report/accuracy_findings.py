@@ -60,6 +60,11 @@ def of_hindsight(hindsight: Hindsight) -> list[str]:
             f"The forecast was not told of the schedule's {listed(withheld)}, since the earlier weeks' "
             "mean cannot know that either. It expects every flight to leave as scheduled."
         )
+    if hindsight.off_schedule:
+        sentences.append(
+            "The forecast knew the arrivals' estimated times, as the board shows them on the day, and the "
+            "earlier weeks' mean did not."
+        )
     if hindsight.unread:
         sentences.append(
             "The forecast knew which flights were cancelled and the earlier weeks' mean did not, which "

@@ -9,7 +9,7 @@ from terminal_sim.domain.clock import local_time
 from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.report import accuracy_findings, sensor_findings
+from terminal_sim.report import accuracy_findings, pace_findings, sensor_findings
 from terminal_sim.report.words import listed
 
 MOST_NAMED = 4
@@ -20,20 +20,36 @@ STOP_PHRASES = {"food": "stop to eat", "shop": "shop", "restroom": "use a restro
 
 
 def of_calibration(calibration: Calibration) -> list[str]:
+    if not calibration.settings["searched"]:
+        return _without_search(calibration)
     return [
         *_stopped_early(calibration),
         *_reused(calibration),
         *(_unexplained(demand) for demand in calibration.demand_fits if demand.is_doubtful),
+        *pace_findings.unexplained(calibration.pace_fit),
         *_match(calibration),
         *out_of_reach(calibration),
         *_held_out_weeks(calibration),
         held_out(calibration),
         *_demand(calibration),
         *_demand_factors(calibration),
+        *pace_findings.of_paces(calibration.pace_fit),
         *_service_times(calibration),
         *sensor_findings.of_sensors(calibration),
         *_members(calibration),
         *behaviour(calibration),
+    ]
+
+
+def _without_search(calibration: Calibration) -> list[str]:
+    verdict = calibration.verdict
+    return [
+        *pace_findings.unexplained(calibration.pace_fit),
+        *([] if verdict.reproduces_counts else _match(calibration)),
+        *_held_out_weeks(calibration),
+        *pace_findings.of_paces(calibration.pace_fit),
+        *sensor_findings.of_sensors(calibration),
+        "Passengers have no choice to make in this terminal, so there were no preferences to learn.",
     ]
 
 

@@ -1,0 +1,3 @@
+format: 1
+description: The terminal as it is.
+changes: []
