@@ -40,6 +40,9 @@ class Flight(NamedTuple):
     """When a further delay becomes known, and how long it is. `delay_s` is known from the start."""
     moved_to: str = ""
     """The zone to which a scenario has moved it. Its demand is still that of `zone`."""
+    bags_later_s: float = 0
+    deboarding: tuple[tuple[str, object], ...] = ()
+    """A scenario's: how much later an arrival's bags come, and the keys of its `Deboarding` that change."""
 
     def relative_load(self, usual: float) -> float:
         """How full it is beside a flight at the usual load factor."""

@@ -22,5 +22,7 @@ def read_scenario(path: Path, terminal: Terminal) -> Scenario:
         for number, change in enumerate(document.changes)
     )
     scenario = Scenario(name, document.description, tuple(changes), fingerprint(path))
-    scenario.overrides(scenario.amend(terminal), [])  # a wrong name shows at once
+    amended = scenario.amend(terminal)
+    scenario.overrides(amended, [])  # with the next line, a wrong name shows at once
+    scenario.group_retimings(amended)
     return scenario

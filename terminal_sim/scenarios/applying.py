@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from calibration.errors import InputError, Place, some
 from terminal_sim.domain.errors import errors_at
+from terminal_sim.domain.flights import Flight
 from terminal_sim.domain.hours import Barrier, Override, Retiming, Within
 from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.offsets import require_one_clock_for
-from terminal_sim.domain.routing import distinct_routings
+from terminal_sim.domain.routing import allowed_facilities, distinct_routings, require_routes
 from terminal_sim.domain.study import LONGEST_LULL_DAYS, MAX_DAYS, Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import Frozen
@@ -32,10 +33,11 @@ def with_scenario[S: Study](study: S, scenario: Scenario) -> S:
         study,
         overrides=(*study.overrides, *(effect for effect in effects if isinstance(effect, Override))),
         retimings=(*study.retimings, *(effect for effect in effects if isinstance(effect, Retiming))),
+        group_retimings=(*study.group_retimings, *scenario.group_retimings(terminal)),
         barriers=(*study.barriers, *(effect for effect in effects if isinstance(effect, Barrier))),
     )
     if terminal is not study.terminal:
-        changed = _with_additions(changed, terminal)
+        changed = _in_terminal(changed, terminal)
     changed = replace(changed, notices=(*changed.notices, *idle_notices(changed, scenario)))
     for change, place, _ in scenario.changes:
         with errors_at(place):
@@ -47,6 +49,8 @@ def with_scenario[S: Study](study: S, scenario: Scenario) -> S:
     if not changed.flights:
         raise InputError(f"'{scenario.name}' leaves no flight.", "Cancel fewer.")
     with errors_at(Place(f"'{scenario.name}'")):
+        if terminal is not study.terminal:
+            require_routes(changed.layout, changed.cohorts)
         _require_detours(changed)
     return changed
 
@@ -79,29 +83,18 @@ def _require_one_clock(study: Study, change: Frozen) -> None:
     require_one_clock_for(study.terminal, "a time here", times, flights_have_offsets=study.has_offsets)
 
 
-def _with_additions[S: Study](study: S, terminal: Terminal) -> S:
-    """Returns the study in the amended terminal.
-
-    A limited flight may use a new facility in its zone, or beside one of that kind that it uses.
-    """
-    before = study.terminal
+def _in_terminal[S: Study](study: S, terminal: Terminal) -> S:
+    """Returns the study in the amended terminal, where its flights may use the facilities that are new."""
     added = terminal.facilities[len(study.terminal.facilities) :]
-
-    def extended(zone: str, allowed: frozenset[str]) -> frozenset[str]:
-        usual = {f.id for name in before.zones.get(zone, ()) for f in before.facilities_named(name)}
-        in_zone = {f.id for name in terminal.zones.get(zone, ()) for f in terminal.facilities_named(name)}
-        for new in added:
-            own = [f for f in before.facilities if f.kind == new.kind and f.id in allowed]
-            of_kind = {f.id for f in before.facilities if f.kind == new.kind}
-            follows_zone = {f.id for f in own} == of_kind & usual
-            if own and (any(f.area == new.area for f in own) or (follows_zone and new.id in in_zone)):
-                allowed |= {new.id}
-        return allowed
-
-    limits = {key: extended(*key) for key in {(flight.zone, flight.allowed) for flight in study.flights}}
-    flights = tuple(flight._replace(allowed=limits[flight.zone, flight.allowed]) for flight in study.flights)
+    limits: dict[object, frozenset[str]] = {}
+    flights = []
+    for flight in study.flights:
+        key = (flight.zone, flight.allowed, *(rule.fits(flight) for rule in terminal.rules))
+        if key not in limits:
+            limits[key] = _with_new_facilities(flight, study.terminal, terminal)
+        flights.append(flight._replace(allowed=limits[key]))
     layout = lay_out(terminal)
-    changed = replace(study, layout=layout, flights=flights)
+    changed = replace(study, layout=layout, flights=tuple(flights))
     routes = [
         layout.route(passengers, own_limits)
         for cohort, own_limits in distinct_routings(terminal, changed.cohorts)
@@ -110,13 +103,33 @@ def _with_additions[S: Study](study: S, terminal: Terminal) -> S:
     unused = [
         new.id
         for new in added
-        if new.kind in terminal.queue_kinds
+        if (new.kind in terminal.queue_kinds or terminal.is_belt(new.kind))
         and all(route.onward_s[terminal.facility_index[new.id]] == float("inf") for route in routes)
     ]
     notices = study.notices
     if unused:
-        notices += (f"No flight may use {some(unused)}. Put it in an area that the flights' zone names.",)
+        namer = "zone or rule" if terminal.rules else "zone"
+        notices += (f"No flight may use {some(unused)}. Put it in an area that the flights' {namer} names.",)
     return replace(changed, notices=notices)
+
+
+def _with_new_facilities(flight: Flight, before: Terminal, after: Terminal) -> frozenset[str]:
+    """Returns a flight's facilities, with those that are new and that it may use.
+
+    It may use one beside a facility of that kind that it uses. Unless its own row limits that kind, it may
+    also use one in an area that its rule or zone names.
+    """
+    usual_before = allowed_facilities(before, flight, {})
+    usual_after = allowed_facilities(after, flight, {})
+    allowed = flight.allowed
+    for new in after.facilities[len(before.facilities) :]:
+        of_kind = [facility for facility in before.facilities if facility.kind == new.kind]
+        own = [facility for facility in of_kind if facility.id in flight.allowed]
+        is_as_usual = own == [facility for facility in of_kind if facility.id in usual_before]
+        is_beside = any(facility.area == new.area for facility in own)
+        if is_beside or (own and is_as_usual and new.id in usual_after):
+            allowed |= {new.id}
+    return allowed
 
 
 def _require_detours(study: Study) -> None:

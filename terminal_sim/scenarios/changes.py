@@ -10,6 +10,8 @@ from terminal_sim.domain.errors import choices
 from terminal_sim.domain.flights import MAX_SEATS
 from terminal_sim.domain.hours import Servers, When, Window, Within
 from terminal_sim.domain.parts import Area, Facility, Factor, Link, Positive
+from terminal_sim.domain.passengers import Share
+from terminal_sim.domain.rules import Deboarding
 from terminal_sim.domain.values import Fraction, Frozen, Name, Names
 
 EVERY_FLIGHT = "all"
@@ -64,11 +66,41 @@ class Service(Within):
     service: Some
     service_s: Positive | None = None
     factor: Factor | None = None
+    groups: Names = Field(default=(), alias="for")
+    """With none, it holds for everyone."""
 
     @model_validator(mode="after")
     def _one_way_of_saying(self) -> Self:
         if (self.service_s is None) == (self.factor is None):
             raise InputError("'service' needs either the new 'service_s', or a 'factor' for the old.")
+        if self.groups and self.factor is None:
+            raise InputError(
+                "a group's service time is a multiple of the facility's.", "Give a 'factor' in its place."
+            )
+        if self.groups and (self.start or self.end):
+            raise InputError(
+                "a group's service time holds for the whole period.", "Leave out 'from' and 'to'."
+            )
+        return self
+
+
+class ChangeFacility(Frozen):
+    """Changes who may use facilities, who goes first there, and how many they reject."""
+
+    change_facility: Some
+    only_for: Names | None = None
+    priority_for: Names | None = None
+    rejects: Share | None = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keys that it gives, with their values."""
+        return self.model_dump(exclude={"change_facility"}, exclude_none=True)
+
+    @model_validator(mode="after")
+    def _says_what(self) -> Self:
+        if not self.settings:
+            raise InputError("'change_facility' needs 'only_for', 'priority_for' or 'rejects'.")
         return self
 
 
@@ -93,11 +125,13 @@ class Move(Within):
     move: Some
     gate: Names = ()
     zone: Name | None = None
+    use: Names = ()
+    """Facilities, or areas with them. The flights are limited to these, for each kind among them."""
 
     @model_validator(mode="after")
     def _says_where(self) -> Self:
-        if not self.gate and not self.zone:
-            raise InputError("'move' needs a 'gate', a 'zone' or both.")
+        if not (self.gate or self.zone or self.use):
+            raise InputError("'move' needs a 'gate', a 'zone', or the facilities to 'use'.")
         return self
 
 
@@ -117,6 +151,31 @@ class ShiftShowUp(Within):
     flights: Some = (EVERY_FLIGHT,)
 
 
+class SetShares(Within):
+    """Gives values of traits other shares. A trait's remaining values keep their proportions."""
+
+    share: Annotated[dict[Name, Share], Field(min_length=1)]
+    flights: Some = (EVERY_FLIGHT,)
+
+
+class DelayBags(Within):
+    bags_later_min: Annotated[float, Field(ge=-120, le=120)]
+    flights: Some = (EVERY_FLIGHT,)
+
+
+class ChangeDeboarding(Within):
+    """What it leaves out stays as it was for each flight."""
+
+    deboarding: Deboarding
+    flights: Some = (EVERY_FLIGHT,)
+
+    @model_validator(mode="after")
+    def _says_what(self) -> Self:
+        if not self.deboarding.model_fields_set:
+            raise InputError("'deboarding' changes nothing.", choices("", Deboarding.model_fields))
+        return self
+
+
 class NewFlight(Frozen):
     """A departure at `std`, or an arrival at `sta`."""
 
@@ -127,6 +186,7 @@ class NewFlight(Frozen):
     load_factor: Annotated[Fraction, Field(ge=0, le=1)] | None = None
     zone: str = ""
     gate: Names = ()
+    use: Names = ()
     international: bool = False
     sector: Name | None = None
 
@@ -167,12 +227,16 @@ BY_WORD: dict[str, type[Frozen]] = {
     "resize": Resize,
     "limit": Limit,
     "service": Service,
+    "change_facility": ChangeFacility,
     "close_link": CloseLink,
     "delay": Delay,
     "cancel": Cancel,
     "move": Move,
     "grow": Grow,
     "show_up_earlier_min": ShiftShowUp,
+    "share": SetShares,
+    "bags_later_min": DelayBags,
+    "deboarding": ChangeDeboarding,
     "add_flight": AddFlight,
     "add_area": AddArea,
     "add_link": AddLink,

@@ -1,4 +1,4 @@
-"""What a change does to the flights: it adds, delays, cancels, moves or fills them."""
+"""What a change does to the flights: it adds, delays, cancels, moves, fills or unloads them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,21 +11,26 @@ from terminal_sim.domain.clock import local_time, moment_s
 from terminal_sim.domain.cohorts import local_cohort
 from terminal_sim.domain.errors import choices
 from terminal_sim.domain.flights import Direction, Flight
-from terminal_sim.domain.parts import GATE
-from terminal_sim.domain.routing import allowed_facilities, require_route, require_routes, zone_named
+from terminal_sim.domain.passengers import SHARE_TOLERANCE, TraitValue, trait_shares
+from terminal_sim.domain.routing import deboarding_of, require_route, require_routes, zone_named
+from terminal_sim.domain.rules import Deboarding
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.scenarios.changes import (
     Cancel,
+    ChangeDeboarding,
     Delay,
+    DelayBags,
     Grow,
     Move,
     NewFlight,
+    SetShares,
     ShiftShowUp,
 )
+from terminal_sim.scenarios.flight_moves import at_gates, moved, using
 from terminal_sim.scenarios.flight_names import flights_meant
 
-type FlightChange = Delay | Cancel | Move | Grow | ShiftShowUp
+type FlightChange = Delay | Cancel | Move | Grow | ShiftShowUp | SetShares | DelayBags | ChangeDeboarding
 
 
 def with_flight[S: Study](study: S, schedule: Sequence[Flight], new: NewFlight, place: Place) -> S:
@@ -41,9 +46,10 @@ def with_flight[S: Study](study: S, schedule: Sequence[Flight], new: NewFlight, 
     else:
         times = [new.when.astimezone(zone) if new.when.tzinfo else new.when.replace(tzinfo=zone)]
     own_zone = zone_named(new.zone, terminal)
-    if not own_zone and all(flight.zone for flight in schedule):
-        raise InputError("every other flight has a 'zone'.", choices("", terminal.zones))
     direction: Direction = "arrival" if new.std is None else "departure"
+    others_zones = {flight.zone for flight in schedule if flight.direction == direction}
+    if not own_zone and others_zones and all(others_zones):
+        raise InputError("every other flight has a 'zone'.", choices("", terminal.zones))
     first = Flight(
         new.flight,
         times[0],
@@ -59,7 +65,7 @@ def with_flight[S: Study](study: S, schedule: Sequence[Flight], new: NewFlight, 
         raise InputError(
             f"the terminal has no {journey} passengers.", "Add such a passenger type to terminal.yaml."
         )
-    first = _at_gates(first, terminal, new.gate)
+    first = using(at_gates(first, terminal, new.gate), terminal, new.use)
     require_route(study.layout, first)
     added = [first._replace(scheduled=when) for when in times]
     if not {flight.id for flight in study.flights}.isdisjoint(flight.id for flight in added):
@@ -74,19 +80,49 @@ def with_flight[S: Study](study: S, schedule: Sequence[Flight], new: NewFlight, 
 
 
 def with_changed_flights[S: Study](study: S, change: FlightChange, place: Place) -> S:
+    """Returns the study with a change made to those of the named flights to which it can apply."""
+    _require_applicable(change, study.terminal)
     match change:
         case Delay(delay=names) | Cancel(cancel=names) | Move(move=names):
             chosen = flights_meant(study, names, change)
         case _:
             chosen = flights_meant(study, change.flights, change)
+    if direction := only_direction(change):
+        chosen = {number for number in chosen if study.flights[number].direction == direction}
     if not chosen:
-        return replace(study, notices=(*study.notices, f"{place}: no such flight leaves at those times."))
+        absent = f"{direction or 'flight'} is scheduled" if study.terminal.has_arrivals else "flight leaves"
+        return replace(study, notices=(*study.notices, f"{place}: no such {absent} at those times."))
     changed = {n: _changed(study.flights[n], change, study.terminal) for n in chosen}
     flights = (changed.get(number, flight) for number, flight in enumerate(study.flights))
     study = replace(study, flights=tuple(filter(None, flights)))
-    if isinstance(change, Move):
+    if isinstance(change, Move | SetShares):
         require_routes(study.layout, study.cohorts)
     return study
+
+
+def only_direction(change: FlightChange) -> Direction | None:
+    """Returns the direction of the flights that a change concerns, or None if it concerns both."""
+    if isinstance(change, DelayBags | ChangeDeboarding):
+        return "arrival"
+    return "departure" if isinstance(change, ShiftShowUp) else None
+
+
+def _require_applicable(change: FlightChange, terminal: Terminal) -> None:
+    match change:
+        case DelayBags() if not any(map(terminal.is_belt, terminal.processes)):
+            raise InputError("the terminal has no reclaim for arriving bags.", "Add one to terminal.yaml.")
+        case ChangeDeboarding() if not terminal.has_arrivals:
+            raise InputError("the terminal has no arrivals.", "Add such a passenger type to terminal.yaml.")
+        case SetShares(share=shares):
+            values = [name for trait in terminal.traits.values() for name in trait]
+            for name in shares:
+                if name not in values:
+                    raise InputError(f"'{name}' is no value of a trait.", choices(name, values))
+            for name, trait in terminal.traits.items():
+                total = sum(shares.get(value, 0) for value in trait)
+                is_short = shares.keys() >= trait.keys() and total < 1 - SHARE_TOLERANCE
+                if is_short or total > 1 + SHARE_TOLERANCE:
+                    raise InputError(f"the shares of '{name}' add up to {total:g}.", "Make it 1.")
 
 
 def _changed(flight: Flight, change: FlightChange, terminal: Terminal) -> Flight | None:
@@ -101,12 +137,33 @@ def _changed(flight: Flight, change: FlightChange, terminal: Terminal) -> Flight
             return flight._replace(growth=flight.growth * (1 + change.grow))
         case ShiftShowUp():
             return flight._replace(earlier_s=flight.earlier_s + 60 * change.show_up_earlier_min)
-        case Move(zone=str() as name):
-            return _at_gates(flight._replace(moved_to=zone_named(name, terminal)), terminal, change.gate)
         case Move():
-            gates = {terminal.facilities[index].id for index in terminal.of_kind(GATE)}
-            moved = _at_gates(flight, terminal, change.gate)
-            return moved._replace(allowed=(flight.allowed - gates) | (moved.allowed & gates))
+            return moved(flight, change, terminal)
+        case SetShares():
+            return _with_shares(flight, change.share, terminal)
+        case DelayBags():
+            return flight._replace(bags_later_s=flight.bags_later_s + 60 * change.bags_later_min)
+        case ChangeDeboarding():
+            return _with_deboarding(flight, change.deboarding, terminal)
+
+
+def _with_shares(flight: Flight, wanted: dict[str, float], terminal: Terminal) -> Flight:
+    """Returns the flight with other shares. Values that are not named keep the proportions that they had."""
+    given = dict(flight.trait_shares)
+    for trait in terminal.traits.values():
+        if wanted.keys() & trait.keys():
+            present = zip(trait, trait_shares(trait, flight.sector, given), strict=True)
+            own_trait = {name: TraitValue(share={flight.sector: share}) for name, share in present}
+            given |= zip(trait, trait_shares(own_trait, flight.sector, wanted), strict=True)
+    return flight._replace(trait_shares=tuple(given.items()))
+
+
+def _with_deboarding(flight: Flight, wanted: Deboarding, terminal: Terminal) -> Flight:
+    """Returns the flight with another way of getting off. A door's first minute is not a bus's."""
+    given = wanted.model_dump(exclude_unset=True)
+    if "by" in given and wanted.by != deboarding_of(terminal, flight).by:
+        given.setdefault("after_min", None)
+    return flight._replace(deboarding=(*flight.deboarding, *given.items()))
 
 
 def _with_announcement(flight: Flight, announced: time | datetime, by_s: float) -> Flight:
@@ -123,12 +180,6 @@ def _with_announcement(flight: Flight, announced: time | datetime, by_s: float) 
             "Announce the delay earlier, or leave that flight out with 'from'.",
         )
     return flight._replace(announcements=tuple(sorted([*flight.announcements, (at_s, by_s)])))
-
-
-def _at_gates(flight: Flight, terminal: Terminal, gates: Sequence[str]) -> Flight:
-    """Returns the flight with the facilities that some gates, the rules and its zone give it."""
-    flight = flight._replace(gate=gates[0] if gates else "")
-    return flight._replace(allowed=allowed_facilities(terminal, flight, {GATE: "|".join(gates)}))
 
 
 def _sector(terminal: Terminal, new: NewFlight) -> str:

@@ -19,6 +19,7 @@ from terminal_sim.domain.steps import at
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
+from terminal_sim.scenarios.flight_names import without_direction
 from terminal_sim.scenarios.scenario import ListedChange, Scenario, ScenarioFile, combined
 from terminal_sim.scenarios.server_changes import facilities_meant, single_facilities
 
@@ -110,15 +111,19 @@ class Interventions:
         if not 0 < minutes <= 1440:
             raise InputError(f"A delay must be over 0 and at most 1,440 minutes, not {minutes:g}.")
         flights = self.study().flights
-        namesakes = [flight for flight in flights if flight_key(flight.name) == flight_key(name)]
-        if not (ahead := [flight for flight in namesakes if flight.expected_s(now_s) > now_s]):
+        number, direction = without_direction(name)
+        namesakes = [flight for flight in flights if flight_key(flight.name) == flight_key(number)]
+        ahead = [f for f in namesakes if f.expected_s(now_s) > now_s and direction in (None, f.direction)]
+        if not ahead:
             names = dict.fromkeys(flight.name for flight in flights if flight.expected_s(now_s) > now_s)
             raise InputError(f"No flight '{name}' has yet to leave or arrive.", choices(name, names))
         flight = ahead[0]
-        change = {"delay": flight.name, "minutes": np.array(minutes).item(), "announced": self._when(now_s)}
+        goes_both_ways = any(other.direction != flight.direction for other in namesakes)
+        name = f"{flight.name} {flight.direction}" if goes_both_ways else flight.name
+        change = {"delay": name, "minutes": np.array(minutes).item(), "announced": self._when(now_s)}
         if len(namesakes) > 1:
             change |= {"from": self._when(flight.scheduled_s), "to": self._when(flight.scheduled_s + 60)}
-        return self._with(change, f"{flight.name} is delayed by {minutes:g} minutes", now_s)
+        return self._with(change, f"{name} is delayed by {minutes:g} minutes", now_s)
 
     def _with(self, change: dict[str, Any] | None, words: str, now_s: float) -> "Interventions":
         if change and "delay" not in change:

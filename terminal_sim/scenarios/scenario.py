@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from calibration.errors import InputError, Place
 from terminal_sim.domain.errors import choices, errors_at
-from terminal_sim.domain.hours import Barrier, Override, Retiming
+from terminal_sim.domain.hours import Barrier, GroupRetiming, Override, Retiming
 from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import Format, Frozen, spelling
@@ -17,10 +17,12 @@ from terminal_sim.scenarios.changes import (
     AddFacility,
     AddLink,
     Change,
+    ChangeFacility,
     CloseLink,
     OfServers,
     Service,
 )
+from terminal_sim.scenarios.facility_changes import group_retimings, with_changed_facilities
 from terminal_sim.scenarios.server_changes import facilities_meant, server_rules
 
 
@@ -46,6 +48,8 @@ class ListedChange(NamedTuple):
         spans_s = list(change.spans_s(days, terminal.timezone))
         with errors_at(self.place):
             match change:
+                case Service(groups=groups) if groups:  # these have no times: see `Scenario.group_retimings`
+                    return []
                 case Service():
                     pair = (change.service_s or 0, change.factor or 0)
                     named = facilities_meant(terminal, change.service)
@@ -69,7 +73,29 @@ class Scenario:
     sha256: str = ""
 
     def amend(self, terminal: Terminal) -> Terminal:
-        """Returns the terminal with the areas, links and facilities that the scenario adds."""
+        """Returns the terminal with all that the scenario adds, and with its changes to facilities' keys."""
+        terminal = self._with_additions(terminal)
+        last_place = None
+        for change, place, _ in self.changes:
+            if isinstance(change, ChangeFacility):
+                last_place = place
+                with errors_at(place):
+                    terminal = with_changed_facilities(terminal, change)
+        if last_place:  # only now, since one change may let in those whom another has barred
+            with errors_at(last_place):
+                lay_out(terminal)
+        return terminal
+
+    def group_retimings(self, amended: Terminal) -> list[GroupRetiming]:
+        """Return what it does to the service times of groups."""
+        retimings = []
+        for change, place, _ in self.changes:
+            if isinstance(change, Service) and change.groups:
+                with errors_at(place):
+                    retimings += group_retimings(amended, change)
+        return retimings
+
+    def _with_additions(self, terminal: Terminal) -> Terminal:
         changes = [listed.change for listed in self.changes]
         areas = [change.add_area for change in changes if isinstance(change, AddArea)]
         links = [change.add_link for change in changes if isinstance(change, AddLink)]

@@ -1,11 +1,12 @@
 """A scenario's changes as sentences, with each name replaced by the facilities that it means."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, time
 
 from calibration.errors import some
 from terminal_sim.domain.hours import Within
 from terminal_sim.domain.parts import Facility
+from terminal_sim.domain.rules import Deboarding
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import Frozen, spelling
 from terminal_sim.scenarios.changes import (
@@ -15,9 +16,12 @@ from terminal_sim.scenarios.changes import (
     AddFlight,
     AddLink,
     Cancel,
+    ChangeDeboarding,
+    ChangeFacility,
     Close,
     CloseLink,
     Delay,
+    DelayBags,
     Grow,
     Limit,
     Move,
@@ -25,8 +29,11 @@ from terminal_sim.scenarios.changes import (
     Open,
     Resize,
     Service,
+    SetShares,
     ShiftShowUp,
 )
+from terminal_sim.scenarios.flight_changes import FlightChange, only_direction
+from terminal_sim.scenarios.flight_names import without_direction
 from terminal_sim.scenarios.scenario import Scenario
 from terminal_sim.scenarios.server_changes import facilities_meant, server_rules
 
@@ -47,7 +54,13 @@ def _words(change: Frozen, terminal: Terminal) -> str:
                 f"{change.factor:g} times as long" if change.factor else f"{change.service_s:g} seconds"
             )
             places = _ids(facilities_meant(terminal, change.service))
+            if change.groups:
+                return f"Serving {groups_in_words(change.groups)} takes {how_long} at {places}"
+            if all(terminal.is_belt(f.kind) for f in facilities_meant(terminal, change.service)):
+                return f"Delivering a flight's bags takes {how_long} at {places}{_when(change)}"
             return f"Serving a passenger takes {how_long} at {places}{_when(change)}"
+        case ChangeFacility():
+            return f"At {_ids(facilities_meant(terminal, change.change_facility))}, {_of_settings(change)}"
         case CloseLink(close_link=(start, end)):
             return f"The link between {start} and {end} is closed{_when(change)}"
         case AddFlight(add_flight=new):
@@ -61,8 +74,40 @@ def _words(change: Frozen, terminal: Terminal) -> str:
             return (
                 f"The facility {added.id} is added, of the kind {added.kind} and the size {added.servers:,}"
             )
-        case _:
-            return _of_flights(change)
+    if isinstance(change, FlightChange.__value__):
+        return _of_flights(change, terminal)
+    raise TypeError(f"{type(change).__name__} has no words")
+
+
+def groups_in_words(groups: Sequence[str]) -> str:
+    """Return words for the passengers who belong to any of the groups."""
+    return f"{' or '.join(map(repr, groups))} passengers"
+
+
+def deboarding_in_words(deboarding: Deboarding, keys: Collection[str]) -> str:
+    """Return what some of its keys say, as the end of a sentence that begins with "Passengers get off"."""
+    by_key = {
+        "by": "by bus" if deboarding.by == "bus" else "on foot",
+        "doors": f"through {deboarding.doors} door{'s' if deboarding.doors > 1 else ''}",
+        "per_door_min": f"at {deboarding.per_door_min:g} a minute for each door",
+        "bus_passengers": f"with {deboarding.bus_passengers:,} in a bus",
+        "bus_every_min": f"with a bus every {deboarding.bus_every_min:g} minutes",
+        "after_min": f"with the first coming in {deboarding.after_s / 60:g} minutes after the arrival",
+    }
+    return ", ".join(words for key, words in by_key.items() if key in keys)
+
+
+def _of_settings(change: ChangeFacility) -> str:
+    parts = []
+    if change.only_for is not None:
+        who = f"only {groups_in_words(change.only_for)} are" if change.only_for else "everyone is"
+        parts.append(f"{who} let in")
+    if change.priority_for is not None:
+        who = f"{groups_in_words(change.priority_for)} go" if change.priority_for else "nobody goes"
+        parts.append(f"{who} first")
+    if change.rejects is not None:
+        parts.append(f"{100 * change.rejects:g}% are rejected")
+    return ", and ".join(parts)
 
 
 def _of_servers(change: OfServers, terminal: Terminal) -> str:
@@ -87,33 +132,56 @@ def _of_servers(change: OfServers, terminal: Terminal) -> str:
             return f"At most {servers:,} may be open at {each}{places}{together}"
 
 
-def _of_flights(change: Frozen) -> str:
+def _of_flights(change: FlightChange, terminal: Terminal) -> str:
+    flights = _flights(change, terminal)
     match change:
         case Delay():
             news = f", as announced at {_time(change.announced)}" if change.announced else ""
-            return (
-                f"There is a delay of {change.minutes:g} minutes for {_flights(change.delay, change)}{news}"
-            )
+            return f"There is a delay of {change.minutes:g} minutes for {flights}{news}"
         case Cancel():
-            return f"The scenario cancels {_flights(change.cancel, change)}"
+            return f"The scenario cancels {flights}"
         case Move():
-            places = [f"the zone {change.zone}"] if change.zone else []
-            return f"The scenario moves {_flights(change.move, change)} to {some([*places, *change.gate])}"
+            zones = [f"the zone {change.zone}"] if change.zone else []
+            return f"The scenario moves {flights} to {some([*zones, *change.gate, *change.use])}"
         case Grow():
             more = f"{100 * abs(change.grow):g}% {'more' if change.grow >= 0 else 'fewer'}"
-            return f"There are {more} passengers on {_flights(change.flights, change)}"
+            return f"There are {more} passengers on {flights}"
         case ShiftShowUp(show_up_earlier_min=minutes):
             earlier = "earlier" if minutes >= 0 else "later"
+            return f"Passengers come {abs(minutes):g} minutes {earlier} for {flights}"
+        case SetShares():
+            shares = " and ".join(f"{100 * share:g}% are '{name}'" for name, share in change.share.items())
+            return f"Of the passengers on {flights}, {shares}"
+        case DelayBags(bags_later_min=minutes):
             return (
-                f"Passengers come {abs(minutes):g} minutes {earlier} for {_flights(change.flights, change)}"
+                f"Bags come {abs(minutes):g} minutes {'later' if minutes >= 0 else 'earlier'} for {flights}"
             )
-    raise TypeError(f"{type(change).__name__} is no change to flights")
+        case ChangeDeboarding(deboarding=deboarding):
+            how = deboarding_in_words(deboarding, deboarding.model_fields_set)
+            return f"Passengers of {flights} get off {how}"
 
 
-def _flights(names: Sequence[str], window: Within) -> str:
-    is_all = EVERY_FLIGHT in map(spelling, names)
-    flights = "all flights" if is_all else some(names, MOST_NAMES)
-    return f"{flights} scheduled{_when(window)}" if _when(window) else flights
+def _flights(change: FlightChange, terminal: Terminal) -> str:
+    match change:
+        case Delay(delay=names) | Cancel(cancel=names) | Move(move=names):
+            pass
+        case _:
+            names = change.flights
+    if EVERY_FLIGHT in map(spelling, names):
+        direction = only_direction(change) if terminal.has_arrivals else None
+        flights = f"all {direction or 'flight'}s"
+    else:
+        flights = some((_flight_name(name, terminal) for name in names), MOST_NAMES)
+    return f"{flights} scheduled{_when(change)}" if _when(change) else flights
+
+
+def _flight_name(name: str, terminal: Terminal) -> str:
+    """Return a name as it reads in a sentence: `all arrivals` for `arrivals`, and a sector with `flights`."""
+    rest, direction = without_direction(name)
+    if direction and rest == EVERY_FLIGHT:
+        return f"all {direction}s"
+    is_sector = spelling(name) in (spelling(sector.id) for sector in terminal.sectors)
+    return f"{name} flights" if is_sector else name
 
 
 def _ids(facilities: Iterable[Facility]) -> str:
