@@ -40,7 +40,7 @@ class Run:
     """What `run` returns. Its tables are means over the replications."""
 
     study: Study
-    """As the scenario leaves it."""
+    """As the scenario and the fit leave it."""
     scenario: Scenario
     preferences: Preferences
     replications: list[Replication]
@@ -174,7 +174,7 @@ def run(
     bins = bins_for(changed, interval_min, replications)
     preferences = preferences_for(changed, fit, rewards)
     simulator = preferences.simulator(changed)
-    replication_meter = ReplicationMeter(changed, bins)
+    replication_meter = ReplicationMeter(simulator.study, bins)
 
     def simulate(number: int) -> Iterable[World]:
         if engine == "compiled":
@@ -209,7 +209,7 @@ def run(
         )
     settings = {"seed": seed, "replications": replications, "interval_min": interval_min, "engine": engine}
     return Run(
-        changed,
+        simulator.study,
         chosen,
         preferences,
         done,
@@ -235,8 +235,9 @@ def run_varied_days(
 
     The scenario has already changed the study. Each replication takes the ensemble's next member.
     """
-    replication_meter = ReplicationMeter(study, bins_for(study, interval_min, replications))
+    bins = bins_for(study, interval_min, replications)
     simulator = preferences.simulator(study)
+    replication_meter = ReplicationMeter(simulator.study, bins)
 
     def simulate(number: int) -> Iterable[World]:
         return preferences.varied_day(simulator, number, replication_seed(seed, number))
@@ -252,7 +253,7 @@ def run_varied_days(
     }
     varied_days = [replication.measures for replication in done]
     return Run(
-        study,
+        simulator.study,
         scenario,
         preferences,
         done,

@@ -8,6 +8,8 @@ import pandas as pd
 from calibration.workers import Progress, Workers, repeat
 from terminal_sim.domain.hours import Retiming
 from terminal_sim.domain.parts import Facility
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.engine.preferences import Preferences
 from terminal_sim.metrics.totals import mean_totals, totals
 from terminal_sim.planning.run import Run, replication_seed
 
@@ -15,10 +17,15 @@ CAPACITIES = (0.8, 1.0, 1.2)
 MOST_REPLICATIONS = 40
 
 
+def fitted_facilities(terminal: Terminal, preferences: Preferences) -> set[str]:
+    """Returns the ids of the facilities whose service time or pace comes from a fit."""
+    return {*preferences.central.service_s, *preferences.paces.of(terminal)}
+
+
 def assumed_facilities(run: Run) -> list[Facility]:
     """Returns the desks and lanes whose capacity is neither measured nor fitted."""
     terminal = run.study.terminal
-    fitted = run.preferences.central.service_s
+    fitted = fitted_facilities(terminal, run.preferences)
     listed = (terminal.facilities[index] for index in terminal.desks_and_lanes)
     return [
         facility for facility in listed if not terminal.is_measured(facility) and facility.id not in fitted

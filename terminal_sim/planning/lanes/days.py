@@ -94,7 +94,7 @@ class Days:
 
     @cached_property
     def supply(self) -> Supply:
-        return supply_of(self.study, self.preferences.central.service_s)
+        return supply_of(self.preferences.applied_to(self.study), self.preferences.central.service_s)
 
     @cached_property
     def meter(self) -> QueueMeter:
@@ -114,10 +114,10 @@ class Days:
         lost = waits.only(np.flatnonzero(has_missed[waits.passenger]))
         return Trial(
             misses_target=self.meter.misses_in(waits),
-            late=self._by_slot(late, np.ones(len(late.wait_s))),
-            lost_s=self._by_slot(lost, lost.wait_s),
-            missed=int(has_missed.sum()),
-            passengers=int(is_counted.sum()),
+            late=self._by_slot(late, late.people.astype(float)),
+            lost_s=self._by_slot(lost, lost.people * lost.wait_s),
+            missed=int(passengers["size"][has_missed].sum()),
+            passengers=int(passengers["size"][is_counted].sum()),
         )
 
     def _by_slot(self, waits: Waits, weights: np.ndarray) -> sparse.csr_array:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.workers import in_parallel
+from terminal_sim.domain.capacity import DECIMALS
 from terminal_sim.planning.lanes import shifts
 from terminal_sim.planning.lanes.days import Days
 from terminal_sim.planning.lanes.pools import Pool
@@ -19,6 +20,7 @@ ATTENDED_URGENCY = 1000
 """Short of staff, a stage's only server counts for more than any number of further ones elsewhere."""
 NEIGHBOUR_SLOTS = 1.5
 """A server at another facility of the pool helps about as much as one at the queue's own, so much earlier."""
+CURVE_POINTS = 8
 
 
 class Limits(NamedTuple):
@@ -131,7 +133,19 @@ class Draft:
         rows = list(pool.facilities)
         groups = [np.flatnonzero(pool.mask(group)) for group in pool.work]
         staff = self._limits.staff(self._days)[:, rows]
-        return shifts.Task(list(self._needs(pool)), self._available[rows], pool.users, groups, staff)
+        curves = {
+            row: self._capacity_curve(facility)
+            for row, facility in enumerate(pool.facilities)
+            if self._days.supply.elasticity[facility] < 1
+        }
+        return shifts.Task(list(self._needs(pool)), self._available[rows], pool.users, groups, staff, curves)
+
+    def _capacity_curve(self, facility: int) -> list[tuple[float, float]]:
+        """Returns numbers of servers from none to the most, each with its capacity."""
+        most = max(1, self._available[facility].max())
+        servers = np.unique([0, *np.geomspace(1, most, CURVE_POINTS).round()])
+        capacity = self._days.supply.capacity(facility, servers).round(DECIMALS)
+        return list(zip(servers.tolist(), capacity.tolist(), strict=True))
 
     def _needs(self, pool: Pool) -> Iterator[Need]:
         terminal = self._days.study.terminal

@@ -10,9 +10,11 @@ from calibration.errors import InputError, Message, Setting, require_range, requ
 from calibration.storage.writing import PathLike
 from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
+from terminal_sim.domain.capacity import with_plan
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.demand import CountError
 from terminal_sim.domain.errors import choices
+from terminal_sim.domain.hours import Opening
 from terminal_sim.domain.study import Study, require_study
 from terminal_sim.domain.values import spelling
 from terminal_sim.engine.preferences import preferences_for
@@ -98,7 +100,7 @@ def plan(
 
     Args:
         study: From `load_study`. A facility's servers are the most that it can open.
-        kinds: Of facility to plan. By default, every kind of desk and lane.
+        kinds: Of facility to plan. By default, every kind of desk, lane and booth.
         target_min: The wait to keep to. By default, each kind's own under `standards`.
         target_share: Of the passengers at each facility in each hour, such as 0.9. The same holds.
         confidence: The share of runs that must meet the target everywhere.
@@ -125,17 +127,17 @@ def plan(
     planned_kinds = [_kind(changed, name, Setting("kinds")) for name in asked]
     planned_kinds = list(dict.fromkeys(planned_kinds or changed.terminal.queue_kinds))
     if not planned_kinds:
-        raise InputError("The terminal has no desk or lane to plan.", "Add a stage before the gate.")
+        raise InputError("The terminal has no desk or lane to plan.", "Add a stage with a queue.")
     changed = _with_targets(changed, planned_kinds, target_min, target_share)
     caps = _caps(changed, max_staff, planned_kinds)
-    preferences = preferences_for(changed, fit, rewards)
+    planned = [n for n, facility in enumerate(changed.terminal.facilities) if facility.kind in planned_kinds]
+    preferences = preferences_for(_with_placeholder_plan(changed, planned), fit, rewards)
     if expected_day:
         calm = {
             zone: demand.model_copy(update={"error": CountError()})
             for zone, demand in preferences.demand.items()
         }
         preferences = replace(preferences, demand=calm)
-    planned = [n for n, facility in enumerate(changed.terminal.facilities) if facility.kind in planned_kinds]
     days = Days(changed, preferences, planned, keep_hours, seed, workers)
     limits = Limits(min_open_min, caps)
     surveyed = survey(days, progress)
@@ -181,6 +183,12 @@ def plan(
             "expected_day": expected_day,
         },
     )
+
+
+def _with_placeholder_plan(study: Study, planned: Sequence[int]) -> Study:
+    """Returns the study with some plan for the facilities, so that no notice says that they lack one."""
+    facilities = (study.terminal.facilities[index] for index in planned)
+    return with_plan(study, (Opening(f.id, study.start_s, study.end_s, f.servers) for f in facilities))
 
 
 def _kind(study: Study, name: str, setting: Setting) -> str:

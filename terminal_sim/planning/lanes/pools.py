@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 
 from terminal_sim.engine.state import NEVER, Outcome, World
+from terminal_sim.jit import Records
 from terminal_sim.metrics.waits import interval_of, visits_of
 from terminal_sim.planning.lanes.supply import SLOTS_AN_HOUR, Supply
 
@@ -29,7 +30,10 @@ class Work(NamedTuple):
 
     work: np.ndarray
     """By the slot in which a wait began, in mean service times: a slow passenger counts for more than one."""
+    priority_work: np.ndarray
+    """The part of it that goes ahead of the others."""
     users: np.ndarray
+    """People, as opposed to parties."""
     started: np.ndarray
     """How many services began."""
     came: dict[Choice, np.ndarray]
@@ -48,7 +52,8 @@ class Pool:
 
     facilities: tuple[int, ...]
     work: dict[Group, np.ndarray]
-    """[day, slot]"""
+    priority_work: dict[Group, np.ndarray]
+    """Both are [day, slot]."""
     came: dict[Choice, np.ndarray]
     """By slot, on any day."""
     users: np.ndarray
@@ -63,7 +68,13 @@ class Pool:
         return self.users[self.mask(group)].sum(axis=0) >= FEW_PASSENGERS
 
 
-def work_in(world: World, supply: Supply, planned: Sequence[int], misses_target: np.ndarray) -> Work:
+def work_in(
+    world: World, supply: Supply, servers: np.ndarray, planned: Sequence[int], misses_target: np.ndarray
+) -> Work:
+    """Returns the work of a day on which so many servers were open, by [facility, slot].
+
+    Whoever is rejected brings work twice: to the facility that rejects them, and to the one that serves them.
+    """
     slots = supply.slots
     visits = visits_of(world)
     is_in_period = (visits["joined_s"] < NEVER) & (
@@ -74,9 +85,13 @@ def work_in(world: World, supply: Supply, planned: Sequence[int], misses_target:
     joined = interval_of(visits["joined_s"], slots)
     started = interval_of(np.where(has_started, visits["started_s"], visits["joined_s"]), slots)
 
-    work = np.ones(len(visits))  # whoever was not served would have taken the usual time
+    cells = world.passengers["passenger_class"][visits["passenger"]], visits["facility"]
+    further_members = world.facilities["party_factor"][visits["facility"]] * (visits["size"] - 1)
+    work = world.service_factors[cells] * (1 + further_members)  # for those who were not served
+    has_priority = world.has_priority[cells]
     served = np.flatnonzero(visits["served_s"] < NEVER)
-    usual_s = supply.service_s[visits["facility"][served], started[served]]
+    where, when = visits["facility"][served], started[served]
+    usual_s = supply.service_s[where, when] * supply.slowdown(where, servers[where, when])
     work[served] = (visits["served_s"][served] - visits["started_s"][served]) / usual_s
     stayed = visits["outcome"] != Outcome.CHOSE_AGAIN
     since_s = np.where(visits["waited_before_s"] > 0, visits["first_joined_s"], visits["joined_s"])
@@ -85,23 +100,34 @@ def work_in(world: World, supply: Supply, planned: Sequence[int], misses_target:
         cells = np.ravel_multi_index((visits["facility"], slot), supply.usual.shape)
         return np.bincount(cells, weights, supply.usual.size).reshape(supply.usual.shape)
 
-    came: dict[Choice, np.ndarray] = defaultdict(lambda: np.zeros(slots.size, bool))
+    began = interval_of(since_s, slots)
+    return Work(
+        work=by_facility(began, np.where(stayed, work, 0)),
+        priority_work=by_facility(began, np.where(stayed & has_priority, work, 0)),
+        users=by_facility(began, np.where(stayed, visits["size"], 0)),
+        started=by_facility(started, has_started),
+        came=_came(world, visits, [joined, started], slots.size),
+        misses_target=misses_target,
+    )
+
+
+def _came(world: World, visits: Records, slots: list[np.ndarray], size: int) -> dict[Choice, np.ndarray]:
+    """Returns by choice and slot whether anyone came. `slots` has each visit's slot at some of its moments.
+
+    Anyone who may use an e-gate may be rejected, and then has only the booths to choose from.
+    """
+    came: dict[Choice, np.ndarray] = defaultdict(lambda: np.zeros(size, bool))
     legs = np.ravel_multi_index(
         (world.passengers["route"][visits["passenger"]], visits["stage"]), world.legs.shape
     )
     for number in np.unique(legs):
         leg = world.legs.ravel()[number]
-        own = legs == number
-        choice = tuple(world.choices[leg["first"] : leg["end"]].tolist())
-        came[choice][joined[own]] = True
-        came[choice][started[own]] = True
-    return Work(
-        work=by_facility(interval_of(since_s, slots), np.where(stayed, work, 0)),
-        users=by_facility(interval_of(since_s, slots), stayed),
-        started=by_facility(started, has_started),
-        came=dict(came),
-        misses_target=misses_target,
-    )
+        own = np.concatenate([at_moment[legs == number] for at_moment in slots])
+        choice = world.choices[leg["first"] : leg["end"]]
+        once_rejected = choice[world.facilities["rejects"][choice] == 0]
+        for facilities in (choice, once_rejected):
+            came[tuple(facilities.tolist())][own] = True
+    return dict(came)
 
 
 def pools_of(days: Sequence[Work]) -> list[Pool]:
@@ -123,6 +149,10 @@ def _pool(facilities: tuple[int, ...], choices: list[Choice], days: Sequence[Wor
     return Pool(
         facilities,
         work={tuple(own): np.array([day.work[own].sum(axis=0) for day in days]) for own in groups.values()},
+        priority_work={
+            tuple(own): np.array([day.priority_work[own].sum(axis=0) for day in days])
+            for own in groups.values()
+        },
         came={
             choice: np.any([day.came[choice] for day in days if choice in day.came], axis=0)
             for choice in choices

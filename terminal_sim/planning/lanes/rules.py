@@ -29,6 +29,8 @@ class Need(NamedTuple):
     least: float
     urgency: float = 1
     """How many times as much as usual a shortfall costs."""
+    is_of_capacity: bool = False
+    """Whether the servers count by the work that they do, which may grow less than their number."""
 
 
 type Rule = Callable[[Pool, Group, Supply, Standard, int], Iterator[Need]]
@@ -38,20 +40,23 @@ def backlog(pool: Pool, group: Group, supply: Supply, standard: Standard, level:
     """Yields the need for enough servers to do the work of each stretch of time.
 
     In a queue that is first come, first served, nobody waits longer than the target if the work that came in
-    every stretch is done by its end plus the target.
+    every stretch is done by its end plus the target. Those with priority who come during that further time
+    are served first, so their work counts too.
     """
     slots = supply.slots
     is_in_use = pool.is_in_use(group)
     service_s = supply.service_s[list(pool.facilities)]
     served_in_a_slot = np.where(pool.mask(group)[:, None], slots.step_s / service_s, 0)
     grace_slots = min(SLOTS_AN_HOUR, 60 * standard.target_min / slots.step_s)
+    overtaking = _in_following_slots(pool.priority_work[group], grace_slots)
     for length in (length for length in STRETCHES if length <= slots.size):
         stretch_work = sliding_window_view(pool.work[group], length, axis=1).sum(axis=2)
+        stretch_work += overtaking[:, length - 1 :]
         least = _busy_day(stretch_work, deviations=2 + level / 2)
         shares_of_slots = (length + grace_slots - np.arange(np.ceil(length + grace_slots))).clip(max=1)
         for first in np.flatnonzero(is_in_use[: len(least)]).tolist():
             served = served_in_a_slot[:, first : first + len(shares_of_slots)]
-            yield Need(first, served * shares_of_slots[: served.shape[1]], least[first])
+            yield Need(first, served * shares_of_slots[: served.shape[1]], least[first], is_of_capacity=True)
 
 
 def erlang_c(pool: Pool, group: Group, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
@@ -60,7 +65,7 @@ def erlang_c(pool: Pool, group: Group, supply: Supply, standard: Standard, level
         erlang_servers(load, service_s, 60 * standard.target_min, standard.target_share)
         for load, service_s in zip(loads, services_s, strict=True)
     ]
-    return at_least(pool, group, np.where(pool.is_in_use(group), np.repeat(by_hour, SLOTS_AN_HOUR), 0))
+    return _capacity_of(pool, group, np.repeat(by_hour, SLOTS_AN_HOUR))
 
 
 def constant(pool: Pool, group: Group, supply: Supply, _standard: Standard, level: int) -> Iterator[Need]:
@@ -70,7 +75,7 @@ def constant(pool: Pool, group: Group, supply: Supply, _standard: Standard, leve
     """
     loads, _ = _hourly_loads(pool, group, supply, deviations=0)
     servers = np.ceil(loads.max() * (0.7 + level / 10))
-    return at_least(pool, group, np.where(pool.is_in_use(group), servers, 0))
+    return _capacity_of(pool, group, servers)
 
 
 RULES: dict[str, Rule] = {"backlog": backlog, "Erlang C": erlang_c, "constant": constant}
@@ -94,6 +99,20 @@ def erlang_servers(load: float, service_s: float, target_s: float, share: float)
     delayed = blocked / (1 - load / servers * (1 - blocked))
     too_long = delayed * np.exp(-(servers - load) * target_s / service_s)
     return int(servers[np.argmax(too_long <= max(1e-6, 1 - share))])
+
+
+def _capacity_of(pool: Pool, group: Group, servers: np.ndarray) -> Iterator[Need]:
+    """Yields the needs for the capacity of so many servers at their usual pace, while the group is in use."""
+    for need in at_least(pool, group, np.where(pool.is_in_use(group), servers, 0)):
+        yield need._replace(is_of_capacity=True)
+
+
+def _in_following_slots(work: np.ndarray, slots: float) -> np.ndarray:
+    """Returns by [day, slot] the work that comes in so many slots after it, the last of them in part."""
+    following = np.zeros_like(work)
+    for ahead in range(1, int(np.ceil(slots)) + 1):
+        following[:, :-ahead] += min(1, slots - ahead + 1) * work[:, ahead:]
+    return following
 
 
 def _busy_day(work: np.ndarray, deviations: float) -> np.ndarray:

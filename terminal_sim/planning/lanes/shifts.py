@@ -3,6 +3,7 @@
 Its variables are:
 
     servers     by facility and slot: whole, and no more than are available
+    capacity    where it grows less than the servers: below straight lines between points of that curve
     openings    how many of them have just opened; they stay for the least opening time
     excess      over the facility's share of its group, at a low cost; so lanes open where passengers go
     shortfall   by need: the servers that it lacks, at a high cost; so there is always a solution
@@ -11,7 +12,9 @@ That alone would let one lane open just before another closes, which makes a pea
 peaks are widened, and the program is solved again, with rises only where that plan has them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import highspy
@@ -40,6 +43,8 @@ class Task(NamedTuple):
     """Each holds the rows of facilities that serve the same people."""
     staff: np.ndarray
     """[cap, own facility]: how much of each staff cap an open server takes."""
+    curves: Mapping[int, Sequence[tuple[float, float]]] = MappingProxyType({})
+    """By row, where capacity grows less than the servers: some numbers of servers, with their capacity."""
     rises: np.ndarray | None = None
     """Where the number of servers may rise. It then holds for the least opening time."""
 
@@ -82,11 +87,26 @@ def _solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> li
 
 
 def _meet_needs(model: highspy.Highs, task: Task, servers: Variables) -> None:
+    capacity = _capacity(model, task, servers)
     for need in task.needs:
+        counted = capacity if need.is_of_capacity else servers
         slots = slice(need.first_slot, need.first_slot + need.weights.shape[1])
         one_server = float(need.weights.sum(axis=1).max())
         shortfall = model.addVariable(obj=SHORTFALL_COST * need.urgency)
-        model.addConstr(_weighted_sum(need.weights, servers[:, slots]) + one_server * shortfall >= need.least)
+        model.addConstr(_weighted_sum(need.weights, counted[:, slots]) + one_server * shortfall >= need.least)
+
+
+def _capacity(model: highspy.Highs, task: Task, servers: Variables) -> Variables:
+    """Returns the capacity in servers at their usual pace. At most facilities it is simply the servers."""
+    capacity = servers.copy()
+    for row, points in task.curves.items():
+        most = np.full(servers.shape[1], points[-1][1])
+        capacity[row] = _variables(model, most, cost=0)
+        for (fewer, less), (more, greater) in pairwise(points):
+            slope = (greater - less) / (more - fewer)
+            for own, opened in zip(capacity[row], servers[row], strict=True):
+                model.addConstr(own <= less + slope * (opened - fewer))
+    return capacity
 
 
 def _stay_open(model: highspy.Highs, task: Task, servers: Variables, least_slots: int) -> None:

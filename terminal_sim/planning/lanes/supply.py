@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.domain.capacity import capacities, most_servers, service_times
+from terminal_sim.domain.capacity import most_servers, service_times
 from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.parts import Facility
 from terminal_sim.domain.steps import Steps, at, over_intervals
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.simulator import ServiceTimes
@@ -24,6 +25,18 @@ class Supply(NamedTuple):
     possible: np.ndarray
     """The same, if it could also open outside its hours."""
     service_s: np.ndarray
+    """While the number open is `at_servers`."""
+    at_servers: np.ndarray
+    elasticity: np.ndarray
+    """These two are by facility. Its capacity grows with this power of the open servers."""
+
+    def capacity(self, facility: int, servers: np.ndarray) -> np.ndarray:
+        """Returns how many servers that each take `service_s` would do the work of so many."""
+        return servers / self.slowdown(facility, servers)
+
+    def slowdown(self, facility: int | np.ndarray, servers: np.ndarray) -> np.ndarray:
+        """Returns how many times as long as `service_s` a service takes while so many are open."""
+        return (np.maximum(1, servers) / self.at_servers[facility]) ** (1 - self.elasticity[facility])
 
 
 def supply_of(study: Study, fitted_s: ServiceTimes) -> Supply:
@@ -32,11 +45,21 @@ def supply_of(study: Study, fitted_s: ServiceTimes) -> Supply:
     usual = _most_in_slots(most_servers(study, keep_hours=True), slots)
     extended = _most_in_slots(most_servers(study, keep_hours=False), slots)
     middles_s = slots.starts_s + slots.step_s / 2
-    service_s = [
-        at(service_times(study, f, servers), middles_s) @ [1, fitted_s.get(f.id, f.service_s)]
-        for f, servers in zip(study.terminal.facilities, capacities(study), strict=True)
-    ]
-    return Supply(slots, usual, np.where(usual > 0, usual, extended), np.array(service_s))
+    facilities = study.terminal.facilities
+    at_servers = np.array([facility.pace.at_servers or max(1, facility.servers) for facility in facilities])
+
+    def service_s(facility: Facility, servers: float) -> np.ndarray:
+        times = service_times(study, facility, (np.array([-np.inf]), np.array([servers])))
+        return at(times, middles_s) @ [1, fitted_s.get(facility.id, facility.service_s)]
+
+    return Supply(
+        slots,
+        usual,
+        possible=np.where(usual > 0, usual, extended),
+        service_s=np.array(list(map(service_s, facilities, at_servers))),
+        at_servers=at_servers,
+        elasticity=np.array([facility.pace.elasticity for facility in facilities]),
+    )
 
 
 def _most_in_slots(by_facility: list[Steps], slots: TimeBins) -> np.ndarray:

@@ -55,7 +55,7 @@ def _pools_with(days: Days, servers: np.ndarray, progress: Progress) -> list[Poo
 
     def work(day: Day) -> Work:
         world = day.member.run(simulator, day.seed, varied_days=True)
-        return work_in(world, supply, days.planned, meter.misses_in(waits_of(days.study, world)))
+        return work_in(world, supply, servers, days.planned, meter.misses_in(waits_of(days.study, world)))
 
     surveyed = days.for_purpose("survey", range(SURVEY_DAYS))
     return pools_of(repeat(work, surveyed, days.workers, "Surveying the work", progress))
