@@ -45,7 +45,7 @@ class Shape(StrEnum):
 class StudyOptions:
     study: Annotated[
         str,
-        Argument(help="A study folder, or a bundled name: shuangliu, regional or bwi.", show_default=False),
+        Argument(help="A study folder, or shuangliu, regional, bwi or sfo.", show_default=False),
     ]
     flights: Annotated[Path | None, Option(metavar="FILE", help="A schedule in place of the study's.")] = None
     openings: Annotated[

@@ -19,7 +19,7 @@ TARGET_MISSED = 3
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.", show_default=False)],
-    example: Annotated[str, Option(metavar="NAME", help="shuangliu, regional or bwi.")] = "shuangliu",
+    example: Annotated[str, Option(metavar="NAME", help="shuangliu, regional, bwi or sfo.")] = "shuangliu",
     overwrite: Overwrite = False,
 ) -> None:
     """Copy a bundled study, to edit it into your own."""
@@ -63,7 +63,7 @@ def run(
     scheduler: options.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Simulate a study, and write its counts, waits, Level of Service and missed flights."""
+    """Simulate a study, and write its counts, waits, Level of Service and each flight's figures."""
     from terminal_sim.metrics.intervals import ENOUGH_FOR_90  # which imports numpy
 
     with claimed(out, "run", overwrite=overwrite) as folder:
@@ -185,7 +185,7 @@ def plan(
     scheduler: options.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Find the fewest lane-hours and desk-hours that meet a waiting target.
+    """Find the fewest hours of lanes, desks and booths that meet a waiting target.
 
     If no plan meets it, the best one is written and marked as such, and the exit status is 3.
     """

@@ -9,7 +9,9 @@ from calibration.errors import some
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.domain.clock import span_in_words
 from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.fitted_pace import NO_PACES, with_paces
 from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.domain.passengers import JOURNEYS
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import Preferences
 from terminal_sim.experiments.comparison import Experiment
@@ -21,6 +23,7 @@ from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
+from terminal_sim.report import assumptions
 from terminal_sim.report.findings import Result
 from terminal_sim.report.words import ReportTable, listed
 from terminal_sim.scenarios.words import changes_in_words
@@ -125,13 +128,19 @@ def _with_common_rows(
 ) -> list[Row]:
     """Return a result's own rows among those that every result has."""
     fitted = FIT_STATUSES["failed"] if fit and fit.status == "failed" else FITTED
+    paces = fit.paces if fit else NO_PACES
+    paced = paces.of(study.terminal)
+    study = with_paces(study, paces)
+    is_rate_fitted = study.terminal.deboarding.per_door_min == paces.per_door_min
     return [
         *_study(study),
         *own,
         *_demand(study, fitted_zones, fitted),
-        *_demand_factors(fit, fitted),
-        *_capacities(study, fitted_service, fitted),
+        *_demand_factors(study, fit, fitted),
+        *_capacities(study, {*fitted_service, *paced}, fitted),
+        *_paces(study, paced, fitted),
         *_terminal(study),
+        *_passengers(study, fitted if is_rate_fitted else ASSUMED),
         *_left_out(study),
     ]
 
@@ -202,7 +211,9 @@ def _uncounted(study: Study, observed: Sequence[Counts]) -> Iterator[Row]:
 
 
 def _demand(study: Study, fitted_zones: Collection[str], fitted: str) -> Iterator[Row]:
-    zones = {flight.zone for flight in study.flights}
+    terminal = study.terminal
+    zones = {flight.zone for flight in study.flights if not flight.is_arrival}
+    usual = f"{terminal.demand.load_factor:.1%}, unless a flight has its own."
     known = sorted(zones & set(fitted_zones))
     others = sorted(zones - set(fitted_zones))
     if "aircraft" in study.inputs:
@@ -213,15 +224,18 @@ def _demand(study: Study, fitted_zones: Collection[str], fitted: str) -> Iterato
     if others:
         where = f" In {_zones(others)}." if known else ""
         source = _file(study.inputs["show-up"]) if "show-up" in study.inputs else "the terminal file"
-        usual = f"{study.terminal.demand.load_factor:.1%}, unless a flight has its own."
         yield "Load factor", _status(study, "load factor"), usual + where
         yield "Show-up", _status(study, "show-up"), f"From {source}. Days differ by chance alone.{where}"
+    if terminal.has_arrivals and (known or not others):
+        yield "Load factor of arrivals", _status(study, "load factor"), usual
 
 
-def _demand_factors(fit: Fit | None, fitted: str) -> Iterator[Row]:
+def _demand_factors(study: Study, fit: Fit | None, fitted: str) -> Iterator[Row]:
     if fit and fit.demand_factors and not np.allclose(fit.demand_factors[0], 1, atol=0.005):
         passengers, show_up = fit.demand_factors[0]
         detail = f"Passengers times {passengers:.2f}, and their time before departure times {show_up:.2f}."
+        if not study.terminal.has_departures:
+            detail = f"Passengers times {passengers:.2f}."
         yield "Factors on that demand", fitted, detail
 
 
@@ -233,14 +247,39 @@ def _capacities(study: Study, fitted_service: Collection[str], fitted: str) -> I
     groups: dict[tuple[str, str], list[str]] = {}
     for facility in study.terminal.facilities:
         status = MEASURED if study.terminal.is_measured(facility) else ASSUMED
-        service = f"{facility.service_s:g} s"
-        if facility.id in fitted_service:
+        if is_fitted := facility.id in fitted_service:
             status = fitted
-            service = "a fitted time"
         kind = "shops and other stops" if facility.kind in STOP_KINDS else facility.kind
-        groups.setdefault((kind, status), []).append(f"{facility.id} ({facility.servers:,} at {service})")
+        words = assumptions.of_capacity(study.terminal, facility, is_fitted=is_fitted)
+        groups.setdefault((kind, status), []).append(words)
     for (kind, status), facilities in groups.items():
         yield f"Capacity: {kind}", status, f"{some(facilities, 6)}."
+
+
+def _paces(study: Study, paced: Collection[str], fitted: str) -> Iterator[Row]:
+    by_status: dict[str, list[str]] = {}
+    for facility in study.terminal.facilities:
+        if sentence := assumptions.of_pace(facility):
+            given = MEASURED if study.terminal.is_measured(facility) else ASSUMED
+            by_status.setdefault(fitted if facility.id in paced else given, []).append(sentence)
+    for status, sentences in by_status.items():
+        yield "Pace of service", status, " ".join(sentences)
+    if priority := assumptions.of_priority(study.terminal):
+        yield "Priority", ASSUMED, priority
+
+
+def _passengers(study: Study, deboarding_status: str) -> Iterator[Row]:
+    terminal = study.terminal
+    if terminal.traits:
+        yield "Traits", _status(study, "passenger types"), assumptions.of_traits(study)
+    if terminal.has_parties:
+        yield "Parties", ASSUMED, assumptions.of_parties(terminal)
+    if terminal.has_arrivals:
+        yield "Deboarding", deboarding_status, assumptions.of_deboarding(terminal)
+    if terminal.types_of("connecting"):
+        yield "Connections", ASSUMED, assumptions.of_connections(study)
+    if terminal.slowest_walk < 1:
+        yield "Crowds", ASSUMED, assumptions.of_crowds(terminal)
 
 
 def _terminal(study: Study) -> Iterator[Row]:
@@ -250,7 +289,7 @@ def _terminal(study: Study) -> Iterator[Row]:
         hours = f"From the opening plan {_file(study.inputs['openings'])}, and elsewhere the terminal file."
     details = {
         "opening hours": hours,
-        "passenger types": f"{some(f'{kind.id} {kind.share:.0%}' for kind in terminal.passenger_types)}.",
+        "passenger types": assumptions.of_types(terminal),
         "distances": f"Walked at {terminal.walking_m_s:g} m/s, or a passenger type's own speed.",
         "floor space": "From the terminal file.",
     }
@@ -261,8 +300,17 @@ def _terminal(study: Study) -> Iterator[Row]:
 def _left_out(study: Study) -> Iterator[Row]:
     if skipped := [notice for notice in study.notices if ": skipped " in notice]:
         yield "Rows of the files", LEFT_OUT, " ".join(skipped)
-    yield "Other people", LEFT_OUT, "Arriving passengers and visitors are not simulated."
-    yield "Parties and crowds", LEFT_OUT, "Passengers travel alone, and do not slow down in crowds."
+    terminal = study.terminal
+    absent = [journey for journey in JOURNEYS if not terminal.types_of(journey)]
+    if not terminal.has_arrivals:  # a departing type may stand for those who connect
+        absent = ["arriving"]
+    visitors = "greeters" if terminal.has_arrivals else "visitors"
+    others = f"{listed(absent)} passengers and {visitors}" if absent else visitors
+    yield "Other people", LEFT_OUT, f"{others.capitalize()} are not simulated."
+    if not terminal.has_parties:
+        yield "Parties", LEFT_OUT, "Passengers travel alone."
+    if terminal.slowest_walk == 1:
+        yield "Crowds", LEFT_OUT, "Passengers do not slow down in crowds."
 
 
 def _status(study: Study, name: str) -> str:

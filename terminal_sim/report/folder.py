@@ -23,6 +23,7 @@ def _inside(folder: str, names: Iterable[str]) -> list[str]:
 REPORTS = ["results.xlsx", "report.html"]
 RUN_FILES = [
     *_tables("occupancy", "throughput", "wait", "facilities", "hourly", "level_of_service", "missed"),
+    "by_flight.csv",
     "rewards.csv",
     SUMMARY_FILE,
 ]

@@ -14,11 +14,14 @@ from terminal_sim.fitting.accuracy import Forecast
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.planning.check import Checked
 from terminal_sim.planning.lanes.plan import Plan
+from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import (
     accuracy_findings,
     accuracy_plots,
+    arrivals_tables,
+    connections,
     fit_plots,
     paper_report,
     plan_findings,
@@ -119,7 +122,9 @@ def _whatif(whatif: WhatIf, truth: WhatIf | None) -> dict[str, Any]:
             whatif_findings.differences(whatif, name, truth),
             run_tables.by_capacity(run, whatif_findings.sensitivity_of(whatif, name)),
             run_tables.queues(run),
+            *_of_arrivals(run),
             run_tables.crowding(run, whatif.baseline),
+            connections.table(run, whatif.baseline),
             run_tables.missed(run),
         ]
 
@@ -137,15 +142,24 @@ def _whatif(whatif: WhatIf, truth: WhatIf | None) -> dict[str, Any]:
     }
 
 
+def _of_arrivals(run: Run) -> list[ReportTable]:
+    if not run.study.terminal.has_arrivals:
+        return []
+    return [arrivals_tables.belts(run), arrivals_tables.slowest_arrivals(run)]
+
+
 def _plan(plan: Plan) -> dict[str, Any]:
     run = plan.run
     outcome = [
         run_tables.queues(run),
         plan_findings.weak_hours(plan),
+        *_of_arrivals(run),
         run_tables.crowding(run),
+        connections.table(run),
         run_tables.missed(run),
     ]
     return plan.settings | {
+        "servers": "desks, lanes and booths" if run.study.terminal.has_arrivals else "desks and lanes",
         "plot": plan_plots.servers(plan),
         "replications": len(run.replications),
         "outcome": outcome,

@@ -6,8 +6,10 @@ from calibration.errors import some
 from terminal_sim.domain.parts import Stage
 from terminal_sim.planning.lanes.choice import EVERYTHING_OPEN
 from terminal_sim.planning.lanes.plan import Plan
-from terminal_sim.report import run_findings, run_tables
+from terminal_sim.report import connections, run_findings, run_tables
 from terminal_sim.report.words import ReportTable, clock_of, listed
+
+SERVER_NAMES = {"immigration": "booth", "transfer-security": "lane"}
 
 
 def of_plan(plan: Plan) -> list[str]:
@@ -18,7 +20,10 @@ def of_plan(plan: Plan) -> list[str]:
         if run.scenario.changes
         else "",
         _hours(plan),
+        _of_pace(plan),
+        run_findings.who_came(run, f"Of the period's {run.totals['passengers']:,.0f} passengers"),
         _missed(plan),
+        connections.of_run(run),
         _beside_others(plan),
         _outside_hours(plan),
         _not_planned(plan),
@@ -30,18 +35,20 @@ def of_plan(plan: Plan) -> list[str]:
 
 def rules(plan: Plan) -> ReportTable:
     stages = _stages(plan)
+    has_departures = plan.run.study.terminal.has_departures
     rows = [
         [
             f"{row['rule']} (chosen)" if row["is_chosen"] else row["rule"],
             *(_in_hours(row[f"{stage.id}_server_hours"]) for stage in stages),
             _in_hours(row["server_hours"]),
-            f"{row['missed']:,.1f}",
+            *([f"{row['missed']:,.1f}"] if has_departures else []),
             f"{row['runs_on_target']:.0%}{'' if row['is_met'] else ', too few'}",
         ]
         for _, row in plan.rules.iterrows()
     ]
     hours = (f"Hours: {stage.id}" for stage in stages)
-    return ReportTable(["Rule", *hours, "Hours in all", "Missed flights", "Days on target"], rows)
+    missed = ["Missed flights"] if has_departures else []
+    return ReportTable(["Rule", *hours, "Hours in all", *missed, "Days on target"], rows)
 
 
 def weak_hours(plan: Plan) -> ReportTable:
@@ -56,8 +63,9 @@ def weak_hours(plan: Plan) -> ReportTable:
         )
         for row in _weakest(plan).head(run_tables.MOST_ROWS).itertuples()
     ]
+    servers = "Open" if plan.run.study.terminal.has_arrivals else "Desks or lanes open"
     return ReportTable(
-        ("Weakest hours", "From", "Desks or lanes open", "95% wait under, min", "Days on target"),
+        ("Weakest hours", "From", servers, "95% wait under, min", "Days on target"),
         rows,
         text_columns=2,
     )
@@ -136,18 +144,35 @@ def _hours(plan: Plan) -> str:
     terminal = plan.run.study.terminal
     parts = []
     for stage in _stages(plan):
-        own = [terminal.facilities[index].id for index in terminal.of_kind(stage.process)]
+        facilities = [terminal.facilities[index] for index in terminal.of_kind(stage.process)]
+        own = [facility.id for facility in facilities]
+        rejecting = [facility.id for facility in facilities if facility.rejects]
+        included = f", those of {some(rejecting)} included" if rejecting else ""
         column = f"{stage.id}_server_hours"
-        noun = "lane" if stage.one_way else "desk"
+        noun = SERVER_NAMES.get(stage.process, "lane" if stage.one_way else "desk")
         parts.append(
-            f"It takes {_in_hours(plan.chosen[column])} {noun}-hours at {stage.id} "
+            f"It takes {_in_hours(plan.chosen[column])} {noun}-hours at {stage.id}{included} "
             f"(everything open would be {_in_hours(plan.everything_open[column])}), "
             f"with at most {plan.servers.loc[own].sum().max()} open at once."
         )
     return " ".join(parts)
 
 
+def _of_pace(plan: Plan) -> str:
+    """Says where fewer servers are each faster, since the plan's savings there rest on that."""
+    planned = (f for f in plan.run.study.terminal.facilities if f.id in plan.servers.index)
+    shares = [f"{0.5**f.pace.elasticity:.0%} of the work at {f.id}" for f in planned if f.pace.elasticity < 1]
+    if not shares:
+        return ""
+    return (
+        "The plan takes it that capacity falls less than the number open: half as many still do "
+        f"{listed(shares)}. That is least certain for numbers far from the usual ones."
+    )
+
+
 def _missed(plan: Plan) -> str:
+    if not plan.run.study.terminal.has_departures:
+        return ""
     return (
         f"On average {plan.chosen['missed']:,.1f} passengers miss their flight, "
         f"and with everything open {plan.everything_open['missed']:,.1f} would."

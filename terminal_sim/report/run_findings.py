@@ -1,31 +1,43 @@
 """One run, in sentences."""
 
+import math
+
 import pandas as pd
 
 from calibration.errors import some
 from terminal_sim.domain.parts import Stage
+from terminal_sim.domain.passengers import JOURNEYS
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.sensitivity import assumed_facilities
+from terminal_sim.report import connections
+from terminal_sim.report.arrivals_tables import reclaim_halls
+from terminal_sim.report.words import WHOLE_PERSON, listed
 from terminal_sim.scenarios.words import changes_in_words
 
-WHOLE_PERSON = 0.5
-"""A mean number of passengers below this would be written as 0, and is not mentioned."""
 MOST_CHANGES = 3
 
 
 def of_run(run: Run) -> list[str]:
-    totals = run.totals
+    terminal = run.study.terminal
     sentences = [
-        f"Of {totals['passengers']:,.0f} passengers, {totals['boarded']:,.0f} boarded, "
-        f"{totals['missed']:,.0f} missed their flight and {totals['inside']:,.0f} were still inside."
+        naming_scenario("This run is for the scenario", run) if run.scenario.changes else "",
+        _of_fates(run),
+        who_came(run, "Of these"),
+        connections.of_run(run),
     ]
-    if run.scenario.changes:
-        sentences.insert(0, naming_scenario("This run is for the scenario", run))
-    *desks_and_lanes, boarding = run.study.terminal.stages
-    sentences += [_of_stage(run, stage) for stage in desks_and_lanes]
-    if totals[f"{boarding.id}_never_served"] >= WHOLE_PERSON:
-        sentences.append(_of_stage(run, boarding))
-    return sentences + left_out(run)
+    for stage in terminal.stages:
+        is_waited_at = stage in terminal.queue_stages or terminal.is_belt(stage.process)
+        if is_waited_at or run.totals[f"{stage.id}_never_served"] >= WHOLE_PERSON:
+            sentences.append(_of_stage(run, stage))
+    return list(filter(None, [*sentences, _of_reclaim_halls(run), *left_out(run)]))
+
+
+def who_came(run: Run, opening: str) -> str:
+    """Says how many make each kind of journey, or nothing in a terminal that has only one."""
+    journeys = list(filter(run.study.terminal.types_of, JOURNEYS))
+    if len(journeys) < 2:
+        return ""
+    return f"{opening}, {listed([f'{run.totals[journey]:,.0f} are {journey}' for journey in journeys])}."
 
 
 def naming_scenario(subject: str, run: Run) -> str:
@@ -66,14 +78,15 @@ def of_capacity(run: Run, sensitivity: pd.DataFrame, stages: list[str]) -> str:
     column = waits.mean().idxmax()
     stage = next(stage for stage in terminal.stages if column == f"{stage.id}_wait_min")
     less_min, _, more_min = waits[column]
-    missed_less, _, missed_more = sensitivity["missed"]
     varied, kept = varied_and_kept(run, stage.process)
     sentences = [
         f"The capacity of {varied} is only assumed.",
         f"The mean {stage.id} wait would be {less_min:.1f} minutes with 20% less of it "
         f"and {more_min:.1f} with 20% more.",
-        f"Passengers who miss their flight would number {missed_less:,.0f} and {missed_more:,.0f}.",
     ]
+    if terminal.has_departures:
+        less, _, more = sensitivity["missed"]
+        sentences.append(f"Passengers who miss their flight would number {less:,.0f} and {more:,.0f}.")
     if kept:
         sentences.append(
             f"The capacity of {kept} is measured or fitted and was not varied, "
@@ -90,14 +103,17 @@ def varied_and_kept(run: Run, first_kind: str = "") -> tuple[str, str]:
     facilities.sort(key=lambda facility: facility.kind != first_kind)
     kept = some(facility.id for facility in facilities if facility not in assumed)
     varied = some(facility.id for facility in facilities if facility in assumed)
-    return varied if kept else "every desk and lane", kept
+    every = "every desk, lane and booth" if terminal.has_arrivals else "every desk and lane"
+    return varied if kept else every, kept
 
 
 def of_unused(run: Run, stage: Stage) -> str:
     """Says that nobody used a stage, and names the earlier one at which passengers were stuck, if any."""
-    stages = run.study.terminal.stages
+    terminal = run.study.terminal
+    journeys = [kind.stage_ids for kind in terminal.passenger_types if stage.id in kind.stage_ids]
+    before = {name for names in journeys for name in names[: names.index(stage.id)]}
     sentence = f"The {stage.id} stage was unused: nobody queued there in this period."
-    for earlier in stages[: stages.index(stage)]:
+    for earlier in (other for other in terminal.stages if other.id in before):
         if (stuck := run.totals[f"{earlier.id}_never_served"]) >= WHOLE_PERSON:
             sentence += (
                 f" Passengers were stuck before it, at {earlier.id}, where {stuck:,.0f} never got through."
@@ -105,20 +121,53 @@ def of_unused(run: Run, stage: Stage) -> str:
     return sentence
 
 
+def _of_fates(run: Run) -> str:
+    terminal = run.study.terminal
+    totals = run.totals
+    fates = []
+    if terminal.has_departures:
+        fates += [f"{totals['boarded']:,.0f} boarded", f"{totals['missed']:,.0f} missed their flight"]
+    if terminal.types_of("arriving"):
+        fates.append(f"{totals['exited']:,.0f} left the terminal after arriving")
+    fates.append(f"{totals['inside']:,.0f} were still inside")
+    return f"Of {totals['passengers']:,.0f} passengers, {listed(fates)}."
+
+
+def _of_reclaim_halls(run: Run) -> str:
+    return " ".join(
+        f"At its fullest, {area} has {space_m2:,.1f} m² for each person, "
+        f"and its Level of Service is at worst {level}."
+        for area, (space_m2, level) in reclaim_halls(run).items()
+        if not math.isnan(space_m2)
+    )
+
+
+def wait_at(run: Run, stage: Stage) -> str:
+    """Returns the name of a stage's wait, as it follows "the mean"."""
+    return "wait for bags" if run.study.terminal.is_belt(stage.process) else f"{stage.id} wait"
+
+
 def _of_stage(run: Run, stage: Stage) -> str:
     totals = run.totals
     if not totals[f"{stage.id}_passengers"]:
         return of_unused(run, stage)
     target_min = run.study.terminal.standard(stage.process).target_min
+    wait = "wait for bags" if run.study.terminal.is_belt(stage.process) else "wait"
     sentence = (
-        f"At {stage.id} the mean wait is {totals[f'{stage.id}_wait_min']:.1f} minutes, 95% wait under "
+        f"At {stage.id} the mean {wait} is {totals[f'{stage.id}_wait_min']:.1f} minutes, 95% wait under "
         f"{totals[f'{stage.id}_p95_wait_min']:.1f}, and {totals[f'{stage.id}_within_target']:.1%} are within "
         f"the target of {target_min:g}."
     )
+    if (rejected := totals.get(f"{stage.id}_rejected", 0)) >= WHOLE_PERSON:
+        rejecting = [f.id for f in run.study.terminal.facilities if f.kind == stage.process and f.rejects]
+        sentence += f" Rejections at {some(rejecting)} send {rejected:,.0f} on to queue again."
     if (never_served := totals[f"{stage.id}_never_served"]) >= WHOLE_PERSON:
+        until = "when they had to leave"
+        if stage in run.study.terminal.stages_of("arriving"):
+            until = "when they had to leave, or the period ended"
         sentence += (
             f" Of the {totals[f'{stage.id}_passengers']:,.0f} who queued there, {never_served:,.0f} "
             f"{'was' if never_served < 1.5 else 'were'} never served. "
-            "That counts as outside the target, with the wait up to when they had to leave."
+            f"That counts as outside the target, with the wait up to {until}."
         )
     return sentence

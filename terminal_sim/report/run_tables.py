@@ -5,7 +5,7 @@ import pandas as pd
 from terminal_sim.domain.standards import LEVELS, SUB_OPTIMUM
 from terminal_sim.planning.run import Run
 from terminal_sim.report.run_findings import varied_and_kept
-from terminal_sim.report.words import ReportTable, clock_of, shown
+from terminal_sim.report.words import WHOLE_PERSON, ReportTable, clock_of, shown
 
 MOST_ROWS = 8
 MOST_FACILITIES = 30
@@ -38,15 +38,16 @@ def queues(run: Run) -> ReportTable:
 
 
 def missed(run: Run) -> ReportTable:
+    """Returns the flights that most passengers miss. Missed connections have a table of their own."""
     clock = clock_of(run.mean.bins)
-    worst = run.missed[run.missed["passengers"] >= 0.5].sort_values(
-        "passengers", ascending=False, kind="stable"
-    )
+    is_shown = (run.missed["passengers"] >= WHOLE_PERSON) & (run.missed.get("inbound", "") == "")
+    worst = run.missed[is_shown].sort_values("passengers", ascending=False, kind="stable")
     rows = [
         (row.flight, f"{row.std:{clock}}", row.cause, f"{row.passengers:,.1f}")
         for row in worst.head(MOST_ROWS).itertuples()
     ]
-    return ReportTable(("Flight most missed", "Departure", "Cause", "Passengers"), rows, text_columns=3)
+    title = "Most missed, apart from connections" if "inbound" in run.missed else "Flight most missed"
+    return ReportTable((title, "Departure", "Cause", "Passengers"), rows, text_columns=3)
 
 
 def crowding(run: Run, baseline: Run | None = None) -> ReportTable:
@@ -71,7 +72,8 @@ def by_capacity(run: Run, sensitivity: pd.DataFrame) -> ReportTable:
     What comes out the same in all is left out.
     """
     rows = []
-    for name in sensitivity.dropna(axis=1).columns.drop(["scenario", "capacity"], errors="ignore"):
+    hidden = ["scenario", "capacity", *([] if run.study.terminal.has_departures else ["missed"])]
+    for name in sensitivity.dropna(axis=1).columns.drop(hidden, errors="ignore"):
         if name == "missed":
             label = "Passengers who miss their flight"
             pattern = ",.0f"

@@ -145,7 +145,8 @@ def _sensitivity(result: WhatIf | Plan) -> Tables:
 
 
 def _for_planners(run: Run) -> Tables:
-    return {name: getattr(run, name) for name in ("facilities", "hourly", "level_of_service", "missed")}
+    names = ("facilities", "hourly", "level_of_service", "missed", "by_flight")
+    return {name: getattr(run, name) for name in names}
 
 
 def _wide(run: Run, measure: str) -> pd.DataFrame:

@@ -5,11 +5,13 @@ import pandas as pd
 
 from calibration.errors import some
 from terminal_sim.domain.capacity import capacities
+from terminal_sim.domain.parts import GATE
 from terminal_sim.domain.steps import at
+from terminal_sim.domain.terminal import Terminal
 from terminal_sim.metrics.intervals import interval_90
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.whatif import WhatIf
-from terminal_sim.report.words import clock_of
+from terminal_sim.report.words import clock_of, listed
 
 NOTICEABLE_MIN = 1.0
 """A change in a wait of less than this is not called a finding."""
@@ -17,6 +19,7 @@ NOTICEABLE_MEAN_MIN = 0.05
 """A mean over the whole period that rises by less would be written as unchanged."""
 CALM_S = 3600
 """A wait is back to normal if it then stays so for this long."""
+FILED_UNDER = {"leaving": "leaving the queue", "flight": "the flight"}
 
 
 def wait_changes_min(whatif: WhatIf, name: str) -> pd.DataFrame:
@@ -32,7 +35,7 @@ def wait_changes_min(whatif: WhatIf, name: str) -> pd.DataFrame:
     peaks = whatif.figures(name).xs("peak_wait_min", level="measure")
     has_only_moved = (means.difference < NOTICEABLE_MEAN_MIN) & (peaks.difference < NOTICEABLE_MIN)
     changes.loc[has_only_moved] = changes.loc[has_only_moved].clip(upper=0)
-    for area in {f.area for f in facilities} - {f.area for f in facilities if f.kind != "gate"}:
+    for area in {f.area for f in facilities} - {f.area for f in facilities if f.kind != GATE}:
         if abs(means.difference[area]) < NOTICEABLE_MIN:
             changes.loc[area] = 0.0
     return changes.loc[list(dict.fromkeys(facility.area for facility in facilities))]
@@ -60,9 +63,36 @@ def of_queues(whatif: WhatIf, name: str) -> str:
     is_longer = rises.loc[area].to_numpy() >= NOTICEABLE_MIN
     where = f"Queues grow at {some(worse, 4)}. " if len(worse) > 1 else ""
     return (
-        f"{where}At {area} the wait reaches {mean.wait[row, peak]:.1f} minutes ({low:.1f} to {high:.1f}) "
+        f"{where}At {area} the {wait_in(run.study.terminal, area)} reaches "
+        f"{mean.wait[row, peak]:.1f} minutes ({low:.1f} to {high:.1f}) "
         f"at {mean.bins.starts[peak]:{clock_of(mean.bins)}}, and {_of_recovery(run, row, is_longer, peak)}"
     )
+
+
+def wait_in(terminal: Terminal, area: str) -> str:
+    """Returns the name of an area's wait, which differs from its facilities' if it is reported otherwise."""
+    return "reported wait" if _ways_of_reporting(terminal, area) else "wait"
+
+
+def of_reported_waits(terminal: Terminal) -> str:
+    """Says what a reported wait is, in each area with a facility where that is not simply the queue's own."""
+    areas_by_ways: dict[str, list[str]] = {}
+    for area in dict.fromkeys(facility.area for facility in terminal.facilities):
+        if ways := _ways_of_reporting(terminal, area):
+            areas_by_ways.setdefault(listed(ways), []).append(area)
+    sentences = [f"The reported wait at {some(areas)} {ways}." for ways, areas in areas_by_ways.items()]
+    if sentences:
+        sentences.append("The waits over time are the reported ones, and all others are the queue's own.")
+    return " ".join(sentences)
+
+
+def _ways_of_reporting(terminal: Terminal, area: str) -> list[str]:
+    ways = []
+    if terminal.area_setting(area, "waits_include_deboarding"):
+        ways.append("includes the time to get off the aircraft")
+    if moment := FILED_UNDER.get(terminal.area_setting(area, "waits_filed_under")):
+        ways.append(f"is filed under the time of {moment}")
+    return ways
 
 
 def _rises_min(whatif: WhatIf, name: str) -> pd.DataFrame:

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from terminal_sim.domain.counts import Measure
 from terminal_sim.metrics.intervals import interval_90
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.drawing import BLACK, BLUE, ORANGE, edges, embedded, figure, time_axis
-from terminal_sim.report.wait_changes import wait_changes_min
+from terminal_sim.report.wait_changes import wait_changes_min, wait_in
 
 PANELS = 4
 MARGIN_S = 3600
@@ -46,6 +47,8 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
                 low, high = interval_90(np.array([day[row, when] for day in days]), mean)
                 axes.fill_between(times, low, high, color=colour, alpha=0.2, linewidth=0)
                 axes.plot(times, mean, dashes, color=colour, linewidth=1.3, label=label)
+                if run.study.terminal.has_arrivals:  # a flight's waits may all lie in one interval
+                    _mark_lone_points(axes, times, mean, (low, high), colour)
             if truth is not None:
                 true = truth.runs[name].mean.where_known(measure)[row, when]
                 axes.plot(times, true, ":", color=BLACK, label="Hidden truth")
@@ -54,11 +57,23 @@ def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
             axes.tick_params(labelsize=8)
         for axes in panels:
             axes.set_ylim(0, max(1, axes.get_ylim()[1]))
-        panels[0].set_ylabel("Wait, minutes" if measure == "wait" else "People in the area")
+        wait = wait_in(run.study.terminal, areas[rows[0]]).capitalize()
+        panels[0].set_ylabel(f"{wait}, minutes" if measure == "wait" else "People in the area")
     if whole.days[0] != whole.days[-1]:
         drawn.suptitle(f"From {bins.starts[0]:%Y-%m-%d %H:%M}", x=0.01, ha="left", size=10)
     drawn.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return drawn
+
+
+def _mark_lone_points(
+    axes: Axes, times: np.ndarray, mean: np.ndarray, band: tuple[np.ndarray, np.ndarray], colour: str
+) -> None:
+    """Draws the values with a gap on both sides, which no line or band would show."""
+    is_gap = np.pad(np.isnan(mean), 1, constant_values=True)
+    is_lone = ~is_gap[1:-1] & is_gap[:-2] & is_gap[2:]
+    low, high = band
+    axes.vlines(times[is_lone], low[is_lone], high[is_lone], color=colour, alpha=0.25, linewidth=4)
+    axes.plot(times[is_lone], mean[is_lone], "o", color=colour, markersize=3)
 
 
 def _while_changed(changes: np.ndarray, step_s: float) -> slice:

@@ -14,6 +14,8 @@ class ReportTable(NamedTuple):
     """The others hold numbers."""
 
 
+WHOLE_PERSON = 0.5
+"""A mean number of passengers below this would be written as 0, and is not mentioned."""
 UNITS = {"occupancy": "people in the area", "throughput": "passengers served", "wait": "minutes of waiting"}
 
 
@@ -23,6 +25,11 @@ def signed(value: float, digits: int) -> str:
 
 def shown(value: float, pattern: str) -> str:
     return "–" if math.isnan(value) else format(value, pattern).replace("-", "−")
+
+
+def people(mean: float) -> str:
+    """Returns a small mean number of passengers, with a decimal only if it needs one."""
+    return f"{mean:,.1f}".removesuffix(".0")
 
 
 def listed(items: Sequence[str], word: str = "and") -> str:

@@ -6,13 +6,22 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from builders import small, write_study
+from builders import small, study_of, write_study
+from junction import ARRIVALS, FLIGHTS, border, junction
 
 import terminal_sim as ts
+from terminal_sim.report import arrivals_tables, connections
 from terminal_sim.report.findings import findings
 
 STATES = ("ordinary", "jammed", "shut for a while", "shut", "empty")
 DAY = {"first_day": "2026-03-14", "last_day": "2026-03-14"}
+TROUBLES_OF_ARRIVALS = {
+    "late": [{"delay": "XA 10", "minutes": 55}, {"change_facility": "E-gates", "rejects": 0.4}],
+    "jammed": [{"service": ["immigration", "reclaim"], "factor": 10}, {"bags_later_min": 20}],
+    "shut": [{"close": ["Booths", "South belt"]}],
+    "no way out": [{"close": "exit"}],
+    "empty": [{"grow": "-100%"}],
+}
 NUMBER = r"([\d,]+(?:\.\d+)?)"
 
 
@@ -212,3 +221,88 @@ def test_a_plan_keeps_its_word_on_fresh_days_and_loses_no_more_than_everything_o
     assert numbers_in("It takes N desk-hours .*? It takes N lane-hours", said) == pytest.approx(
         hours, abs=0.006
     )
+
+
+@pytest.fixture(
+    scope="module",
+    params=[(name, state) for name in ("junction", "border") for state in TROUBLES_OF_ARRIVALS],
+    ids=str,
+)
+def with_arrivals(request, tmp_path_factory):
+    """A what-if for a terminal with every kind of journey, or with no gate at all."""
+    name, state = request.param
+    terminal, flights = (junction(), FLIGHTS) if name == "junction" else (border(), ARRIVALS)
+    study = study_of(tmp_path_factory.mktemp(name), terminal, flights, trouble=TROUBLES_OF_ARRIVALS[state])
+    return ts.whatif(study, "trouble", replications=3, vary_capacity=False, interval_min=15)
+
+
+def test_everyone_is_accounted_for_by_journey_by_fate_and_by_flight(with_arrivals):
+    run = with_arrivals.runs["trouble"]
+    totals, flights, said = run.totals, run.by_flight, " ".join(findings(run))
+    assert totals["passengers"] == pytest.approx(
+        sum(totals[fate] for fate in ("boarded", "missed", "exited", "inside"))
+    )
+    assert flights.passengers.sum() == pytest.approx(totals["passengers"] + totals["connecting"])
+    assert flights.missed.sum() == pytest.approx(totals["missed"])
+    assert numbers_in("N left the terminal after arriving and N were still inside", said) == pytest.approx(
+        [totals["exited"], totals["inside"]], abs=0.5
+    )
+    journeys = numbers_in("N are departing, N are arriving and N are connecting", said)
+    if run.study.terminal.has_departures:
+        assert journeys == pytest.approx(
+            [totals[j] for j in ("departing", "arriving", "connecting")], abs=0.5
+        )
+    else:
+        assert journeys is None
+        assert not re.search("boarded|miss|gate ", said + " ".join(findings(with_arrivals)))
+
+
+def test_the_sentences_on_border_bags_and_customs_have_the_figures_of_the_tables(with_arrivals):
+    run = with_arrivals.runs["trouble"]
+    said, facilities = " ".join(findings(run)), run.facilities
+    for stage, wait in (("immigration", "wait"), ("reclaim", "wait for bags"), ("customs", "wait")):
+        own = facilities[facilities.kind == stage]
+        figures = numbers_in(f"At {stage} the mean {wait} is N minutes, 95% wait under [0-9.]+, and N%", said)
+        assert (f"The {stage} stage was unused" in said) == (figures is None) == (own.passengers.sum() == 0)
+        if figures:
+            expected = [weighted(own, "mean_wait_min"), 100 * weighted(own, "within_target")]
+            assert figures == pytest.approx(expected, abs=0.051)
+    never_served = sum(map(int, re.findall(r"(\d+) w\w+ never served", said)))
+    assert never_served == pytest.approx(facilities.never_served.sum(), abs=1.5)
+    assert run.replications[0].totals["immigration_rejected"] == (
+        run.visits().query("outcome == 'rejected'").party_size.sum()
+    )
+    rejected = run.totals["immigration_rejected"]
+    assert (numbers_in("Rejections at E-gates send N", said) or [0]) == pytest.approx([rejected], abs=0.5)
+    for belt, *_, space_m2, level in arrivals_tables.belts(run).rows:
+        hours = run.level_of_service.query("area == @belt")
+        sentence = f"{belt} has {space_m2} m² for each person, and its Level of Service is at worst {level}."
+        assert (sentence in said) == (hours.people.max() > 0)
+        assert level in set(hours.level)
+
+
+def test_a_whatif_names_both_flights_of_the_connections_that_its_tables_show_as_missed(with_arrivals):
+    before, after = with_arrivals.runs.values()
+    said = " ".join(findings(with_arrivals))
+    missed = [run.totals["missed_connections"] for run in (before, after)]
+    figures = numbers_in("Missed connections go from N to N", said)
+    assert figures == (pytest.approx(missed, abs=0.5) if abs(missed[1] - missed[0]) >= 0.5 else None)
+    assert numbers_in("from XA 10, N more miss", said) == (figures and pytest.approx(missed[1:], abs=0.1))
+    rows = connections.table(after, before).rows
+    assert sum(float(row[-1]) for row in rows) == pytest.approx(missed[1], abs=0.1)
+    for inbound, outbound, *_, passengers in rows:
+        assert inbound == "XA 10"
+        assert f"{outbound} ({float(passengers):g})" in said
+    if after.study.terminal.has_departures and "delay" in said:
+        assert {row[1] for row in rows} == {"XA 11", "XA 13"}
+
+
+@pytest.mark.parametrize("with_arrivals", [("junction", "empty"), ("border", "shut")], indirect=True, ids=str)
+def test_a_whatif_with_arrivals_is_written_with_both_sides_flights(with_arrivals, tmp_path):
+    out = ts.save(with_arrivals, tmp_path)
+    for name, run in with_arrivals.runs.items():
+        flights = pd.read_csv(out / name / "by_flight.csv")
+        assert ",".join(flights.columns[:6]) == "flight,direction,time,passengers,missed,mean_wait_min"
+        assert flights.flight.tolist() == [flight.name for flight in run.study.flights]
+    text = re.sub(r'src="[^"]*"', "", (out / "report.html").read_text())
+    assert not re.search(r"\b(nan|inf)\b", text)

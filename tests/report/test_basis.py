@@ -1,10 +1,13 @@
 """Every result names what it rests on, and what it left out."""
 
 import pytest
-from builders import FLIGHTS, write_study
+from builders import FLIGHTS, study_of, write_study
+from junction import FLIGHTS as JUNCTION_FLIGHTS
+from junction import junction
 
 import terminal_sim as ts
 from terminal_sim.report.basis import basis
+from terminal_sim.report.findings import findings
 
 
 def details(result):
@@ -51,3 +54,31 @@ def test_a_validation_names_its_gaps_and_the_areas_that_nothing_checks(tmp_path,
     found = details(ts.validate(study, ts.read_counts(tmp_path / "counts.csv", study), replications=1))
     assert f"Gaps, which are left out: 1 of {len(counts)}." in found["Counts of occupancy"][1]
     assert "Desks, Cafe, North, South, Pier, Gate" in found["Areas without counts"][1]
+
+
+def test_a_whole_terminal_lists_what_it_assumes_of_its_passengers(tmp_path):
+    terminal = junction()
+    terminal["facilities"][0]["pace"] = {"elasticity": 0.5}
+    found = details(ts.run(study_of(tmp_path, terminal, JUNCTION_FLIGHTS)))
+    expected = {
+        "Traits": "Passport: citizen 60%, visitor 40%.",
+        "Parties": "60% are of 1, 30% are of 2 and 10% are of 4.",
+        "Deboarding": "through 1 door, at 18 a minute for each door",
+        "Connections": "this period's departures number 30.",
+        "Crowds": "to no less than 20% of",
+        "Pace of service": "At Booths, twice as many open do 41% more work.",
+        "Capacity: immigration": "E-gates (3 at 20 s, rejecting 10%)",
+        "Capacity: reclaim": "bags from 12 to 27 minutes after",
+    }
+    for name, words in expected.items():
+        assert found[name][0] == "Assumed" and words in found[name][1]
+
+
+def test_a_border_rests_on_no_show_up_and_says_who_is_left_out():
+    whatif = ts.whatif(ts.load_study("sfo"), "short-staffed", replications=1, vary_capacity=False)
+    found = details(whatif)
+    assert "Show-up" not in found and "Connections" not in found
+    assert found["Other people"][1].startswith("Departing and connecting passengers")
+    said = " ".join(findings(whatif))
+    assert "At Hall G the reported wait reaches" in said
+    assert "The reported wait at Hall A, Hall G includes the time to get off the aircraft" in said

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from terminal_sim.domain.parts import STOP_KINDS, Area, Facility, Link
+from terminal_sim.domain.parts import EXIT, GATE, STOP_KINDS, Area, Facility, Link
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.profiles.words import squeeze
 from terminal_sim.report.floor_plan.boxes import CANVAS, arrange
@@ -16,13 +16,25 @@ BOLD_LETTER_WIDTH = 6.9
 LETTER_WIDTH = 6.2
 COUNT_WIDTH = 40
 SIDE_MARGINS = 12
-ROLE_SHADES = {
-    "Desks": "#d6e9f5",
-    "Checkpoint": "#fbe3d0",
-    "Gate": "#f0ddea",
-    "Food, shop or restroom": "#d7f0e7",
-    "Hall or corridor": "#ffffff",
+
+
+class Role(NamedTuple):
+    """What an area is used for."""
+
+    shade: str
+    legend_x: int
+
+
+ROLES = {
+    "Desks": Role("#d6e9f5", 0),
+    "Checkpoint": Role("#fbe3d0", 95),
+    "Gate": Role("#f0ddea", 225),
+    "Food, shop or restroom": Role("#d7f0e7", 310),
+    "Hall or corridor": Role("#ffffff", 520),
+    "Reclaim": Role("#f7f1c0", 820),
+    "Exit": Role("#e3e5e8", 925),
 }
+ARRIVALS_ROLES = ("Reclaim", "Exit")
 
 _render = macro_renderer("terminal_sim.report", "floor_plan.svg")
 
@@ -113,9 +125,14 @@ def floor_plan(terminal: Terminal) -> bytes:
     looks = []
     for area, (width, _) in zip(terminal.areas, plan.boxes.sizes, strict=True):
         own = _facilities_in(terminal, area)
-        caption = ", ".join(f"{facility.servers:,} × {facility.kind}" for facility in own)
-        looks.append(AreaLook(ROLE_SHADES[_role(terminal, own)], _fitted(caption, width)))
-    legend = _render("roles", shades=ROLE_SHADES)
+        has_e_gates = any(facility.rejects for facility in own)  # they are of the same kind as their booths
+        caption = ", ".join(f"{f.servers:,} × {f.id if has_e_gates else f.kind}" for f in own)
+        looks.append(AreaLook(ROLES[_role(terminal, own)].shade, _fitted(caption, width)))
+    roles = {name: role for name, role in ROLES.items() if name not in ARRIVALS_ROLES}
+    if terminal.has_arrivals:
+        used = {_role(terminal, _facilities_in(terminal, area)) for area in terminal.areas}
+        roles = {name: role for name, role in ROLES.items() if name in used}
+    legend = _render("roles", roles=roles)
     return plan.whole(plan.corridors(), plan.rooms(looks), plan.labels(legend)).encode()
 
 
@@ -133,8 +150,12 @@ def _role(terminal: Terminal, facilities: Sequence[Facility]) -> str:
         return "Checkpoint"
     if kinds & set(terminal.queue_kinds):
         return "Desks"
-    if "gate" in kinds:
+    if GATE in kinds:
         return "Gate"
+    if any(map(terminal.is_belt, kinds)):
+        return "Reclaim"
+    if EXIT in kinds:
+        return "Exit"
     if kinds & set(STOP_KINDS):
         return "Food, shop or restroom"
     return "Hall or corridor"
