@@ -147,12 +147,12 @@ def Change(workspace: Workspace, player: Player, panels: Panels) -> None:
                 disabled=not is_known,
             )
         with solara.Div(classes=["fields"]):
-            Choice("Flight", panels.departures, flight, set_flight)
+            Choice("Flight", panels.flights, flight, set_flight)
             solara.InputInt("Minutes", minutes, set_minutes, continuous_update=True, classes=["seed"])
             Button(
                 "Delay",
                 lambda: player.change(lambda model: model.delay(flight, minutes)),
-                disabled=flight not in panels.departures,
+                disabled=flight not in panels.flights,
             )
         Fault(player.error.value)
         if panels.changes:

@@ -31,7 +31,8 @@ class Panels(NamedTuple):
     totals: str
     details: str
     servers: dict[str, int]
-    departures: dict[str, str]
+    flights: dict[str, str]
+    """By the name that `TerminalModel.delay` takes, the label of each that can still be delayed."""
     changes: tuple[str, ...]
 
 
@@ -122,7 +123,7 @@ class Player:
     def _panels(self) -> Panels:
         model = self.model
         servers = {}
-        departures = {}
+        flights = {}
         if self._side == "Follow":
             details = panels.passenger(model, self._followed) if self._followed else ""
         elif self._side == "Overview":
@@ -130,5 +131,14 @@ class Player:
         else:
             details = panels.queues(model)
             servers = model.queues()["servers"].to_dict()
-            departures = {name: f"{name}, {when:%H:%M}" for name, when in model.departures().items()}
-        return Panels(panels.totals(model), details, servers, departures, model.changes)
+            flights = _flights_ahead(model)
+        return Panels(panels.totals(model), details, servers, flights, model.changes)
+
+
+def _flights_ahead(model: ts.TerminalModel) -> dict[str, str]:
+    """Returns a label for each flight that has yet to arrive or leave, in the order of time."""
+    if not model.study.terminal.has_arrivals:
+        return {name: f"{name}, {when:%H:%M}" for name, when in model.departures().items()}
+    ahead = [(when, name, "arrival", "arrives") for name, when in model.arrivals().items()]
+    ahead += [(when, name, "departure", "leaves") for name, when in model.departures().items()]
+    return {f"{name} {way}": f"{name}, {verb} {when:%H:%M}" for when, name, way, verb in sorted(ahead)}

@@ -15,6 +15,8 @@ INSET_TOP, INSET_BOTTOM, INSET_SIDE = 20.0, 17.0, 7.0
 SERVED_SHARE = 0.16
 """Of its width. The queue has the rest."""
 SWAY = 5.0
+PARTY_PITCH = 4.0
+PARTY_ABREAST = 3
 
 
 class Activity(IntEnum):
@@ -23,12 +25,20 @@ class Activity(IntEnum):
     SERVED = 2
     AT_A_STOP = 3
     SEATED = 4
+    AT_A_BELT = 5
+
+
+def members(parties: pd.DataFrame) -> pd.DataFrame:
+    """Returns a row for each person, whose `member` counts from 0 within their party."""
+    sizes = parties["party_size"].to_numpy()
+    rows = np.repeat(np.arange(len(parties)), sizes)
+    return parties.iloc[rows].assign(member=np.arange(len(rows)) - (sizes.cumsum() - sizes)[rows])
 
 
 def activities(terminal: Terminal, people: pd.DataFrame) -> np.ndarray:
     status = people["status"].array
     is_stop = np.array([facility.kind in STOP_KINDS for facility in terminal.facilities])
-    by_status = {"queueing": Activity.QUEUEING, "seated": Activity.SEATED}
+    by_status = {"queueing": Activity.QUEUEING, "seated": Activity.SEATED, "at_belt": Activity.AT_A_BELT}
     by_status |= dict.fromkeys(("in_service", "passing"), Activity.SERVED)
     doing = np.array([by_status.get(name, Activity.WALKING) for name in status.categories])[status.codes]
     doing[(doing == Activity.SERVED) & is_stop[people["facility"].array.codes]] = Activity.AT_A_STOP
@@ -36,7 +46,7 @@ def activities(terminal: Terminal, people: pd.DataFrame) -> np.ndarray:
 
 
 def positions(boxes: Boxes, people: pd.DataFrame, doing: np.ndarray) -> np.ndarray:
-    """Walkers follow the corridors, queues stand in ranks, and everyone else keeps a spot of their own."""
+    """Walkers follow the corridors, queues stand in ranks, and every other party keeps a spot of its own."""
     area, start, end = (people[name].array.codes for name in ("area", "from_area", "to_area"))
     own = np.outer(people["passenger"], [0.7548776662, 0.5698402910]) % 1  # spreads any run of numbers evenly
     corners = boxes.centres - boxes.sizes / 2 + [INSET_SIDE, INSET_TOP]
@@ -50,6 +60,11 @@ def positions(boxes: Boxes, people: pd.DataFrame, doing: np.ndarray) -> np.ndarr
     found[walks] = (
         here + people["walked"].to_numpy()[walks, None] * (there - here) + SWAY * (2 * own[walks] - 1)
     )
+
+    behind, beside = np.divmod(people["member"].to_numpy(), PARTY_ABREAST)
+    found += PARTY_PITCH * np.column_stack([beside, behind])
+    stays = np.flatnonzero(doing != Activity.WALKING)
+    found[stays] = np.minimum(found[stays], (corners + rooms)[area[stays]])
 
     queueing = np.flatnonzero(doing == Activity.QUEUEING)
     keys = (people["ahead"].to_numpy(), people["facility"].array.codes, area)

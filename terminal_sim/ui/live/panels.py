@@ -1,5 +1,6 @@
 """What stands beside the plan: the totals, the queues, and the passenger who is followed."""
 
+import numpy as np
 import pandas as pd
 
 from terminal_sim.agents import Passenger
@@ -8,12 +9,21 @@ from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.model import TerminalModel
 from terminal_sim.report.markup import macro_renderer
 
+DOINGS = {"at_belt": "Waiting for bags"}
+FATES = {"boarded": "Has boarded.", "exited": "Has left the terminal.", "missed": "Has missed the flight."}
+
 _render = macro_renderer("terminal_sim.ui.live", "panels.html")
 
 
 def totals(model: TerminalModel) -> str:
-    stages = [stage.id for stage in model.study.terminal.queue_stages]
-    return _render("totals", totals=model.totals(), stages=stages, is_over=not model.running)
+    terminal = model.study.terminal
+    stages = [s.id for s in terminal.stages if s in terminal.queue_stages or terminal.is_belt(s.process)]
+    tiles = {"inside": "Inside"}
+    if terminal.has_departures:
+        tiles |= {"boarded": "Boarded", "missed": "Missed flight"}
+    if terminal.types_of("arriving"):
+        tiles["exited"] = "Exited"
+    return _render("totals", totals=model.totals(), tiles=tiles, stages=stages, is_over=not model.running)
 
 
 def queues(model: TerminalModel) -> str:
@@ -22,6 +32,8 @@ def queues(model: TerminalModel) -> str:
     terminal = model.study.terminal
     is_shown = (table["waiting"] > 0) | (table["servers"] == 0)
     is_shown.iloc[terminal.desks_and_lanes] = True
+    is_belt = [terminal.is_belt(facility.kind) for facility in terminal.facilities]
+    table.loc[is_belt, "wait_min"] = np.nan  # it depends on the flight, and not on the others who wait
     return _render("queues", rows=table[is_shown].itertuples())
 
 
@@ -35,11 +47,22 @@ def passenger(model: TerminalModel, agent: Passenger) -> str:
     return _render(
         "passenger",
         agent=agent,
+        flights=_flights(agent),
+        doing=DOINGS.get(agent.status, agent.status.replace("_", " ").capitalize()),
+        fate=FATES.get(agent.status, "Has been removed."),
         is_inside=model.passenger(agent.number) is not None,
         leaves=f"{local_time(round(model.now.timestamp() + 60 * agent.free_time_min), zone):%H:%M}",
         route=route,
         options=sorted(agent.last_options, key=lambda option: -option.value),
     )
+
+
+def _flights(agent: Passenger) -> str:
+    if agent.journey == "arriving":
+        return f"arriving on {agent.flight}"
+    if agent.journey == "connecting":
+        return f"connecting from {agent.inbound or 'another flight'} to {agent.flight}"
+    return f"flight {agent.flight}"
 
 
 def _what_happened(visit: pd.Series) -> str:

@@ -10,7 +10,7 @@ from terminal_sim.engine.packing import pack_within
 from terminal_sim.model import TerminalModel
 from terminal_sim.report.floor_plan.drawing import AreaLook, FloorPlan
 from terminal_sim.report.markup import macro_renderer
-from terminal_sim.ui.live.dots import Activity, activities, positions
+from terminal_sim.ui.live.dots import Activity, activities, members, positions
 
 ACTIVITIES = {
     Activity.WALKING: ("Walking", "#0072B2"),
@@ -18,7 +18,9 @@ ACTIVITIES = {
     Activity.SERVED: ("Being served", "#111111"),
     Activity.AT_A_STOP: ("Food, shop or restroom", "#009E73"),
     Activity.SEATED: ("At the gate", "#B0609A"),
+    Activity.AT_A_BELT: ("Waiting for bags", "#B8860B"),
 }
+LEGEND_X = (0, 90, 190, 315, 505, 820)
 SPACES_M2 = (20, 8, 3, 1.5)
 SHADES = ("#ffffff", "#f1f0e2", "#e7e2bd", "#dbd08f", "#cbb95f")
 """For more floor a person than each of those, and for less than the last."""
@@ -55,13 +57,18 @@ class LivePlan:
         self._floors_m2 = np.array([area.floor_m2 for area in terminal.areas])
 
         spaces = [f"over {SPACES_M2[0]}", *(f"under {space_m2:g}" for space_m2 in SPACES_M2)]
-        legend = _render("legend", activities=ACTIVITIES.values(), shades=zip(SHADES, spaces, strict=True))
+        is_absent = {
+            Activity.SEATED: not terminal.has_departures,
+            Activity.AT_A_BELT: not any(map(terminal.is_belt, terminal.processes)),
+        }
+        shown = [(*look, LEGEND_X[doing]) for doing, look in ACTIVITIES.items() if not is_absent.get(doing)]
+        legend = _render("legend", activities=shown, shades=zip(SHADES, spaces, strict=True))
         self.view_box = self.floor_plan.view_box
         self.below = self.floor_plan.corridors()
         self.above = self.floor_plan.labels(legend)
 
     def frame(self, followed: int | None = None) -> Frame:
-        people = self._model.people()
+        people = members(self._model.people())
         doing = activities(self._terminal, people)
         spots = positions(self.floor_plan.boxes, people, doing)
         numbers = people["passenger"].to_numpy()
@@ -71,7 +78,7 @@ class LivePlan:
         ]
         layers = [
             self.floor_plan.rooms(self._looks(people, self._model.queues())),
-            _render("passengers", dots=dots, followed=spots[numbers == followed].round(1).tolist()),
+            _render("passengers", dots=dots, followed=spots[numbers == followed][:1].round(1).tolist()),
             self.floor_plan.barriers(self._closed_links()),
         ]
         return Frame("".join(layers), numbers, spots)
