@@ -38,7 +38,7 @@ def movements(table: Table, terminal: Terminal) -> Table:
     table = _with_own_times(table, terminal.airport)
     for column in SHARED_COLUMNS:
         table = _with_own_cells(table, column)
-    return table
+    return _without_this_airport(table, terminal.airport)
 
 
 def far_ends(table: Table) -> list[str]:
@@ -84,6 +84,14 @@ def _at_this_airport(table: Table, airport: str) -> Table:
             )
         )
         table.stop_if_open()
+    return table
+
+
+def _without_this_airport(table: Table, airport: str) -> Table:
+    """Empties the cells that name this airport, so that only the flights' far ends are left."""
+    for column in table.columns.keys() & {"origin", "destination"}:
+        ours = {cell for cell in set(table.cells(column)) if names_airport(cell, airport)}
+        table = table.with_columns(**{column: ["" if cell in ours else cell for cell in table.cells(column)]})
     return table
 
 

@@ -64,14 +64,17 @@ def _cells(table: Table, column: str) -> list[str]:
     """Where the destinations tell the sectors, an arrival goes by its origin."""
     if MOVEMENT not in table.columns:
         return table.cells(column)
+
+    def mapped(cells: list[str]) -> list[str]:
+        values = {cell: table.profile.value_of(column, cell) for cell in set(cells)}
+        return [values[cell] for cell in cells]
+
     cells = table.cells(column)
     if airports_column(table, column):
-        cells = far_ends(table)
-    triples = zip(are_arrivals(table), table.cells("arrival_sector"), cells, strict=True)
-    own_cells = [own if is_arrival and own else cell for is_arrival, own, cell in triples]
-    values = {cell: table.profile.value_of(column, cell) for cell in set(own_cells)}
-    is_mapped = "arrival_sector" not in table.columns and not airports_column(table, column)
-    return own_cells if is_mapped else [values[cell] for cell in own_cells]
+        default = table.profile.defaults.get(column, "")
+        cells = [default if is_blank(cell) else cell for cell in mapped(far_ends(table))]
+    triples = zip(are_arrivals(table), mapped(table.cells("arrival_sector")), cells, strict=True)
+    return [own if is_arrival and not is_blank(own) else cell for is_arrival, own, cell in triples]
 
 
 def _meanings(table: Table, terminal: Terminal, column: str, cells: list[str]) -> Meanings:

@@ -209,3 +209,28 @@ def test_each_part_of_an_undated_board_runs_past_midnight(tmp_path):
     text = "flight,time,seats\nArrivals\nA,06:00,9\nB,23:55,9\nC,00:20,9\nDepartures\nD,05:00,9\nE,22:00,9"
     study = load(tmp_path, text, first_day="2026-03-14")
     assert flown(study) == ["D D 14 05:00", "A A 14 06:00", "D E 14 22:00", "A B 14 23:55", "A C 15 00:20"]
+
+
+def test_an_on_time_table_of_routes_gives_each_direction_its_own_delay(tmp_path):
+    text = (
+        "FL_DATE,OP_CARRIER,FL_NUM,ORIGIN,DEST,CRS_DEP_TIME,DEP_TIME,DEP_DELAY,"
+        "CRS_ARR_TIME,ARR_TIME,ARR_DELAY,CANCELLED,DIVERTED\n"
+        "2026-03-14,XA,1,FRA,ZRH,500,520,20,600,612,12,0,0\n"
+        "2026-03-14,XA,2,ZRH,FRA,700,705,5,800,,,0,1\n"
+        "2026-03-14,XA,3,FRA,ZRH,900,905,5,1000,,,0,1\n"
+        "2026-03-14,XA,5,LHR,ZRH,2230,2230,0,55,49,-6,0,0\n"
+    )
+    study = read(tmp_path, text)
+    assert flown(study) == [*BOTH, "A XA 5 15 00:55"]
+    assert [flight.delay_s / 60 for flight in study.flights] == [12, 5, -6]
+
+
+def test_a_turnaround_may_have_each_header_twice(tmp_path):
+    text = "Flight,STA,Pax,Flight,STD,Pax,A/D\nXA 1,06:00,60,XA 2,07:00,80,turnaround"
+    columns = {"flight": "Flight #2", "passengers": "Pax #2"}
+    keys = asked(tmp_path, text, profile=DAY, columns=columns)
+    assert keys == [("columns", "arrival_flight"), ("columns", "arrival_passengers")]
+    study = read(
+        tmp_path, text, columns=columns | {"arrival_flight": "Flight #1", "arrival_passengers": "Pax #1"}
+    )
+    assert (flown(study), [flight.booked(1) for flight in study.flights]) == (BOTH, [60, 80])

@@ -143,3 +143,11 @@ def test_check_describes_the_journeys_the_traits_and_the_rules(tmp_path):
         "For 6 of the arrivals' connecting passengers",
     ):
         assert words in said
+
+
+def test_a_flight_without_its_other_airport_does_not_go_by_this_one(tmp_path):
+    text = schedule("origin,dest", ",ZRH", "ZRH,FRA")
+    options = {"terminal": whole(sectors=SCHENGEN), "columns": {"sector": "dest"}}
+    assert asked(tmp_path, text, **options) == [("defaults", "sector")]
+    profile = {"defaults": {"sector": "non-Schengen"}}
+    assert sectors(tmp_path, text, profile=profile, **options) == ["non-Schengen", "Schengen"]
