@@ -45,6 +45,8 @@ PREFERENCES = "Passengers' preferences"
 
 type Row = tuple[str, str, str]
 
+WITHOUT_CHOICES = (PREFERENCES, LEFT_OUT, "Passengers have no choice to make in this terminal.")
+
 
 def basis(result: Result) -> ReportTable:
     """Return a row for each input, with its status and details, and then rows for what was left out."""
@@ -99,7 +101,7 @@ def _of_calibration(calibration: Calibration, counts_status: str, own: Sequence[
         *own,
         *_counts(calibration.observed, counts_status),
         _sensors(fit),
-        (PREFERENCES, FIT_STATUSES[fit.status], how),
+        (PREFERENCES, FIT_STATUSES[fit.status], how) if settings["searched"] else WITHOUT_CHOICES,
     ]
     if any(counts.closed.any() for counts in calibration.observed):
         rows.append(("Closures", MEASURED, "A facility is taken to be shut wherever its count is missing."))
@@ -139,7 +141,7 @@ def _with_common_rows(
         *_demand_factors(study, fit, fitted),
         *_capacities(study, {*fitted_service, *paced}, fitted),
         *_paces(study, paced, fitted),
-        *_terminal(study),
+        *_terminal(study, [name for name, own in paced.items() if own.usual_share]),
         *_passengers(study, fitted if is_rate_fitted else ASSUMED),
         *_left_out(study),
     ]
@@ -282,11 +284,16 @@ def _passengers(study: Study, deboarding_status: str) -> Iterator[Row]:
         yield "Crowds", ASSUMED, assumptions.of_crowds(terminal)
 
 
-def _terminal(study: Study) -> Iterator[Row]:
+def _terminal(study: Study, with_usual_servers: Sequence[str]) -> Iterator[Row]:
     terminal = study.terminal
     hours = "From the terminal file."
     if "openings" in study.inputs:
         hours = f"From the opening plan {_file(study.inputs['openings'])}, and elsewhere the terminal file."
+    if with_usual_servers:
+        hours += (
+            f" Where nothing gives hours for {some(with_usual_servers)}, the number open comes from the "
+            "fitted days, and can exceed the number above."
+        )
     details = {
         "opening hours": hours,
         "passenger types": assumptions.of_types(terminal),

@@ -94,11 +94,12 @@ def _frame(title: str, study: Study) -> dict[str, Any]:
 
 
 def _fit(calibration: Calibration, noise_floor: float, truth: pd.Series | None) -> dict[str, Any]:
+    is_searched = calibration.settings["searched"]
     behaviour = calibration.behaviour.assign(is_a_choice=calibration.is_a_choice)
     return {
         "heat_maps": [fit_plots.heat_maps(*pair) for pair in calibration.compared[:MOST_PLOTS]],
-        "progress": fit_plots.progress(calibration.history, noise_floor),
-        "behaviour": fit_plots.behaviour(behaviour, truth) if len(behaviour) else None,
+        "progress": fit_plots.progress(calibration.history, noise_floor) if is_searched else None,
+        "behaviour": fit_plots.behaviour(behaviour, truth) if len(behaviour) and is_searched else None,
         "demand": [fit_plots.demand(demand) for demand in calibration.demand_fits],
         "sensors": sensor_findings.table(calibration),
         "network": calibration.network,

@@ -115,6 +115,7 @@ def _of_calibration(calibration: Calibration) -> dict[str, Any]:
         ],
         "demand_factors": _rows(calibration.demand_factors),
         "service_times": _rows(calibration.service_times),
+        "pace_errors_min": _rows(calibration.pace_fit.errors.reset_index()) if calibration.pace_fit else [],
         "sensor_errors": _rows(calibration.sensors),
         "checks": _rows(calibration.checks),
         "members": {"drawn": calibration.members_drawn, "kept": len(calibration.fit.ensemble)},

@@ -26,10 +26,10 @@ TASK = "Fitting the pace"
 MOST_STEPS = 8
 LEAST_GAIN = 0.001
 """The fit ends with a step that takes less than this share off the loss."""
-STARTS = ((0.7, 0), (1.4, 0), (1.4, 0.1), (2, 0.15), (2.8, 0.2))
-"""Besides the first guesses: factors on their service times, each with a speed-up. The best is taken, since
-a slope says nothing where there is no queue."""
-STEP_LENGTHS = ((1, 1.8), (0.5, 0.2))
+FIRST_FACTORS = (0.7, 1.4, 2)
+"""On the first guesses of the service times. The fit starts from the best, since a slope says nothing where
+there is no queue."""
+STEP_LENGTHS = ((1, 0.5), (0.25, 0.1))
 """As multiples of the best step by the slopes. The second pair is tried if the first gains nothing."""
 SMOOTHING = 0.5
 """The loss is quadratic for errors below this share of the usual one."""
@@ -88,11 +88,8 @@ class PaceFitter:
         if start:
             pairs = zip(model.parameters, model.means, strict=True)
             return [np.array([start.estimates.get(parameter, mean) for parameter, mean in pairs])]
-        kinds = np.array([parameter.kind for parameter in model.parameters])
-        return [
-            np.select([kinds == "service", kinds == "speed_up"], [np.log(factor), speed_up], model.means)
-            for factor, speed_up in STARTS
-        ]
+        is_service = np.array([parameter.kind == "service" for parameter in model.parameters])
+        return [np.where(is_service, np.log(factor), model.means) for factor in FIRST_FACTORS]
 
     def _points(self, vectors: Sequence[np.ndarray]) -> list[_Point]:
         vectors = [vector.clip(self._model.least, self._model.most).round(DECIMALS) for vector in vectors]

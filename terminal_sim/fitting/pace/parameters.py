@@ -10,6 +10,7 @@ from terminal_sim.domain.fitted_pace import FittedPace, Paces, is_rate_assumed
 from terminal_sim.domain.parts import Facility, Pace
 from terminal_sim.domain.steps import over_intervals
 from terminal_sim.domain.study import Study
+from terminal_sim.engine.queues import MOST_SPEED_UP, SPEED_UP_QUEUE_S
 from terminal_sim.fitting.pace.series import WaitSeries
 
 DECIMALS = 3
@@ -49,12 +50,16 @@ class Parameter(NamedTuple):
 
 
 class PaceModel:
-    """The parameters of some facilities' paces, as one vector."""
+    """The parameters of some facilities' paces, as one vector.
+
+    The parameter `service` is the time beside a usual queue, so that the speed-up can change without it.
+    """
 
     def __init__(self, study: Study, series: Sequence[WaitSeries], *, has_offsets: bool) -> None:
         terminal = study.terminal
         self._deboarding = terminal.deboarding
         self._facilities = [facility for own in series for facility in own.facilities]
+        self._usual_queue_s = {f.id: 60 * np.nanmedian(own.values) for own in series for f in own.facilities}
         hours = study.time_bins(60)
         steps = capacities(study)
         planned = {opening.facility for opening in study.openings if not opening.only_where_closed}
@@ -113,8 +118,9 @@ class PaceModel:
                 group: float(np.clip(round(guess * factor("group", name, group), DECIMALS), 0.01, 100))
                 for group, guess in facility.service_factor.items()
             }
+            usual_speed = min(MOST_SPEED_UP, 1 + pace.speed_up * self._usual_queue_s[name] / SPEED_UP_QUEUE_S)
             return FittedPace(
-                service_s=round(facility.service_s * factor("service", name), DECIMALS),
+                service_s=round(facility.service_s * factor("service", name) * usual_speed, DECIMALS),
                 service_factor=groups,
                 pace=pace,
                 usual_share=self._usual_shares.get(name),
