@@ -67,7 +67,6 @@ def _of_facility(fit: PaceFit, name: str, fitted: FittedPace) -> Iterator[str]:
     if pace.by_weekday and np.ptp(pace.by_weekday) >= 2 * VISIBLE_SHARE:
         slowest, fastest = (calendar.day_name[int(pick(pace.by_weekday))] for pick in (np.argmax, np.argmin))
         yield f"It is slowest on {slowest}s and fastest on {fastest}s."
-    yield (
-        f"Beyond that, its pace varies by {pace.variation.day_sd:.0%} from day to day and by "
-        f"{pace.variation.hour_sd:.0%} from hour to hour, which the intervals allow for."
-    )
+    spreads = {"day to day": pace.variation.day_sd, "hour to hour": pace.variation.hour_sd}
+    if visible := [f"by {sd:.0%} from {when}" for when, sd in spreads.items() if sd >= 0.005]:
+        yield f"Beyond that, its pace varies {listed(visible)}, which the intervals allow for."
