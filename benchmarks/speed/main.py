@@ -1,6 +1,9 @@
 """Speed and memory. Contestants take turns, so that a slow minute of the machine hits all alike.
 
 uv run python benchmarks/speed/main.py [leaks] [peers] [threads] [hub] [memory] [start]
+uv run python benchmarks/speed/main.py against FOLDER
+
+The second compares this version with another, such as one that `git worktree add FOLDER TAG` has made.
 """
 
 import gc
@@ -10,10 +13,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
+from subprocess import PIPE
 
 from hub import write_hub
 from peers import Network, in_ciw, in_simpy, plain_maxq
@@ -127,8 +132,43 @@ def start(folder: Path) -> None:
         print(f"terminal-sim {name}: {took_s:.2f} s")
 
 
+@contextmanager
+def timer_of(version: Path) -> Iterator[Callable[[str], float]]:
+    """Yields a function that has a process of that version run a study, and returns its µs a passenger."""
+    command = [sys.executable, str(Path(__file__).with_name("timed_runs.py"))]
+    settings = os.environ | {"PYTHONPATH": str(version)}
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=settings) as process:
+        if not Path(process.stdout.readline().strip()).is_relative_to(version):
+            sys.exit(f"{version} holds no terminal_sim that can be imported.")
+
+        def time_us(study: str) -> float:
+            print(study, file=process.stdin, flush=True)
+            return float(process.stdout.readline())
+
+        yield time_us
+
+
+def against(other: Path, turns: int = 11) -> None:
+    """Compares the cost of a departing passenger, with every measure. A first turn is left out."""
+    with timer_of(Path(__file__).resolve().parents[2]) as ours, timer_of(other.resolve()) as theirs:
+        for study in ("shuangliu", "bwi"):
+            pairs = [(ours(study), theirs(study)) for _ in range(1 + turns)][1:]
+            ours_us, theirs_us = map(median, zip(*pairs, strict=True))
+            ratios = sorted(own_us / other_us for own_us, other_us in pairs)
+            print(
+                f"{study}: {ours_us:.2f} µs a passenger against {theirs_us:.2f}, or {median(ratios):.2f} "
+                f"times as much ({ratios[0]:.2f} to {ratios[-1]:.2f} over {turns} turns)"
+            )
+
+
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (leaks, peers, threads, hub, memory, start)}
-    with tempfile.TemporaryDirectory() as scratch:
-        for chosen in sys.argv[1:] or parts:
-            parts[chosen](Path(scratch))
+    match sys.argv[1:]:
+        case ["against", other_version]:
+            against(Path(other_version))
+        case names if set(names) <= parts.keys():
+            with tempfile.TemporaryDirectory() as scratch:
+                for chosen in names or parts:
+                    parts[chosen](Path(scratch))
+        case _:
+            sys.exit(__doc__)

@@ -36,7 +36,18 @@ class Route(NamedTuple):
     entrances: list[int]
     """Those from which they can get through. With none, they cannot."""
     onward_s: np.ndarray
-    """By facility, the shortest walk from it to the journey's end. Infinite for one that is off the route."""
+    """By facility, the shortest walk from it to the journey's end. Infinite for one that is off the route.
+    Routes that differ only in their entrances may share this array."""
+
+
+class _Course(NamedTuple):
+    """The part of a route that does not depend on where they come in."""
+
+    options: dict[int, list[int]]
+    """By stage, in their order."""
+    onward_s: np.ndarray
+    leads_on: np.ndarray
+    """By area, whether they can get through from there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +95,10 @@ class Layout:
         return {}
 
     @cached_property
+    def _courses(self) -> dict[object, _Course]:
+        return {}
+
+    @cached_property
     def _facilities_by_stages(self) -> dict[tuple[int, ...], frozenset[str]]:
         return {}
 
@@ -97,37 +112,54 @@ class Layout:
 
     def _walks_s(self, stage: int, starts: Sequence[int] | np.ndarray, facilities: list[int]) -> np.ndarray:
         """Returns by [start, facility] the walks that a stage allows from some places."""
-        return self.walks[self.walks_of_stage[stage]].walk_s[np.ix_(starts, self.front[facilities])]
+        walk_s = self.walks[self.walks_of_stage[stage]].walk_s
+        return walk_s[np.array(starts, int)[:, None], self.front[facilities]]
 
     def _find_route(self, passengers: PassengerClass, limits: Limits) -> Route:
         terminal = self.terminal
+        if (passengers.routing, limits.allowed) not in self._courses:
+            self._courses[passengers.routing, limits.allowed] = self._find_course(passengers, limits.allowed)
+        course = self._courses[passengers.routing, limits.allowed]
+
+        def usable(areas: Sequence[str]) -> list[int]:
+            doors = [terminal.area_index[area] for area in areas]
+            return [door for door in doors if course.leads_on[door]]
+
+        if limits.entrance:
+            entrances = usable([limits.entrance])
+        else:
+            entrances = usable(limits.gate_areas) or usable(passengers.type.entrances)
+        return Route(passengers.stages, entrances, self._without_far_belts(course, entrances))
+
+    def _find_course(self, passengers: PassengerClass, allowed: frozenset[str]) -> _Course:
         stages = passengers.stages
-        options = {stage: self._options(passengers, stage, limits.allowed) for stage in stages}
-        onward_s = np.full(len(terminal.facilities), np.inf)
+        options = {stage: self._options(passengers, stage, allowed) for stage in stages}
+        onward_s = np.full(len(self.terminal.facilities), np.inf)
         onward_s[options[stages[-1]]] = 0
         onward_s[self._without_backup(stages[-1], options[stages[-1]], onward_s)] = np.inf
         for later, earlier in pairwise(reversed(stages)):
             walks_s = self._walks_s(later, self.exit[options[earlier]], options[later])
             onward_s[options[earlier]] = (walks_s + onward_s[options[later]]).min(axis=1, initial=np.inf)
             onward_s[self._without_backup(earlier, options[earlier], onward_s)] = np.inf
+        firsts = options[stages[0]]
+        journeys_s = self._walks_s(stages[0], np.arange(len(self.terminal.areas)), firsts) + onward_s[firsts]
+        return _Course(options, onward_s, np.isfinite(journeys_s).any(axis=1))
 
-        def usable(areas: Sequence[str]) -> list[int]:
-            doors = [terminal.area_index[area] for area in areas]
-            journeys_s = self._walks_s(stages[0], doors, options[stages[0]]) + onward_s[options[stages[0]]]
-            return [door for door, row in zip(doors, journeys_s, strict=True) if np.isfinite(row).any()]
-
-        if limits.entrance:
-            entrances = usable([limits.entrance])
-        else:
-            entrances = usable(limits.gate_areas) or usable(passengers.type.entrances)
+    def _without_far_belts(self, course: _Course, entrances: list[int]) -> np.ndarray:
+        """Returns the onward walks without the belts that cannot be reached, so that no bags go there."""
+        terminal = self.terminal
+        belts = [stage for stage in course.options if terminal.is_belt(terminal.stages[stage].process)]
+        if not belts:
+            return course.onward_s
+        onward_s = course.onward_s.copy()
         places = np.array(entrances, int)
-        for stage in stages:
-            is_reached = np.isfinite(self._walks_s(stage, places, options[stage])).any(axis=0)
-            own = np.array(options[stage], int)
-            if terminal.is_belt(terminal.stages[stage].process):  # no flight's bags may be sent there
+        for stage, options in course.options.items():
+            is_reached = np.isfinite(self._walks_s(stage, places, options)).any(axis=0)
+            own = np.array(options, int)
+            if stage in belts:
                 onward_s[own[~is_reached]] = np.inf
             places = self.exit[own[is_reached & np.isfinite(onward_s[own])]]
-        return Route(stages, entrances, onward_s)
+        return onward_s
 
     def _options(self, passengers: PassengerClass, stage: int, allowed: frozenset[str]) -> list[int]:
         """Returns the facilities at which they may do a stage."""

@@ -51,7 +51,8 @@ def standard_for(kind: str, given: Standard | None) -> Standard:
 
     Security's holds for any other kind of checkpoint.
     """
-    return USUAL.get(kind, _LANE).model_copy(update=given.model_dump(exclude_unset=True) if given else {})
+    usual = USUAL.get(kind, _LANE)
+    return usual.model_copy(update=given.model_dump(exclude_unset=True)) if given else usual
 
 
 def level_of_service(

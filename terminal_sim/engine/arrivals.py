@@ -24,13 +24,14 @@ COHORT = record_type(
     zone="i4",
     shares="i4",
     first_class="i4",  # of their market
-    first_route="i4",  # in `Demand.route_numbers`, followed by one for each further class
+    first_start="i4",  # in `Demand.start_numbers`, followed by one for each further class
     first_type="i4",  # in `Demand.party_limits`
     is_scaled="?",  # by a calibration's factor on the number of passengers
 )
 """The passengers who have the same flights. Each seat is a chance of one."""
 
-ROUTE = record_type(first_stage="i4", first_entrance="i4", entrances="i4")
+START = record_type(route="i4", first_stage="i4", first_entrance="i4", entrances="i4")
+"""How some passengers begin their journey: on which route, and at which of `Demand.entrances`."""
 
 
 class Demand(NamedTuple):
@@ -44,8 +45,8 @@ class Demand(NamedTuple):
     trait_sizes: np.ndarray
     party_limits: np.ndarray
     """[type, size - 1]: the shares of parties, added up."""
-    route_numbers: np.ndarray
-    routes: Records
+    start_numbers: np.ndarray
+    starts: Records
     entrances: np.ndarray
 
 
@@ -160,11 +161,11 @@ def _send_on_their_way(
     passenger.flight = cohort.flight
     passenger.inbound = cohort.inbound
     passenger.passenger_class = cohort.first_class + number
-    passenger.route = demand.route_numbers[cohort.first_route + number]
-    route = demand.routes[passenger.route]
+    start = demand.starts[demand.start_numbers[cohort.first_start + number]]
+    passenger.route = start.route
     key = passenger.key if cohort.inbound == NOBODY else subkey(seed_key, cohort.entrance_key)
-    door = int(uniform(key, Purpose.ENTRANCE) * route.entrances)
-    passenger.stage = route.first_stage
-    passenger.place = demand.entrances[route.first_entrance + door]
+    door = int(uniform(key, Purpose.ENTRANCE) * start.entrances)
+    passenger.stage = start.first_stage
+    passenger.place = demand.entrances[start.first_entrance + door]
     passenger.area = OUTSIDE
     passenger.visit = passenger.facility = passenger.first_queue = NOBODY

@@ -14,7 +14,7 @@ from terminal_sim.domain.passengers import JOURNEYS, MOST_IN_PARTY, PassengerTyp
 from terminal_sim.domain.routing import deboarding_of, limits_of
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.engine.arrivals import COHORT, ROUTE, Demand
+from terminal_sim.engine.arrivals import COHORT, START, Demand
 from terminal_sim.engine.packing import records
 from terminal_sim.engine.random_streams import key_of
 from terminal_sim.engine.state import NOBODY, PASSENGER_CLASS
@@ -39,13 +39,15 @@ class DemandPacker:
         self._show_up_s = [terminal.demand.show_up.quantiles_s()]
         self._shares: dict[Hashable, int] = {}
         self._share_limits: list[np.ndarray] = []
-        self._first_routes: dict[tuple[Market, Limits], int] = {}
-        self._route_numbers: list[int] = []
+        self._first_starts: dict[tuple[Market, Limits], int] = {}
+        self._start_numbers: list[int] = []
+        self._starts: list[tuple[int, int, int, int]] = []
+        self._entrances: list[int] = []
         self._routes: dict[Hashable, tuple[int, PassengerClass, Limits]] = {}
         self._cohorts = records(COHORT, [self._cohort(cohort) for cohort in study.cohorts])
 
     def routes(self) -> list[list[Route]]:
-        """Returns the routes in each layout."""
+        """Returns the routes in each layout. Those that differ only in their entrances count as one."""
         return [
             [layout.route(passengers, limits) for _, passengers, limits in self._routes.values()]
             for layout in self._study.detours[0]
@@ -58,8 +60,6 @@ class DemandPacker:
     def demand(self) -> Demand:
         terminal = self._terminal
         classes = records(PASSENGER_CLASS, [self._class(own) for own in self._population.classes])
-        routes = self.routes()[0]
-        doors = np.cumsum([0, *(len(route.entrances) for route in routes)])
         return Demand(
             cohorts=self._cohorts,
             classes=classes,
@@ -70,9 +70,9 @@ class DemandPacker:
             party_limits=np.array(
                 [_added_up(_party_shares(terminal, kind), MOST_IN_PARTY) for kind in self._types]
             ),
-            route_numbers=np.array(self._route_numbers, np.int32),
-            routes=np.array([(r.stages[0], doors[n], len(r.entrances)) for n, r in enumerate(routes)], ROUTE),
-            entrances=np.array([entrance for route in routes for entrance in route.entrances], np.int32),
+            start_numbers=np.array(self._start_numbers, np.int32),
+            starts=np.array(self._starts, START),
+            entrances=np.array(self._entrances, np.int32),
         )
 
     def _class(self, passengers: PassengerClass) -> Row:
@@ -99,7 +99,7 @@ class DemandPacker:
             "zone": list(self._fitted).index(flight.zone) if zone else len(self._fitted),
             "shares": self._shares_of(cohort),
             "first_class": self._population.numbers[cohort.market].start,
-            "first_route": self._first_route(cohort),
+            "first_start": self._first_start(cohort),
             "first_type": self._types.index(terminal.types_of(cohort.journey)[0]),
         }
         if cohort.journey == "connecting":
@@ -161,20 +161,23 @@ class DemandPacker:
             self._share_limits.append(np.array(rows))
         return self._shares[key]
 
-    def _first_route(self, cohort: Cohort) -> int:
+    def _first_start(self, cohort: Cohort) -> int:
         limits = limits_of(self._terminal, cohort)
-        if (cohort.market, limits) not in self._first_routes:
-            self._first_routes[cohort.market, limits] = len(self._route_numbers)
+        if (cohort.market, limits) not in self._first_starts:
+            self._first_starts[cohort.market, limits] = len(self._start_numbers)
             numbers: dict[Hashable, int] = {}
             for passengers in self._population.classes_in(cohort.market):
                 if passengers.routing not in numbers:
-                    numbers[passengers.routing] = self._route_number(passengers, limits)
-                self._route_numbers.append(numbers[passengers.routing])
-        return self._first_routes[cohort.market, limits]
+                    numbers[passengers.routing] = len(self._starts)
+                    self._add_start(passengers, limits)
+                self._start_numbers.append(numbers[passengers.routing])
+        return self._first_starts[cohort.market, limits]
 
-    def _route_number(self, passengers: PassengerClass, limits: Limits) -> int:
+    def _add_start(self, passengers: PassengerClass, limits: Limits) -> None:
         route = self._study.layout.route(passengers, limits)
-        return self._routes.setdefault(id(route), (len(self._routes), passengers, limits))[0]
+        number, *_ = self._routes.setdefault(id(route.onward_s), (len(self._routes), passengers, limits))
+        self._starts.append((number, route.stages[0], len(self._entrances), len(route.entrances)))
+        self._entrances += route.entrances
 
 
 def _key_of(flight: Flight) -> np.uint64:

@@ -28,6 +28,7 @@ class FlightTally:
     def __init__(self, study: Study) -> None:
         terminal = study.terminal
         self.sums = np.zeros(len(study.flights), FLIGHT_SUMS)
+        self._has_arrivals = terminal.has_arrivals
         self._is_queue = np.array([facility.kind in terminal.queue_kinds for facility in terminal.facilities])
         self._is_belt = np.array([terminal.is_belt(facility.kind) for facility in terminal.facilities])
         self._connects = np.array(
@@ -37,23 +38,28 @@ class FlightTally:
     def add(self, world: World, waits: Waits) -> None:
         passengers = world.passengers
         people = np.where(passengers["status"] > Status.EXPECTED, passengers["size"], 0)
-        has_missed = passengers["status"] == Status.MISSED
-        connects = self._connects[passengers["passenger_class"]]
+        missed = people * (passengers["status"] == Status.MISSED)
         queued_s = np.where(self._is_queue[waits.facility], waits.end_s - waits.start_s, 0)
-        waited_s = np.bincount(waits.passenger, queued_s, len(passengers))
-        of_both = {
-            "passengers": people,
-            "connecting": people * connects,
-            "missed_connections": people * (connects & has_missed),
-            "waited_s": people * waited_s,
-        }
+        waited_s = people * np.bincount(waits.passenger, queued_s, len(passengers))
         flights = passengers["flight"].astype(int)
-        inbound = passengers["inbound"]
-        transfers = np.flatnonzero((inbound != NOBODY) & (inbound != flights))
-        for name, values in of_both.items():
+        for name, values in (("passengers", people), ("missed", missed), ("waited_s", waited_s)):
             self._add(name, flights, values)
-            self._add(name, inbound[transfers], values[transfers])
-        self._add("missed", flights, people * has_missed)
+        if not self._has_arrivals:
+            return
+
+        inbound = passengers["inbound"]
+        connects = np.flatnonzero(self._connects[passengers["passenger_class"]])
+        for name, values in (("connecting", people), ("missed_connections", missed)):
+            self._add(name, flights[connects], values[connects])
+        landed = connects[inbound[connects] != NOBODY]
+        of_inbound = {
+            "passengers": people,
+            "connecting": people,
+            "missed_connections": missed,
+            "waited_s": waited_s,
+        }
+        for name, values in of_inbound.items():
+            self._add(name, inbound[landed], values[landed])
         awaits_bags = self._is_belt[waits.facility] & (inbound[waits.passenger] != NOBODY)
         at_belt = waits.only(np.flatnonzero(awaits_bags & waits.is_first))
         self._add("with_bags", inbound[at_belt.passenger], at_belt.people)

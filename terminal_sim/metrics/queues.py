@@ -146,7 +146,7 @@ class QueueReading:
         width = end - first + 2
         cells = rows * width + (self._hours(moments_s) - first + 1).clip(0, width - 1)
         net = np.bincount(cells, steps, self._facilities * width)
-        order = np.lexsort((moments_s, rows))
+        order = np.lexsort((moments_s, rows.astype(np.int16)))  # so small a type sorts far faster
         most = net.cumsum() - net
         np.maximum.at(most, cells[order], steps[order].cumsum().astype(most.dtype))
         return most.reshape(-1, width)[:, 1:-1]

@@ -11,6 +11,7 @@ from terminal_sim.domain.passengers import JOURNEYS
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine.state import NEVER, Outcome, Status, World
+from terminal_sim.jit import Records
 from terminal_sim.metrics.wait_figures import WaitTally, ratio
 from terminal_sim.metrics.waits import Waits, visits_of, waits_of
 
@@ -24,6 +25,8 @@ STAGE_FIGURES = {
 }
 """The name that follows a stage's id, and the field of `WaitFigures` that it holds."""
 BY_PASSENGER = ("wait_min", "p95_wait_min", "max_wait_min", "within_target")
+NO_STAGE = -1
+"""That of a facility which is a stop."""
 
 
 def totals(study: Study, chunks: Iterable[World]) -> dict[str, float]:
@@ -57,6 +60,8 @@ class Totals:
         self._terminal = study.terminal
         self._start_s = study.start_s
         self._kinds = np.array([facility.kind for facility in study.terminal.facilities])
+        stage_of_kind = {kind: index for index, kind in enumerate(study.terminal.processes)}
+        self._stages = np.array([stage_of_kind.get(kind, NO_STAGE) for kind in self._kinds])
         classes = study.layout.population.classes
         self._journeys = np.array([JOURNEYS.index(passengers.market.journey) for passengers in classes])
         self._statuses = np.zeros((len(JOURNEYS), len(Status)))
@@ -68,7 +73,6 @@ class Totals:
         self._by_stage = WaitTally(len(study.terminal.stages))
 
     def add(self, world: World, waits: Waits) -> None:
-        terminal = self._terminal
         passengers = world.passengers
         visits = visits_of(world)
         counted = world.flights["in_period"][passengers["flight"]] & (passengers["status"] > Status.EXPECTED)
@@ -77,18 +81,25 @@ class Totals:
         self._statuses += np.bincount(cells, sizes * counted, self._statuses.size).reshape(len(JOURNEYS), -1)
         self._came_before += int(sizes[counted & (passengers["arrival_s"] < self._start_s)].sum())
         self._of_other_flights += int(sizes[np.unique(waits.passenger[~counted[waits.passenger]])].sum())
-        for index, stage in enumerate(terminal.stages):
-            rows = np.flatnonzero(waits.is_first & (self._kinds == stage.process)[waits.facility])
-            self._by_stage.add(np.full(len(rows), index), waits, rows)
-        rejected = visits[(visits["outcome"] == Outcome.REJECTED) & (visits["left_s"] >= self._start_s)]
-        self._rejected += np.bincount(rejected["stage"], rejected["size"], len(self._rejected))
-        is_served = counted[visits["passenger"]] & (visits["served_s"] < NEVER)
-        for kind in filter(terminal.of_kind, STOP_KINDS):
-            stops = np.flatnonzero(is_served & (self._kinds == kind)[visits["facility"]])
-            has_stopped = np.bincount(visits["passenger"][stops], minlength=len(sizes)) > 0
-            self._stoppers[kind] += int(sizes[has_stopped].sum())
-            stays_s = visits["served_s"][stops] - visits["started_s"][stops]
-            self._stayed_s[kind] += stays_s @ visits["size"][stops]
+        stages = self._stages[waits.facility]
+        rows = np.flatnonzero(waits.is_first & (stages != NO_STAGE))
+        self._by_stage.add(stages[rows], waits, rows)
+        if world.facilities["rejects"].any():
+            rejected = visits[(visits["outcome"] == Outcome.REJECTED) & (visits["left_s"] >= self._start_s)]
+            self._rejected += np.bincount(rejected["stage"], rejected["size"], len(self._rejected))
+        self._add_stops(visits, sizes * counted)
+
+    def _add_stops(self, visits: Records, people: np.ndarray) -> None:
+        """Adds the stops that are over. `people` has the size of each party that counts, and 0 for others."""
+        stops = np.flatnonzero((self._stages == NO_STAGE)[visits["facility"]])
+        stops = stops[visits["served_s"][stops] < NEVER]
+        who, facilities = visits["passenger"][stops], visits["facility"][stops]
+        stays_s = visits["served_s"][stops] - visits["started_s"][stops]
+        for kind in filter(self._terminal.of_kind, STOP_KINDS):
+            own = np.flatnonzero((self._kinds == kind)[facilities])
+            has_stopped = np.bincount(who[own], minlength=len(people)) > 0
+            self._stoppers[kind] += int(people @ has_stopped)
+            self._stayed_s[kind] += stays_s[own] @ people[who[own]]
 
     def figures(self) -> dict[str, float]:
         terminal = self._terminal

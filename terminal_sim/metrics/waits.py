@@ -12,7 +12,7 @@ import numpy as np
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.state import NEVER, Outcome, Status, World
-from terminal_sim.jit import Records
+from terminal_sim.jit import Record, Records, entry, rule
 
 
 class Waits(NamedTuple):
@@ -37,6 +37,10 @@ class Waits(NamedTuple):
         return Waits(*(column[rows] for column in self))
 
 
+_COLUMN_TYPES = ("i8", "i8", "i8", "i8", "f8", "f8", "f8", "?", "?", "?")
+_WHOLE_WAIT = np.dtype([("wait_s", "f8"), ("is_or_will_be_served", "?"), ("is_listed", "?")], align=True)
+
+
 def visits_of(world: World) -> Records:
     return world.visits[: world.clock["visits"]]
 
@@ -51,25 +55,74 @@ def waits_of(study: Study, world: World) -> Waits:
     A wait that is still going on counts with its length so far, and as never served if the facility is shut.
     """
     visits = visits_of(world)
-    now_s = world.clock["now_s"]
-    rows = np.flatnonzero(visits["joined_s"] < NEVER)
-    passenger, facility, stage = (visits[name][rows] for name in ("passenger", "facility", "stage"))
-    start_s = visits["joined_s"][rows]
-    started_s = visits["started_s"][rows]
-    end_s = np.minimum(started_s, visits["left_s"][rows]).clip(max=now_s)
+    stages = world.legs.shape[1]
+    waits = Waits(*(np.empty(len(visits), dtype) for dtype in _COLUMN_TYPES))
+    wholes = np.zeros(len(world.passengers) * stages + len(visits), _WHOLE_WAIT)
+    now_s, start_s = float(world.clock["now_s"]), float(study.start_s)
+    count = _list_entries(visits, world.passengers, world.facilities, stages, start_s, now_s, wholes, waits)
+    waits = Waits(*(column[:count] for column in waits))
+    _judge_entries(wholes, _targets_s(study), waits)
+    return waits
 
-    number = _wait_numbers(world, passenger, facility, stage)
-    wait_s = np.bincount(number, end_s - start_s)[number]
-    is_served = (started_s < NEVER) & (visits["outcome"][rows] != Outcome.REJECTED)
-    is_or_will_be_served = is_served | (_awaited_stages(world)[passenger] == stage)
-    is_never_served = np.bincount(number, is_or_will_be_served)[number] == 0
-    is_within_target = ~is_never_served & (wait_s <= _targets_s(study)[facility])
 
-    in_period = np.flatnonzero((start_s >= study.start_s) | (end_s > study.start_s))
-    people = visits["size"][rows]
-    columns = (number, passenger, people, facility, start_s, end_s, wait_s, is_never_served, is_within_target)
-    kept = [column[in_period] for column in columns]
-    return Waits._make([*kept, _is_first(number[in_period])])
+@entry
+def _list_entries(
+    visits: Records,
+    passengers: Records,
+    facilities: Records,
+    stages: int,
+    start_s: float,
+    now_s: float,
+    wholes: Records,
+    waits: Waits,
+) -> int:
+    """Adds every stay in a queue to its whole wait. Lists those of the period, and returns their count.
+
+    A passenger has one wait for each stage's process, and one more for each stop.
+    """
+    count = 0
+    next_stop = len(passengers) * stages
+    for visit in visits:
+        if visit.joined_s == NEVER:
+            continue
+        number = visit.passenger * stages + visit.stage
+        if facilities[visit.facility].kind_bit:
+            number = next_stop
+            next_stop += 1
+        end_s = min(visit.started_s, visit.left_s, now_s)
+        whole = wholes[number]
+        whole.wait_s += end_s - visit.joined_s
+        is_served = visit.started_s < NEVER and visit.outcome != Outcome.REJECTED
+        if is_served or _may_yet_be_served(passengers[visit.passenger], facilities, visit.stage):
+            whole.is_or_will_be_served = True
+        if visit.joined_s >= start_s or end_s > start_s:
+            waits.number[count] = number
+            waits.passenger[count] = visit.passenger
+            waits.people[count] = visit.size
+            waits.facility[count] = visit.facility
+            waits.start_s[count] = visit.joined_s
+            waits.end_s[count] = end_s
+            waits.is_first[count] = not whole.is_listed
+            whole.is_listed = True
+            count += 1
+    return count
+
+
+@rule
+def _may_yet_be_served(passenger: Record, facilities: Records, stage: int) -> bool:
+    """Returns whether they are still in that stage, at a facility that is open."""
+    is_inside = passenger.status < Status.BOARDED
+    return is_inside and passenger.stage == stage and facilities[passenger.facility].servers > 0
+
+
+@entry
+def _judge_entries(wholes: Records, targets_s: np.ndarray, waits: Waits) -> None:
+    for row in range(len(waits.number)):
+        whole = wholes[waits.number[row]]
+        waits.wait_s[row] = whole.wait_s
+        waits.is_never_served[row] = not whole.is_or_will_be_served
+        is_in_time = whole.wait_s <= targets_s[waits.facility[row]]
+        waits.is_within_target[row] = whole.is_or_will_be_served and is_in_time
 
 
 def in_intervals(waits: Waits, bins: TimeBins) -> tuple[np.ndarray, np.ndarray]:
@@ -81,11 +134,15 @@ def in_intervals(waits: Waits, bins: TimeBins) -> tuple[np.ndarray, np.ndarray]:
     steps_taken = np.arange(len(entries)) - (lengths.cumsum() - lengths)[entries]
     intervals = first[entries] + steps_taken
 
-    has_moved = np.bincount(waits.number)[waits.number] > 1
+    if waits.is_first.all():
+        return entries, intervals
+    has_moved = np.isin(waits.number, waits.number[~waits.is_first], kind="table")
     moved = np.flatnonzero(has_moved[entries])
     places = [waits.number[entries[moved]], waits.facility[entries[moved]], intervals[moved]]
     _, distinct = np.unique(places, axis=1, return_index=True)
     repeats = np.delete(moved, distinct)
+    if not len(repeats):
+        return entries, intervals
     return np.delete(entries, repeats), np.delete(intervals, repeats)
 
 
@@ -94,35 +151,7 @@ def interval_of(moments_s: np.ndarray, bins: TimeBins) -> np.ndarray:
     return ((moments_s - bins.start_s) / bins.step_s).astype(int).clip(0, bins.size - 1)
 
 
-def _wait_numbers(world: World, passenger: np.ndarray, facility: np.ndarray, stage: np.ndarray) -> np.ndarray:
-    """Numbers the waits. A passenger has one for each stage's process, and one more for each stop."""
-    stages = world.legs.shape[1]
-    number = passenger.astype(int) * stages + stage
-    stops = np.flatnonzero(world.facilities["kind_bit"][facility])
-    number[stops] = len(world.passengers) * stages + np.arange(len(stops))
-    return number
-
-
-def _awaited_stages(world: World) -> np.ndarray:
-    """Returns the stage that each passenger is in, or -1 if they have left or their facility is shut."""
-    passengers = world.passengers
-    inside = np.flatnonzero(
-        (passengers["status"] > Status.EXPECTED) & (passengers["status"] < Status.BOARDED)
-    )
-    hopeful = inside[world.facilities["servers"][passengers["facility"][inside]] > 0]
-    stages = np.full(len(passengers), -1)
-    stages[hopeful] = passengers["stage"][hopeful]
-    return stages
-
-
 def _targets_s(study: Study) -> np.ndarray:
     terminal = study.terminal
     by_kind = {kind: terminal.standard(kind).target_min for kind in {f.kind for f in terminal.facilities}}
     return np.array([60.0 * by_kind[facility.kind] for facility in terminal.facilities])
-
-
-def _is_first(number: np.ndarray) -> np.ndarray:
-    entries = np.arange(len(number))
-    firsts = np.full(number.max(initial=0) + 1, len(number))
-    np.minimum.at(firsts, number, entries)
-    return firsts[number] == entries

@@ -1,4 +1,4 @@
-"""A fault in what a terminal file says of arrivals, traits or rules is answered with its line and a remedy."""
+"""A fault in the arrivals, traits or rules of a terminal file is answered with its line and a remedy."""
 
 import pytest
 from builders import arrivals, arrivals_hall, study_of

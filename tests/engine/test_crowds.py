@@ -35,7 +35,7 @@ def through_corridor(folder, flow, **changes):
 
 
 def test_the_capacity_is_the_published_one():
-    assert (CAPACITY, CRITICAL) == pytest.approx((1.22, 1.75), abs=0.01)
+    assert pytest.approx((1.22, 1.75), abs=0.01) == (CAPACITY, CRITICAL)
 
 
 @pytest.mark.parametrize("load", [0.1, 0.5, 0.9])
