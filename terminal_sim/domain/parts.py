@@ -76,6 +76,8 @@ class Pace(Frozen):
     """Both are factors on the service time. Monday comes first."""
     elasticity: Annotated[float, Field(ge=0, le=1)] = 1
     """The capacity grows with this power of the open servers."""
+    elasticity_sd: Annotated[float, Field(ge=0, le=1)] = 0
+    """The doubt about that power. Each varied day draws its own."""
     at_servers: Positive | None = None
     """The number of servers at which `service_s` holds. By default it is the facility's own."""
     speed_up: Annotated[Fraction, Field(ge=0, le=1)] = 0
@@ -119,6 +121,8 @@ class Facility(Frozen):
     last_bag_min: Annotated[float, Field(gt=0, le=1440)] | None = None
     """Both count from the aircraft's arrival. The second is another way to give a belt's `service_s`."""
     pace: Pace = Pace()
+    fit_pace: bool = False
+    """The pace is unknown, and `service_s` and `service_factor` are first guesses."""
     fit_service: bool = False
     """The service time is unknown, and `service_s` a first guess."""
     staff: Annotated[float, Field(ge=0, le=100)] = 1
@@ -156,6 +160,8 @@ class Facility(Frozen):
             )
         if is_unknown:
             given = {key: value for key, value in given.items() if key != "service_s"} | {"fit_service": True}
+        if str(given.get("pace")).casefold() == "unknown":
+            given = {key: value for key, value in given.items() if key != "pace"} | {"fit_pace": True}
         if given.get("last_bag_min") is not None:
             defaults["service_s"] = _delivery_s(given)
         if "service_s" in given:

@@ -11,7 +11,7 @@ from terminal_sim.behaviour.rewards import RewardTable, actions_of, rows_of
 from terminal_sim.domain.capacity import DECIMALS
 from terminal_sim.domain.clock import midnight_s
 from terminal_sim.domain.demand import AS_ASSUMED, CountError, DemandFactors, ZoneDemand
-from terminal_sim.domain.parts import Behaviour
+from terminal_sim.domain.parts import Behaviour, Facility
 from terminal_sim.domain.study import Study
 from terminal_sim.engine import chunks, packing
 from terminal_sim.engine.arrivals import CALM, Demand, Surges, draw_passengers
@@ -61,7 +61,7 @@ class Simulator:
         self._flights = packing.pack_flights(study)
         self._floor = packing.pack_floor(study)
         self._areas = packing.pack_areas(terminal)
-        self._service_factors, self._has_priority = packing.pack_treatment(layout)
+        self._service_factors, self._has_priority = packing.pack_treatment(study)
         self._legs, self._choices = packing.pack_legs(layout, routes[0], packer.route_classes())
         self._onward_s = np.array([[route.onward_s for route in in_layout] for in_layout in routes], ndmin=3)
         self._walks_s = np.array([walks.walk_s for detour in study.detours[0] for walks in detour.walks])
@@ -215,9 +215,20 @@ class Simulator:
                 changes = changes.copy()
                 own = np.flatnonzero(changes["facility"] == index)
                 hours = (changes["time_s"][own] - midnight_s(days[0], self.study.terminal.timezone)) / 3600
+                factors = factors[hours.clip(0, len(factors) - 1).astype(int)]
+                factors *= _elasticity_factors(facility, changes["servers"][own], seed)
                 for field in ("fixed_s", "factor"):
-                    changes[field][own] *= factors[hours.clip(0, len(factors) - 1).astype(int)]
+                    changes[field][own] *= factors
         return changes
+
+
+def _elasticity_factors(facility: Facility, servers: np.ndarray, seed: int) -> np.ndarray:
+    """Returns the factors on a service time that a draw of the facility's elasticity makes."""
+    pace = facility.pace
+    rng = np.random.default_rng(key_of(seed, "elasticity", facility.id))
+    drawn = np.clip(rng.normal(pace.elasticity, pace.elasticity_sd), 0, 1)
+    relative = np.maximum(1, servers) / (pace.at_servers or max(1, facility.servers))
+    return (relative ** (pace.elasticity - drawn)).round(DECIMALS)
 
 
 def _expected_passengers(cohorts: Records) -> float:
