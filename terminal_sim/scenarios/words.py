@@ -89,7 +89,7 @@ def deboarding_in_words(deboarding: Deboarding, keys: Collection[str]) -> str:
     by_key = {
         "by": "by bus" if deboarding.by == "bus" else "on foot",
         "doors": f"through {deboarding.doors} door{'s' if deboarding.doors > 1 else ''}",
-        "per_door_min": f"at {deboarding.per_door_min:g} a minute for each door",
+        "per_door_min": f"at {round(deboarding.per_door_min, 1):g} a minute for each door",
         "bus_passengers": f"with {deboarding.bus_passengers:,} in a bus",
         "bus_every_min": f"with a bus every {deboarding.bus_every_min:g} minutes",
         "after_min": f"with the first coming in {deboarding.after_s / 60:g} minutes after the arrival",

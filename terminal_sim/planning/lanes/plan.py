@@ -1,5 +1,6 @@
 """The fewest lane-hours and desk-hours that meet a waiting target."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,10 +15,11 @@ from terminal_sim.domain.capacity import with_plan
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.demand import CountError
 from terminal_sim.domain.errors import choices
+from terminal_sim.domain.fitted_pace import usual_openings
 from terminal_sim.domain.hours import Opening
 from terminal_sim.domain.study import Study, require_study
 from terminal_sim.domain.values import spelling
-from terminal_sim.engine.preferences import preferences_for
+from terminal_sim.engine.preferences import Preferences, preferences_for
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.terminal.plan_table import plan_table
 from terminal_sim.planning.lanes.choice import EVERYTHING_OPEN, compare
@@ -138,6 +140,7 @@ def plan(
             for zone, demand in preferences.demand.items()
         }
         preferences = replace(preferences, demand=calm)
+    changed = _with_fitted_sizes(changed, preferences, planned)
     days = Days(changed, preferences, planned, keep_hours, seed, workers)
     limits = Limits(min_open_min, caps)
     surveyed = survey(days, progress)
@@ -189,6 +192,17 @@ def _with_placeholder_plan(study: Study, planned: Sequence[int]) -> Study:
     """Returns the study with some plan for the facilities, so that no notice says that they lack one."""
     facilities = (study.terminal.facilities[index] for index in planned)
     return with_plan(study, (Opening(f.id, study.start_s, study.end_s, f.servers) for f in facilities))
+
+
+def _with_fitted_sizes[S: Study](study: S, preferences: Preferences, planned: Sequence[int]) -> S:
+    """Returns the study in which a facility may open as many as in the fitted days' busiest hour."""
+    usual = usual_openings(study, preferences.paces)
+    larger = []
+    for facility in (study.terminal.facilities[index] for index in planned):
+        most = max((opening.servers for opening in usual if opening.facility == facility.id), default=0)
+        if most > facility.servers:
+            larger.append(Opening(facility.id, -math.inf, math.inf, most))
+    return replace(study, openings=(*larger, *study.openings))
 
 
 def _kind(study: Study, name: str, setting: Setting) -> str:
