@@ -3,7 +3,7 @@
 import numpy as np
 
 from terminal_sim.engine import drivers
-from terminal_sim.engine.rules import TIME_IS_UP, VISITS_ARE_FULL
+from terminal_sim.engine.rules import TABLES_ARE_FULL, TIME_IS_UP
 from terminal_sim.engine.state import NOBODY, World
 from terminal_sim.jit import Records, unchecked
 
@@ -27,7 +27,7 @@ def play(world: World, until_s: float, rng: np.random.Generator) -> World:
         who, facility, _, count = move_on(world, who, facility, float(until_s), offers)
         if who == TIME_IS_UP:
             return world
-        if who == VISITS_ARE_FULL:
+        if who == TABLES_ARE_FULL:
             world = drivers.with_more_room(world)
         elif count:
             facility = choose(offers[:count], rng)

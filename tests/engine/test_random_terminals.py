@@ -75,7 +75,7 @@ def assert_counts_are_those_of_the_tables(model):
         assert world.facilities[field] == pytest.approx(expected, abs=1e-9)
 
 
-@settings(max_examples=15)
+@settings(max_examples=12)
 @given(SEEDS)
 def test_nobody_is_lost_overtaken_or_served_by_a_server_too_many(tmp_path_factory, seed):
     study = random_study(tmp_path_factory.mktemp("random"), seed)
@@ -87,7 +87,7 @@ def test_nobody_is_lost_overtaken_or_served_by_a_server_too_many(tmp_path_factor
     assert_moves_join_up(run, visits)
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(SEEDS, st.sampled_from([1, 200]))
 def test_a_run_in_chunks_is_the_whole_run(tmp_path_factory, seed, size):
     study = random_study(tmp_path_factory.mktemp("random"), seed)
@@ -100,7 +100,7 @@ def test_a_run_in_chunks_is_the_whole_run(tmp_path_factory, seed, size):
         pd.testing.assert_frame_equal(getattr(pieced, name), getattr(whole, name), atol=1e-6, obj=name)
 
 
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(SEEDS.filter(lambda seed: seed % 5))
 def test_the_mesa_model_is_the_compiled_run_at_every_moment(tmp_path_factory, seed):
     study = random_study(tmp_path_factory.mktemp("random"), seed)

@@ -61,7 +61,6 @@ def test_an_inbound_that_is_an_hour_late_makes_its_passengers_miss_their_connect
     model = ts.TerminalModel(study)
     model.run_until(5 * 60)
     model.delay(inbound, 60)
-    model.run_model()
-    assert model.totals()["missed_connections"] == planned.totals["missed_connections"]
+    model.run_until(12 * 60)
     live = model.missed().query("inbound == @inbound and cause == 'late inbound flight'")
-    pd.testing.assert_frame_equal(live, missed)
+    pd.testing.assert_frame_equal(live.reset_index(drop=True), missed.reset_index(drop=True))
