@@ -57,7 +57,7 @@ class PassengerClass:
         return {self.type.id, *self.traits.values(), *of_market}
 
     @cached_property
-    def _attributes(self) -> list[Attributes]:
+    def attributes(self) -> list[Attributes]:
         """Those of their type, and then of their traits. Where only one can hold, the last does."""
         return [self.type, *(self.terminal.traits[trait][value] for trait, value in self.traits.items())]
 
@@ -94,16 +94,16 @@ class PassengerClass:
     @property
     def walking_m_s(self) -> float:
         """The slowest of the speeds that their type and traits give."""
-        speeds = [own.walking_m_s for own in self._attributes if own.walking_m_s]
+        speeds = [own.walking_m_s for own in self.attributes if own.walking_m_s]
         return min(speeds, default=self.terminal.walking_m_s)
 
     @property
     def show_up(self) -> ShowUp | None:
-        return next((own.show_up for own in reversed(self._attributes) if own.show_up), None)
+        return next((own.show_up for own in reversed(self.attributes) if own.show_up), None)
 
     @property
     def bags(self) -> int:
-        return next((own.bags for own in reversed(self._attributes) if own.bags is not None), 1)
+        return next((own.bags for own in reversed(self.attributes) if own.bags is not None), 1)
 
     def is_in(self, groups: tuple[str, ...]) -> bool:
         return is_in_any(self._labels, groups, self.terminal.group_names)
@@ -112,7 +112,7 @@ class PassengerClass:
         """Returns how many times as long as usual they take, or 0 if they may not use the facility."""
         if facility.id in self.barred:
             return 0
-        factors = [own.service_factor_at(facility.kind) for own in self._attributes]
+        factors = [own.service_factor_at(facility.kind) for own in self.attributes]
         factors += [factor for group, factor in facility.service_factor.items() if self.is_in((group,))]
         return math.prod(factors)
 
@@ -155,6 +155,22 @@ class Population:
         """Returns the classes that occur, each with its share of the market's passengers."""
         shares = reduce(np.multiply.outer, self.shares(market, given)).ravel().tolist()
         return [pair for pair in zip(self.classes_in(market), shares, strict=True) if pair[1] > 0]
+
+    def service_factors(self) -> np.ndarray:
+        """Returns each class's `service_factor_at` each facility. Most facilities treat all groups alike."""
+        terminal = self._terminal
+        values = [value for trait in terminal.traits.values() for value in trait.values()]
+        rows = {
+            id(own): np.array([own.service_factor_at(f.kind) for f in terminal.facilities], float)
+            for own in (*terminal.passenger_types, *values)
+        }
+        factors = np.array(
+            [math.prod(rows[id(own)] for own in passengers.attributes) for passengers in self.classes]
+        )
+        for index, facility in enumerate(terminal.facilities):
+            if facility.only_for or facility.service_factor:
+                factors[:, index] = [passengers.service_factor_at(facility) for passengers in self.classes]
+        return factors
 
     def _markets(self) -> list[Market]:
         sectors = [sector.id for sector in self._terminal.sectors]

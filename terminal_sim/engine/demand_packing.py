@@ -35,6 +35,7 @@ class DemandPacker:
         self._fitted = fitted
         self._types = [kind for journey in JOURNEYS for kind in terminal.types_of(journey)]
         self._flight_numbers = {id(flight): number for number, flight in enumerate(study.by_time)}
+        self._deboardings: dict[int, Row] = {}
         self._curves: dict[Hashable, int] = {}
         self._show_up_s = [terminal.demand.show_up.quantiles_s()]
         self._shares: dict[Hashable, int] = {}
@@ -115,7 +116,11 @@ class DemandPacker:
                 "per_seat": per_seat,
                 "is_scaled": is_scaled,
             }
-        return row | (self._getting_off(cohort.inbound) if cohort.inbound else self._showing_up(flight, zone))
+        if not cohort.inbound:
+            return row | self._showing_up(flight, zone)
+        if id(cohort.inbound) not in self._deboardings:
+            self._deboardings[id(cohort.inbound)] = self._getting_off(cohort.inbound)
+        return row | self._deboardings[id(cohort.inbound)]
 
     def _showing_up(self, flight: Flight, zone: ZoneDemand | None) -> Row:
         curve = (

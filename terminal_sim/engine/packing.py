@@ -183,7 +183,7 @@ def pack_treatment(study: Study) -> tuple[np.ndarray, np.ndarray]:
     """Returns by [passenger class, facility] their service factors, and whether they have priority."""
     classes = study.layout.population.classes
     facilities = study.terminal.facilities
-    factors = [[passengers.service_factor_at(facility) for facility in facilities] for passengers in classes]
+    factors = study.layout.population.service_factors()
     for facility_id, groups, factor in study.group_retimings:
         for passengers, own in zip(classes, factors, strict=True):
             if passengers.is_in(groups):
@@ -192,7 +192,7 @@ def pack_treatment(study: Study) -> tuple[np.ndarray, np.ndarray]:
     for index, facility in enumerate(facilities):
         if facility.priority_for:
             has_priority[:, index] = [passengers.is_in(facility.priority_for) for passengers in classes]
-    return np.array(factors, dtype=float), has_priority
+    return factors, has_priority
 
 
 def pack_legs(

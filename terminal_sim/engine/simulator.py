@@ -205,7 +205,8 @@ class Simulator:
         days = self.study.days
         changes = self._changes
         for index, facility in enumerate(self.study.terminal.facilities):
-            if (variation := facility.pace.variation) != CountError():
+            variation = facility.pace.variation
+            if variation != CountError() or facility.pace.elasticity_sd:
                 factors = np.concatenate(
                     [
                         variation.factors(np.random.default_rng(key_of(seed, "pace", facility.id, day)))
