@@ -29,17 +29,24 @@ ACTIVITIES = {
     "seated": "At the gate",
     "at_belt": "Waiting for bags",
 }
-STUDIES = sorted(bundled_names(), key=lambda name: name != "shuangliu")
-"""Bundled names or study folders. The app opens with the first."""
+
+model_params: dict[str, Any] = {
+    "study": "shuangliu",
+    "scenario": {
+        "type": "Select",
+        "label": "Scenario",
+        "value": "baseline",
+        "values": ["baseline", "q11-closed", "q15-q16-closed"],
+    },
+    "rng": Slider("Seed", value=0, min=0, max=100),
+}
+STUDIES = list(dict.fromkeys([model_params["study"], *bundled_names()]))
 
 
-def model_params(study: str) -> dict[str, Any]:
-    scenarios = list(load_study(study).scenarios)
-    return {
-        "study": study,
-        "scenario": {"type": "Select", "label": "Scenario", "value": "baseline", "values": scenarios},
-        "rng": Slider("Seed", value=0, min=0, max=100),
-    }
+def params_for(study: str) -> dict[str, Any]:
+    """Returns `model_params` with another study, and that study's scenarios."""
+    scenario = model_params["scenario"] | {"values": list(load_study(study).scenarios)}
+    return model_params | {"study": study, "scenario": scenario}
 
 
 def portray(passenger: Passenger) -> AgentPortrayalStyle:
@@ -83,7 +90,7 @@ def Airport(study: str) -> None:
         model,
         renderer,
         components=[make_plot_component(plotted(model), post_process=label_plot), clock],
-        model_params=solara.use_memo(lambda: model_params(study), []),
+        model_params=solara.use_memo(lambda: params_for(study), []),
         name="Terminal",
         render_interval=15,
         play_interval=200,

@@ -7,7 +7,8 @@ from terminal_sim import app
 
 
 def test_the_app_offers_the_studys_scenarios(shuangliu):
-    assert app.model_params("shuangliu")["scenario"]["values"] == list(shuangliu.scenarios)
+    assert app.model_params["scenario"]["values"] == list(shuangliu.scenarios)
+    assert "short-staffed" in app.params_for("sfo")["scenario"]["values"]
 
 
 @needs_chromium
