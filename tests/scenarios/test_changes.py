@@ -129,7 +129,7 @@ def test_a_closed_corridor_sends_everyone_the_long_way_for_as_long_as_it_is_clos
     gallery = by_area(result.throughput)["Gallery"]
     assert gallery.between_time("00:00", "04:55").sum() == gallery.between_time("14:10", "23:00").sum() == 0
     straight = result.visits().query("facility == 'Gates A' and 4.1 * 3600 < set_off_s < 13 * 3600")
-    walks_s = (straight.arrived_s - straight.set_off_s)[straight.type == "hand luggage"]
+    walks_s = (straight.arrived_s - straight.set_off_s)[straight.type == "local"]
     assert walks_s.min() == pytest.approx((45 + 110 + 90) / 1.36)
 
 
