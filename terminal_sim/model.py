@@ -77,9 +77,10 @@ class TerminalModel(ContinuousModel):
         self.seed: int = self._seed
         self.scenario = None
         loaded = study if isinstance(study, Study) else load_study(study)
-        self._interventions = Interventions(loaded, loaded.scenario(scenario))
+        chosen = loaded.scenario(scenario)
+        self._preferences = preferences_for(Interventions(loaded, chosen).study(), fit, rewards)
+        self._interventions = Interventions(self._preferences.with_usual_servers(loaded), chosen)
         self.study = self._interventions.study()
-        self._preferences = preferences_for(self.study, fit, rewards)
         self.notices = self.study.notices + self._preferences.notices
         self._engine = self._preferences.simulator(self.study)
         self._world = self._preferences.central.start(self._engine, self.seed)

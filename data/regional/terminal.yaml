@@ -83,7 +83,7 @@ facilities:
   - {area: Gates B, kind: gate, servers: 4}
   - {area: Bus gate, kind: gate, servers: 2}
   # Whom an e-gate rejects goes on to a booth.
-  - {id: Booths, area: Border, kind: immigration, servers: 6, service_s: 30, service_factor: {visitor: 2}, priority_for: assisted}
+  - {id: Booths, area: Border, kind: immigration, servers: 8, service_s: 30, service_factor: {visitor: 2}, priority_for: assisted}
   - {id: E-gates, area: Border, kind: immigration, servers: 3, service_s: 20, staff: 0.3, only_for: citizen and not assisted, rejects: 8%}
   - {area: Transfer security, kind: transfer-security, servers: 1}
   # A reclaim's servers are its belts. The times count from the aircraft's arrival.

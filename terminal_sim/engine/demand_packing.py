@@ -107,12 +107,15 @@ class DemandPacker:
             key = key_of(_key_of(flight), cohort.inbound and _key_of(cohort.inbound))
             row |= {"key": key, "seats": cohort.connecting, "per_seat": flight.growth}
         else:
-            per_seat = _per_seat(terminal, flight, zone) * flight.growth * cohort.share
+            seats = flight.seats - round((1 - cohort.share) * flight.booked(terminal.demand.load_factor))
+            per_seat = _per_seat(terminal, flight, zone) * flight.growth
+            if seats < flight.seats:  # those who connect have taken the others
+                per_seat *= cohort.share * flight.seats / max(1, seats)
             # Beside fitted demand, the factor mends its counters' miscount, which no other zone has.
             is_scaled = bool(zone) or not self._fitted
             row |= {
                 "key": _key_of(flight),
-                "seats": flight.seats,
+                "seats": seats,
                 "per_seat": per_seat,
                 "is_scaled": is_scaled,
             }

@@ -108,3 +108,9 @@ def test_whoever_is_in_time_for_a_kiosk_but_not_for_the_next_stage_came_late(tmp
     terminal["passenger_types"][0]["stages"].insert(0, "kiosk")
     result = ts.run(study_of(tmp_path, terminal, "flight,std,seats\nXA 1,2026-03-14 08:00,5\n"))
     assert result.missed[["cause", "passengers"]].to_numpy().tolist() == [["late show-up", 5]]
+
+
+def test_a_full_flight_has_exactly_its_seats_with_those_who_connect(tmp_path):
+    study = study_of(tmp_path, hub(), HEADER + INBOUND + OUTBOUND.format("09:00"))
+    for seed in range(5):
+        assert ts.run(study, seed=seed).by_flight.passengers.tolist() == [50, 40]

@@ -102,6 +102,8 @@ def test_without_a_roster_the_usual_booths_of_each_hour_are_open(folder, calibra
     usual = roster.servers[roster.start.dt.hour == 7].mean()
     assert set(run.hourly.query("time.dt.hour == 7").server_hours) == {round(usual)}
     assert any("no opening plan for Hall" in notice for notice in run.notices)
+    model = ts.TerminalModel(ts.load_study(folder / "guess"), fit=calibration.fit)
+    assert any(opening.servers == round(usual) for opening in model.study.openings)
 
 
 def test_a_pace_that_the_terminal_file_states_is_not_overruled(folder, calibration):
