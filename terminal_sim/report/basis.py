@@ -18,6 +18,7 @@ from terminal_sim.experiments.comparison import Experiment
 from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.io.files import Fingerprint
+from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
 from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
@@ -26,6 +27,7 @@ from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import assumptions
 from terminal_sim.report.findings import Result
 from terminal_sim.report.words import ReportTable, listed
+from terminal_sim.scenarios.scenario import Scenario
 from terminal_sim.scenarios.words import changes_in_words
 
 GIVEN, MEASURED, FITTED, ASSUMED, SYNTHETIC = "Given", "Measured", "Fitted", "Assumed", "Synthetic"
@@ -58,9 +60,11 @@ def _rows(result: Result) -> list[Row]:
         case Checked():
             return _with_common_rows(result.study, list(_counts(result.observed, MEASURED)))
         case Run():
-            return _of_prediction(result.study, result.preferences, [_scenario(result)])
+            return _of_prediction(
+                result.study, result.preferences, [_scenario(result.scenario, result.study)]
+            )
         case WhatIf():
-            scenarios = [_scenario(result.runs[name]) for name in result.scenarios]
+            scenarios = _scenarios(result)
             return _of_prediction(result.baseline.study, result.baseline.preferences, scenarios)
         case Plan():
             run = result.run
@@ -69,14 +73,18 @@ def _rows(result: Result) -> list[Row]:
                 "Planned",
                 f"For {listed(result.settings['kinds'])}, in place of the hours below.",
             )
-            return _of_prediction(run.study, run.preferences, [_scenario(run), planned])
+            return _of_prediction(run.study, run.preferences, [_scenario(run.scenario, run.study), planned])
         case Validation():
             rows = _of_prediction(result.study, result.preferences, list(_counts(result.observed, MEASURED)))
             return [*rows, *_uncounted(result.study, result.observed)]
+        case Answer():
+            scenarios = [_scenario(scenario, result.study) for scenario in result.scenarios]
+            rows = [*scenarios, *_counts(result.observed, MEASURED)]
+            return _of_prediction(result.study, result.preferences, rows)
         case Calibration():
             return _of_calibration(result, MEASURED)
         case Demo():
-            scenarios = [_scenario(result.prediction.runs[name]) for name in result.prediction.scenarios]
+            scenarios = _scenarios(result.prediction)
             return _of_calibration(result.calibration, SYNTHETIC, scenarios)
         case Experiment():
             return _of_experiment(result)
@@ -162,11 +170,14 @@ def _file(fingerprint: str, *, with_folder: bool = False) -> str:
     return f"{path.parent.name}/{path.name}" if with_folder else path.name
 
 
-def _scenario(run: Run) -> Row:
-    scenario = run.scenario
+def _scenarios(whatif: WhatIf) -> list[Row]:
+    return [_scenario(whatif.runs[name].scenario, whatif.runs[name].study) for name in whatif.scenarios]
+
+
+def _scenario(scenario: Scenario, study: Study) -> Row:
     if not scenario.changes:
         return "Scenario", GIVEN, f"{scenario.name}: the terminal and its flights without any change."
-    changes = changes_in_words(scenario, run.study.terminal)
+    changes = changes_in_words(scenario, study.terminal)
     sentences = [f"{scenario.name}, which changes the inputs below.", *changes[:MOST_CHANGES]]
     if len(changes) > MOST_CHANGES:
         sentences.append(f"Its file has {len(changes) - MOST_CHANGES:,} more.")

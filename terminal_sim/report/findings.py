@@ -5,14 +5,16 @@ from terminal_sim.experiments.comparison import PUBLISHED, Experiment
 from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.experiments.evaluator import SCENARIOS
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
 from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import accuracy_findings, fit_findings, plan_findings, run_findings, whatif_findings
+from terminal_sim.report.presentation import presentation_of
 
-type Result = Checked | Run | Calibration | Validation | WhatIf | Plan | Experiment | Demo
+type Result = Checked | Run | Calibration | Validation | WhatIf | Plan | Answer | Experiment | Demo
 
 
 def findings(result: Result) -> list[str]:
@@ -29,6 +31,8 @@ def findings(result: Result) -> list[str]:
             return [*result.baseline.preferences.warnings, *whatif_findings.of_whatif(result)]
         case Plan():
             return [*result.run.preferences.warnings, *plan_findings.of_plan(result)]
+        case Answer():
+            return [*result.preferences.warnings, *presentation_of(result).findings()]
         case Experiment():
             return _of_experiment(result)
         case Demo():

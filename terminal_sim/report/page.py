@@ -12,6 +12,7 @@ from terminal_sim.experiments.comparison import Experiment
 from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.accuracy import Forecast
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
 from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
@@ -35,18 +36,19 @@ from terminal_sim.report.basis import basis
 from terminal_sim.report.drawing import data_address
 from terminal_sim.report.findings import findings, notes
 from terminal_sim.report.floor_plan.drawing import floor_plan
+from terminal_sim.report.presentation import presentation_of
 from terminal_sim.report.words import ReportTable
 
 MOST_PLOTS = 6
 MOST_STRETCHES = 25
-SECTIONS = ("checked", "paper", "plan", "whatif", "errors", "accuracy", "fit")
+SECTIONS = ("checked", "paper", "plan", "whatif", "errors", "accuracy", "fit", "sections")
 
 _templates = Environment(
     loader=PackageLoader("terminal_sim.report"), autoescape=True, undefined=StrictUndefined
 )
 
 
-def page(result: Checked | Calibration | Validation | WhatIf | Plan | Experiment | Demo) -> str:
+def page(result: Checked | Calibration | Validation | WhatIf | Plan | Answer | Experiment | Demo) -> str:
     match result:
         case Checked():
             parts = _frame("What was understood", result.study)
@@ -70,6 +72,10 @@ def page(result: Checked | Calibration | Validation | WhatIf | Plan | Experiment
             title = "Opening plan" if result.is_met else "Opening plan that misses its target"
             parts = _frame(title, run.study)
             parts["plan"] = _plan(result)
+        case Answer():
+            presentation = presentation_of(result)
+            parts = _frame(presentation.title, result.study)
+            parts["sections"] = presentation.sections()
         case Experiment():
             parts = _frame("The DPARMG paper's experiment", result.study)
             parts["paper"] = paper_report.parts(result)

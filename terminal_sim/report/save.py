@@ -13,6 +13,7 @@ from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.io.files import Fingerprint
 from terminal_sim.io.fits import fit_files
 from terminal_sim.io.rewards import rewards_frame
+from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
 from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
@@ -21,6 +22,7 @@ from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report.basis import basis
 from terminal_sim.report.findings import Result, findings, notes
 from terminal_sim.report.folder import claimed, scenario_folders
+from terminal_sim.report.presentation import presentation_of
 from terminal_sim.report.spreadsheets import csv_parts, workbook
 from terminal_sim.report.summary import origin, summary
 
@@ -78,7 +80,7 @@ def _files(result: Result) -> Files:
                 yield from _inside(folders[name], run)
         case Plan():
             yield from _inside("run", result.run)
-        case Run() | Validation() | Experiment():
+        case Run() | Validation() | Answer() | Experiment():
             pass
         case Demo():
             yield from _inside("fit", result.calibration)
@@ -106,6 +108,8 @@ def _tables(result: Result) -> Tables:
             return {"comparison": result.comparison, **_sensitivity(result)}
         case Plan():
             return {"openings": result.openings, "rules": result.rules, **_sensitivity(result)}
+        case Answer():
+            return presentation_of(result).tables()
         case Experiment():
             figures = {"figure_4": result.figure_4, "figures_6_to_8": _densities(result)}
             return {"scores": result.scores, "table_2": result.table_2, **figures}
@@ -118,7 +122,7 @@ def _sheets(result: Result) -> Tables:
     match result:
         case Run():
             return {**_for_planners(result), **{measure: _wide(result, measure) for measure in MEASURES}}
-        case Calibration() | Validation():
+        case Calibration() | Validation() | Answer():
             return {name: table for name, table in _tables(result).items() if name != "rewards"}
         case WhatIf():
             by_run = {name: _for_planners(run) for name, run in result.runs.items()}

@@ -15,12 +15,14 @@ from terminal_sim.domain.study import Study
 from terminal_sim.experiments.comparison import Experiment
 from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
 from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WHOLE, WhatIf
 from terminal_sim.report.findings import Result
+from terminal_sim.report.presentation import presentation_of
 
 FORMAT = 1
 
@@ -85,12 +87,25 @@ def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:
             )
         case Plan():
             return "plan", result.run.study, _made_by([result.run]) | result.settings | _of_plan(result)
+        case Answer():
+            return result.command, result.study, _of_answer(result)
         case Experiment():
             delta_q = result.table_2.pivot(index="scenario", columns="model", values="delta_q").to_dict()
             figures = {"interval_min": result.bins.step_s / 60, "synthetic": True, "delta_q": delta_q}
             return "paper", result.study, result.settings | figures
         case Demo():
             return "demo", result.calibration.study, _of_demo(result)
+
+
+def _of_answer(answer: Answer) -> dict[str, Any]:
+    preferences = answer.preferences
+    scenarios = {f"scenario {own.name}": own.sha256 for own in answer.scenarios if own.sha256}
+    made_by = {
+        "preferences": preferences.source,
+        "verdict": _verdict(preferences.fit),
+        "inputs": preferences.inputs | scenarios | _hashes(answer.observed),
+    }
+    return answer.settings | made_by | presentation_of(answer).figures()
 
 
 def _of_calibration(calibration: Calibration) -> dict[str, Any]:
