@@ -106,7 +106,7 @@ class DemandPacker:
             key = key_of(_key_of(flight), cohort.inbound and _key_of(cohort.inbound))
             row |= {"key": key, "seats": cohort.connecting, "per_seat": flight.growth}
         else:
-            per_seat = _per_seat(terminal, flight, zone) * flight.growth * cohort.share
+            per_seat = passengers_per_seat(terminal, flight, zone) * flight.growth * cohort.share
             # Beside fitted demand, the factor mends its counters' miscount, which no other zone has.
             is_scaled = bool(zone) or not self._fitted
             row |= {
@@ -185,7 +185,8 @@ def _key_of(flight: Flight) -> np.uint64:
     return key_of(flight_key(flight.name), flight.scheduled_s, *direction)
 
 
-def _per_seat(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> float:
+def passengers_per_seat(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> float:
+    """Returns the passengers to expect for each seat of a flight, before any growth."""
     if zone:
         return zone.per_seat_of(flight.scheduled) * flight.relative_load(zone.load_factor)
     return terminal.demand.load_factor * flight.relative_load(terminal.demand.load_factor)

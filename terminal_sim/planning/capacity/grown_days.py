@@ -1,0 +1,89 @@
+"""The design day with every lane open, simulated with more or fewer passengers."""
+
+from dataclasses import replace
+
+from calibration.workers import Workers, in_parallel
+from terminal_sim.domain.hours import MAX_SERVERS
+from terminal_sim.domain.layout import lay_out
+from terminal_sim.domain.parts import Facility, Pace
+from terminal_sim.domain.study import Study
+from terminal_sim.engine.preferences import Preferences
+from terminal_sim.engine.simulator import Simulator
+from terminal_sim.planning.capacity.loads import LoadMeter, Loads, mean_loads, places_at
+from terminal_sim.planning.run import replication_seed
+
+AMPLE = 30
+"""A facility that is enlarged has so many times its servers and, if space limits it, its floor."""
+
+
+class GrownDays:
+    """Simulates one day at any level of traffic. Every level has the same random streams."""
+
+    def __init__(
+        self, day: Study, preferences: Preferences, replications: int, seed: int, workers: Workers
+    ) -> None:
+        self.study = with_everything_open(preferences.applied_to(day))
+        self.meter = LoadMeter(self.study)
+        self.preferences = preferences
+        self._seeds = [replication_seed(seed, number) for number in range(replications)]
+        self._workers = workers
+        self._studies = {frozenset[int](): self.study}
+        self._loads: dict[tuple[float, frozenset[int]], Loads] = {}
+
+    def loads(self, factor: float, enlarged: frozenset[int] = frozenset()) -> Loads:
+        """Returns the mean loads with so many times the passengers, and no queue at some facilities."""
+        if (factor, enlarged) not in self._loads:
+            self._loads[factor, enlarged] = self._simulate(factor, enlarged)
+        return self._loads[factor, enlarged]
+
+    def _simulate(self, factor: float, enlarged: frozenset[int]) -> Loads:
+        if enlarged not in self._studies:
+            self._studies[enlarged] = _with_enlarged(self.study, enlarged)
+        study = self._studies[enlarged]
+        flights = tuple(flight._replace(growth=flight.growth * factor) for flight in study.flights)
+        preferences, meter = self.preferences, self.meter
+        simulator = Simulator(
+            replace(study, flights=flights), None, preferences.behaviour, preferences.demand
+        )
+        central = preferences.central
+
+        def simulate(seed: int) -> Loads:
+            return meter.read(central.run(simulator, seed))
+
+        return mean_loads(list(in_parallel(simulate, self._seeds, self._workers)))
+
+
+def with_everything_open(study: Study) -> Study:
+    """Returns the study with each facility's most servers open at all hours. A scenario's changes hold."""
+
+    def in_full(facility: Facility) -> Facility:
+        by_hours = [window.servers or 0 for window in facility.open or ()]
+        planned = [opening.servers for opening in study.openings if opening.facility == facility.id]
+        pace = facility.pace.model_copy(
+            update={"at_servers": facility.pace.at_servers or max(1, facility.servers)}
+        )
+        servers = max([facility.servers, *by_hours, *planned])
+        return facility.model_copy(update={"servers": servers, "open": None, "pace": pace})
+
+    facilities = tuple(map(in_full, study.terminal.facilities))
+    return replace(
+        study, layout=lay_out(study.terminal.model_copy(update={"facilities": facilities})), openings=()
+    )
+
+
+def _with_enlarged(study: Study, enlarged: frozenset[int]) -> Study:
+    """Returns the study with some facilities open and so large that they hold nobody up."""
+    terminal = study.terminal
+    facilities = list(terminal.facilities)
+    for index in enlarged:
+        servers = min(MAX_SERVERS, AMPLE * max(1, facilities[index].servers))
+        facilities[index] = facilities[index].model_copy(update={"servers": servers, "pace": Pace()})
+    names = {facilities[index].id for index in enlarged}
+    rooms = {f.area for f in facilities if f.id in names and places_at(terminal, f) < float("inf")}
+    areas = [
+        area.model_copy(update={"floor_m2": AMPLE * area.floor_m2}) if area.id in rooms else area
+        for area in terminal.areas
+    ]
+    larger = terminal.model_copy(update={"facilities": tuple(facilities), "areas": tuple(areas)})
+    overrides = tuple(override for override in study.overrides if names.isdisjoint(override.facilities))
+    return replace(study, layout=lay_out(larger), overrides=overrides)
