@@ -30,7 +30,7 @@ from terminal_sim.fitting.pace.outcome import PaceFit
 from terminal_sim.fitting.sample import Cells, Sample, cells_on, cells_within, sample_of, span_of
 from terminal_sim.fitting.sensor_prior import SensorPrior
 from terminal_sim.fitting.survey import Survey, survey
-from terminal_sim.fitting.unknowns import Blocks, Unknowns, first_guesses_s
+from terminal_sim.fitting.unknowns import DEMAND_SD, Blocks, Unknowns, first_guesses_s
 from terminal_sim.sensors.errors import without_spikes
 
 CHECKED_DAYS = 4
@@ -38,8 +38,6 @@ CHECKED_DAYS = 4
 PILOT_RUNS = 19
 PILOT_SERVICE_SD = 0.1
 """It is narrower than the prior's, since a jammed run shows nothing of what sensors should read."""
-DEMAND_SD = 0.15
-"""Of the logarithm of a factor on the assumed demand."""
 MISCOUNT_SD = {"auto": 0.03, "fit": 0.15}
 """The same on demand that was fitted to throughput. Even good counters are a few percent off, which no
 throughput can show, and a service time that is fitted to waits is then as far off."""

@@ -30,6 +30,8 @@ from terminal_sim.fitting.sensor_prior import SensorPrior
 
 SERVICE_SD = 0.4
 """Nine first guesses in ten are taken to be within a factor of two."""
+DEMAND_SD = 0.15
+"""Of the logarithm of a factor on the assumed demand."""
 DECIMALS = 4
 
 

@@ -21,7 +21,8 @@ def read_scenario(path: Path, terminal: Terminal) -> Scenario:
         ListedChange(change, Place(path, line=lines["changes", number]), name)
         for number, change in enumerate(document.changes)
     )
-    scenario = Scenario(name, document.description, tuple(changes), fingerprint(path))
+    costs = (document.cost,) if document.cost else ()
+    scenario = Scenario(name, document.description, tuple(changes), fingerprint(path), costs)
     amended = scenario.amend(terminal)
     scenario.overrides(amended, [])  # with the next line, a wrong name shows at once
     scenario.group_retimings(amended)

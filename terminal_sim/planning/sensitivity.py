@@ -1,13 +1,16 @@
-"""What becomes of a result if the capacities that nobody has measured are a fifth off."""
+"""What becomes of a result if what nobody has measured is off, and the means of trying that cheaply."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from calibration.workers import Progress, Workers, repeat
+from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.hours import Retiming
 from terminal_sim.domain.parts import Facility
+from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine.preferences import Preferences
 from terminal_sim.metrics.totals import mean_totals, totals
@@ -15,6 +18,8 @@ from terminal_sim.planning.run import Run, replication_seed
 
 CAPACITIES = (0.8, 1.0, 1.2)
 MOST_REPLICATIONS = 40
+LONGEST_DAY_H = 30
+"""A period of at most so many hours is one day, though its first passengers may come the evening before."""
 
 
 def fitted_facilities(terminal: Terminal, preferences: Preferences) -> set[str]:
@@ -22,20 +27,42 @@ def fitted_facilities(terminal: Terminal, preferences: Preferences) -> set[str]:
     return {*preferences.central.service_s, *preferences.paces.of(terminal)}
 
 
-def assumed_facilities(run: Run) -> list[Facility]:
+def assumed_facilities(terminal: Terminal, preferences: Preferences) -> list[Facility]:
     """Returns the desks and lanes whose capacity is neither measured nor fitted."""
-    terminal = run.study.terminal
-    fitted = fitted_facilities(terminal, run.preferences)
+    fitted = fitted_facilities(terminal, preferences)
     listed = (terminal.facilities[index] for index in terminal.desks_and_lanes)
     return [
         facility for facility in listed if not terminal.is_measured(facility) and facility.id not in fitted
     ]
 
 
-def sensitivity(run: Run, workers: Workers, progress: Progress) -> pd.DataFrame:
+def facilities_with_targets(terminal: Terminal) -> list[int]:
+    """Returns the desks, lanes and belts, whose waits make the service that passengers get."""
+    belts = [index for index, facility in enumerate(terminal.facilities) if terminal.is_belt(facility.kind)]
+    return sorted([*terminal.desks_and_lanes, *belts])
+
+
+def with_service_factor(study: Study, facilities: Iterable[str], factor: float) -> Study:
+    """Returns the study with some facilities' service times multiplied, after any scenario's changes."""
+    retimings = (Retiming(facility, -np.inf, np.inf, 0, factor) for facility in facilities)
+    return replace(study, retimings=(*study.retimings, *retimings))
+
+
+def heaviest_day_s(hours: TimeBins, *weights: np.ndarray) -> tuple[float, float]:
+    """Returns the span of the day whose hours weigh the most. Each further weight settles ties."""
+    if hours.size <= LONGEST_DAY_H:
+        return hours.start_s, hours.end_s
+    day = max(np.unique(hours.days), key=lambda day: [own[hours.days == day].sum() for own in weights])
+    starts_s = hours.starts_s[hours.days == day]
+    return float(starts_s[0]), float(starts_s[-1] + hours.step_s)
+
+
+def sensitivity(
+    run: Run, workers: Workers, progress: Progress, most_days: int = MOST_REPLICATIONS
+) -> pd.DataFrame:
     """Returns a row for each `capacity`, with the mean waits and missed flights on a run's first days."""
-    assumed = assumed_facilities(run)
-    count = min(len(run.replications), MOST_REPLICATIONS)
+    assumed = assumed_facilities(run.study.terminal, run.preferences)
+    count = min(len(run.replications), most_days, MOST_REPLICATIONS)
     terminal = run.study.terminal
     preferences = run.preferences
     first_seed = run.settings["seed"]
@@ -47,8 +74,9 @@ def sensitivity(run: Run, workers: Workers, progress: Progress) -> pd.DataFrame:
     def figures(capacity: float) -> dict[str, float]:
         if capacity == 1:
             return mean_totals(terminal, [replication.totals for replication in run.replications[:count]])
-        retimings = (Retiming(facility.id, -np.inf, np.inf, 0, 1 / capacity) for facility in assumed)
-        simulator = preferences.simulator(replace(run.study, retimings=(*run.study.retimings, *retimings)))
+        simulator = preferences.simulator(
+            with_service_factor(run.study, (f.id for f in assumed), 1 / capacity)
+        )
 
         def simulate(number: int) -> dict[str, float]:
             seed = replication_seed(first_seed, number)

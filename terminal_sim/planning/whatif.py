@@ -1,7 +1,7 @@
 """Scenarios against the baseline, in pairs: the same passengers and preferences in each."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,8 @@ from terminal_sim.metrics.measures import Measures
 from terminal_sim.metrics.queues import Queues
 from terminal_sim.metrics.tables import pooled
 from terminal_sim.metrics.wait_figures import ratio
+from terminal_sim.planning.options.costs import Terms
+from terminal_sim.planning.options.ranking import Ranking, rank
 from terminal_sim.planning.run import Run, run_varied_days
 from terminal_sim.planning.sensitivity import sensitivity
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
@@ -40,12 +42,14 @@ class WhatIf:
         sensitivity: By `scenario` and `capacity`, the waits and missed flights if the desks and lanes whose
             capacity is only assumed have 0.8, 1 and 1.2 times as much. Empty if there are none.
         notices: What the user should know about the inputs.
+        ranking: The scenarios as options, best first, if they were ranked.
     """
 
     comparison: pd.DataFrame
     runs: dict[str, Run]
     sensitivity: pd.DataFrame
     notices: tuple[str, ...]
+    ranking: Ranking | None = None
 
     @property
     def baseline(self) -> Run:
@@ -65,6 +69,10 @@ def whatif(
     study: LoadedStudy,
     scenarios: PathLike | Sequence[PathLike | Sequence[PathLike]],
     *,
+    base: PathLike | Sequence[PathLike] | None = None,
+    growth: float | None = None,
+    staff_cost: float = 0,
+    discount: float = 0.05,
     fit: Fit | PathLike | None = None,
     rewards: PathLike | None = None,
     replications: int = 40,
@@ -83,10 +91,25 @@ def whatif(
     `scenarios` are names of the study's, or scenario files; "a+b" or a list combines several. Without
     `vary_capacity` there is no `sensitivity`, which saves two thirds of the time. The other arguments are
     those of `run`.
+
+    The scenarios are also ranked as options if any states a `cost`, or if one of these three is given:
+
+    - `base`, a scenario that lies under the baseline and under every option, such as year ten's traffic;
+    - `growth`, the yearly growth of traffic, like 0.04, for the years of capacity that each option buys;
+    - `staff_cost`, that of one staff hour. Capital is spread over its life at the interest rate `discount`.
+
+    A `ranking` has flip points in the place of the `sensitivity`, and without `vary_capacity` neither.
     """
     require_study(study)
     require_seed_and_workers(seed, workers)
     asked = _distinct(study, [scenarios] if isinstance(scenarios, str | os.PathLike) else scenarios)
+    terms = Terms(growth, discount, staff_cost)
+    is_ranked = are_options(asked.values(), base, growth, staff_cost)
+    if is_ranked:
+        _require_ranking(asked, replications)
+    under_all = study.scenario(base)
+    if under_all.changes:
+        study = with_scenario(with_room_for(study, [under_all]), under_all)
     study = with_room_for(study, asked.values())
     fit = load_fit(fit) if isinstance(fit, str | os.PathLike) else fit
     every = {"baseline": study.scenario(None)} | asked
@@ -110,10 +133,30 @@ def whatif(
         notices += (f"With fewer than {ENOUGH_FOR_90} replications the intervals hold less than 90%.",)
     comparison = pd.concat([_compare(runs["baseline"], runs[name]) for name in asked], ignore_index=True)
     by_capacity = pd.DataFrame({"scenario": []})
+    if is_ranked:
+        ranking = rank(runs, under_all, terms, with_flips=vary_capacity, workers=workers, progress=progress)
+        return WhatIf(comparison, runs, by_capacity, notices + ranking.notices, ranking)
     if vary_capacity:
         by_scenario = {name: sensitivity(run, workers, progress) for name, run in runs.items()}
         by_capacity = pd.concat(by_scenario, names=["scenario"]).reset_index(level=0)
     return WhatIf(comparison, runs, by_capacity.reset_index(drop=True), notices)
+
+
+def are_options(scenarios: Iterable[Scenario], base: object, growth: float | None, staff_cost: float) -> bool:
+    """Returns whether a what-if with these arguments ranks its scenarios."""
+    return bool(base or growth or staff_cost) or any(scenario.costs for scenario in scenarios)
+
+
+def _require_ranking(asked: Mapping[str, Scenario], replications: int) -> None:
+    if replications == 1:
+        raise InputError(
+            "Options cannot be told apart on one simulated day.",
+            Message("Use {}.", Setting("replications", 40)),
+        )
+    if asked.keys() == {"baseline"}:
+        raise InputError(
+            "There is no option but to do nothing.", Message("Name another with {}.", Setting("scenarios"))
+        )
 
 
 def _distinct(study: LoadedStudy, names: Sequence[PathLike | Sequence[PathLike]]) -> dict[str, Scenario]:

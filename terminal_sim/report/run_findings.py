@@ -98,7 +98,7 @@ def of_capacity(run: Run, sensitivity: pd.DataFrame, stages: list[str]) -> str:
 def varied_and_kept(run: Run, first_kind: str = "") -> tuple[str, str]:
     """Names the desks and lanes whose capacity was varied, and the others. One kind is named first."""
     terminal = run.study.terminal
-    assumed = assumed_facilities(run)
+    assumed = assumed_facilities(run.study.terminal, run.preferences)
     facilities = [terminal.facilities[index] for index in terminal.desks_and_lanes]
     facilities.sort(key=lambda facility: facility.kind != first_kind)
     kept = some(facility.id for facility in facilities if facility not in assumed)

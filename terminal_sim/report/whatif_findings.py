@@ -6,7 +6,7 @@ from terminal_sim.domain.parts import STOP_KINDS, Stage
 from terminal_sim.domain.passengers import JOURNEYS
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.whatif import WHOLE, WhatIf
-from terminal_sim.report import connections
+from terminal_sim.report import connections, whatif_options
 from terminal_sim.report.run_findings import left_out, naming_scenario, of_capacity, wait_at, who_came
 from terminal_sim.report.wait_changes import (
     NOTICEABLE_MIN,
@@ -25,7 +25,8 @@ STOP_NAMES = dict(zip(STOP_KINDS, ("restaurants", "shops", "restrooms"), strict=
 
 def of_whatif(whatif: WhatIf) -> list[str]:
     baseline = whatif.baseline
-    sentences = [of_scenario(whatif, name) for name in whatif.scenarios]
+    sentences = whatif_options.findings(whatif.ranking) if whatif.ranking else []
+    sentences += [of_scenario(whatif, name) for name in whatif.scenarios]
     sentences.append(who_came(baseline, f"Of the baseline's {baseline.totals['passengers']:,.0f} passengers"))
     sentences.append(of_reported_waits(baseline.study.terminal))
     return [*filter(None, sentences), *left_out(baseline)]

@@ -8,9 +8,11 @@ from matplotlib.figure import Figure
 
 from terminal_sim.domain.counts import Measure
 from terminal_sim.metrics.intervals import interval_90
+from terminal_sim.planning.options.ranking import Ranking
 from terminal_sim.planning.whatif import WhatIf
-from terminal_sim.report.drawing import BLACK, BLUE, ORANGE, edges, embedded, figure, time_axis
+from terminal_sim.report.drawing import BLACK, BLUE, GREY, ORANGE, edges, embedded, figure, time_axis
 from terminal_sim.report.wait_changes import wait_changes_min, wait_in
+from terminal_sim.report.whatif_options import label_of
 
 PANELS = 4
 MARGIN_S = 3600
@@ -99,3 +101,23 @@ def _most_changed(changes: np.ndarray) -> list[int]:
         if len(rows) < PANELS and (distances >= 0.15 * np.linalg.norm(changes[row])).all():
             rows.append(row)
     return rows
+
+
+@embedded
+def cost_and_service(ranking: Ranking) -> Figure:
+    """Draws each option's shortfall beside its yearly cost."""
+    options = ranking.options
+    drawn = figure(0.9 + 0.35 * len(options))
+    titles = {"shortfall": "Shortfall, passengers a day", "cost_per_year": "Yearly cost"}
+    colours = [BLUE] + [GREY] * (len(options) - 1)
+    panels = drawn.subplots(1, 2, sharey=True)
+    for axes, (column, title) in zip(panels, titles.items(), strict=True):
+        bars = axes.barh(range(len(options)), options[column], color=colours)
+        axes.bar_label(bars, fmt="{:z,.0f}", padding=3)
+        axes.set_title(title)
+        axes.set_xticks([])
+        axes.margins(x=0.2)
+        axes.spines["bottom"].set_visible(False)
+    panels[0].set_yticks(range(len(options)), [label_of(option) for option in options["option"]])
+    panels[0].invert_yaxis()
+    return drawn

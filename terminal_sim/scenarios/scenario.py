@@ -4,7 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
 
 from calibration.errors import InputError, Place
 from terminal_sim.domain.errors import choices, errors_at
@@ -26,9 +28,24 @@ from terminal_sim.scenarios.facility_changes import group_retimings, with_change
 from terminal_sim.scenarios.server_changes import facilities_meant, server_rules
 
 
+class Cost(Frozen):
+    """What an investment costs, in any one currency. A negative running cost is a saving."""
+
+    capital: Annotated[float, Field(ge=0, le=1e15)] = 0
+    life_years: Annotated[float, Field(ge=1, le=100)] = 15
+    running_per_year: Annotated[float, Field(ge=-1e15, le=1e15)] = 0
+
+    def capital_per_year(self, discount: float) -> float:
+        """Returns the equal yearly payment that repays the capital over its life, with that interest."""
+        if not discount:
+            return self.capital / self.life_years
+        return self.capital * discount / (1 - (1 + discount) ** -self.life_years)
+
+
 class ScenarioFile(Frozen):
     format: Format = 1
     description: str = ""
+    cost: Cost | None = None
     changes: tuple[Change, ...]
 
 
@@ -71,6 +88,8 @@ class Scenario:
     description: str = ""
     changes: tuple[ListedChange, ...] = ()
     sha256: str = ""
+    costs: tuple[Cost, ...] = ()
+    """One for each of its files that states a cost."""
 
     def amend(self, terminal: Terminal) -> Terminal:
         """Returns the terminal with all that the scenario adds, and with its changes to facilities' keys."""
@@ -123,6 +142,7 @@ def combined(scenarios: Sequence[Scenario]) -> Scenario:
         ),
         changes=tuple(change for scenario in scenarios for change in scenario.changes),
         sha256=hashlib.sha256("".join(scenario.sha256 for scenario in scenarios).encode()).hexdigest(),
+        costs=tuple(cost for scenario in scenarios for cost in scenario.costs),
     )
 
 

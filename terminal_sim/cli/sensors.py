@@ -1,0 +1,45 @@
+"""The command that says what to measure next."""
+
+from typing import Annotated
+
+from typer import Option
+
+import terminal_sim as ts
+from terminal_sim.cli import options
+from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
+from terminal_sim.cli.display import conclude
+from terminal_sim.report.folder import claimed
+
+
+def sensors(
+    source: options.StudyOptions,
+    counts: options.CountOptions,
+    scenario: Annotated[list[str], Option(metavar="NAME|FILE", help="The what-if. Several combine.")],
+    out: Out,
+    add: Annotated[int, Option(metavar="N", help="How many further sensors to rank.")] = 3,
+    draws: Annotated[int, Option(metavar="N", help="Possible terminals, each simulated three times.")] = 400,
+    fit: options.Fit = None,
+    rewards: options.Rewards = None,
+    seed: Seed = 0,
+    workers: Threads = None,
+    scheduler: options.Scheduler = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Rank what to measure next, by how much it would narrow a what-if's answer."""
+    with claimed(out, "sensors", overwrite=overwrite):
+        study = source.load()
+        observed = counts.read(study)
+        with progress_bars() as progress:
+            result = ts.rank_sensors(
+                study,
+                scenario,
+                observed,
+                add=add,
+                draws=draws,
+                fit=fit,
+                rewards=rewards,
+                seed=seed,
+                workers=workers if scheduler is None else scheduler,
+                progress=progress,
+            )
+        conclude(result, ts.save(result, out, overwrite=True))
