@@ -38,9 +38,17 @@ CASES = {
 }
 
 
-def forecast(folder: Path, case: Case, fit: Fit, booths: Path | None, replications: int) -> pd.DataFrame:
+def forecast(
+    folder: Path,
+    case: Case,
+    fit: Fit,
+    booths: Path | None,
+    replications: int,
+    first_day: str = FIRST_SCORED,
+    last_day: str = LAST_SCORED,
+) -> pd.DataFrame:
     """Returns the scored hours' forecasts beside what the border counted."""
-    period = {"first_day": FIRST_SCORED, "last_day": LAST_SCORED}
+    period = {"first_day": first_day, "last_day": last_day}
     study = ts.load_study("sfo", flights=folder / case.flights, openings=booths, **period)
     waits = ts.read_observed([folder / "waits.csv"], study)
     table = ts.validate(study, waits, fit=fit, replications=replications).forecast.dropna(subset="counted")

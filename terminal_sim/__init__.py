@@ -18,11 +18,15 @@ if TYPE_CHECKING:
     from terminal_sim.io.profiles.questions import OpenQuestions
     from terminal_sim.io.studies import load_study
     from terminal_sim.model import TerminalModel
+    from terminal_sim.planning.capacity.capacity import capacity
     from terminal_sim.planning.check import check, check_files
+    from terminal_sim.planning.forecast.forecast import forecast
     from terminal_sim.planning.lanes.plan import plan
     from terminal_sim.planning.run import run
+    from terminal_sim.planning.sensors.ranking import rank_sensors
     from terminal_sim.planning.validate import validate
     from terminal_sim.planning.whatif import whatif
+    from terminal_sim.planning.works.works import works
     from terminal_sim.report.save import save
     from terminal_sim.ui.area_renderer import AreaRenderer
     from terminal_sim.ui.hosting import serve_page
@@ -40,14 +44,17 @@ __all__ = [
     "Profile",
     "TerminalModel",
     "calibrate",
+    "capacity",
     "check",
     "check_files",
     "demo",
     "draw",
+    "forecast",
     "init",
     "load_fit",
     "load_study",
     "plan",
+    "rank_sensors",
     "read_counts",
     "read_observed",
     "reproduce_paper",
@@ -57,6 +64,7 @@ __all__ = [
     "serve_page",
     "validate",
     "whatif",
+    "works",
 ]
 
 # Each is imported when first used, so that simulating needs no torch and a command's help needs nothing.
@@ -71,14 +79,17 @@ _MODULES = {
     "Profile": ".io.profiles.profile",
     "TerminalModel": ".model",
     "calibrate": ".fitting.calibrate",
+    "capacity": ".planning.capacity.capacity",
     "check": ".planning.check",
     "check_files": ".planning.check",
     "demo": ".experiments.demo",
     "draw": ".ui.live.plan",
+    "forecast": ".planning.forecast.forecast",
     "init": ".io.bundled",
     "load_fit": ".io.fits",
     "load_study": ".io.studies",
     "plan": ".planning.lanes.plan",
+    "rank_sensors": ".planning.sensors.ranking",
     "read_counts": ".io.counts.reading",
     "read_observed": ".io.counts.reading",
     "reproduce_paper": ".experiments.experiment",
@@ -88,6 +99,7 @@ _MODULES = {
     "serve_page": ".ui.hosting",
     "validate": ".planning.validate",
     "whatif": ".planning.whatif",
+    "works": ".planning.works.works",
 }
 
 

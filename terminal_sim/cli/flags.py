@@ -14,6 +14,7 @@ FLAGS = {
     "kinds": "--kind",
     "last_day": "--to",
     "min_open_min": "--min-open",
+    "queues": "--queue",
     "scenarios": "--scenario",
     "target_min": "--target-wait",
 }

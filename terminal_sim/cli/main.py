@@ -3,16 +3,35 @@
 import warnings
 
 from terminal_sim.behaviour.fit_warning import FitWarning
+from terminal_sim.cli.capacity import capacity
 from terminal_sim.cli.commands import command_line, execute
 from terminal_sim.cli.fitting import calibrate, demo, paper
+from terminal_sim.cli.forecast import forecast
 from terminal_sim.cli.options import with_groups
 from terminal_sim.cli.planning import check, init, plan, run, validate, whatif
+from terminal_sim.cli.sensors import sensors
 from terminal_sim.cli.serving import serve
+from terminal_sim.cli.works import works
 
 app = command_line(
     "Learn passengers' preferences from area counts, then predict a terminal under disruption."
 )
-for command in (demo, init, check, run, calibrate, validate, whatif, plan, serve, paper):
+for command in (
+    demo,
+    init,
+    check,
+    run,
+    calibrate,
+    validate,
+    whatif,
+    forecast,
+    plan,
+    capacity,
+    works,
+    sensors,
+    serve,
+    paper,
+):
     app.command()(with_groups(command))
 
 

@@ -91,14 +91,16 @@ class Simulator:
         varied_days: bool = False,
         service_s: ServiceTimes | None = None,
         factors: DemandFactors = AS_ASSUMED,
+        surges: Surges = CALM,
     ) -> World:
         """Returns the world before anyone has come.
 
-        With `varied_days`, demand and service times vary from day to day as much as the counts did.
+        With `varied_days`, demand and service times vary from day to day as much as the counts did. Without,
+        demand follows the `surges`, which have a row for each fitted zone and a last one for everyone else.
         """
         if self.expected_passengers > MOST_AT_ONCE:
             raise _too_many(self.expected_passengers, f"and here a run holds {MOST_AT_ONCE:,}")
-        surges = self._surges(seed) if varied_days else CALM
+        surges = self._surges(seed) if varied_days else surges
         everyone = slice(None)
         passengers = draw_passengers(self._scaled_demand(factors), surges, key_of(seed), everyone)
         return chunks.joined(self._empty(rewards, service_s, seed if varied_days else None), passengers)

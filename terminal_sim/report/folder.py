@@ -33,6 +33,7 @@ FIT_FILES = [
     "fit.json",
     SUMMARY_FILE,
 ]
+RANKING_FILES = _tables("options", "option_pairs")
 WHATIF_FILES = ["comparison.csv", *_inside("baseline", RUN_FILES), SUMMARY_FILE]
 
 FILES = {
@@ -42,6 +43,10 @@ FILES = {
     "validate": [*_tables("accuracy", "forecast"), *REPORTS, SUMMARY_FILE],
     "whatif": [*WHATIF_FILES, *REPORTS],
     "plan": [*_tables("openings", "rules"), *_inside("run", RUN_FILES), *REPORTS, SUMMARY_FILE],
+    "capacity": [*_tables("capacity", "until_full", "days"), *REPORTS, SUMMARY_FILE],
+    "sensors": [*_tables("sensors", "sensor_steps", "candidates"), *REPORTS, SUMMARY_FILE],
+    "works": [*_tables("works", "phases", "days", "relief"), *REPORTS, SUMMARY_FILE],
+    "forecast": [*_tables("forecast", "queues", "targets", "changes", "today"), *REPORTS, SUMMARY_FILE],
     "paper": [*_tables("scores", "table_2", "figure_4", "figures_6_to_8"), "report.html", SUMMARY_FILE],
     "demo": [
         "observed.csv",
@@ -53,12 +58,14 @@ FILES = {
 }
 """By command, the files that it writes with any options."""
 
+ROSTER_FILES = _tables("roster", "roster_today", "roster_costs")
+TODAY_FILES = _tables("beside_today")
 OPTIONAL_FILES = {
     "run": ["intervals.csv"],
     "calibrate": ["sensor_errors.csv"],
     "demo": ["fit/sensor_errors.csv"],
-    "whatif": ["sensitivity.csv"],
-    "plan": ["sensitivity.csv", "run/intervals.csv"],
+    "whatif": ["sensitivity.csv", *RANKING_FILES, "flip_points.csv"],
+    "plan": ["sensitivity.csv", "run/intervals.csv", *ROSTER_FILES, *TODAY_FILES],
 }
 
 SEARCH_LOG = ["round-*.safetensors", "space.safetensors", "search.json"]

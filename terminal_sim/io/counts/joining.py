@@ -19,8 +19,44 @@ from terminal_sim.io.counts.series import Series
 from terminal_sim.io.files import fingerprint
 
 
-def joined(group: list[Series], study: Study, missing: Missing) -> Counts:
-    """Returns the counts that some series of one measure and interval give together."""
+def joined(group: list[Series], study: Study, missing: Missing, until_s: float | None = None) -> Counts:
+    """Returns the counts that some series of one measure and interval give together.
+
+    With `until_s`, no interval that ends later has any part in them, not even in finding faults.
+    """
+    if until_s is None:
+        return _joined(group, study, missing)
+    step_s = group[0].step_s
+    complete = [own._replace(frame=own.frame[own.frame["moment_s"] + step_s <= until_s]) for own in group]
+    counted_s = pd.concat([own.frame.dropna()["moment_s"] for own in complete])
+    if counted_s.empty:
+        return _without_values(group, study)
+    complete = [own for own in complete if len(own.frame)]
+    if _with_passengers_at(counted_s[counted_s + step_s > study.start_s].to_numpy(), step_s, study).any():
+        return _joined(complete, study, missing, is_live=True)
+    return _without_values(complete, study)
+
+
+def _without_values(group: list[Series], study: Study) -> Counts:
+    """Returns the sensors of some series, with one empty interval at the period's start."""
+    tables = [series.records.table for series in group]
+    frame = pd.concat([series.frame.dropna() for series in group])
+    zone = study.terminal.timezone
+    bins = TimeBins.covering(study.start_s, study.start_s + 1, group[0].step_s, zone, frame["moment_s"].min())
+    areas = tuple(study.terminal.areas[area].id for area in sorted(frame["area"].unique()))
+    return Counts(
+        name=", ".join(dict.fromkeys(table.path.name for table in tables)),
+        measure=group[0].measure,
+        bins=bins,
+        areas=areas,
+        values=np.full((len(areas), bins.size), np.nan),
+        closed=np.zeros((len(areas), bins.size), bool),
+        sha256=fingerprint(*(table.path for table in tables)),
+        headers={table.path.name: table.headers for table in tables},
+    )
+
+
+def _joined(group: list[Series], study: Study, missing: Missing, *, is_live: bool = False) -> Counts:
     measure = group[0].measure
     step_s = group[0].step_s
     records = [series.records for series in group]
@@ -53,6 +89,8 @@ def joined(group: list[Series], study: Study, missing: Missing) -> Counts:
         raise InputError(cause, "Leave it out, or choose other days.")
     if not counted.any() or not _with_passengers(bins, study)[~np.isnan(matrix).all(axis=0)].any():
         raise no_overlap(records, study)
+    if is_live:  # A sensor of the weeks before may not have reported yet today.
+        counted[frame["area"].unique()] = True
     if missing == "closed":  # An area that is counted only outside the period was shut throughout it.
         counted[[area for own in records for area in own.all_areas]] = True
     areas = zip(study.terminal.areas, counted, strict=True)
@@ -142,5 +180,9 @@ def _on_days_with_flights(bins: TimeBins, study: Study) -> np.ndarray:
 
 
 def _with_passengers(bins: TimeBins, study: Study) -> np.ndarray:
+    return _with_passengers_at(bins.starts_s, bins.step_s, study)
+
+
+def _with_passengers_at(starts_s: np.ndarray, step_s: float, study: Study) -> np.ndarray:
     first, last = np.sort([study.presence_s(flight) for flight in study.flights], axis=0).reshape(-1, 2).T
-    return np.searchsorted(first, bins.starts_s + bins.step_s) > np.searchsorted(last, bins.starts_s)
+    return np.searchsorted(first, starts_s + step_s) > np.searchsorted(last, starts_s)

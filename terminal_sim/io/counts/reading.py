@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from calibration.errors import InputError, Message, Place, Setting
@@ -20,6 +21,7 @@ from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.store import series_of
 from terminal_sim.io.tabular.tables import Table
+from terminal_sim.io.typed_times import typed_moment_s
 
 
 def read_counts(
@@ -62,12 +64,14 @@ def read_observed(
     interval_min: float | None = None,
     area: str | Sequence[str] | None = None,
     shape: Shape | Sequence[Shape] | None = None,
+    now: datetime | str | None = None,
 ) -> list[Counts]:
     """Reads every measure in several files, and keeps what falls in the study's period on days with flights.
 
     Files of one measure and interval are joined. `measure` holds for the files whose header does not say,
     or there is one for each file. `shape` holds for the files of people, or there is one for each. `area`
-    has one for each file that names none. The other arguments are those of `read_counts`.
+    has one for each file that names none. With `now`, the files are read as they stood at that time: only the
+    last four weeks, and no interval that ends later. The other arguments are those of `read_counts`.
     """
     require_study(study)
     with Importer(study.profiles) as importer:
@@ -80,6 +84,7 @@ def read_observed(
             interval_min=interval_min,
             area=area,
             shape=shape,
+            until_s=None if now is None else typed_moment_s(now, Setting("now"), study),
         )
 
 
@@ -93,6 +98,7 @@ def import_counts(
     interval_min: float | None = None,
     area: str | Sequence[str] | None = None,
     shape: Shape | Sequence[Shape] | None = None,
+    until_s: float | None = None,
 ) -> list[Counts]:
     """Does the work of `read_observed`, and leaves its questions with the importer."""
     files = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
@@ -121,7 +127,7 @@ def import_counts(
         if len(_listed(shape)) == len(files) or not measures.holds_only_levels(table):
             table = table.answered(("shape",), asked_shapes[number])
         with importer.going_on():
-            for series in _read_file(table, study, importer):
+            for series in _read_file(table, study, importer, until_s):
                 groups.setdefault((series.measure, series.step_s), []).append(series)
     importer.stop_if_open()
 
@@ -131,15 +137,15 @@ def import_counts(
         with importer.going_on():
             # Where throughput tells what was closed, a missing wait or occupancy is only missing.
             tells_closures = own == "throughput" or not has_throughput
-            observed.append(joined(group, study, _missing(group) if tells_closures else "gap"))
+            observed.append(joined(group, study, _missing(group) if tells_closures else "gap", until_s))
     importer.stop_if_open()
     return observed
 
 
-def _read_file(table: Table, study: LoadedStudy, importer: Importer) -> list[Series]:
+def _read_file(table: Table, study: LoadedStudy, importer: Importer, until_s: float | None) -> list[Series]:
     """Returns the series of each measure in a file."""
     table = measures.with_described_columns(table, table.profile.measure)
-    records = read_records(with_area(table, study.terminal), study)
+    records = read_records(with_area(table, study.terminal), study, until_s)
     if not len(records.table):
         table.stop_if_open()
         raise no_overlap([records], study)

@@ -36,8 +36,11 @@ class Records:
     all_areas: frozenset[int]
 
 
-def read_records(table: Table, study: Study) -> Records:
-    """Returns the records near the study's period. A fault in the area or value of another stops nothing."""
+def read_records(table: Table, study: Study, until_s: float | None = None) -> Records:
+    """Returns the records near the study's period. A fault in the area or value of another stops nothing.
+
+    With `until_s`, they are those of the four weeks up to that moment.
+    """
     terminal = study.terminal
     table, times, length = _read_times(table, study)
     table = scans.with_scans_found(table, np.array([time.timestamp() for time in times]))
@@ -52,6 +55,9 @@ def read_records(table: Table, study: Study) -> Records:
     if study.flights:
         is_near = (moments_s > study.start_s - BEFORE_S - MARGIN_S) & (moments_s < study.end_s + MARGIN_S)
         near = near[is_near]
+    if until_s is not None:
+        has_starts = "time" in table.columns
+        near = _up_to(until_s, moments_s + (length.total_seconds() if length and has_starts else 0), near)
     ask_about_unknown_areas(table.take(near.tolist()), terminal)
     used = [record for record in near.tolist() if devices[record]]
     known = [device for record in used if (device := devices[record])]
@@ -61,6 +67,16 @@ def read_records(table: Table, study: Study) -> Records:
     for column in scans.SCAN_COLUMNS:
         records = replace(records, table=records.table.ignoring(column))
     return records
+
+
+def _up_to(until_s: float, written_s: np.ndarray, near: np.ndarray) -> np.ndarray:
+    """Returns the near records that had been written by a moment.
+
+    If none had, all are returned, so that their areas and intervals are known. No value of theirs is kept.
+    """
+    ages_s = until_s - written_s[near]
+    recent = near[(ages_s >= 0) & (ages_s < BEFORE_S + MARGIN_S)]
+    return recent if len(recent) else near
 
 
 def no_overlap(records: Sequence[Records], study: Study) -> InputError:

@@ -1,0 +1,80 @@
+"""The command that forecasts the next hours."""
+
+from typing import Annotated
+
+from typer import Option
+
+import terminal_sim as ts
+from calibration.errors import Message, Setting
+from terminal_sim.cli import options
+from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
+from terminal_sim.cli.display import conclude
+from terminal_sim.report.folder import claimed
+
+
+def forecast(
+    source: options.StudyOptions,
+    counts: options.CountOptions,
+    out: Out,
+    now: Annotated[
+        str | None,
+        Option(metavar="TIME", help='Like "2026-03-14 11:00". By default, the end of the last count.'),
+    ] = None,
+    hours: Annotated[float | None, Option(metavar="N", help="How far to look ahead. By default 3.")] = None,
+    queue: Annotated[
+        list[str] | None, Option(metavar="FACILITY=N", help="The people who are waiting there now.")
+    ] = None,
+    open_now: Annotated[
+        list[str] | None, Option(metavar="FACILITY=N", help="The lanes or desks that are really open.")
+    ] = None,
+    open_since: Annotated[
+        str | None, Option(metavar="TIME", help="Since when. By default, since the plan last changed.")
+    ] = None,
+    scenario: options.Scenario = None,
+    fit: options.Fit = None,
+    rewards: options.Rewards = None,
+    remedy: Annotated[bool, Option(help="Look for the smallest change that keeps the targets.")] = True,
+    replications: options.Replications = 32,
+    seed: Seed = 0,
+    workers: Threads = None,
+    scheduler: options.Scheduler = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Forecast the next hours' queues from the counts so far, and say what would keep the targets."""
+    queues, lanes = _by_facility("queues", queue), _by_facility("open_now", open_now)
+    with claimed(out, "forecast", overwrite=overwrite):
+        study = source.load()
+        observed = (
+            ts.read_observed(counts.observed, study, now=now, **counts.keywords()) if counts.observed else []
+        )
+        with progress_bars() as progress:
+            result = ts.forecast(
+                study,
+                observed,
+                now=now,
+                hours=hours,
+                queues=queues,
+                open_now=lanes,
+                open_since=open_since,
+                scenario=scenario,
+                fit=fit,
+                rewards=rewards,
+                remedy=remedy,
+                replications=replications,
+                interval_min=counts.interval,
+                seed=seed,
+                workers=workers if scheduler is None else scheduler,
+                progress=progress,
+            )
+        conclude(result, ts.save(result, out, overwrite=True))
+
+
+def _by_facility(name: str, pairs: list[str] | None) -> dict[str, int]:
+    numbers = {}
+    for pair in pairs or ():
+        facility, _, number = (part.strip() for part in pair.rpartition("="))
+        if not facility or not number.isdecimal():
+            cause = Message("{} needs a facility and a whole number.", Setting(name, pair))
+            raise ts.InputError(cause, "Write it like Security=4.")
+        numbers[facility] = int(number)
+    return numbers

@@ -1,0 +1,1 @@
+"""The next hours, given what has been counted so far."""

@@ -1,0 +1,186 @@
+"""Learns today's demand and paces from the counts so far, with an ensemble Kalman smoother.
+
+The smoother's gain is a ridge regression of the unknowns on the members' readings. Two things keep a small
+ensemble from learning its own chance. A pace is regressed only on the sensors at its facility. And each
+member's spread is what a regression without that member leaves of it, which also chooses the ridge.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from calibration.workers import Progress, Workers, repeat
+from terminal_sim.domain.counts import MEASURES
+from terminal_sim.planning.forecast.history import Misfit
+from terminal_sim.planning.forecast.today import Scaled, Today, stacked
+from terminal_sim.planning.forecast.unknowns import Ensemble, Unknown, drawn
+
+BLOCK_S = 1800
+"""Shorter intervals are averaged over so long."""
+RECENT_S = 3600
+SURPRISING = 2.2
+"""So many standard deviations between a recent count and the members' mean make a surprise."""
+FURTHEST = 4.5
+"""A count is taken to lie at most so many standard deviations from the members."""
+LEAST_SLOPE = 0.05
+RIDGES = (1, 3, 10, 30, 100, 1000)
+"""Factors on the variance of the counts' errors, among which the regression chooses."""
+
+
+class Evidence(NamedTuple):
+    """The counts so far, as a column for each sensor and block of time."""
+
+    innovations: np.ndarray
+    """[member, column]: the count less the member's reading, in standard deviations of its error."""
+    areas: np.ndarray
+    measures: np.ndarray
+    is_recent: np.ndarray
+
+
+def learned(
+    today: Today,
+    misfits: Sequence[Sequence[Misfit]],
+    counted: Scaled,
+    *,
+    members: int,
+    seed: int,
+    workers: Workers,
+    progress: Progress,
+) -> Ensemble:
+    """Returns members that agree with the scaled counts, of which the usual misfit has been taken off.
+
+    If the recent counts are out of the usual members' reach, one more round finds when a surprise set in, and
+    another how large it is.
+    """
+
+    def evidence_on(ensemble: Ensemble, task: str) -> Evidence:
+        readings = repeat(partial(today.until_now, ensemble), range(members), workers, task, progress)
+        return _evidence(today, misfits, counted, stacked(readings))
+
+    unknowns, now_s = today.unknowns, today.now_s
+    ensemble = drawn(unknowns, members, seed, {})
+    if all(np.isnan(values).all() for values in counted):
+        return ensemble
+    evidence = evidence_on(ensemble, "Comparing with the counts so far")
+    if surprised := _surprised(today, evidence):
+        ensemble = drawn(unknowns, members, seed, {n: unknowns[n].any_surprise(now_s) for n in surprised})
+        logs = _updated(today, ensemble, evidence_on(ensemble, "Looking for the cause of a surprise")).logs
+        sudden = {n: unknowns[n].sudden_surprise(logs[n], now_s) for n in surprised}
+        ensemble = drawn(unknowns, members, seed, sudden)
+        evidence = evidence_on(ensemble, "Measuring the surprise")
+    return _updated(today, ensemble, evidence)
+
+
+def _evidence(today: Today, misfits: Sequence[Sequence[Misfit]], counted: Scaled, runs: Scaled) -> Evidence:
+    columns, areas, measures, is_recent = [], [], [], []
+    for counts, own_misfits, values, readings in zip(today.counts, misfits, counted, runs, strict=True):
+        bins = counts.bins
+        ages_s = today.now_s - bins.step_s - bins.starts_s
+        blocks = ages_s // BLOCK_S
+        for row, (area, misfit) in enumerate(zip(counts.areas, own_misfits, strict=True)):
+            differences = values[row] - readings[:, row]
+            is_known = ~np.isnan(differences).any(axis=0)
+            is_known &= (readings[:, row] != 0).any(axis=0)  # where no member has anyone, none can be better
+            for block in np.unique(blocks[is_known]):
+                own = is_known & (blocks == block)
+                variance = misfit.lasting_variance + misfit.passing_variance / own.sum()
+                columns.append(straightened(differences[:, own].mean(axis=1) / np.sqrt(variance + 1e-4)))
+                areas.append(area)
+                measures.append(counts.measure)
+                is_recent.append(block * BLOCK_S < RECENT_S)
+    innovations = np.reshape(columns, (-1, len(runs[0]))).T
+    return Evidence(innovations, np.array(areas, str), np.array(measures, str), np.array(is_recent, bool))
+
+
+def straightened(innovations: np.ndarray) -> np.ndarray:
+    """Returns one count's innovations on a scale on which the members are about normal.
+
+    A wait hardly grows with the service time until the queue jams. Without this Gaussian anamorphosis, the
+    few members that jam would decide the regression.
+    """
+    lower, upper = np.quantile(innovations, [0.25, 0.75])
+    width = np.hypot(1, (upper - lower) / 3)
+
+    def scores(values: np.ndarray) -> np.ndarray:
+        shares = ndtr(np.subtract.outer(values, innovations) / width).mean(axis=1)
+        return ndtri(shares.clip(ndtr(-FURTHEST), ndtr(FURTHEST)))
+
+    nearest = np.clip(0, innovations.min(), innovations.max())
+    below, above, of_count = scores(np.array([nearest - 1, nearest + 1, 0]))
+    return (scores(innovations) - of_count) / max((above - below) / 2, LEAST_SLOPE)
+
+
+def _columns_for(unknown: Unknown, today: Today, evidence: Evidence) -> np.ndarray:
+    """Returns which columns can tell an unknown: all for demand, and for a pace those of the nearest area."""
+    if unknown.facility is None:
+        return np.ones(len(evidence.areas), bool)
+    terminal = today.study.terminal
+    around = terminal.enclosing(terminal.facilities[unknown.facility].area)
+    return np.isin(evidence.areas, [area for area in around if area in evidence.areas][:1])
+
+
+def _surprised(today: Today, evidence: Evidence) -> list[int]:
+    """Returns the numbers of the unknowns whose sensors have lately been surprising.
+
+    Each measure is judged by the mean of its last hour, and by how that differs from the hours before.
+    """
+
+    def is_surprising(columns: np.ndarray) -> bool:
+        recent, earlier = (evidence.innovations[:, columns & own] for own in (is_recent, ~is_recent))
+        if not recent.size:
+            return False
+        lately = recent.mean(axis=1)
+        tests = [lately, lately - earlier.mean(axis=1)] if earlier.size else [lately]
+        error_variance = 1 / recent.shape[1]
+        return any(abs(test.mean()) > SURPRISING * np.sqrt(test.var() + error_variance) for test in tests)
+
+    is_recent = evidence.is_recent
+    return [
+        number
+        for number, unknown in enumerate(today.unknowns)
+        if any(
+            is_surprising(_columns_for(unknown, today, evidence) & (evidence.measures == measure))
+            for measure in MEASURES
+        )
+    ]
+
+
+def _updated(today: Today, ensemble: Ensemble, evidence: Evidence) -> Ensemble:
+    """Returns the members as the evidence leaves them. The steps to come follow those that are past."""
+    logs = []
+    for unknown, covariance, own in zip(today.unknowns, ensemble.covariances, ensemble.logs, strict=True):
+        innovations = evidence.innovations[:, _columns_for(unknown, today, evidence)]
+        past = unknown.steps.starts_s < today.now_s
+        shifts = shifts_of(own[:, past], innovations)
+        logs.append(own + shifts @ np.linalg.solve(covariance[np.ix_(past, past)], covariance[past]))
+    return Ensemble(ensemble.covariances, logs)
+
+
+def shifts_of(values: np.ndarray, innovations: np.ndarray) -> np.ndarray:
+    """Returns how far the counts move each member's values, by [member, value].
+
+    Args:
+        values: By [member, value].
+        innovations: By [member, count]: the count less the member's reading. A count's own error has sd 1.
+    """
+    members = len(values)
+    deviations = values - values.mean(axis=0)
+    surprise = innovations.mean(axis=0)
+    readings = surprise - innovations
+    similarity = readings @ readings.T
+    best_error, best_shifts = np.mean(deviations**2), np.zeros(values.shape)
+    for ridge in RIDGES:
+        inverse = np.linalg.inv(similarity + ridge * (members - 1) * np.eye(members))
+        leverage = 1 / members + np.diag(similarity @ inverse)
+        gain = readings.T @ inverse @ deviations
+        left_out = (deviations - readings @ gain) / (1 - leverage)[:, None] * (1 - 1 / members)
+        left_out -= left_out.mean(axis=0)
+        from_errors = np.sum(gain**2, axis=0)  # the variance that the counts' own errors leave
+        variances = np.mean(left_out**2, axis=0)
+        if (error := np.mean(variances + from_errors)) < best_error:
+            spread = left_out * np.sqrt(1 + from_errors / np.maximum(variances, 1e-12))
+            best_error, best_shifts = error, surprise @ gain + spread - deviations
+    return best_shifts
