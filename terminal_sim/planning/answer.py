@@ -1,5 +1,6 @@
 """What the answers to a planner's questions have in common."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -29,3 +30,12 @@ class Answer:
     observed: tuple[Counts, ...] = ()
     settings: dict[str, Any]
     notices: tuple[str, ...]
+
+    def study_with(self, scenario: Scenario) -> Study:
+        """Returns the study with all that one of its scenarios adds. Usually `study` has that already."""
+        return self.study
+
+    @property
+    def varied_inputs(self) -> Collection[str]:
+        """The assumed inputs for whose errors its intervals allow, by their names in a report."""
+        return ()

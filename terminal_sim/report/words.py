@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from datetime import date
 from typing import NamedTuple
 
 from terminal_sim.domain.clock import TimeBins
@@ -27,9 +28,22 @@ def shown(value: float, pattern: str) -> str:
     return "–" if math.isnan(value) else format(value, pattern).replace("-", "−")
 
 
+def in_hours(hours: float) -> str:
+    """Returns the number exactly if it is whole quarters of an hour, as it mostly is."""
+    return f"{hours:,.2f}".rstrip("0").rstrip(".")
+
+
 def people(mean: float) -> str:
     """Returns a small mean number of passengers, with a decimal only if it needs one."""
     return f"{mean:,.1f}".removesuffix(".0")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def day_in_words(day: date) -> str:
+    return f"{day:%A} {day.day} {day:%B %Y}"
 
 
 def listed(items: Sequence[str], word: str = "and") -> str:

@@ -28,8 +28,7 @@ class DesignDay(NamedTuple):
     hour_start_s: float
     """The design hour is the day's busiest 60 minutes."""
     hour_passengers: float
-    busier_hours: int
-    """How many of the whole schedule's clock hours have more passengers than the design hour."""
+    days_with_busier_hour: int
 
     @property
     def passengers(self) -> float:
@@ -59,17 +58,19 @@ def design_day_of(study: Study, preferences: Preferences) -> DesignDay:
     passengers = np.array([_expected_passengers(flight, study, preferences) for flight in flights])
     times = [local_time(time_s, study.terminal.timezone) for time_s in times_s]
     by_day: dict[date, float] = defaultdict(float)
-    by_hour: dict[tuple[date, int], float] = defaultdict(float)
     for time, on_board in zip(times, passengers.tolist(), strict=True):
         by_day[time.date()] += on_board
-        by_hour[time.date(), time.hour] += on_board
 
     has_a_week = len(by_day) >= DAYS_A_WEEK
     day = _busy_day(_peak_month(by_day)) if has_a_week else max(by_day, key=by_day.__getitem__)
-    is_on_day = np.array([time.date() == day for time in times])
-    start_s, most = _busiest_hour(times_s[is_on_day], passengers[is_on_day])
-    busier_hours = sum(round(in_hour) > round(most) for in_hour in by_hour.values())
-    return DesignDay(day, has_a_week, dict(by_day), start_s, most, busier_hours)
+    dates = np.array([time.toordinal() for time in times])
+    hours = {}
+    for own in by_day:
+        is_on_day = dates == own.toordinal()
+        hours[own] = _busiest_hour(times_s[is_on_day], passengers[is_on_day])
+    start_s, most = hours[day]
+    busier = sum(round(in_hour) > round(most) for _, in_hour in hours.values())
+    return DesignDay(day, has_a_week, dict(by_day), start_s, most, busier)
 
 
 def _expected_passengers(flight: Flight, study: Study, preferences: Preferences) -> float:

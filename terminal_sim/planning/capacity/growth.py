@@ -21,6 +21,8 @@ from terminal_sim.planning.capacity.loads import Choice, Loads, Strain, strain_o
 REPLICATIONS = 8
 LEAST_GROWTH, MOST_GROWTH = 0.1, 3.0
 """The factors on today's traffic between which the search looks."""
+MOST_FOR_BOTTLENECK = 30.0
+"""It looks as far as this for the first facility to fill."""
 STEP = 1.02
 """Traffic is simulated only at powers of this factor, which are called levels."""
 STRIDE = 8
@@ -36,7 +38,8 @@ class Full(NamedTuple):
     """The facilities that are full together, since the same passengers choose between them."""
     strain: Strain
     loads: Loads
-    """Those of a day on which it is just full."""
+    traffic: float
+    """The loads are those of the first simulated day on which it is full, which has this factor."""
     is_first: bool
     """Whether it fills in the terminal as it is, with nothing enlarged."""
 
@@ -47,14 +50,19 @@ def growth_until_full(
     seed: int = 0,
     workers: Workers = None,
     progress: Progress = quiet,
+    until: Collection[str] = (),
 ) -> dict[str, float]:
     """Returns by facility id the factor on the design day's traffic at which it is full.
 
     A scenario has already changed the study. Below 1, a facility is full today. The factor is infinite for
-    one that still has room at `MOST_GROWTH`. The least is the terminal's. Optional stops are left out.
+    one that still has room at `MOST_GROWTH`, unless it is the first to fill. The least is the terminal's.
+    Optional stops are left out.
+    The search ends once any facility of `until` is full, and those that then have room are infinite too.
     """
     days = GrownDays(design_day_of(study, preferences).of(study), preferences, REPLICATIONS, seed, workers)
-    full = GrowthSearch(days, MOST_GROWTH).run(progress)
+    full = GrowthSearch(days, MOST_GROWTH).run(
+        progress, {study.terminal.facility_index[name] for name in until}
+    )
     return {
         facility.id: full[index].factor if index in full else math.inf
         for index, facility in enumerate(study.terminal.facilities)
@@ -68,22 +76,19 @@ class GrowthSearch:
     def __init__(self, days: GrownDays, most_growth: float) -> None:
         self._days = days
         self._lowest = math.floor(math.log(LEAST_GROWTH, STEP))
-        self._highest = math.ceil(math.log(most_growth, STEP))
         self._most_growth = most_growth
         everything = frozenset(
             index for index, f in enumerate(days.study.terminal.facilities) if f.kind not in STOP_KINDS
         )
-        self.unhindered = days.loads(1.0, everything)
-        """Today's loads if there were no queue anywhere."""
-        self._choices = list(self.unhindered.queued)
+        self._choices = list(days.loads(1.0, everything).queued)
         sharing = nx.Graph()
         for choice in self._choices:
             nx.add_path(sharing, choice)
         self.pools = sorted(map(frozenset[int], nx.connected_components(sharing)), key=min)
         """Sets of facilities whose queues spill into each other."""
 
-    def run(self, progress: Progress) -> dict[int, Full]:
-        """Returns by index the facilities that fill."""
+    def run(self, progress: Progress, until: Collection[int] = ()) -> dict[int, Full]:
+        """Returns by index the facilities that fill, up to the first of `until` if there are any."""
         task = "Finding when each facility is full"
         total = 1 + len(self.pools)
         full: dict[int, Full] = {}
@@ -91,6 +96,9 @@ class GrowthSearch:
         progress(task, 0, total)
         while found := self._next_full(full, enlarged, frozenset().union(*self.pools) - enlarged):
             full |= found
+            if found.keys() & until:
+                progress(task, total, total)
+                return full
             enlarged = enlarged.union(*(pool for pool in self.pools if pool & found.keys()))
             progress(task, sum(pool <= enlarged for pool in self.pools), total)
 
@@ -104,6 +112,12 @@ class GrowthSearch:
         progress(task, total, total)
         return full
 
+    def todays_loads(self, facility: int, full: dict[int, Full]) -> Loads:
+        """Returns today's loads with every pool that is full enlarged, apart from this facility's own."""
+        jammed = {index for index, own in full.items() if own.factor < 1}
+        others = [pool for pool in self.pools if pool & jammed and facility not in pool]
+        return self._days.loads(1.0, frozenset[int]().union(*others))
+
     def _next_full(
         self, earlier: dict[int, Full], enlarged: frozenset[int], watched: frozenset[int]
     ) -> dict[int, Full]:
@@ -113,7 +127,10 @@ class GrowthSearch:
             return {}
         least = max((own.factor for own in earlier.values()), default=0.0)
         lowest = math.floor(math.log(least, STEP)) if least else self._lowest
-        level = self._first_failing_level(choices, enlarged, lowest)
+        most = self._most_growth if earlier else max(self._most_growth, MOST_FOR_BOTTLENECK)
+        if least > most:
+            return {}
+        level = self._first_failing_level(choices, enlarged, lowest, math.ceil(math.log(most, STEP)))
         if level is None:
             return {}
         loads = self._days.loads(STEP**level, enlarged)
@@ -124,18 +141,18 @@ class GrowthSearch:
                 if level > lowest:
                     below = self._strain(choice, level - 1, enlarged).excess
                     factor = max(least, STEP ** (level - strain.excess / (strain.excess - below)))
-                failing.append(Full(round(factor, 4), choice, strain, loads, is_first=False))
+                failing.append(Full(round(factor, 4), choice, strain, loads, STEP**level, is_first=False))
         failing.sort(key=lambda own: (own.factor, len(own.choice)))
         found: dict[int, Full] = {}
         for own in failing:
-            if own.factor <= self._most_growth:
+            if own.factor <= most:
                 is_first = not earlier and own.factor == failing[0].factor
                 for index in watched.intersection(own.choice):
                     found.setdefault(index, own._replace(is_first=is_first))
         return found
 
     def _first_failing_level(
-        self, choices: Collection[Choice], enlarged: frozenset[int], lowest: int
+        self, choices: Collection[Choice], enlarged: frozenset[int], lowest: int, highest: int
     ) -> int | None:
         """Returns the lowest level at which any of the choices misses its standard, if there is one."""
 
@@ -144,8 +161,8 @@ class GrowthSearch:
 
         passing = lowest - 1
         failing = max(0, lowest + STRIDE - 1)
-        while not fails(failing := min(failing, self._highest)):
-            if failing == self._highest:
+        while not fails(failing := min(failing, highest)):
+            if failing == highest:
                 return None
             passing = failing
             failing += STRIDE

@@ -1,6 +1,5 @@
 """What comes to each facility on a simulated day, and how well those who share a choice are served."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,7 +9,7 @@ import numpy as np
 from terminal_sim.domain.parts import GATE, Facility
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.engine.state import NEVER, Outcome, World
+from terminal_sim.engine.state import NEVER, NOBODY, Outcome, World
 from terminal_sim.metrics.measures import Meter, measure_run
 from terminal_sim.metrics.waits import in_intervals, interval_of, visits_of, waits_of
 
@@ -33,16 +32,26 @@ class Loads(NamedTuple):
     """Both are [facility, step]: of those, how many were served, and the time that they took in all."""
     people: np.ndarray
     """[facility, quarter of an hour]: the mean number in its area."""
+    deliveries: np.ndarray
+    delivery_s: np.ndarray
+    """Both are by facility: the flights whose bags its belts deliver, and the time that those take in all."""
     queued: dict[Choice, np.ndarray]
     late: dict[Choice, np.ndarray]
     """Both are by hour: how many with that choice stood in a queue, and how many of them for too long."""
+    queued_at: np.ndarray
+    late_at: np.ndarray
+    """The same by [facility, hour]."""
+
+    def rolling(self, facility: int, minutes: int) -> np.ndarray:
+        """Returns by step how many come to a facility in so many minutes from then on."""
+        steps = minutes // STEP_MIN
+        return np.convolve(self.came[facility], np.ones(steps))[steps - 1 :]
 
     def peak(self, facility: int, minutes: int) -> tuple[float, slice]:
         """Returns the most who come to a facility in so many minutes, and the steps in which they do."""
-        steps = minutes // STEP_MIN
-        rolling = np.convolve(self.came[facility], np.ones(steps))[steps - 1 :]
+        rolling = self.rolling(facility, minutes)
         first = int(rolling.round(6).argmax())
-        return float(rolling[first]), slice(first, first + steps)
+        return float(rolling[first]), slice(first, first + minutes // STEP_MIN)
 
 
 def mean_loads(days: Sequence[Loads]) -> Loads:
@@ -60,8 +69,12 @@ def mean_loads(days: Sequence[Loads]) -> Loads:
         served=np.mean([day.served for day in days], axis=0),
         service_s=np.mean([day.service_s for day in days], axis=0),
         people=np.mean([day.people for day in days], axis=0),
+        deliveries=np.mean([day.deliveries for day in days], axis=0),
+        delivery_s=np.mean([day.delivery_s for day in days], axis=0),
         queued=mean_by_choice([day.queued for day in days]),
         late=mean_by_choice([day.late for day in days]),
+        queued_at=np.mean([day.queued_at for day in days], axis=0),
+        late_at=np.mean([day.late_at for day in days], axis=0),
     )
 
 
@@ -115,37 +128,42 @@ class LoadMeter:
             cells = np.ravel_multi_index((facility[rows], interval_of(joined_s[rows], self.steps)), shape)
             return np.bincount(cells, weights, np.prod(shape)).reshape(shape)
 
-        queued, late = self._by_choice(world)
+        waits = waits_of(self._study, world)
+        waits = waits.only(np.flatnonzero(world.facilities["kind_bit"][waits.facility] == 0))
+        late = waits.people * (waits.is_never_served | (waits.wait_s > self._targets_s[waits.facility]))
+        entries, hours = in_intervals(waits, self.hours)
+
+        def by_hour(groups: np.ndarray, count: int, people: np.ndarray) -> np.ndarray:
+            cells = groups[entries] * self.hours.size + hours
+            return np.bincount(cells, people[entries], count * self.hours.size).reshape(count, -1)
+
+        stages = world.legs.shape[1]
+        stage = waits.number % stages  # a wait for a process is numbered by its passenger and its stage
+        legs = world.passengers["route"][waits.passenger] * stages + stage
+        taken = np.flatnonzero(np.bincount(legs))
+        delivered = world.flights[(world.flights["belt"] != NOBODY) & world.flights["in_period"]]
+        delivery_s = delivered["last_bag_s"] - delivered["first_bag_s"]
         return Loads(
             came=by_step(came, size[came]),
             served=by_step(served, size[served]),
             service_s=by_step(served, visits["served_s"][served] - visits["started_s"][served]),
             people=measure_run([self._meter], [world])[0].occupancy[self._areas],
-            queued=queued,
-            late=late,
+            deliveries=np.bincount(delivered["belt"], minlength=len(self._areas)),
+            delivery_s=np.bincount(delivered["belt"], delivery_s, len(self._areas)),
+            queued=_by_choice(world, taken, by_hour(legs, world.legs.size, waits.people)),
+            late=_by_choice(world, taken, by_hour(legs, world.legs.size, late)),
+            queued_at=by_hour(waits.facility, len(self._areas), waits.people),
+            late_at=by_hour(waits.facility, len(self._areas), late),
         )
 
-    def _by_choice(self, world: World) -> tuple[dict[Choice, np.ndarray], dict[Choice, np.ndarray]]:
-        """Returns by choice and hour how many stood in a queue, and how many of them for too long."""
-        waits = waits_of(self._study, world)
-        waits = waits.only(np.flatnonzero(world.facilities["kind_bit"][waits.facility] == 0))
-        stages = world.legs.shape[1]
-        stage = waits.number % stages  # a wait for a process is numbered by its passenger and its stage
-        legs = world.passengers["route"][waits.passenger] * stages + stage
-        is_late = waits.is_never_served | (waits.wait_s > self._targets_s[waits.facility])
-        entries, hours = in_intervals(waits, self.hours)
-        shape = world.legs.size, self.hours.size
-        cells = np.ravel_multi_index((legs[entries], hours), shape)
 
-        def by_choice(people: np.ndarray) -> dict[Choice, np.ndarray]:
-            by_leg = np.bincount(cells, people[entries], np.prod(shape)).reshape(shape)
-            sums: dict[Choice, np.ndarray] = defaultdict(lambda: np.zeros(self.hours.size))
-            for number in np.flatnonzero(np.bincount(legs)):
-                leg = world.legs.ravel()[number]
-                sums[tuple(sorted(world.choices[leg["first"] : leg["end"]].tolist()))] += by_leg[number]
-            return dict(sums)
-
-        return by_choice(waits.people), by_choice(waits.people * is_late)
+def _by_choice(world: World, legs: np.ndarray, by_leg: np.ndarray) -> dict[Choice, np.ndarray]:
+    """Returns the sums over those of some legs that offer the same facilities."""
+    sums: dict[Choice, np.ndarray] = {}
+    for number, leg in zip(legs, world.legs.ravel()[legs], strict=True):
+        choice = tuple(sorted(world.choices[leg["first"] : leg["end"]].tolist()))
+        sums[choice] = sums.get(choice, 0) + by_leg[number]
+    return sums
 
 
 class Strain(NamedTuple):
@@ -158,12 +176,21 @@ class Strain(NamedTuple):
 
 
 def strain_on(choice: Choice, loads: Loads, terminal: Terminal, meter: LoadMeter) -> Strain:
-    """Returns the worse of a choice's waits, by the hour, and its space, by the quarter of an hour."""
+    """Returns the worse of a choice's waits, by the hour, and its space, by the quarter of an hour.
+
+    The target is missed only if it is missed both for those with the choice, wherever they went, and at one
+    of its facilities, for everyone there.
+    """
     nobody = np.zeros(meter.hours.size)
-    late, queued = loads.late.get(choice, nobody), loads.queued.get(choice, nobody)
     allowed_share = 1 - terminal.standard(terminal.facilities[choice[0]].kind).target_share
-    allowed = np.maximum(FEW_PASSENGERS, allowed_share * queued)
-    too_late = (late - allowed) / np.maximum(FEW_PASSENGERS, queued)
+
+    def excess(late: np.ndarray, queued: np.ndarray) -> np.ndarray:
+        allowed = np.maximum(FEW_PASSENGERS, allowed_share * queued)
+        return (late - allowed) / np.maximum(FEW_PASSENGERS, queued)
+
+    rows = list(choice)
+    at_worst = excess(loads.late_at[rows], loads.queued_at[rows]).max(axis=0)
+    too_late = np.minimum(excess(loads.late.get(choice, nobody), loads.queued.get(choice, nobody)), at_worst)
     of_waits = Strain(float(too_late.max()), False, meter.hours.starts_s[too_late.argmax()])
 
     one_in_each_area = list({terminal.facilities[index].area: index for index in choice}.values())

@@ -1,0 +1,44 @@
+"""The command that says how many passengers a terminal can take."""
+
+from typing import Annotated
+
+from typer import Option
+
+import terminal_sim as ts
+from terminal_sim.cli import options
+from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
+from terminal_sim.cli.display import conclude
+from terminal_sim.report.folder import claimed
+
+
+def capacity(
+    source: options.StudyOptions,
+    out: Out,
+    growth: Annotated[str | None, Option(metavar="PERCENT", help="Of traffic each year, like 3%.")] = None,
+    years: Annotated[int | None, Option(metavar="N", help="How far to look ahead. By default, 20.")] = None,
+    scenario: options.Scenario = None,
+    fit: options.Fit = None,
+    rewards: options.Rewards = None,
+    replications: options.Replications = 8,
+    seed: Seed = 0,
+    workers: Threads = None,
+    scheduler: options.Scheduler = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Say what each facility can take, which is the bottleneck, and when each is full."""
+    with claimed(out, "capacity", overwrite=overwrite):
+        study = source.load()
+        with progress_bars() as progress:
+            result = ts.capacity(
+                study,
+                growth=growth,
+                years=years,
+                scenario=scenario,
+                fit=fit,
+                rewards=rewards,
+                replications=replications,
+                seed=seed,
+                workers=workers if scheduler is None else scheduler,
+                progress=progress,
+            )
+        conclude(result, ts.save(result, out, overwrite=True))

@@ -1,0 +1,54 @@
+"""The command that finds the best weeks for some works."""
+
+from typing import Annotated
+
+from typer import Option
+
+import terminal_sim as ts
+from terminal_sim.cli import options
+from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
+from terminal_sim.cli.display import conclude
+from terminal_sim.report.folder import claimed
+
+
+def works(
+    source: options.StudyOptions,
+    scenario: Annotated[
+        list[str], Option(metavar="NAME|FILE", help="The works. Repeat it for phases. A+B combines two.")
+    ],
+    weeks: Annotated[list[int], Option(metavar="N", help="How long they last: once, or for each scenario.")],
+    out: Out,
+    phases: Annotated[int, Option(metavar="N", help="Split the weeks into so many parts.")] = 1,
+    blackout: Annotated[
+        list[str] | None, Option(metavar="DATE[..DATE]", help="Days without works. Repeat it for several.")
+    ] = None,
+    starts_on: Annotated[
+        str | None, Option(metavar="WEEKDAY|any", help="By default, the weekday on which the period begins.")
+    ] = None,
+    fit: options.Fit = None,
+    rewards: options.Rewards = None,
+    replications: options.Replications = 4,
+    seed: Seed = 0,
+    workers: Threads = None,
+    scheduler: options.Scheduler = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Find the weeks in which a closure hurts least, and what would relieve its worst days."""
+    with claimed(out, "works", overwrite=overwrite):
+        study = source.load()
+        with progress_bars() as progress:
+            result = ts.works(
+                study,
+                scenario,
+                weeks,
+                phases=phases,
+                blackout=list(blackout or ()),
+                starts_on=starts_on,
+                fit=fit,
+                rewards=rewards,
+                replications=replications,
+                seed=seed,
+                workers=workers if scheduler is None else scheduler,
+                progress=progress,
+            )
+        conclude(result, ts.save(result, out, overwrite=True))

@@ -1,0 +1,1 @@
+"""In which weeks of a season some works hurt passengers least."""
