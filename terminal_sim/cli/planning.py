@@ -11,7 +11,14 @@ import terminal_sim as ts
 from terminal_sim.cli import options
 from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
 from terminal_sim.cli.display import conclude
-from terminal_sim.report.folder import OPTIONAL_FILES, claimed, scenario_files
+from terminal_sim.report.folder import (
+    OPTIONAL_FILES,
+    RANKING_FILES,
+    ROSTER_FILES,
+    TODAY_FILES,
+    claimed,
+    scenario_files,
+)
 
 TARGET_MISSED = 3
 """The exit status of `plan` when its plan is written, but misses the target."""
@@ -125,23 +132,46 @@ def whatif(
     fit: options.Fit = None,
     rewards: options.Rewards = None,
     replications: options.Replications = 40,
-    vary_capacity: Annotated[bool, Option(help="Also try assumed capacities at 20% less and more.")] = True,
+    vary_capacity: Annotated[
+        bool,
+        Option(help="Also try assumed capacities at 20% less and more or, for options, find flip points."),
+    ] = True,
+    base: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="Rank the scenarios as options, with this one under all."),
+    ] = None,
+    growth: Annotated[
+        str | None, Option(metavar="RATE", help="Of traffic a year, like 4%, for the years that each buys.")
+    ] = None,
+    staff_cost: Annotated[float, Option(metavar="COST", help="Of a staff hour, in the options' costs.")] = 0,
+    discount: Annotated[str, Option(metavar="RATE", help="The interest on an option's capital.")] = "5%",
     interval: options.Interval = 5,
     seed: Seed = 0,
     workers: Threads = None,
     scheduler: options.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Compare scenarios with the baseline, with intervals."""
+    """Compare scenarios with the baseline, with intervals, or rank them as options."""
+    from terminal_sim.planning.whatif import are_options  # which imports numpy
+
     with claimed(out, "whatif", overwrite=overwrite) as folder:
         study = source.load()
-        folder.require_room_for(scenario_files(study.scenario(name).name for name in scenario))
+        asked = [study.scenario(name) for name in scenario]
+        yearly = None if growth is None else _share("--growth", growth)
+        is_ranked = are_options(asked, base, yearly, staff_cost)
+        folder.require_room_for(scenario_files(own.name for own in asked))
+        if is_ranked:
+            folder.require_room_for(RANKING_FILES)
         if vary_capacity:
-            folder.require_room_for(OPTIONAL_FILES["whatif"])
+            folder.require_room_for(["flip_points.csv" if is_ranked else "sensitivity.csv"])
         with progress_bars() as progress:
             result = ts.whatif(
                 study,
                 scenario,
+                base=base,
+                growth=yearly,
+                staff_cost=staff_cost,
+                discount=_share("--discount", discount),
                 fit=fit,
                 rewards=rewards,
                 replications=replications,
@@ -178,6 +208,13 @@ def plan(
         bool, Option("--keep-hours", help="Never open outside a facility's hours.")
     ] = False,
     expected_day: Annotated[bool, Option("--expected-day", help="Leave no room for a busier day.")] = False,
+    shifts: Annotated[
+        Path | None, Option(metavar="FILE", help="Make a roster of these: length_h, break_min, cost_per_h.")
+    ] = None,
+    absence: Annotated[str, Option(metavar="SHARE", help="Of the rostered staff, like 5%.")] = "0%",
+    today: Annotated[
+        Path | None, Option(metavar="FILE", help="Today's opening plan, to compare with. It is no limit.")
+    ] = None,
     replications: Annotated[int, Option(metavar="N", help="Fresh runs that confirm the plan.")] = 100,
     interval: options.Interval = 5,
     seed: Seed = 0,
@@ -187,10 +224,13 @@ def plan(
 ) -> None:
     """Find the fewest hours of lanes, desks and booths that meet a waiting target.
 
+    With --shifts, cover them with the cheapest roster.
+
     If no plan meets it, the best one is written and marked as such, and the exit status is 3.
     """
     with claimed(out, "plan", overwrite=overwrite) as folder:
-        folder.require_room_for(OPTIONAL_FILES["plan"])
+        unwritten = [*([] if shifts else ROSTER_FILES), *([] if shifts or today else TODAY_FILES)]
+        folder.require_room_for([name for name in OPTIONAL_FILES["plan"] if name not in unwritten])
         study = source.load()
         caps = [cap.rpartition("=") for cap in max_staff or ()]
         with progress_bars() as progress:
@@ -210,6 +250,9 @@ def plan(
                 },
                 keep_hours=keep_hours,
                 expected_day=expected_day,
+                shifts=shifts,
+                absence=_share("--absence", absence),
+                today=today,
                 replications=replications,
                 interval_min=interval,
                 seed=seed,

@@ -43,6 +43,7 @@ FIT_STATUSES = {
 }
 MOST_CHANGES = 12
 NO_DOUBT = "The intervals do not allow for these being wrong."
+BY_CHANCE = "Days differ by chance alone."
 PREFERENCES = "Passengers' preferences"
 
 type Row = tuple[str, str, str]
@@ -73,14 +74,18 @@ def _rows(result: Result) -> list[Row]:
                 "Planned",
                 f"For {listed(result.settings['kinds'])}, in place of the hours below.",
             )
-            return _of_prediction(run.study, run.preferences, [_scenario(run.scenario, run.study), planned])
+            labels = {"shifts": "Kinds of shift", "today": "Today's opening plan"}
+            files = [(labels[name], "Given", f"From {_file(read)}.") for name, read in result.inputs.items()]
+            own = [_scenario(run.scenario, run.study), planned, *files]
+            return _of_prediction(run.study, run.preferences, own)
         case Validation():
             rows = _of_prediction(result.study, result.preferences, list(_counts(result.observed, MEASURED)))
             return [*rows, *_uncounted(result.study, result.observed)]
         case Answer():
-            scenarios = [_scenario(scenario, result.study) for scenario in result.scenarios]
+            scenarios = [_scenario(own, result.study_with(own)) for own in result.scenarios]
             rows = [*scenarios, *_counts(result.observed, MEASURED)]
-            return _of_prediction(result.study, result.preferences, rows)
+            rows = _of_prediction(result.study, result.preferences, rows)
+            return [_allowed_for(row) if row[0] in result.varied_inputs else row for row in rows]
         case Calibration():
             return _of_calibration(result, MEASURED)
         case Demo():
@@ -88,6 +93,13 @@ def _rows(result: Result) -> list[Row]:
             return _of_calibration(result.calibration, SYNTHETIC, scenarios)
         case Experiment():
             return _of_experiment(result)
+
+
+def _allowed_for(row: Row) -> Row:
+    """Returns an input's row for an answer that has drawn other values for it."""
+    name, status, detail = row
+    detail = detail.replace(f" {NO_DOUBT}", "").replace(f" {BY_CHANCE}", "")
+    return name, status, f"{detail} The intervals allow for errors in this."
 
 
 def _of_prediction(study: Study, preferences: Preferences, own: list[Row]) -> list[Row]:
@@ -171,7 +183,11 @@ def _file(fingerprint: str, *, with_folder: bool = False) -> str:
 
 
 def _scenarios(whatif: WhatIf) -> list[Row]:
-    return [_scenario(whatif.runs[name].scenario, whatif.runs[name].study) for name in whatif.scenarios]
+    rows = [_scenario(whatif.runs[name].scenario, whatif.runs[name].study) for name in whatif.scenarios]
+    if whatif.ranking and whatif.ranking.base.changes:
+        _, status, detail = _scenario(whatif.ranking.base, whatif.baseline.study)
+        rows.insert(0, ("Base of every option", status, detail))
+    return rows
 
 
 def _scenario(scenario: Scenario, study: Study) -> Row:
@@ -238,7 +254,7 @@ def _demand(study: Study, fitted_zones: Collection[str], fitted: str) -> Iterato
         where = f" In {_zones(others)}." if known else ""
         source = _file(study.inputs["show-up"]) if "show-up" in study.inputs else "the terminal file"
         yield "Load factor", _status(study, "load factor"), usual + where
-        yield "Show-up", _status(study, "show-up"), f"From {source}. Days differ by chance alone.{where}"
+        yield "Show-up", _status(study, "show-up"), f"From {source}. {BY_CHANCE}{where}"
     if terminal.has_arrivals and (known or not others):
         yield "Load factor of arrivals", _status(study, "load factor"), usual
 

@@ -27,16 +27,18 @@ from terminal_sim.report import (
     paper_report,
     plan_findings,
     plan_plots,
+    plan_roster,
     run_tables,
     sensor_findings,
     whatif_findings,
+    whatif_options,
     whatif_plots,
 )
 from terminal_sim.report.basis import basis
 from terminal_sim.report.drawing import data_address
 from terminal_sim.report.findings import findings, notes
 from terminal_sim.report.floor_plan.drawing import floor_plan
-from terminal_sim.report.presentation import presentation_of
+from terminal_sim.report.presentation import Picture, Section, presentation_of
 from terminal_sim.report.words import ReportTable
 
 MOST_PLOTS = 6
@@ -67,10 +69,13 @@ def page(result: Checked | Calibration | Validation | WhatIf | Plan | Answer | E
             run = result.baseline
             parts = _frame("What if", run.study)
             parts["whatif"] = _whatif(result, None)
+            if ranking := result.ranking:
+                parts["sections"] = whatif_options.sections(ranking, whatif_plots.cost_and_service(ranking))
         case Plan():
             run = result.run
             title = "Opening plan" if result.is_met else "Opening plan that misses its target"
             parts = _frame(title, run.study)
+            parts["sections"] = _beside_today(result)
             parts["plan"] = _plan(result)
         case Answer():
             presentation = presentation_of(result)
@@ -153,6 +158,25 @@ def _of_arrivals(run: Run) -> list[ReportTable]:
     if not run.study.terminal.has_arrivals:
         return []
     return [arrivals_tables.belts(run), arrivals_tables.slowest_arrivals(run)]
+
+
+def _beside_today(plan: Plan) -> list[Section]:
+    comparison = plan.comparison
+    if comparison is None:
+        return []
+    days = f"Each row is for the same {len(plan.run.replications)} simulated days."
+    beside = Section("Beside today's hours", [days], tables=[plan_roster.outcomes(plan, comparison)])
+    roster, today = comparison.roster, comparison.roster_today
+    if roster is None or today is None:
+        return [beside]
+    picture = Picture(plan_plots.staff(roster, today, plan.slots), "The staff needed and at work over time")
+    return [
+        Section(
+            "The roster", [plan_roster.rules_of_roster(plan)], [picture], [plan_roster.costs(roster, today)]
+        ),
+        beside,
+        Section("The shifts", tables=[plan_roster.shifts(roster)]),
+    ]
 
 
 def _plan(plan: Plan) -> dict[str, Any]:

@@ -4,18 +4,23 @@ import pandas as pd
 
 from calibration.errors import some
 from terminal_sim.domain.parts import Stage
-from terminal_sim.planning.lanes.choice import EVERYTHING_OPEN
+from terminal_sim.planning.lanes.choice import EVERYTHING_OPEN, RULES
 from terminal_sim.planning.lanes.plan import Plan
-from terminal_sim.report import connections, run_findings, run_tables
-from terminal_sim.report.words import ReportTable, clock_of, listed
+from terminal_sim.report import connections, plan_roster, run_findings, run_tables
+from terminal_sim.report.words import ReportTable, clock_of, in_hours, listed
 
 SERVER_NAMES = {"immigration": "booth", "transfer-security": "lane"}
+LABELS = {EVERYTHING_OPEN: "Everything open"} | dict(
+    zip(RULES, ("First plan", "Second plan", "Third plan", "Fourth plan"), strict=True)
+)
 
 
 def of_plan(plan: Plan) -> list[str]:
     run = plan.run
+    roster = plan_roster.of_roster(plan)
     sentences = [
-        _verdict(plan),
+        *([*roster, _verdict(plan)] if plan.is_met else [_verdict(plan), *roster]),
+        *plan_roster.of_today(plan),
         run_findings.naming_scenario("The plan is made for the scenario", run)
         if run.scenario.changes
         else "",
@@ -38,9 +43,9 @@ def rules(plan: Plan) -> ReportTable:
     has_departures = plan.run.study.terminal.has_departures
     rows = [
         [
-            f"{row['rule']} (chosen)" if row["is_chosen"] else row["rule"],
-            *(_in_hours(row[f"{stage.id}_server_hours"]) for stage in stages),
-            _in_hours(row["server_hours"]),
+            f"{LABELS[row['rule']]} (chosen)" if row["is_chosen"] else LABELS[row["rule"]],
+            *(in_hours(row[f"{stage.id}_server_hours"]) for stage in stages),
+            in_hours(row["server_hours"]),
             *([f"{row['missed']:,.1f}"] if has_departures else []),
             f"{row['runs_on_target']:.0%}{'' if row['is_met'] else ', too few'}",
         ]
@@ -48,7 +53,7 @@ def rules(plan: Plan) -> ReportTable:
     ]
     hours = (f"Hours: {stage.id}" for stage in stages)
     missed = ["Missed flights"] if has_departures else []
-    return ReportTable(["Rule", *hours, "Hours in all", *missed, "Days on target"], rows)
+    return ReportTable(["Plan", *hours, "Hours in all", *missed, "Days on target"], rows)
 
 
 def weak_hours(plan: Plan) -> ReportTable:
@@ -69,11 +74,6 @@ def weak_hours(plan: Plan) -> ReportTable:
         rows,
         text_columns=2,
     )
-
-
-def _in_hours(hours: float) -> str:
-    """Returns the number exactly if it is whole quarters of an hour, as it mostly is."""
-    return f"{hours:,.2f}".rstrip("0").rstrip(".")
 
 
 def _stages(plan: Plan) -> list[Stage]:
@@ -151,8 +151,8 @@ def _hours(plan: Plan) -> str:
         column = f"{stage.id}_server_hours"
         noun = SERVER_NAMES.get(stage.process, "lane" if stage.one_way else "desk")
         parts.append(
-            f"It takes {_in_hours(plan.chosen[column])} {noun}-hours at {stage.id}{included} "
-            f"(everything open would be {_in_hours(plan.everything_open[column])}), "
+            f"It takes {in_hours(plan.chosen[column])} {noun}-hours at {stage.id}{included} "
+            f"(everything open would be {in_hours(plan.everything_open[column])}), "
             f"with at most {plan.servers.loc[own].sum().max()} open at once."
         )
     return " ".join(parts)
@@ -180,26 +180,21 @@ def _missed(plan: Plan) -> str:
 
 
 def _beside_others(plan: Plan) -> str:
-    others = [
-        f"the {row.rule} rule takes {_in_hours(row.server_hours)}"
-        f"{_flaw(plan, row.is_met, row.is_as_good_as_open)}"
-        for row in plan.rules.itertuples()
-        if not row.is_chosen and row.rule != EVERYTHING_OPEN
+    """Names the leaner plans that were not confirmed."""
+    leaner = plan.rules[plan.rules["server_hours"] < plan.chosen["server_hours"]]
+    sentences = [
+        f"A leaner plan of {in_hours(row['server_hours'])} hours {_flaw(plan, row)}."
+        for _, row in leaner.iterrows()
     ]
-    chosen = (
-        "everything open" if plan.chosen["rule"] == EVERYTHING_OPEN else f"the {plan.chosen['rule']} rule"
-    )
-    hours = _in_hours(plan.chosen["server_hours"])
-    return f"The plan is that of {chosen}, with {hours} hours in all, where {listed(others)}."
+    if plan.chosen["rule"] == EVERYTHING_OPEN:
+        sentences.insert(0, "The plan has everything open.")
+    return " ".join(sentences)
 
 
-def _flaw(plan: Plan, is_met: bool, is_as_good_as_open: bool) -> str:
-    """Says what speaks against a rule's plan, unless it is as true of the chosen one."""
-    if plan.is_met and not is_met:
-        return " and misses the target"
-    if plan.chosen["is_as_good_as_open"] and not is_as_good_as_open:
-        return " and does worse than everything open"
-    return ""
+def _flaw(plan: Plan, row: pd.Series) -> str:
+    if plan.is_met and not row["is_met"]:
+        return f"held the target on only {row['runs_on_target']:.0%} of the days"
+    return "did worse than everything open"
 
 
 def _outside_hours(plan: Plan) -> str:

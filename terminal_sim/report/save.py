@@ -19,6 +19,7 @@ from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
+from terminal_sim.report import plan_roster, whatif_options
 from terminal_sim.report.basis import basis
 from terminal_sim.report.findings import Result, findings, notes
 from terminal_sim.report.folder import claimed, scenario_folders
@@ -105,9 +106,11 @@ def _tables(result: Result) -> Tables:
         case Validation():
             return {"accuracy": result.accuracy, "forecast": result.forecast}
         case WhatIf():
-            return {"comparison": result.comparison, **_sensitivity(result)}
+            options = whatif_options.tables(result.ranking) if result.ranking else {}
+            return {**options, "comparison": result.comparison, **_sensitivity(result)}
         case Plan():
-            return {"openings": result.openings, "rules": result.rules, **_sensitivity(result)}
+            rosters = plan_roster.files(result)
+            return {**rosters, "openings": result.openings, "rules": result.rules, **_sensitivity(result)}
         case Answer():
             return presentation_of(result).tables()
         case Experiment():

@@ -5,14 +5,14 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeGuard
 
 import pandas as pd
 
 MOST_CELLS = 250_000
 """On one sheet. A larger table would take minutes to write, and is in its CSV file anyway."""
 ROWS_AT_ONCE = 50_000
-TIME_COLUMNS = ("time", "start", "end", "std")
+TIME_COLUMNS = ("time", "start", "end", "break_start", "break_end", "std")
 
 
 def csv_parts(table: pd.DataFrame) -> Iterator[str]:
@@ -33,10 +33,12 @@ def csv(table: pd.DataFrame, *, header: bool = True) -> str:
             continue
         # Times in one zone compare by their clocks, so the two 01:00 of a night would count as one.
         distinct = (
-            column.map(datetime.isoformat) if name in TIME_COLUMNS and column.dtype == object else column
+            column.map(datetime.isoformat, na_action="ignore")
+            if name in TIME_COLUMNS and column.dtype == object
+            else column
         )
         codes, values = pd.factorize(distinct, use_na_sentinel=False)
-        texts = [value.isoformat() if isinstance(value, datetime) else _as_text(value) for value in values]
+        texts = [value.isoformat() if _is_time(value) else _as_text(value) for value in values]
         columns[_as_text(name)] = pd.Series(pd.Index(texts, object)[codes], table.index)
     return pd.DataFrame(columns).to_csv(index=False, header=header, float_format="%.7g", lineterminator="\n")
 
@@ -69,12 +71,16 @@ def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
 def _write(sheet: Any, row: int, column: int, value: object, clock: Any) -> None:
     if isinstance(value, str):
         sheet.write_string(row, column, value)
-    elif isinstance(value, datetime):
+    elif _is_time(value):
         sheet.write_datetime(row, column, value, clock)
     elif isinstance(value, bool):
         sheet.write_boolean(row, column, value)
     elif isinstance(value, int | float) and math.isfinite(value):
         sheet.write_number(row, column, round(value, 3))
+
+
+def _is_time(value: object) -> TypeGuard[datetime]:
+    return isinstance(value, datetime) and not pd.isna(value)
 
 
 def _as_text(cell: object) -> object:

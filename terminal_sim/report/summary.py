@@ -21,6 +21,7 @@ from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WHOLE, WhatIf
+from terminal_sim.report import whatif_options
 from terminal_sim.report.findings import Result
 from terminal_sim.report.presentation import presentation_of
 
@@ -79,12 +80,7 @@ def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:
             }
             return "validate", result.study, result.settings | made_by | {"accuracy": _rows(result.accuracy)}
         case WhatIf():
-            scenarios = {name: result.figures(name).loc[WHOLE].to_dict("index") for name in result.scenarios}
-            return (
-                "whatif",
-                result.baseline.study,
-                _made_by(list(result.runs.values())) | {"scenarios": scenarios},
-            )
+            return "whatif", result.baseline.study, _of_whatif(result)
         case Plan():
             return "plan", result.run.study, _made_by([result.run]) | result.settings | _of_plan(result)
         case Answer():
@@ -95,6 +91,16 @@ def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:
             return "paper", result.study, result.settings | figures
         case Demo():
             return "demo", result.calibration.study, _of_demo(result)
+
+
+def _of_whatif(whatif: WhatIf) -> dict[str, Any]:
+    figures = _made_by(list(whatif.runs.values()))
+    if ranking := whatif.ranking:
+        figures |= whatif_options.figures(ranking)
+        if ranking.base.changes:
+            figures["inputs"][f"base {ranking.base.name}"] = ranking.base.sha256
+    scenarios = {name: whatif.figures(name).loc[WHOLE].to_dict("index") for name in whatif.scenarios}
+    return figures | {"scenarios": scenarios}
 
 
 def _of_answer(answer: Answer) -> dict[str, Any]:
@@ -147,6 +153,12 @@ def _of_plan(plan: Plan) -> dict[str, Any]:
     }
     chosen = next(rule for rule in rules if rule["is_chosen"])
     figures = {name: value for name, value in chosen.items() if name != "is_chosen"}
+    figures["inputs"] = _made_by([plan.run])["inputs"] | plan.inputs
+    if comparison := plan.comparison:
+        figures["beside_today"] = _rows(comparison.outcomes)
+        for name, roster in (("roster", comparison.roster), ("roster_today", comparison.roster_today)):
+            if roster:
+                figures[name] = {"cost": roster.cost, "bound": roster.bound, "by_kind": _rows(roster.by_kind)}
     return {"scenario": plan.run.scenario.name, "targets": targets, **figures, "rules": rules}
 
 

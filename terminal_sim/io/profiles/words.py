@@ -12,7 +12,7 @@ import yaml
 
 from terminal_sim.domain.values import spelling
 
-KINDS = ("flights", "counts", "openings", "show-up", "connections")
+KINDS = ("flights", "counts", "openings", "show-up", "connections", "shifts")
 BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 type ColumnNames = Mapping[str, Sequence[str]]

@@ -1,6 +1,6 @@
-"""The plans side by side on fresh days, and the choice between them."""
+"""A plan on fresh days beside everything open, and the choice of the plan that is written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,59 +8,138 @@ import pandas as pd
 import scipy
 
 from calibration.workers import Progress
-from terminal_sim.planning.lanes.days import Days, Trial, tolerated_loss
-from terminal_sim.planning.lanes.planner import avoidable_misses
-from terminal_sim.planning.lanes.pools import Pool
+from terminal_sim.planning.lanes.days import Days, EverythingOpen, Trial, more_missed, tolerated_loss
+from terminal_sim.planning.lanes.planner import Planner, avoidable_misses
 from terminal_sim.planning.lanes.survey import Survey
+from terminal_sim.planning.run import Run
 
+RULES = ("backlog", "backlog, more cautious", "backlog, still more cautious", "backlog, most cautious")
+"""The names of the plans, each of which is made only if the one before it is not confirmed."""
 EVERYTHING_OPEN = "everything open"
 MOST_FRESH_DAYS = 400
 DOUBT = 0.1
 """How often a plan that fails half as often again as it may would be allowed to look as good by chance."""
 
 
-class Comparison(NamedTuple):
+type Measure = Callable[[np.ndarray, int], Run]
+"""Runs a plan on so many fresh days."""
+
+
+class Confirmation(NamedTuple):
+    """How a plan did on the fresh days."""
+
+    servers: np.ndarray
+    run: Run
+    figures: dict[str, float | bool]
+    everything_open: dict[str, float | bool]
+    avoidable: np.ndarray
+    """[facility, hour]: whether it ever missed the target where everything open met it."""
+    loses_more: bool
+
+
+class Choice(NamedTuple):
     rules: pd.DataFrame
     """A row for each plan that may be chosen."""
     everything_open: pd.Series
-    days: int
+    servers: np.ndarray
+    run: Run
 
 
-def compare(
-    days: Days,
-    survey: Survey,
-    plans: Mapping[str, np.ndarray],
-    replications: int,
-    confidence: float,
-    progress: Progress,
-) -> Comparison:
-    """Runs the plans and everything open on fresh days, and chooses one of the plans.
+class Chooser:
+    def __init__(
+        self, days: Days, survey: Survey, measure: Measure, confidence: float, progress: Progress
+    ) -> None:
+        self._days = days
+        self._survey = survey
+        self._measure = measure
+        self._confidence = confidence
+        self._everything_open = EverythingOpen(days, survey.available, progress)
 
-    While the chosen plan may have met its target only by luck, the days are doubled.
-    """
-    tried = {**plans, EVERYTHING_OPEN: survey.available}
-    trials: dict[str, list[Trial]] = {rule: [] for rule in tried}
-    count = replications
-    while True:
-        fresh = days.fresh(count)[len(trials[EVERYTHING_OPEN]) :]
-        for rule, servers in tried.items():
-            trials[rule] += days.trials(servers, fresh, f"Confirming on fresh days: {rule}", progress)
-        rows = pd.DataFrame(
-            {"rule": rule}
-            | _server_hours(days, servers)
-            | _outcome(trials[rule], trials[EVERYTHING_OPEN], survey.pools, confidence)
-            for rule, servers in tried.items()
-        )
-        rules = _with_choice(rows[rows["rule"].isin(list(plans))])
-        chosen = rules[rules["is_chosen"]].iloc[0]
-        if 2 * count > MOST_FRESH_DAYS or not _may_be_luck(chosen, count, confidence):
-            return Comparison(rules, rows.iloc[-1], count)
-        count *= 2
+    def choose(self, planner: Planner, replications: int, *, may_open_everything: bool) -> Choice:
+        """Confirms ever more cautious plans until one does what can be done, and returns the best."""
+        last = self._confirm(planner.first_plan(), replications)
+        tried = {RULES[0]: last}
+        for rule in RULES[1:]:
+            if _is_adequate(last):
+                break
+            servers = planner.more_cautious_plan(last.avoidable, loses_more=last.loses_more)
+            if not np.array_equal(servers, last.servers):
+                last = tried[rule] = self._confirm(servers, len(last.run.replications))
+        count = len(last.run.replications)
+        rows = [{"rule": rule} | own.figures for rule, own in tried.items()]
+        everything_open = {"rule": EVERYTHING_OPEN} | last.everything_open
+        rules = _with_choice(pd.DataFrame([*rows, everything_open] if may_open_everything else rows))
+        rule = rules.loc[rules["is_chosen"], "rule"].iloc[0]
+        if rule == EVERYTHING_OPEN:
+            available = self._survey.available
+            return Choice(rules, pd.Series(everything_open), available, self._measure(available, count))
+        chosen = tried[rule]
+        beside = pd.Series({"rule": EVERYTHING_OPEN} | chosen.everything_open)
+        return Choice(rules, beside, chosen.servers, chosen.run)
+
+    def _confirm(self, servers: np.ndarray, count: int) -> Confirmation:
+        """Runs a plan on fresh days, and on twice as many while it may have met its target only by luck."""
+        confirmation = self._judge(servers, self._measure(servers, count))
+        failures = round((1 - confirmation.figures["runs_on_target"]) * count)
+        may_be_luck = scipy.special.bdtr(failures, count, 1.5 * (1 - self._confidence)) > DOUBT
+        if confirmation.figures["is_met"] and may_be_luck and 2 * count <= MOST_FRESH_DAYS:
+            return self._confirm(servers, 2 * count)
+        return confirmation
+
+    def _judge(self, servers: np.ndarray, run: Run) -> Confirmation:
+        """Sets a plan's fresh days beside everything open.
+
+        Everything open is run on the paired days, and on those on which the plan missed the target. It is
+        taken to meet the target on the others. If the plan is not met, it is run on every day.
+        """
+        days = self._days
+        is_planned = np.isin(np.arange(len(servers)), days.planned)[:, None]
+        misses = np.array([day.misses_target & is_planned for day in run.replications])
+        missed = np.array([day.totals["missed"] for day in run.replications])
+        figures = self._figures(servers, misses, float(missed.mean()))
+        fresh = days.fresh(len(misses))
+        is_off_target = misses.any(axis=(1, 2))
+        paired = self._everything_open.on(fresh[: days.paired_days])
+        is_compared = is_off_target | (np.arange(len(fresh)) < len(paired)) | (not figures["is_met"])
+        compared = np.flatnonzero(is_compared).tolist()
+        trials = self._everything_open.on([fresh[number] for number in compared])
+        by_day: dict[int, Trial] = dict(zip(compared, trials, strict=True))
+
+        open_misses = np.zeros_like(misses)
+        avoidable = np.zeros_like(misses)
+        for number, trial in by_day.items():
+            open_misses[number] = trial.misses_target
+            avoidable[number] = avoidable_misses(misses[number], trial, self._survey.pools)
+        more = more_missed(missed, is_off_target, by_day)
+        standard_error = more.std() / np.sqrt(len(more))
+        loses_more = bool(more.mean() - standard_error > tolerated_loss(paired))
+        figures["is_as_good_as_open"] = self._is_enough(share_on_target(avoidable)) and not loses_more
+        open_missed = max(0.0, float(missed.mean() - more.mean()))
+        beside = self._figures(self._survey.available, open_misses, open_missed)
+        beside["is_as_good_as_open"] = True
+        return Confirmation(servers, run, figures, beside, avoidable.any(axis=0), loses_more)
+
+    def _figures(self, servers: np.ndarray, misses: np.ndarray, missed: float) -> dict[str, float | bool]:
+        return _server_hours(self._days, servers) | {
+            "missed": round(missed, 6),
+            "runs_on_target": share_on_target(misses),
+            "hours_off_target": float(misses.sum(axis=(1, 2)).mean()),
+            "is_met": self._is_enough(share_on_target(misses)),
+        }
+
+    def _is_enough(self, share_of_days: float) -> bool:
+        return share_of_days >= self._confidence - 1e-9
 
 
-def _may_be_luck(plan: pd.Series, count: int, confidence: float) -> bool:
-    failures = round((1 - plan["runs_on_target"]) * count)
-    return plan["is_met"] and scipy.special.bdtr(failures, count, 1.5 * (1 - confidence)) > DOUBT
+def share_on_target(misses: np.ndarray) -> float:
+    """Returns the share of days without any of the misses, which are by [day, facility, hour]."""
+    return float(np.mean(~misses.any(axis=(1, 2))))
+
+
+def _is_adequate(plan: Confirmation) -> bool:
+    """Returns whether the plan does what everything open can do."""
+    could_meet_target = plan.everything_open["is_met"]
+    return bool(plan.figures["is_as_good_as_open"] and (plan.figures["is_met"] or not could_meet_target))
 
 
 def _with_choice(rules: pd.DataFrame) -> pd.DataFrame:
@@ -87,21 +166,3 @@ def _server_hours(days: Days, servers: np.ndarray) -> dict[str, float]:
         if set(terminal.of_kind(stage.process)) & set(days.planned)
     }
     return {"server_hours": by_facility.sum(), **by_stage}
-
-
-def _outcome(
-    trials: Sequence[Trial], everything_open: Sequence[Trial], pools: Sequence[Pool], confidence: float
-) -> dict[str, float | bool]:
-    pairs = list(zip(trials, everything_open, strict=True))
-    on_target = np.mean([not trial.misses_target.any() for trial in trials])
-    keeps_up = np.mean([not avoidable_misses(trial, other, pools).any() for trial, other in pairs])
-    more_missed = np.array([trial.missed - other.missed for trial, other in pairs])
-    standard_error = more_missed.std() / np.sqrt(len(pairs))
-    loses_more = more_missed.mean() - standard_error > tolerated_loss(everything_open)
-    return {
-        "missed": float(np.mean([trial.missed for trial in trials])),
-        "runs_on_target": float(on_target),
-        "hours_off_target": float(np.mean([trial.misses_target.sum() for trial in trials])),
-        "is_met": bool(on_target >= confidence - 1e-9),
-        "is_as_good_as_open": bool(keeps_up >= confidence - 1e-9 and not loses_more),
-    }

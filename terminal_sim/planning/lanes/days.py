@@ -1,6 +1,6 @@
 """Simulated days on which plans are tried, and what a plan's passengers get on them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -26,6 +26,8 @@ from terminal_sim.planning.run import replication_seed
 MORE_MISSED, SHARE_MORE_MISSED, MORE_MISSED_A_PASSENGER = 0.5, 0.05, 1e-4
 """Any queue costs the last comers their flight. So a plan may lose a few more than everything open: half a
 passenger, and a twentieth of those whom everything open loses, and one in ten thousand of all."""
+PAIRED_PASSENGERS, FEWEST_PAIRED_DAYS = 500_000, 20
+"""Two runs of the same days differ little by chance, so days with so many passengers in all compare them."""
 
 
 class Day(NamedTuple):
@@ -71,7 +73,11 @@ class Days:
     ) -> list[Trial]:
         if not days:
             return []
-        simulator = self.preferences.simulator(self.with_plan(servers))
+        return self.trials_of(self.with_plan(servers), days, task, progress)
+
+    def trials_of(self, study: Study, days: Sequence[Day], task: str, progress: Progress) -> list[Trial]:
+        """Returns what passengers get in the study with other opening hours."""
+        simulator = self.preferences.simulator(study)
 
         def trial(day: Day) -> Trial:
             return self._judge(day.member.run(simulator, day.seed, varied_days=True))
@@ -95,6 +101,12 @@ class Days:
     @cached_property
     def supply(self) -> Supply:
         return supply_of(self.preferences.applied_to(self.study), self.preferences.central.service_s)
+
+    @cached_property
+    def paired_days(self) -> int:
+        """On so many days a plan is run beside everything open, even if it meets the target."""
+        passengers = max(1, self.preferences.simulator(self.study).expected_passengers)
+        return max(FEWEST_PAIRED_DAYS, round(PAIRED_PASSENGERS / passengers))
 
     @cached_property
     def meter(self) -> QueueMeter:
@@ -123,6 +135,36 @@ class Days:
     def _by_slot(self, waits: Waits, weights: np.ndarray) -> sparse.csr_array:
         entries, slots = in_intervals(waits, self.supply.slots)
         return sparse.csr_array((weights[entries], (waits.facility[entries], slots)), self.supply.usual.shape)
+
+
+class EverythingOpen:
+    """What everything open gives on some days. Each is simulated only once it is asked for."""
+
+    def __init__(self, days: Days, available: np.ndarray, progress: Progress) -> None:
+        self._days = days
+        self._available = available
+        self._progress = progress
+        self._by_seed: dict[int, Trial] = {}
+
+    def on(self, days: Sequence[Day]) -> list[Trial]:
+        new = [day for day in days if day.seed not in self._by_seed]
+        trials = self._days.trials(self._available, new, "Trying everything open", self._progress)
+        self._by_seed |= {day.seed: trial for day, trial in zip(new, trials, strict=True)}
+        return [self._by_seed[day.seed] for day in days]
+
+
+def more_missed(missed: np.ndarray, is_off_target: np.ndarray, beside: Mapping[int, Trial]) -> np.ndarray:
+    """Returns by day how many more miss their flight under a plan than with everything open.
+
+    Everything open is `beside` it on every day that is off target, and on some others. Those others stand for
+    the days on which it was not run.
+    """
+    compared = np.array(list(beside))
+    more = np.zeros(len(missed))
+    more[compared] = missed[compared] - [trial.missed for trial in beside.values()]
+    ordinary = compared[~is_off_target[compared]]
+    more[np.setdiff1d(np.arange(len(missed)), compared)] = more[ordinary].mean() if len(ordinary) else 0
+    return more
 
 
 def tolerated_loss(everything_open: Sequence[Trial]) -> float:

@@ -1,4 +1,4 @@
-"""A plan in the making: a rule's needs, and the two ways to make them more generous."""
+"""A plan in the making: the rule's needs, and the two ways to make them more generous."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -8,14 +8,21 @@ import numpy as np
 
 from calibration.workers import in_parallel
 from terminal_sim.domain.capacity import DECIMALS
-from terminal_sim.planning.lanes import shifts
+from terminal_sim.domain.standards import Standard
+from terminal_sim.planning.lanes import integer_program
 from terminal_sim.planning.lanes.days import Days
 from terminal_sim.planning.lanes.pools import Pool
-from terminal_sim.planning.lanes.rules import Need, Rule, at_least
+from terminal_sim.planning.lanes.rules import (
+    CAUTION_STEP,
+    MOST_CAUTION,
+    Need,
+    at_least,
+    backlog,
+    first_caution,
+)
 from terminal_sim.planning.lanes.supply import SLOT_MIN, SLOTS_AN_HOUR
 from terminal_sim.planning.lanes.survey import Survey, attended
 
-HIGHEST_LEVEL = 12
 ATTENDED_URGENCY = 1000
 """Short of staff, a stage's only server counts for more than any number of further ones elsewhere."""
 NEIGHBOUR_SLOTS = 1.5
@@ -41,16 +48,21 @@ class Limits(NamedTuple):
         """Returns by [cap, slot] how many a plan leaves, which is negative where it breaks the cap."""
         return np.array(list(self.caps.values()))[:, None] - self.staff(days) @ servers + 1e-9
 
+    def has_staff_for_another(self, days: Days, servers: np.ndarray) -> np.ndarray:
+        """Returns by [facility, slot] whether one more server would keep within every cap."""
+        staff = self.staff(days)[:, :, None]
+        return ((self.spare_staff(days, servers)[:, None] >= staff) | (staff == 0)).all(axis=0)
+
 
 class Draft:
     """Holds a plan in `servers`, by [facility, slot]. After any change, `solve` brings that up to date."""
 
-    def __init__(self, rule: Rule, days: Days, survey: Survey, limits: Limits) -> None:
-        self._rule = rule
+    def __init__(self, days: Days, survey: Survey, limits: Limits, failure_rate: float) -> None:
         self._days = days
         self._limits = limits
         self._pools, self._available = survey
-        self._levels = dict.fromkeys(self._pools, 0)
+        standards = {pool: self._standard(pool) for pool in self._pools}
+        self._cautions = dict.fromkeys(self._pools, first_caution(standards, days.supply, failure_rate))
         self._floor = np.zeros_like(self._available)
         """The least that each facility opens, whatever the rule says."""
         self._group_floors = {
@@ -66,7 +78,10 @@ class Draft:
         self.solve()
 
     def solve(self) -> None:
-        """Pools are solved one by one, unless they share a limit on staff."""
+        """Solves the pools that have changed: one by one, unless they share a limit on staff.
+
+        A pool that was only relieved is not solved again, unless there is such a limit. It just opens more.
+        """
         caps = list(self._limits.caps.values())
         workers = self._days.workers
         least_slots = max(1, math.ceil(self._limits.min_open_min / SLOT_MIN))
@@ -74,23 +89,24 @@ class Draft:
         jobs = [self._pools] if caps and changed else [[pool] for pool in changed]
 
         def solve(pools: list[Pool]) -> list[np.ndarray]:
-            return shifts.solve([self._task(pool) for pool in pools], least_slots, caps)
+            return integer_program.solve([self._task(pool) for pool in pools], least_slots, caps)
 
         solutions = in_parallel(solve, jobs, None if isinstance(workers, str) else workers)
         for pools, solution in zip(jobs, solutions, strict=True):
             for pool, servers in zip(pools, solution, strict=True):
                 self.servers[list(pool.facilities)] = servers
         self._changed.clear()
-        spare = self._limits.spare_staff(self._days, self.servers)
-        staff = self._limits.staff(self._days)
-        has_staff = ((spare[:, None] >= staff[:, :, None]) | (staff[:, :, None] == 0)).all(axis=0)
+        if not caps:
+            relieved = np.maximum(self.servers, self._floor)
+            self.servers = integer_program.without_narrow_peaks(relieved, self._available, least_slots)
+        has_staff = self._limits.has_staff_for_another(self._days, self.servers)
         self._has_room = has_staff & (self.servers < self._available) & (self.servers >= self._floor)
 
     def raise_caution(self, pool: Pool) -> bool:
         """Makes the rule more cautious all day. Returns whether it could."""
-        if self._levels[pool] == HIGHEST_LEVEL:
+        if self._cautions[pool] >= MOST_CAUTION:
             return False
-        self._levels[pool] += 1
+        self._cautions[pool] += CAUTION_STEP
         self._changed.add(pool)
         return True
 
@@ -127,9 +143,10 @@ class Draft:
             least = self._group_floors[group]
             raised = cells[1][np.isin(cells[0], own)]
             least[raised] = relieved[own].sum(axis=0)[raised]
-        self._changed.add(pool)
+        if self._limits.caps:
+            self._changed.add(pool)
 
-    def _task(self, pool: Pool) -> shifts.Task:
+    def _task(self, pool: Pool) -> integer_program.Task:
         rows = list(pool.facilities)
         groups = [np.flatnonzero(pool.mask(group)) for group in pool.work]
         staff = self._limits.staff(self._days)[:, rows]
@@ -138,7 +155,9 @@ class Draft:
             for row, facility in enumerate(pool.facilities)
             if self._days.supply.elasticity[facility] < 1
         }
-        return shifts.Task(list(self._needs(pool)), self._available[rows], pool.users, groups, staff, curves)
+        return integer_program.Task(
+            list(self._needs(pool)), self._available[rows], pool.users, groups, staff, curves
+        )
 
     def _capacity_curve(self, facility: int) -> list[tuple[float, float]]:
         """Returns numbers of servers from none to the most, each with its capacity."""
@@ -147,11 +166,13 @@ class Draft:
         capacity = self._days.supply.capacity(facility, servers).round(DECIMALS)
         return list(zip(servers.tolist(), capacity.tolist(), strict=True))
 
-    def _needs(self, pool: Pool) -> Iterator[Need]:
+    def _standard(self, pool: Pool) -> Standard:
         terminal = self._days.study.terminal
-        standard = terminal.standard(terminal.facilities[pool.facilities[0]].kind)
+        return terminal.standard(terminal.facilities[pool.facilities[0]].kind)
+
+    def _needs(self, pool: Pool) -> Iterator[Need]:
         for group in pool.work:
-            yield from self._rule(pool, group, self._days.supply, standard, self._levels[pool])
+            yield from backlog(pool, group, self._days.supply, self._standard(pool), self._cautions[pool])
             yield from at_least(pool, group, np.maximum(self._group_floors[group], pool.is_in_use(group)))
         for choice, came in pool.came.items():
             yield from at_least(pool, choice, attended(came), ATTENDED_URGENCY)

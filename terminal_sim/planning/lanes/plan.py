@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from calibration.errors import InputError, Message, Setting, require_range, require_whole
@@ -20,17 +21,20 @@ from terminal_sim.domain.values import spelling
 from terminal_sim.engine.preferences import preferences_for
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.terminal.plan_table import plan_table
-from terminal_sim.planning.lanes.choice import EVERYTHING_OPEN, compare
+from terminal_sim.planning.lanes.choice import Chooser
 from terminal_sim.planning.lanes.days import Days
 from terminal_sim.planning.lanes.draft import Limits
 from terminal_sim.planning.lanes.planner import Planner
-from terminal_sim.planning.lanes.rules import RULES
 from terminal_sim.planning.lanes.survey import survey
+from terminal_sim.planning.roster.comparison import Comparison, Terms, compare
+from terminal_sim.planning.roster.inputs import read_inputs
+from terminal_sim.planning.roster.roster import Roster
 from terminal_sim.planning.run import Run, bins_for, run_varied_days
 from terminal_sim.planning.sensitivity import sensitivity
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
 
 MAX_DAYS = 32
+MOST_ABSENCE = 0.5
 MISSES_TARGET = "This plan misses its target."
 
 
@@ -47,6 +51,8 @@ class Plan:
         everything_open: That row, in any case.
         run: The chosen plan on those fresh days.
         sensitivity: As `whatif` gives it.
+        comparison: The plan beside today's hours, with the rosters of both. It is None unless `shifts` or
+            `today` is given.
         notices: What the user should know about the inputs.
     """
 
@@ -61,6 +67,14 @@ class Plan:
     usual: pd.DataFrame
     """Both are [planned facility, slot]: the plan, and the servers without one."""
     settings: dict[str, Any]
+    comparison: Comparison | None
+    inputs: dict[str, str]
+    """The fingerprints of the files of shifts and of today's plan."""
+
+    @property
+    def roster(self) -> Roster | None:
+        """The cheapest shifts that cover the plan, if `shifts` is given."""
+        return self.comparison.roster if self.comparison else None
 
     @property
     def chosen(self) -> pd.Series:
@@ -86,6 +100,9 @@ def plan(
     max_staff: float | Mapping[str, float] | None = None,
     keep_hours: bool = False,
     expected_day: bool = False,
+    shifts: PathLike | None = None,
+    absence: float = 0,
+    today: PathLike | None = None,
     replications: int = 100,
     interval_min: float = 5,
     seed: int = 0,
@@ -94,9 +111,8 @@ def plan(
 ) -> Plan:
     """Choose how many desks and lanes to open in each quarter of an hour.
 
-    Three rules each make a plan, and each plan is run on fresh varied days, as in `whatif`. The one with the
-    fewest server-hours that meets the target is chosen. If even everything open misses the target, it is the
-    leanest that does about as well as that. Check `is_met` before you use the plan.
+    A plan is made, mended on trial days, and confirmed on fresh varied days, as in `whatif`. If even
+    everything open misses the target, the plan does about as well as that. Check `is_met` before you use it.
 
     Args:
         study: From `load_study`. A facility's servers are the most that it can open.
@@ -108,6 +124,11 @@ def plan(
         max_staff: The most at work at one time: in all, or by kind of facility, where "all" is all kinds.
         keep_hours: Never open outside a facility's hours, even if passengers find everything closed.
         expected_day: Plan for the expected demand, and not for days that vary as much as the counts did.
+        shifts: A table of the kinds of shift, with `length_h`, `break_min` and `cost_per_h`. The plan is then
+            covered with the cheapest roster of them, and so are today's hours.
+        absence: The share of the rostered staff who may be absent, such as 0.05.
+        today: The opening plan that is worked today. Unlike the study's own, which is the default, it is
+            only compared with, and is no limit on what may open.
         replications: The fresh runs that confirm each plan. More are added while it may pass only by luck.
 
     The other arguments are those of `run`.
@@ -117,6 +138,13 @@ def plan(
     require_range(Setting("confidence"), confidence, 0.5, 0.99)
     require_range(Setting("min_open_min"), min_open_min, 0, 1440)
     require_whole(Setting("replications"), replications, 10, 10_000)
+    require_range(Setting("absence"), absence, 0, MOST_ABSENCE)
+    if absence and shifts is None:
+        raise InputError(
+            Message("{} is an allowance in the roster, and there is none.", Setting("absence")),
+            Message("Pass {} too.", Setting("shifts")),
+        )
+    inputs = read_inputs(study, shifts, today)
     chosen = study.scenario(scenario)
     changed = with_scenario(with_room_for(study, [chosen]), chosen)
     if changed.end_s - changed.start_s > MAX_DAYS * 86_400:
@@ -142,26 +170,31 @@ def plan(
     limits = Limits(min_open_min, caps)
     surveyed = survey(days, progress)
     planner = Planner(days, surveyed, limits, confidence, progress)
-    plans = {rule: planner.plan_by(rule) for rule in RULES}
-    if (limits.spare_staff(days, surveyed.available) >= 0).all():
-        plans[EVERYTHING_OPEN] = surveyed.available
 
-    rules, everything_open, fresh_days = compare(days, surveyed, plans, replications, confidence, progress)
-    row = rules[rules["is_chosen"]].iloc[0]
-    servers = plans[row["rule"]]
-    run = run_varied_days(
-        days.with_plan(servers),
-        chosen,
-        preferences,
-        replications=fresh_days,
-        interval_min=interval_min,
-        seed=seed,
-        workers=workers,
-        task="Measuring the chosen plan",
-        progress=progress,
-    )
+    def measure(servers: np.ndarray, count: int) -> Run:
+        return run_varied_days(
+            days.with_plan(servers),
+            chosen,
+            preferences,
+            replications=count,
+            interval_min=interval_min,
+            seed=seed,
+            workers=workers,
+            task="Confirming the plan on fresh days",
+            progress=progress,
+        )
+
+    may_open_everything = bool((limits.spare_staff(days, surveyed.available) >= 0).all())
+    chooser = Chooser(days, surveyed, measure, confidence, progress)
+    choice = chooser.choose(planner, replications, may_open_everything=may_open_everything)
+    rules, everything_open, servers, run = choice
+    comparison = None
+    if shifts is not None or today is not None:
+        as_today = preferences.with_usual_servers(replace(changed, openings=inputs.today))
+        terms = Terms(inputs.shifts, absence, planned_kinds)
+        comparison = compare(choice, as_today, terms, days, surveyed, limits, progress)
     openings = plan_table(changed, chosen, days.openings(servers))
-    if not row["is_met"]:
+    if not rules.loc[rules["is_chosen"], "is_met"].all():
         openings["warning"] = MISSES_TARGET
     names = [changed.terminal.facilities[index].id for index in planned]
     return Plan(
@@ -169,8 +202,8 @@ def plan(
         everything_open=everything_open,
         rules=rules,
         run=run,
-        sensitivity=sensitivity(run, workers, progress),
-        notices=run.notices,
+        sensitivity=sensitivity(run, workers, progress, days.paired_days),
+        notices=tuple(dict.fromkeys([*run.notices, *inputs.notices])),
         slots=days.supply.slots,
         servers=pd.DataFrame(servers[planned], names),
         usual=pd.DataFrame(days.supply.usual[planned], names),
@@ -181,7 +214,11 @@ def plan(
             "max_staff": caps,
             "keep_hours": keep_hours,
             "expected_day": expected_day,
+            "shifts": [shift._asdict() for shift in inputs.shifts],
+            "absence": absence,
         },
+        comparison=comparison,
+        inputs=inputs.fingerprints,
     )
 
 

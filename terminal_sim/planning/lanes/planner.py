@@ -1,26 +1,28 @@
-"""From a rule to a plan that holds: solve, simulate beside everything open, and mend what fails."""
+"""From the rule to a plan that holds: solve, simulate beside everything open, and mend what fails."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from calibration.workers import Progress
-from terminal_sim.planning.lanes.days import Days, Trial, tolerated_loss
+from calibration.workers import Progress, quiet
+from terminal_sim.planning.lanes.days import Days, EverythingOpen, Trial, more_missed, tolerated_loss
 from terminal_sim.planning.lanes.draft import Draft, Limits
 from terminal_sim.planning.lanes.pools import Pool
-from terminal_sim.planning.lanes.rules import RULES
 from terminal_sim.planning.lanes.supply import SLOTS_AN_HOUR
 from terminal_sim.planning.lanes.survey import Survey
 
-TRIAL_DAYS, MOST_TRIAL_DAYS, BATCH = 80, 240, 4
-SPARE = 0.7
+TRIAL_DAYS, MOST_TRIAL_DAYS, BATCH = 80, 240, 20
+TRIAL_DAYS_A_PAIRED_DAY = 4
+"""Where days take long to simulate the trial ends sooner, and leaves more to the confirmation."""
+SPARE = 0.5
 """Of the failures that are allowed, this share is kept in hand for days that were not tried."""
 SPARE_LOSS = 0.25
 """The same, for the passengers that a plan may lose beyond those whom everything open loses."""
 PROVING_DAYS = 60
-FEWEST_DAYS_FOR_LOSS = 20
 MOST_ROUNDS = 100
+STEPS_AFTER_FAILURE = 2
+TASK = "Trying plans"
 
 type FacilityHour = tuple[int, int]
 type Troubles = dict[int, list[FacilityHour]]
@@ -28,39 +30,61 @@ type Troubles = dict[int, list[FacilityHour]]
 
 
 class Planner:
+    """Makes a plan, and more cautious ones if that is not confirmed. Each is servers by [facility, slot]."""
+
     def __init__(
         self, days: Days, survey: Survey, limits: Limits, confidence: float, progress: Progress
     ) -> None:
         self._days = days
         self._survey = survey
-        self._limits = limits
         self._progress = progress
-        self._everything_open = days.trials(
-            survey.available, days.for_purpose("trial", range(TRIAL_DAYS)), "Trying everything open", progress
-        )
-        fails_anyway = np.mean([trial.misses_target.any() for trial in self._everything_open])
+        self._everything_open = EverythingOpen(days, survey.available, quiet)
+        self._open_trials: dict[int, Trial] = {}
+        """By day, for the paired days and those on which a plan missed the target."""
+        fails_anyway = np.mean(np.any([pool.fails_anyway for pool in survey.pools], axis=0))
         allowed = 1 - confidence - fails_anyway if fails_anyway < 1 - confidence else 1 - confidence
         self._failure_rate = (1 - SPARE) * allowed
         """The share of trial days on which a plan may miss the target where everything open meets it."""
+        self._share_of_loss = 1 - SPARE_LOSS
+        self._trials: dict[int, Trial] = {}
+        progress(TASK, 0, TRIAL_DAYS)
+        self._draft = Draft(days, survey, limits, self._failure_rate)
 
-    def plan_by(self, rule: str) -> np.ndarray:
-        """Returns servers by [facility, slot].
+    def first_plan(self) -> np.ndarray:
+        """Returns a plan that holds on enough of the trial days.
 
         A plan does well on the days for which it was mended, so those prove little. The trial goes on until
         few of the latest days have failed when they were first tried.
         """
-        draft = Draft(RULES[rule], self._days, self._survey, self._limits)
-        trials: dict[int, Trial] = {}
+        draft = self._draft
+        trials = self._trials
         failed_at_first: list[bool] = []
         rounds = 0
-        while len(trials) < MOST_TRIAL_DAYS and rounds < MOST_ROUNDS and not self._is_proven(failed_at_first):
-            self._progress(f"Trying plans by the {rule} rule", min(len(trials), TRIAL_DAYS - 1), TRIAL_DAYS)
+        most_days = min(MOST_TRIAL_DAYS, TRIAL_DAYS_A_PAIRED_DAY * self._days.paired_days)
+        while len(trials) < most_days and rounds < MOST_ROUNDS and not self._is_proven(failed_at_first):
+            self._progress(TASK, min(len(trials), TRIAL_DAYS - 1), TRIAL_DAYS)
             batch = self._try(draft, range(len(trials), len(trials) + BATCH))
             failed_at_first += [bool(self._failures(draft, day, trial)) for day, trial in batch.items()]
             trials |= batch
             rounds += self._mend(draft, trials, MOST_ROUNDS - rounds)
-        self._progress(f"Trying plans by the {rule} rule", TRIAL_DAYS, TRIAL_DAYS)
-        return draft.servers
+        self._progress(TASK, TRIAL_DAYS, TRIAL_DAYS)
+        return draft.servers.copy()
+
+    def more_cautious_plan(self, misses: np.ndarray, *, loses_more: bool) -> np.ndarray:
+        """Returns the plan with more caution in each pool that has `misses`, by [facility, hour].
+
+        If it lost too many passengers, it may now lose only half as many on the trial days.
+        """
+        draft = self._draft
+        failing = {draft.pool_of[cell[0]] for cell in _cells(misses) if draft.can_relieve(*cell)}
+        for pool in failing:
+            for _ in range(STEPS_AFTER_FAILURE):
+                draft.raise_caution(pool)
+        draft.solve()
+        if loses_more:
+            self._share_of_loss /= 2
+            self._mend(draft, self._trials, MOST_ROUNDS)
+        return draft.servers.copy()
 
     def _is_proven(self, failed_at_first: list[bool]) -> bool:
         latest = failed_at_first[-PROVING_DAYS:]
@@ -83,12 +107,17 @@ class Planner:
         return most_rounds
 
     def _try(self, draft: Draft, numbers: Sequence[int]) -> dict[int, Trial]:
-        """Returns the plan's trials by day, and tries everything open on those days that are new."""
+        """Returns the plan's trials by day, and tries everything open on those that need the comparison."""
         days = self._days
-        new = range(len(self._everything_open), max(numbers) + 1)
-        self._everything_open += days.trials(self._survey.available, days.for_purpose("trial", new))
-        trials = days.trials(draft.servers, days.for_purpose("trial", numbers))
-        return dict(zip(numbers, trials, strict=True))
+        trials = dict(
+            zip(numbers, days.trials(draft.servers, days.for_purpose("trial", numbers)), strict=True)
+        )
+        compared = [
+            day for day, trial in trials.items() if day < days.paired_days or trial.misses_target.any()
+        ]
+        beside = self._everything_open.on(days.for_purpose("trial", compared))
+        self._open_trials |= zip(compared, beside, strict=True)
+        return trials
 
     def _mend_waits(self, draft: Draft, trials: Mapping[int, Trial]) -> Troubles:
         """Opens more if the plan fails on too many days, and then returns those days.
@@ -97,7 +126,7 @@ class Planner:
         planned too tightly, and other hours would fail on other days. The rule is then made more cautious.
         """
         failures = {day: own for day, trial in trials.items() if (own := self._failures(draft, day, trial))}
-        if len(failures) <= self._failure_rate * TRIAL_DAYS:
+        if len(failures) <= self._failure_rate * max(TRIAL_DAYS, len(trials)):
             return {}
         counts = Counter(failure for own in failures.values() for failure in own)
         to_relieve = [failure for failure, count in counts.items() if count > 1]
@@ -112,20 +141,28 @@ class Planner:
 
     def _failures(self, draft: Draft, day: int, trial: Trial) -> list[FacilityHour]:
         """Returns the hours that miss the target although more could open, and everything open meets it."""
-        failed = avoidable_misses(trial, self._everything_open[day], self._survey.pools)
+        if not trial.misses_target.any():
+            return []
+        failed = avoidable_misses(trial.misses_target, self._open_trials[day], self._survey.pools)
         return [cell for cell in _cells(failed) if draft.can_relieve(*cell)]
 
     def _mend_losses(self, draft: Draft, trials: Mapping[int, Trial]) -> Troubles:
         """Opens more where they queued if too many miss their flight, and then returns the days of those."""
-        more_missed = {day: trial.missed - self._everything_open[day].missed for day, trial in trials.items()}
-        mean = sum(more_missed.values()) / max(len(trials), FEWEST_DAYS_FOR_LOSS)
-        if mean <= (1 - SPARE_LOSS) * tolerated_loss(self._everything_open[:TRIAL_DAYS]):
+        beside = self._open_trials
+        missed = np.array([trial.missed for trial in trials.values()])
+        is_off_target = np.array([trial.misses_target.any() for trial in trials.values()])
+        is_off_target[[day for day in beside if day >= self._days.paired_days]] = True  # or was at first
+        more = more_missed(missed, is_off_target, beside)
+        paired = [trial for day, trial in beside.items() if day < self._days.paired_days]
+        if more.mean() <= self._share_of_loss * tolerated_loss(paired):
             return {}
         by_day_s = {
-            day: (trials[day].lost_s - self._everything_open[day].lost_s).toarray()
-            for day in sorted(trials)
-            if more_missed[day] > 0
+            day: (trials[day].lost_s - beside[day].lost_s).toarray()
+            for day in sorted(beside)
+            if more[day] > 0
         }
+        if not by_day_s:
+            return {}
         longer_s = np.sum(list(by_day_s.values()), axis=0)
         by_hour_s = _by_hour(longer_s)
         costly = [cell for cell in _cells(by_hour_s > 0) if draft.can_relieve(*cell)]
@@ -145,9 +182,9 @@ def _cells(is_taken: np.ndarray) -> list[FacilityHour]:
     return [(facility, hour) for facility, hour in np.argwhere(is_taken).tolist()]
 
 
-def avoidable_misses(trial: Trial, everything_open: Trial, pools: Sequence[Pool]) -> np.ndarray:
+def avoidable_misses(misses_target: np.ndarray, everything_open: Trial, pools: Sequence[Pool]) -> np.ndarray:
     """Returns by [facility, hour] the misses in hours in which everything open has none in the same pool."""
-    misses = trial.misses_target.copy()
+    misses = misses_target.copy()
     for pool in pools:
         rows = list(pool.facilities)
         misses[rows] &= ~everything_open.misses_target[rows].any(axis=0)

@@ -60,6 +60,8 @@ class Pool:
     """[own facility, slot]: how many took it, on average."""
     overloaded: np.ndarray
     """[own facility, slot]: in the hours in which the target often failed, the most services that began."""
+    fails_anyway: np.ndarray
+    """By day, whether it missed the target in any hour."""
 
     def mask(self, facilities: Sequence[int]) -> np.ndarray:
         return np.isin(self.facilities, facilities)
@@ -159,4 +161,5 @@ def _pool(facilities: tuple[int, ...], choices: list[Choice], days: Sequence[Wor
         },
         users=np.mean([day.users[rows] for day in days], axis=0),
         overloaded=np.where(fails_often.repeat(SLOTS_AN_HOUR), most_started, 0).astype(int),
+        fails_anyway=np.array([day.misses_target[rows].any() for day in days]),
     )

@@ -1,23 +1,24 @@
-"""Three rules for what a pool needs. Each has a level of caution, which is raised until the target is met.
+"""What a group of facilities needs: over any stretch of time, enough servers for a busy day's work in it.
 
-backlog     ours: over any stretch of time, enough servers for the work that a busy day brings in it
-Erlang C    each hour, enough for a steady queue at the rate that a busy day has in that hour
-constant    one number of servers all day
+How busy that day is, in standard deviations, is the rule's *caution*.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # which loads its slower parts when they are first used
 from numpy.lib.stride_tricks import sliding_window_view
 
+from terminal_sim.domain.capacity import DECIMALS
 from terminal_sim.domain.standards import Standard
 from terminal_sim.planning.lanes.pools import Group, Pool
 from terminal_sim.planning.lanes.supply import SLOTS_AN_HOUR, Supply
 
 STRETCHES = (1, 2, 3, 4, 6, 8, 12)
 """In slots."""
+LEAST_CAUTION, MOST_CAUTION, CAUTION_STEP = 2, 8, 0.25
+OPTIMISM = 0.25
+"""The surveyed days gave the mean and the variance, so they fail less than others would, by about this."""
 
 
 class Need(NamedTuple):
@@ -33,10 +34,7 @@ class Need(NamedTuple):
     """Whether the servers count by the work that they do, which may grow less than their number."""
 
 
-type Rule = Callable[[Pool, Group, Supply, Standard, int], Iterator[Need]]
-
-
-def backlog(pool: Pool, group: Group, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
+def backlog(pool: Pool, group: Group, supply: Supply, standard: Standard, caution: float) -> Iterator[Need]:
     """Yields the need for enough servers to do the work of each stretch of time.
 
     In a queue that is first come, first served, nobody waits longer than the target if the work that came in
@@ -47,38 +45,32 @@ def backlog(pool: Pool, group: Group, supply: Supply, standard: Standard, level:
     is_in_use = pool.is_in_use(group)
     service_s = supply.service_s[list(pool.facilities)]
     served_in_a_slot = np.where(pool.mask(group)[:, None], slots.step_s / service_s, 0)
-    grace_slots = min(SLOTS_AN_HOUR, 60 * standard.target_min / slots.step_s)
-    overtaking = _in_following_slots(pool.priority_work[group], grace_slots)
-    for length in (length for length in STRETCHES if length <= slots.size):
-        stretch_work = sliding_window_view(pool.work[group], length, axis=1).sum(axis=2)
-        stretch_work += overtaking[:, length - 1 :]
-        least = _busy_day(stretch_work, deviations=2 + level / 2)
+    grace_slots = _grace_slots(supply, standard)
+    for length, work in _work_by_stretch(pool, group, grace_slots):
+        least = _busy_day(work, caution)
         shares_of_slots = (length + grace_slots - np.arange(np.ceil(length + grace_slots))).clip(max=1)
         for first in np.flatnonzero(is_in_use[: len(least)]).tolist():
             served = served_in_a_slot[:, first : first + len(shares_of_slots)]
             yield Need(first, served * shares_of_slots[: served.shape[1]], least[first], is_of_capacity=True)
 
 
-def erlang_c(pool: Pool, group: Group, supply: Supply, standard: Standard, level: int) -> Iterator[Need]:
-    loads, services_s = _hourly_loads(pool, group, supply, deviations=level / 2)
-    by_hour = [
-        erlang_servers(load, service_s, 60 * standard.target_min, standard.target_share)
-        for load, service_s in zip(loads, services_s, strict=True)
-    ]
-    return _capacity_of(pool, group, np.repeat(by_hour, SLOTS_AN_HOUR))
+def first_caution(pools: Mapping[Pool, Standard], supply: Supply, failure_rate: float) -> float:
+    """Returns the least caution at which no more than that share of days would clearly fail.
 
-
-def constant(pool: Pool, group: Group, supply: Supply, _standard: Standard, level: int) -> Iterator[Need]:
-    """Yields the need for one number of servers all day.
-
-    At night, when hardly anyone comes, it needs no more than any other rule.
+    A day clearly fails if some stretch brings more work than the rule provides for, by more than rounding up
+    to whole servers adds. The trial finds the other failures, but takes far longer.
     """
-    loads, _ = _hourly_loads(pool, group, supply, deviations=0)
-    servers = np.ceil(loads.max() * (0.7 + level / 10))
-    return _capacity_of(pool, group, servers)
-
-
-RULES: dict[str, Rule] = {"backlog": backlog, "Erlang C": erlang_c, "constant": constant}
+    cautions = np.arange(LEAST_CAUTION - OPTIMISM, MOST_CAUTION, CAUTION_STEP / 2)
+    failures = []
+    for pool, standard in pools.items():
+        for group in pool.work:
+            rounding = supply.slots.step_s / supply.service_s[list(group)].mean() / 2
+            for _, work in _work_by_stretch(pool, group, _grace_slots(supply, standard)):
+                failures.append([(work > _busy_day(work, own) + rounding).any(axis=1) for own in cautions])
+    if not failures:
+        return LEAST_CAUTION
+    failing_share = np.any(failures, axis=0).mean(axis=1)
+    return float(cautions[failing_share <= failure_rate + 1e-9].min(initial=MOST_CAUTION)) + OPTIMISM
 
 
 def at_least(
@@ -90,21 +82,17 @@ def at_least(
         yield Need(slot, weights, float(servers[slot]), urgency)
 
 
-def erlang_servers(load: float, service_s: float, target_s: float, share: float) -> int:
-    """Returns the fewest servers with which, in an M/M/c queue, that share wait no longer than the target."""
-    if load < 1e-3:
-        return 0
-    servers = np.arange(int(load) + 1, int(load + 10 * load**0.5) + 20)
-    blocked = scipy.stats.poisson.pmf(servers, load) / scipy.stats.poisson.cdf(servers, load)
-    delayed = blocked / (1 - load / servers * (1 - blocked))
-    too_long = delayed * np.exp(-(servers - load) * target_s / service_s)
-    return int(servers[np.argmax(too_long <= max(1e-6, 1 - share))])
+def _grace_slots(supply: Supply, standard: Standard) -> float:
+    """Returns how long after a stretch its work may be done."""
+    return min(SLOTS_AN_HOUR, 60 * standard.target_min / supply.slots.step_s)
 
 
-def _capacity_of(pool: Pool, group: Group, servers: np.ndarray) -> Iterator[Need]:
-    """Yields the needs for the capacity of so many servers at their usual pace, while the group is in use."""
-    for need in at_least(pool, group, np.where(pool.is_in_use(group), servers, 0)):
-        yield need._replace(is_of_capacity=True)
+def _work_by_stretch(pool: Pool, group: Group, grace_slots: float) -> Iterator[tuple[int, np.ndarray]]:
+    """Yields each length, with the work of its stretches by [day, first slot]."""
+    work = pool.work[group]
+    overtaking = _in_following_slots(pool.priority_work[group], grace_slots)
+    for length in (length for length in STRETCHES if length <= work.shape[1]):
+        yield length, sliding_window_view(work, length, axis=1).sum(axis=2) + overtaking[:, length - 1 :]
 
 
 def _in_following_slots(work: np.ndarray, slots: float) -> np.ndarray:
@@ -116,20 +104,10 @@ def _in_following_slots(work: np.ndarray, slots: float) -> np.ndarray:
 
 
 def _busy_day(work: np.ndarray, deviations: float) -> np.ndarray:
-    """Returns the work so many standard deviations above the mean.
+    """Returns the work so many standard deviations up, in a log-normal with the days' mean and variance.
 
-    It uses square roots, which are nearly normal.
+    Demand varies by factors, so an hour that varies much has a long tail.
     """
-    return (np.sqrt(work).mean(axis=0) + deviations * np.sqrt(work).std(axis=0)) ** 2
-
-
-def _hourly_loads(
-    pool: Pool, group: Group, supply: Supply, deviations: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Returns by hour how many servers the work keeps busy, and their service time."""
-    work = pool.work[group]
-    weights = pool.users[pool.mask(group)] + 1e-9
-    by_slot_s = np.average(supply.service_s[list(group)], axis=0, weights=weights)
-    service_s = by_slot_s.reshape(-1, SLOTS_AN_HOUR).mean(axis=1)
-    hourly_work = work.reshape(len(work), -1, SLOTS_AN_HOUR).sum(axis=2)
-    return _busy_day(hourly_work, deviations) * service_s / 3600, service_s
+    mean = work.mean(axis=0)
+    log_variance = np.log1p(work.var(axis=0) / np.maximum(mean, 1) ** 2)
+    return (mean * np.exp(deviations * np.sqrt(log_variance) - log_variance / 2)).round(DECIMALS)

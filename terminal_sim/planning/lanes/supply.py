@@ -42,8 +42,8 @@ class Supply(NamedTuple):
 def supply_of(study: Study, fitted_s: ServiceTimes) -> Supply:
     hours = study.time_bins(60)
     slots = replace(hours, step_s=60 * SLOT_MIN, size=hours.size * SLOTS_AN_HOUR)
-    usual = _most_in_slots(most_servers(study, keep_hours=True), slots)
-    extended = _most_in_slots(most_servers(study, keep_hours=False), slots)
+    usual = most_in_slots(most_servers(study, keep_hours=True), slots)
+    extended = most_in_slots(most_servers(study, keep_hours=False), slots)
     middles_s = slots.starts_s + slots.step_s / 2
     facilities = study.terminal.facilities
     at_servers = np.array([facility.pace.at_servers or max(1, facility.servers) for facility in facilities])
@@ -62,6 +62,6 @@ def supply_of(study: Study, fitted_s: ServiceTimes) -> Supply:
     )
 
 
-def _most_in_slots(by_facility: list[Steps], slots: TimeBins) -> np.ndarray:
+def most_in_slots(by_facility: list[Steps], slots: TimeBins) -> np.ndarray:
     """Returns the most servers in each slot, as the negative of the least of their negatives."""
     return -np.array([over_intervals((moments_s, -servers), slots)[1] for moments_s, servers in by_facility])

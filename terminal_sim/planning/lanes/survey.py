@@ -13,6 +13,8 @@ from terminal_sim.planning.lanes.pools import Pool, Work, pools_of, work_in
 from terminal_sim.planning.lanes.supply import Supply
 
 SURVEY_DAYS = 40
+PILOT_DAYS = 3
+"""These are run first, to find most of what has to open outside its hours."""
 EARLY_SLOTS, LATE_SLOTS, NIGHT_SLOTS = 2, 1, 4
 """Something is open from this long before anyone came in the survey, until this long after, and through any
 lull shorter than a night. One passenger at a closed door would fail the hour."""
@@ -27,17 +29,25 @@ class Survey(NamedTuple):
 def survey(days: Days, progress: Progress) -> Survey:
     """Runs days with everything open, and returns the work that came.
 
-    A stage that opens outside its hours changes what comes to the next, so the survey is then repeated.
+    A stage that opens outside its hours changes what comes to the next. So a day is run again if anyone came
+    at a time for which something has since been opened.
     """
     available = days.supply.usual
-    pools = _pools_with(days, available, progress)
-    for _ in days.study.terminal.queue_kinds:
-        extended = available if days.keep_hours else _extended(available, pools, days.supply)
-        if np.array_equal(extended, available):
-            break
-        available = extended
-        pools = _pools_with(days, available, progress)
+    by_day: dict[int, Work] = {}
+    for count in (PILOT_DAYS, SURVEY_DAYS):
+        numbers = list(range(len(by_day), count))
+        while numbers:
+            by_day |= zip(numbers, _work_with(days, available, numbers, progress), strict=True)
+            pools = pools_of(list(by_day.values()))
+            extended = available if days.keep_hours else _extended(available, pools, days.supply)
+            numbers = [number for number, work in by_day.items() if _anyone_came(work, extended > available)]
+            available = extended
     return Survey(pools, available)
+
+
+def _anyone_came(work: Work, cells: np.ndarray) -> bool:
+    """Returns whether anyone came who could have used one of some cells, which are by [facility, slot]."""
+    return any((came & cells[list(choice)]).any() for choice, came in work.came.items())
 
 
 def attended(came: np.ndarray) -> np.ndarray:
@@ -48,7 +58,7 @@ def attended(came: np.ndarray) -> np.ndarray:
     return scipy.ndimage.binary_closing(widened, np.ones(NIGHT_SLOTS + 1))[margin:-margin]
 
 
-def _pools_with(days: Days, servers: np.ndarray, progress: Progress) -> list[Pool]:
+def _work_with(days: Days, servers: np.ndarray, numbers: Sequence[int], progress: Progress) -> list[Work]:
     simulator = days.preferences.simulator(days.with_plan(servers))
     supply = days.supply
     meter = days.meter
@@ -57,8 +67,7 @@ def _pools_with(days: Days, servers: np.ndarray, progress: Progress) -> list[Poo
         world = day.member.run(simulator, day.seed, varied_days=True)
         return work_in(world, supply, servers, days.planned, meter.misses_in(waits_of(days.study, world)))
 
-    surveyed = days.for_purpose("survey", range(SURVEY_DAYS))
-    return pools_of(repeat(work, surveyed, days.workers, "Surveying the work", progress))
+    return repeat(work, days.for_purpose("survey", numbers), days.workers, "Surveying the work", progress)
 
 
 def _extended(available: np.ndarray, pools: Sequence[Pool], supply: Supply) -> np.ndarray:

@@ -7,7 +7,7 @@ from junction import ARRIVALS, border
 
 import terminal_sim as ts
 from terminal_sim.engine.preferences import preferences_for
-from terminal_sim.planning.lanes import shifts
+from terminal_sim.planning.lanes import integer_program
 from terminal_sim.planning.lanes.days import Days
 from terminal_sim.planning.lanes.rules import Need
 from terminal_sim.planning.lanes.survey import survey
@@ -65,10 +65,12 @@ def test_work_counts_members_groups_and_rejections_whatever_the_pace(tmp_path, b
     assert (pool.came[(BOOTHS,)] == pool.came[BOOTHS, E_GATES]).all()  # anyone may be rejected
 
 
-def test_shifts_count_capacity_that_grows_with_the_square_root_of_the_servers():
+def test_the_program_counts_capacity_that_grows_with_the_square_root_of_the_servers():
     needs = [
         Need(slot, np.ones((1, 1)), least, is_of_capacity=True) for slot, least in enumerate([1, 2, 2.9])
     ]
     curve = [(servers, servers**0.5) for servers in range(17)]
-    task = shifts.Task(needs, np.full((1, 3), 16), np.ones((1, 3)), [np.array([0])], np.empty(0), {0: curve})
-    assert shifts.solve([task], 1, [])[0].tolist() == [[1, 4, 9]]
+    task = integer_program.Task(
+        needs, np.full((1, 3), 16), np.ones((1, 3)), [np.array([0])], np.empty(0), {0: curve}
+    )
+    assert integer_program.solve([task], 1, [])[0].tolist() == [[1, 4, 9]]

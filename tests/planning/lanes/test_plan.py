@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import terminal_sim as ts
-from terminal_sim.planning.lanes import shifts
-from terminal_sim.planning.lanes.rules import Need, erlang_servers
+from terminal_sim.planning.lanes import integer_program
+from terminal_sim.planning.lanes.rules import Need
 from terminal_sim.report.findings import findings
 
 FLIGHTS = (
@@ -53,7 +53,7 @@ def test_the_written_plan_meets_the_target_in_runs_with_other_seeds(planned):
 
 
 def test_the_plan_is_lean(planned):
-    """One server fewer wherever several are open breaks it, and the constant plan needs far more."""
+    """One server fewer wherever several are open breaks it, and holding each peak all day needs far more."""
     folder, result, _ = planned
     fewer = result.openings.assign(servers=result.openings.servers - (result.openings.servers > 1))
     fewer.to_csv(folder / "fewer.csv", index=False)
@@ -61,9 +61,8 @@ def test_the_plan_is_lean(planned):
         ts.run(ts.load_study(folder, openings=folder / "fewer.csv"), replications=20).totals["runs_on_target"]
         < 0.7
     )
-    assert (
-        result.chosen["server_hours"] < 0.8 * result.rules.set_index("rule").loc["constant", "server_hours"]
-    )
+    peak_all_day = (result.servers > 0).mul(result.servers.max(axis=1), axis=0)
+    assert result.chosen["server_hours"] < 0.8 * peak_all_day.to_numpy().sum() / 4
 
 
 def test_every_lane_stays_open_for_the_least_opening_time(planned):
@@ -227,17 +226,12 @@ def test_a_plan_names_its_scenario_and_the_stages_that_it_leaves_out(tmp_path):
     assert "check-in as they are. The check-in stage misses its own target on 20 of" in said
 
 
-def test_erlang_c_gives_the_textbook_staffing():
-    """10 erlangs at 180 s: 13 agents answer 79.6% within 20 s, and 14 answer 88.8%."""
-    assert [erlang_servers(10, 180, 20, share) for share in (0.79, 0.80, 0.88, 0.89)] == [13, 14, 14, 15]
-
-
 @settings(max_examples=25)
 @given(st.lists(st.integers(0, 2), min_size=7, max_size=7), st.integers(1, 3))
-def test_shifts_cover_the_need_within_a_slot_or_two_of_trying_every_plan(needed, least_slots):
+def test_the_program_covers_the_need_within_a_slot_or_two_of_trying_every_plan(needed, least_slots):
     needs = [Need(slot, np.ones((1, 1)), least) for slot, least in enumerate(needed)]
-    task = shifts.Task(needs, np.full((1, 7), 2), np.ones((1, 7)), [np.array([0])], np.empty(0))
-    [[servers]] = shifts.solve([task], least_slots, [])
+    task = integer_program.Task(needs, np.full((1, 7), 2), np.ones((1, 7)), [np.array([0])], np.empty(0))
+    [[servers]] = integer_program.solve([task], least_slots, [])
     plans = product(*(range(least, 3) for least in needed))
     best = min(sum(plan) for plan in plans if shortest_opening(plan) >= least_slots)
     assert (servers >= needed).all()

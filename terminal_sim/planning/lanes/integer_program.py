@@ -15,22 +15,20 @@ peaks are widened, and the program is solved again, with rises only where that p
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import highspy
 import numpy as np
 import scipy  # which loads its slower parts when they are first used
 
 from terminal_sim.planning.lanes.rules import Need
+from terminal_sim.planning.solver import Model, Variables, total, weighted_sum
 
 SERVER_COST, EXCESS_COST, SHORTFALL_COST = 1, 0.2, 50
 OPENING_COST = 0.1
 """It keeps a plan from flickering."""
-SOLVER_OPTIONS = {"output_flag": False, "mip_rel_gap": 0.03, "mip_max_nodes": 5}
-"""A limit on time would make the plan depend on the machine."""
-
-type Variables = Any
-"""An array of the model's variables, by [own facility, slot]."""
+GAP, MOST_NODES = 0.03, 5
+NEGLIGIBLE = 0.01
+"""Widened peaks that add less than this share of the hours are not worth solving again."""
 
 
 class Task(NamedTuple):
@@ -52,12 +50,15 @@ class Task(NamedTuple):
 def solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[np.ndarray]:
     """Returns each task's servers."""
     first = _solve(tasks, least_slots, caps)
-    widened = [servers.copy() for servers in first]
-    for task, servers in zip(tasks, widened, strict=True):
-        for stretch in _open_stretches(task.available):
-            servers[stretch] = _widened(servers[stretch], task.available[stretch], least_slots)
+    widened = [
+        without_narrow_peaks(servers, task.available, least_slots)
+        for task, servers in zip(tasks, first, strict=True)
+    ]
     if all(map(np.array_equal, widened, first)):
         return first
+    added = np.concatenate(widened) - np.concatenate(first)
+    if not caps and added.min() >= 0 and added.sum() <= NEGLIGIBLE * np.concatenate(first).sum():
+        return widened
     patterned = [
         task._replace(rises=np.diff(servers, prepend=0) > 0)
         for task, servers in zip(tasks, widened, strict=True)
@@ -65,13 +66,17 @@ def solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> lis
     return _solve(patterned, least_slots, caps)
 
 
+def without_narrow_peaks(servers: np.ndarray, available: np.ndarray, least_slots: int) -> np.ndarray:
+    """Returns servers by [facility, slot], with every peak held for the least opening time."""
+    servers = servers.copy()
+    for stretch in _open_stretches(available):
+        servers[stretch] = _widened(servers[stretch], available[stretch], least_slots)
+    return servers
+
+
 def _solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[np.ndarray]:
-    model = highspy.Highs()
-    for name, value in SOLVER_OPTIONS.items():
-        model.setOptionValue(name, value)
-    servers = [
-        _variables(model, task.available, SERVER_COST, highspy.HighsVarType.kInteger) for task in tasks
-    ]
+    model = Model()
+    servers = [model.variables("servers", task.available, SERVER_COST, whole=True) for task in tasks]
     for task, own in zip(tasks, servers, strict=True):
         _meet_needs(model, task, own)
         _stay_open(model, task, own, least_slots)
@@ -79,55 +84,54 @@ def _solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> li
     for number, cap in enumerate(caps):
         staff = np.concatenate([task.staff[number] for task in tasks])
         for in_slot in np.concatenate(servers).T:
-            model.addConstr(_weighted_sum(staff, in_slot) <= cap)
-    model.solve()
-    if model.getInfo().primal_solution_status != highspy.kSolutionStatusFeasible:
-        raise RuntimeError(f"the solver found no shifts: {model.modelStatusToString(model.getModelStatus())}")
-    return [np.round(model.vals(own)).astype(int) for own in servers]
+            model.require("staff_within_cap", weighted_sum(staff, in_slot) <= cap)
+    model.solve(GAP, MOST_NODES)
+    return [model.whole_values(own) for own in servers]
 
 
-def _meet_needs(model: highspy.Highs, task: Task, servers: Variables) -> None:
+def _meet_needs(model: Model, task: Task, servers: Variables) -> None:
     capacity = _capacity(model, task, servers)
     for need in task.needs:
         counted = capacity if need.is_of_capacity else servers
         slots = slice(need.first_slot, need.first_slot + need.weights.shape[1])
         one_server = float(need.weights.sum(axis=1).max())
-        shortfall = model.addVariable(obj=SHORTFALL_COST * need.urgency)
-        model.addConstr(_weighted_sum(need.weights, counted[:, slots]) + one_server * shortfall >= need.least)
+        shortfall = model.variable("shortfall", SHORTFALL_COST * need.urgency)
+        supplied = weighted_sum(need.weights, counted[:, slots])
+        model.require("need_is_met", supplied + one_server * shortfall >= need.least)
 
 
-def _capacity(model: highspy.Highs, task: Task, servers: Variables) -> Variables:
+def _capacity(model: Model, task: Task, servers: Variables) -> Variables:
     """Returns the capacity in servers at their usual pace. At most facilities it is simply the servers."""
     capacity = servers.copy()
     for row, points in task.curves.items():
         most = np.full(servers.shape[1], points[-1][1])
-        capacity[row] = _variables(model, most, cost=0)
+        capacity[row] = model.variables("capacity", most)
         for (fewer, less), (more, greater) in pairwise(points):
             slope = (greater - less) / (more - fewer)
             for own, opened in zip(capacity[row], servers[row], strict=True):
-                model.addConstr(own <= less + slope * (opened - fewer))
+                model.require("capacity_below_curve", own <= less + slope * (opened - fewer))
     return capacity
 
 
-def _stay_open(model: highspy.Highs, task: Task, servers: Variables, least_slots: int) -> None:
+def _stay_open(model: Model, task: Task, servers: Variables, least_slots: int) -> None:
     holds = _holds(task, least_slots)
     slots = task.available.shape[1]
     may_open = np.arange(slots) + holds <= slots
     if task.rises is not None:
         may_open &= task.rises
-    openings = _variables(model, np.where(may_open, task.available, 0), OPENING_COST)
+    openings = model.variables("openings", np.where(may_open, task.available, 0), OPENING_COST)
     for row, slot in np.ndindex(servers.shape):
         before = servers[row, slot - 1] if slot else 0
-        model.addConstr(openings[row, slot] >= servers[row, slot] - before)
+        model.require("rise_is_an_opening", openings[row, slot] >= servers[row, slot] - before)
         lately = range(max(0, slot - least_slots + 1), slot + 1)
         still_held = [first for first in lately if first + holds[row, first] > slot]
-        model.addConstr(servers[row, slot] >= model.qsum(openings[row, still_held]))
+        model.require("opening_is_held", servers[row, slot] >= total(openings[row, still_held]))
         if task.rises is not None:
             for rise in (first for first in still_held if first < slot and task.rises[row, first]):
-                model.addConstr(servers[row, slot] >= servers[row, rise])
+                model.require("rise_is_held", servers[row, slot] >= servers[row, rise])
 
 
-def _follow_passengers(model: highspy.Highs, task: Task, servers: Variables) -> None:
+def _follow_passengers(model: Model, task: Task, servers: Variables) -> None:
     """Charges for the servers that a facility opens beyond its share.
 
     A facility's share is that of its group's passengers, over the hour round each slot.
@@ -136,26 +140,12 @@ def _follow_passengers(model: highspy.Highs, task: Task, servers: Variables) -> 
     users = np.where(task.available > 0, smoothed + 1e-3, 0)
     for rows in (rows for rows in task.groups if len(rows) > 1):
         for slot in np.flatnonzero(task.available[rows].any(axis=0)):
-            in_group = model.qsum(servers[rows, slot])
+            in_group = total(servers[rows, slot])
             for row in rows:
                 share = round(users[row, slot] / users[rows, slot].sum(), 3)
-                excess = model.addVariable(obj=EXCESS_COST)
+                excess = model.variable("excess", EXCESS_COST)
                 rounding = 0.5
-                model.addConstr(excess >= servers[row, slot] - share * in_group - rounding)
-
-
-def _variables(
-    model: highspy.Highs,
-    most: np.ndarray,
-    cost: float,
-    kind: highspy.HighsVarType = highspy.HighsVarType.kContinuous,
-) -> Variables:
-    return model.addVariables(*most.shape, ub=most.ravel().tolist(), obj=cost, type=kind, out_array=True)
-
-
-def _weighted_sum(weights: np.ndarray, variables: Variables) -> Any:
-    terms = zip(weights.ravel().tolist(), variables.ravel().tolist(), strict=True)
-    return highspy.Highs.qsum(weight * variable for weight, variable in terms if weight)
+                model.require("excess_over_share", excess >= servers[row, slot] - share * in_group - rounding)
 
 
 def _open_stretches(available: np.ndarray) -> list[tuple[int, slice]]:

@@ -1,0 +1,1 @@
+"""A roster of real shifts that covers a plan."""
