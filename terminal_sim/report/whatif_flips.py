@@ -25,7 +25,7 @@ def capitalised(words: str) -> str:
 
 
 def finding(ranking: Ranking, flips: Flips) -> str:
-    """Says which changes would flip the choice, the smallest first, and what to measure for the nearest."""
+    """Says which changes would flip the choice, the smallest first, and what to measure for each."""
     found = flips.table.dropna(subset="flips_at")
     nearest = found.iloc[np.argsort(np.abs(np.log(found["flips_at"].to_numpy(float))), kind="stable")]
     rows = [row for _, row in nearest.iterrows()]
@@ -39,16 +39,17 @@ def finding(ranking: Ranking, flips: Flips) -> str:
         return " ".join([*sentences, "No single assumption changes the choice.", RANGES])
     first, *others = rows[:MOST_SENTENCES]
     sentences.append(
-        f"{capitalised(called(first.choice))} is the choice unless {_condition(first)}: then it is "
-        f"{called(first.then)}."
+        f"{capitalised(called(first.choice))} is the choice unless {_condition(first)}: then "
+        f"{called(first.then)} wins."
     )
     sentences.append(_advice(first))
     for row in others:
         instead = f", in place of {called(row.choice)}," if row.choice != first.choice else ""
-        sentences.append(f"It is {called(row.then)}{instead} if {_condition(row)}.")
+        sentences.append(f"{capitalised(called(row.then))}{instead} wins if {_condition(row)}.")
+        sentences.append(_advice(row))
     if len(rows) > MOST_SENTENCES:
         sentences.append(f"Of the larger changes, the report's table has {len(rows) - MOST_SENTENCES} more.")
-    return " ".join(filter(None, sentences))
+    return " ".join(filter(None, dict.fromkeys(sentences)))
 
 
 def section(flips: Flips) -> Section:

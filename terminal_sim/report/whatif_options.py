@@ -132,7 +132,9 @@ def _of_years(ranking: Ranking) -> str:
     if ranking.recommended != "baseline":
         sentence = f"With '{ranking.recommended}', {_when_full(ranking, chosen)}"
         if chosen.years_bought >= 0.05:
-            sentence += f", so it buys {_bought(ranking, chosen)} years of growth"
+            sentence += f". It buys {_bought(ranking, chosen)} years of growth"
+            if rows["years_until_full"]["baseline"] <= -0.05:
+                sentence += ", with those that make up for what is lacking already"
         sentences.append(f"{sentence}.")
     if pd.notna(chosen.full_sooner):
         sentences.append(

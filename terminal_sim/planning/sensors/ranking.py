@@ -1,6 +1,6 @@
 """The sensors that would narrow a what-if's answer the most, chosen one after another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import ClassVar
@@ -61,6 +61,11 @@ class SensorRanking(Answer):
     prior_width_min: float
     width_min: float
     in_doubt: tuple[str, ...]
+
+    @property
+    def varied_inputs(self) -> Collection[str]:
+        names = {"preferences": "Passengers' preferences", "passengers": "Load factor", "show_up": "Show-up"}
+        return [names[unknown] for unknown in self.in_doubt if unknown in names]
 
 
 def rank_sensors(

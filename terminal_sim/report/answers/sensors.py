@@ -111,7 +111,7 @@ class SensorsPresentation(Presentation[SensorRanking]):
             "The answer is how much the scenario changes a passenger's mean wait at all desks, lanes and "
             "belts.",
             f"Nine times in ten that is between {signed(low, 2)} and {signed(high, 2)} minutes, allowing for "
-            f"{listed([*sources, 'chance'])}.",
+            f"{listed(['chance', *sources])}.",
         ]
         if answer.existing:
             existing = some(_what(answer.study.terminal, *device) for device in answer.existing)
@@ -141,14 +141,20 @@ class SensorsPresentation(Presentation[SensorRanking]):
         rows = [
             [
                 f"{row['rank']}. {_what(self.answer.study.terminal, row.area, row.measure)}",
-                f"From {row.start:%H:%M}",
+                f"{row.start:%H:%M}",
                 f"{row.width_min:.2f}",
                 self._narrower(row.width_min),
                 "Yes" if row.is_clear else "No",
             ]
             for _, row in self.answer.steps.iterrows()
         ]
-        headers = ["Sensor of", "Best hour", "Interval, minutes", "Narrower in all", "Adds more than chance"]
+        headers = [
+            "Sensor of",
+            "Best hour from",
+            "Interval, minutes",
+            "Narrower in all",
+            "Adds more than chance",
+        ]
         return ReportTable(headers, rows, 2)
 
 
