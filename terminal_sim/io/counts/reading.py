@@ -156,7 +156,7 @@ def _read_file(table: Table, study: LoadedStudy, importer: Importer, until_s: fl
     for measure, columns in sources.items():
         with importer.going_on():
             own = measures.with_values_of(table, columns)
-            found.append(read_series(replace(records, table=own), measure, columns, study))
+            found.append(read_series(replace(records, table=own), measure, columns, study, until_s))
     return found
 
 

@@ -37,8 +37,13 @@ class Series(NamedTuple):
     """Whether it is an occupancy of which each device has the share that came in by its door."""
 
 
-def read_series(records: Records, measure: Measure, columns: tuple[str, ...], study: Study) -> Series:
-    """Returns the series of a measure, from its column or from the people who went in and out."""
+def read_series(
+    records: Records, measure: Measure, columns: tuple[str, ...], study: Study, until_s: float | None = None
+) -> Series:
+    """Returns the series of a measure, from its column or from the people who went in and out.
+
+    With `until_s`, a row whose interval ends later has no say in what the rows stand for.
+    """
     table = records.table
     terminal = study.terminal
     counters = list(zip(records.devices, table.cells("direction"), strict=True))
@@ -55,12 +60,17 @@ def read_series(records: Records, measure: Measure, columns: tuple[str, ...], st
     if table.profile.shape != "scans" and not is_averaged_anyway:
         ask_about_unnamed_devices(table, frames[0], is_polled=not timing.own_step_s)
 
+    complete = frames
+    if until_s is not None and "time" in table.columns:
+        complete = [frame[frame["moment_s"] + (timing.own_step_s or 0) <= until_s] for frame in frames]
     shape: shapes.RowShape = "readings"
     if measure == "throughput" or columns == IN_AND_OUT:
-        table = shapes.with_running_totals_found(table, columns, frames, timing, terminal)
+        table = shapes.with_running_totals_found(
+            table, columns, complete, timing, terminal, is_live=until_s is not None
+        )
         shape = table.profile.shape or "intervals"
     if shape != "running-totals":
-        _refuse_huge_counts(frames)
+        _refuse_huge_counts(complete)
         _refuse_unfit_times(table, records, timing, shape)
     if not timing.own_step_s:
         table = table.proposing(("interval_min",), timing.step_s / 60)

@@ -104,9 +104,18 @@ class Binned:
 
 
 def with_running_totals_found(
-    table: Table, columns: Sequence[str], frames: Sequence[pd.DataFrame], timing: Timing, terminal: Terminal
+    table: Table,
+    columns: Sequence[str],
+    frames: Sequence[pd.DataFrame],
+    timing: Timing,
+    terminal: Terminal,
+    *,
+    is_live: bool = False,
 ) -> Table:
-    """Returns the table with the shape `running-totals` if its header says so, and asks if its values do."""
+    """Returns the table with the shape `running-totals` if its header says so, and asks if its values do.
+
+    With `is_live` the rows end now. If they are less than a day's, a rise may just be the morning's.
+    """
     if table.profile.shape:
         return table
     if all(says_running_totals(table, column) for column in columns):
@@ -114,6 +123,8 @@ def with_running_totals_found(
     series = [
         (device, own["value"].to_numpy()) for frame in frames for device, own in _by_device(frame.dropna())
     ]
+    if not series:
+        return table
     changes = np.concatenate([np.diff(values) for _, values in series])
     only_rises = (changes >= 0).all() and (changes > 0).any()
     is_beyond_capacity = any(
@@ -125,7 +136,8 @@ def with_running_totals_found(
     # A counter starts from nothing, or else has long outgrown what one interval can hold.
     starts_low = any(values.min() <= FEW_RISES * np.diff(values).max(initial=0) for _, values in series)
     seem_totals = running_totals.seem_running_totals(values for _, values in series)
-    if is_suspect or (seem_totals and (starts_low or is_beyond_capacity)):
+    is_one_morning = is_live and np.ptp(timing.moments_s) < 86_400 and not is_beyond_capacity
+    if not is_one_morning and (is_suspect or (seem_totals and (starts_low or is_beyond_capacity))):
         cause = (
             "the counts hardly ever fall. Is each a counter's running total, or the people of one interval?"
         )

@@ -25,7 +25,7 @@ from terminal_sim.planning.forecast.correction import Band, corrected
 from terminal_sim.planning.forecast.history import Misfit
 from terminal_sim.planning.forecast.outcome import Forecast, SensorForecast
 from terminal_sim.planning.forecast.queues import QueueFigures
-from terminal_sim.planning.forecast.remedy import RemedySearch, with_everything_open
+from terminal_sim.planning.forecast.remedy import RemedySearch, room_of
 from terminal_sim.planning.forecast.smoother import learned
 from terminal_sim.planning.forecast.today import LONGEST_WAIT_S, Today, stacked
 from terminal_sim.planning.forecast.unknowns import Ensemble
@@ -119,9 +119,10 @@ def forecast(
     figures = QueueFigures.of_all([member.queues for member in members])
     found = None
     if remedy:
-        most = with_everything_open(planned, replace(planned, openings=(*planned.openings, *whole.openings)))
         presents = [member.present for member in members]
-        found = RemedySearch(today, most, ensemble, presents, workers, progress).remedy(figures)
+        found = RemedySearch(today, room_of(planned, whole), ensemble, presents, workers, progress).remedy(
+            figures
+        )
 
     notices += _on_old_counts(counted if observed else (), now_s)
     notices += _on_unused_queues(typed_queues, figures, actual)

@@ -9,7 +9,7 @@ import numpy as np
 from calibration.workers import Progress, Workers, repeat
 from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.hours import Opening, Override
-from terminal_sim.domain.steps import at, peak
+from terminal_sim.domain.steps import Steps, at
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.state import World
 from terminal_sim.planning.forecast.queues import QueueFigures
@@ -25,13 +25,22 @@ STEP_S = 1800
 LEAD_S = 3600
 """Lanes may open so long before the first hour at risk."""
 MOST_CONFIRMATIONS = 3
+MOST_GROWTH = 2
+
+
+class Room(NamedTuple):
+    """By facility, the most that may open. A scenario's closures and limits hold in both."""
+
+    existing: list[Steps]
+    imagined: list[Steps]
+    """With lanes that it does not have. They are tried last, to say how many are lacking."""
 
 
 class Relief(NamedTuple):
     """Further lanes for one facility's sake."""
 
     lanes: tuple[int, ...]
-    """The facility of each. It is the one at risk or, once that has no more, another of its kind."""
+    """The facility of each: first the one at risk, then others that can replace it, then imagined lanes."""
     start_s: float
     end_s: float
 
@@ -42,6 +51,8 @@ class Remedy(NamedTuple):
     overrides: list[Override]
     queues: QueueFigures
     """Those of all members with the change."""
+    lacking: dict[int, int]
+    """By facility, how many of the lanes that it opens do not exist."""
 
 
 class RemedySearch:
@@ -53,20 +64,19 @@ class RemedySearch:
     def __init__(
         self,
         today: Today,
-        most: Study,
+        room: Room,
         ensemble: Ensemble,
         presents: Sequence[World],
         workers: Workers,
         progress: Progress,
     ) -> None:
-        """Takes the study of `with_everything_open` as `most`."""
         self._today = today
         self._ensemble = ensemble
         self._presents = presents
         self._workers = workers
         self._progress = progress
         self._open = capacities(today.study)
-        self._most = capacities(most)
+        self._room = room
 
     def remedy(self, before: QueueFigures) -> Remedy | None:
         """Returns None if no target will probably be broken, or no further lane would help."""
@@ -87,7 +97,7 @@ class RemedySearch:
             is_short = (goals & (queues.misses_target.mean(axis=0) > ACCEPTED)).any(axis=1)
             more = {f: _enlarged(own, widest[f]) if is_short[f] else own for f, own in reliefs.items()}
             if more == reliefs or attempt == MOST_CONFIRMATIONS:
-                return Remedy(reliefs, self._overrides(reliefs), queues)
+                return Remedy(reliefs, self._overrides(reliefs), queues, self._lacking(reliefs))
             reliefs = more
         return None
 
@@ -105,7 +115,12 @@ class RemedySearch:
             others = [other for other in self._alternatives(facility) if other not in taken]
             others.sort(key=lambda other: bool(terminal.facilities[other].only_for))
             taken.update(others)
-            lanes = [own for own in (facility, *others) for _ in range(self._spare(own, start_s, end_s))]
+            spares = {
+                own: self._spare(own, start_s, end_s, self._room.existing) for own in (facility, *others)
+            }
+            lanes = [own for own, spare in spares.items() for _ in range(spare)]
+            imagined = self._spare(facility, start_s, end_s, self._room.imagined)
+            lanes += [facility] * (imagined - lanes.count(facility))
             if lanes:
                 widest[facility] = Relief(tuple(lanes), start_s, end_s)
         return widest
@@ -116,12 +131,20 @@ class RemedySearch:
         choices = (world.choices[leg["first"] : leg["end"]].tolist() for leg in world.legs.ravel())
         return sorted({other for own in choices if facility in own for other in own})
 
-    def _spare(self, facility: int, start_s: float, end_s: float) -> int:
+    def _spare(self, facility: int, start_s: float, end_s: float, most: list[Steps]) -> int:
+        """Returns the most lanes that stand unused at some time in a span."""
         moments_s = self._moments_s(facility, start_s, end_s)
-        return max(0, int((at(self._most[facility], moments_s) - at(self._open[facility], moments_s)).max()))
+        return max(0, int((at(most[facility], moments_s) - at(self._open[facility], moments_s)).max()))
+
+    def _lacking(self, reliefs: Mapping[int, Relief]) -> dict[int, int]:
+        lacking = {
+            facility: lanes.count(facility) - self._spare(facility, start_s, end_s, self._room.existing)
+            for facility, (lanes, start_s, end_s) in reliefs.items()
+        }
+        return {facility: count for facility, count in lacking.items() if count > 0}
 
     def _moments_s(self, facility: int, start_s: float, end_s: float) -> np.ndarray:
-        changes_s = np.union1d(self._open[facility][0], self._most[facility][0])
+        changes_s = np.union1d(self._open[facility][0], self._room.imagined[facility][0])
         return np.append(start_s, changes_s[(start_s < changes_s) & (changes_s < end_s)])
 
     def _least(
@@ -150,12 +173,15 @@ class RemedySearch:
 
     def _overrides(self, reliefs: Mapping[int, Relief]) -> list[Override]:
         overrides = []
+        lacking = self._lacking(reliefs)
         for lanes, start_s, end_s in reliefs.values():
             for facility in dict.fromkeys(lanes):
                 names = (self._today.study.terminal.facilities[facility].id,)
                 moments_s = self._moments_s(facility, start_s, end_s)
                 planned = at(self._open[facility], moments_s)
-                wanted = np.minimum(planned + lanes.count(facility), at(self._most[facility], moments_s))
+                existing, imagined = (at(most[facility], moments_s) for most in self._room)
+                most = np.minimum(existing + lacking.get(facility, 0), imagined)
+                wanted = np.minimum(planned + lanes.count(facility), most)
                 spans = zip(moments_s, [*moments_s[1:], end_s], wanted, wanted > planned, strict=True)
                 overrides += [
                     Override(names, float(first_s), float(last_s), int(servers), "set", "")
@@ -165,17 +191,19 @@ class RemedySearch:
         return overrides
 
 
-def with_everything_open(study: Study, whole: Study) -> Study:
-    """Returns the study with each facility as large as its file or the `whole` study's plan ever has it.
+def room_of(study: Study, whole: Study) -> Room:
+    """Returns what may open, where each facility is as large as its file or the `whole` plan ever has it."""
+    facilities = study.terminal.facilities
+    planned = [[*(own.servers or 0 for own in f.open or ()), f.servers] for f in facilities]
+    for opening in whole.openings:
+        planned[study.terminal.facility_index[opening.facility]].append(opening.servers)
 
-    A scenario's closures and limits still hold.
-    """
-    sizes = [
-        max(facility.servers, peak(steps, -np.inf, np.inf))
-        for facility, steps in zip(study.terminal.facilities, capacities(whole), strict=True)
-    ]
-    pairs = zip(study.terminal.facilities, sizes, strict=True)
-    return replace(study, openings=tuple(Opening(f.id, -np.inf, np.inf, size) for f, size in pairs))
+    def all_open(times: int) -> list[Steps]:
+        pairs = zip(facilities, planned, strict=True)
+        openings = tuple(Opening(f.id, -np.inf, np.inf, times * max(own)) for f, own in pairs)
+        return capacities(replace(study, openings=openings))
+
+    return Room(all_open(1), all_open(MOST_GROWTH))
 
 
 def _with_fewer_lanes(relief: Relief) -> list[Relief]:

@@ -23,6 +23,8 @@ BLOCK_S = 1800
 RECENT_S = 3600
 SURPRISING = 2.2
 """So many standard deviations between a recent count and the members' mean make a surprise."""
+MILD = 0.6
+"""The size of a surprise that is always allowed for, as a share of a full one."""
 FURTHEST = 4.5
 """A count is taken to lie at most so many standard deviations from the members."""
 LEAST_SLOPE = 0.05
@@ -61,17 +63,34 @@ def learned(
         return _evidence(today, misfits, counted, stacked(readings))
 
     unknowns, now_s = today.unknowns, today.now_s
-    ensemble = drawn(unknowns, members, seed, {})
-    if all(np.isnan(values).all() for values in counted):
-        return ensemble
+    measures = {
+        own.measure for own, values in zip(today.counts, counted, strict=True) if np.isfinite(values).any()
+    }
+    if not measures:
+        return drawn(unknowns, members, seed, {})
+    # Counts of people measure demand directly, so with them it may always differ by more than usual.
+    demand = [n for n, unknown in enumerate(unknowns) if unknown.facility is None and measures != {"wait"}]
+    mild = {n: unknowns[n].any_surprise(now_s, MILD) for n in demand}
+    ensemble = drawn(unknowns, members, seed, mild)
     evidence = evidence_on(ensemble, "Comparing with the counts so far")
-    if surprised := _surprised(today, evidence):
-        ensemble = drawn(unknowns, members, seed, {n: unknowns[n].any_surprise(now_s) for n in surprised})
-        logs = _updated(today, ensemble, evidence_on(ensemble, "Looking for the cause of a surprise")).logs
-        sudden = {n: unknowns[n].sudden_surprise(logs[n], now_s) for n in surprised}
-        ensemble = drawn(unknowns, members, seed, sudden)
-        evidence = evidence_on(ensemble, "Measuring the surprise")
-    return _updated(today, ensemble, evidence)
+    ensemble = _updated(today, ensemble, evidence)
+    surprised = _surprised(today, evidence)
+    surprises = mild | {n: unknowns[n].any_surprise(now_s) for n in surprised}
+    if surprised:
+        ensemble = drawn(unknowns, members, seed, surprises)
+        ensemble = _updated(today, ensemble, evidence_on(ensemble, "Looking for the cause of a surprise"))
+    elif not any(_has_changed(unknowns[n], ensemble.logs[n], now_s) for n in demand):
+        return ensemble
+    sudden = {n: unknowns[n].sudden_surprise(ensemble.logs[n], now_s) for n in surprises}
+    ensemble = drawn(unknowns, members, seed, sudden)
+    return _updated(today, ensemble, evidence_on(ensemble, "Measuring the surprise"))
+
+
+def _has_changed(unknown: Unknown, logs: np.ndarray, now_s: float) -> bool:
+    """Returns whether the members' last step differs clearly from the usual."""
+    last = np.searchsorted(unknown.steps.starts_s, now_s) - 1
+    usual_sd = np.sqrt(unknown.usual_covariance()[last, last])
+    return bool(abs(logs[:, last].mean()) > SURPRISING * usual_sd)
 
 
 def _evidence(today: Today, misfits: Sequence[Sequence[Misfit]], counted: Scaled, runs: Scaled) -> Evidence:

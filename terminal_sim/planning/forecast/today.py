@@ -87,8 +87,8 @@ class Today:
 
     def whole(self, ensemble: Ensemble, number: int) -> Member:
         world = self._start(ensemble, number)
-        if self._queues:  # a second early, so that no sensor takes them for people who have just come
-            world = with_queues(play(world, self.now_s - 1), self._queues, self.now_s)
+        if self._queues:  # a moment early, so that no sensor takes them for people who have just come
+            world = with_queues(play(world, self.now_s - 0.01), self._queues, self.now_s)
         world = play(world, self.now_s)
         renumbered = {"facilities": world.facilities.copy(), "events": world.events.copy()}
         present = deepcopy(chunks.split(world._replace(**renumbered))[1])

@@ -12,7 +12,6 @@ from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine import chunks, drivers
 from terminal_sim.engine.random_streams import key_of
-from terminal_sim.engine.rules import TABLES_ARE_FULL, TIME_IS_UP
 from terminal_sim.engine.state import NOBODY, OUTSIDE, PASSENGER, World
 from terminal_sim.jit import Records
 
@@ -66,22 +65,24 @@ def with_queues(world: World, queues: Mapping[int, int], until_s: float) -> Worl
             drivers.remove(world, int(facility["last"]))
         idle = max(0, facility["servers"] - facility["busy"]) if people else 0
         newcomers.append(_newcomers(world, index, people - facility["waiting"] + idle))
-    targets = {
-        key: index for index, own in zip(queues, newcomers, strict=True) for key in own["key"].tolist()
-    }
-    if not targets:
-        return world
-    world = chunks.joined(world, np.concatenate(newcomers, dtype=PASSENGER))
-    offers = drivers.new_offers(world)
-    who = facility = NOBODY
-    while True:
-        who, facility, _, _ = drivers.move_on(world, who, facility, float(until_s), offers)
-        if who == TIME_IS_UP:
-            return world
-        if who == TABLES_ARE_FULL:
-            world = drivers.with_more_room(world)
-        else:
-            facility = targets.get(int(world.passengers["key"][who]), facility)
+
+    # Until they have joined, each queue's newcomers follow copies of the routes that offer nothing else.
+    routes = len(world.legs)
+    legs = [world.legs]
+    for number, own in enumerate(newcomers):
+        own["route"] += (1 + number) * routes
+        legs.append(world.legs.copy())
+        legs[-1]["first"] = len(world.choices) + number
+        legs[-1]["end"] = legs[-1]["first"] + 1
+        legs[-1]["stop_kinds"] = 0
+    steered = chunks.joined(world, np.concatenate(newcomers, dtype=PASSENGER))._replace(
+        legs=np.concatenate(legs, dtype=world.legs.dtype),
+        choices=np.append(world.choices, list(queues)).astype(world.choices.dtype),
+        onward_s=np.tile(world.onward_s, (1, len(legs), 1)),
+    )
+    steered = drivers.play(steered, until_s)
+    steered.passengers["route"] %= routes
+    return steered._replace(legs=world.legs, choices=world.choices, onward_s=world.onward_s)
 
 
 def _newcomers(world: World, facility: int, people: int) -> Records:

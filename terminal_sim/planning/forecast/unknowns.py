@@ -54,10 +54,10 @@ class Unknown(NamedTuple):
         covariance = max(DAY_SD, variation.day_sd) ** 2 + DRIFT_SD**2 * np.exp(-apart_s / DRIFT_S)
         return covariance + np.outer(hour_sd, hour_sd) * np.maximum(0, 1 - apart_s / 3600)
 
-    def any_surprise(self, now_s: float) -> Surprise:
+    def any_surprise(self, now_s: float, scale: float = 1) -> Surprise:
         """Returns a surprise of unknown size, which has held all day or has set in at some recent time."""
         begun = (1 + (self.steps.starts_s + self.steps.step_s - now_s) / SURPRISE_S).clip(0, 1)
-        sd = DEMAND_SURPRISE_SD if self.facility is None else PACE_SURPRISE_SD
+        sd = scale * (DEMAND_SURPRISE_SD if self.facility is None else PACE_SURPRISE_SD)
         return Surprise(np.zeros(len(begun)), sd**2 * (ALL_DAY_SHARE + np.minimum.outer(begun, begun)))
 
     def sudden_surprise(self, logs: np.ndarray, now_s: float) -> Surprise:

@@ -98,8 +98,8 @@ class ForecastPresentation(Presentation[Forecast]):
         is_broken = self._chances[first] >= PROBABLE
         said = (
             f"At {self._name(first)}, the target of {standard.target_share:.0%} within "
-            f"{standard.target_min:g} minute{'' if standard.target_min == 1 else 's'} will probably be broken "
-            f"{self._hours(is_broken)} (a chance of {_range(self._chances[first, is_broken])})."
+            f"{standard.target_min:g} minute{'' if standard.target_min == 1 else 's'} will probably be "
+            f"broken {self._hours(is_broken)} (a chance of {_range(self._chances[first, is_broken])})."
         )
         parts = [
             f"at {self._name(i)} {self._hours(self._chances[i] >= PROBABLE)}" for i in others[:MOST_NAMED]
@@ -118,8 +118,8 @@ class ForecastPresentation(Presentation[Forecast]):
         is_left = (after >= PROBABLE).any(axis=1)
         if beyond := [self._name(i) for i in self._at_risk if i not in reliefs and is_left[i]]:
             said.append(
-                f"No opening of further lanes or desks keeps the target at {listed(beyond)}: all that can "
-                "open are open already, or they would be too few or too late."
+                f"No opening of further lanes or desks keeps the target at {listed(beyond)}: they would "
+                "come too late or be too few, or the scenario allows none."
             )
         if eased := [self._name(i) for i in self._at_risk if i not in reliefs and not is_left[i]]:
             said.append(f"With that change, the target at {listed(eased)} will probably hold too.")
@@ -135,9 +135,15 @@ class ForecastPresentation(Presentation[Forecast]):
         for own in dict.fromkeys(lanes):
             noun = self._noun(self._terminal.facilities[own])
             parts.append(f"{counted(lanes.count(own), f'more {noun}')} at {self._name(own)}")
-        said = f"Open {listed(parts)} from {self._clock(start_s)} to {self._clock(end_s)}."
-        if self._is_capped(index):
-            said = f"{said[:-1]}, or as many as it has left."
+        span = f"from {self._clock(start_s)} to {self._clock(end_s)}"
+        said = f"Open {listed(parts)} {span}."
+        if lacking := remedy.lacking.get(index):
+            said = (
+                f"The terminal has too few to open: it would take {listed(parts)} {span}, of which "
+                f"{lacking:,} would be beyond all that {self._name(index)} has."
+            )
+        elif self._is_capped(index):
+            said = f"{said[:-1]}, or as many as are left."
         before, after = self._chances[index], remedy.queues.misses_target.mean(axis=0)[index]
         is_kept = (before >= PROBABLE) & (after < PROBABLE)
         if is_kept.any():
@@ -235,7 +241,10 @@ class ForecastPresentation(Presentation[Forecast]):
             chosen = (
                 targets.sort_values("within_target", kind="stable").drop_duplicates("facility").sort_index()
             )
-        columns = {"within_target": "Served in time", "chance_broken": "Chance that the target is broken"}
+        columns = {
+            "within_target": "Typically served in time",
+            "chance_broken": "Chance that the target is broken",
+        }
         if self.answer.remedy:
             columns["chance_broken_with_changes"] = "The same with the change"
         rows = []
