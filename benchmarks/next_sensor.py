@@ -70,7 +70,7 @@ for name, scenario, existing_sets in CASES:
         place = 1 + sum(own["width"].mean() < first["width"].mean() for own in by_device)
         print(f"\n{name}, {scenario}, with {existing or 'no sensor'}: {spent_s:.0f} s of CPU.")
         print(
-            f"First: {candidates[0]}, gain {ranking.sensors['gain'][0]:.2f}, {place}. of {len(candidates)} here"
+            f"First: {candidates[0]}, gain {ranking.sensors['gain'][0]:.2f}, place {place}/{len(candidates)}"
         )
         print(pd.DataFrame({"first": first.mean(), "at random": at_random.mean()}).round(3))
         saved = at_random["width"] - first["width"]

@@ -125,7 +125,8 @@ def _of_years(ranking: Ranking) -> str:
     rows = ranking.options.set_index("option")
     start = f"the traffic of '{ranking.base.name}'" if ranking.base.changes else "this schedule"
     sentences = [
-        f"Traffic is taken to grow by {100 * growth:g}% a year from {start}, with everything open.",
+        f"Traffic is taken to grow by {100 * growth:g}% a year from {start}.",
+        "Capacity is judged on the design day as it is expected, with everything open.",
         f"If nothing is done, {_when_full(ranking, rows.loc['baseline'])}.",
     ]
     chosen = rows.loc[ranking.recommended]

@@ -9,7 +9,6 @@ import pandas as pd
 
 from calibration.errors import some
 from calibration.workers import Progress, Workers
-from terminal_sim.metrics.wait_figures import ratio
 from terminal_sim.planning.options.costs import Terms, bill, days_in
 from terminal_sim.planning.options.flips import Flips, flip_points
 from terminal_sim.planning.options.rule import (
@@ -119,7 +118,7 @@ def _service(run: Run, days: int) -> dict[str, object]:
         "beyond_allowance": beyond.sum() / days,
         "missed": run.totals["missed"] / days,
         "worst_facility": terminal.facilities[beyond.argmax()].id if beyond.any() else None,
-        "mean_wait_min": float(ratio(queued_min, run.totals["passengers"])),
+        "mean_wait_min": queued_min / max(1, run.totals["passengers"]),
     }
 
 

@@ -82,6 +82,7 @@ class Doubts:
         preferences = self._preferences = baseline.preferences
         self.assumed = assumed_facilities(changed.study.terminal, changed.preferences)
         is_demand_assumed = not preferences.demand and len({own.demand for own in preferences.ensemble}) == 1
+        self._has_departing = bool(baseline.study.terminal.types_of("departing"))
         measured = baseline.study.terminal.measured
         factors = {"passengers": "load factor", "show_up": "show-up"} if is_demand_assumed else {}
         self.demand = {factor: DEMAND_SD for factor, name in factors.items() if name not in measured}
@@ -91,7 +92,8 @@ class Doubts:
     def names(self) -> tuple[str, ...]:
         """Those of the unknowns that come from the prior."""
         preferences = ["preferences"] if self._preferences.source == "prior" else []
-        return (*preferences, *self.demand, *(["service"] if self.assumed else []))
+        demand = [factor for factor in self.demand if factor != "show_up" or self._has_departing]
+        return (*preferences, *demand, *(["service"] if self.assumed else []))
 
     def draw(self, number: int, rng: np.random.Generator) -> Candidate:
         member = self._preferences.member(number)
