@@ -20,11 +20,11 @@ def of_plan(plan: Plan) -> list[str]:
     roster = plan_roster.of_roster(plan)
     sentences = [
         *([*roster, _verdict(plan)] if plan.is_met else [_verdict(plan), *roster]),
-        *plan_roster.of_today(plan),
         run_findings.naming_scenario("The plan is made for the scenario", run)
         if run.scenario.changes
         else "",
         _hours(plan),
+        *plan_roster.of_today(plan),
         _of_pace(plan),
         run_findings.who_came(run, f"Of the period's {run.totals['passengers']:,.0f} passengers"),
         _missed(plan),

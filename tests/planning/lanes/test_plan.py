@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import terminal_sim as ts
-from terminal_sim.planning.lanes import integer_program
+from terminal_sim.planning.lanes import draft, integer_program, planner
+from terminal_sim.planning.lanes.days import Trial, more_missed
 from terminal_sim.planning.lanes.rules import Need
 from terminal_sim.report.findings import findings
 
@@ -67,6 +68,20 @@ def test_the_plan_is_lean(planned):
 
 def test_every_lane_stays_open_for_the_least_opening_time(planned):
     assert min(shortest_opening(row) for row in planned[1].servers.to_numpy()) >= 4
+
+
+def test_a_plan_that_fails_on_the_fresh_days_is_made_more_cautious(tmp_path, monkeypatch):
+    """The first plan is made for an ordinary day, and has no trial."""
+    monkeypatch.setattr(draft, "first_caution", lambda *_: 0)
+    monkeypatch.setattr(planner, "MOST_TRIAL_DAYS", 0)
+    monkeypatch.setattr(planner, "STEPS_AFTER_FAILURE", 16)
+    terminal = checkpoint(servers=12, service_s=60)
+    del terminal["demand"]
+    result = ts.plan(study_of(tmp_path, terminal, FLIGHTS), target_min=3, replications=20)
+    first = result.rules.iloc[0]
+    assert (first["is_met"], result.is_met) == (False, True)
+    assert first["server_hours"] < result.chosen["server_hours"] < result.everything_open["server_hours"]
+    assert f"A leaner plan of {first['server_hours']:g} hours held the target" in " ".join(findings(result))
 
 
 def test_a_staff_cap_holds_and_a_target_out_of_reach_is_called_so(tmp_path):
@@ -217,6 +232,13 @@ def test_a_plan_does_not_lose_those_who_come_too_late_to_wait_for_the_target(tmp
     result = ts.plan(study, target_min=45, target_share=0.3, replications=20)
     assert result.chosen["rule"] != "everything open"
     assert result.chosen["missed"] < result.everything_open["missed"] + 1
+
+
+def test_days_without_everything_open_beside_them_count_as_the_ordinary_ones_with_it():
+    """Day 0 is ordinary, and loses one more. Day 2 is off target, and its loss of 50 stands for no other."""
+    beside = {day: Trial(None, None, None, missed, 100) for day, missed in ((0, 2), (2, 10))}
+    is_off_target = np.array([False, False, True, False])
+    assert more_missed(np.array([3, 7, 60, 0]), is_off_target, beside).tolist() == [1, 1, 50, 1]
 
 
 def test_a_plan_names_its_scenario_and_the_stages_that_it_leaves_out(tmp_path):
