@@ -27,6 +27,7 @@ from terminal_sim.planning.run import Run, replication_seed
 from terminal_sim.planning.sensitivity import facilities_with_targets, heaviest_day_s
 
 PAIRED_DAYS = 8
+"""With fewer, a jam's large spread would pass for a tie, and so for a flip to the cheaper option."""
 PRECISION, COST_PRECISION = 0.02, 0.001
 """The width of the last bracket, whose middle is reported."""
 AS_GIVEN = Assumption("traffic")
@@ -85,7 +86,6 @@ class Trials:
         span_s = heaviest_day_s(baseline.study.time_bins(60), np.asarray(beyond), passengers)
         self.day = local_time(sum(span_s) / 2, baseline.study.terminal.timezone).date()
         self.studies = {name: run.study.during([span_s]) for name, run in runs.items()}
-        self.days = min(PAIRED_DAYS, len(baseline.replications))
         self._runs = runs
         self._workers = workers
         self._known: dict[tuple[str, Assumption, float], Service] = {}
@@ -124,7 +124,7 @@ class Trials:
             hourly = queues.hourly()
             return totals.figures(), hourly.mean_queue, beyond_allowance(study.terminal, hourly)
 
-        totals, queues, beyond = zip(*in_parallel(simulate, range(self.days), self._workers), strict=True)
+        totals, queues, beyond = zip(*in_parallel(simulate, range(PAIRED_DAYS), self._workers), strict=True)
         return Service(
             shortfalls=np.sum(beyond, axis=(1, 2)) + [day["missed"] for day in totals],
             passengers=float(np.mean([day["passengers"] for day in totals])),
@@ -200,7 +200,7 @@ def flip_points(
                 row |= _what_to_measure(trials, assumption, flip, choice_at(1))
         rows.append(row)
     progress(task, len(searches), len(searches))
-    return Flips(pd.DataFrame(rows, columns=COLUMNS), choice_by_trial(AS_GIVEN, 1), trials.day, trials.days)
+    return Flips(pd.DataFrame(rows, columns=COLUMNS), choice_by_trial(AS_GIVEN, 1), trials.day, PAIRED_DAYS)
 
 
 def _what_to_measure(trials: Trials, assumption: Assumption, flip: Flip, choice: str) -> dict[str, object]:
