@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import terminal_sim as ts
+from terminal_sim.planning.capacity.loads import QUIET_HOUR
 
 GROWTH = 0.04
 CHECKED = 3
@@ -26,10 +27,11 @@ def main(folder: str, schedule: str, out: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         grown = Path(scratch) / "grown.yaml"
         for own in answer.limits.dropna().head(CHECKED).itertuples():
-            for year in (own.full_in_year - 1, own.full_in_year):
+            for year in range(own.full_in_year - 1, own.full_in_year + 2):
                 grown.write_text(f"changes: [{{grow: {(1 + GROWTH) ** year - 1:.2%}}}]")
                 hourly = ts.run(study, scenario=grown, replications=18, seed=1).hourly
-                worst = hourly.loc[hourly["facility"] == own.facility, "within_target"].min()
+                is_judged = (hourly["facility"] == own.facility) & (hourly["queued"] >= QUIET_HOUR)
+                worst = hourly.loc[is_judged, "within_target"].min()
                 print(
                     f"{own.facility}, year {year}: {worst:.1%} within target in the worst hour.", flush=True
                 )

@@ -1,8 +1,11 @@
 """The harm of some works, drawn."""
 
 import math
+from collections.abc import Iterable
+from datetime import date
 
 from matplotlib import dates
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from terminal_sim.planning.works.works import Works
@@ -18,21 +21,19 @@ def harm_by_day(answer: Works) -> Figure:
     for number, (name, days) in enumerate(by_scenario, 1):
         title = f"Further passengers over the target on each day, with {name}"
         axes = drawn.add_subplot(len(by_scenario), 1, number, title=title)
-        for is_chosen, colour, label in ((True, ORANGE, "The best weeks"), (False, BLUE, "Other days")):
-            own = days[days["is_chosen"] == is_chosen]
-            if len(own):
-                axes.bar(
-                    dates.date2num(list(own["date"])),
-                    own["passengers_over_target"],
-                    color=colour,
-                    label=label,
-                )
-        for count, day in enumerate(dates.date2num(list(answer.barred))):
-            label = "" if count else "Blackout"
-            axes.axvspan(day - 0.5, day + 0.5, color=GREY, alpha=0.3, linewidth=0, label=label)
+        _shade(axes, days.loc[days["is_chosen"], "date"], ORANGE, "The best weeks")
+        _shade(axes, answer.barred, GREY, "Blackout")
+        axes.bar(dates.date2num(list(days["date"])), days["passengers_over_target"], color=BLUE)
         axes.set_xlim(first - 1, last + 1)
         axes.set_ylim(top=max(1, axes.get_ylim()[1]))
         axes.set_xticks(range(int(first), int(last) + 1, 7 * math.ceil((last - first + 1) / 70)))
         axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b"))
-    drawn.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    drawn.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return drawn
+
+
+def _shade(axes: Axes, days: Iterable[date], colour: str, label: str) -> None:
+    for count, day in enumerate(map(dates.date2num, days)):
+        axes.axvspan(
+            day - 0.5, day + 0.5, color=colour, alpha=0.25, linewidth=0, label="" if count else label
+        )

@@ -83,6 +83,7 @@ def _peak_month(by_day: Mapping[date, float]) -> Mapping[date, float]:
     months: dict[date, dict[date, float]] = defaultdict(dict)
     for day, passengers in by_day.items():
         months[day.replace(day=1)][day] = passengers
+    long_enough: list[Mapping[date, float]]
     long_enough = [month for month in months.values() if len(month) >= DAYS_A_WEEK]
     return max(long_enough or [by_day], key=lambda month: mean(month.values()))
 

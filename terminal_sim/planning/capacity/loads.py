@@ -17,6 +17,9 @@ STEP_MIN = 5
 """A rolling quarter of an hour, or hour, moves on by so much."""
 FEW_PASSENGERS = 0.5
 """An hour in which fewer wait too long, on an average day, has not missed its target."""
+QUIET_HOUR = 20
+"""An hour with fewer passengers may have as many long waits as one with so many. Otherwise the last two in a
+queue, who reach into the next hour, would make a terminal full."""
 
 type Choice = tuple[int, ...]
 """The facilities between which some passengers may choose."""
@@ -185,8 +188,8 @@ def strain_on(choice: Choice, loads: Loads, terminal: Terminal, meter: LoadMeter
     allowed_share = 1 - terminal.standard(terminal.facilities[choice[0]].kind).target_share
 
     def excess(late: np.ndarray, queued: np.ndarray) -> np.ndarray:
-        allowed = np.maximum(FEW_PASSENGERS, allowed_share * queued)
-        return (late - allowed) / np.maximum(FEW_PASSENGERS, queued)
+        passengers = np.maximum(QUIET_HOUR, queued)
+        return (late - np.maximum(FEW_PASSENGERS, allowed_share * passengers)) / passengers
 
     rows = list(choice)
     at_worst = excess(loads.late_at[rows], loads.queued_at[rows]).max(axis=0)

@@ -36,8 +36,9 @@ from terminal_sim.scenarios.applying import with_room_for, with_scenario
 from terminal_sim.scenarios.scenario import Scenario
 
 MOST_REPLICATIONS = 100
-CONTENDERS, CONTENDERS_TIMES = 2, 3
-"""The days of so many best starts are simulated so many times as often as the others."""
+CONTENDERS, CONTENDERS_TIMES = 3, 5
+"""The days of so many best starts are simulated so many times as often as the others. In a quiet week, the
+harm comes from the rare day with a surge."""
 WORST_DAYS = 3
 LEAST_TO_RELIEVE = 1
 """In passengers a day."""
@@ -117,7 +118,7 @@ def works(
         starts_on: A day of the week, or "any". By default, that of the period's first day.
         fit: As in `whatif`.
         rewards: As in `whatif`.
-        replications: Of each day, with the works and without. The best starts get three times as many.
+        replications: Of each day, with the works and without. The best starts get five times as many.
         seed: Decides every draw.
         workers: As in `run`.
         progress: As in `run`.

@@ -99,7 +99,7 @@ class CapacityPresentation(Presentation[Capacity]):
             most = f"{_share(answer.most_growth - 1)} more passengers"
             return f"Everything else has room for at least {most}." if has_others else ""
         named = [f"{_names(group)} {self._when(factor)}" for factor, group in groups.items()][:MOST_NAMED]
-        return f"After that, these are full: {'; '.join(named)}."
+        return f"The next to fill {'is' if len(later) == 1 else 'are'} {'; '.join(named)}."
 
     def _basis(self) -> str:
         day = self.answer.design_day
@@ -113,7 +113,7 @@ class CapacityPresentation(Presentation[Capacity]):
 
     def _when(self, factor: float) -> str:
         if factor < 1:
-            return "already today"
+            return "(full already)"
         year = self.answer.full_in_year(factor)
         return f"at {_share(factor - 1)} more passengers" if year is None else f"in {self._year(year)}"
 

@@ -81,7 +81,9 @@ class WorksPresentation(Presentation[Works]):
         safest = ranking.loc[ranking["missed"].idxmin()]
         if best["missed"] - safest["missed"] >= max(5, 0.25 * abs(best["missed"])):
             saved = best["missed"] - safest["missed"]
-            sentences.append(f"A start on {_short(safest['start'])} has {saved:,.0f} fewer missed flights.")
+            sentences.append(
+                f"With a start on {_short(safest['start'])}, {saved:,.0f} fewer miss their flight."
+            )
         return " ".join(sentences)
 
     def _worst_day(self) -> str:
@@ -95,6 +97,8 @@ class WorksPresentation(Presentation[Works]):
             f"{counted(round(row['passengers_over_target']), 'more passenger')} over the target{where}."
         )
         tried = [own for own in reliefs if own.day == day]
+        if tried[0].over_target_before < 1:
+            return f"{opening} That harm is rare, and did not recur when the day was simulated again."
         helping = [own for own in tried if own.over_target_before - max(0, own.over_target) >= 1]
         if not helping:
             return f"{opening} None of the measures that were tried relieves it."

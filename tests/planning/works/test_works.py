@@ -51,7 +51,7 @@ def test_the_harm_is_that_beyond_the_same_days_without_works(one_week):
         (WEEKS[0], 7 * 21),
     ]
     assert one_week.days["over_target_without"].tolist() == [18] * 7 + [0] * 21
-    assert one_week.days["replications"].tolist() == ([2] * 7 + [6] * 7) * 2
+    assert one_week.days["replications"].tolist() == [2] * 7 + [10] * 21
     assert not one_week.as_good
 
 
