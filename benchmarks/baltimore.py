@@ -117,16 +117,13 @@ def choice() -> None:
 
 
 def plan() -> None:
-    fit = options.out / "fit"
-    if not (fit / "fit.json").exists():
-        fit_in("fit", study_of(FITTED))
+    fit = fit_in("fit", study_of(FITTED))
     started, started_cpu = time.perf_counter(), time.process_time()
     with progress_bars() as progress:
         result = ts.plan(study_of(PLANNED), fit=fit, progress=progress)
     ts.save(result, options.out / "plan", overwrite=True)
-    print(
-        f"Planning took {time.perf_counter() - started:.0f} s, and {time.process_time() - started_cpu:.0f} s of CPU"
-    )
+    took_s, cpu_s = time.perf_counter() - started, time.process_time() - started_cpu
+    print(f"Planning took {took_s:.0f} s, and {cpu_s:.0f} s of CPU")
     print(result.rules.round(2).to_string(index=False))
 
 

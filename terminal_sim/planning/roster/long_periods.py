@@ -49,7 +49,7 @@ def joined(covers: Sequence[Cover]) -> Cover:
 
 def _day_by_day(needed: np.ndarray, shifts: Sequence[Shift]) -> Cover:
     """Covers each day together with the start of the next, and keeps the shifts that start on it."""
-    look_ahead = 2 * max(Pattern.of(shift).length for shift in shifts)
+    look_ahead = max(Pattern.of(shift).length for shift in shifts)
     people = Counter[Worked]()
     for first in range(0, len(needed), DAY_SLOTS):
         lacking = (needed - Cover(people, 0).at_work(len(needed))).clip(0)
