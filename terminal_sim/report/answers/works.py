@@ -128,7 +128,11 @@ class WorksPresentation(Presentation[Works]):
         for rank, own in enumerate(answer.ranking.head(MOST_ROWS).itertuples(), 1):
             spans = [f"{_short(p.start)} to {_short(p.last_day)}" for p in self._phases_of(rank).itertuples()]
             remark = (
-                "The best" if rank == 1 else "As good, within chance" if own.start in answer.as_good else ""
+                "The best"
+                if rank == 1
+                else "Not ruled out by its simulations"
+                if own.start in answer.as_good
+                else ""
             )
             rows.append(
                 ["; ".join(spans), remark, signed(own.passengers_over_target, 0), signed(own.missed, 0)]
