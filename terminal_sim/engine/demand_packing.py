@@ -108,7 +108,7 @@ class DemandPacker:
             row |= {"key": key, "seats": cohort.connecting, "per_seat": flight.growth}
         else:
             seats = flight.seats - round((1 - cohort.share) * flight.booked(terminal.demand.load_factor))
-            per_seat = _per_seat(terminal, flight, zone) * flight.growth
+            per_seat = passengers_per_seat(terminal, flight, zone) * flight.growth
             if seats < flight.seats:  # those who connect have taken the others
                 per_seat *= cohort.share * flight.seats / max(1, seats)
             # Beside fitted demand, the factor mends its counters' miscount, which no other zone has.
@@ -193,7 +193,8 @@ def _key_of(flight: Flight) -> np.uint64:
     return key_of(flight_key(flight.name), flight.scheduled_s, *direction)
 
 
-def _per_seat(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> float:
+def passengers_per_seat(terminal: Terminal, flight: Flight, zone: ZoneDemand | None) -> float:
+    """Returns the passengers to expect for each seat of a flight, before any growth."""
     if zone:
         return zone.per_seat_of(flight.scheduled) * flight.relative_load(zone.load_factor)
     return terminal.demand.load_factor * flight.relative_load(terminal.demand.load_factor)

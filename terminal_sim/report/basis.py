@@ -18,6 +18,7 @@ from terminal_sim.experiments.comparison import Experiment
 from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.io.files import Fingerprint
+from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
 from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
@@ -26,6 +27,7 @@ from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import assumptions
 from terminal_sim.report.findings import Result
 from terminal_sim.report.words import ReportTable, listed
+from terminal_sim.scenarios.scenario import Scenario
 from terminal_sim.scenarios.words import changes_in_words
 
 GIVEN, MEASURED, FITTED, ASSUMED, SYNTHETIC = "Given", "Measured", "Fitted", "Assumed", "Synthetic"
@@ -41,6 +43,7 @@ FIT_STATUSES = {
 }
 MOST_CHANGES = 12
 NO_DOUBT = "The intervals do not allow for these being wrong."
+BY_CHANCE = "Days differ by chance alone."
 PREFERENCES = "Passengers' preferences"
 
 type Row = tuple[str, str, str]
@@ -58,9 +61,11 @@ def _rows(result: Result) -> list[Row]:
         case Checked():
             return _with_common_rows(result.study, list(_counts(result.observed, MEASURED)))
         case Run():
-            return _of_prediction(result.study, result.preferences, [_scenario(result)])
+            return _of_prediction(
+                result.study, result.preferences, [_scenario(result.scenario, result.study)]
+            )
         case WhatIf():
-            scenarios = [_scenario(result.runs[name]) for name in result.scenarios]
+            scenarios = _scenarios(result)
             return _of_prediction(result.baseline.study, result.baseline.preferences, scenarios)
         case Plan():
             run = result.run
@@ -69,17 +74,32 @@ def _rows(result: Result) -> list[Row]:
                 "Planned",
                 f"For {listed(result.settings['kinds'])}, in place of the hours below.",
             )
-            return _of_prediction(run.study, run.preferences, [_scenario(run), planned])
+            labels = {"shifts": "Kinds of shift", "today": "Today's opening plan"}
+            files = [(labels[name], "Given", f"From {_file(read)}.") for name, read in result.inputs.items()]
+            own = [_scenario(run.scenario, run.study), planned, *files]
+            return _of_prediction(run.study, run.preferences, own)
         case Validation():
             rows = _of_prediction(result.study, result.preferences, list(_counts(result.observed, MEASURED)))
             return [*rows, *_uncounted(result.study, result.observed)]
+        case Answer():
+            scenarios = [_scenario(own, result.study_with(own)) for own in result.scenarios]
+            rows = [*scenarios, *_counts(result.observed, MEASURED)]
+            rows = _of_prediction(result.study, result.preferences, rows)
+            return [_allowed_for(row) if row[0] in result.varied_inputs else row for row in rows]
         case Calibration():
             return _of_calibration(result, MEASURED)
         case Demo():
-            scenarios = [_scenario(result.prediction.runs[name]) for name in result.prediction.scenarios]
+            scenarios = _scenarios(result.prediction)
             return _of_calibration(result.calibration, SYNTHETIC, scenarios)
         case Experiment():
             return _of_experiment(result)
+
+
+def _allowed_for(row: Row) -> Row:
+    """Returns an input's row for an answer that has drawn other values for it."""
+    name, status, detail = row
+    detail = detail.replace(f" {NO_DOUBT}", "").replace(f" {BY_CHANCE}", "")
+    return name, status, f"{detail} The intervals allow for errors in this."
 
 
 def _of_prediction(study: Study, preferences: Preferences, own: list[Row]) -> list[Row]:
@@ -162,11 +182,18 @@ def _file(fingerprint: str, *, with_folder: bool = False) -> str:
     return f"{path.parent.name}/{path.name}" if with_folder else path.name
 
 
-def _scenario(run: Run) -> Row:
-    scenario = run.scenario
+def _scenarios(whatif: WhatIf) -> list[Row]:
+    rows = [_scenario(whatif.runs[name].scenario, whatif.runs[name].study) for name in whatif.scenarios]
+    if whatif.ranking and whatif.ranking.base.changes:
+        _, status, detail = _scenario(whatif.ranking.base, whatif.baseline.study)
+        rows.insert(0, ("Base of every option", status, detail))
+    return rows
+
+
+def _scenario(scenario: Scenario, study: Study) -> Row:
     if not scenario.changes:
         return "Scenario", GIVEN, f"{scenario.name}: the terminal and its flights without any change."
-    changes = changes_in_words(scenario, run.study.terminal)
+    changes = changes_in_words(scenario, study.terminal)
     sentences = [f"{scenario.name}, which changes the inputs below.", *changes[:MOST_CHANGES]]
     if len(changes) > MOST_CHANGES:
         sentences.append(f"Its file has {len(changes) - MOST_CHANGES:,} more.")
@@ -227,7 +254,7 @@ def _demand(study: Study, fitted_zones: Collection[str], fitted: str) -> Iterato
         where = f" In {_zones(others)}." if known else ""
         source = _file(study.inputs["show-up"]) if "show-up" in study.inputs else "the terminal file"
         yield "Load factor", _status(study, "load factor"), usual + where
-        yield "Show-up", _status(study, "show-up"), f"From {source}. Days differ by chance alone.{where}"
+        yield "Show-up", _status(study, "show-up"), f"From {source}. {BY_CHANCE}{where}"
     if terminal.has_arrivals and (known or not others):
         yield "Load factor of arrivals", _status(study, "load factor"), usual
 

@@ -12,6 +12,7 @@ from terminal_sim.experiments.comparison import Experiment
 from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.accuracy import Forecast
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
 from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
@@ -26,27 +27,30 @@ from terminal_sim.report import (
     paper_report,
     plan_findings,
     plan_plots,
+    plan_roster,
     run_tables,
     sensor_findings,
     whatif_findings,
+    whatif_options,
     whatif_plots,
 )
 from terminal_sim.report.basis import basis
 from terminal_sim.report.drawing import data_address
 from terminal_sim.report.findings import findings, notes
 from terminal_sim.report.floor_plan.drawing import floor_plan
+from terminal_sim.report.presentation import Picture, Section, presentation_of
 from terminal_sim.report.words import ReportTable
 
 MOST_PLOTS = 6
 MOST_STRETCHES = 25
-SECTIONS = ("checked", "paper", "plan", "whatif", "errors", "accuracy", "fit")
+SECTIONS = ("checked", "paper", "plan", "whatif", "errors", "accuracy", "fit", "sections")
 
 _templates = Environment(
     loader=PackageLoader("terminal_sim.report"), autoescape=True, undefined=StrictUndefined
 )
 
 
-def page(result: Checked | Calibration | Validation | WhatIf | Plan | Experiment | Demo) -> str:
+def page(result: Checked | Calibration | Validation | WhatIf | Plan | Answer | Experiment | Demo) -> str:
     match result:
         case Checked():
             parts = _frame("What was understood", result.study)
@@ -65,11 +69,18 @@ def page(result: Checked | Calibration | Validation | WhatIf | Plan | Experiment
             run = result.baseline
             parts = _frame("What if", run.study)
             parts["whatif"] = _whatif(result, None)
+            if ranking := result.ranking:
+                parts["sections"] = whatif_options.sections(ranking, whatif_plots.cost_and_service(ranking))
         case Plan():
             run = result.run
             title = "Opening plan" if result.is_met else "Opening plan that misses its target"
             parts = _frame(title, run.study)
+            parts["sections"] = _beside_today(result)
             parts["plan"] = _plan(result)
+        case Answer():
+            presentation = presentation_of(result)
+            parts = _frame(presentation.title, result.study)
+            parts["sections"] = presentation.sections()
         case Experiment():
             parts = _frame("The DPARMG paper's experiment", result.study)
             parts["paper"] = paper_report.parts(result)
@@ -147,6 +158,25 @@ def _of_arrivals(run: Run) -> list[ReportTable]:
     if not run.study.terminal.has_arrivals:
         return []
     return [arrivals_tables.belts(run), arrivals_tables.slowest_arrivals(run)]
+
+
+def _beside_today(plan: Plan) -> list[Section]:
+    comparison = plan.comparison
+    if comparison is None:
+        return []
+    days = f"Each row is for the same {len(plan.run.replications)} simulated days."
+    beside = Section("Beside today's hours", [days], tables=[plan_roster.outcomes(plan, comparison)])
+    roster, today = comparison.roster, comparison.roster_today
+    if roster is None or today is None:
+        return [beside]
+    picture = Picture(plan_plots.staff(roster, today, plan.slots), "The staff needed and at work over time")
+    return [
+        Section(
+            "The roster", [plan_roster.rules_of_roster(plan)], [picture], [plan_roster.costs(roster, today)]
+        ),
+        beside,
+        Section("The shifts", tables=[plan_roster.shifts(roster)]),
+    ]
 
 
 def _plan(plan: Plan) -> dict[str, Any]:

@@ -15,12 +15,15 @@ from terminal_sim.domain.study import Study
 from terminal_sim.experiments.comparison import Experiment
 from terminal_sim.experiments.demo_outcome import Demo
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
 from terminal_sim.planning.lanes.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WHOLE, WhatIf
+from terminal_sim.report import whatif_options
 from terminal_sim.report.findings import Result
+from terminal_sim.report.presentation import presentation_of
 
 FORMAT = 1
 
@@ -77,20 +80,38 @@ def _described(result: Result) -> tuple[str, Study, dict[str, Any]]:
             }
             return "validate", result.study, result.settings | made_by | {"accuracy": _rows(result.accuracy)}
         case WhatIf():
-            scenarios = {name: result.figures(name).loc[WHOLE].to_dict("index") for name in result.scenarios}
-            return (
-                "whatif",
-                result.baseline.study,
-                _made_by(list(result.runs.values())) | {"scenarios": scenarios},
-            )
+            return "whatif", result.baseline.study, _of_whatif(result)
         case Plan():
             return "plan", result.run.study, _made_by([result.run]) | result.settings | _of_plan(result)
+        case Answer():
+            return result.command, result.study, _of_answer(result)
         case Experiment():
             delta_q = result.table_2.pivot(index="scenario", columns="model", values="delta_q").to_dict()
             figures = {"interval_min": result.bins.step_s / 60, "synthetic": True, "delta_q": delta_q}
             return "paper", result.study, result.settings | figures
         case Demo():
             return "demo", result.calibration.study, _of_demo(result)
+
+
+def _of_whatif(whatif: WhatIf) -> dict[str, Any]:
+    figures = _made_by(list(whatif.runs.values()))
+    if ranking := whatif.ranking:
+        figures |= whatif_options.figures(ranking)
+        if ranking.base.changes:
+            figures["inputs"][f"base {ranking.base.name}"] = ranking.base.sha256
+    scenarios = {name: whatif.figures(name).loc[WHOLE].to_dict("index") for name in whatif.scenarios}
+    return figures | {"scenarios": scenarios}
+
+
+def _of_answer(answer: Answer) -> dict[str, Any]:
+    preferences = answer.preferences
+    scenarios = {f"scenario {own.name}": own.sha256 for own in answer.scenarios if own.sha256}
+    made_by = {
+        "preferences": preferences.source,
+        "verdict": _verdict(preferences.fit),
+        "inputs": preferences.inputs | scenarios | _hashes(answer.observed),
+    }
+    return answer.settings | made_by | presentation_of(answer).figures()
 
 
 def _of_calibration(calibration: Calibration) -> dict[str, Any]:
@@ -132,6 +153,12 @@ def _of_plan(plan: Plan) -> dict[str, Any]:
     }
     chosen = next(rule for rule in rules if rule["is_chosen"])
     figures = {name: value for name, value in chosen.items() if name != "is_chosen"}
+    figures["inputs"] = _made_by([plan.run])["inputs"] | plan.inputs
+    if comparison := plan.comparison:
+        figures["beside_today"] = _rows(comparison.outcomes)
+        for name, roster in (("roster", comparison.roster), ("roster_today", comparison.roster_today)):
+            if roster:
+                figures[name] = {"cost": roster.cost, "bound": roster.bound, "by_kind": _rows(roster.by_kind)}
     return {"scenario": plan.run.scenario.name, "targets": targets, **figures, "rules": rules}
 
 

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import terminal_sim as ts
-from terminal_sim.planning.lanes import shifts
-from terminal_sim.planning.lanes.rules import Need, erlang_servers
+from terminal_sim.planning.lanes import draft, integer_program, planner
+from terminal_sim.planning.lanes.days import Trial, more_missed
+from terminal_sim.planning.lanes.rules import Need
 from terminal_sim.report.findings import findings
 
 FLIGHTS = (
@@ -53,7 +54,7 @@ def test_the_written_plan_meets_the_target_in_runs_with_other_seeds(planned):
 
 
 def test_the_plan_is_lean(planned):
-    """One server fewer wherever several are open breaks it, and the constant plan needs far more."""
+    """One server fewer wherever several are open breaks it, and holding each peak all day needs far more."""
     folder, result, _ = planned
     fewer = result.openings.assign(servers=result.openings.servers - (result.openings.servers > 1))
     fewer.to_csv(folder / "fewer.csv", index=False)
@@ -61,13 +62,26 @@ def test_the_plan_is_lean(planned):
         ts.run(ts.load_study(folder, openings=folder / "fewer.csv"), replications=20).totals["runs_on_target"]
         < 0.7
     )
-    assert (
-        result.chosen["server_hours"] < 0.8 * result.rules.set_index("rule").loc["constant", "server_hours"]
-    )
+    peak_all_day = (result.servers > 0).mul(result.servers.max(axis=1), axis=0)
+    assert result.chosen["server_hours"] < 0.8 * peak_all_day.to_numpy().sum() / 4
 
 
 def test_every_lane_stays_open_for_the_least_opening_time(planned):
     assert min(shortest_opening(row) for row in planned[1].servers.to_numpy()) >= 4
+
+
+def test_a_plan_that_fails_on_the_fresh_days_is_made_more_cautious(tmp_path, monkeypatch):
+    """The first plan is made for an ordinary day, and has no trial."""
+    monkeypatch.setattr(draft, "first_caution", lambda *_: 0)
+    monkeypatch.setattr(planner, "MOST_TRIAL_DAYS", 0)
+    monkeypatch.setattr(planner, "STEPS_AFTER_FAILURE", 16)
+    terminal = checkpoint(servers=12, service_s=60)
+    del terminal["demand"]
+    result = ts.plan(study_of(tmp_path, terminal, FLIGHTS), target_min=3, replications=20)
+    first = result.rules.iloc[0]
+    assert (first["is_met"], result.is_met) == (False, True)
+    assert first["server_hours"] < result.chosen["server_hours"] < result.everything_open["server_hours"]
+    assert f"A leaner plan of {first['server_hours']:g} hours held the target" in " ".join(findings(result))
 
 
 def test_a_staff_cap_holds_and_a_target_out_of_reach_is_called_so(tmp_path):
@@ -220,6 +234,13 @@ def test_a_plan_does_not_lose_those_who_come_too_late_to_wait_for_the_target(tmp
     assert result.chosen["missed"] < result.everything_open["missed"] + 1
 
 
+def test_days_without_everything_open_beside_them_count_as_the_ordinary_ones_with_it():
+    """Day 0 is ordinary, and loses one more. Day 2 is off target, and its loss of 50 stands for no other."""
+    beside = {day: Trial(None, None, None, missed, 100) for day, missed in ((0, 2), (2, 10))}
+    is_off_target = np.array([False, False, True, False])
+    assert more_missed(np.array([3, 7, 60, 0]), is_off_target, beside).tolist() == [1, 1, 50, 1]
+
+
 def test_a_plan_names_its_scenario_and_the_stages_that_it_leaves_out(tmp_path):
     study = roomy(tmp_path, summer=[{"resize": "Desks", "servers": 1}])
     said = " ".join(findings(ts.plan(study, scenario="summer", kinds="security", replications=20)))
@@ -227,17 +248,12 @@ def test_a_plan_names_its_scenario_and_the_stages_that_it_leaves_out(tmp_path):
     assert "check-in as they are. The check-in stage misses its own target on 20 of" in said
 
 
-def test_erlang_c_gives_the_textbook_staffing():
-    """10 erlangs at 180 s: 13 agents answer 79.6% within 20 s, and 14 answer 88.8%."""
-    assert [erlang_servers(10, 180, 20, share) for share in (0.79, 0.80, 0.88, 0.89)] == [13, 14, 14, 15]
-
-
 @settings(max_examples=25)
 @given(st.lists(st.integers(0, 2), min_size=7, max_size=7), st.integers(1, 3))
-def test_shifts_cover_the_need_within_a_slot_or_two_of_trying_every_plan(needed, least_slots):
+def test_the_program_covers_the_need_within_a_slot_or_two_of_trying_every_plan(needed, least_slots):
     needs = [Need(slot, np.ones((1, 1)), least) for slot, least in enumerate(needed)]
-    task = shifts.Task(needs, np.full((1, 7), 2), np.ones((1, 7)), [np.array([0])], np.empty(0))
-    [[servers]] = shifts.solve([task], least_slots, [])
+    task = integer_program.Task(needs, np.full((1, 7), 2), np.ones((1, 7)), [np.array([0])], np.empty(0))
+    [[servers]] = integer_program.solve([task], least_slots, [])
     plans = product(*(range(least, 3) for least in needed))
     best = min(sum(plan) for plan in plans if shortest_opening(plan) >= least_slots)
     assert (servers >= needed).all()
