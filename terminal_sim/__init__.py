@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from terminal_sim.planning.capacity.capacity import capacity
     from terminal_sim.planning.check import check, check_files
     from terminal_sim.planning.forecast.forecast import forecast
-    from terminal_sim.planning.lanes.plan import plan
+    from terminal_sim.planning.plan import plan
     from terminal_sim.planning.run import run
     from terminal_sim.planning.sensors.ranking import rank_sensors
     from terminal_sim.planning.validate import validate
@@ -88,7 +88,7 @@ _MODULES = {
     "init": ".io.bundled",
     "load_fit": ".io.fits",
     "load_study": ".io.studies",
-    "plan": ".planning.lanes.plan",
+    "plan": ".planning.plan",
     "rank_sensors": ".planning.sensors.ranking",
     "read_counts": ".io.counts.reading",
     "read_observed": ".io.counts.reading",

@@ -7,7 +7,7 @@ from terminal_sim.experiments.evaluator import SCENARIOS
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
-from terminal_sim.planning.lanes.plan import Plan
+from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf

@@ -5,7 +5,7 @@ import pandas as pd
 from calibration.errors import some
 from terminal_sim.domain.parts import Stage
 from terminal_sim.planning.lanes.choice import EVERYTHING_OPEN, RULES
-from terminal_sim.planning.lanes.plan import Plan
+from terminal_sim.planning.plan import Plan
 from terminal_sim.report import connections, plan_roster, run_findings, run_tables
 from terminal_sim.report.words import ReportTable, clock_of, in_hours, listed
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from terminal_sim.domain.clock import TimeBins
-from terminal_sim.planning.lanes.plan import Plan
+from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.roster.roster import Roster
 from terminal_sim.report.drawing import BLACK, BLUE, ORANGE, edges, embedded, figure, time_axis
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from terminal_sim.planning.lanes.plan import Plan
+from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.roster.comparison import PLAN, ROSTER, TODAY, Comparison
 from terminal_sim.planning.roster.roster import Roster
 from terminal_sim.report.words import ReportTable, counted, in_hours, listed

@@ -15,7 +15,7 @@ from terminal_sim.io.fits import fit_files
 from terminal_sim.io.rewards import rewards_frame
 from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
-from terminal_sim.planning.lanes.plan import Plan
+from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
