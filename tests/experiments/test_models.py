@@ -71,7 +71,7 @@ def test_where_passengers_are_adds_up_to_the_occupancy(study):
     world = simulator.run(paper_rewards(simulator.actions), 0)
     bins = study.time_bins(1 / 60)
     occupancy, column = Meter(study, bins).measure(world).occupancy, bins.size * 6 // 10
-    areas = trajectories.areas_at(simulator, world, bins.starts_s[column] + 0.5)
+    areas = trajectories.areas_at(world, bins.starts_s[column] + 0.5)
     index = study.terminal.area_index
     assert np.sum(areas != trajectories.OUTSIDE) == pytest.approx(
         occupancy[[index["Hall"], index["Pier"]], column].sum(), abs=1
