@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_serializer, m
 from calibration.errors import InputError
 from terminal_sim.domain.demand import ShowUp
 from terminal_sim.domain.parts import STOP_KINDS, Factor, Speed
-from terminal_sim.domain.values import Fraction, Frozen, Name, Names
+from terminal_sim.domain.values import Fraction, Frozen, Name, Names, as_list
 
 EVERY_KIND = "all"
 EVERY_SECTOR = "all"
@@ -125,10 +125,6 @@ class Step(Frozen):
         return {"stage": self.stage, "only_for": self.only_for} if self.only_for else self.stage
 
 
-def _as_list(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given
-
-
 class PassengerType(Attributes):
     id: Name
     share: Share
@@ -136,7 +132,7 @@ class PassengerType(Attributes):
     journey: Journey | None = None
     """By default they depart if their last stage is the gate, and arrive if it is not."""
     stages: Annotated[
-        tuple[Annotated[Step, _under("stage")], ...], BeforeValidator(_as_list), Field(min_length=1)
+        tuple[Annotated[Step, _under("stage")], ...], BeforeValidator(as_list), Field(min_length=1)
     ]
     entrances: Annotated[Names, Field(min_length=1)]
     flights: Name = EVERY_SECTOR

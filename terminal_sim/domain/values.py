@@ -45,7 +45,8 @@ def plain_name(name: str) -> str:
     return name
 
 
-def _as_list(given: Any) -> Any:
+def as_list(given: Any) -> Any:
+    """Lets a single name stand for a list of one."""
     return [given] if isinstance(given, str) else given
 
 
@@ -70,7 +71,7 @@ def _known_format(version: int) -> int:
 
 Name = Annotated[str, AfterValidator(plain_name)]
 
-Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(as_list)]
 
 Fraction = Annotated[float, BeforeValidator(_fraction)]
 """A share, which may be written as 0.9 or as 90%."""

@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 ENOUGH_FOR_90 = 19
+Z_90 = 1.645
+"""A normal 90% interval reaches so many standard deviations to each side."""
 
 
 def interval_90(samples: np.ndarray, mean: ArrayLike | None = None) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 from terminal_sim.domain.fitted_pace import FittedPace
 from terminal_sim.fitting.pace.outcome import PaceFit
 from terminal_sim.fitting.pace.parameters import Parameter
-from terminal_sim.fitting.pace.variation import Z_90
+from terminal_sim.metrics.intervals import Z_90
 from terminal_sim.report.words import listed
 
 VISIBLE_SHARE = 0.03

@@ -10,11 +10,10 @@ import numpy as np
 
 from terminal_sim.domain.demand import CountError
 from terminal_sim.domain.sensor_errors import ReadingNoise
+from terminal_sim.fitting.demand.residuals import ITS_WEIGHT_IN_DAYS, USUAL_DAY_SD
+from terminal_sim.metrics.intervals import Z_90
 
 MOST_SD = 0.5
-USUAL_DAY_SD, ITS_WEIGHT_IN_DAYS = 0.08, 2
-"""What is assumed of the days until there are enough of them to tell."""
-Z_90 = 1.645
 DECIMALS = 3
 
 

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from calibration.errors import InputError
 from terminal_sim.domain.counts import Measure, Missing, Shape
-from terminal_sim.domain.values import Format, Frozen, spelling
+from terminal_sim.domain.values import Format, Frozen, as_list, spelling
 from terminal_sim.io.profiles.words import ColumnNames, column_named, matches, squeeze
 
 NO_COLUMN = "none"
@@ -49,11 +49,7 @@ def _as_zone(given: Any) -> Any:
     return ZoneInfo(given)
 
 
-def _as_list(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given
-
-
-Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 
 
 class Profile(Frozen):

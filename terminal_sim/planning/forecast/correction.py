@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from terminal_sim.metrics.intervals import Z_90
 from terminal_sim.planning.forecast.history import LASTING_S, Misfit
 
-Z_90 = 1.645
 TAPER_S = 2 * 3600
 """The members' correlation between readings further apart is mostly chance, and fades over this time."""
 MOST_READINGS = 24

@@ -18,6 +18,7 @@ from terminal_sim.domain.study import MAX_DAYS, Study, require_study
 from terminal_sim.engine.preferences import preferences_for
 from terminal_sim.io.fits import load_fit
 from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.metrics.intervals import Z_90
 from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.works.calendar import (
     WEEK,
@@ -42,7 +43,6 @@ harm comes from the rare day with a surge."""
 WORST_DAYS = 3
 LEAST_TO_RELIEVE = 1
 """In passengers a day."""
-Z_90 = 1.645
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

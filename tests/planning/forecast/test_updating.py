@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from terminal_sim.planning.forecast.correction import Z_90, corrected
+from terminal_sim.metrics.intervals import Z_90
+from terminal_sim.planning.forecast.correction import corrected
 from terminal_sim.planning.forecast.history import Misfit
 from terminal_sim.planning.forecast.smoother import shifts_of, straightened
 
