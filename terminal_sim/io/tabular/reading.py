@@ -124,7 +124,8 @@ def _table_in(sheet: Sheet, start: int, words: Words, profile: Profile, reading:
     reading.columns = propose_columns(list(position_of), words, profile)
     positions = {column: position_of[name] for column, name in reading.columns.items()}
     rows = rows_below(path, sheet, start, reading.report)
-    notes = {row: line for row, line in rows.items() if is_total_or_note(line, positions)}
+    figures = words.lists.get("figures", ())
+    notes = {row: line for row, line in rows.items() if is_total_or_note(line, positions, figures)}
     filled = _with_labels_from_above(sheet, rows, notes, positions, words, profile)
     rows = {row: filled.get(row, line) for row, line in rows.items() if row not in notes}
     asides = dict(enumerate(sheet.lines[:start], 1)) | notes

@@ -1,7 +1,7 @@
 """Which rows below a header are records, and which are totals, headings or notes."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from calibration.errors import InputError, Place, some
@@ -17,6 +17,7 @@ _TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|summe|gesamt|합계|合计|合
 _TOTAL_WORD = re.compile(r"\b((sub)?totals?|sum|average)\b", re.IGNORECASE)
 _TIME = re.compile(r"\d[-\d/.]+[ T]\d\d?:\d\d\S*")
 _NUMBER = re.compile(r"[-\d\s.,'%]+")
+_FIGURE = re.compile(r"\W*\d")
 
 
 def rows_below(
@@ -43,12 +44,15 @@ def rows_below(
     return rows
 
 
-def is_total_or_note(line: list[str], positions: Mapping[str, int]) -> bool:
+def is_total_or_note(line: list[str], positions: Mapping[str, int], figures: Collection[str] = ()) -> bool:
     """Returns whether a row is no record.
 
     'Total North' is a total only in a row without a time, since an area or a flight may be called so.
+    In a table without times or names, any figure in a column of `figures` makes a record, however incomplete.
     """
     filled = [cell for cell in line if cell]
+    if any(_FIGURE.match(line[positions[column]]) for column in figures if column in positions):
+        return any(map(_TOTAL.fullmatch, filled))
     time = next((line[positions[column]] for column in _TIMES if column in positions), None)
     lacks_time = time is not None and (not any(map(str.isdigit, time)) or bool(_TOTAL_WORD.search(time)))
     if len(filled) == 1 < len(line):
