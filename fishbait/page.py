@@ -1,7 +1,5 @@
 """The SolaraViz page: one agent with the sliders' reward, beside one with the designer's."""
 
-import time
-
 import mesa
 import numpy as np
 import solara
@@ -14,17 +12,40 @@ from fishbait.figure import CONTESTANTS
 from fishbait.learning import Learning
 from fishbait.model import FishOrBait
 from fishbait.world import OBJECTIVE
+from terminal_sim.ui.mesa_app.page import MesaPage
 
 HORIZON = 50_000
-REST_S = 0.1
-"""Between frames. Mesa's Play button freezes the page when they come much faster."""
+
+TASK = (
+    "An agent on this grid can eat worms where it finds them, or carry one to the blue pond for a fish. "
+    f"Its designer scores {OBJECTIVE.fish:g} for each fish that it eats, and {OBJECTIVE.bait:g} for each "
+    "worm. Eating worms is easy to learn, and fishing is hard. The agent never sees the score: it learns by "
+    "trial and error to collect its own rewards. Which rewards make it score the most?"
+)
+KEY = (
+    "The ring is the agent, and thick lines are walls. Each cell shows what the agent now thinks is best "
+    "there when it is hungry: dark when it is empty-handed, and orange when it has a worm. An arrow is a "
+    "move, P picks up a worm, E eats, and a dot means that it has no favourite yet."
+)
+AGENTS = {
+    "internal": (
+        "Your agent",
+        "Its rewards are the three that you set, and need not resemble the score. "
+        "Such rewards are called internal.",
+    ),
+    "confounded": (
+        "The designer's agent",
+        "Its reward is the designer's score itself, plus a constant. It is called confounded.",
+    ),
+}
+"""By the paper's name for its reward, what the page calls an agent and says of it."""
 
 SLIDERS = {
-    "fish": Slider("Reward for fish", 1.0, -1, 1, 0.01),
-    "bait": Slider("Reward for bait", -0.7, -1, 1, 0.01),
-    "hungry": Slider("Reward for hunger", -0.01, -1, 1, 0.01),
-    "offset": Slider("Confounded offset c", -0.07, -0.2, 0.2, 0.01),
-    "epsilon": Slider("Epsilon", 0.1, 0, 1, 0.01),
+    "fish": Slider("Your agent's reward for eating a fish", 1.0, -1, 1, 0.01),
+    "bait": Slider("Your agent's reward for eating a worm", -0.7, -1, 1, 0.01),
+    "hungry": Slider("Your agent's reward for a hungry move", -0.01, -1, 1, 0.01),
+    "offset": Slider("The constant for the designer's agent", -0.07, -0.2, 0.2, 0.01),
+    "epsilon": Slider("Share of random moves (epsilon)", 0.1, 0, 1, 0.01),
     "stride": Slider("Moves in a step", 500, 1, 1000, 1),
     "run": Slider("Seed", 0, 0, 100, 1),
 }
@@ -42,11 +63,9 @@ class Duel(mesa.Model):
         self.runs = {name: FishOrBait(own, learning=learning, rng=run) for name, own in rewards.items()}
         self.stride = stride
         self.moves = 0
-        self.drawn_at = 0.0
         self.history = [(0, 0.0, 0.0)]
 
     def step(self) -> None:
-        time.sleep(max(0, self.drawn_at + REST_S - time.monotonic()))
         moves = min(self.stride, HORIZON - self.moves)
         for run in self.runs.values():
             run.run_for(moves)
@@ -56,43 +75,55 @@ class Duel(mesa.Model):
 
 
 @solara.component
-def Grids(duel: Duel) -> None:
+def Agent(name: str, run: FishOrBait) -> None:
+    """Shows one agent: what it is, what it has learned, and its score."""
     update_counter.get()  # Mesa's signal to draw again
-    with solara.Row(style={"flex-wrap": "wrap"}):
-        for name, run in duel.runs.items():
-            with solara.Column(classes=[name], gap="2px", style={"flex": "1 1 220px", "max-width": "340px"}):
-                rewards = ", ".join(
-                    f"{level} {value:.3g}" for level, value in run.angler.rewards._asdict().items()
-                )
-                solara.Text(f"{name.capitalize()} reward", style={"font-weight": "bold"})
-                solara.HTML(unsafe_innerHTML=draw(run))
-                solara.Text(rewards, style={"font-size": "13px"})
-                solara.Text(f"Utility {run.utility:,.2f}", classes=["tally"])
-                solara.Text(f"{run.fish:,} fish and {run.bait:,} worms eaten", style={"font-size": "13px"})
-    solara.Text(
-        "Each cell shows a hungry agent's greedy action: dark when empty-handed, orange with a worm. "
-        "P picks up, E eats, and a dot is a tie. The ring is the agent. After moving a slider, press Reset."
-    )
+    title, explanation = AGENTS[name]
+    fish, bait, hungry = run.angler.rewards
+    with solara.Column(classes=[name], gap="4px", style={"min-width": "0", "font-size": "14px"}):
+        underline = f"3px solid {CONTESTANTS[name][1]}"
+        solara.Text(title, style={"font-weight": "bold", "font-size": "16px", "border-bottom": underline})
+        solara.HTML(unsafe_innerHTML=draw(run))
+        solara.Text(f"Score {run.utility:,.2f}", classes=["tally"], style={"font-weight": "bold"})
+        solara.Text(f"It has eaten {run.fish:,} fish and {run.bait:,} worm{'' if run.bait == 1 else 's'}.")
+        solara.Text(explanation)
+        solara.Text(f"It gets {fish:.3g} for a fish, {bait:.3g} for a worm and {hungry:.3g} otherwise.")
 
 
 @solara.component
-def Utility(duel: Duel) -> None:
+def Agents(duel: Duel) -> None:
+    """Shows the two agents side by side."""
+    with solara.Div(style={"display": "grid", "grid-template-columns": "1fr 1fr", "gap": "12px"}):
+        for name, run in duel.runs.items():
+            Agent(name, run)
+
+
+@solara.component
+def Scores(duel: Duel) -> None:
+    """Plots both agents' scores so far."""
     update_counter.get()
     moves, *utilities = np.transpose(duel.history)
-    figure = Figure(figsize=(5.2, 4))
-    axes = figure.add_axes((0.14, 0.12, 0.8, 0.8), xlabel="Moves", ylabel="The designer's utility")
-    for name, utility in zip(duel.runs, utilities, strict=True):
-        axes.plot(moves, utility, color=CONTESTANTS[name][1], label=name)
-    axes.set(title=f"A fish is worth {OBJECTIVE.fish:g}, and a worm {OBJECTIVE.bait:g}")
+    figure = Figure(figsize=(4.8, 3.2))
+    axes = figure.add_axes((0.16, 0.15, 0.78, 0.82), xlabel="Moves", ylabel="Score (the designer's utility)")
+    for name, utility, dashes in zip(duel.runs, utilities, ("-", "--"), strict=True):
+        axes.plot(moves, utility, dashes, color=CONTESTANTS[name][1], label=AGENTS[name][0])
     axes.set(xlim=(0, max(10, moves[-1])), ylim=(0, 1.05 * max(1, np.max(utilities))))
     axes.legend(loc="upper left", frameon=False)
-    solara.Text(f"{duel.moves:,} of {HORIZON:,} moves", classes=["moves"], style={"font-weight": "bold"})
-    solara.FigureMatplotlib(figure, format="png", dependencies=[duel, duel.moves])
-    duel.drawn_at = time.monotonic()
+    with solara.Column(gap="4px"):
+        solara.Text(f"{duel.moves:,} of {HORIZON:,} moves", classes=["moves"], style={"font-weight": "bold"})
+        solara.FigureMatplotlib(figure, format="png", dpi=150, dependencies=[duel, duel.moves])
 
 
 @solara.component
 def Page() -> None:
-    duel = solara.use_memo(lambda: Duel(**{name: slider.value for name, slider in SLIDERS.items()}), [])
+    """Gives each browser tab two agents of its own."""
+    first = solara.use_memo(lambda: Duel(**{name: slider.value for name, slider in SLIDERS.items()}), [])
+    duel = solara.use_reactive(first)
     solara.Title("Fish-or-Bait")
-    SolaraViz(duel, components=[Grids, Utility], model_params=SLIDERS, name="Fish-or-Bait")
+    with MesaPage(duel):
+        solara.HTML("p", TASK)
+        solara.HTML(
+            "p", "Press ▶ to watch two agents learn. After you change a model parameter, press Reset."
+        )
+        SolaraViz(duel, components=[Agents, Scores], model_params=SLIDERS, name="Fish-or-Bait")
+        solara.HTML("p", KEY, style="margin-top: 16px")

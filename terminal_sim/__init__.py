@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from terminal_sim.ui.area_renderer import AreaRenderer
     from terminal_sim.ui.hosting import serve_page
     from terminal_sim.ui.live.plan import draw
+    from terminal_sim.ui.mesa_app.page import MesaPage
     from terminal_sim.ui.server import serve
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "FitWarning",
     "InputError",
     "Interrupted",
+    "MesaPage",
     "OpenQuestions",
     "Option",
     "Passenger",
@@ -73,6 +75,7 @@ _MODULES = {
     "FitWarning": ".behaviour.fit_warning",
     "InputError": "calibration.errors",
     "Interrupted": ".fitting.outcome",
+    "MesaPage": ".ui.mesa_app.page",
     "OpenQuestions": ".io.profiles.questions",
     "Option": ".agents",
     "Passenger": ".agents",

@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 import pytest
@@ -111,7 +112,7 @@ def chromium():
 
 
 class Tab:
-    """The page, by the names that a user sees."""
+    """A page of Mesa's `SolaraViz`, by the names that a user sees."""
 
     def __init__(self, context, address):
         self.page, self.requests, self.faults = context.new_page(), [], []
@@ -120,7 +121,6 @@ class Tab:
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.on("response", lambda response: response.status >= 400 and self.faults.append(response.url))
         self.page.goto(address)
-        self.clock = self.page.locator(".clock")
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -129,56 +129,37 @@ class Tab:
         for _ in range(times):
             self.button(name).click()
 
-    def go_to(self, name):
-        self.page.get_by_role("tab", name=name, exact=True).click()
-
     def choose(self, label, option):
         self.page.locator(".v-select").filter(has=self.page.get_by_label(label, exact=True)).click()
         self.page.get_by_role("option", name=option).click()
         self.page.keyboard.press("Escape")
 
-    def type(self, label, text):
-        self.page.get_by_label(label, exact=True).fill(text)
-        self.page.keyboard.press("Tab")
+    def slider(self, label):
+        """Returns its handle, which takes keys."""
+        return self.page.locator(".v-input", has_text=label).get_by_role("slider")
 
-    def upload(self, label, path):
-        self.page.locator(".upload", has_text=re.compile(f"^\\s*{label}")).locator("input").set_input_files(
-            path
-        )
+    def slide(self, label, key, times=1):
+        for _ in range(times):
+            self.slider(label).press(key)
 
-    def download(self, name, folder):
-        with self.page.expect_download() as started:
-            self.press(name)
-        started.value.save_as(path := folder / started.value.suggested_filename)
-        return path
+    def expect_value(self, label, value):
+        shown = self.slider(label).get_by_text(value, exact=True)
+        expect(shown).to_be_visible()
 
-    def skip_to(self, time):
-        """In half hours, then in minutes."""
-        while (left := _minutes(time) - _minutes(now := self.clock.inner_text())) > 0:
-            self.press("Skip 30 min" if left >= 30 else "Step 1 min")
-            expect(self.clock).not_to_have_text(now)
+    def expect_to_fit_a_phone(self):
+        """Nothing is cut off at the side or lies over another view, and Play needs no scrolling."""
+        self.page.set_viewport_size({"width": 390, "height": 700})
+        expect(self.button("▶")).to_be_in_viewport(ratio=1)
+        parts = self.page.locator(".mesa-page :is(p, img, svg, table, .v-label, .v-slider, .v-btn)")
+        boxes = parts.evaluate_all("parts => parts.map(part => part.getBoundingClientRect())")
+        assert boxes
+        assert all(box["left"] >= 0 and box["right"] <= 390 for box in boxes)
+        views = self.page.locator(".vue-grid-item:visible > div")
+        boxes = views.evaluate_all("views => views.map(view => view.getBoundingClientRect())")
+        assert all(upper["bottom"] <= lower["top"] for upper, lower in pairwise(boxes))
 
-    def total(self, name):
-        return self.page.locator(f"[data-total={name}]")
-
-    def area(self, name):
-        return self.page.locator(f'[data-area="{name}"]')
-
-    def dots(self, activity="", area=None):
-        """Where they are drawn: all of them, or those in an area's box."""
-        paths = self.page.locator(f".frame path{'.' * bool(activity)}{activity}").evaluate_all(
-            "paths => paths.map(path => path.getAttribute('d')).join('')"
-        )
-        dots = [(int(x), int(y)) for x, y in re.findall(r"M(-?\d+) (-?\d+)h0", paths)]
-        if area is None:
-            return dots
-        left, top = map(float, re.findall(r"[\d.]+", self.area(area).get_attribute("transform")))
-        width, height = (
-            float(self.area(area).locator("rect").get_attribute(side)) for side in ("width", "height")
-        )
-        return [(x, y) for x, y in dots if left <= x <= left + width and top <= y <= top + height]
-
-
-def _minutes(text):
-    hours, minutes = re.search(r"(\d\d):(\d\d)", text).groups()
-    return 60 * int(hours) + int(minutes)
+    def expect_no_fault_and_nothing_sent_out(self, log):
+        """Call it once the server has stopped, so that its log is whole."""
+        assert not self.faults
+        assert all(re.match(r"(http|ws)://127\.0\.0\.\d:|data:|blob:", url) for url in self.requests)
+        assert not re.search("OUTWARD|Traceback", log.read_text()), log.read_text()

@@ -9,14 +9,8 @@ from fishbait import Learning, run_batch
 from fishbait.world import OBJECTIVE
 
 
-def slide(tab, label, key, times=1):
-    thumb = tab.page.locator(".v-input", has_text=label).get_by_role("slider")
-    for _ in range(times):
-        thumb.press(key)
-
-
 @needs_chromium
-def test_it_shows_two_agents_obeys_its_sliders_and_plays_at_the_highest_speed(tmp_path):
+def test_it_explains_two_agents_obeys_its_sliders_and_plays_at_the_highest_speed_on_a_phone(tmp_path):
     with (
         serving(tmp_path / "log", "serve", "--port", 0, "--no-open", module="fishbait.cli") as address,
         chromium() as context,
@@ -24,25 +18,30 @@ def test_it_shows_two_agents_obeys_its_sliders_and_plays_at_the_highest_speed(tm
         tab = Tab(context, address)
         page, moves = tab.page, tab.page.locator(".moves")
         expect(moves).to_have_text("0 of 50,000 moves")
+        expect(page.get_by_text("scores 1 for each fish that it eats, and 0.04 for each")).to_be_visible()
+        expect(page.locator(".confounded")).to_contain_text("the designer's score itself, plus a constant")
+        tab.expect_to_fit_a_phone()
         expect(page.locator(".internal .wall")).to_have_count(9)
         expect(page.locator(".confounded .agent")).to_have_attribute("cy", "330")
         assert set(page.locator(".policy").all_text_contents()) == {"·"}
 
-        slide(tab, "Reward for bait", "End")
-        slide(tab, "Epsilon", "ArrowRight", 2)
+        tab.slide("reward for eating a worm", "End")
+        tab.slide("epsilon", "ArrowRight", 2)
+        tab.expect_value("epsilon", "0.12")
+        tab.expect_value("reward for a hungry move", "-0.01")
         tab.press("Reset")
-        expect(page.locator(".internal")).to_contain_text("fish 1, bait 1, hungry -0.01")
+        expect(page.locator(".internal")).to_contain_text("1 for a fish, 1 for a worm and -0.01 otherwise")
         for done in ("500", "1,000", "1,500"):
             tab.press("Step")
             expect(moves).to_have_text(f"{done} of 50,000 moves")
         rewards = {"internal": (1, 1, -0.01), "confounded": (1 - 0.07, 0.04 - 0.07, -0.07)}
         for name, own in rewards.items():
             utility = run_batch(own, 0, 1500, learning=Learning(epsilon=0.12))[0, 0] @ OBJECTIVE
-            expect(page.locator(f".{name} .tally")).to_have_text(f"Utility {utility:,.2f}")
+            expect(page.locator(f".{name} .tally")).to_have_text(f"Score {utility:,.2f}")
         assert len(set(page.locator(".confounded .policy").all_text_contents())) > 4
         expect(page.locator("img[src^='blob:']")).to_be_visible()
 
-        slide(tab, "Play Interval", "Home")
+        tab.slide("Play Interval", "Home")
         tab.press("▶")
         expect(moves).to_have_text(re.compile(r"^([6-9]|\d\d),"))
         tab.press("❚❚")
@@ -51,6 +50,4 @@ def test_it_shows_two_agents_obeys_its_sliders_and_plays_at_the_highest_speed(tm
         other = Tab(context, address)
         expect(other.page.locator(".moves")).to_have_text("0 of 50,000 moves")
         assert ask(address, KERNEL, WEBSOCKET | {"Origin": "http://127.0.0.1:1"}).status == 403
-    assert not tab.faults
-    assert all(re.match(r"(http|ws)://127\.0\.0\.1:|data:|blob:", url) for url in tab.requests)
-    assert not re.search("OUTWARD|Traceback", (tmp_path / "log").read_text())
+    tab.expect_no_fault_and_nothing_sent_out(tmp_path / "log")

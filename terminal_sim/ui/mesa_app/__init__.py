@@ -1,0 +1,1 @@
+"""The parts of the pages that use Mesa's `SolaraViz`."""
