@@ -2,10 +2,12 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
-from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from calibration.errors import Setting
+
+if TYPE_CHECKING:
+    from terminal_sim.workspace.requests import Call
 
 FLAGS = {
     "columns": "--column",
@@ -26,18 +28,24 @@ def as_option(setting: Setting) -> str:
     flag = FLAGS.get(setting.name, "--" + setting.name.replace("_", "-"))
     if setting.name == "workers" and isinstance(setting.value, str):
         flag = "--scheduler"
+    if setting.value is False:
+        return flag.replace("--", "--no-", 1)
     if setting.value is None or setting.value is True:
         return flag
     value = shlex.quote(str(setting.value))
     return f"{flag} {shlex.quote(setting.key)}={value}" if setting.key else f"{flag} {value}"
 
 
-def as_run_command(
-    study: str | PathLike[str], study_options: Mapping[str, Any], run_options: Mapping[str, Any]
-) -> str:
-    """Returns the command for a run, given the keywords of `load_study` and those of `run`."""
-    settings = _settings({**study_options, **run_options, "out": "results"})
-    return " ".join(["terminal-sim run", shlex.quote(str(study)), *map(as_option, settings)])
+def as_command(call: "Call") -> str:
+    """Returns the command that does what a call in Python does."""
+    keywords = {
+        **call.study_options,
+        "observed": call.observed,
+        **call.arguments,
+        "out": f"my-{call.command}",
+    }
+    options = map(as_option, _settings(keywords))
+    return " ".join(["terminal-sim", call.command, shlex.quote(str(call.study)), *options])
 
 
 def _settings(keywords: Mapping[str, Any]) -> Iterator[Setting]:

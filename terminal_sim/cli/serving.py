@@ -1,6 +1,7 @@
 """The command that opens the page."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,7 +9,7 @@ from typer import Argument, Option
 import terminal_sim as ts
 from terminal_sim.cli import options
 from terminal_sim.cli.commands import OpenBrowser, Port, Seed
-from terminal_sim.cli.flags import as_run_command
+from terminal_sim.cli.flags import as_command
 from terminal_sim.ui.hosting import DEFAULT_HOST
 
 
@@ -28,8 +29,11 @@ def serve(
         str, Option(metavar="ADDRESS", help="The address to listen on. Any but the default needs a token.")
     ] = DEFAULT_HOST,
     open_browser: OpenBrowser = True,
+    studies: Annotated[
+        Path, Option(metavar="DIR", help="Where new studies, and copies of bundled ones, are kept.")
+    ] = Path("studies"),
 ) -> None:
-    """Watch the terminal in a browser, change it, calibrate it and compare scenarios."""
+    """Work on a study in a browser: describe the terminal, add files, watch it, and ask questions."""
     ts.serve(
         source.study,
         study_options=source.keywords(),
@@ -41,5 +45,6 @@ def serve(
         host=host,
         port=port,
         open_browser=open_browser,
-        run_wording=as_run_command,
+        studies=studies,
+        call_wording=as_command,
     )

@@ -137,7 +137,7 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
     paths = {"terminal": folder / "terminal.yaml"}
     tables: list[Table] = []
     terminal = source.terminal
-    if curves := Path(source.show_up) if source.show_up else _own(folder, "show-up"):
+    if curves := Path(source.show_up) if source.show_up else own_table(folder, "show-up"):
         paths["show-up"] = curves
         with importer.going_on():
             demand, table = read_show_up(curves, terminal.demand, importer)
@@ -145,8 +145,8 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
             tables.append(table)
     study = _without_flights(terminal, folder, importer.profiles, is_fixed=(bool(first), bool(last)))
 
-    paths["flights"] = Path(source.flights or _own(folder, "flights") or folder / "flights.csv")
-    aircraft = _own(folder, "aircraft") or BUNDLED / "aircraft.csv"
+    paths["flights"] = Path(source.flights or own_table(folder, "flights") or folder / "flights.csv")
+    aircraft = own_table(folder, "aircraft") or BUNDLED / "aircraft.csv"
     days = days_between(first, last or first) if first else []
     with importer.going_on():
         schedule = read_flights(paths["flights"], study.layout, importer, days, aircraft)
@@ -156,7 +156,7 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
         tables.append(table)
         if "aircraft" in table.columns:
             paths["aircraft"] = aircraft
-        listed = _own(folder, "connections")
+        listed = own_table(folder, "connections")
         connections, listing = connections_of(schedule, listed, study.layout, importer)
         if listing:
             paths["connections"] = listing.path
@@ -198,13 +198,13 @@ def _without_flights(
     """Returns the study's terminal and scenarios, with an arbitrary day as its period."""
     with errors_at(Place(folder / "terminal.yaml")):
         layout = lay_out(terminal)
-    scenarios, faults = _own_scenarios(folder, terminal)
+    scenarios, faults = own_scenarios(folder, terminal)
     start_s = midnight_s(date(2000, 1, 1), terminal.timezone)
     return LoadedStudy(
         layout=layout,
         flights=(),
         cancellations=Cancellations(),
-        scenarios={"baseline": Scenario()} | scenarios,
+        scenarios=scenarios,
         faulty_scenarios=faults,
         openings=(),
         start_s=start_s,
@@ -217,8 +217,8 @@ def _without_flights(
     )
 
 
-def _own(folder: Path, stem: str) -> Path | None:
-    """One of the study's own tables, as CSV, as a workbook or in SSIM's format."""
+def own_table(folder: Path, stem: str) -> Path | None:
+    """Returns one of the study's own tables, as CSV, as a workbook or in SSIM's format."""
     suffixes = (".csv", *WORKBOOKS, ".ssim")
     found = [path for suffix in suffixes if (path := folder / f"{stem}{suffix}").is_file()]
     if len(found) > 1:
@@ -226,7 +226,7 @@ def _own(folder: Path, stem: str) -> Path | None:
     return found[0] if found else None
 
 
-def _own_scenarios(folder: Path, terminal: Terminal) -> tuple[dict[str, Scenario], dict[str, InputError]]:
+def own_scenarios(folder: Path, terminal: Terminal) -> tuple[dict[str, Scenario], dict[str, InputError]]:
     """Return a study's scenarios, and the faults of those that cannot be read, both by name.
 
     A faulty one is often an example's, for a terminal that has since been replaced.
@@ -243,7 +243,7 @@ def _own_scenarios(folder: Path, terminal: Terminal) -> tuple[dict[str, Scenario
         except InputError as error:
             scenarios.pop(name, None)
             faults["baseline" if name.casefold() == "baseline" else name] = error.with_traceback(None)
-    return scenarios, faults
+    return {"baseline": Scenario()} | scenarios, faults
 
 
 def _as_profile(

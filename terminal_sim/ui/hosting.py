@@ -1,4 +1,4 @@
-"""Serving a Solara page behind the guard, with nothing fetched from or sent to another machine."""
+"""Serving a page behind the guard, with nothing fetched from or sent to another machine."""
 
 import errno
 import os
@@ -15,7 +15,9 @@ from typing import TYPE_CHECKING
 from calibration.errors import InputError, Message, Setting, require_whole
 
 if TYPE_CHECKING:
-    from terminal_sim.ui.guard import Token
+    from starlette.types import ASGIApp
+
+    from terminal_sim.ui.guard import Guard, Token
 
 DEFAULT_HOST = "127.0.0.1"
 """The only address that is served without a token."""
@@ -24,40 +26,55 @@ SOLARA_SERVER = "solara.server.starlette"
 
 
 @contextmanager
-def hosting(
-    page: str, title: str, host: str, port: int, *, open_browser: bool, message_bytes: int = 2**24
-) -> Iterator[None]:
+def hosting(page: str, title: str, host: str, port: int, *, open_browser: bool) -> Iterator[None]:
     """Take the port and set Solara up, let the caller prepare, then serve the page until Ctrl-C.
 
     `page` is the name of a module or the path of a script.
     """
-    require_whole(Setting("port"), port, 0, 65_535)
     if SOLARA_SERVER in sys.modules:
         raise RuntimeError("Solara serves one page in a process, and this process has already loaded one.")
-    with _listening(host, port) as listener:
-        address, port = listener.getsockname()[:2]
+    with listening(host, port) as listener:
         os.environ["SOLARA_APP"] = page
         _configure_solara(title)
-        token = _guard_solara(host, needs_token=address != DEFAULT_HOST)
+        token = _guard_solara(host, needs_token=needs_token(listener))
         yield
+        run_server(f"{SOLARA_SERVER}:app", listener, host, token, open_browser=open_browser)
 
-        import uvicorn
 
-        config = uvicorn.Config(
-            f"{SOLARA_SERVER}:app",
-            log_level="warning",  # the lines below this level quote addresses, and so the token
-            access_log=False,
-            ws_max_size=message_bytes,
-            ws_per_message_deflate=False,
-            timeout_graceful_shutdown=2,
-        )
-        host = address if address in LOOPBACK_OF_WILDCARD else host
-        print(announcement(host, port, token), flush=True)
-        if open_browser:
-            url = _url(host, port, token.single_use() if token else None)
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+def needs_token(listener: socket.socket) -> bool:
+    return listener.getsockname()[0] != DEFAULT_HOST
+
+
+def guarded(app: "ASGIApp", host: str, *, needs_token: bool) -> "Guard":
+    """Return an application behind the guard."""
+    from terminal_sim.ui.guard import Guard, Token
+
+    if needs_token:
+        return Guard(app, Token(), names=(host, socket.gethostname()))
+    return Guard(app, names=(host,))
+
+
+def run_server(
+    app: "ASGIApp | str", listener: socket.socket, host: str, token: "Token | None", *, open_browser: bool
+) -> None:
+    """Say where a guarded application is, and serve it until Ctrl-C."""
+    import uvicorn
+
+    config = uvicorn.Config(
+        app,
+        log_level="warning",  # the lines below this level quote addresses, and so the token
+        access_log=False,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=2,
+    )
+    address, port = listener.getsockname()[:2]
+    host = address if address in LOOPBACK_OF_WILDCARD else host
+    print(announcement(host, port, token), flush=True)
+    if open_browser:
+        url = _url(host, port, token.single_use() if token else None)
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
 
 
 def serve_page(
@@ -126,13 +143,8 @@ def _guard_solara(host: str, *, needs_token: bool) -> "Token | None":
     """Put the guard before all of Solara's server, also if that is already starting, and return the token."""
     from solara.server.starlette import app
 
-    from terminal_sim.ui.guard import Guard, Token
-
     unguarded = app.middleware_stack or app.build_middleware_stack()
-    if needs_token:
-        app.middleware_stack = Guard(unguarded, Token(), names=(host, socket.gethostname()))
-    else:
-        app.middleware_stack = Guard(unguarded, names=(host,))
+    app.middleware_stack = guarded(unguarded, host, needs_token=needs_token)
     app.state.is_guarded = True
     return app.middleware_stack.token
 
@@ -141,7 +153,9 @@ def _is_solara_guarded() -> bool:
     return getattr(sys.modules[SOLARA_SERVER].app.state, "is_guarded", False)
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def listening(host: str, port: int) -> socket.socket:
+    """Take a port, or say why that cannot be done."""
+    require_whole(Setting("port"), port, 0, 65_535)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)

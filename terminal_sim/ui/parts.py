@@ -1,87 +1,151 @@
-"""The components that the views share."""
+"""The pieces that all screens are made of. None of them reads a user's text as markup."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
-import solara
+from nicegui import events, ui
+from nicegui.elements.mixins.text_element import TextElement
 
-from terminal_sim.ui.job import Job
-from terminal_sim.workspace.folder import MAX_UPLOAD_BYTES
+from calibration.errors import InputError
+from terminal_sim.workspace.workspace import MAX_UPLOAD_BYTES, Workspace
 
-
-@solara.component_vue("upload.vue")
-def _Upload(
-    label: str, accept: str, multiple: bool, most_bytes: int, event_file: Callable[..., None]
-) -> None:
-    """Takes files. Unlike Solara's FileDrop, it can also be clicked, and reached by keyboard."""
+POLL_S = 1.0
 
 
-@solara.component
-def Upload(label: str, accept: str, on_file: Callable[[str, bytes], None], multiple: bool = False) -> None:
-    def arrived(name: str, buffers: Sequence[memoryview] = ()) -> None:
-        on_file(name, b"".join(buffers))
-
-    _Upload(label=label, accept=accept, multiple=multiple, most_bytes=MAX_UPLOAD_BYTES, event_file=arrived)
+def text(words: str, tag: str = "p") -> TextElement:
+    """Shows some words in an element of this tag, such as `h1` or `li`."""
+    return TextElement(tag=tag, text=words)
 
 
-def Button(
-    label: str, on_click: Callable[[], Any] | None = None, *, is_main: bool = False, **more: Any
-) -> Any:
-    return solara.Button(
-        label, on_click, color="primary", outlined=not is_main, depressed=True, small=True, **more
-    )
+def notice(words: str) -> TextElement:
+    """Shows something that the user should know before they go on."""
+    return text(words).classes("notice").props("role=note")
 
 
-def Download(label: str, name: str, content: Callable[[], bytes | str]) -> None:
-    with solara.FileDownload(content, name):
-        Button(label)
+def box(classes: str = "", tag: str = "div") -> ui.element:
+    """Returns a container. The style sheet knows `actions`, `fields`, `card`, `cards` and `scrolls`."""
+    return ui.element(tag).classes(classes)
 
 
-def Choice(
-    label: str, options: dict[Any, str], value: Any, on_value: Callable[[Any], None], **more: Any
-) -> None:
-    """Shows a list of values to choose from, each with its own words."""
-    items = [{"value": key, "text": words} for key, words in options.items()]
-    solara.v.Select(
-        label=label, items=items, v_model=value, on_v_model=on_value, dense=True, hide_details=True, **more
-    )
+def button(label: str, action: Callable[..., Any], *, is_main: bool = False) -> ui.button:
+    made = ui.button(label, on_click=action)
+    return made if is_main else made.props("outline")
 
 
-def Tabs(names: Sequence[str], current: str, on_choice: Callable[[str], None], **more: Any) -> None:
-    with solara.v.Tabs(
-        v_model=names.index(current), on_v_model=lambda n: on_choice(names[n]), height=40, **more
-    ):
-        for name in names:
-            solara.v.Tab(children=[name])
+def download_button(label: str, file_name: str, content: Callable[[], bytes]) -> ui.button:
+    async def download() -> None:
+        ui.download.content(await asyncio.to_thread(content), file_name)
+
+    return button(label, download)
 
 
-def Markup(html: str) -> None:
-    """Shows HTML. It is only for what the templates have escaped."""
-    solara.HTML(unsafe_innerHTML=html)
+def details(summary: str, *, is_open: bool = False) -> ui.element:
+    """Returns a container that is folded away under a line of text."""
+    with ui.element("details").props("open" if is_open else "") as folded:
+        text(summary, "summary")
+    return folded
 
 
-def Fault(message: str) -> None:
-    if message:
-        solara.Error(message, dense=True, icon=False)
+def table(headers: Sequence[str], rows: Sequence[Sequence[object]], label: str) -> None:
+    """Shows a small table, which scrolls sideways where the screen is too narrow for it."""
+    with box("scrolls").props("tabindex=0 role=region") as region, box("plain", "table"):
+        region.props["aria-label"] = label
+        with box(tag="thead"), box(tag="tr"):
+            for header in headers:
+                text(header, "th").props("scope=col")
+        with box(tag="tbody"):
+            for row in rows:
+                with box(tag="tr"):
+                    for cell in row:
+                        text(str(cell), "td")
 
 
-def Warnings(sentences: Sequence[str]) -> None:
-    if sentences:
-        solara.Warning(" ".join(sentences), dense=True, icon=False)
+class Fault(TextElement):
+    """The place where an action's error is shown. It is empty, and so hidden, while there is none."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(tag="p", text="")
+        self.classes("fault").props("role=alert")
+        self._workspace = workspace
+
+    def show(self, error: InputError) -> None:
+        self.text = self._workspace.in_words(error)
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """Clears the last error, and shows any that ends the block."""
+        self.text = ""
+        try:
+            yield
+        except InputError as error:
+            self.show(error)
 
 
-@solara.component
-def Progress(job: Job, can_cancel: bool = True) -> None:
-    with solara.Div(classes=["stacked"]):
-        if step := job.step.value:
-            solara.Text(f"{step.task}: {step.done:,} of {step.total:,}" if step.total else f"{step.task}…")
-            solara.ProgressLinear(max(1, 100 * step.done // step.total) if step.total else True)
-            if can_cancel and job.can_cancel.value:
-                Button("Cancel", job.cancel)
+class Upload(NamedTuple):
+    name: str
+    content: bytes
 
 
-@solara.component
-def Report(folder: Path, title: str) -> None:
-    page = solara.use_memo(lambda: (folder / "report.html").read_text(encoding="utf-8"), [folder])
-    solara.HTML("iframe", attributes={"srcdoc": page, "sandbox": "", "title": title}, classes=["report"])
+def upload_button(
+    label: str, receive: Callable[[list[Upload]], Awaitable[None]], fault: Fault, *, multiple: bool = False
+) -> ui.button:
+    """Shows a button that lets the user choose files, and hands over all that were chosen together."""
+
+    async def uploaded(event: events.MultiUploadEventArguments) -> None:
+        uploader.reset()
+        with fault.catching():
+            try:
+                await receive([Upload(file.name, await file.read()) for file in event.files])
+            finally:
+                made.props(remove="loading")
+
+    def stopped(cause: str, remedy: str) -> None:
+        made.props(remove="loading")
+        fault.show(InputError(cause, remedy))
+
+    uploader = ui.upload(multiple=multiple, max_file_size=MAX_UPLOAD_BYTES, auto_upload=True)
+    uploader.props("batch").style("display: none").on_multi_upload(uploaded)
+    uploader.on("uploading", lambda: made.props("loading"), args=[])
+    uploader.on("failed", lambda: stopped("The file did not arrive.", "Choose it again."), args=[])
+    too_large = f"A file is larger than {MAX_UPLOAD_BYTES // 10**6} MB, and was not taken."
+    uploader.on_rejected(lambda: stopped(too_large, "Export fewer days or columns."))
+    made = ui.button(label).props("outline")
+    made.on("click", js_handler=f"() => runMethod({uploader.id}, 'pickFiles', [])")
+    return made
+
+
+type Refresh = Callable[[], Awaitable[None]]
+
+
+async def watched(stamp: Callable[[], Hashable], draw: Callable[[], Awaitable[None] | None]) -> Refresh:
+    """Draws a part of a screen, and draws it again whenever the stamp of what it shows has changed.
+
+    That is how a tab follows what other tabs, jobs and commands do. The function that is returned looks at
+    once, which an action calls so that its effect need not wait for the next look.
+    """
+    container = box("watched")
+    lock = asyncio.Lock()
+    drawn: list[Hashable] = []
+
+    async def refresh() -> None:
+        async with lock:
+            now = stamp()
+            if drawn == [now] or container.is_deleted:
+                return
+            drawn[:] = [now]
+            earlier = list(container)
+            with container:
+                new = box("watched").props("hidden")
+            with new:
+                if inspect.isawaitable(drawing := draw()):
+                    await drawing
+            new.props(remove="hidden")
+            for element in earlier:
+                element.delete()
+
+    await refresh()
+    ui.timer(POLL_S, refresh, immediate=False)
+    return refresh

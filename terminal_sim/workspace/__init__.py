@@ -1,1 +1,1 @@
-"""The files that a planner works on in the page."""
+"""A study folder as the planner's page edits it: its uploads, its choices, its jobs and its results."""

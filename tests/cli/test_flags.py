@@ -12,9 +12,10 @@ import calibration
 import fishbait
 import terminal_sim as ts
 from calibration.errors import Setting
-from terminal_sim.cli.flags import as_option, as_run_command
+from terminal_sim.cli.flags import as_command, as_option
 from terminal_sim.cli.main import app
-from terminal_sim.ui.fields import FIELDS
+from terminal_sim.workspace.fields import FIELDS
+from terminal_sim.workspace.requests import Call
 
 ROOT = Path(__file__).parents[2]
 COMMANDS = get_command(app).commands
@@ -82,8 +83,8 @@ def test_workers_at_an_address_are_the_scheduler():
 
 def test_the_command_for_a_run_repeats_an_option_for_each_entry_and_quotes_it():
     study_options = {"first_day": "2026-03-14", "columns": {"std": ["Dep time"]}, "skip": ["$a", "b"]}
-    line = as_run_command("my study", study_options, {"scenario": ["fog"], "seed": 0})
+    line = as_command(Call("run", Path("my study"), study_options, [], {"scenario": ["fog"], "seed": 0}))
     assert shlex.split(line) == [
         *("terminal-sim", "run", "my study", "--from", "2026-03-14", "--column", "std=Dep time"),
-        *("--skip", "$a", "--skip", "b", "--scenario", "fog", "--seed", "0", "--out", "results"),
+        *("--skip", "$a", "--skip", "b", "--scenario", "fog", "--seed", "0", "--out", "my-run"),
     ]

@@ -13,7 +13,7 @@ from starlette.websockets import WebSocket
 
 from calibration.errors import InputError
 from terminal_sim.ui.guard import Guard, Token
-from terminal_sim.ui.hosting import _listening, announcement
+from terminal_sim.ui.hosting import announcement, listening
 
 BROWSER = {"Accept": "text/html,*/*"}
 
@@ -212,7 +212,7 @@ def test_a_server_on_every_address_prints_addresses_that_can_be_opened(wildcard,
 
 
 def test_a_port_in_use_and_a_wrong_host_each_get_their_own_remedy():
-    with _listening("127.0.0.1", 0) as taken, pytest.raises(InputError, match="Choose another `port`"):
-        _listening(*taken.getsockname())
+    with listening("127.0.0.1", 0) as taken, pytest.raises(InputError, match="Choose another `port`"):
+        listening(*taken.getsockname())
     with pytest.raises(InputError, match="Give `host` one of its names"):
-        _listening("é" * 70, 0)
+        listening("é" * 70, 0)

@@ -1,0 +1,1 @@
+"""The screen on which files are added, and their questions answered."""

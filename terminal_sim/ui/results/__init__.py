@@ -1,0 +1,1 @@
+"""The screen that lists the jobs and their results."""

@@ -1,0 +1,1 @@
+"""The screen on which a terminal is drawn and described."""

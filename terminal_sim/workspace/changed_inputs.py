@@ -1,0 +1,117 @@
+"""Which of a result's inputs are no longer as they were, by the checksums in its summary."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from calibration.errors import InputError
+from calibration.storage.result_folder import read_summary
+from terminal_sim.io.files import fingerprint
+from terminal_sim.io.fits import sha256_of_fit
+from terminal_sim.workspace.choices import PERIOD_OPTIONS
+from terminal_sim.workspace.results import StoredResult
+from terminal_sim.workspace.workspace import Workspace
+
+FILES_IN_WORDS = {
+    "terminal": "the terminal",
+    "flights": "the schedule",
+    "aircraft": "the table of aircraft",
+    "connections": "the table of connections",
+    "show-up": "the show-up curves",
+    "openings": "the opening plan",
+    "shifts": "the shifts",
+    "today": "today's opening plan",
+    "rewards": "the reward table",
+}
+OF_THE_SCHEDULE = ("aircraft", "flights profile")
+"""Another schedule may be read with or without these."""
+
+type Checksums = Mapping[str, str]
+
+
+def changed_inputs(workspace: Workspace, result: StoredResult) -> list[str]:
+    """Returns in words each input that differs from the study's today. One that cannot be read differs.
+
+    This reads the study's tables, unless they are cached.
+    """
+    recorded: Checksums = read_summary(result.folder).get("inputs", {})
+    if not recorded:
+        return []
+    changed = [
+        *_changed_files(workspace, result, recorded),
+        *_changed_period(workspace, result),
+        *_changed_scenarios(workspace, recorded),
+        *_changed_counts(workspace, result, recorded),
+        *_changed_fit(workspace, result, recorded),
+    ]
+    return list(dict.fromkeys(changed))
+
+
+def _changed_files(workspace: Workspace, result: StoredResult, recorded: Checksums) -> Iterator[str]:
+    try:
+        current = dict(workspace.study().inputs)
+    except InputError:
+        yield "the study, which cannot be read at present"
+        return
+    own = _own_files(workspace, result)
+    if "flights" in own:
+        current = {role: sha256 for role, sha256 in current.items() if role not in OF_THE_SCHEDULE}
+    current |= {role: _or_none(partial(fingerprint, path)) or "" for role, path in own.items()}
+    for role, words in FILES_IN_WORDS.items():
+        is_known = role in current or role in ("connections", "show-up", "openings")
+        if is_known and recorded.get(role) != current.get(role):
+            yield words
+    stored = {_or_none(partial(fingerprint, path)) for path in workspace.profiles_folder.glob("*.y*ml")}
+    has_edited = any(role.endswith(" profile") and sha256 not in stored for role, sha256 in recorded.items())
+    has_new = any(role.endswith(" profile") and role not in recorded for role in current)
+    if has_edited or has_new:
+        yield "how the files are read"
+
+
+def _own_files(workspace: Workspace, result: StoredResult) -> dict[str, Path]:
+    """Returns the files that the question named itself, by their role."""
+    if not (request := result.request):
+        return {}
+    own = {role: path for role, path in request.files(workspace.folder).items() if role in FILES_IN_WORDS}
+    if "flights" in request.own_choices:
+        own["flights"] = workspace.folder / request.own_choices["flights"]
+    return own
+
+
+def _changed_period(workspace: Workspace, result: StoredResult) -> Iterator[str]:
+    if request := result.request:
+        for name in set(PERIOD_OPTIONS) - request.own_choices.keys():
+            if getattr(request.choices, name) != getattr(workspace.choices, name):
+                yield "the period"
+
+
+def _changed_scenarios(workspace: Workspace, recorded: Checksums) -> Iterator[str]:
+    if study := _or_none(workspace.study):
+        for role, sha256 in recorded.items():
+            kind, _, name = role.partition(" ")
+            if kind in ("scenario", "base"):
+                scenario = _or_none(partial(study.scenario, name))
+                if scenario is None or scenario.sha256 != sha256:
+                    yield f"the scenario '{name}'"
+
+
+def _changed_counts(workspace: Workspace, result: StoredResult, recorded: Checksums) -> Iterator[str]:
+    roles = [role for role in recorded if role.startswith("observed") and not role.endswith(" profile")]
+    if roles or (result.request and result.request.uses_counts):
+        observed = _or_none(workspace.observed)
+        if observed is None or {counts.sha256 for counts in observed} != {recorded[role] for role in roles}:
+            yield "the counts"
+
+
+def _changed_fit(workspace: Workspace, result: StoredResult, recorded: Checksums) -> Iterator[str]:
+    if "fit" in recorded or (result.request and result.request.uses_fit):
+        fit = _or_none(workspace.fit)
+        if recorded.get("fit") != (sha256_of_fit(fit) if fit else None):
+            yield "the fit in use"
+
+
+def _or_none[T](read: Callable[[], T]) -> T | None:
+    with suppress(InputError):
+        return read()
+    return None

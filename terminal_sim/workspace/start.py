@@ -1,0 +1,78 @@
+"""What the options of `serve` do to the study with which the page starts."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from calibration.errors import InputError
+from calibration.storage.writing import PathLike, write
+from terminal_sim.io.files import read_bytes
+from terminal_sim.io.fits import load_fit
+from terminal_sim.io.profiles.questions import OpenQuestions, Question
+from terminal_sim.io.scenarios import read_scenario
+from terminal_sim.planning.check import check_files
+from terminal_sim.workspace.choices import FILE_OPTIONS, PERIOD_OPTIONS, Choices, path_from
+from terminal_sim.workspace.names import free_path
+from terminal_sim.workspace.workspace import Workspace
+
+LIVE_FORM = "live"
+"""The form of the live view, whose fields include `scenario` and `seed`."""
+STARTED_FORM = "started"
+
+
+def take_files(
+    workspace: Workspace, options: Mapping[str, Any], observed: Sequence[PathLike], fit: PathLike | None
+) -> None:
+    """Makes the given files and days the study's choices, and stores how to read them in its profiles.
+
+    `options` are keywords of `load_study` and `read_observed`. A fault in any of them is raised, but a
+    question about a file is left for the page to ask.
+    """
+    given = {name: value for name, value in options.items() if value}
+    if fit:
+        load_fit(fit)
+    if given or observed:
+        _check(workspace, observed, given)
+    files = {name: given.get(name) for name in FILE_OPTIONS} | {"fit": fit}
+    choices = Choices(
+        **{name: path_from(workspace.folder, path) for name, path in files.items() if path},
+        **{name: str(given[name])[:10] for name in PERIOD_OPTIONS if name in given},
+        observed=tuple(path_from(workspace.folder, path) for path in observed),
+    )
+    workspace.start_with(choices)
+
+
+def take_live_settings(workspace: Workspace, scenarios: Sequence[PathLike], seed: int) -> None:
+    """Gives the live view its scenarios and seed, unless the page was last started with the same."""
+    given = {"scenario": [name for own in scenarios for name in _names(workspace, own)], "seed": str(seed)}
+    earlier = {"scenario": [], "seed": "0"} | workspace.entries(STARTED_FORM)
+    changed = {name: value for name, value in given.items() if value != earlier[name]}
+    if changed:
+        workspace.enter(LIVE_FORM, changed)
+        workspace.enter(STARTED_FORM, changed)
+
+
+def _check(workspace: Workspace, observed: Sequence[PathLike], options: dict[str, Any]) -> None:
+    if isinstance(options.get("profiles"), Mapping):
+        raise InputError("The page edits profiles as files.", "Give it a folder of import profiles.")
+    try:
+        check_files(workspace.folder, observed, **options)
+    except OpenQuestions as error:
+        if not all(isinstance(question, Question) for question in error.questions):
+            raise
+
+
+def _names(workspace: Workspace, scenario: PathLike) -> list[str]:
+    """Returns the study's scenarios that make up this one, by name. A file from elsewhere is copied in."""
+    study = workspace.study()
+    study.scenario(scenario)
+    if str(scenario) in study.scenarios:
+        return [str(scenario)]
+    if not Path(scenario).is_file():
+        return [name for part in str(scenario).split("+") for name in _names(workspace, part.strip())]
+    sha256 = read_scenario(Path(scenario), study.terminal).sha256
+    if same := [name for name, own in study.scenarios.items() if own.sha256 == sha256]:
+        return same[:1]
+    copy = free_path(workspace.folder / "scenarios", f"{Path(scenario).stem}.yaml")
+    write(copy, read_bytes(Path(scenario)))
+    return [copy.stem]

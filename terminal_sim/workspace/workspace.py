@@ -1,0 +1,201 @@
+"""One study's folder, as every tab of the page sees it. All that it knows is on disk."""
+
+import os
+import threading
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from calibration.errors import InputError
+from calibration.storage.writing import write
+from terminal_sim.behaviour.fit import Fit
+from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.io.counts.reading import read_observed
+from terminal_sim.io.documents import read_document
+from terminal_sim.io.files import split_sheet
+from terminal_sim.io.fits import INDEX_FILE, load_fit
+from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.io.profiles import store
+from terminal_sim.io.studies import load_study, own_scenarios
+from terminal_sim.workspace.choices import Choices, StoredChoices
+from terminal_sim.workspace.fields import as_field
+from terminal_sim.workspace.names import free_path
+from terminal_sim.workspace.records import Record, read_record
+
+CHOICES_FILE = "choices.json"
+FORMS_FILE = "forms.json"
+UPLOADS = "uploads"
+MAX_UPLOAD_BYTES = 200_000_000
+OWN_TABLES = ("flights", "aircraft", "show-up", "connections")
+"""The names of the tables that a study reads from its own folder."""
+
+
+class Forms(Record, frozen=True):
+    entries: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """By form and field, what was last entered, whether it is valid or not."""
+
+
+class Workspace:
+    """Reads and changes a study's folder. Each input is read again only once its files have changed.
+
+    The methods that read tables can take seconds, so the page calls them on another thread.
+    """
+
+    def __init__(self, folder: Path, name: str = "") -> None:
+        self.folder = Path(os.path.abspath(folder))  # noqa: PTH100 - which, unlike Path's, drops each ".."
+        self.name = name or self.folder.name
+        self.terminal_file = self.folder / "terminal.yaml"
+        self.changing = threading.RLock()
+        """Whoever reads a file in order to change it holds this, so that no other tab's change is lost."""
+        self._caches = {name: _Cache() for name in ("terminal", "tables", "study", "observed", "fit")}
+
+    @property
+    def choices(self) -> Choices:
+        return self._stored_choices().choices
+
+    def choose(self, **changes: Any) -> None:
+        """Changes some fields of the choices."""
+        with self.changing:
+            stored = self._stored_choices()
+            changed = stored.model_copy(update={"choices": stored.choices.changed(**changes)})
+            changed.write_to(self.folder / CHOICES_FILE)
+
+    def start_with(self, given: Choices) -> None:
+        """Takes in the options of the command that starts the page."""
+        with self.changing:
+            if given != self.started_with:
+                self._stored_choices().after_start_with(given).write_to(self.folder / CHOICES_FILE)
+
+    @property
+    def started_with(self) -> Choices:
+        return self._stored_choices().started_with
+
+    def entries(self, form: str) -> dict[str, Any]:
+        """Returns what was last entered in each field of a form."""
+        return self._forms().entries.get(form, {})
+
+    def enter(self, form: str, entries: Mapping[str, Any]) -> None:
+        """Stores what has been entered in some fields of a form."""
+        with self.changing:
+            forms = self._forms().entries
+            changed = forms | {form: {**forms.get(form, {}), **entries}}
+            if changed != forms:
+                Forms(entries=changed).write_to(self.folder / FORMS_FILE)
+
+    def keep_upload(self, name: str, content: bytes) -> Path:
+        """Stores a file among the uploads, under a name that no other has."""
+        with self.changing:
+            path = free_path(self.folder / UPLOADS, name)
+            write(path, content)
+        return path
+
+    def terminal(self) -> Terminal:
+        """Returns the terminal as its file describes it. This reads no table."""
+        stamp = stamp_of([self.terminal_file])
+        return self._caches["terminal"].get(stamp, lambda: read_document(self.terminal_file, Terminal))
+
+    def study(self) -> LoadedStudy:
+        """Returns the study with the chosen schedule and period, and with its scenarios."""
+
+        def read() -> LoadedStudy:
+            study = self._study_with_tables()
+            scenarios, faults = own_scenarios(self.folder, study.terminal)
+            return replace(study, scenarios=scenarios, faulty_scenarios=faults)
+
+        return self._caches["study"].get(self.study_stamp(), read)
+
+    def observed(self) -> list[Counts]:
+        """Returns the counts of the chosen files."""
+        paths = self.choices.counts_files(self.folder)
+        if not paths:
+            return []
+        stamp = (self._tables_stamp(), stamp_of(paths))
+        return self._caches["observed"].get(stamp, lambda: read_observed(paths, self._study_with_tables()))
+
+    def fit(self) -> Fit | None:
+        """Returns the fit in use."""
+        if not (chosen := self.choices.fit):
+            return None
+        return self._caches["fit"].get(self.fit_stamp(), lambda: load_fit(self.folder / chosen))
+
+    @property
+    def profiles_folder(self) -> Path:
+        return self.folder / (self.choices.profiles or store.FOLDER)
+
+    def stamp(self) -> Hashable:
+        """Returns a value that changes whenever any input does. It reads no input, so it is quick."""
+        return self.study_stamp(), stamp_of(self.choices.counts_files(self.folder)), self.fit_stamp()
+
+    def study_stamp(self) -> Hashable:
+        return self._tables_stamp(), stamp_of(sorted(self.folder.glob("scenarios/*.y*ml")))
+
+    def fit_stamp(self) -> Hashable:
+        chosen = self.choices.fit
+        return stamp_of([self.folder / chosen / INDEX_FILE] if chosen else [])
+
+    def shown(self, text: str) -> str:
+        """Returns a text in which the study's files go by their short names."""
+        return text.replace(f"{self.folder}{os.sep}", "")
+
+    def in_words(self, error: InputError) -> str:
+        """Returns an error's message, with its settings as the page's fields."""
+        return self.shown(error.message.worded(as_field))
+
+    def _study_with_tables(self) -> LoadedStudy:
+        """Returns the study as it was last read. Its scenarios may be old, since they change more often."""
+        stamp = self._tables_stamp()
+        options = self.choices.study_options(self.folder)
+        return self._caches["tables"].get(stamp, lambda: load_study(self.folder, **options))
+
+    def _tables_stamp(self) -> Hashable:
+        options = self.choices.study_options(self.folder)
+        own = [path for stem in OWN_TABLES for path in sorted(self.folder.glob(f"{stem}.*"))]
+        chosen = [path for path in options.values() if isinstance(path, Path)]
+        profiles = sorted(self.profiles_folder.glob("*.y*ml"))
+        return tuple(options.items()), stamp_of([self.terminal_file, *own, *chosen, *profiles])
+
+    def _stored_choices(self) -> StoredChoices:
+        path = self.folder / CHOICES_FILE
+        return read_record(path, StoredChoices) if path.exists() else StoredChoices()
+
+    def _forms(self) -> Forms:
+        path = self.folder / FORMS_FILE
+        return read_record(path, Forms) if path.exists() else Forms()
+
+
+def stamp_of(paths: Iterable[Path]) -> Hashable:
+    """Returns a value that changes when any of some files is written, made or removed."""
+
+    def of_file(path: Path) -> tuple[int, ...]:
+        with suppress(OSError):
+            status = split_sheet(path)[0].stat()
+            return status.st_mtime_ns, status.st_size, status.st_ino
+        return ()
+
+    return tuple((path, of_file(path)) for path in paths)
+
+
+class _Cache:
+    """The last outcome of reading something, which may be an error. Two tabs that ask at once share it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._stamp: Hashable = None
+        self._outcome: Any = None
+
+    def get[T](self, stamp: Hashable, read: Callable[[], T]) -> T:
+        with self._lock:
+            if stamp != self._stamp:
+                try:
+                    self._outcome = read()
+                except InputError as error:
+                    self._outcome = error
+                self._stamp = stamp
+            if isinstance(self._outcome, InputError):
+                raise self._outcome.with_traceback(None)
+            return self._outcome
