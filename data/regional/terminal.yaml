@@ -9,31 +9,32 @@ assumptions:
 # show-up, passenger types, opening hours. Everything else is marked as assumed.
 measured: []
 
-# An area's count includes the areas inside it, and they share its region. x_m and y_m only place it in the drawing.
+# An area's count includes the areas inside it, and they share its region. An outline lists the corners in metres.
+# The area's floor space and position follow from it. In its place you can give floor_m2, x_m and y_m.
 areas:
-  - {id: Hall, name: Departures hall, floor_m2: 1800, x_m: 0, y_m: 0, region: landside}
-  - {id: Desks, inside: Hall, floor_m2: 160, x_m: -45, y_m: -15}
-  - {id: Bag drop, inside: Hall, floor_m2: 70, x_m: 0, y_m: -25}
-  - {id: Cafe, inside: Hall, floor_m2: 200, x_m: 45, y_m: -15}
-  - {id: Security, inside: Hall, floor_m2: 180, x_m: -20, y_m: 35, sensors: [SEC-1, SEC-2]}
-  - {id: Fast track, inside: Hall, floor_m2: 40, x_m: 20, y_m: 35}
-  - {id: Lounge, name: Airside lounge, floor_m2: 2600, x_m: 0, y_m: 75, region: airside}
-  - {id: Restaurant, inside: Lounge, floor_m2: 400, x_m: -55, y_m: 60}
-  - {id: Duty free, inside: Lounge, floor_m2: 300, x_m: 55, y_m: 60}
-  - {id: Restrooms, inside: Lounge, floor_m2: 90, x_m: -65, y_m: 85}
-  - {id: Gates A, name: Domestic gates, floor_m2: 900, x_m: -40, y_m: 135, region: airside}
-  - {id: Gallery, name: The long way to the A gates, floor_m2: 300, x_m: -70, y_m: 112, region: airside}
-  - {id: Passport, inside: Lounge, floor_m2: 90, x_m: 35, y_m: 105}
-  - {id: Gates B, name: International gates, floor_m2: 700, x_m: 50, y_m: 140, region: airside}
-  - {id: Bus gate, floor_m2: 250, x_m: 5, y_m: 140, region: airside}
-  - {id: Border, name: Border control for arrivals, floor_m2: 350, x_m: 125, y_m: 135, region: arrivals}
-  - {id: Transfer security, floor_m2: 80, x_m: 100, y_m: 100, region: arrivals}
-  - {id: Reclaim, name: Baggage hall, floor_m2: 1100, x_m: 140, y_m: 65, region: arrivals}
-  - {id: Reclaim restrooms, inside: Reclaim, floor_m2: 40, x_m: 160, y_m: 75}
-  - {id: Customs, floor_m2: 100, x_m: 140, y_m: 25, region: arrivals}
-  - {id: Arrivals hall, floor_m2: 700, x_m: 125, y_m: -10, region: landside}
+  - {id: Hall, name: Departures hall, region: landside, outline: [[-30, 0], [30, 0], [30, 30], [-30, 30]]}
+  - {id: Desks, inside: Hall, outline: [[-29, 1], [-9, 1], [-9, 9], [-29, 9]]}
+  - {id: Bag drop, inside: Hall, outline: [[-5, 1], [5, 1], [5, 8], [-5, 8]]}
+  - {id: Cafe, inside: Hall, outline: [[9, 1], [29, 1], [29, 11], [9, 11]]}
+  - {id: Security, inside: Hall, sensors: [SEC-1, SEC-2], outline: [[-20, 20], [-2, 20], [-2, 30], [-20, 30]]}
+  - {id: Fast track, inside: Hall, outline: [[6, 25], [14, 25], [14, 30], [6, 30]]}
+  - {id: Lounge, name: Airside lounge, region: airside, outline: [[-35, 30], [30, 30], [30, 70], [-35, 70]]}
+  - {id: Restaurant, inside: Lounge, outline: [[-34, 33], [-14, 33], [-14, 53], [-34, 53]]}
+  - {id: Duty free, inside: Lounge, outline: [[9, 33], [29, 33], [29, 48], [9, 48]]}
+  - {id: Restrooms, inside: Lounge, outline: [[-34, 60], [-24, 60], [-24, 69], [-34, 69]]}
+  - {id: Gates A, name: Domestic gates, region: airside, outline: [[-46, 70], [-10, 70], [-10, 95], [-46, 95]]}
+  - {id: Gallery, name: The long way to the A gates, region: airside, outline: [[-52, 54], [-35, 54], [-35, 60], [-46, 60], [-46, 93], [-52, 93]]}
+  - {id: Passport, inside: Lounge, outline: [[15, 64], [30, 64], [30, 70], [15, 70]]}
+  - {id: Gates B, name: International gates, region: airside, outline: [[13, 70], [41, 70], [41, 95], [13, 95]]}
+  - {id: Bus gate, region: airside, outline: [[-9, 70], [11, 70], [11, 82.5], [-9, 82.5]]}
+  - {id: Border, name: Border control for arrivals, region: arrivals, outline: [[41, 70], [58.5, 70], [58.5, 90], [41, 90]]}
+  - {id: Transfer security, region: arrivals, outline: [[30, 65], [46, 65], [46, 70], [30, 70]]}
+  - {id: Reclaim, name: Baggage hall, region: arrivals, outline: [[30, 28], [60, 28], [60, 70], [46, 70], [46, 60], [30, 60]]}
+  - {id: Reclaim restrooms, inside: Reclaim, outline: [[51, 29], [59, 29], [59, 34], [51, 34]]}
+  - {id: Customs, region: arrivals, outline: [[35, 20], [47.5, 20], [47.5, 28], [35, 28]]}
+  - {id: Arrivals hall, region: landside, outline: [[30, 0], [65, 0], [65, 20], [30, 20]]}
 
-# Links out of a checkpoint are one-way.
+# Links out of a checkpoint are one-way. Without length_m, a link is the straight line between the areas' centres.
 links:
   - {from: Hall, to: Desks, length_m: 45}
   - {from: Hall, to: Bag drop, length_m: 25}

@@ -1,10 +1,12 @@
 """The parts of a terminal file."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from calibration.errors import InputError
+from terminal_sim.domain import outlines
 from terminal_sim.domain.demand import CountError
 from terminal_sim.domain.errors import Fault, choices
 from terminal_sim.domain.hours import Servers, Window
@@ -45,11 +47,15 @@ type WaitFiling = Literal["joining", "leaving", "flight"]
 
 
 class Area(Frozen):
+    """A room or a part of one. Measures that follow from its outline are not in `model_fields_set`."""
+
     id: Name
     name: str = ""
-    floor_m2: Positive
-    x_m: float
-    y_m: float
+    floor_m2: Positive = 0
+    x_m: float = 0
+    y_m: float = 0
+    outline: outlines.Outline | None = None
+    """The three above follow from it, unless they are given. Without it, they are required."""
     inside: Name | None = None
     background: NotNegative = 0
     sensors: Names = ()
@@ -60,12 +66,34 @@ class Area(Frozen):
     """The moment whose interval a wait is reported in. By default it is that of joining the queue."""
     waits_include_deboarding: bool | None = None
 
+    @model_validator(mode="after")
+    def _measured_by_its_outline(self) -> Self:
+        missing = [key for key in ("floor_m2", "x_m", "y_m") if key not in self.model_fields_set]
+        if not missing:
+            return self
+        if not self.outline:
+            remedy = "Add it, or give the area an 'outline'."
+            raise Fault((missing[0],), f"'{missing[0]}' is missing.", remedy)
+        x_m, y_m = outlines.centre(self.outline)
+        measures = {"floor_m2": outlines.floor_m2(self.outline), "x_m": x_m, "y_m": y_m}
+        vars(self).update({key: measures[key] for key in missing})
+        return self
+
 
 class Link(Frozen):
     start: Name = Field(alias="from")
     end: Name = Field(alias="to")
-    length_m: Positive
+    length_m: Positive = 0
+    """Unless it is given, the terminal measures it between two areas that have outlines."""
     one_way: bool = False
+
+    def measured_between(self, start: Area | None, end: Area | None) -> Self:
+        """Returns the link with the straight line between the areas as its length, unless one is given."""
+        if "length_m" in self.model_fields_set or not (start and start.outline and end and end.outline):
+            return self
+        distance_m = round(math.dist((start.x_m, start.y_m), (end.x_m, end.y_m)), outlines.DECIMALS)
+        values = vars(self) | {"length_m": max(distance_m, outlines.SHORTEST_LINK_M)}
+        return self.model_construct(self.model_fields_set, **values)
 
 
 class Pace(Frozen):

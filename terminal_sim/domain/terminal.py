@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from calibration.errors import InputError, some
 from terminal_sim.domain.demand import AssumedDemand, ShowUp
@@ -247,6 +247,12 @@ class Terminal(Frozen):
             for category, by_name in members.items()
             for name, indices in by_name.items()
         )
+
+    @field_validator("links")
+    @classmethod
+    def _measured(cls, links: tuple[Link, ...], info: ValidationInfo) -> tuple[Link, ...]:
+        areas = {area.id: area for area in info.data.get("areas", ())}
+        return tuple(link.measured_between(areas.get(link.start), areas.get(link.end)) for link in links)
 
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> Self:

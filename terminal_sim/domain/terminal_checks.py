@@ -56,6 +56,9 @@ def _check_areas(terminal: "Terminal") -> None:
                 raise Fault(("areas", index), f"'{sensor}' already means '{owner}'.", "Rename the sensor.")
     for index, link in enumerate(terminal.links):
         _require_known(("links", index), "area", [link.start, link.end], areas)
+        if not link.length_m:
+            remedy = f"Add it, or give both '{link.start}' and '{link.end}' an 'outline'."
+            raise Fault(("links", index, "length_m"), "'length_m' is missing.", remedy)
     for index, facility in enumerate(terminal.facilities):
         _require_known(("facilities", index, "area"), "area", [facility.area], areas)
 

@@ -19,7 +19,7 @@ from terminal_sim.fitting.unknowns import first_guesses_s
 
 IDLE_KEYS: dict[str, Any] = {
     **dict.fromkeys(("name", "airport", "assumptions", "measured", "standards", "columns", "skip"), True),
-    "areas": {"__all__": {"name", "x_m", "y_m", "sensors"}},
+    "areas": {"__all__": {"name", "x_m", "y_m", "outline", "sensors"}},
     "facilities": {"__all__": {"staff"}},
 }
 """Of the terminal file: those that no simulation reads."""

@@ -35,7 +35,11 @@ def error_of(folder, old, new):
         ("kind: customs, servers: 2", "kind: customs, servers: 2, last_bag_min: 20", "only a reclaim has"),
         ("kind: customs, servers: 2", "kind: customs, servers: 2, pace: {by_hour: [1]}", "24"),
         ("regions: [arrivals]", "regions: [arrival]", "unknown region 'arrival'. Did you mean 'arrivals'?"),
-        ("y_m: 25, region", "y_m: 25, waits_filed_under: exit, region", "'joining', 'leaving' or 'flight'"),
+        (
+            "id: Customs, region",
+            "id: Customs, waits_filed_under: exit, region",
+            "'joining', 'leaving' or 'flight'",
+        ),
         ("{domestic: 5%, international", "{domestic: 5%, abroad", "unknown sector 'abroad'. Use one of"),
         ("{security: 0.8}", "{securty: 0.8}", "Did you mean 'security'?"),
         ("    visitor: {share", "    domestic: {share", "Give each its own name."),
