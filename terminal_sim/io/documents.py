@@ -83,6 +83,13 @@ def _explain(error: Mapping[str, Any]) -> Fault:
     return Fault(location, f"{key}: {error['msg'][0].lower()}{error['msg'][1:]}{found}.")
 
 
+def time_zone_named(name: str) -> str:
+    """Returns a typed name, if it is that of a time zone."""
+    if name.strip() not in available_timezones():
+        raise InputError(f"'{name.strip()}' is not a time zone's name.", _zone_remedy(name))
+    return name.strip()
+
+
 def _zone_remedy(name: str) -> str:
     city = spelling(name).rpartition("/")[2].replace(" ", "_")
     # Not those like Etc/GMT+1, whose sign is the other way round.
