@@ -6,7 +6,6 @@ import networkx as nx
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
-from scipy.stats import rankdata
 
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.walks import area_graph
@@ -63,6 +62,8 @@ def _on_a_grid(wanted: np.ndarray, sizes: np.ndarray) -> Boxes:
 
 def _spread(terminal: Terminal) -> np.ndarray:
     """Returns places from 0 to 1, halfway between the true ones and their ranks, which opens up clusters."""
+    from scipy.stats import rankdata  # slow to import, and most reports draw no plan
+
     places = np.array([(area.x_m, -area.y_m) for area in terminal.areas])
     if not np.ptp(places, axis=0).all():  # no plan was given, or one along a line
         places = np.array(list(nx.kamada_kawai_layout(area_graph(terminal).to_undirected()).values()))
