@@ -92,6 +92,7 @@ class Planner:
         return self.page.locator(".q-select:visible").filter(has=own_label)
 
     def choose(self, label, *options):
+        self.page.bring_to_front()
         self.select(label).locator(".q-select__dropdown-icon").click()
         for option in options:
             self.page.get_by_role("option", name=option).first.click()

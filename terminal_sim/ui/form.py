@@ -27,6 +27,7 @@ NO_CHOICE = ""
 @dataclass(frozen=True)
 class _Field:
     element: ValueElement
+    default: Any
     value_of: Callable[[Any], Any]
     """Returns what an entry stands for, or None if it is blank and may be."""
 
@@ -43,7 +44,7 @@ class Form:
         self._workspace = workspace
         self._name = name
         self._fields: dict[str, _Field] = {}
-        ui.timer(POLL_S, self._follow_other_tabs, immediate=False)
+        ui.timer(POLL_S, self._follow_other_tabs)
 
     def text(
         self,
@@ -69,7 +70,7 @@ class Form:
         element.props.set_optional("inputmode", NUMBER_KEYBOARDS.get(parse))
         element.props.set_optional("suffix", unit or None)
         element.props.set_optional("hint", hint or None)
-        self._add(name, _Field(element, value_of))
+        self._add(name, _Field(element, default, value_of))
         return element
 
     def choice(
@@ -95,7 +96,7 @@ class Form:
         offered = _with_gone(options, [chosen] if chosen else [])
         element = ui.select(offered, label=label, value=chosen if chosen in offered else None)
         element.props.set_optional("hint", hint or None)
-        self._add(name, _Field(element, value_of))
+        self._add(name, _Field(element, default, value_of))
         return element
 
     def choices(
@@ -113,13 +114,23 @@ class Form:
         chosen = self._entry(name, [])
         element = ui.select(_with_gone(options, chosen), label=label, value=chosen, multiple=True)
         element.props("use-chips").props.set_optional("hint", hint or None)
-        self._add(name, _Field(element, value_of))
+        self._add(name, _Field(element, [], value_of))
         return element
 
     def switch(self, name: str, label: str, default: bool = False) -> ui.checkbox:
         element = ui.checkbox(label, value=self._entry(name, default))
-        self._add(name, _Field(element, bool))
+        self._add(name, _Field(element, default, bool))
         return element
+
+    def has_changes_in(self, container: ui.element) -> bool:
+        """Returns whether a field in a container has other than its default, and so should be seen."""
+        inside = [field for field in self._fields.values() if container in field.element.ancestors()]
+        return any(field.element.value != field.default for field in inside)
+
+    def on_change(self, handler: Callable[[], Any]) -> None:
+        """Calls a function whenever any of the fields so far changes."""
+        for field in self._fields.values():
+            field.element.on_value_change(handler)
 
     def values(self, *names: str) -> dict[str, Any]:
         """Returns the values of the fields with these names, or of all, but not of those that are left open.

@@ -147,5 +147,5 @@ async def watched(stamp: Callable[[], Hashable], draw: Callable[[], Awaitable[No
                 element.delete()
 
     await refresh()
-    ui.timer(POLL_S, refresh, immediate=False)
+    ui.timer(POLL_S, refresh)
     return refresh

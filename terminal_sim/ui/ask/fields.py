@@ -69,9 +69,6 @@ class QuestionForm:
     def scenarios(self, name: str, *, is_optional: bool = False, hint: str = "") -> None:
         self.form.choices(name, FIELDS[name], self.scenario_names, is_optional=is_optional, hint=hint)
 
-    def has_entry(self, name: str, key: str) -> bool:
-        return bool(self.workspace.entries(self.name).get(f"{name}{KEY_SEPARATOR}{key}"))
-
     def values(self) -> dict[str, Any]:
         """Returns what has been entered, but for the arguments that have their default."""
         values: dict[str, Any] = {}

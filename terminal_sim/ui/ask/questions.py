@@ -63,10 +63,10 @@ def _forecast(form: QuestionForm) -> None:
 
 
 def _facility_now(form: QuestionForm, facility: str, name: str) -> None:
-    has_entries = form.has_entry("queues", facility) or form.has_entry("open_now", facility)
-    with details(name, is_open=has_entries), box("fields pair"):
+    with details(name) as folded, box("fields pair"):
         form.entry("queues", facility, FIELDS["queues"], hint="People in the queue.")
         form.entry("open_now", facility, FIELDS["open_now"], hint="Lanes or desks.")
+    folded.props.set_bool("open", form.form.has_changes_in(folded))
 
 
 def _forecast_more(form: QuestionForm) -> None:

@@ -84,10 +84,12 @@ async def _form(context: Context, question: Question) -> None:
         _period_fields(form)
         hint = "By default, the question and its scenarios."
         form.form.text("title", "Name of the result", is_optional=True, hint=hint)
-    with details("More settings"), box("fields"):
+    with details("More settings") as more, box("fields"):
         question.more_fields(form)
         _common_fields(form)
+    more.props.set_bool("open", form.form.has_changes_in(more))
     fault = Fault(workspace)
+    form.form.on_change(lambda: fault.set_text(""))
 
     async def ask() -> None:
         start.disable()  # so that a double click asks once

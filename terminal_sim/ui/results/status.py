@@ -74,7 +74,7 @@ def _progress(result: StoredResult) -> None:
             cancel = button("Cancel", job.cancel)
             text("You can close this tab. The job goes on.", "span").classes("quiet")
     follow()
-    ui.timer(PROGRESS_POLL_S, follow, immediate=False)
+    ui.timer(PROGRESS_POLL_S, follow)
 
 
 def step_in_words(step: Step) -> str:
