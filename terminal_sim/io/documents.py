@@ -28,7 +28,7 @@ def read_with_lines[T: BaseModel](path: Path, schema: type[T]) -> tuple[T, dict[
     lines: dict[Location, int] = {(): 1}
     try:
         root = yaml.compose(read_text(path, MAX_BYTES), yaml.BaseLoader)
-        return schema.model_validate({} if root is None else _plain_values(root, (), lines)), lines
+        return schema.model_validate({} if root is None else plain_values(root, (), lines)), lines
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         remedy = "Check the indentation, brackets and quotes."
@@ -45,12 +45,12 @@ def read_with_lines[T: BaseModel](path: Path, schema: type[T]) -> tuple[T, dict[
     raise fault.at(Place(path, line=lines[location]))
 
 
-def _plain_values(node: yaml.Node, location: Location, lines: dict[Location, int]) -> Any:
+def plain_values(node: yaml.Node, location: Location, lines: dict[Location, int]) -> Any:
     lines.setdefault(location, node.start_mark.line + 1)
     if len(lines) > MAX_VALUES or len(location) > MAX_DEPTH:
         raise Fault((), f"the file has over {MAX_VALUES:,} values or {MAX_DEPTH} levels.", "Simplify it.")
     if isinstance(node, yaml.SequenceNode):
-        return [_plain_values(item, (*location, index), lines) for index, item in enumerate(node.value)]
+        return [plain_values(item, (*location, index), lines) for index, item in enumerate(node.value)]
     if not isinstance(node, yaml.MappingNode):
         return node.value
     values = {}
@@ -59,7 +59,7 @@ def _plain_values(node: yaml.Node, location: Location, lines: dict[Location, int
         lines[(*location, key)] = key_node.start_mark.line + 1
         if key in values:
             raise Fault((*location, key), f"'{key}' stands twice.", "Remove one.")
-        values[key] = _plain_values(value_node, (*location, key), lines)
+        values[key] = plain_values(value_node, (*location, key), lines)
     return values
 
 

@@ -1,41 +1,22 @@
-"""Changing lines of a YAML file while keeping its comments, its order and its spelling."""
+"""Changing lines of a profile while keeping its comments, its order and its spelling."""
 
-import io
 import re
 import textwrap
 from typing import Any
 
-from ruamel.yaml import YAML, CommentedMap, CommentedSeq, ScalarNode
-from ruamel.yaml.resolver import VersionedResolver
-
 from terminal_sim.io.profiles.profile import Key
+from terminal_sim.io.yaml_text import WIDTH, line_of, values_in, with_values
 
-WIDTH = 108
-_COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
-
-
-class _AllText(VersionedResolver):
-    """Takes every scalar for text, as the file's reader does, so that 010 and NULL stay as they are."""
-
-    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
-        if kind is ScalarNode and value:
-            return self.DEFAULT_SCALAR_TAG
-        return super().resolve(kind, value, implicit)
+_COMMENT = re.compile(r"(?:^|(?<=\s))#[^\r\n]*", re.MULTILINE)
 
 
 class Document:
     """A YAML mapping that can be changed a line at a time."""
 
     def __init__(self, text: str) -> None:
-        text = text.replace("\r\n", "\n")
-        self._yaml = YAML()
-        self._yaml.Resolver = _AllText
-        self._yaml.preserve_quotes = True
-        self._yaml.width = WIDTH
-        self._comments = [comment.strip() for comment in _COMMENT.findall(text)]
-        root = self._yaml.load(text)
-        self._preface = f"{text.rstrip()}\n" if root is None and text.strip() else ""
-        self._root = CommentedMap() if root is None else root
+        self._text = text
+        self._root: Any = values_in(text)
+        self._new_comments: dict[Key, str] = {}
 
     @classmethod
     def starting_with(cls, *paragraphs: str) -> "Document":
@@ -43,46 +24,55 @@ class Document:
         return cls("".join(f"# {line}\n" for paragraph in paragraphs for line in _wrapped(paragraph)))
 
     def get(self, key: Key) -> Any:
+        """Returns a line's value, or None if it has none."""
         value = self._root
         for part in key:
             value = value.get(part) if isinstance(value, dict) else None
-        return value
+        return None if value == "" else value
 
     def set(self, key: Key, value: object) -> None:
         """Sets a line. None leaves it without a value."""
         if isinstance(value, list | tuple):
-            items = CommentedSeq(map(str, value))
-            items.fa.set_flow_style()
-            self._parent(key)[key[-1]] = items
+            self._parent(key)[key[-1]] = [str(item) for item in value]
         else:
-            self._parent(key)[key[-1]] = None if value is None else str(value)
+            self._parent(key)[key[-1]] = "" if value is None else str(value)
 
     def set_default(self, key: Key, value: object, comment: str = "") -> None:
         """Sets a line unless it has a value. A new line gets the comment above it."""
-        parent = self._parent(key)
-        is_new = key[-1] not in parent
-        if not parent.get(key[-1]):
+        if comment and key[-1] not in self._parent(key):
+            self._new_comments[key] = comment
+        if not self.get(key):
             self.set(key, value)
-        if is_new and comment:
-            lines = "\n".join(_wrapped(comment))
-            parent.yaml_set_comment_before_after_key(key[-1], before=lines, indent=2 * (len(key) - 1))
+
+    def remove(self, key: Key) -> None:
+        """Takes a line out, and with it any mapping that is left empty."""
+        parent = self.get(key[:-1])
+        if isinstance(parent, dict) and key[-1] in parent:
+            del parent[key[-1]]
+            if not parent and key[:-1]:
+                self.remove(key[:-1])
 
     def text(self) -> str:
         """Returns the file. A comment whose line has been replaced moves to the end."""
-        stream = io.StringIO()
-        self._yaml.dump(self._root, stream)
-        text = self._preface + stream.getvalue()
-        return text + "".join(f"{comment}\n" for comment in self._comments if comment not in text)
+        text = with_values(self._text, self._root, has_line_for_each_key=True)
+        newline = "\r\n" if "\r\n" in text else "\n"
+        lines = text.split(newline)
+        numbered = [(line_of(text, key) - 1, comment) for key, comment in self._new_comments.items()]
+        for number, comment in sorted(numbered, reverse=True):
+            indent = lines[number].removesuffix(lines[number].lstrip())
+            lines[number:number] = [f"{indent}# {line}" for line in _wrapped(comment)]
+        lost = [comment for comment in _COMMENT.findall(self._text) if comment.strip() not in text]
+        if lost and lines[-1]:
+            lines.append("")
+        return newline.join(lines) + "".join(comment + newline for comment in lost)
 
-    def _parent(self, key: Key) -> CommentedMap:
-        """Returns the mapping that holds a line, with one line for each of its keys."""
+    def _parent(self, key: Key) -> dict[str, Any]:
+        """Returns the mapping that holds a line."""
         parent = self._root
-        parent.fa.set_block_style()
         for part in key[:-1]:
             if not isinstance(parent.get(part), dict):
-                parent[part] = CommentedMap()
+                parent[part] = {}
             parent = parent[part]
-            parent.fa.set_block_style()
         return parent
 
 
