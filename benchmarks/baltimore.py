@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import terminal_sim as ts
-from terminal_sim.cli.commands import progress_bars
+from terminal_sim.cli.progress import progress_bars
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import preferences_for

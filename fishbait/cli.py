@@ -15,8 +15,8 @@ from terminal_sim.cli.commands import (
     Threads,
     command_line,
     execute,
-    progress_bars,
 )
+from terminal_sim.cli.progress import progress_bars
 
 Quick = Annotated[bool, Option("--quick", help="A coarse grid and few runs, to try it out.")]
 

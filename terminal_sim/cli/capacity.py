@@ -6,8 +6,9 @@ from typer import Option
 
 import terminal_sim as ts
 from terminal_sim.cli import options
-from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
+from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads
 from terminal_sim.cli.display import conclude
+from terminal_sim.cli.progress import progress_bars
 from terminal_sim.report.folder import claimed
 
 
@@ -19,7 +20,7 @@ def capacity(
     scenario: options.Scenario = None,
     fit: options.Fit = None,
     rewards: options.Rewards = None,
-    replications: options.Replications = 8,
+    replications: options.Replications = 24,
     seed: Seed = 0,
     workers: Threads = None,
     scheduler: options.Scheduler = None,

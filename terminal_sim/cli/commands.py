@@ -4,15 +4,12 @@ import atexit
 import gc
 import io
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option, Typer
 
 from calibration.errors import InputError
-from calibration.workers import Progress
 from terminal_sim.cli.flags import as_option
 
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.", show_default=False)]
@@ -55,38 +52,3 @@ def _leave_the_garbage() -> None:
     """
     if "torch" not in sys.modules:
         gc.freeze()
-
-
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """Shows progress as bars in a terminal, and in a log as a line for each tenth."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TextColumn, TimeElapsedColumn
-    from rich.progress import Progress as Bars
-
-    console = Console(stderr=True)
-    tasks: dict[str, TaskID] = {}
-    tenths: dict[str, int] = {}
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-    )
-    bars = Bars(*columns, console=console)
-
-    def draw(task: str, done: int, total: int) -> None:
-        if task not in tasks:
-            tasks[task] = bars.add_task(task, total=total)
-        bars.update(tasks[task], completed=done)
-
-    def log(task: str, done: int, total: int) -> None:
-        if tenths.get(task) != 10 * done // total:
-            tenths[task] = 10 * done // total
-            console.out(f"{task}: {done}/{total}", highlight=False)
-
-    if console.is_terminal:
-        with bars:
-            yield draw
-    else:
-        yield log

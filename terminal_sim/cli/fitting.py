@@ -10,8 +10,9 @@ import typer
 import terminal_sim as ts
 from calibration.storage.result_folder import LOG_FOLDER, read_summary
 from terminal_sim.cli import options
-from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
+from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads
 from terminal_sim.cli.display import conclude
+from terminal_sim.cli.progress import progress_bars
 from terminal_sim.report.folder import can_continue, claimed
 
 

@@ -25,7 +25,9 @@ Budget = Annotated[int, Option(metavar="N", help="Simulations to spend on the se
 Scenario = Annotated[list[str] | None, Option(metavar="NAME|FILE", help="Changes to make. Several combine.")]
 Fit = Annotated[Path | None, Option(metavar="DIR", help="The folder that `calibrate` wrote.")]
 Rewards = Annotated[str | None, Option(metavar="FILE|paper", help="A reward table to use in place of a fit.")]
-Replications = Annotated[int, Option(metavar="N", help="Runs with different passengers.")]
+Replications = Annotated[
+    int, Option(metavar="N", help="How often to simulate, each time with other passengers.")
+]
 Interval = Annotated[float, Option(metavar="MINUTES", help="Of the tables that are written.")]
 
 
@@ -45,7 +47,9 @@ class Shape(StrEnum):
 class StudyOptions:
     study: Annotated[
         str,
-        Argument(help="A study folder, or shuangliu, regional, bwi or sfo.", show_default=False),
+        Argument(
+            metavar="STUDY", help="A study folder, or shuangliu, regional, bwi or sfo.", show_default=False
+        ),
     ]
     flights: Annotated[Path | None, Option(metavar="FILE", help="A schedule in place of the study's.")] = None
     openings: Annotated[
@@ -96,7 +100,9 @@ class CountOptions:
     measure: Annotated[
         list[Measure] | None,
         Option(
-            case_sensitive=False, help="What was counted, if the header does not say: once, or for each file."
+            metavar="|".join(Measure),
+            case_sensitive=False,
+            help="What was counted, if the header does not say: once, or for each file.",
         ),
     ] = None
     missing: Annotated[
@@ -112,7 +118,8 @@ class CountOptions:
         ),
     ] = None
     shape: Annotated[
-        list[Shape] | None, Option(help="What a row of people stands for: once, or for each file.")
+        list[Shape] | None,
+        Option(metavar="|".join(Shape), help="What a row of people stands for: once, or for each file."),
     ] = None
 
     def read(self, study: "LoadedStudy") -> "list[Counts]":

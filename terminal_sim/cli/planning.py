@@ -9,8 +9,9 @@ from typer import Option
 
 import terminal_sim as ts
 from terminal_sim.cli import options
-from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads, progress_bars
+from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads
 from terminal_sim.cli.display import conclude
+from terminal_sim.cli.progress import progress_bars
 from terminal_sim.report.folder import (
     OPTIONAL_FILES,
     RANKING_FILES,

@@ -15,7 +15,7 @@ from terminal_sim.ui.hosting import DEFAULT_HOST
 
 @dataclass(frozen=True)
 class AnyStudy(options.StudyOptions):
-    study: Annotated[str, Argument(help="A study folder, or a bundled name.")] = "shuangliu"
+    study: Annotated[str, Argument(metavar="STUDY", help="A study folder, or a bundled name.")] = "shuangliu"
 
 
 def serve(
