@@ -82,6 +82,7 @@ class StudySource:
                 folder=self.folder / FOLDER if is_own else Path(str(self.profiles)),
                 by_kind=by_kind,
                 given=_as_profile(terminal, self.date_order, self.columns or {}, self.skip),
+                study_folder=self.folder,
             )
         )
 
@@ -143,7 +144,7 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
             demand, table = read_show_up(curves, terminal.demand, importer)
             terminal = terminal.model_copy(update={"demand": demand})
             tables.append(table)
-    study = _without_flights(terminal, folder, importer.profiles, is_fixed=(bool(first), bool(last)))
+    study = without_flights(terminal, folder, importer.profiles, is_fixed=(bool(first), bool(last)))
 
     paths["flights"] = Path(source.flights or own_table(folder, "flights") or folder / "flights.csv")
     aircraft = own_table(folder, "aircraft") or BUNDLED / "aircraft.csv"
@@ -192,7 +193,7 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
     )
 
 
-def _without_flights(
+def without_flights(
     terminal: Terminal, folder: Path, profiles: Profiles, is_fixed: tuple[bool, bool]
 ) -> LoadedStudy:
     """Returns the study's terminal and scenarios, with an arbitrary day as its period."""

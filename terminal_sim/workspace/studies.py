@@ -2,15 +2,28 @@
 
 import os
 import shutil
+import tempfile
 import threading
+from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-from calibration.errors import InputError
-from calibration.storage.writing import PathLike, writing_to
+from calibration.errors import InputError, Place
+from calibration.storage.result_folder import LOG_FOLDER
+from calibration.storage.writing import PathLike, write, writing_to
+from terminal_sim.domain.errors import errors_at
+from terminal_sim.domain.layout import lay_out
+from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.bundled import BUNDLED, folder_of, init
+from terminal_sim.io.profiles.store import FOLDER as PROFILES
+from terminal_sim.workspace.file_actions import checked_document
+from terminal_sim.workspace.job import JOB_FILE
 from terminal_sim.workspace.names import free_path, safe_name
-from terminal_sim.workspace.workspace import Workspace
+from terminal_sim.workspace.results import REMOVED, results_of
+from terminal_sim.workspace.workspace import UPLOADS, Workspace
+
+LONGEST_USUAL_NAME = 30
 
 
 class Studies:
@@ -36,9 +49,26 @@ class Studies:
         return next((workspace for workspace in self.all() if workspace.name == name), None)
 
     def from_example(self, name: str, example: str) -> Workspace:
-        """Makes a new study as a copy of a bundled one."""
+        """Makes a new study as a copy of a bundled one. Without a name, it is called after that."""
+        return self.made_by(lambda folder: init(folder, example=example), name, example)
+
+    def from_terminal_file(self, name: str, file_name: str, content: bytes) -> Workspace:
+        """Makes a study that has nothing but a terminal. Without a name, it is called after that."""
+        terminal = checked_document(file_name, content, Terminal)
+        with errors_at(Place(file_name)):
+            lay_out(terminal)
+        return self.made_by(lambda folder: write(folder / "terminal.yaml", content), name, terminal.name)
+
+    def copy_of(self, original: Workspace, name: str) -> Workspace:
+        """Makes a study with all that another has, but for the results that it does not use."""
+        return self.made_by(partial(self._copy, original), name, f"{original.name} copy")
+
+    def made_by(self, fill: Callable[[Path], object], name: str, usual_name: str = "") -> Workspace:
+        """Makes a study whose folder `fill` writes. Without a name it gets the usual one, made unique."""
         with self._lock:
-            return self._workspace_in(init(self.new_folder(name), example=example))
+            folder = self.new_folder(name if name.strip() or not usual_name else self._free_name(usual_name))
+            fill(folder)
+            return self._workspace_in(folder)
 
     def new_folder(self, name: str) -> Path:
         """Returns the place for a new study. It becomes one once it has a terminal file."""
@@ -49,6 +79,27 @@ class Studies:
         if folder.name != safe_name(name) or folder.name.casefold() in taken:
             raise InputError(f"There is already a study called '{safe_name(name)}'.", "Choose another name.")
         return folder
+
+    def _free_name(self, name: str) -> str:
+        taken = {path.name.casefold() for path in self.home.glob("*")}
+        taken |= {workspace.name.casefold() for workspace in self.all()}
+        stem = safe_name(name[:LONGEST_USUAL_NAME])
+        names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        return next(own for own in names if own.casefold() not in taken)
+
+    def _copy(self, original: Workspace, folder: Path) -> None:
+        """Copies into a hidden folder first, so that half a copy is never taken for a study."""
+        with original.changing, writing_to(folder):
+            self.home.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.home, prefix=".") as hidden:
+                draft = Workspace(Path(hidden) / "study")
+                left_out = partial(_left_out, original, self.home)
+                shutil.copytree(original.folder, draft.folder, ignore=left_out, ignore_dangling_symlinks=True)
+                if original.choices.profiles:  # which the two studies must not share
+                    shutil.rmtree(draft.folder / PROFILES, ignore_errors=True)
+                    shutil.copytree(original.profiles_folder, draft.folder / PROFILES)
+                    draft.choose(profiles=None)
+                draft.folder.rename(folder)
 
     def _editable(self, folder: Path) -> Path:
         is_bundled = folder.resolve().is_relative_to(BUNDLED.resolve())
@@ -72,6 +123,24 @@ class Studies:
                 name = next(name for name in names if name not in taken)
                 self._by_folder[folder.resolve()] = Workspace(folder, name)
             return self._by_folder[folder.resolve()]
+
+
+def _left_out(original: Workspace, home: Path, folder: str, names: list[str]) -> list[str]:
+    """Returns those of a folder's entries that a copy of the study does without."""
+    choices = original.choices
+    chosen = (choices.fit, choices.flights, choices.openings, choices.show_up, *choices.observed)
+    used = [original.folder / path for path in chosen if path]
+    results = {result.folder for result in results_of(original) if result.folder.parent.name != UPLOADS}
+    unwanted = {*results, original.folder / REMOVED, home}
+
+    def is_left_out(path: Path) -> bool:
+        if any(own.is_relative_to(path) for own in used):
+            return False
+        is_log = path.name == LOG_FOLDER and path.parent in results
+        is_hidden = path.name.startswith(".") and path.name != JOB_FILE
+        return is_hidden or is_log or path in unwanted or (path / "terminal.yaml").is_file()
+
+    return [name for name in names if is_left_out(Path(folder) / name)]
 
 
 def _copy_without_permissions(source: Path, target: Path) -> None:

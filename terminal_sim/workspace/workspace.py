@@ -87,6 +87,28 @@ class Workspace:
             if changed != forms:
                 Forms(entries=changed).write_to(self.folder / FORMS_FILE)
 
+    def forget(self, form: str) -> None:
+        """Empties a form, once its entries have been taken."""
+        with self.changing:
+            forms = self._forms().entries
+            if form in forms:
+                others = {name: entries for name, entries in forms.items() if name != form}
+                Forms(entries=others).write_to(self.folder / FORMS_FILE)
+
+    def forget(self, form: str) -> None:
+        """Drops a form's entries, once what they said has been stored."""
+        with self.changing:
+            kept = {name: entries for name, entries in self._forms().entries.items() if name != form}
+            Forms(entries=kept).write_to(self.folder / FORMS_FILE)
+
+    def rename_forms(self, old_start: str, new_start: str) -> None:
+        """Gives the forms whose names start in one way another start."""
+        with self.changing:
+            forms = self._forms().entries
+            for name in [name for name in forms if name.startswith(old_start)]:
+                forms[new_start + name.removeprefix(old_start)] = forms.pop(name)
+            Forms(entries=forms).write_to(self.folder / FORMS_FILE)
+
     def keep_upload(self, name: str, content: bytes) -> Path:
         """Stores a file among the uploads, under a name that no other has."""
         with self.changing:
@@ -114,7 +136,7 @@ class Workspace:
         paths = self.choices.counts_files(self.folder)
         if not paths:
             return []
-        stamp = (self._tables_stamp(), stamp_of(paths))
+        stamp = (self.tables_stamp(), self._counts_stamp())
         return self._caches["observed"].get(stamp, lambda: read_observed(paths, self._study_with_tables()))
 
     def fit(self) -> Fit | None:
@@ -129,10 +151,10 @@ class Workspace:
 
     def stamp(self) -> Hashable:
         """Returns a value that changes whenever any input does. It reads no input, so it is quick."""
-        return self.study_stamp(), stamp_of(self.choices.counts_files(self.folder)), self.fit_stamp()
+        return self.study_stamp(), self._counts_stamp(), self.fit_stamp()
 
     def study_stamp(self) -> Hashable:
-        return self._tables_stamp(), stamp_of(sorted(self.folder.glob("scenarios/*.y*ml")))
+        return self.tables_stamp(), stamp_of(sorted(self.folder.glob("scenarios/*.y*ml")))
 
     def fit_stamp(self) -> Hashable:
         chosen = self.choices.fit
@@ -148,16 +170,22 @@ class Workspace:
 
     def _study_with_tables(self) -> LoadedStudy:
         """Returns the study as it was last read. Its scenarios may be old, since they change more often."""
-        stamp = self._tables_stamp()
+        stamp = self.tables_stamp()
         options = self.choices.study_options(self.folder)
         return self._caches["tables"].get(stamp, lambda: load_study(self.folder, **options))
 
-    def _tables_stamp(self) -> Hashable:
+    def tables_stamp(self) -> Hashable:
         options = self.choices.study_options(self.folder)
         own = [path for stem in OWN_TABLES for path in sorted(self.folder.glob(f"{stem}.*"))]
         chosen = [path for path in options.values() if isinstance(path, Path)]
-        profiles = sorted(self.profiles_folder.glob("*.y*ml"))
+        profiles = [path for path in self._profiles() if not path.name.casefold().startswith("counts")]
         return tuple(options.items()), stamp_of([self.terminal_file, *own, *chosen, *profiles])
+
+    def _counts_stamp(self) -> Hashable:
+        return stamp_of([*self.choices.counts_files(self.folder), *self._profiles()])
+
+    def _profiles(self) -> list[Path]:
+        return sorted(self.profiles_folder.glob("*.y*ml"))
 
     def _stored_choices(self) -> StoredChoices:
         path = self.folder / CHOICES_FILE

@@ -127,7 +127,7 @@ def import_counts(
         if len(_listed(shape)) == len(files) or not measures.holds_only_levels(table):
             table = table.answered(("shape",), asked_shapes[number])
         with importer.going_on():
-            for series in _read_file(table, study, importer, until_s):
+            for series in series_in(table, study, importer, until_s):
                 groups.setdefault((series.measure, series.step_s), []).append(series)
     importer.stop_if_open()
 
@@ -142,7 +142,7 @@ def import_counts(
     return observed
 
 
-def _read_file(table: Table, study: LoadedStudy, importer: Importer, until_s: float | None) -> list[Series]:
+def series_in(table: Table, study: LoadedStudy, importer: Importer, until_s: float | None) -> list[Series]:
     """Returns the series of each measure in a file."""
     table = measures.with_described_columns(table, table.profile.measure)
     records = read_records(with_area(table, study.terminal), study, until_s)

@@ -53,7 +53,7 @@ def read_flights(
     """
     terminal = layout.terminal
     types = AircraftTypes(aircraft)
-    table = passenger_flights(with_needed_columns(_read_rows(path, terminal, importer)), terminal, types)
+    table = passenger_flights(with_needed_columns(read_rows(path, terminal, importer)), terminal, types)
     table, is_asked = with_sector_column(table, layout)
     table = with_place_columns(table, terminal, reconsiders_skipped=is_asked)
     statuses = read_statuses(table)
@@ -84,7 +84,7 @@ def movement_keys(table: Table) -> list[tuple[int, str]]:
     return list(zip(table.rows, table.cells(MOVEMENT), strict=True))
 
 
-def _read_rows(path: Path, terminal: Terminal, importer: Importer) -> Table:
+def read_rows(path: Path, terminal: Terminal, importer: Importer) -> Table:
     words = schedule_words(terminal)
     if is_ssim(path):
         return read_ssim(path, words, importer, terminal)

@@ -22,6 +22,10 @@ class Reading:
     kind: str = ""
     stored: Stored = field(default_factory=lambda: Stored(Profile()))
     header: Sequence[str] = ()
+    first_rows: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """By row, the first few lines below the header, as the file has them."""
+    sheets: Sequence[str] = ()
+    """The names of a workbook's filled sheets, starting with the one that was read."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """By column, the header that was taken for it."""
     gathers: bool = True

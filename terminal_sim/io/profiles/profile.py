@@ -60,6 +60,8 @@ class Profile(Frozen):
     """Those of the files that it is for. Without any, it is for every file of its kind."""
     file: str | None = None
     """The name of the file that it was made for, which decides between profiles with the same headers."""
+    only_for: Texts = ()
+    """The files whose own profile it is, whatever their headers, as paths from the study's folder."""
     sheet: str | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     date_order: DateOrder | None = None

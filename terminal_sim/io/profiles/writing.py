@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
-from ruamel.yaml import YAMLError
+from yaml import YAMLError
 
 from calibration.errors import InputError, some
 from calibration.storage.writing import write
@@ -37,7 +37,7 @@ def write_profiles(folder: Path, importer: Importer, *, accept: bool) -> list[Pa
         if path is None or _needs_its_own(reading):
             path = new_paths.setdefault(_shape(reading), _free_path(folder, reading, list(documents)))
         elif path not in documents:
-            documents[path] = _opened(path)
+            documents[path] = opened(path)
             earlier[path] = documents[path].text()
         if path not in documents:
             documents[path] = _new_document(reading)
@@ -51,7 +51,7 @@ def write_profiles(folder: Path, importer: Importer, *, accept: bool) -> list[Pa
     return list(changed)
 
 
-def _opened(path: Path) -> Document:
+def opened(path: Path) -> Document:
     try:
         return Document(read_text(path))
     except YAMLError:
@@ -61,6 +61,8 @@ def _opened(path: Path) -> Document:
 def _needs_its_own(reading: Reading) -> bool:
     """Returns whether this file's answers would spoil its profile for the file that it was made for."""
     profile = reading.stored.profile
+    if reading.stored.is_borrowed or profile.only_for:
+        return reading.stored.is_borrowed
     if profile.file not in (None, reading.path.name):
         for line in PER_FILE:
             stored = getattr(profile, line)
@@ -98,8 +100,9 @@ def _free_path(folder: Path, reading: Reading, taken: Sequence[Path]) -> Path:
 
 def _new_document(reading: Reading) -> Document:
     """Starts a profile, as a copy of the one that the file was read by if there is one."""
-    if reading.stored.path:
-        document = _opened(reading.stored.path)
+    original = None if reading.stored.is_borrowed else reading.stored.path
+    if original:
+        document = opened(original)
     else:
         found = some((f"'{header}' as {column}" for column, header in reading.columns.items()), 40)
         document = Document.starting_with(
@@ -112,7 +115,7 @@ def _new_document(reading: Reading) -> Document:
         document.set(("format",), "1")
     document.set(("file",), reading.path.name)
     document.set(("headers",), names_among(reading.header))
-    if not reading.stored.path:
+    if not original:
         for key, value in reading.stored.profile.lines():
             document.set_default(key, value)
     return document
@@ -120,7 +123,7 @@ def _new_document(reading: Reading) -> Document:
 
 def _fill_in(document: Document, reading: Reading, accept: bool) -> None:
     for key, value in reading.answers.items():
-        _answer(document, key, value)
+        set_answer(document, key, value)
     for question in reading.profile_questions:
         document.set_default(question.key, None, comment=_in_words(question, reading))
         if accept and question.proposed:
@@ -130,7 +133,7 @@ def _fill_in(document: Document, reading: Reading, accept: bool) -> None:
             document.set_default(key, value)
 
 
-def _answer(document: Document, key: Key, value: object) -> None:
+def set_answer(document: Document, key: Key, value: object) -> None:
     """Sets a line, and takes back any earlier answer about the same header."""
     if key[0] not in ("skip", "columns"):
         document.set(key, value)

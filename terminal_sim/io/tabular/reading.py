@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from calibration.errors import InputError, some
@@ -31,6 +32,7 @@ from terminal_sim.io.tabular.sheets import MergedNumber, Sheet, read_sheets
 from terminal_sim.io.tabular.tables import Table
 
 QUOTED_LETTERS = 60
+FIRST_ROWS = 8
 
 
 def read_table(
@@ -64,6 +66,7 @@ def read_table(
         raise InputError(f"{path} is empty.", "Check that it is the right file.")
     named = [sheet for sheet in filled if spelling(sheet.name) == spelling(profile.sheet or "")]
     sheet, *equals = named or best_sheets(filled, score)
+    reading.sheets = [own.name for own in sorted(filled, key=lambda own: own is not sheet) if own.name]
     table = _table_in(sheet, header_index(sheet, score), words, profile, reading)
     if equals:
         titles = [own.name for own in (sheet, *equals)]
@@ -124,6 +127,7 @@ def _table_in(sheet: Sheet, start: int, words: Words, profile: Profile, reading:
     reading.columns = propose_columns(list(position_of), words, profile)
     positions = {column: position_of[name] for column, name in reading.columns.items()}
     rows = rows_below(path, sheet, start, reading.report)
+    reading.first_rows = dict(islice(rows.items(), FIRST_ROWS))
     figures = words.lists.get("figures", ())
     notes = {row: line for row, line in rows.items() if is_total_or_note(line, positions, figures)}
     filled = _with_labels_from_above(sheet, rows, notes, positions, words, profile)
