@@ -25,9 +25,14 @@ def read_document[T: BaseModel](path: Path, schema: type[T]) -> T:
 
 
 def read_with_lines[T: BaseModel](path: Path, schema: type[T]) -> tuple[T, dict[Location, int]]:
+    return parse_with_lines(read_text(path, MAX_BYTES), path, schema)
+
+
+def parse_with_lines[T: BaseModel](text: str, path: Path, schema: type[T]) -> tuple[T, dict[Location, int]]:
+    """Returns what a text says, and the line of each value. Its errors name the file that it is for."""
     lines: dict[Location, int] = {(): 1}
     try:
-        root = yaml.compose(read_text(path, MAX_BYTES), yaml.BaseLoader)
+        root = yaml.compose(text, yaml.BaseLoader)
         return schema.model_validate({} if root is None else plain_values(root, (), lines)), lines
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -38,7 +43,7 @@ def read_with_lines[T: BaseModel](path: Path, schema: type[T]) -> tuple[T, dict[
     except Fault as raised:
         fault = raised
     except ValidationError as invalid:
-        fault = _explain(invalid.errors()[0])
+        fault = explain(invalid.errors()[0])
     location = fault.location
     while location not in lines:
         location = location[:-1]
@@ -63,7 +68,7 @@ def plain_values(node: yaml.Node, location: Location, lines: dict[Location, int]
     return values
 
 
-def _explain(error: Mapping[str, Any]) -> Fault:
+def explain(error: Mapping[str, Any]) -> Fault:
     """Returns pydantic's complaint in plain words."""
     location = error["loc"]
     key = next((part for part in reversed(location) if isinstance(part, str)), "the file")

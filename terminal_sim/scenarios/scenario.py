@@ -12,6 +12,7 @@ from calibration.errors import InputError, Place
 from terminal_sim.domain.errors import choices, errors_at
 from terminal_sim.domain.hours import Barrier, GroupRetiming, Override, Retiming
 from terminal_sim.domain.layout import lay_out
+from terminal_sim.domain.parts import Area, Facility, Link
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import Format, Frozen, spelling
 from terminal_sim.scenarios.changes import (
@@ -114,17 +115,21 @@ class Scenario:
                     retimings += group_retimings(amended, change)
         return retimings
 
-    def _with_additions(self, terminal: Terminal) -> Terminal:
+    @property
+    def additions(self) -> tuple[list[Area], list[Link], list[Facility]]:
         changes = [listed.change for listed in self.changes]
         areas = [change.add_area for change in changes if isinstance(change, AddArea)]
         links = [change.add_link for change in changes if isinstance(change, AddLink)]
         facilities = [change.add_facility for change in changes if isinstance(change, AddFacility)]
+        return areas, links, facilities
+
+    def _with_additions(self, terminal: Terminal) -> Terminal:
         adding = (AddArea, AddLink, AddFacility)
         if not (places := [listed.place for listed in self.changes if isinstance(listed.change, adding)]):
             return terminal
         place = places[0] if len(places) == 1 else Place(f"{places[0]} or a later addition")
         with errors_at(place):
-            return lay_out(terminal.amended(areas, links, facilities)).terminal
+            return lay_out(terminal.amended(*self.additions)).terminal
 
     def overrides(self, amended: Terminal, days: Sequence[date]) -> list[Override | Retiming | Barrier]:
         """Return what it does to facilities and links, in its own order."""

@@ -1,6 +1,6 @@
 """A scenario's changes as sentences, with each name replaced by the facilities that it means."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, time
 
 from calibration.errors import some
@@ -40,36 +40,47 @@ from terminal_sim.scenarios.server_changes import facilities_meant, server_rules
 MOST_NAMES = 10
 
 
-def changes_in_words(scenario: Scenario, amended: Terminal) -> list[str]:
-    """Return a sentence for each change. The terminal is the one with the scenario's additions."""
-    return [f"{_words(listed.change, amended)}." for listed in scenario.changes]
+def changes_in_words(
+    scenario: Scenario, amended: Terminal, names: Mapping[str, str] | None = None
+) -> list[str]:
+    """Return a sentence for each change.
+
+    Args:
+        scenario: The one whose changes are put into words.
+        amended: The terminal with the scenario's additions.
+        names: By id, what to call a place. By default that is its id.
+    """
+    return [f"{_words(listed.change, amended, names or {})}." for listed in scenario.changes]
 
 
-def _words(change: Frozen, terminal: Terminal) -> str:
+def _words(change: Frozen, terminal: Terminal, names: Mapping[str, str]) -> str:
     match change:
         case Close() | Open() | Resize() | Limit():
-            return _of_servers(change, terminal) + _when(change)
+            return _of_servers(change, terminal, names) + _when(change)
         case Service():
             how_long = (
                 f"{change.factor:g} times as long" if change.factor else f"{change.service_s:g} seconds"
             )
-            places = _ids(facilities_meant(terminal, change.service))
+            places = _places(facilities_meant(terminal, change.service), names)
             if change.groups:
                 return f"Serving {groups_in_words(change.groups)} takes {how_long} at {places}"
             if all(terminal.is_belt(f.kind) for f in facilities_meant(terminal, change.service)):
                 return f"Delivering a flight's bags takes {how_long} at {places}{_when(change)}"
             return f"Serving a passenger takes {how_long} at {places}{_when(change)}"
         case ChangeFacility():
-            return f"At {_ids(facilities_meant(terminal, change.change_facility))}, {_of_settings(change)}"
-        case CloseLink(close_link=(start, end)):
+            places = _places(facilities_meant(terminal, change.change_facility), names)
+            return f"At {places}, {_of_settings(change)}"
+        case CloseLink():
+            start, end = (names.get(area, area) for area in change.close_link)
             return f"The link between {start} and {end} is closed{_when(change)}"
         case AddFlight(add_flight=new):
             noun = "arrival" if new.std is None else "flight"
             return f"The {noun} {new.flight} is added, with {new.seats:,} seats, at {_time(new.when)}"
         case AddArea():
             return f"The area {change.add_area.id} is added"
-        case AddLink():
-            return f"A link from {change.add_link.start} to {change.add_link.end} is added"
+        case AddLink(add_link=link):
+            start, end = (names.get(area, area) for area in (link.start, link.end))
+            return f"A link from {start} to {end} is added"
         case AddFacility(add_facility=added):
             return (
                 f"The facility {added.id} is added, of the kind {added.kind} and the size {added.servers:,}"
@@ -110,10 +121,10 @@ def _of_settings(change: ChangeFacility) -> str:
     return ", and ".join(parts)
 
 
-def _of_servers(change: OfServers, terminal: Terminal) -> str:
+def _of_servers(change: OfServers, terminal: Terminal, names: Mapping[str, str]) -> str:
     rules = server_rules(change, terminal)
     facilities = [facility for group, _, _ in rules for facility in group]
-    places = _ids(facilities)
+    places = _places(facilities, names)
     servers = rules[0][1]
     each = "each of " if len(rules) > 1 else ""
     if not servers:
@@ -180,13 +191,15 @@ def _flight_name(name: str, terminal: Terminal) -> str:
     rest, direction = without_direction(name)
     if direction and rest == EVERY_FLIGHT:
         return f"all {direction}s"
+    if name.partition(" ")[0] in ("airline", "gate", "sector", "zone") and " " in name and not direction:
+        return f"the flights of the {name}"
     is_sector = spelling(name) in (spelling(sector.id) for sector in terminal.sectors)
     return f"{name} flights" if is_sector else name
 
 
-def _ids(facilities: Iterable[Facility]) -> str:
-    *others, last = ids = [facility.id for facility in facilities]
-    return f"{', '.join(others)} and {last}" if 1 < len(ids) <= MOST_NAMES else some(ids, MOST_NAMES)
+def _places(facilities: Iterable[Facility], names: Mapping[str, str]) -> str:
+    *others, last = places = [names.get(facility.id, facility.id) for facility in facilities]
+    return f"{', '.join(others)} and {last}" if 1 < len(places) <= MOST_NAMES else some(places, MOST_NAMES)
 
 
 def _when(window: Within) -> str:

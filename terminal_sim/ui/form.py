@@ -1,6 +1,6 @@
 """Forms whose entries are kept on disk. A blank or invalid field never stands for an old value."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -100,7 +100,14 @@ class Form:
         return element
 
     def choices(
-        self, name: str, label: str, options: Mapping[str, str], *, is_optional: bool = False, hint: str = ""
+        self,
+        name: str,
+        label: str,
+        options: Mapping[str, str],
+        default: Sequence[str] = (),
+        *,
+        is_optional: bool = False,
+        hint: str = "",
     ) -> ui.select:
         """Adds a choice of several of the options, in the order in which they are picked."""
 
@@ -111,10 +118,10 @@ class Form:
                 raise InputError("Choose at least one.")
             return chosen or None
 
-        chosen = self._entry(name, [])
+        chosen = self._entry(name, list(default))
         element = ui.select(_with_gone(options, chosen), label=label, value=chosen, multiple=True)
         element.props("use-chips").props.set_optional("hint", hint or None)
-        self._add(name, _Field(element, [], value_of))
+        self._add(name, _Field(element, list(default), value_of))
         return element
 
     def switch(self, name: str, label: str, default: bool = False) -> ui.checkbox:
