@@ -23,7 +23,7 @@ from terminal_sim.planning.capacity.design_day import DesignDay, design_day_of
 from terminal_sim.planning.capacity.grown_days import GrownDays
 from terminal_sim.planning.capacity.growth import REPLICATIONS, Full, GrowthSearch
 from terminal_sim.planning.capacity.limits import limits_of, open_at_peak
-from terminal_sim.planning.capacity.loads import Loads
+from terminal_sim.planning.capacity.strain import Shortage
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
 
 USUAL_YEARS, MOST_YEARS = 20, 100
@@ -46,12 +46,20 @@ class FacilityCapacity(NamedTuple):
     """By step of the day, the passengers who come in the 60 minutes from then on."""
     factor: float
     """On today's traffic, at which it is full. It is infinite if the search did not get so far."""
+    factor_range: tuple[float, float]
+    """Its 90% interval, for the chance in the simulated days."""
     is_bottleneck: bool
-    runs_out_of_space: bool
+    is_shielded: bool
+    """Whether it has room only while an earlier bottleneck holds passengers back."""
+    shortage: Shortage | None
     full_at: datetime | None
     """The time of day at which it first misses its standard."""
     shares_with: tuple[str, ...]
     """The facilities that fill with it, because the same passengers choose between them."""
+
+    @property
+    def runs_out_of_space(self) -> bool:
+        return self.shortage is Shortage.SPACE
 
     @property
     def headroom(self) -> int:
@@ -120,6 +128,8 @@ def _row_until_full(own: FacilityCapacity) -> dict[str, object]:
         "limited_by": shortage if own.full_at else "",
         "full_at": f"{own.full_at:%H:%M}" if own.full_at else "",
         "shares_with": ", ".join(own.shares_with),
+        "factor_low": round(own.factor_range[0], 3) if own.full_at else math.nan,
+        "factor_high": round(own.factor_range[1], 3) if own.full_at else math.nan,
     }
 
 
@@ -139,8 +149,8 @@ def capacity(
     """Find what each facility can take within its target, and which fills first as traffic grows.
 
     `growth` is a year's, as 0.03 or "3%". With it, the answer has the year in which each facility is full, up
-    to `years` ahead, which by default is 20. The design day is simulated `replications` times at each level
-    of traffic. The other arguments are those of `run`.
+    to `years` ahead, which by default is 20. The design day is simulated `replications` times at the levels
+    of traffic between which something fills. The other arguments are those of `run`.
     """
     require_study(study)
     require_seed_and_workers(seed, workers)
@@ -156,11 +166,11 @@ def capacity(
     search = GrowthSearch(days, most_growth)
     full = search.run(progress)
     facilities = [
-        _facility_capacity(index, days, search.todays_loads(index, full), full.get(index))
+        _facility_capacity(index, days, search, full)
         for index, facility in enumerate(changed.terminal.facilities)
         if facility.kind not in STOP_KINDS
     ]
-    facilities.sort(key=lambda own: (own.factor, not own.is_bottleneck))
+    facilities.sort(key=lambda own: (own.factor, not own.is_bottleneck, own.is_shielded))
     return Capacity(
         study=days.study,
         preferences=preferences,
@@ -176,8 +186,12 @@ def capacity(
     )
 
 
-def _facility_capacity(index: int, days: GrownDays, today: Loads, full: Full | None) -> FacilityCapacity:
+def _facility_capacity(
+    index: int, days: GrownDays, search: GrowthSearch, filled: dict[int, Full]
+) -> FacilityCapacity:
     terminal = days.study.terminal
+    today = search.todays_loads(index, filled)
+    full = filled.get(index)
     limits = limits_of(index, days, today, full)
     peak_60_min, steps = today.peak(index, 60)
     neighbours = full.choice if full else ()
@@ -191,8 +205,10 @@ def _facility_capacity(index: int, days: GrownDays, today: Loads, full: Full | N
         peak_start=days.meter.steps.starts[steps.start],
         hourly=today.rolling(index, 60),
         factor=full.factor if full else math.inf,
+        factor_range=search.range_of(full) if full else (math.inf, math.inf),
         is_bottleneck=bool(full and full.is_first),
-        runs_out_of_space=bool(full and full.strain.is_of_space),
+        is_shielded=bool(full and full.is_shielded),
+        shortage=full.strain.shortage if full else None,
         full_at=local_time(full.strain.time_s, terminal.timezone) if full else None,
         shares_with=tuple(terminal.facilities[other].id for other in neighbours if other != index),
     )

@@ -1,6 +1,8 @@
 """The design day with every lane open, simulated with more or fewer passengers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import batched, chain, islice
 
 from calibration.workers import Workers, in_parallel
 from terminal_sim.domain.hours import MAX_SERVERS
@@ -14,6 +16,11 @@ from terminal_sim.planning.run import replication_seed
 
 AMPLE = 30
 """A facility that is enlarged has so many times its servers and, if space limits it, its floor."""
+BATCH_DAYS = 4
+"""Loads are kept as the means of so many days. The first batch shows roughly where something fills."""
+
+type Case = tuple[float, frozenset[int]]
+"""A factor on the traffic, and the facilities that are enlarged."""
 
 
 class GrownDays:
@@ -25,18 +32,35 @@ class GrownDays:
         self.study = with_everything_open(preferences.applied_to(day))
         self.meter = LoadMeter(self.study)
         self.preferences = preferences
-        self._seeds = [replication_seed(seed, number) for number in range(replications)]
+        seeds = [replication_seed(seed, number) for number in range(replications)]
+        self._seeds = list(batched(seeds, BATCH_DAYS))
         self._workers = workers
         self._studies = {frozenset[int](): self.study}
-        self._loads: dict[tuple[float, frozenset[int]], Loads] = {}
+        self._batches: dict[Case, list[Loads]] = {}
 
     def loads(self, factor: float, enlarged: frozenset[int] = frozenset()) -> Loads:
         """Returns the mean loads with so many times the passengers, and no queue at some facilities."""
-        if (factor, enlarged) not in self._loads:
-            self._loads[factor, enlarged] = self._simulate(factor, enlarged)
-        return self._loads[factor, enlarged]
+        return self._mean((factor, enlarged), range(len(self._seeds)))
 
-    def _simulate(self, factor: float, enlarged: frozenset[int]) -> Loads:
+    def pilot_loads(self, factor: float, enlarged: frozenset[int] = frozenset()) -> Loads:
+        """Returns the same from the first few days."""
+        return self._mean((factor, enlarged), [0])
+
+    def loads_without_each_batch(self, factor: float, enlarged: frozenset[int]) -> list[Loads]:
+        """Returns the same with each batch of days left out in turn, or nothing if there is only one."""
+        numbers = range(len(self._seeds))
+        others = ([number for number in numbers if number != left_out] for left_out in numbers)
+        return [self._mean((factor, enlarged), own) for own in others if own]
+
+    def _mean(self, case: Case, numbers: Sequence[int]) -> Loads:
+        """Returns the mean of some batches, and first simulates any that it lacks up to the last of them."""
+        batches = self._batches.setdefault(case, [])
+        if lacking := self._seeds[len(batches) : max(numbers) + 1]:
+            days = iter(self._simulate(*case, list(chain(*lacking))))
+            batches += [mean_loads(list(islice(days, len(seeds)))) for seeds in lacking]
+        return mean_loads([batches[n] for n in numbers], [len(self._seeds[n]) for n in numbers])
+
+    def _simulate(self, factor: float, enlarged: frozenset[int], seeds: list[int]) -> list[Loads]:
         if enlarged not in self._studies:
             self._studies[enlarged] = _with_enlarged(self.study, enlarged)
         study = self._studies[enlarged]
@@ -50,7 +74,7 @@ class GrownDays:
         def simulate(seed: int) -> Loads:
             return meter.read(central.run(simulator, seed))
 
-        return mean_loads(list(in_parallel(simulate, self._seeds, self._workers)))
+        return list(in_parallel(simulate, seeds, self._workers))
 
 
 def with_everything_open(study: Study) -> Study:

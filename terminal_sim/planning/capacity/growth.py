@@ -5,10 +5,13 @@ are then enlarged so that their queue hides nothing from the facilities behind t
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import NamedTuple
 
 import networkx as nx
+import numpy as np
+import scipy
 
 from calibration.workers import Progress, Workers, quiet
 from terminal_sim.domain.parts import STOP_KINDS
@@ -16,9 +19,11 @@ from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import Preferences
 from terminal_sim.planning.capacity.design_day import design_day_of
 from terminal_sim.planning.capacity.grown_days import GrownDays
-from terminal_sim.planning.capacity.loads import Choice, Loads, Strain, strain_on
+from terminal_sim.planning.capacity.loads import Choice, Loads
+from terminal_sim.planning.capacity.strain import Strain, strain_on
 
-REPLICATIONS = 8
+REPLICATIONS = 24
+"""A queue that is nearly full jams on a few days and is short on the others, so its mean needs many."""
 LEAST_GROWTH, MOST_GROWTH = 0.1, 3.0
 """The factors on today's traffic between which the search looks."""
 MOST_FOR_BOTTLENECK = 30.0
@@ -27,6 +32,12 @@ STEP = 1.02
 """Traffic is simulated only at powers of this factor, which are called levels."""
 STRIDE = 8
 """The levels by which the search advances until it has passed the one that it looks for."""
+SLOPE_LEVELS = 4
+"""Over so many levels it measures how fast a strain rises with the traffic."""
+WIDEST_RANGE = 2
+"""The range of a factor reaches at most from half of it to twice it."""
+LEAST_RATIO = 0.02
+"""A lower strain, such as none at all, is interpolated as this one."""
 
 
 class Full(NamedTuple):
@@ -38,10 +49,13 @@ class Full(NamedTuple):
     """The facilities that are full together, since the same passengers choose between them."""
     strain: Strain
     loads: Loads
-    traffic: float
-    """The loads are those of the first simulated day on which it is full, which has this factor."""
-    is_first: bool
+    level: int
+    enlarged: frozenset[int]
+    """The loads are those of the first level at which it is full, with these facilities enlarged."""
+    is_first: bool = False
     """Whether it fills in the terminal as it is, with nothing enlarged."""
+    is_shielded: bool = False
+    """Whether it has room only while an earlier bottleneck holds passengers back."""
 
 
 def growth_until_full(
@@ -80,7 +94,7 @@ class GrowthSearch:
         everything = frozenset(
             index for index, f in enumerate(days.study.terminal.facilities) if f.kind not in STOP_KINDS
         )
-        self._choices = list(days.loads(1.0, everything).queued)
+        self._choices = list(days.pilot_loads(1.0, everything).waits_by_choice)
         sharing = nx.Graph()
         for choice in self._choices:
             nx.add_path(sharing, choice)
@@ -118,6 +132,23 @@ class GrowthSearch:
         others = [pool for pool in self.pools if pool & jammed and facility not in pool]
         return self._days.loads(1.0, frozenset[int]().union(*others))
 
+    def range_of(self, full: Full) -> tuple[float, float]:
+        """Returns the 90% interval of a factor, for the chance in the days that were simulated.
+
+        The strain's standard error comes from the jackknife, and its slope turns that into traffic.
+        """
+        days = self._days
+        without_each = days.loads_without_each_batch(STEP**full.level, full.enlarged)
+        if not without_each or not full.factor or full.is_shielded:
+            return full.factor, full.factor
+        ratios = np.array([self._strain(full.choice, loads).ratio for loads in without_each])
+        relative_error = math.sqrt(len(ratios) - 1) * ratios.std() / full.strain.ratio
+        lower = self._strain(full.choice, days.loads(STEP ** (full.level - SLOPE_LEVELS), full.enlarged))
+        slope = math.log(full.strain.ratio / np.clip(lower.ratio, LEAST_RATIO, 1)) / SLOPE_LEVELS
+        levels = scipy.special.stdtrit(len(ratios) - 1, 0.95) * relative_error / slope
+        margin = STEP ** min(levels, math.log(WIDEST_RANGE, STEP))
+        return round(full.factor / margin, 4), round(full.factor * margin, 4)
+
     def _next_full(
         self, earlier: dict[int, Full], enlarged: frozenset[int], watched: frozenset[int]
     ) -> dict[int, Full]:
@@ -136,19 +167,20 @@ class GrowthSearch:
         loads = self._days.loads(STEP**level, enlarged)
         failing = []
         for choice in choices:
-            if (strain := self._strain(choice, level, enlarged)).excess > 0:
+            if (strain := self._strain(choice, loads)).ratio > 1:
                 factor = least
                 if level > lowest:
-                    below = self._strain(choice, level - 1, enlarged).excess
-                    factor = max(least, STEP ** (level - strain.excess / (strain.excess - below)))
-                failing.append(Full(round(factor, 4), choice, strain, loads, STEP**level, is_first=False))
+                    below = self._strain(choice, self._days.loads(STEP ** (level - 1), enlarged))
+                    factor = max(least, STEP ** (level - 1 + _crossing(below.ratio, strain.ratio)))
+                failing.append(Full(round(factor, 4), choice, strain, loads, level, enlarged))
         failing.sort(key=lambda own: (own.factor, len(own.choice)))
         found: dict[int, Full] = {}
         for own in failing:
             if own.factor <= most:
                 is_first = not earlier and own.factor == failing[0].factor
+                is_shielded = own.factor == least and not enlarged.isdisjoint(earlier)
                 for index in watched.intersection(own.choice):
-                    found.setdefault(index, own._replace(is_first=is_first))
+                    found.setdefault(index, own._replace(is_first=is_first, is_shielded=is_shielded))
         return found
 
     def _first_failing_level(
@@ -156,23 +188,47 @@ class GrowthSearch:
     ) -> int | None:
         """Returns the lowest level at which any of the choices misses its standard, if there is one."""
 
-        def fails(level: int) -> bool:
-            return any(self._strain(choice, level, enlarged).excess > 0 for choice in choices)
+        def fails(level: int, loads_at: Callable[[float, frozenset[int]], Loads] = self._days.loads) -> bool:
+            loads = loads_at(STEP**level, enlarged)
+            return any(self._strain(choice, loads).ratio > 1 for choice in choices)
 
-        passing = lowest - 1
-        failing = max(0, lowest + STRIDE - 1)
-        while not fails(failing := min(failing, highest)):
-            if failing == highest:
-                return None
-            passing = failing
-            failing += STRIDE
-        if passing < 0 < failing and lowest <= 0:  # today's traffic is always tried, so its verdict is exact
-            passing, failing = (passing, 0) if fails(0) else (0, failing)
-        while failing - passing > 1:
-            middle = (passing + failing) // 2
-            passing, failing = (passing, middle) if fails(middle) else (middle, failing)
-        return failing
+        if lowest <= 0:  # today's traffic is always tried, so that its verdict is exact
+            lowest, highest = (lowest, 0) if fails(0) else (1, highest)
+        levels = range(lowest, highest + 1)
+        fails_in_pilot = partial(fails, loads_at=self._days.pilot_loads)
+        roughly = _first_level(fails_in_pilot, levels, max(0, lowest) + STRIDE - 1, STRIDE)
+        level = _first_level(fails, levels, roughly, 1)
+        return level if level in levels else None
 
-    def _strain(self, choice: Choice, level: int, enlarged: frozenset[int]) -> Strain:
-        days = self._days
-        return strain_on(choice, days.loads(STEP**level, enlarged), days.study.terminal, days.meter)
+    def _strain(self, choice: Choice, loads: Loads) -> Strain:
+        return strain_on(choice, loads, self._days.study.terminal, self._days.meter)
+
+
+def _first_level(fails: Callable[[int], bool], levels: range, guess: int, stride: int) -> int:
+    """Returns the first of the levels that fails, or the one after the last.
+
+    It steps away from the guess in ever longer strides until it has passed that level, and then bisects.
+    """
+    passing, failing = levels.start - 1, levels.stop
+    level = guess
+    while failing - passing > 1:
+        level = min(max(level, passing + 1), failing - 1)
+        if fails(level):
+            failing = level
+            level -= stride
+        else:
+            passing = level
+            level += stride
+        stride = min(2 * stride, STRIDE)
+        if passing in levels and failing in levels:
+            level = (passing + failing) // 2
+    return failing
+
+
+def _crossing(below: float, above: float) -> float:
+    """Returns how far from one level to the next a strain passes 1.
+
+    Long waits multiply as a queue nears its limit, so a straight line would pass it too soon.
+    """
+    below = max(below, LEAST_RATIO)
+    return math.log(below) / math.log(below / above)

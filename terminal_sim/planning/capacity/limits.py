@@ -10,7 +10,7 @@ from terminal_sim.domain.capacity import capacities, service_times
 from terminal_sim.domain.parts import RECLAIM, Facility
 from terminal_sim.domain.steps import at, over_intervals
 from terminal_sim.planning.capacity.grown_days import GrownDays
-from terminal_sim.planning.capacity.growth import Full
+from terminal_sim.planning.capacity.growth import STEP, Full
 from terminal_sim.planning.capacity.loads import Loads, places_at, target_wait_s
 
 ENOUGH_SERVED = 10
@@ -55,7 +55,7 @@ def limits_of(index: int, days: GrownDays, today: Loads, full: Full | None) -> L
         )
     in_15_min, in_60_min = map(min, of_servers, _of_floor(index, days, today))
     if full and full.factor and (busiest := full.loads.peak(index, 60)[0]):
-        in_60_min = min(in_60_min, busiest * full.factor / full.traffic)
+        in_60_min = min(in_60_min, busiest * full.factor / STEP**full.level)
     return Limits(min(in_15_min, in_60_min), min(in_60_min, 4 * in_15_min))
 
 

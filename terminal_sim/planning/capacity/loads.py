@@ -1,7 +1,8 @@
 """What comes to each facility on a simulated day, and how well those who share a choice are served."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +16,20 @@ from terminal_sim.metrics.waits import in_intervals, interval_of, visits_of, wai
 
 STEP_MIN = 5
 """A rolling quarter of an hour, or hour, moves on by so much."""
-FEW_PASSENGERS = 0.5
-"""An hour in which fewer wait too long, on an average day, has not missed its target."""
-QUIET_HOUR = 20
-"""An hour with fewer passengers may have as many long waits as one with so many. Otherwise the last two in a
-queue, who reach into the next hour, would make a terminal full."""
 
 type Choice = tuple[int, ...]
 """The facilities between which some passengers may choose."""
+
+
+class Counted(IntEnum):
+    """Who is counted in an hour, to judge its waits."""
+
+    QUEUED = 0
+    """Everyone who stood in the queue at some moment of it, as in a run's `hourly`."""
+    QUEUED_TOO_LONG = 1
+    JOINED = 2
+    """Those whose wait began in it, so that each counts once a day."""
+    JOINED_AND_WAITED_TOO_LONG = 3
 
 
 class Loads(NamedTuple):
@@ -38,12 +45,13 @@ class Loads(NamedTuple):
     deliveries: np.ndarray
     delivery_s: np.ndarray
     """Both are by facility: the flights whose bags its belts deliver, and the time that those take in all."""
-    queued: dict[Choice, np.ndarray]
-    late: dict[Choice, np.ndarray]
-    """Both are by hour: how many with that choice stood in a queue, and how many of them for too long."""
-    queued_at: np.ndarray
-    late_at: np.ndarray
-    """The same by [facility, hour]."""
+    waits_by_choice: dict[Choice, np.ndarray]
+    """[Counted, hour], for those with that choice, wherever they went."""
+    waits_by_facility: np.ndarray
+    """[facility, Counted, hour]"""
+
+    def waits_of_choice(self, choice: Choice) -> np.ndarray:
+        return self.waits_by_choice.get(choice, np.zeros(self.waits_by_facility.shape[1:]))
 
     def rolling(self, facility: int, minutes: int) -> np.ndarray:
         """Returns by step how many come to a facility in so many minutes from then on."""
@@ -57,27 +65,22 @@ class Loads(NamedTuple):
         return float(rolling[first]), slice(first, first + minutes // STEP_MIN)
 
 
-def mean_loads(days: Sequence[Loads]) -> Loads:
+def mean_loads(days: Sequence[Loads], weights: Sequence[int] | None = None) -> Loads:
     """Returns the loads of an average day."""
 
-    def mean_by_choice(by_day: list[dict[Choice, np.ndarray]]) -> dict[Choice, np.ndarray]:
-        choices = sorted({choice for day in by_day for choice in day})
-        return {
-            choice: np.sum([day[choice] for day in by_day if choice in day], axis=0) / len(days)
-            for choice in choices
-        }
+    def mean(values: Iterable[np.ndarray]) -> np.ndarray:
+        return np.average(list(values), axis=0, weights=weights)
 
+    choices = sorted({choice for day in days for choice in day.waits_by_choice})
     return Loads(
-        came=np.mean([day.came for day in days], axis=0),
-        served=np.mean([day.served for day in days], axis=0),
-        service_s=np.mean([day.service_s for day in days], axis=0),
-        people=np.mean([day.people for day in days], axis=0),
-        deliveries=np.mean([day.deliveries for day in days], axis=0),
-        delivery_s=np.mean([day.delivery_s for day in days], axis=0),
-        queued=mean_by_choice([day.queued for day in days]),
-        late=mean_by_choice([day.late for day in days]),
-        queued_at=np.mean([day.queued_at for day in days], axis=0),
-        late_at=np.mean([day.late_at for day in days], axis=0),
+        came=mean(day.came for day in days),
+        served=mean(day.served for day in days),
+        service_s=mean(day.service_s for day in days),
+        people=mean(day.people for day in days),
+        deliveries=mean(day.deliveries for day in days),
+        delivery_s=mean(day.delivery_s for day in days),
+        waits_by_choice={choice: mean(day.waits_of_choice(choice) for day in days) for choice in choices},
+        waits_by_facility=mean(day.waits_by_facility for day in days),
     )
 
 
@@ -133,12 +136,18 @@ class LoadMeter:
 
         waits = waits_of(self._study, world)
         waits = waits.only(np.flatnonzero(world.facilities["kind_bit"][waits.facility] == 0))
-        late = waits.people * (waits.is_never_served | (waits.wait_s > self._targets_s[waits.facility]))
+        is_late = waits.is_never_served | (waits.wait_s > self._targets_s[waits.facility])
         entries, hours = in_intervals(waits, self.hours)
+        has_joined = waits.is_first[entries] & (hours == interval_of(waits.start_s[entries], self.hours))
+        queued = waits.people[entries]
+        too_long = np.where(is_late[entries], queued, 0)
+        counted = queued, too_long, np.where(has_joined, queued, 0), np.where(has_joined, too_long, 0)
 
-        def by_hour(groups: np.ndarray, count: int, people: np.ndarray) -> np.ndarray:
+        def by_hour(groups: np.ndarray, count: int) -> np.ndarray:
+            """Returns the people by [group, Counted, hour]."""
             cells = groups[entries] * self.hours.size + hours
-            return np.bincount(cells, people[entries], count * self.hours.size).reshape(count, -1)
+            sums = [np.bincount(cells, people, count * self.hours.size) for people in counted]
+            return np.stack([own.reshape(count, -1) for own in sums], axis=1)
 
         stages = world.legs.shape[1]
         stage = waits.number % stages  # a wait for a process is numbered by its passenger and its stage
@@ -153,10 +162,8 @@ class LoadMeter:
             people=measure_run([self._meter], [world])[0].occupancy[self._areas],
             deliveries=np.bincount(delivered["belt"], minlength=len(self._areas)),
             delivery_s=np.bincount(delivered["belt"], delivery_s, len(self._areas)),
-            queued=_by_choice(world, taken, by_hour(legs, world.legs.size, waits.people)),
-            late=_by_choice(world, taken, by_hour(legs, world.legs.size, late)),
-            queued_at=by_hour(waits.facility, len(self._areas), waits.people),
-            late_at=by_hour(waits.facility, len(self._areas), late),
+            waits_by_choice=_by_choice(world, taken, by_hour(legs, world.legs.size)),
+            waits_by_facility=by_hour(waits.facility, len(self._areas)),
         )
 
 
@@ -167,37 +174,3 @@ def _by_choice(world: World, legs: np.ndarray, by_leg: np.ndarray) -> dict[Choic
         choice = tuple(sorted(world.choices[leg["first"] : leg["end"]].tolist()))
         sums[choice] = sums.get(choice, 0) + by_leg[number]
     return sums
-
-
-class Strain(NamedTuple):
-    """How near those with one choice come to their standard, at the worst time of the day."""
-
-    excess: float
-    """Above 0, the standard is missed. It is a share: of the passengers, or of the places."""
-    is_of_space: bool
-    time_s: float
-
-
-def strain_on(choice: Choice, loads: Loads, terminal: Terminal, meter: LoadMeter) -> Strain:
-    """Returns the worse of a choice's waits, by the hour, and its space, by the quarter of an hour.
-
-    The target is missed only if it is missed both for those with the choice, wherever they went, and at one
-    of its facilities, for everyone there.
-    """
-    nobody = np.zeros(meter.hours.size)
-    allowed_share = 1 - terminal.standard(terminal.facilities[choice[0]].kind).target_share
-
-    def excess(late: np.ndarray, queued: np.ndarray) -> np.ndarray:
-        passengers = np.maximum(QUIET_HOUR, queued)
-        return (late - np.maximum(FEW_PASSENGERS, allowed_share * passengers)) / passengers
-
-    rows = list(choice)
-    at_worst = excess(loads.late_at[rows], loads.queued_at[rows]).max(axis=0)
-    too_late = np.minimum(excess(loads.late.get(choice, nobody), loads.queued.get(choice, nobody)), at_worst)
-    of_waits = Strain(float(too_late.max()), False, meter.hours.starts_s[too_late.argmax()])
-
-    one_in_each_area = list({terminal.facilities[index].area: index for index in choice}.values())
-    places = sum(places_at(terminal, terminal.facilities[index]) for index in one_in_each_area)
-    too_many = loads.people[one_in_each_area].sum(axis=0) / places - 1
-    of_space = Strain(float(too_many.max()), True, meter.quarters.starts_s[too_many.argmax()])
-    return of_space if of_space.excess > of_waits.excess else of_waits

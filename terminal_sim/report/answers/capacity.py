@@ -10,6 +10,7 @@ from terminal_sim.domain.clock import local_time
 from terminal_sim.planning.capacity.capacity import Capacity, FacilityCapacity
 from terminal_sim.planning.capacity.growth import LEAST_GROWTH, MOST_FOR_BOTTLENECK
 from terminal_sim.planning.capacity.loads import places_at, target_wait_s
+from terminal_sim.planning.capacity.strain import Shortage
 from terminal_sim.report import capacity_plots
 from terminal_sim.report.presentation import Picture, Presentation, Section
 from terminal_sim.report.words import ReportTable, counted, day_in_words, listed, shown
@@ -21,7 +22,8 @@ class CapacityPresentation(Presentation[Capacity]):
     title = "Capacity"
 
     def findings(self) -> list[str]:
-        return [text for text in (self._verdict(), self._next_to_fill(), self._basis()) if text]
+        next_to_fill = " ".join(filter(None, [self._next_to_fill(), self._shielded()]))
+        return [text for text in (self._verdict(), next_to_fill, self._doubt(), self._basis()) if text]
 
     def sections(self) -> list[Section]:
         return [self._when_full(), self._limits(), self._design_day()]
@@ -53,7 +55,10 @@ class CapacityPresentation(Presentation[Capacity]):
         if not (first := answer.bottleneck):
             return f"Nothing at {name} is full, even with {MOST_FOR_BOTTLENECK:g} times today's passengers."
         factor = first[0].factor
+        groups = _by_choice(first)
         where = f"the first bottleneck is {_names(first)}"
+        if len(groups) > 1:
+            where = f"the first bottlenecks are {_names(first)}"
         if not factor:
             opening = f"{name} is full already, even with {LEAST_GROWTH:.0%} of today's passengers"
         elif factor < 1:
@@ -67,39 +72,88 @@ class CapacityPresentation(Presentation[Capacity]):
                 when = f"is full in {self._year(year)}"
             opening = f"At {100 * answer.growth:g}% growth a year, {name} {when}"
             where += f", which can take {_share(factor - 1)} more passengers than today"
-        return f"{opening}: {where}. {self._cause(first)}"
+        causes = [self._cause(group, is_alone=len(groups) == 1) for group in groups[:MOST_NAMED]]
+        return " ".join([f"{opening}: {where}.", *causes])
 
-    def _cause(self, first: Sequence[FacilityCapacity]) -> str:
-        own = first[0]
+    def _cause(self, group: Sequence[FacilityCapacity], *, is_alone: bool) -> str:
+        """Says what runs out at one bottleneck, which it names unless it is the only one."""
+        own = group[0]
+        names = _some([own.facility.id, *own.shares_with])
+        if not any(other.servers for other in group):
+            pronoun = "them" if len(group) > 1 else "it"
+            return f"Passengers who need {pronoun if is_alone else _names(group)} find {pronoun} closed."
+        if own.shares_with:
+            choice = f"Passengers choose between {'them' if is_alone else names}, so they fill together."
+            return f"{choice} Once they do, {self._shortage(own)}."
+        return f"Once {'it' if is_alone else names} is full, {self._shortage(own)}."
+
+    def _shortage(self, own: FacilityCapacity) -> str:
         terminal = self.answer.study.terminal
         standard = terminal.standard(own.facility.kind)
-        place = own.facility.id if len(first) > 1 and not own.shares_with else "it"
-        if not any(other.servers for other in first):
-            return "Passengers who need it find it closed."
         if own.runs_out_of_space and standard.m2_per_person:
-            cause = f"each person there has less than {standard.m2_per_person[0]:g} m² at {own.full_at:%H:%M}"
-        else:
-            target_min = target_wait_s(terminal, own.facility.kind) / 60
-            cause = (
-                f"fewer than {100 * standard.target_share:g}% wait at most {target_min:g} minutes "
-                f"in the hour from {own.full_at:%H:%M}"
-            )
-        if own.shares_with:
-            return f"Passengers choose between them, so they fill together. Once they do, {cause}."
-        return f"Once {place} is full, {cause}."
+            return f"each person there has less than {standard.m2_per_person[0]:g} m² at {own.full_at:%H:%M}"
+        target_min = target_wait_s(terminal, own.facility.kind) / 60
+        when = f"in the hour from {own.full_at:%H:%M}"
+        if own.shortage is Shortage.WAITS_OVER_THE_DAY:
+            when = "over the whole day"
+        return f"fewer than {100 * standard.target_share:g}% wait at most {target_min:g} minutes {when}"
 
     def _next_to_fill(self) -> str:
         answer = self.answer
         later = [own for own in answer.facilities if own.full_at and not own.is_bottleneck]
-        groups: dict[float, list[FacilityCapacity]] = {}
+        groups: dict[str, list[FacilityCapacity]] = {}
         for own in later:
-            groups.setdefault(own.factor, []).append(own)
+            groups.setdefault(self._when(own.factor), []).append(own)
         if not groups:
             has_others = answer.bottleneck and len(answer.facilities) > len(answer.bottleneck)
             most = f"{_share(answer.most_growth - 1)} more passengers"
             return f"Everything else has room for at least {most}." if has_others else ""
-        named = [f"{_names(group)} {self._when(factor)}" for factor, group in groups.items()][:MOST_NAMED]
+        named = [f"{_names(group)} {when}" for when, group in groups.items()][:MOST_NAMED]
         return f"The next to fill {'is' if len(later) == 1 else 'are'} {'; '.join(named)}."
+
+    def _doubt(self) -> str:
+        """Says how far chance could move the first bottleneck, and what could then fill before it."""
+        answer = self.answer
+        if not answer.bottleneck:
+            return ""
+        first = answer.bottleneck[0]
+        low, high = first.factor_range
+        sentences = []
+        if _share(low) != _share(high):
+            years = f", which is {self._years_between(low, high)}" if answer.growth else ""
+            sentences.append(
+                "Queues differ from day to day by chance, so the terminal could be full at anything from "
+                f"{_share(low)} to {_share(high)} of today's traffic{years}. That is a 90% interval, which "
+                "more simulated days would narrow."
+            )
+        others = [own for own in answer.facilities if not own.is_bottleneck and not own.is_shielded]
+        if close := [own for own in others if own.factor_range[0] < high]:
+            sentences.append(
+                f"The simulated days cannot tell whether {_names(close)} would fill before "
+                f"{_names(answer.bottleneck)}."
+            )
+        return " ".join(sentences)
+
+    def _years_between(self, low: float, high: float) -> str:
+        first, last = self._calendar_year(low), self._calendar_year(high)
+        if first != last:
+            return f"from {first} to {last}"
+        return first if self.answer.full_in_year(low) is None else f"in {first}"
+
+    def _calendar_year(self, factor: float) -> str:
+        first_year = self.answer.design_day.day.year
+        year = self.answer.full_in_year(factor)
+        return f"after {first_year + self.answer.years}" if year is None else str(first_year + year)
+
+    def _shielded(self) -> str:
+        """Says why a facility is listed at the same traffic as the one before it, and yet after that one."""
+        shielded = [own for own in self.answer.facilities if own.is_shielded and own.factor]
+        if not shielded:
+            return ""
+        return (
+            f"An earlier bottleneck holds passengers back from {_names(shielded)}, which would be full as "
+            "soon as that bottleneck is removed."
+        )
 
     def _basis(self) -> str:
         day = self.answer.design_day
@@ -127,9 +181,10 @@ class CapacityPresentation(Presentation[Capacity]):
         headers += ["Full in"] if answer.growth is not None else []
         paragraphs = [
             "The design day was simulated with more and more passengers on the same flights. A facility is "
-            "full when it misses its waiting target in some hour, or when a gate room or reclaim hall has "
-            "too little floor for each person. Whatever is full was then enlarged, so that its queue does "
-            "not hide the demand on the facilities behind it."
+            "full when it misses its waiting target in some hour or over the day, or when a gate room or "
+            "reclaim hall has too little floor for each person. Whatever is full was then enlarged, so that "
+            "its queue does not hide the demand on the facilities behind it. Brackets give the 90% "
+            "interval for the chance in the simulated days."
         ]
         pictures = []
         if filling:
@@ -140,15 +195,15 @@ class CapacityPresentation(Presentation[Capacity]):
 
     def _row_when_full(self, own: FacilityCapacity) -> list[str]:
         answer = self.answer
-        first_year = answer.design_day.day.year
-        year = answer.full_in_year(own.factor)
-        full_in = f"after {first_year + answer.years}" if year is None else str(first_year + year)
+        full_in = self._calendar_year(own.factor)
         if not own.full_at:
             return [own.facility.id, "–", f"over {_share(answer.most_growth)}", "–", full_in]
         shortage = "Floor space" if own.runs_out_of_space else "Waiting time"
         if own.shares_with:
             shortage += f", shared with {_some(own.shares_with)}"
         share = _share(own.factor) if own.factor else f"under {LEAST_GROWTH:.0%}"
+        share += _interval(*map(_share, own.factor_range))
+        full_in += _interval(*map(self._calendar_year, own.factor_range))
         return [own.facility.id, shortage, share, f"{own.full_at:%H:%M}", full_in]
 
     def _limits(self) -> Section:
@@ -213,6 +268,14 @@ class CapacityPresentation(Presentation[Capacity]):
         return Section("The design day", [paragraph], [picture])
 
 
+def _by_choice(facilities: Sequence[FacilityCapacity]) -> list[list[FacilityCapacity]]:
+    """Returns the facilities in groups, each of which fills together because passengers choose within it."""
+    groups: dict[frozenset[str], list[FacilityCapacity]] = {}
+    for own in facilities:
+        groups.setdefault(frozenset([own.facility.id, *own.shares_with]), []).append(own)
+    return list(groups.values())
+
+
 def _names(facilities: Sequence[FacilityCapacity]) -> str:
     return _some([own.facility.id for own in facilities])
 
@@ -221,6 +284,10 @@ def _some(names: Sequence[str]) -> str:
     if len(names) > MOST_NAMED + 1:
         names = [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED} more"]
     return listed(names)
+
+
+def _interval(low: str, high: str) -> str:
+    return "" if low == high else f" ({low} to {high})"
 
 
 def _share(share: float) -> str:

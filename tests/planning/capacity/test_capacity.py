@@ -74,6 +74,17 @@ def test_the_year_is_the_first_in_which_a_run_of_the_grown_day_misses_the_target
         assert (hourly.within_target.min() >= 0.9) == is_met
 
 
+def test_the_interval_of_a_factor_holds_that_of_far_more_days(tmp_path):
+    """One slow lane with few passengers jams by chance, so few days leave its factor in doubt."""
+    terminal = lanes(servers=1, service_s=120, distribution="exponential")
+    few, _ = capacity_of(tmp_path, terminal, steady(12), replications=16, growth="4%")
+    many, _ = capacity_of(tmp_path, terminal, steady(12), replications=160, seed=1)
+    (low, high), (narrow_low, narrow_high) = (own.facilities[0].factor_range for own in (few, many))
+    assert low < many.facilities[0].factor < high
+    assert narrow_high / narrow_low < high / low
+    assert f"anything from {int(100 * low)}% to {int(100 * high)}% of today's" in " ".join(findings(few))
+
+
 def test_a_jam_does_not_hide_the_demand_behind_it(tmp_path):
     answer, table = capacity_of(tmp_path, behind_desks(3), steady(480))
     assert table.is_bottleneck.to_dict() == {"Desks": True, "Lanes": False, "Gate": False}
@@ -92,6 +103,43 @@ def test_facilities_that_passengers_choose_between_fill_together(tmp_path):
     assert shared.factor.tolist() == pytest.approx([1.66, 1.66], abs=0.08)
     assert shared.limit_60_min.tolist() == pytest.approx([144, 432], rel=0.08)
     assert "Passengers choose between them" in findings(answer)[0]
+
+
+def test_bottlenecks_that_tie_are_each_named_with_their_own_cause(tmp_path):
+    terminal = behind_desks(20)
+    at_desks = terminal["passenger_types"][0] | {"share": 0.5}
+    terminal["passenger_types"] = [at_desks, at_desks | {"id": "online", "stages": ["security", "boarding"]}]
+    answer, table = capacity_of(tmp_path, terminal, steady(360, 1), [{"close": "Desks"}, {"close": "Lanes"}])
+    assert table.is_bottleneck.to_dict() == {"Lanes": True, "Desks": True, "Gate": False}
+    assert findings(answer)[0].endswith(
+        "the first bottlenecks are Lanes and Desks. Passengers who need Lanes find it closed. "
+        "Passengers who need Desks find it closed."
+    )
+
+
+def test_lanes_that_slow_desks_shield_are_full_once_the_desks_are_enlarged(tmp_path):
+    """The desks may keep people for an hour and pass on 480 an hour, which the lanes can take."""
+    terminal = behind_desks(8) | {"standards": {"check-in": {"target_min": 60}}}
+    answer, table = capacity_of(tmp_path, terminal, steady(480, 1), growth="6%")
+    assert table.factor["Lanes"] == table.factor["Desks"] > 1
+    assert table.is_bottleneck.to_dict() == {"Desks": True, "Lanes": False, "Gate": False}
+    assert "holds passengers back from Lanes" in findings(answer)[1]
+
+
+def test_a_facility_that_fails_its_few_passengers_is_full(tmp_path):
+    """One passenger comes in each of three hours, and finds the lanes closed."""
+    flights = "flight,std,seats\n" + "".join(f"XA {n},2026-03-14 {n}:30,1\n" for n in (10, 14, 18))
+    _, table = capacity_of(tmp_path, lanes(), flights, [{"close": "Lanes"}])
+    assert table.is_bottleneck["Lanes"] and table.factor["Lanes"] < 1
+
+
+def test_the_tail_of_a_queue_in_a_quiet_hour_does_not_make_it_full(tmp_path):
+    """200 come at 06:25 and take 30 s each. Ten are left at 08:00, and about 13 wait over 92.5 minutes."""
+    terminal = lanes(servers=1, service_s=30, distribution="fixed")
+    terminal["demand"]["show_up"] = {"percent_by_min": {239: 0, 240: 100}}
+    terminal["standards"] = {"security": {"target_min": 92.5, "target_share": 0.85}}
+    _, table = capacity_of(tmp_path, terminal, "flight,std,seats\nXA 1,2026-03-14 10:25,200\n")
+    assert table.factor["Lanes"] > 1
 
 
 def test_a_gate_room_is_full_by_its_floor(tmp_path):
