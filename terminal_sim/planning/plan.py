@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from calibration.errors import InputError, Message, Setting, require_range, require_whole
 from calibration.storage.writing import PathLike
@@ -189,7 +190,9 @@ def plan(
 
     may_open_everything = bool((limits.spare_staff(days, surveyed.available) >= 0).all())
     chooser = Chooser(days, surveyed, measure, confidence, progress)
-    choice = chooser.choose(planner, replications, may_open_everything=may_open_everything)
+    with threadpool_limits(1):  # numpy's own threads would spin idly on the cores that the days need
+        choice = chooser.choose(planner, replications, may_open_everything=may_open_everything)
+        by_capacity = sensitivity(choice.run, workers, progress, days.paired_days // 2)
     rules, everything_open, servers, run = choice
     comparison = None
     if shifts is not None or today is not None:
@@ -205,7 +208,7 @@ def plan(
         everything_open=everything_open,
         rules=rules,
         run=run,
-        sensitivity=sensitivity(run, workers, progress, days.paired_days),
+        sensitivity=by_capacity,
         notices=tuple(dict.fromkeys([*run.notices, *inputs.notices])),
         slots=days.supply.slots,
         servers=pd.DataFrame(servers[planned], names),

@@ -12,6 +12,17 @@ type Variables = Any
 type Expression = Any
 """A weighted sum of variables, or a comparison of two such sums."""
 
+SHORT_SEARCH = {
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+    "mip_allow_restart": False,
+    "mip_allow_cut_separation_at_nodes": False,
+    "mip_pscost_minreliable": 0,
+    "mip_pool_soft_limit": 10,
+    "mip_lp_age_limit": 2,
+}
+"""Options that turn off what only pays in a search of very many nodes, and what no limit on nodes stops."""
+
 
 class Model:
     """Minimises the cost of its variables, none of which is negative."""

@@ -65,6 +65,9 @@ class Chooser:
             servers = planner.more_cautious_plan(last.avoidable, loses_more=last.loses_more)
             if not np.array_equal(servers, last.servers):
                 last = tried[rule] = self._confirm(servers, len(last.run.replications))
+        if not last.figures["is_met"]:  # the report then says how often everything open meets the target
+            tried = {rule: self._judge(own.servers, own.run, on_all_days=True) for rule, own in tried.items()}
+            *_, last = tried.values()
         count = len(last.run.replications)
         rows = [{"rule": rule} | own.figures for rule, own in tried.items()]
         everything_open = {"rule": EVERYTHING_OPEN} | last.everything_open
@@ -86,11 +89,11 @@ class Chooser:
             return self._confirm(servers, 2 * count)
         return confirmation
 
-    def _judge(self, servers: np.ndarray, run: Run) -> Confirmation:
+    def _judge(self, servers: np.ndarray, run: Run, *, on_all_days: bool = False) -> Confirmation:
         """Sets a plan's fresh days beside everything open.
 
-        Everything open is run on the paired days, and on those on which the plan missed the target. It is
-        taken to meet the target on the others. If the plan is not met, it is run on every day.
+        Unless it is run `on_all_days`, everything open is run on the paired days and on those on which the
+        plan missed the target. It is taken to meet the target on the others.
         """
         days = self._days
         is_planned = np.isin(np.arange(len(servers)), days.planned)[:, None]
@@ -100,7 +103,7 @@ class Chooser:
         fresh = days.fresh(len(misses))
         is_off_target = misses.any(axis=(1, 2))
         paired = self._everything_open.on(fresh[: days.paired_days])
-        is_compared = is_off_target | (np.arange(len(fresh)) < len(paired)) | (not figures["is_met"])
+        is_compared = is_off_target | (np.arange(len(fresh)) < len(paired)) | on_all_days
         compared = np.flatnonzero(is_compared).tolist()
         trials = self._everything_open.on([fresh[number] for number in compared])
         by_day: dict[int, Trial] = dict(zip(compared, trials, strict=True))

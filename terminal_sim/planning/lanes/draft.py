@@ -86,6 +86,7 @@ class Draft:
         workers = self._days.workers
         least_slots = max(1, math.ceil(self._limits.min_open_min / SLOT_MIN))
         changed = [pool for pool in self._pools if pool in self._changed]
+        changed.sort(key=lambda pool: -len(pool.facilities))  # the slowest starts first
         jobs = [self._pools] if caps and changed else [[pool] for pool in changed]
 
         def solve(pools: list[Pool]) -> list[np.ndarray]:

@@ -21,7 +21,7 @@ import numpy as np
 import scipy  # which loads its slower parts when they are first used
 
 from terminal_sim.planning.lanes.rules import Need
-from terminal_sim.planning.solver import Model, Variables, total, weighted_sum
+from terminal_sim.planning.solver import SHORT_SEARCH, Model, Variables, total, weighted_sum
 
 SERVER_COST, EXCESS_COST, SHORTFALL_COST = 1, 0.2, 50
 OPENING_COST = 0.1
@@ -75,7 +75,7 @@ def without_narrow_peaks(servers: np.ndarray, available: np.ndarray, least_slots
 
 
 def _solve(tasks: Sequence[Task], least_slots: int, caps: Sequence[float]) -> list[np.ndarray]:
-    model = Model()
+    model = Model(**SHORT_SEARCH)
     servers = [model.variables("servers", task.available, SERVER_COST, whole=True) for task in tasks]
     for task, own in zip(tasks, servers, strict=True):
         _meet_needs(model, task, own)

@@ -20,22 +20,13 @@ import numpy as np
 
 from terminal_sim.domain.shifts import Shift
 from terminal_sim.planning.lanes.supply import SLOT_MIN
-from terminal_sim.planning.solver import Expression, Model, Variables, total
+from terminal_sim.planning.solver import SHORT_SEARCH, Expression, Model, Variables, total
 
 GAP, NODES = 0.005, 100
 PROMISED_GAP, MOST_NODE_SLOTS = 0.02, 200_000
 """If the cost is not yet this near to the bound, the search goes on: for fewer nodes, the more slots."""
-SOLVER_OPTIONS = {
-    "mip_heuristic_run_rins": False,
-    "mip_heuristic_run_rens": False,
-    "mip_heuristic_run_root_reduced_cost": False,
-    "mip_allow_restart": False,
-    "mip_allow_cut_separation_at_nodes": False,
-    "mip_pscost_minreliable": 0,
-    "mip_pool_soft_limit": 10,
-    "mip_lp_age_limit": 2,
-}
-"""Where very few people are needed, what these turn off takes minutes, and no limit on nodes stops it."""
+SOLVER_OPTIONS = SHORT_SEARCH | {"mip_heuristic_run_rens": False}
+"""Where very few people are needed, that heuristic too takes minutes."""
 MOST_FOR_ONE = 3
 """So many who start within a shift's length can keep one post staffed, however long their breaks."""
 EDGE = 0.25
