@@ -22,6 +22,8 @@ class LoadedStudy(Study):
     profiles: Profiles
     headers: dict[str, dict[str, str]]
     """By table read, the header that was taken for each column."""
+    before: Study | None = None
+    """The flights of the 15 days before the period, if the schedule has any. A forecast learns from them."""
 
     def scenario(self, name: PathLike | Sequence[PathLike] | None) -> Scenario:
         """A scenario of the study by its name, or any file by its path. A list, or a+b, combines several."""

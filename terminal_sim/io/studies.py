@@ -39,6 +39,7 @@ from terminal_sim.io.terminal.show_up import read_show_up
 from terminal_sim.scenarios.scenario import Scenario
 
 DAY_S = 86_400
+DAYS_BEFORE = 15
 FIRST_DAY = Setting("first_day")
 LAST_DAY = Setting("last_day")
 
@@ -171,12 +172,14 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
             end_s=math.inf,
         )
         study = _in_period(whole, first, last, paths["flights"])
-        study = replace(study, notices=tuple(connection_notices(study, listed)))
+        before = _days_before(whole, study.start_s) if first else None
+        study = replace(study, notices=tuple(connection_notices(study, listed)), before=before)
 
     if source.openings:
         paths["openings"] = Path(source.openings)
         with importer.going_on():
-            plan, table = read_openings(paths["openings"], study, importer)
+            with_days_before = replace(study, start_s=(study.before or study).start_s)
+            plan, table = read_openings(paths["openings"], with_days_before, importer)
             table.stop_if_open()
             tables.append(table)
             if study.flights:
@@ -290,6 +293,14 @@ def _day(value: date | str | None, setting: Setting) -> date | None:
         if day is None or day.year in YEARS:
             return day and date(day.year, day.month, day.day)
     raise InputError(Message("{} '{}' is not a date.", setting, value), "Write it like 2026-03-14.")
+
+
+def _days_before(whole: LoadedStudy, start_s: float) -> LoadedStudy | None:
+    """Returns the study of the days before the period, or None if no flight is listed on them."""
+    before = whole.during([(start_s - DAYS_BEFORE * DAY_S, start_s)])
+    if not any(map(before.is_in_period, before.flights)):
+        return None
+    return replace(before, start_s=max(before.start_s, before.flown_span_s[0]))
 
 
 def _in_period(whole: LoadedStudy, first: date | None, last: date | None, source: Path) -> LoadedStudy:
