@@ -21,7 +21,14 @@ def forecast(
         str | None,
         Option(metavar="TIME", help='Like "2026-03-14 11:00". By default, the end of the last count.'),
     ] = None,
-    hours: Annotated[float | None, Option(metavar="N", help="How far to look ahead. By default 3.")] = None,
+    hours: Annotated[
+        float | None,
+        Option(
+            metavar="HOURS",
+            help="How long the forecast lasts, from 0.25 to 48 hours. By default 3 hours from --now or from "
+            "the last count, or else the period's first 24.",
+        ),
+    ] = None,
     queue: Annotated[
         list[str] | None, Option(metavar="FACILITY=N", help="The people who are waiting there now.")
     ] = None,

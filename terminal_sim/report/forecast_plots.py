@@ -18,21 +18,20 @@ COLUMNS = 2
 
 @embedded
 def waits(forecast: Forecast, titles: dict[int, str]) -> Figure:
-    """Draws the wait at some facilities, beside the target and what the change of lanes would leave."""
+    """Draws the wait that each facility's target is about, and what the change of lanes would leave of it."""
     terminal = forecast.study.terminal
     bins = forecast.gauge.quarters
     drawn, panels = _panels(list(titles.values()), bins)
     for axes, index in zip(panels, titles, strict=True):
         facility = terminal.facilities[index]
+        standard = terminal.standard(facility.kind)
         own = forecast.queues[forecast.queues["facility"] == facility.id]
-        _draw_band(axes, edges(bins), own[["wait_min", "wait_min_low", "wait_min_high"]].to_numpy().T)
+        _draw_band(axes, edges(bins), own.filter(like="percentile_wait_min").to_numpy().T)
         if forecast.remedy:
-            changed = np.median(forecast.remedy.queues.wait_min[:, index], axis=0)
+            changed = np.median(forecast.remedy.queues.percentile_wait_min[:, index], axis=0)
             axes.stairs(changed, edges(bins), baseline=None, color=GREEN, label="With the change of lanes")
-        axes.axhline(
-            terminal.standard(facility.kind).target_min, color=ORANGE, linestyle="--", label="Target"
-        )
-        axes.set(ylabel="Minutes of waiting", ylim=0)
+        axes.axhline(standard.target_min, color=ORANGE, linestyle="--", label="Target")
+        axes.set(ylabel=f"{standard.target_share:.0%} wait at most (min)", ylim=0)
     return _with_legend(drawn, panels)
 
 

@@ -1,25 +1,28 @@
-"""Carries forward what the members still get wrong of a sensor's latest readings.
+"""Carries forward what the members still get wrong of each sensor's latest readings.
 
-The readings are taken for the members' mean, plus their spread, plus a misfit that lasts some hours, plus one
-that is new in each reading. The next readings are then conditioned on the last, as in a Gaussian process. The
-sizes of the two misfits are weighed by how well they explain today's readings.
+The readings are taken for the members' middle, plus their spread, plus a misfit that lasts some hours, plus
+one that is new in each reading. The next readings are then conditioned on the last, as in a Gaussian process.
+The sizes of the two misfits are weighed by how well they explain today's readings of all sensors of a kind.
 """
 
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from terminal_sim.metrics.intervals import Z_90
-from terminal_sim.planning.forecast.history import LASTING_S, Misfit
+from terminal_sim.planning.forecast.history import Misfit, lasting_correlations, passing_factors
 
 TAPER_S = 2 * 3600
 """The members' correlation between readings further apart is mostly chance, and fades over this time."""
 MOST_READINGS = 24
-LOG_FACTORS = np.arange(-4, 5.0)
-"""On each misfit's variance."""
+SIZES = np.array(list(product(np.arange(-3, 4.0), repeat=2)))
+"""The logarithms of the factors on the two misfits' variances that are tried, in standard deviations."""
 DOUBT = {True: 0.7, False: 2.0}
-"""The standard deviation of those logarithms, by whether earlier days have measured the misfit."""
+"""That standard deviation, by whether earlier days have measured the misfit."""
+PRIOR_SENSORS, POOLING_ROUNDS = 2, 10
+"""Against what today's sensors say of the sizes, the prior counts as so many further sensors."""
 LEAST_SHARE, LEAST_VARIANCE = 0.25, 1e-4
 
 
@@ -31,57 +34,103 @@ class Band(NamedTuple):
     high: np.ndarray
 
 
-def corrected(
-    runs: np.ndarray, counted: np.ndarray, starts_s: np.ndarray, misfit: Misfit, noise_variance: np.ndarray
-) -> Band:
-    """Returns the forecast of one sensor's scaled readings. Where it has counts, it means nothing.
+class Conditioned(NamedTuple):
+    """One sensor's scaled readings given its counts, for each of the `SIZES` of its misfits."""
+
+    likelihoods: np.ndarray
+    middles: np.ndarray
+    """By [size, interval], as are the variances. Where there are counts, they mean nothing."""
+    variances: np.ndarray
+    is_empty: np.ndarray
+    """By interval, whether it will surely read nothing."""
+
+
+def conditioned(
+    runs: np.ndarray, counted: np.ndarray, step_s: float, misfit: Misfit, noise_variance: np.ndarray
+) -> Conditioned:
+    """Returns what to expect of one sensor's scaled readings.
 
     Args:
         runs: The members' readings by [member, interval].
         counted: With the usual misfit taken off. NaN where there is no count to go by.
-        starts_s: Of the intervals.
+        step_s: The length of the intervals.
         misfit: The sensor's.
         noise_variance: That of its readings according to the fit, by interval.
     """
-    mean = runs.mean(axis=0)
-    deviations = (runs - mean) / np.sqrt(len(runs) - 1)
-    spread = np.sum(deviations**2, axis=0)
+    quarter = len(runs) // 4
+    middle = np.sort(runs, axis=0)[quarter : len(runs) - quarter].mean(axis=0)  # a few jams do not move it
+    spread = runs.var(axis=0, ddof=1)
     is_idle = (runs == 0).all(axis=0)
     known = np.flatnonzero(~np.isnan(counted) & ~(is_idle & (counted + misfit.usual == 0)))[-MOST_READINGS:]
-    apart_s = np.abs(np.subtract.outer(starts_s[known], starts_s))
-    of_members = deviations[:, known].T @ deviations * np.exp(-apart_s / TAPER_S)
 
-    lasting, passing, log_weights = _sizes(misfit, float(np.median(spread)), float(noise_variance.mean()))
-    onward = of_members + lasting[:, None, None] * np.exp(-apart_s / LASTING_S)
-    new_in_each = passing[:, None] + noise_variance
+    lasting, new_in_each = _variances(misfit, spread, noise_variance, is_idle)
+    of_misfit = lasting[:, None, None] * lasting_correlations(misfit.busyness, step_s, known)
+    onward = _covariances(runs, known, step_s) + of_misfit
     covariance = onward[:, :, known] + new_in_each[:, known, None] * np.eye(len(known))
-    residuals = (counted - mean)[known]
+    residuals = (counted - middle)[known]
     inverse = np.linalg.inv(covariance)
-    log_weights = log_weights - (np.linalg.slogdet(covariance)[1] + inverse @ residuals @ residuals) / 2
-    weights = np.exp(log_weights - log_weights.max())
-    weights /= weights.sum()
-
+    log_likelihoods = -(np.linalg.slogdet(covariance)[1] + inverse @ residuals @ residuals) / 2
     gains = inverse @ onward
-    shifts = residuals @ gains
-    variances = spread * (1 + 1 / len(runs)) + lasting[:, None] + new_in_each - np.sum(gains * onward, axis=1)
-    shift = weights @ shifts
-    sd = np.sqrt(weights @ (variances + (shifts - shift) ** 2))
-    middle = mean + misfit.usual + shift
-    band = np.array([middle, middle - Z_90 * sd, middle + Z_90 * sd])
-    # Where no member has anyone, only a sensor that has been reading something there will go on doing so.
-    if not (is_idle[known]).any():
-        band[:, is_idle] = 0
-    return Band(*band)
+    before = spread * (1 + 1 / len(runs)) + lasting[:, None] + new_in_each
+    return Conditioned(
+        likelihoods=np.exp(log_likelihoods - log_likelihoods.max()),
+        middles=middle + misfit.usual + residuals @ gains,
+        variances=before - np.sum(gains * onward, axis=1),
+        # Where no member has anyone, only a sensor that has been reading something there will go on doing so.
+        is_empty=is_idle & ~is_idle[known].any(),
+    )
 
 
-def _sizes(misfit: Misfit, spread: float, noise: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Returns pairs of variances of the lasting and the passing misfit, and the logarithm of their prior.
+def bands_of(sensors: Sequence[Conditioned]) -> Band:
+    """Returns the forecast of some sensors of one kind, by [sensor, interval].
 
-    The misfit of earlier days includes what the members' spread and the sensor's noise now account for.
+    How likely each size of the misfits is among them is found by expectation-maximisation.
+    """
+    prior = np.exp(-np.sum(SIZES**2, axis=1) / 2)
+    prior /= prior.sum()
+    likelihoods = np.array([sensor.likelihoods for sensor in sensors])
+    shares = prior
+    for _ in range(POOLING_ROUNDS):
+        weights = likelihoods * shares
+        weights /= weights.sum(axis=1, keepdims=True)
+        shares = PRIOR_SENSORS * prior + weights.sum(axis=0)
+
+    bands = []
+    for sensor, own in zip(sensors, weights, strict=True):
+        middle = own @ sensor.middles
+        sd = np.sqrt(own @ (sensor.variances + (sensor.middles - middle) ** 2))
+        bands.append(np.where(sensor.is_empty, 0, [middle, middle - Z_90 * sd, middle + Z_90 * sd]))
+    return Band(*np.swapaxes(bands, 0, 1))
+
+
+def _covariances(runs: np.ndarray, known: np.ndarray, step_s: float) -> np.ndarray:
+    """Returns the members' covariances by [known interval, interval].
+
+    So few members make any one correlation uncertain. All that are equally far apart are therefore averaged.
+    """
+    sds = runs.std(axis=0, ddof=1)
+    scores = (runs - runs.mean(axis=0)) / np.maximum(sds, 1e-9)
+    intervals = runs.shape[1]
+    by_lag = np.fft.irfft(np.abs(np.fft.rfft(scores, 2 * intervals)) ** 2).sum(axis=0)
+    lags = np.abs(np.subtract.outer(known, np.arange(intervals)))
+    correlations = by_lag[lags] / max(by_lag[0], 1e-9) * np.exp(-lags * step_s / TAPER_S)
+    return correlations * np.outer(sds[known], sds)
+
+
+def _variances(
+    misfit: Misfit, spread: np.ndarray, noise: np.ndarray, is_idle: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the variance of the lasting misfit by size, and that which is new by [size, interval].
+
+    The misfit of earlier days includes the members' spread and the sensor's noise, so neither is added to it.
     """
     usual = np.array([misfit.lasting_variance, misfit.passing_variance])
-    if misfit.is_measured:
-        usual = np.maximum(usual - [spread / 2, spread / 2 + noise], LEAST_SHARE * usual) + LEAST_VARIANCE
-    logs = np.array(list(product(LOG_FACTORS, repeat=2)))
-    lasting, passing = (usual * np.exp(logs)).T
-    return lasting, passing, -np.sum(logs**2, axis=1) / (2 * DOUBT[misfit.is_measured] ** 2)
+    if misfit.is_measured and not is_idle.all():
+        usual = np.maximum(usual - np.median(spread[~is_idle]) / 2, LEAST_SHARE * usual)
+        usual_noise = noise[~is_idle].mean()
+        explained = min(usual_noise, (1 - LEAST_SHARE) * usual[1])
+        noise = noise * explained / max(usual_noise, 1e-12)
+        usual[1] -= explained
+    usual = np.maximum(usual, LEAST_VARIANCE)
+    lasting, passing = (usual * np.exp(DOUBT[misfit.is_measured] * SIZES)).T
+    return lasting, (passing[:, None] + noise) * passing_factors(misfit.busyness)

@@ -21,7 +21,7 @@ from terminal_sim.engine.preferences import Preferences, preferences_for
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.typed_times import typed_moment_s
 from terminal_sim.planning.forecast import history, readings, typed_in
-from terminal_sim.planning.forecast.correction import Band, corrected
+from terminal_sim.planning.forecast.correction import Band, bands_of, conditioned
 from terminal_sim.planning.forecast.history import Misfit
 from terminal_sim.planning.forecast.outcome import Forecast, SensorForecast
 from terminal_sim.planning.forecast.queues import QueueFigures
@@ -84,6 +84,7 @@ def forecast(
     typed_lanes = typed_in.by_facility(open_now, "open_now", whole.terminal)
     since_s = _since_s(open_since, typed_lanes, now_s, whole)
 
+    whole = history.with_days_before(whole, study)
     first_s = min(max(whole.start_s, now_s - LOOK_BACK_S), now_s - 1)
     counted = [
         readings.so_far(first_s - history.LONGEST_S, now_s, counts) for counts in observed
@@ -92,7 +93,7 @@ def forecast(
     _require_room(recent, replications)
     planned = _hours_of(whole, recent)
     preferences = preferences_for(planned, fit, rewards)
-    planned = preferences.applied_to(preferences.with_usual_servers(planned))
+    planned = _with_near_openings(preferences.applied_to(preferences.with_usual_servers(planned)))
     actual = typed_in.with_lanes_open(planned, typed_lanes, now_s, since_s)
     today = Today(actual, preferences, recent, typed_queues, (now_s, end_s), seed)
 
@@ -162,7 +163,7 @@ def _span(
     notices = []
     now_s = readings.last_count_s(observed) if now is None else typed_moment_s(now, Setting("now"), study)
     if now is None and now_s is not None and now_s >= study.end_s:
-        notices.append("The counts reach the period's end, so the forecast is from its start and uses none.")
+        notices.append("The counts reach the period's end, so the forecast is from its start, without them.")
         now_s = None
     if hours is None:
         hours = DAY_AHEAD_HOURS if now_s is None else USUAL_HOURS
@@ -215,6 +216,18 @@ def _hours_of(study: Study, recent: Sequence[Counts]) -> Study:
     return replace(cut, flights=(nearest,))  # the engine needs one, although it brings nobody in these hours
 
 
+def _with_near_openings(study: Study) -> Study:
+    """Returns the study without the openings of other days, which would slow down every timetable.
+
+    Each facility keeps its largest, since that is its size, and shows that it has a plan.
+    """
+    by_size = sorted(study.openings, key=lambda opening: (not opening.only_where_closed, opening.servers))
+    largest = set({opening.facility: opening for opening in by_size}.values())
+    start_s, end_s = study.start_s - history.DAY_S, study.end_s + history.DAY_S
+    near = (own for own in study.openings if own in largest or (start_s < own.end_s and own.start_s < end_s))
+    return replace(study, openings=tuple(near))
+
+
 def _sensor_forecast(
     counts: Counts,
     earlier: Counts,
@@ -236,13 +249,13 @@ def _sensor_forecast(
         stand_ins = np.nan_to_num(readings.scaled(history.usual_readings(earlier, counts.bins), measure))
     means = np.ma.masked_invalid(runs).mean(axis=0).filled(stand_ins)
     runs = np.where(np.isnan(runs), means, runs)
-    bands = []
+    sensors = []
     for row, area in enumerate(counts.areas):
         noise = preferences.central.sensors.get((measure, area), SensorError()).noise
         noise_variance = readings.noise_variance(means[row], measure, noise)
         latest = np.where(has_no_flight[row] | (area in typed_areas), np.nan, unusual[row])
-        bands.append(corrected(runs[:, row], latest, counts.bins.starts_s, misfits[row], noise_variance))
-    return SensorForecast(counts, Band(*readings.unscaled(np.swapaxes(bands, 0, 1), measure)))
+        sensors.append(conditioned(runs[:, row], latest, counts.bins.step_s, misfits[row], noise_variance))
+    return SensorForecast(counts, Band(*readings.unscaled(np.array(bands_of(sensors)), measure)))
 
 
 def _factors_now(today: Today, ensemble: Ensemble, preferences: Preferences) -> pd.DataFrame:

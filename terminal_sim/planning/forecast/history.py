@@ -2,7 +2,8 @@
 
 The residuals of one run over those days are split into four parts: a level that changes over days, a pattern
 by the time of day, a part that lasts some hours, and one that is new in each reading. The first two are
-carried over to today by kriging. The size of the other two says how far to trust today's counts.
+carried over to today by kriging. The size of the other two says how far to trust today's counts. The more
+people share a wait, the less of its residual is new, and the longer the rest lasts.
 """
 
 from collections.abc import Sequence
@@ -13,9 +14,11 @@ import numpy as np
 
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.hours import Barrier, Override, Retiming
 from terminal_sim.domain.sensor_errors import without_noise
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import Preferences
+from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.planning.forecast.readings import between, is_filed_by_flight, known_at, scaled
 from terminal_sim.sensors.sensor import Sensor, read_run
 
@@ -37,10 +40,56 @@ class Misfit(NamedTuple):
     passing_variance: float
     is_measured: bool
     """Whether earlier days have shown these. If not, they are assumed."""
+    busyness: np.ndarray
+    """In each of today's intervals, the people who share a wait over their usual number. Otherwise 1."""
+
+    @property
+    def passing_variances(self) -> np.ndarray:
+        """By interval."""
+        return self.passing_variance * passing_factors(self.busyness)
 
 
 def assumed_misfit(bins: TimeBins) -> Misfit:
-    return Misfit(np.zeros(bins.size), 0.03**2, 0.03**2, is_measured=False)
+    return Misfit(np.zeros(bins.size), 0.03**2, 0.03**2, is_measured=False, busyness=np.ones(bins.size))
+
+
+def passing_factors(busyness: np.ndarray) -> np.ndarray:
+    """Returns the factors on the variance of the passing misfit: 1 if as busy as usual, and at most 2."""
+    return 2 / (1 + busyness)
+
+
+def lasting_correlations(busyness: np.ndarray, step_s: float, chosen: np.ndarray) -> np.ndarray:
+    """Returns them by [chosen interval, interval]. A queue hands its misfit on; an empty hall does not."""
+    fading = step_s / (LASTING_S * np.maximum(busyness, 1e-3))
+    faded = fading.cumsum() - fading
+    return np.exp(-np.abs(np.subtract.outer(faded[chosen], faded)))
+
+
+def with_days_before[S: Study](whole: S, given: LoadedStudy) -> S:
+    """Returns the study with the days before its period, on which its scenario does not act.
+
+    Args:
+        whole: The study as the scenario leaves it.
+        given: The study as it was read.
+    """
+    if given.before is None:
+        return whole
+
+    def in_period[T: (Override, Retiming, Barrier)](changes: tuple[T, ...]) -> tuple[T, ...]:
+        lasting = (own for own in changes if own.end_s > whole.start_s)
+        return tuple(own._replace(start_s=max(own.start_s, whole.start_s)) for own in lasting)
+
+    known = {flight.id for flight in given.flights}
+    linked = set(given.connections)
+    return replace(
+        whole,
+        start_s=given.before.start_s,
+        flights=(*(flight for flight in given.before.flights if flight.id not in known), *whole.flights),
+        connections=(*(own for own in given.before.connections if own not in linked), *whole.connections),
+        overrides=in_period(whole.overrides),
+        retimings=in_period(whole.retimings),
+        barriers=in_period(whole.barriers),
+    )
 
 
 def history_start_s(study: Study, end_s: float) -> float:
@@ -61,22 +110,26 @@ def misfits_of(
     if end_s - start_s < LEAST_HOURS * 3600:
         return misfits
     earlier = [known_at(end_s, counts, between(start_s, end_s, counts)) for counts in counted]
-    past = study.during([(start_s, end_s + 2 * 3600)])  # the last waits must come to an end
+    last_s = max(end_s + 2 * 3600, *(counts.bins.end_s for counts in today))  # the last waits must end
+    past = study.during([(start_s, last_s)])
     if not past.flights or all(np.isnan(counts.values).all() for counts in earlier):
         return misfits
     central = preferences.central
     chunks = central.in_chunks(preferences.simulator(past), seed)
-    sensors = [Sensor(past, counts) for counts in earlier]
+    sensors = [Sensor(past, counts) for counts in (*earlier, *today)]
     readings = read_run(sensors, chunks, seed, without_noise(central.sensors))
-    for own, counts, reading, wanted in zip(misfits, earlier, readings, today, strict=True):
+    flown_days = np.array([flight.scheduled.date() for flight in past.flights], "datetime64[D]")
+    for number, (counts, wanted) in enumerate(zip(earlier, today, strict=True)):
+        reading, todays = readings[number], readings[len(earlier) + number]
         residuals = scaled(counts.values, counts.measure) - scaled(reading.values, counts.measure)
-        residuals[:, counts.bins.starts_s < start_s] = np.nan
+        residuals[:, (counts.bins.starts_s < start_s) | ~np.isin(counts.bins.days, flown_days)] = np.nan
         residuals[(counts.values == 0) & (reading.values == 0)] = np.nan  # an empty area shows no misfit
         splitter = _Splitter(counts.bins, wanted.bins)
         for row, area in enumerate(counts.areas):
             if counts.measure == "wait" and is_filed_by_flight(study, area):
                 residuals[row, reading.weights[row] == 0] = np.nan
-            own[row] = splitter.misfit(residuals[row]) or own[row]
+            if misfit := splitter.misfit(residuals[row], reading.weights[row], todays.weights[row]):
+                misfits[number][row] = misfit
     return misfits
 
 
@@ -97,13 +150,12 @@ class _Splitter:
         self._hour_of = ((earlier.starts_s - earlier.start_s) // step_s).astype(int)
         hours = replace(earlier, step_s=step_s, size=self._hour_of[-1] + 1)
         middles_s = hours.starts_s + step_s / 2
+        self._step_s = step_s
         self._kernels = _kernels(middles_s, middles_s)
         self._onward = _kernels(today.starts_s + today.step_s / 2, middles_s)
 
-    def misfit(self, residuals: np.ndarray) -> Misfit | None:
-        """Returns None if too few hours were counted."""
-        from scipy.optimize import nnls  # slow to import, and a plain run needs none
-
+    def misfit(self, residuals: np.ndarray, weights: np.ndarray, todays_weights: np.ndarray) -> Misfit | None:
+        """Returns None if too few hours were counted. The weights are those of the sensor's readings."""
         is_counted = ~np.isnan(residuals)
         readings = np.bincount(self._hour_of, is_counted)
         hours = np.flatnonzero(readings)
@@ -112,20 +164,42 @@ class _Splitter:
         all_means = np.bincount(self._hour_of, np.nan_to_num(residuals)) / np.maximum(1, readings)
         within_hours = float(np.nanmean((residuals - all_means[self._hour_of]) ** 2))
         means = all_means[hours]
-        kernels = self._kernels[:, hours[:, None], hours]
-        variances = nnls(kernels.reshape(len(kernels), -1).T, np.outer(means, means).ravel())[0]
-        level, pattern, lasting, passing = variances
-        covariance = np.tensordot(variances, kernels, 1) + (1e-4 + 0.05 * variances.sum()) * np.eye(
-            len(hours)
+
+        usual_weight = 1 + weights[is_counted].mean()
+        busyness = (1 + np.bincount(self._hour_of, weights) / np.bincount(self._hour_of)) / usual_weight
+        kernels = np.array(
+            [
+                *self._kernels[:, hours[:, None], hours],
+                lasting_correlations(busyness, self._step_s, hours)[:, hours],
+                np.diag(passing_factors(busyness[hours])),
+            ]
         )
+        variances = _variances(kernels, means)
+        level, pattern, lasting, passing = variances
+        ridge = 1e-4 + 0.05 * variances.sum()
+        covariance = np.tensordot(variances, kernels, 1) + ridge * np.eye(len(hours))
         onward = level * self._onward[0] + pattern * self._onward[1]
-        usual = onward[:, hours] @ np.linalg.solve(covariance, means)
-        return Misfit(usual, lasting + within_hours / 2, passing + within_hours / 2, is_measured=True)
+        return Misfit(
+            usual=onward[:, hours] @ np.linalg.solve(covariance, means),
+            lasting_variance=lasting + within_hours / 2,
+            passing_variance=passing + within_hours / 2,
+            is_measured=True,
+            busyness=(1 + todays_weights) / usual_weight,
+        )
 
 
 def _kernels(moments_s: np.ndarray, others_s: np.ndarray) -> np.ndarray:
-    """Returns the correlations of the level, the pattern, the lasting part and the passing part."""
+    """Returns the correlations of the level and of the pattern."""
     apart_s = np.abs(np.subtract.outer(moments_s, others_s))
     clocks_apart_s = np.abs((apart_s + DAY_S / 2) % DAY_S - DAY_S / 2)
-    pattern = np.exp(-clocks_apart_s / 3600 - apart_s / PATTERN_S)
-    return np.array([np.exp(-apart_s / LEVEL_S), pattern, np.exp(-apart_s / LASTING_S), apart_s == 0])
+    return np.array([np.exp(-apart_s / LEVEL_S), np.exp(-clocks_apart_s / 3600 - apart_s / PATTERN_S)])
+
+
+def _variances(kernels: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    """Returns the variances, none negative, whose kernels best add up to the residuals' products."""
+    from scipy.optimize import nnls  # slow to import, and a plain run needs none
+
+    # The normal equations have a row for each kernel, and not one for each pair of hours.
+    products = np.einsum("aij,bij->ab", kernels, kernels)
+    root = np.linalg.cholesky(products + 1e-6 * np.eye(len(kernels)))
+    return nnls(root.T, np.linalg.solve(root, kernels @ residuals @ residuals))[0]

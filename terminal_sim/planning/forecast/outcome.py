@@ -64,10 +64,18 @@ class Forecast(Answer):
 
     @cached_property
     def queues(self) -> pd.DataFrame:
-        """By `time` and `facility`: those `open`, the `queue`, and the `wait_min` of those who join next."""
+        """By `time` and `facility`: those `open`, the `queue`, and the waits of those who join next.
+
+        `wait_min` is their mean, and `percentile_wait_min` what the target's share of them do not exceed.
+        """
         starts_s = self.gauge.quarters.starts_s
         columns = {"open": np.array([at(steps, starts_s) for steps in capacities(self.study)])}
-        for name, runs in (("queue", self.members.people), ("wait_min", self.members.wait_min)):
+        figures = {
+            "queue": self.members.people,
+            "wait_min": self.members.wait_min,
+            "percentile_wait_min": self.members.percentile_wait_min,
+        }
+        for name, runs in figures.items():
             quantiles = np.quantile(runs, [0.5, 0.05, 0.95], axis=0, method="median_unbiased")
             columns |= zip((name, f"{name}_low", f"{name}_high"), quantiles, strict=True)
         return self._with_local_times(self._by_facility({"time": starts_s}, columns), "time")

@@ -2,17 +2,30 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from calibration.workers import Progress, Workers, repeat
+from calibration.workers import Progress, Workers, in_parallel
 from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.hours import Opening, Override
 from terminal_sim.domain.steps import Steps, at
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.state import World
 from terminal_sim.planning.forecast.queues import QueueFigures
+from terminal_sim.planning.forecast.relief import (
+    LEAD_S,
+    Relief,
+    Stretch,
+    divided,
+    ending_earlier,
+    enlarged,
+    merged,
+    starting_later,
+    with_fewer_lanes,
+)
 from terminal_sim.planning.forecast.today import Today
 from terminal_sim.planning.forecast.unknowns import Ensemble
 
@@ -21,11 +34,9 @@ PROBABLE = 0.5
 ACCEPTED = 0.25
 """A change keeps a target if it leaves at most this chance."""
 SEARCH_MEMBERS = 8
-STEP_S = 1800
-LEAD_S = 3600
-"""Lanes may open so long before the first hour at risk."""
 MOST_CONFIRMATIONS = 3
 MOST_GROWTH = 2
+TASK, STAGES = "Trying more lanes", 5
 
 
 class Room(NamedTuple):
@@ -34,15 +45,6 @@ class Room(NamedTuple):
     existing: list[Steps]
     imagined: list[Steps]
     """With lanes that it does not have. They are tried last, to say how many are lacking."""
-
-
-class Relief(NamedTuple):
-    """Further lanes for one facility's sake."""
-
-    lanes: tuple[int, ...]
-    """The facility of each: first the one at risk, then others that can replace it, then imagined lanes."""
-    start_s: float
-    end_s: float
 
 
 class Remedy(NamedTuple):
@@ -56,9 +58,10 @@ class Remedy(NamedTuple):
 
 
 class RemedySearch:
-    """Bisects the number of lanes, then their end and then their start, for all facilities at once.
+    """Bisects the number of lanes, then their end, their start, and their number in each hour.
 
-    Every trial goes on from the members' states now, with the same passengers.
+    It does so for all facilities at once. Every trial goes on from the members' states now, with the same
+    passengers.
     """
 
     def __init__(
@@ -84,24 +87,50 @@ class RemedySearch:
         widest = self._widest(is_at_risk)
         if not widest:
             return None
-        best = self._queues(widest, SEARCH_MEMBERS)
+        self._progress(TASK, 0, STAGES)
+        members = _representative(before, is_at_risk)
+        reliefs: dict[int, Relief] = {facility: (stretch,) for facility, stretch in widest.items()}
         # An hour that even every lane cannot save asks for none.
-        goals = is_at_risk & (best.misses_target.mean(axis=0) <= ACCEPTED)
-        reliefs = {facility: relief for facility, relief in widest.items() if goals[facility].any()}
-        for variants in (_with_fewer_lanes, _ending_earlier, _starting_later):
-            reliefs = self._least(reliefs, variants, goals)
-        for attempt in range(1, MOST_CONFIRMATIONS + 1):
-            if not reliefs:
-                break
-            queues = self._queues(reliefs, len(self._presents))
-            is_short = (goals & (queues.misses_target.mean(axis=0) > ACCEPTED)).any(axis=1)
-            more = {f: _enlarged(own, widest[f]) if is_short[f] else own for f, own in reliefs.items()}
-            if more == reliefs or attempt == MOST_CONFIRMATIONS:
-                return Remedy(reliefs, self._overrides(reliefs), queues, self._lacking(reliefs))
-            reliefs = more
-        return None
+        goals = is_at_risk & ~_is_short(self._queues(reliefs, members))
+        reliefs = {facility: relief for facility, relief in reliefs.items() if goals[facility].any()}
+        for stage, variants in enumerate((with_fewer_lanes, ending_earlier, starting_later), 1):
+            reliefs = self._least(reliefs, variants, goals, members)
+            self._progress(TASK, stage, STAGES)
+        reliefs = self._least_by_hour(reliefs, goals, members)
+        self._progress(TASK, STAGES - 1, STAGES)
+        remedy = self._confirmed(reliefs, widest, goals) if reliefs else None
+        self._progress(TASK, STAGES, STAGES)
+        return remedy
 
-    def _widest(self, is_at_risk: np.ndarray) -> dict[int, Relief]:
+    def _least_by_hour(
+        self, reliefs: dict[int, Relief], goals: np.ndarray, members: Sequence[int]
+    ) -> dict[int, Relief]:
+        """Returns the reliefs with as few lanes in each stretch as will do, from the last to the first."""
+        edges_s = self._today.gauge.hour_edges_s
+        reliefs = {facility: divided(relief, edges_s) for facility, relief in reliefs.items()}
+        stretches = max(map(len, reliefs.values()), default=1)
+        for number in reversed(range(stretches if stretches > 1 else 0)):
+            reliefs = self._least(reliefs, partial(with_fewer_lanes, number=number), goals, members)
+        return reliefs
+
+    def _confirmed(
+        self, reliefs: dict[int, Relief], widest: Mapping[int, Stretch], goals: np.ndarray
+    ) -> Remedy:
+        """Returns the reliefs with all members' queues. Those that fall short are enlarged, up to twice."""
+        edges_s = self._today.gauge.hour_edges_s
+        hours_s = np.column_stack([edges_s[:-1], edges_s[1:]])
+        attempts = 0
+        while True:
+            joined = {facility: merged(relief) for facility, relief in reliefs.items()}
+            queues = self._queues(joined, range(len(self._presents)))
+            attempts += 1
+            is_short = goals & _is_short(queues)
+            more = {f: enlarged(own, widest[f], hours_s[is_short[f]].tolist()) for f, own in reliefs.items()}
+            if more == reliefs or attempts == MOST_CONFIRMATIONS:
+                return Remedy(joined, self._overrides(joined), queues, self._lacking(joined))
+            reliefs = more
+
+    def _widest(self, is_at_risk: np.ndarray) -> dict[int, Stretch]:
         """Returns for each facility at risk all the lanes that could open, over all the time that matters."""
         terminal = self._today.study.terminal
         now_s = self._today.now_s
@@ -122,7 +151,7 @@ class RemedySearch:
             imagined = self._spare(facility, start_s, end_s, self._room.imagined)
             lanes += [facility] * (imagined - lanes.count(facility))
             if lanes:
-                widest[facility] = Relief(tuple(lanes), start_s, end_s)
+                widest[facility] = Stretch(tuple(lanes), start_s, end_s)
         return widest
 
     def _alternatives(self, facility: int) -> list[int]:
@@ -138,8 +167,11 @@ class RemedySearch:
 
     def _lacking(self, reliefs: Mapping[int, Relief]) -> dict[int, int]:
         lacking = {
-            facility: lanes.count(facility) - self._spare(facility, start_s, end_s, self._room.existing)
-            for facility, (lanes, start_s, end_s) in reliefs.items()
+            facility: max(
+                lanes.count(facility) - self._spare(facility, start_s, end_s, self._room.existing)
+                for lanes, start_s, end_s in relief
+            )
+            for facility, relief in reliefs.items()
         }
         return {facility: count for facility, count in lacking.items() if count > 0}
 
@@ -148,33 +180,37 @@ class RemedySearch:
         return np.append(start_s, changes_s[(start_s < changes_s) & (changes_s < end_s)])
 
     def _least(
-        self, reliefs: dict[int, Relief], variants: Callable[[Relief], list[Relief]], goals: np.ndarray
+        self,
+        reliefs: dict[int, Relief],
+        variants: Callable[[Relief], list[Relief]],
+        goals: np.ndarray,
+        members: Sequence[int],
     ) -> dict[int, Relief]:
         """Returns the first of each relief's variants that meets its goals. The last is known to."""
         left = {facility: variants(relief) for facility, relief in reliefs.items()}
         while any(len(own) > 1 for own in left.values()):
             middles = {facility: (len(own) - 1) // 2 for facility, own in left.items()}
-            queues = self._queues({f: left[f][middle] for f, middle in middles.items()}, SEARCH_MEMBERS)
-            is_short = (goals & (queues.misses_target.mean(axis=0) > ACCEPTED)).any(axis=1)
+            queues = self._queues({f: left[f][middle] for f, middle in middles.items()}, members)
+            is_short = (goals & _is_short(queues)).any(axis=1)
             for facility, middle in middles.items():
                 own = left[facility]
                 left[facility] = (own[middle + 1 :] or own) if is_short[facility] else own[: middle + 1]
         return {facility: own[0] for facility, own in left.items()}
 
-    def _queues(self, reliefs: Mapping[int, Relief], members: int) -> QueueFigures:
+    def _queues(self, reliefs: Mapping[int, Relief], members: Sequence[int]) -> QueueFigures:
         today, ensemble = self._today, self._ensemble
         timetable = today.timetable(self._overrides(reliefs))
 
         def branch(member: tuple[int, World]) -> QueueFigures:
             return today.branch(ensemble, *member, timetable)
 
-        chosen = list(enumerate(self._presents))[:members]
-        return QueueFigures.of_all(repeat(branch, chosen, self._workers, "Trying more lanes", self._progress))
+        chosen = [(number, self._presents[number]) for number in members]
+        return QueueFigures.of_all(list(in_parallel(branch, chosen, self._workers)))
 
     def _overrides(self, reliefs: Mapping[int, Relief]) -> list[Override]:
         overrides = []
         lacking = self._lacking(reliefs)
-        for lanes, start_s, end_s in reliefs.values():
+        for lanes, start_s, end_s in chain(*reliefs.values()):
             for facility in dict.fromkeys(lanes):
                 names = (self._today.study.terminal.facilities[facility].id,)
                 moments_s = self._moments_s(facility, start_s, end_s)
@@ -206,23 +242,13 @@ def room_of(study: Study, whole: Study) -> Room:
     return Room(all_open(1), all_open(MOST_GROWTH))
 
 
-def _with_fewer_lanes(relief: Relief) -> list[Relief]:
-    return [relief._replace(lanes=relief.lanes[:count]) for count in range(1, len(relief.lanes) + 1)]
+def _is_short(queues: QueueFigures) -> np.ndarray:
+    """Returns by [facility, hour] whether too many of the members break the target."""
+    return queues.misses_target.mean(axis=0) > ACCEPTED
 
 
-def _ending_earlier(relief: Relief) -> list[Relief]:
-    ends_s = np.arange(relief.end_s, relief.start_s, -STEP_S)
-    return [relief._replace(end_s=float(end_s)) for end_s in ends_s[::-1]]
-
-
-def _starting_later(relief: Relief) -> list[Relief]:
-    starts_s = np.arange(relief.end_s - STEP_S, relief.start_s, -STEP_S)
-    return [*(relief._replace(start_s=float(start_s)) for start_s in starts_s), relief]
-
-
-def _enlarged(relief: Relief, widest: Relief) -> Relief:
-    """Returns the relief half an hour longer at each end or, if it cannot be, with one more lane."""
-    longer = relief._replace(
-        start_s=max(widest.start_s, relief.start_s - STEP_S), end_s=min(widest.end_s, relief.end_s + STEP_S)
-    )
-    return longer if longer != relief else relief._replace(lanes=widest.lanes[: len(relief.lanes) + 1])
+def _representative(before: QueueFigures, is_at_risk: np.ndarray) -> list[int]:
+    """Returns the numbers of a few members, spread evenly from the one with the longest waits downwards."""
+    waits_min = before.percentile_wait_min[:, is_at_risk.any(axis=1)].sum(axis=(1, 2))
+    worst_first = np.argsort(-waits_min.round(6), kind="stable")
+    return worst_first[np.arange(SEARCH_MEMBERS) * len(worst_first) // SEARCH_MEMBERS].tolist()

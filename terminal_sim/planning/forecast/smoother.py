@@ -1,8 +1,9 @@
 """Learns today's demand and paces from the counts so far, with an ensemble Kalman smoother.
 
-The smoother's gain is a ridge regression of the unknowns on the members' readings. Two things keep a small
-ensemble from learning its own chance. A pace is regressed only on the sensors at its facility. And each
-member's spread is what a regression without that member leaves of it, which also chooses the ridge.
+The smoother's gain is a ridge regression of the unknowns on the members' readings. Three things keep a small
+ensemble from learning its own chance. A pace is regressed only on the sensors near its facility. A count
+weighs less the more of it is chance. And each member's spread is what a regression without that member leaves
+of it, which also chooses the ridge.
 """
 
 from collections.abc import Sequence
@@ -28,7 +29,9 @@ MILD = 0.6
 FURTHEST = 4.5
 """A count is taken to lie at most so many standard deviations from the members."""
 LEAST_SLOPE = 0.05
-RIDGES = (1, 3, 10, 30, 100, 1000)
+LEAST_SIGNAL = 0.05
+"""At least this share of the members' variance in a count is taken to come from the unknowns."""
+RIDGES = (0.1, 0.3, 1, 3, 10, 30, 100, 1000)
 """Factors on the variance of the counts' errors, among which the regression chooses."""
 
 
@@ -37,6 +40,7 @@ class Evidence(NamedTuple):
 
     innovations: np.ndarray
     """[member, column]: the count less the member's reading, in standard deviations of its error."""
+    weights: np.ndarray
     areas: np.ndarray
     measures: np.ndarray
     is_recent: np.ndarray
@@ -54,8 +58,8 @@ def learned(
 ) -> Ensemble:
     """Returns members that agree with the scaled counts, of which the usual misfit has been taken off.
 
-    If the recent counts are out of the usual members' reach, one more round finds when a surprise set in, and
-    another how large it is.
+    If the recent counts are out of the usual members' reach, one more round looks for the cause. Whatever has
+    clearly changed is then measured in a further round, or in two if that moves it far, and is taken to last.
     """
 
     def evidence_on(ensemble: Ensemble, task: str) -> Evidence:
@@ -70,27 +74,36 @@ def learned(
         return drawn(unknowns, members, seed, {})
     # Counts of people measure demand directly, so with them it may always differ by more than usual.
     demand = [n for n, unknown in enumerate(unknowns) if unknown.facility is None and measures != {"wait"}]
-    mild = {n: unknowns[n].any_surprise(now_s, MILD) for n in demand}
-    ensemble = drawn(unknowns, members, seed, mild)
+    suspects = demand
+    ensemble = drawn(unknowns, members, seed, {n: unknowns[n].passing_surprise(now_s, MILD) for n in demand})
     evidence = evidence_on(ensemble, "Comparing with the counts so far")
-    ensemble = _updated(today, ensemble, evidence)
-    surprised = _surprised(today, evidence)
-    surprises = mild | {n: unknowns[n].any_surprise(now_s) for n in surprised}
-    if surprised:
-        ensemble = drawn(unknowns, members, seed, surprises)
-        ensemble = _updated(today, ensemble, evidence_on(ensemble, "Looking for the cause of a surprise"))
-    elif not any(_has_changed(unknowns[n], ensemble.logs[n], now_s) for n in demand):
+    ensemble = _updated(today, ensemble, evidence, suspects)
+    if surprised := _surprised(today, evidence):
+        suspects = sorted({*demand, *surprised})
+        wide = {n: unknowns[n].any_surprise(now_s, 1 if n in surprised else MILD) for n in suspects}
+        ensemble = drawn(unknowns, members, seed, wide)
+        evidence = evidence_on(ensemble, "Looking for the cause of a surprise")
+        ensemble = _updated(today, ensemble, evidence, suspects)
+
+    def changed_in(ensemble: Ensemble) -> list[int]:
+        return [n for n in suspects if unknowns[n].has_changed(ensemble.logs[n], now_s)]
+
+    if not surprised and not changed_in(ensemble):
         return ensemble
-    sudden = {n: unknowns[n].sudden_surprise(ensemble.logs[n], now_s) for n in surprises}
-    ensemble = drawn(unknowns, members, seed, sudden)
-    return _updated(today, ensemble, evidence_on(ensemble, "Measuring the surprise"))
+    for task in ("Measuring the surprise", "Measuring it again"):
+        changed = changed_in(ensemble)
+        surprises = {n: unknowns[n].passing_surprise(now_s, MILD) for n in suspects}
+        surprises |= {n: unknowns[n].found_surprise(ensemble.logs[n], now_s) for n in changed}
+        prior = drawn(unknowns, members, seed, surprises)
+        ensemble = _updated(today, prior, evidence_on(prior, task), suspects)
+        if not any(_has_moved(prior.logs[n], ensemble.logs[n]) for n in changed_in(ensemble)):
+            break
+    return ensemble
 
 
-def _has_changed(unknown: Unknown, logs: np.ndarray, now_s: float) -> bool:
-    """Returns whether the members' last step differs clearly from the usual."""
-    last = np.searchsorted(unknown.steps.starts_s, now_s) - 1
-    usual_sd = np.sqrt(unknown.usual_covariance()[last, last])
-    return bool(abs(logs[:, last].mean()) > SURPRISING * usual_sd)
+def _has_moved(before: np.ndarray, after: np.ndarray) -> bool:
+    """Returns whether a round has moved the members' mean further than they still differ."""
+    return bool((np.abs(after.mean(axis=0) - before.mean(axis=0)) > after.std(axis=0)).any())
 
 
 def _evidence(today: Today, misfits: Sequence[Sequence[Misfit]], counted: Scaled, runs: Scaled) -> Evidence:
@@ -105,13 +118,26 @@ def _evidence(today: Today, misfits: Sequence[Sequence[Misfit]], counted: Scaled
             is_known &= (readings[:, row] != 0).any(axis=0)  # where no member has anyone, none can be better
             for block in np.unique(blocks[is_known]):
                 own = is_known & (blocks == block)
-                variance = misfit.lasting_variance + misfit.passing_variance / own.sum()
+                variance = misfit.lasting_variance + misfit.passing_variances[own].mean() / own.sum()
                 columns.append(straightened(differences[:, own].mean(axis=1) / np.sqrt(variance + 1e-4)))
                 areas.append(area)
                 measures.append(counts.measure)
                 is_recent.append(block * BLOCK_S < RECENT_S)
     innovations = np.reshape(columns, (-1, len(runs[0]))).T
-    return Evidence(innovations, np.array(areas, str), np.array(measures, str), np.array(is_recent, bool))
+    labels = (np.array(areas, str), np.array(measures, str), np.array(is_recent, bool))
+    return Evidence(innovations, weights_of(innovations), *labels)
+
+
+def weights_of(innovations: np.ndarray) -> np.ndarray:
+    """Returns each count's weight in the regression, which is the less the more it varies by chance.
+
+    Two opposite members' unknowns cancel in their sum, so what varies between the pairs is chance.
+    """
+    pairs = len(innovations) // 2
+    chance = (innovations[:pairs] + innovations[-pairs:]).var(axis=0, ddof=1) / 2
+    total = innovations.var(axis=0, ddof=1)
+    signal = np.maximum(total - chance, LEAST_SIGNAL * total)
+    return np.sqrt(signal / (1 + total) / (1 + chance))
 
 
 def straightened(innovations: np.ndarray) -> np.ndarray:
@@ -120,14 +146,15 @@ def straightened(innovations: np.ndarray) -> np.ndarray:
     A wait hardly grows with the service time until the queue jams. Without this Gaussian anamorphosis, the
     few members that jam would decide the regression.
     """
-    lower, upper = np.quantile(innovations, [0.25, 0.75])
+    ranked = np.sort(innovations)
+    lower, upper = ranked[len(ranked) // 4], ranked[-1 - len(ranked) // 4]
     width = np.hypot(1, (upper - lower) / 3)
 
     def scores(values: np.ndarray) -> np.ndarray:
         shares = ndtr(np.subtract.outer(values, innovations) / width).mean(axis=1)
         return ndtri(shares.clip(ndtr(-FURTHEST), ndtr(FURTHEST)))
 
-    nearest = np.clip(0, innovations.min(), innovations.max())
+    nearest = min(max(0, ranked[0]), ranked[-1])
     below, above, of_count = scores(np.array([nearest - 1, nearest + 1, 0]))
     return (scores(innovations) - of_count) / max((above - below) / 2, LEAST_SLOPE)
 
@@ -167,34 +194,44 @@ def _surprised(today: Today, evidence: Evidence) -> list[int]:
     ]
 
 
-def _updated(today: Today, ensemble: Ensemble, evidence: Evidence) -> Ensemble:
-    """Returns the members as the evidence leaves them. The steps to come follow those that are past."""
+def _updated(today: Today, ensemble: Ensemble, evidence: Evidence, suspects: Sequence[int]) -> Ensemble:
+    """Returns the members as the evidence leaves them. The steps to come follow those that are past.
+
+    Passengers spread a queue over the facilities of a kind, so the suspects among those share their sensors.
+    """
+    suspected = [today.unknowns[number] for number in suspects]
     logs = []
-    for unknown, covariance, own in zip(today.unknowns, ensemble.covariances, ensemble.logs, strict=True):
-        innovations = evidence.innovations[:, _columns_for(unknown, today, evidence)]
+    for number, unknown in enumerate(today.unknowns):
+        covariance, own = ensemble.covariances[number], ensemble.logs[number]
+        rivals = [other for other in suspected if other.family == unknown.family and number in suspects]
+        columns = np.any(
+            [_columns_for(own_or_rival, today, evidence) for own_or_rival in (unknown, *rivals)], axis=0
+        )
         past = unknown.steps.starts_s < today.now_s
-        shifts = shifts_of(own[:, past], innovations)
+        shifts = shifts_of(own[:, past], evidence.innovations[:, columns], evidence.weights[columns])
         logs.append(own + shifts @ np.linalg.solve(covariance[np.ix_(past, past)], covariance[past]))
     return Ensemble(ensemble.covariances, logs)
 
 
-def shifts_of(values: np.ndarray, innovations: np.ndarray) -> np.ndarray:
+def shifts_of(values: np.ndarray, innovations: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Returns how far the counts move each member's values, by [member, value].
 
     Args:
         values: By [member, value].
         innovations: By [member, count]: the count less the member's reading. A count's own error has sd 1.
+        weights: By count. The ridge holds a count back the more, the less it weighs.
     """
     members = len(values)
     deviations = values - values.mean(axis=0)
     surprise = innovations.mean(axis=0)
     readings = surprise - innovations
-    similarity = readings @ readings.T
+    weighted = readings * weights**2
+    similarity = weighted @ readings.T
     best_error, best_shifts = np.mean(deviations**2), np.zeros(values.shape)
     for ridge in RIDGES:
         inverse = np.linalg.inv(similarity + ridge * (members - 1) * np.eye(members))
         leverage = 1 / members + np.diag(similarity @ inverse)
-        gain = readings.T @ inverse @ deviations
+        gain = weighted.T @ inverse @ deviations
         left_out = (deviations - readings @ gain) / (1 - leverage)[:, None] * (1 - 1 / members)
         left_out -= left_out.mean(axis=0)
         from_errors = np.sum(gain**2, axis=0)  # the variance that the counts' own errors leave

@@ -141,8 +141,11 @@ class Today:
 
     def _is_anyone_waiting(self, world: World, edge_s: float) -> bool:
         visits = visits_of(world)
-        has_joined = np.minimum(visits["joined_s"], visits["first_joined_s"]) < edge_s
-        if (has_joined & (visits["started_s"] == NEVER) & (visits["left_s"] == NEVER)).any():
+        unserved = visits[(visits["started_s"] == NEVER) & (visits["left_s"] == NEVER)]
+        since_s = np.where(
+            unserved["first_queue"] == NOBODY, unserved["joined_s"], unserved["first_joined_s"]
+        )
+        if (since_s < edge_s).any():
             return True
         if not any(rows.any() for rows in self._is_by_flight):
             return False

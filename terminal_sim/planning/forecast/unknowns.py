@@ -17,13 +17,16 @@ DAY_SD, DRIFT_SD = 0.04, 0.03
 DRIFT_S = 4 * 3600
 SHARED = 0.5
 """The correlation between two zones, or two facilities of a kind."""
-DEMAND_SURPRISE_SD, PACE_SURPRISE_SD = 0.2, 0.35
+DEMAND_SURPRISE_SD, PACE_SURPRISE_SD = 0.2, 0.45
 SURPRISE_S = 2 * 3600
 """A surprise is looked for within this time before now. Once it has set in, it stays."""
 ALL_DAY_SHARE = 0.25
 """Of a surprise's variance, for one that has held all day."""
-SIZE_DOUBT, SHAPE_DOUBT = 0.5, 0.05
-"""Of a sudden surprise: its size's relative standard deviation, and the share that is left of any other's."""
+CLEAR = 1.5
+"""A change is clear if it exceeds its own standard deviation, and so many times that of a usual day."""
+SIZE_DOUBT, LEAST_DOUBT = 0.5, 0.03
+"""Of a change that has been found: the relative standard deviation of each of its steps, and the share of
+any other surprise's variance that is still allowed for."""
 MOST_FACTOR = {"demand": 3.0, "pace": 8.0}
 DECIMALS = 3
 
@@ -60,22 +63,31 @@ class Unknown(NamedTuple):
         sd = scale * (DEMAND_SURPRISE_SD if self.facility is None else PACE_SURPRISE_SD)
         return Surprise(np.zeros(len(begun)), sd**2 * (ALL_DAY_SHARE + np.minimum.outer(begun, begun)))
 
-    def sudden_surprise(self, logs: np.ndarray, now_s: float) -> Surprise:
-        """Returns a surprise that sets in at once, when and about as much as the members' logarithms say.
-
-        The members smear a sudden change over the time around it, and so make too little of it.
-        """
+    def passing_surprise(self, now_s: float, scale: float) -> Surprise:
+        """Returns a surprise of unknown size, of which only the part that has held all day outlasts now."""
+        mean, covariance = self.any_surprise(now_s, scale)
         is_past = self.steps.starts_s < now_s
-        mean = logs.mean(axis=0)[is_past]
-        sizes = np.array([mean[onset:].mean() for onset in range(len(mean))])
-        explained = sizes**2 * np.arange(len(mean), 0, -1)
-        onset = int(explained.round(9).argmax())
-        shape = (np.arange(self.steps.size) >= onset).astype(float)
-        size_variance = (SIZE_DOUBT * sizes[onset]) ** 2 + logs[:, is_past][:, onset:].mean(axis=1).var()
-        covariance = (
-            size_variance * np.outer(shape, shape) + SHAPE_DOUBT * self.any_surprise(now_s).covariance
-        )
-        return Surprise(sizes[onset] * shape, covariance)
+        return Surprise(mean, np.where(np.outer(is_past, is_past), covariance, covariance.min()))
+
+    def has_changed(self, logs: np.ndarray, now_s: float) -> bool:
+        """Returns whether the members' logarithms differ clearly from the usual, at any step before now."""
+        is_past = self.steps.starts_s < now_s
+        least = np.maximum(logs.std(axis=0), CLEAR * np.sqrt(np.diag(self.usual_covariance())))
+        return bool((np.abs(logs.mean(axis=0)) > least)[is_past].any())
+
+    def found_surprise(self, logs: np.ndarray, now_s: float) -> Surprise:
+        """Returns a lasting surprise like that in the members' logarithms, with doubt where they change most.
+
+        A smoother smears a sudden change over the time before it, and so makes too little of it. With this
+        prior, the next round can move it to the step at which it set in.
+        """
+        past = np.count_nonzero(self.steps.starts_s < now_s)
+        changes = np.diff(logs.mean(axis=0)[:past], prepend=0)
+        has_begun = np.tri(self.steps.size, past)
+        sharpened = changes * np.abs(changes)
+        sharpened *= np.abs(changes).sum() / max(np.abs(sharpened).sum(), 1e-12)
+        covariance = (has_begun * (SIZE_DOUBT * changes) ** 2) @ has_begun.T
+        return Surprise(has_begun @ sharpened, covariance + LEAST_DOUBT * self.any_surprise(now_s).covariance)
 
     def factors(self, logs: np.ndarray) -> np.ndarray:
         """Returns the factors, within bounds, and rounded so that they are the same on every processor."""
@@ -109,7 +121,8 @@ def unknowns_of(study: Study, preferences: Preferences, now_s: float) -> list[Un
 def drawn(unknowns: list[Unknown], members: int, seed: int, surprises: Mapping[int, Surprise]) -> Ensemble:
     """Returns members from the prior, given the surprises by the number of their unknown.
 
-    They come in opposite pairs, so that without a surprise their mean is the fit itself.
+    They come in opposite pairs, so that without a surprise their mean is the fit itself. The second half of
+    the members mirrors the first.
     """
     rng = np.random.default_rng(seed)
     pairs = (members + 1) // 2

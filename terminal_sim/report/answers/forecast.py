@@ -11,6 +11,7 @@ from terminal_sim.domain.clock import local_time
 from terminal_sim.domain.parts import Facility
 from terminal_sim.planning.forecast.outcome import Forecast
 from terminal_sim.planning.forecast.readings import last_count_s
+from terminal_sim.planning.forecast.relief import Stretch
 from terminal_sim.planning.forecast.remedy import ACCEPTED, PROBABLE
 from terminal_sim.report.plan_findings import SERVER_NAMES
 from terminal_sim.report.presentation import Picture, Presentation, Section
@@ -48,7 +49,10 @@ class ForecastPresentation(Presentation[Forecast]):
             sections.append(Section("The change of lanes", tables=[self._changes_table()]))
         if worst := self._worst_first()[:MOST_PANELS]:
             picture = forecast_plots.waits(answer, {index: self._name(index) for index in worst})
-            text = "The wait is the mean for those who join the queue in each quarter of an hour."
+            text = (
+                "The pictures show the wait that each target is about, for those who join the queue in each "
+                "quarter of an hour. For a target of 90%, that is the wait which nine in ten do not exceed."
+            )
             if len(worst) < len(self._terminal.desks_and_lanes):
                 text += " These are the queues nearest to their targets, and queues.csv has them all."
             sections.append(Section("The queues", [text], [Picture(picture, "The waits from now on")]))
@@ -130,17 +134,14 @@ class ForecastPresentation(Presentation[Forecast]):
     def _relief(self, index: int) -> str:
         remedy = self.answer.remedy
         assert remedy is not None
-        lanes, start_s, end_s = remedy.reliefs[index]
-        parts = []
-        for own in dict.fromkeys(lanes):
-            noun = self._noun(self._terminal.facilities[own])
-            parts.append(f"{counted(lanes.count(own), f'more {noun}')} at {self._name(own)}")
-        span = f"from {self._clock(start_s)} to {self._clock(end_s)}"
-        said = f"Open {listed(parts)} {span}."
+        parts = [self._stretch(stretch) for stretch in remedy.reliefs[index] if stretch.lanes]
+        openings = ", then ".join(parts)
+        said = f"Open {openings}."
         if lacking := remedy.lacking.get(index):
             said = (
-                f"The terminal has too few to open: it would take {listed(parts)} {span}, of which "
-                f"{lacking:,} would be beyond all that {self._name(index)} has."
+                f"The terminal has too few to open: it would take {openings}. "
+                f"{'At the most' if len(parts) > 1 else 'Of those'}, {lacking:,} would be beyond all that "
+                f"{self._name(index)} has."
             )
         elif self._is_capped(index):
             said = f"{said[:-1]}, or as many as are left."
@@ -156,12 +157,21 @@ class ForecastPresentation(Presentation[Forecast]):
             said += f" The target there will probably still be broken {self._hours(after >= PROBABLE)}."
         return said
 
+    def _stretch(self, stretch: Stretch) -> str:
+        lanes, start_s, end_s = stretch
+        parts = []
+        for own in dict.fromkeys(lanes):
+            noun = self._noun(self._terminal.facilities[own])
+            parts.append(f"{counted(lanes.count(own), f'more {noun}')} at {self._name(own)}")
+        return f"{listed(parts)} from {self._clock(start_s)} to {self._clock(end_s)}"
+
     def _is_capped(self, index: int) -> bool:
         """Returns whether, for a part of its time, a relief opens fewer than it asks for."""
         assert self.answer.remedy is not None
-        lanes, start_s, end_s = self.answer.remedy.reliefs[index]
-        names = [self._terminal.facilities[own].id for own in lanes]
-        return self._further_hours(names) < len(lanes) * (end_s - start_s) / 3600 - 1e-6
+        relief = self.answer.remedy.reliefs[index]
+        names = [self._terminal.facilities[own].id for stretch in relief for own in stretch.lanes]
+        asked_hours = sum(len(lanes) * (end_s - start_s) for lanes, start_s, end_s in relief) / 3600
+        return self._further_hours(names) < asked_hours - 1e-6
 
     def _further_hours(self, names: list[str] | None = None) -> float:
         changes = self.answer.changes
@@ -180,9 +190,9 @@ class ForecastPresentation(Presentation[Forecast]):
             return ""
         top = queues.loc[queues["wait_min"].idxmax()]
         index = self._terminal.facility_index[str(top["facility"])]
-        subject = "Without a change, the longest wait" if self.answer.remedy else "The longest wait"
+        subject = "Without a change, the" if self.answer.remedy else "The"
         said = (
-            f"{subject} is at {self._name(index)}: "
+            f"{subject} longest mean wait is at {self._name(index)}: "
             f"{counted(round(top['wait_min']), 'minute')} for those who come at {self._time(top['time'])}, "
             f"and {top['wait_min_low']:.0f} to {top['wait_min_high']:.0f} on nine days in ten."
         )

@@ -107,16 +107,18 @@ def test_later_counts_do_not_decide_whether_a_device_is_stuck(tmp_path):
     assert live.to_frame().iloc[-1].tolist() == [pd.Timestamp("2026-03-14 07:45"), "Lanes", 20.5]
 
 
-def test_a_sensor_that_always_reads_high_is_expected_to_go_on(tmp_path):
+@pytest.mark.parametrize("period", [{}, {"first_day": "2026-03-17", "last_day": "2026-03-17"}])
+def test_a_sensor_that_always_reads_high_is_expected_to_go_on(tmp_path, period):
+    """The days before the period tell so too. Today's one count alone would fade within hours."""
     minutes = range(0, 4 * 1440, 10)
     flights = "flight,std,seats\n" + "".join(f"F{m},{DAY + timedelta(minutes=m)},1\n" for m in minutes)
-    study = study_of(tmp_path, checkpoint(), flights)
-    times = pd.date_range(DAY, periods=72, freq="h")
-    waits = pd.DataFrame({"time": times, "area": "Lanes", "wait_min": 5 + 0.1 * (np.arange(72) % 3)})
+    study = ts.load_study(write_study(tmp_path / "study", checkpoint(), flights), **period)
+    times = pd.date_range(DAY, periods=73, freq="h")
+    waits = pd.DataFrame({"time": times, "area": "Lanes", "wait_min": 5 + 0.1 * (np.arange(73) % 3)})
     waits.to_csv(tmp_path / "w.csv", index=False)
-    result = ts.forecast(study, ts.read_observed(tmp_path / "w.csv", study), hours=2, replications=10)
-    assert result.now.replace(tzinfo=None) == DAY + timedelta(3)
-    assert list(result.forecast["forecast"]) == pytest.approx([5.1] * 2, abs=0.5)
+    result = ts.forecast(study, ts.read_observed(tmp_path / "w.csv", study), hours=4, replications=10)
+    assert result.now.replace(tzinfo=None) == DAY + timedelta(3, hours=1)
+    assert list(result.forecast["forecast"]) == pytest.approx([5.1] * 4, abs=0.5)
     assert result.queues["wait_min"].max() < 0.5
 
 
@@ -125,6 +127,8 @@ def test_a_typed_queue_drains_at_the_spare_capacity(tmp_path):
     result = ts.forecast(lanes(tmp_path), queues={"Lanes": 90}, **QUICK)
     assert list(result.queues["queue"]) == pytest.approx([90, 75, 60, 45], abs=6)
     assert result.queues["wait_min"][0] == pytest.approx(82.5 / 4, abs=2)
+    assert result.queues["percentile_wait_min"][0] == pytest.approx(88.5 / 4, abs=2)
+    assert (result.queues["percentile_wait_min"] > result.queues["wait_min"]).all()
     assert "your queue of 90 at Lanes" in findings(result)[-1]
 
 
@@ -145,6 +149,16 @@ def test_the_smallest_change_is_the_one_lane_that_is_missing(tmp_path):
         "At Lanes, the target of 90% within 10 minutes will probably be broken from 08:00"
     )
     assert remedy.startswith("Open 1 more lane at Lanes from 08:00 to ")
+
+
+def test_fewer_lanes_stay_open_once_the_rush_is_over(tmp_path):
+    """At 120 an hour for each lane, 420 an hour need four until 09:00, and 180 an hour then need two."""
+    rush = steady(420, hours=(8, 9)) + steady(180, hours=(9, 12)).partition("\n")[2]
+    terminal = checkpoint(servers=4, open=[{"from": "00:00", "to": "24:00", "servers": 1}])
+    result = ts.forecast(study_of(tmp_path, terminal, rush), **QUICK | {"hours": 3})
+    assert list(result.changes["servers"]) == [4, 2]
+    assert result.targets["chance_broken_with_changes"].max() <= 0.25
+    assert "from 08:00 to 09:00, then 1 more lane at Lanes from 09:00" in findings(result)[1]
 
 
 def test_it_says_how_many_lanes_are_lacking(tmp_path):
