@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from functools import cache, partial
+from pathlib import Path
 
 from nicegui import ui
 
@@ -25,11 +26,12 @@ NAME_HINT = "If you leave it empty, it is named for you."
 
 async def show(context: Context) -> None:
     studies = context.studies
+    ui.add_css(Path(__file__).with_name("studies.css"))
     text("Studies", "h1")
     text("A study is one terminal with its files, scenarios and results. Opening another loses nothing.")
     await watched(lambda: tuple(studies.all()), lambda: _list(context))
     text("Start a new study", "h2")
-    with box("cards"):
+    with box("cards ways"):
         _to_draw(context)
         _from_file(context)
         await _from_example(context)
@@ -49,7 +51,8 @@ async def _list(context: Context) -> None:
 
 
 def _in_short(workspace: Workspace) -> str:
-    results = counted(len(results_of(workspace)), "result")
+    count = len(results_of(workspace))
+    results = counted(count, "result") if count else "no result yet"
     try:
         return f"Its terminal is {workspace.terminal().name}. It has {results}."
     except InputError:

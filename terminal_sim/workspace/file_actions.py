@@ -27,6 +27,7 @@ from terminal_sim.workspace.uploads import (
 )
 from terminal_sim.workspace.workspace import OWN_TABLES, Workspace
 
+DATE_ORDER = ("date_order",)
 NO_TABLES = (".json", ".yaml", ".yml", ".zip", ".pdf", ".png", ".jpg", ".jpeg", ".docx")
 
 
@@ -39,10 +40,14 @@ def add_table(workspace: Workspace, kind: Kind, name: str, content: bytes) -> St
         raise InputError(f"{name} is empty.", "Export it again.")
     if name.casefold().endswith(NO_TABLES):
         raise InputError(f"{name} is not a table.", "Choose a workbook or a CSV file.")
+    profiles.require_readable(workspace, kind)
     added = add_file(workspace, kind, name, content)
     file = StudyFile(added.path, kind, added.added, "upload")
     profiles.start_profile(workspace, file)
-    if kind not in NAMED_BY_QUESTIONS and not preview_of(workspace, file).own_faults:
+    preview = preview_of(workspace, file)
+    if order := preview.reading.proposals.get(DATE_ORDER):  # which the next export may not show
+        profiles.change_lines(workspace, file, {DATE_ORDER: order})
+    if kind not in NAMED_BY_QUESTIONS and not preview.is_faulty:
         with workspace.changing:
             used = [own for own in study_files(workspace, kind) if own.is_in_use]
             if kind == "counts" or all(is_example(workspace, own) for own in used):
@@ -52,6 +57,7 @@ def add_table(workspace: Workspace, kind: Kind, name: str, content: bytes) -> St
 
 def current(workspace: Workspace, file: StudyFile) -> StudyFile:
     """Returns a file as it is now, since another tab may have changed it, or removed it for a namesake."""
+    profiles.require_readable(workspace, file.kind)
     for own in study_files(workspace, file.kind):
         if (own.path, own.added) == (file.path, file.added):
             return own
@@ -95,6 +101,8 @@ def remove(workspace: Workspace, file: StudyFile) -> None:
             )
         if file.origin == "upload":
             stop_using(workspace, file)
+        elif file.is_in_use:
+            _choose_none(workspace, file.kind)
         if (workspace.folder / file.path).exists():
             profiles.move_to_removed(workspace, workspace.folder / file.path)
         profiles.rename_in_profiles(workspace, file, {file.path: None})

@@ -16,6 +16,7 @@ from terminal_sim.workspace.profile_words import column_in_words, options_for, v
 from terminal_sim.workspace.uploads import StudyFile
 from terminal_sim.workspace.workspace import Workspace
 
+EACH_COLUMN = "If each column is another area's, say so for each under “Change how this file is read”."
 NO_HEADER = "ITS HEADER"
 """What a remedy has in place of a header that it does not know."""
 
@@ -67,6 +68,8 @@ def _asked(question: Question, terminal: Terminal, headers: list[str], others: S
     row = question.place.row if question.place else None
     is_about_a_row = row and key[0] in ("values", "defaults")
     words = f"Row {row}: {cause}" if is_about_a_row else cause[:1].upper() + cause[1:]
+    if key == ("area",) and len(headers) > 2:
+        words += f" {EACH_COLUMN}"
     return Asked(key, words, list(dict.fromkeys(answers)), proposal, after or "")
 
 
@@ -90,7 +93,7 @@ def _alternatives(question: Question) -> Iterator[Answer]:
     """Yields the answers in other lines that the question's remedy names."""
     for setting in question.settings:
         name = str(setting.value)
-        if setting.name == "skip" and question.key[0] != "values":
+        if setting.name == "skip" and question.key[:2] != ("values", "area"):
             yield Answer(("skip", name), name, f"Leave “{name}” unread")
         elif setting.name == "columns" and name not in (NO_HEADER, NO_COLUMN):
             key = ("columns", setting.key)

@@ -24,7 +24,7 @@ from terminal_sim.io.tabular.reading import read_table
 from terminal_sim.io.tabular.tables import Table
 from terminal_sim.workspace.names import free_path
 from terminal_sim.workspace.results import REMOVED
-from terminal_sim.workspace.uploads import StudyFile, study_files
+from terminal_sim.workspace.uploads import Kind, StudyFile, study_files
 from terminal_sim.workspace.workspace import Workspace
 
 type Lines = Mapping[Key, object]
@@ -47,6 +47,11 @@ def has_profile(file: StudyFile) -> bool:
 def stored_profiles(workspace: Workspace) -> Profiles:
     """Returns the study's profiles, without what the terminal file adds to them."""
     return Profiles(folder=workspace.profiles_folder, study_folder=workspace.folder)
+
+
+def require_readable(workspace: Workspace, kind: Kind) -> None:
+    """Raises the fault of any profile of a kind, before a change is begun that could not be finished."""
+    stored_profiles(workspace).stored(kind)
 
 
 def importer_for(workspace: Workspace) -> Importer:
@@ -173,7 +178,10 @@ def _change(document: Document, key: Key, value: object) -> None:
     elif key[0] == "skip":
         skipped = document.get(("skip",)) or []
         names = [skipped] if isinstance(skipped, str) else skipped
-        document.set(("skip",), [name for name in names if words.squeeze(name) != words.squeeze(key[1])])
+        kept = [name for name in names if words.squeeze(name) != words.squeeze(key[1])]
+        document.set(("skip",), kept)
+        if not kept:
+            document.remove(("skip",))
     else:
         document.remove(key)
 
@@ -188,8 +196,9 @@ def _add_lines_of_measure(workspace: Workspace, file: StudyFile, document: Docum
 
 def _pin_others(workspace: Workspace, file: StudyFile) -> None:
     """Gives its own profile to each other file that could otherwise borrow this one's answers."""
+    owned = {path for own in stored_profiles(workspace).stored(file.kind) for path in own.profile.only_for}
     for other in study_files(workspace, file.kind):
-        if other.path == file.path or own_profile(workspace, other):
+        if other.path == file.path or other.path in owned:
             continue
         stored = _first_reading(workspace, other)[0].stored
         if stored.path is None or stored.is_borrowed:

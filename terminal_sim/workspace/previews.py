@@ -1,7 +1,8 @@
 """What is understood of one file: its columns, its first records, its notices and its open questions."""
 
+import re
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -27,11 +28,12 @@ from terminal_sim.io.shifts import read_shifts
 from terminal_sim.io.studies import own_table, without_flights
 from terminal_sim.io.tabular.reading import FIRST_ROWS
 from terminal_sim.io.tabular.sheets import read_sheets
+from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.terminal.openings import read_openings
 from terminal_sim.io.terminal.show_up import CURVES, read_show_up
 from terminal_sim.report.words import counted, listed
 from terminal_sim.workspace.own_profiles import has_profile, importer_for, own_profile
-from terminal_sim.workspace.profile_words import MEASURES, area_names, facility_names
+from terminal_sim.workspace.profile_words import MEASURES, area_names, column_in_words, facility_names
 from terminal_sim.workspace.uploads import StudyFile, own_tables, study_files
 from terminal_sim.workspace.workspace import Workspace, stamp_of
 
@@ -50,6 +52,8 @@ class Understood(NamedTuple):
     columns: Mapping[str, str] = {}
     """By column, the header that was taken for it."""
     notices: Sequence[str] = ()
+    value_headers: Collection[str] = ()
+    """The headers of a wide file or a matrix, which name the areas, facilities or times of its values."""
 
 
 @dataclass(frozen=True)
@@ -67,10 +71,16 @@ class Preview:
     def columns(self) -> Mapping[str, str]:
         return self.understood.columns if self.understood else self.reading.columns
 
+    def read_as(self, header: str) -> str:
+        """Returns in words what a header's column was taken for, or nothing if it is not read."""
+        if self.understood and header in self.understood.value_headers:
+            return "values"
+        return ", ".join(column_in_words(column) for column, own in self.columns.items() if own == header)
+
     @property
-    def own_faults(self) -> list[InputError]:
-        """The faults that other days or another schedule would not mend."""
-        return [fault for fault in self.faults if Setting("first_day") not in fault.settings]
+    def is_faulty(self) -> bool:
+        """Whether it has a fault that no answer, no other days and no other schedule can mend."""
+        return not self.questions and any(Setting("first_day") not in own.settings for own in self.faults)
 
 
 @dataclass
@@ -220,9 +230,20 @@ def _counts(source: _Source) -> Understood | None:
     tables = [series.records.table for series in found]
     columns = {column: header for own in tables for column, header in own.headers.items()}
     notices = list(dict.fromkeys(notice for own in tables for notice in own.notices))
-    return Understood(
-        " ".join(sentences), ["Area", "Sensor", "From", "Counted", "Value"], rows, columns, notices
-    )
+    headers = ["Area", "Sensor", "From", "Counted", "Value"]
+    return Understood(" ".join(sentences), headers, rows, columns, notices, _value_headers(table))
+
+
+def _value_headers(table: Table) -> list[str]:
+    """Returns the headers whose columns were turned into records."""
+    times = {*table.cells("time"), *table.cells("date")} - {""}
+    melted = [column for column in ("area", "facility") if column not in table.headers]
+    places = {name for column in melted for name in table.as_written(column) if name}
+    return [
+        header
+        for header in table.reading.header
+        if header in times or any(re.match(rf"{re.escape(place)}(\W|_|$)", header) for place in places)
+    ]
 
 
 def _openings(source: _Source) -> Understood:
@@ -241,7 +262,12 @@ def _openings(source: _Source) -> Understood:
     planned = dict.fromkeys(names.get(own.facility, own.facility) for own in plan)
     headers = ["Facility", "From", "Until", "Lanes or desks open"]
     return Understood(
-        f"It says what is open at {some(planned)}.", headers, rows, table.headers, table.notices
+        f"It says what is open at {some(planned)}.",
+        headers,
+        rows,
+        table.headers,
+        table.notices,
+        _value_headers(table),
     )
 
 

@@ -1,13 +1,16 @@
 """The lines of an import profile, and their values, in a planner's words."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 from zoneinfo import available_timezones
 
+from calibration.errors import InputError, Message, Setting
 from terminal_sim.domain.terminal import Terminal
+from terminal_sim.io.flights.places import ANY
 from terminal_sim.io.profiles.profile import LOCAL, NO_COLUMN, SKIP_ROWS, Key
-from terminal_sim.workspace.fields import FIELDS
+from terminal_sim.workspace.fields import FIELDS, as_field
 
 MEASURES = {"throughput": "Passengers served", "occupancy": "People present", "wait": "Waits"}
 TIMED = ("flights", "counts", "openings", "connections")
@@ -146,11 +149,26 @@ COLUMNS = {
 
 MEANINGS = {
     SKIP_ROWS: "Leave out these rows",
-    "any": "Any: the passengers choose",
+    ANY: "Any: the passengers choose",
     "n/a": "There was no reading",
     "operates": "The flight operates",
     "cancelled": "The flight is cancelled",
 }
+
+
+def with_page_remedy(fault: InputError) -> InputError:
+    """Returns a file's fault with a remedy that says where in the page to mend it."""
+    remedy = Message("{}", fault.remedy).worded(as_field)
+    if Setting("flights") in fault.settings:
+        remedy = (
+            "Put a schedule for those days in use, change the days to simulate, or take this file out of use."
+        )
+    elif Setting("first_day") in fault.settings:
+        remedy = re.sub(r"\bPass “", "Fill in “", remedy).replace("pass “", "fill in “")
+        remedy += " They are in the list of files, under “Days to simulate”."
+    elif fault.settings:
+        remedy = re.sub(r"^Pass ", "Set ", remedy).replace("or pass ", "or set ")
+    return InputError(fault.cause, remedy, fault.place)
 
 
 def column_in_words(column: str) -> str:
@@ -189,6 +207,10 @@ def options_for(key: Key, terminal: Terminal) -> Mapping[str, str]:
         return area_names(terminal)
     if key[:2] == ("values", "facility"):
         return facility_names(terminal)
+    if key[0] == "values" and key[1] in terminal.processes:
+        names = facility_names(terminal)
+        ids = [terminal.facilities[index].id for index in terminal.of_kind(key[1])]
+        return {own: names[own] for own in ids} | {ANY: MEANINGS[ANY]}
     if key == ("timezone",):
         return {LOCAL: "The terminal's local time", "UTC": "UTC", **time_zones()}
     return LINES[key[0]].options if key[0] in LINES else {}
@@ -209,4 +231,6 @@ def area_names(terminal: Terminal) -> dict[str, str]:
 
 
 def facility_names(terminal: Terminal) -> dict[str, str]:
-    return {facility.id: terminal.name_of(facility) for facility in terminal.facilities}
+    """Returns each facility's name. One that is called after its area goes by that area's name."""
+    areas = area_names(terminal)
+    return {own.id: areas[own.area] if own.id == own.area else own.id for own in terminal.facilities}

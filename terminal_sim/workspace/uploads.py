@@ -123,7 +123,7 @@ def own_tables(workspace: Workspace, kind: Kind) -> list[Path]:
 
 def is_example(workspace: Workspace, file: StudyFile) -> bool:
     """Returns whether a file is one that came with the package, unchanged."""
-    bundled = BUNDLED.rglob(f"{file.kind}.csv")
+    bundled = BUNDLED.rglob(f"{file.kind}.csv") if file.kind in OWN_TABLES else ()
     return any(_is_same(workspace.folder / file.path, path) for path in bundled)
 
 
@@ -139,7 +139,8 @@ def _of_kind(workspace: Workspace, kind: Kind, index: AddedFiles) -> list[StudyF
         else:
             files[path.name] = StudyFile(path.name, kind, written(path), "own")
     chosen = list(_chosen(workspace.choices, kind))
-    for name in (*chosen, *_chosen(workspace.started_with, kind)):
+    given = [name for name in _chosen(workspace.started_with, kind) if split_sheet(folder / name)[0].exists()]
+    for name in (*chosen, *given):
         if not any(name in file.paths for file in files.values()):
             files[name] = StudyFile(name, kind, written(folder / name), "given")
     used = set(chosen or (path.name for path in own_tables(workspace, kind)))

@@ -88,14 +88,6 @@ class Workspace:
                 Forms(entries=changed).write_to(self.folder / FORMS_FILE)
 
     def forget(self, form: str) -> None:
-        """Empties a form, once its entries have been taken."""
-        with self.changing:
-            forms = self._forms().entries
-            if form in forms:
-                others = {name: entries for name, entries in forms.items() if name != form}
-                Forms(entries=others).write_to(self.folder / FORMS_FILE)
-
-    def forget(self, form: str) -> None:
         """Drops a form's entries, once what they said has been stored."""
         with self.changing:
             kept = {name: entries for name, entries in self._forms().entries.items() if name != form}

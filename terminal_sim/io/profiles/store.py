@@ -89,12 +89,12 @@ class Profiles:
 
     def own(self, kind: str, path: Path) -> Stored | None:
         """Returns the profile that is only for this file, or else for the workbook of this sheet."""
-        owners = {
-            (self.study_folder / name).resolve(): own
-            for own in self.stored(kind)
-            for name in own.profile.only_for
-        }
-        return owners.get(path.resolve()) or owners.get(split_sheet(path)[0].resolve())
+        owners = [(name, own) for own in self.stored(kind) for name in own.profile.only_for]
+        for wanted in (path, split_sheet(path)[0]):
+            for name, own in owners:
+                if name.endswith(wanted.name) and (self.study_folder / name).resolve() == wanted.resolve():
+                    return own
+        return None
 
     def alike(self, kind: str, path: Path, top_rows: TopRows) -> list[Stored]:
         """Returns the profiles that fit a file's headers: the best first and, of equals, the newest."""

@@ -13,7 +13,7 @@ from terminal_sim.ui.files.settings import show_settings
 from terminal_sim.ui.parts import Fault, Refresh, box, table, text, watched
 from terminal_sim.workspace.own_profiles import has_profile
 from terminal_sim.workspace.previews import Preview, preview_of
-from terminal_sim.workspace.profile_words import LINES, column_in_words
+from terminal_sim.workspace.profile_words import LINES, with_page_remedy
 from terminal_sim.workspace.uploads import StudyFile, files_stamp, study_files
 from terminal_sim.workspace.workspace import Workspace
 
@@ -54,7 +54,7 @@ def _outcome(context: Context, file: StudyFile, preview: Preview, refresh: Refre
     if preview.questions:
         show_questions(context.workspace, file, preview, refresh)
     for fault in preview.faults:
-        Fault(context.workspace).show(fault)
+        Fault(context.workspace).show(with_page_remedy(fault))
     if preview.understood:
         text(f"✓ This file can be read. {preview.understood.summary}").props("role=status")
     elif preview.waits_for:
@@ -79,10 +79,7 @@ def _rows(preview: Preview) -> None:
 def _as_written(preview: Preview) -> None:
     """Shows the first rows, and under each header the column that it was taken for."""
     header = preview.reading.header[:MOST_COLUMNS_SHOWN]
-    taken_for = [
-        ", ".join(column_in_words(column) for column, own in preview.columns.items() if own == cell)
-        for cell in header
-    ]
+    taken_for = [preview.read_as(cell) for cell in header]
     rows = [[row, *line[: len(header)]] for row, line in preview.reading.first_rows.items()]
     if any(taken_for):
         rows.insert(0, ["Read as", *(words or "–" for words in taken_for)])

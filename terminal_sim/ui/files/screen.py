@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nicegui import ui
 
-from calibration.errors import InputError
+from calibration.errors import InputError, Setting
 from terminal_sim.io.profiles.questions import OpenQuestions, Question
 from terminal_sim.planning.check import check
 from terminal_sim.ui.context import Context
@@ -18,6 +18,7 @@ from terminal_sim.workspace import entries
 from terminal_sim.workspace.choices import PERIOD_OPTIONS
 from terminal_sim.workspace.fields import FIELDS
 from terminal_sim.workspace.previews import preview_of
+from terminal_sim.workspace.profile_words import with_page_remedy
 from terminal_sim.workspace.shared_profiles import shared_profiles
 from terminal_sim.workspace.uploads import KINDS, files_stamp, study_files
 from terminal_sim.workspace.workspace import Workspace
@@ -91,11 +92,11 @@ async def _what_is_open(context: Context, error: InputError) -> None:
                 ui.link(f"Open {file.name}", context.address("files", file.key))
     for fault in error.questions if isinstance(error, OpenQuestions) else [error]:
         if not isinstance(fault, Question) and str(fault.cause) not in said_there:
-            Fault(workspace).show(fault)
+            Fault(workspace).show(with_page_remedy(fault))
 
 
 async def _period(workspace: Workspace) -> None:
-    def draw() -> None:
+    async def draw() -> None:
         form = Form(workspace, PERIOD_FORM)
         shown = {name: getattr(workspace.choices, name) or "" for name in PERIOD_OPTIONS}
         with box("fields pair"):
@@ -117,8 +118,19 @@ async def _period(workspace: Workspace) -> None:
         with box("actions"):
             button("Save the days", save)
             text(_period_in_words(*shown.values()), "span").classes("quiet").props("role=status")
+        if unfitting := await asyncio.to_thread(_fault_of_period, workspace):
+            fault.show(unfitting)
 
-    refresh: Refresh = await watched(lambda: (workspace.choices.first_day, workspace.choices.last_day), draw)
+    refresh: Refresh = await watched(workspace.tables_stamp, draw)
+
+
+def _fault_of_period(workspace: Workspace) -> InputError | None:
+    try:
+        workspace.study()
+    except InputError as error:
+        faults = error.questions if isinstance(error, OpenQuestions) else [error]
+        return next((fault for fault in faults if Setting("first_day") in fault.settings), None)
+    return None
 
 
 def _period_in_words(first: str, last: str) -> str:

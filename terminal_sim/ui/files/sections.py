@@ -13,12 +13,23 @@ from terminal_sim.io.profiles.store import read_profile
 from terminal_sim.report.words import counted
 from terminal_sim.ui.context import Context
 from terminal_sim.ui.files.actions import Actions, file_actions, state_in_words
-from terminal_sim.ui.parts import Fault, Refresh, Upload, box, download_button, text, upload_button, watched
+from terminal_sim.ui.parts import (
+    Fault,
+    Refresh,
+    Upload,
+    box,
+    details,
+    download_button,
+    text,
+    upload_button,
+    watched,
+)
 from terminal_sim.ui.wording import fit_in_words, moment_in_words
 from terminal_sim.workspace import results
 from terminal_sim.workspace.file_actions import add_table
 from terminal_sim.workspace.own_profiles import move_to_removed
 from terminal_sim.workspace.previews import preview_of
+from terminal_sim.workspace.profile_words import with_page_remedy
 from terminal_sim.workspace.shared_profiles import add_profile, shared_profiles
 from terminal_sim.workspace.uploaded_fits import add_fit
 from terminal_sim.workspace.uploads import (
@@ -30,6 +41,9 @@ from terminal_sim.workspace.uploads import (
     written,
 )
 from terminal_sim.workspace.workspace import UPLOADS
+
+MOST_SHOWN = 12
+"""Of one kind. Older files are only named, since a daily export adds up."""
 
 
 class Section(NamedTuple):
@@ -103,13 +117,23 @@ async def show_tables(context: Context, section: Section) -> None:
         added = _added(upload, file.name)
         if file.is_in_use or file.kind in NAMED_BY_QUESTIONS:
             return added
-        if preview_of(workspace, file).own_faults:
+        if preview_of(workspace, file).is_faulty:
             return f"{added} It has a fault, so it is not in use."
         return f"{added} It is not in use yet, since another is."
 
     async def draw(actions: Actions) -> None:
-        for file in study_files(workspace, section.kind):
+        files = study_files(workspace, section.kind)
+        shown = [
+            file for file in files if file in files[:MOST_SHOWN] or (file.is_in_use and file.kind != "counts")
+        ]
+        for file in shown:
             await _table(context, file, actions)
+        if older := [file for file in files if file not in shown]:
+            with details(counted(len(older), "older file")), box(tag="ul"):
+                for file in older:
+                    with box(tag="li"):
+                        ui.link(file.name, context.address("files", file.key))
+                        text(f" {state_in_words(workspace, file)}", "span").classes("quiet")
 
     await _section(context, section, add, lambda: files_stamp(workspace), draw)
 
@@ -128,7 +152,7 @@ async def _table(context: Context, file: StudyFile, actions: Actions) -> None:
                     ui.link(f"Answer {counted(len(preview.questions), 'question')}", address)
                     text(" before it can be read.", "span")
             elif preview.faults:
-                Fault(workspace).show(preview.faults[0])
+                Fault(workspace).show(with_page_remedy(preview.faults[0]))
             else:
                 text(preview.understood.summary if preview.understood else preview.waits_for)
         file_actions(context, file, actions)

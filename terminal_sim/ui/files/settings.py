@@ -95,7 +95,7 @@ class _Settings:
         self._preview = preview
         self._terminal = workspace.terminal()
         self._columns = columns_of(file.kind, self._terminal)
-        self._profile = profile_of(workspace, file, preview).with_names_of(self._columns)
+        self._profile = profile_of(workspace, file, preview)
         self._headers = headers_of(preview)[:MOST_HEADERS]
         self._shown: dict[Key, str] = {}
         """By line, what its field showed at first. The key ("header", NAME) is that of a header's role."""
@@ -160,17 +160,12 @@ class _Settings:
     def _roles(self) -> None:
         if not self._headers:
             return
-        text("What each column holds", "h3")
+        text("Columns", "h3")
         roles = roles_on_offer(self._kind, self._terminal)
-        found = {header: column for column, header in self._preview.columns.items()}
         with box("fields"):
             for header in self._headers:
                 role = role_of(header, self._kind, self._profile)
-                usual = (
-                    f"Recognised: {column_in_words(found[header])}"
-                    if header in found and not role
-                    else "Automatic"
-                )
+                usual = "Automatic" if role else f"Automatic: {self._preview.read_as(header) or 'not read'}"
                 self._choice(("header", header), header, {NO_CHOICE: usual, **roles}, role)
 
     def _other_lines(self) -> None:
