@@ -1,5 +1,6 @@
 """A real server and a real Chromium, for the tests and the benchmark of the page."""
 
+import json
 import os
 import re
 import shutil
@@ -117,10 +118,25 @@ class Tab:
     def __init__(self, context, address):
         self.page, self.requests, self.faults = context.new_page(), [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.on("websocket", lambda socket: self.requests.append(socket.url))
+        self.page.on("websocket", self._listen)
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.on("response", lambda response: response.status >= 400 and self.faults.append(response.url))
+        self._unanswered = set()
         self.page.goto(address)
+
+    def _listen(self, websocket):
+        def note_sent(frame):
+            message = json.loads(frame)
+            if message["header"]["msg_type"] == "comm_msg":
+                self._unanswered.add(message["header"]["msg_id"])
+
+        def note_received(frame):
+            if isinstance(frame, str) and '"idle"' in frame:
+                self._unanswered.discard(json.loads(frame)["parent_header"].get("msg_id"))
+
+        self.requests.append(websocket.url)
+        websocket.on("framesent", note_sent)
+        websocket.on("framereceived", note_received)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -139,8 +155,17 @@ class Tab:
         return self.page.locator(".v-input", has_text=label).get_by_role("slider")
 
     def slide(self, label, key, times=1):
+        """A slider holds its next value back until the last is answered, so a click could overtake it."""
         for _ in range(times):
             self.slider(label).press(key)
+            self._wait_for_answers()
+
+    def _wait_for_answers(self):
+        for _ in range(PATIENCE_MS // 20):
+            self.page.wait_for_timeout(20)
+            if not self._unanswered:
+                return
+        raise TimeoutError("The server does not answer.")
 
     def expect_value(self, label, value):
         shown = self.slider(label).get_by_text(value, exact=True)

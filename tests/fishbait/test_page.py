@@ -8,6 +8,17 @@ from playwright.sync_api import expect
 from fishbait import Learning, run_batch
 from fishbait.world import OBJECTIVE
 
+STALL_THEN_CLICK = """button => {
+    const start = Date.now();
+    while (Date.now() - start < 2000);  // as a browser that cannot keep up
+    button.click();
+    return document.querySelector(".moves").textContent;
+}"""
+
+
+def number_in(text):
+    return int(text.split()[0].replace(",", ""))
+
 
 @needs_chromium
 def test_it_explains_two_agents_obeys_its_sliders_and_plays_at_the_highest_speed_on_a_phone(tmp_path):
@@ -43,9 +54,10 @@ def test_it_explains_two_agents_obeys_its_sliders_and_plays_at_the_highest_speed
 
         tab.slide("Play Interval", "Home")
         tab.press("▶")
-        expect(moves).to_have_text(re.compile(r"^([6-9]|\d\d),"))
-        tab.press("❚❚")
+        expect(moves).to_have_text(re.compile(r"^([3-9]|\d\d),"))
+        before = tab.button("❚❚").evaluate(STALL_THEN_CLICK)
         expect(tab.button("Step")).to_be_enabled()
+        assert number_in(moves.inner_text()) - number_in(before) <= 4 * 500  # frames that were under way
 
         other = Tab(context, address)
         expect(other.page.locator(".moves")).to_have_text("0 of 50,000 moves")

@@ -11,12 +11,13 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 
-import ipyvue
+import ipyvue  # type: ignore[import-untyped]
 import mesa
 import solara
 import traitlets
 from mesa.visualization.utils import update_counter
 from solara.server import kernel_context
+from solara.util import CancelledError
 
 PATIENCE_S = 10
 """After so long the model goes on without the browser's receipt, which a broken connection may have lost."""
@@ -43,16 +44,15 @@ class Receipt(ipyvue.VueTemplate):
 
 
 class Pacer:
-    """Lets the models of one browser tab step only while nothing is being drawn or sent."""
+    """Lets the models of one page step only while nothing is being drawn or sent."""
 
     def __init__(self) -> None:
-        self._stepping = threading.Lock()
         self._received = 0
+        self._is_closed = False
         self._player = threading.local()
         is_served = kernel_context.has_current_context()  # in a notebook it is not
-        kernel = kernel_context.get_current_context() if is_served else None
-        self._handling_event = kernel.lock if kernel else nullcontext()
-        self._is_closed = kernel.closed_event if kernel else threading.Event()
+        self._event_lock = kernel_context.get_current_context().lock if is_served else nullcontext()
+        """Solara holds it while it handles a click or the like, which may draw the model too."""
 
     def pace(self, model: mesa.Model) -> None:
         """Makes each step of the model wait for its turn."""
@@ -62,29 +62,25 @@ class Pacer:
         """Notes that the browser has this frame."""
         self._received = frame
 
-    def wait_for_rest(self) -> None:
-        """Returns once a step that is under way has ended."""
-        with self._stepping:
-            pass
+    def close(self) -> None:
+        """Ends the playing, which Mesa would go on with after its page has gone."""
+        self._is_closed = True
 
     def _take_turn(self, model: mesa.Model, step: Callable[[], None]) -> None:
-        is_click = _is_event_thread()
-        if not is_click and self._is_left_from_before_reset(model):
-            return
-        deadline = time.monotonic() + PATIENCE_S
-        while not self._is_closed.is_set():
-            with self._handling_event, self._stepping:
-                frame = update_counter.peek()
-                if time.monotonic() > deadline:
-                    self._received = frame
-                if is_click or self._received >= frame:
-                    step()
-                    return
-            time.sleep(POLL_S)
+        if not _is_event_thread():
+            self._wait_for_receipt()
+            first_model = vars(self._player).setdefault("model", model)
+            if self._is_closed or model is not first_model:  # after a reset, Mesa would play one more frame
+                raise CancelledError  # which ends the thread quietly
+        with self._event_lock:
+            step()
 
-    def _is_left_from_before_reset(self, model: mesa.Model) -> bool:
-        """Returns whether this thread has played another model. Mesa lets it step the new one once more."""
-        return vars(self._player).setdefault("model", model) is not model
+    def _wait_for_receipt(self) -> None:
+        deadline = time.monotonic() + PATIENCE_S
+        while self._received < (frame := update_counter.peek()) and not self._is_closed:
+            if time.monotonic() > deadline:
+                self._received = frame
+            time.sleep(POLL_S)
 
 
 def _is_event_thread() -> bool:
@@ -98,8 +94,8 @@ def _is_event_thread() -> bool:
 
 @solara.component
 def Pacing(model: solara.Reactive[mesa.Model]) -> None:
-    """Paces the model, and each that Reset makes. It must come before whatever draws the model."""
+    """Paces the model, and each that Reset makes."""
     pacer = solara.use_memo(Pacer, [])
     solara.use_memo(lambda: pacer.pace(model.value), [model.value])
-    pacer.wait_for_rest()  # with "Use Threads", a frame can be asked for in the middle of a step
+    solara.use_effect(lambda: pacer.close, [])  # what an effect returns is called when the page goes
     Receipt.element(frame=update_counter.value, report=pacer.receive)

@@ -26,14 +26,12 @@ DAY_MIN = 24 * 60
 
 def status(model: SliderModel) -> solara.Element:
     """Returns the time, the totals so far, what this run changes, and how the queues stand."""
-    counts = model.datacollector.model_vars
-    totals = ", ".join(f"{counts[name][-1]:,} {name}" for name in _totals(model))
     ending = "" if model.running else " The run is over."
     changes = [model.began_with.description or model.began_with.name] if model.began_with.changes else []
     changes += model.sentences
     with solara.Column(gap="4px") as column:
         solara.Text(f"It is {model.now:%H:%M on %A %d %B}.{ending}", style={"font-size": "20px"})
-        solara.Text(f"Passengers: {totals}.", classes=["totals"])
+        solara.Text(f"Passengers: {_totals(model)}.", classes=["totals"])
         solara.Text(" ".join(changes) or "Nothing is changed in this run.", classes=["changes"])
         solara.Text("After you change the scenario or a model parameter, press Reset.")
         solara.HTML("table", _queue_rows(model), classes=["queues"])
@@ -53,19 +51,23 @@ def notes(model: SliderModel) -> solara.Element:
 
 
 def passenger_plot(model: SliderModel) -> solara.Element:
-    """Returns Mesa's plot of those who are inside, and those who have left."""
-    return _plot(model, _totals(model), "Passengers inside, and totals so far")
+    """Returns Mesa's plot of those who are inside."""
+    return _plot(model, ["inside"], "Passengers inside", legend=[])
 
 
 def queue_plot(model: SliderModel) -> solara.Element:
     """Returns Mesa's plot of the queues' length at each kind of desk or lane."""
-    return _plot(model, map(queue_column, model.study.terminal.queue_kinds), "Passengers in queues")
+    kinds = list(dict.fromkeys(model.study.terminal.queue_kinds))
+    return _plot(model, map(queue_column, kinds), "Passengers in queues", legend=kinds)
 
 
-def _totals(model: TerminalModel) -> list[str]:
+def _totals(model: TerminalModel) -> str:
+    """Returns how many are inside now, and what has become of those on the period's flights."""
     terminal = model.study.terminal
     of_departures = ["boarded", "missed"] if terminal.has_departures else []
-    return ["inside", *of_departures, *(["exited"] if terminal.has_arrivals else [])]
+    of_arrivals = ["exited"] if terminal.has_arrivals else []
+    totals = model.totals() | {"inside": model.datacollector.model_vars["inside"][-1]}
+    return ", ".join(f"{totals[name]:,.0f} {name}" for name in ["inside", *of_departures, *of_arrivals])
 
 
 def _queue_rows(model: TerminalModel) -> str:
@@ -82,19 +84,21 @@ def _row(tag: str, cells: list[str]) -> str:
     return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
-def _plot(model: TerminalModel, columns: Iterable[str], title: str) -> solara.Element:
+def _plot(model: TerminalModel, columns: Iterable[str], title: str, legend: list[str]) -> solara.Element:
     colours = dict(zip(columns, cycle(LINE_COLOURS)))
-    component, _ = make_plot_component(colours, post_process=partial(_label, model=model, title=title))
+    label = partial(_label, model=model, title=title, legend=legend)
+    component, _ = make_plot_component(colours, post_process=label)
     return component(model)
 
 
-def _label(axes: Axes, model: TerminalModel, title: str) -> None:
+def _label(axes: Axes, model: TerminalModel, title: str, legend: list[str]) -> None:
     """Titles a plot, and gives it the time of day in place of Mesa's steps."""
-    axes.get_figure(root=True).set_size_inches(5.6, 2.4)  # type: ignore[union-attr]
+    axes.get_figure(root=True).set_size_inches(5.6, 2.2)  # type: ignore[union-attr]
     axes.set_title(title, loc="left")
-    last_min = max(60, model.time)
+    last_min = max(60, len(model.datacollector.model_vars["inside"]) - 1)
     axes.set(xlim=(0, last_min), ylim=(0, max(10, axes.get_ylim()[1])))
-    for text in axes.legend(loc="upper left", frameon=False).get_texts():
+    below = axes.legend(legend, loc="upper left", bbox_to_anchor=(0, -0.12), ncols=3, frameon=False)
+    for text in below.get_texts():
         text.set_parse_math(False)
     whole_days_min = DAY_MIN * np.ceil(last_min / MOST_TICKS / DAY_MIN)
     tick_min = next((tick for tick in TICKS_MIN if last_min / tick < MOST_TICKS), whole_days_min)

@@ -1,7 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import mesa
+import pytest
 from mesa.visualization.utils import force_update, update_counter
+from solara.util import CancelledError
 
 from terminal_sim.ui.mesa_app import pacing
 
@@ -40,5 +42,18 @@ def test_the_thread_that_played_before_a_reset_leaves_the_new_model_alone():
     old, new = paced(pacer), paced(pacer)
     with ThreadPoolExecutor(1) as player:
         player.submit(old.step).result()
-        player.submit(new.step).result()
+        with pytest.raises(CancelledError):
+            player.submit(new.step).result()
     assert (old.time, new.time) == (1, 0)
+
+
+def test_play_ends_with_its_page():
+    pacer = pacing.Pacer()
+    model = paced(pacer)
+    force_update()
+    with ThreadPoolExecutor(1) as player:
+        step = player.submit(model.step)
+        pacer.close()
+        with pytest.raises(CancelledError):
+            step.result(timeout=pacing.PATIENCE_S / 2)
+    assert model.time == 0
