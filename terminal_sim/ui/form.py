@@ -9,7 +9,7 @@ from nicegui.elements.mixins.validation_element import ValidationElement
 from nicegui.elements.mixins.value_element import ValueElement
 
 from calibration.errors import InputError
-from terminal_sim.ui.parts import POLL_S
+from terminal_sim.ui.parts import POLL_S, Timer
 from terminal_sim.workspace import entries
 from terminal_sim.workspace.workspace import Workspace
 
@@ -44,7 +44,7 @@ class Form:
         self._workspace = workspace
         self._name = name
         self._fields: dict[str, _Field] = {}
-        ui.timer(POLL_S, self._follow_other_tabs)
+        Timer(POLL_S, self._follow_other_tabs)
 
     def text(
         self,

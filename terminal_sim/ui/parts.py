@@ -117,6 +117,13 @@ def upload_button(
     return made
 
 
+class Timer(ui.timer):
+    """A timer that ends quietly if its tab was left before it began. NiceGUI's own then logs an error."""
+
+    async def _can_start(self) -> bool:
+        return await super()._can_start() and not self._should_stop()
+
+
 type Refresh = Callable[[], Awaitable[None]]
 
 
@@ -147,5 +154,5 @@ async def watched(stamp: Callable[[], Hashable], draw: Callable[[], Awaitable[No
                 element.delete()
 
     await refresh()
-    ui.timer(POLL_S, refresh)
+    Timer(POLL_S, refresh)
     return refresh
