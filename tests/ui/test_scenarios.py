@@ -74,7 +74,7 @@ def test_a_closure_is_built_in_forms_edited_and_led_to_the_what_if(page):
         planner.type("Capital cost", "2500000")
         submit(planner, "Save")
         planner.shows(ODD_TEXT)
-        planner.shows("It needs 2,500,000 in capital")
+        planner.shows("It needs 2,500,000 in capital, over 15 years.")
         submit(planner, "Ask what it does")
         expect(planner.select("Scenarios")).to_contain_text("Two lanes")
 

@@ -147,7 +147,7 @@ def test_a_closure_that_shuts_another_number_than_was_entered_is_pointed_out(wor
     add(editor, "close-some", {"limit": "Security", "closed": "1", "from": "10:00", "to": "12:00"})
     add(editor, "close-some", {"limit": "Security", "closed": "2", "from": "13:00", "to": "14:00"})
     add(editor, "resize", {"resize": ["Desks"], "servers": "13"})
-    add(editor, "close-some", {"limit": "Desks", "closed": "2"})  # of the ten that the terminal has
+    add(editor, "close-some", {"limit": "Desks", "closed": "2", "to": "9"})  # of the terminal's ten
     assert editor.summary().review.notices == (
         "Change 1 changes nothing, since at most 4 are open then anyway.",
         "Change 2 closes at most 1 more, since at most 4 are open then anyway.",

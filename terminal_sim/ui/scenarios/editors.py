@@ -11,11 +11,13 @@ from terminal_sim.ui.form import Form
 from terminal_sim.ui.parts import Fault, box, button, notice, text
 from terminal_sim.ui.scenarios.fields import Fields
 from terminal_sim.ui.scenarios.summary import show_what_is_missing
+from terminal_sim.ui.wording import schedule_in_words
 from terminal_sim.workspace.scenarios.change_form import ChangeForm
 from terminal_sim.workspace.scenarios.editing import ELSEWHERE, Editor
 from terminal_sim.workspace.scenarios.fields import Typed
 from terminal_sim.workspace.scenarios.files import digest
 from terminal_sim.workspace.scenarios.forms import COSTS, DESCRIPTION, DETAILS, FORMS, form_of
+from terminal_sim.workspace.scenarios.review import readable_study
 from terminal_sim.workspace.scenarios.text import Values
 
 NAME = Typed("name", "Name", is_required=True, hint="Results and opening plans keep the name that they had.")
@@ -41,6 +43,8 @@ async def _show_form(
     text(form.title, "h1")
     text(form.purpose)
     await show_what_is_missing(context)
+    if study := await asyncio.to_thread(readable_study, context.workspace):
+        text(f"The study has {schedule_in_words(study)}.").classes("quiet")
     if unknown := form.unknown_keys(change):
         notice(
             f"No such change has the key “{unknown[0]}”. Saving leaves it out, so enter what it meant below."

@@ -23,6 +23,8 @@ from terminal_sim.workspace.scenarios.fields import (
 from terminal_sim.workspace.scenarios.offers import LINK_JOINER, Offers, Options
 from terminal_sim.workspace.workspace import Workspace
 
+FIRST_OF_PAIR = ("from", "total", "factor", "add_flight/std", "add_area/x_m")
+"""The fields that belong beside the next one."""
 LONG_LIST = 12
 """In a longer list, typing narrows the choice."""
 
@@ -38,9 +40,11 @@ class Fields:
         self._elements: dict[str, ValueElement] = {}
 
     def show(self, fields: Sequence[Field]) -> None:
-        with box("fields"):
+        with box("fields two-columns"):
             for field in fields:
                 self._add(field)
+                if field.key in FIRST_OF_PAIR or (isinstance(field, Choices) and field.typed):
+                    self._elements[field.key].classes("starts-row")
 
     def show_folded(self, fields: Sequence[Field]) -> None:
         """Shows fields under “More settings”, which is open if any of them has an entry."""

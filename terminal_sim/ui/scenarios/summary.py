@@ -37,7 +37,9 @@ def show_head(scenario: StoredScenario, summary: Summary) -> None:
 def _cost_in_words(summary: Summary) -> str:
     if not (cost := summary.cost):
         return ""
-    running = f"{'saves' if cost.running_per_year < 0 else 'costs'} {abs(cost.running_per_year):,.15g} a year"
-    return (
-        f" It needs {cost.capital:,.15g} in capital, lasts {cost.life_years:g} years, and {running} to run."
+    words = (
+        f" It needs {cost.capital:,.15g} in capital, over {cost.life_years:g} years." if cost.capital else ""
     )
+    if running := cost.running_per_year:
+        words += f" It {'saves' if running < 0 else 'adds'} {abs(running):,.15g} a year in running costs."
+    return words

@@ -1,4 +1,4 @@
-"""The forms that add a flight, an area, a corridor or a facility."""
+"""The forms that add a flight, an area, a link or a facility."""
 
 from terminal_sim.workspace.scenarios.change_form import (
     GATE_TYPED,
@@ -51,13 +51,13 @@ FLIGHT = ChangeForm(
 
 AREA = ChangeForm(
     "Add an area",
-    "Add the area first, then the corridors that lead to it and from it, and then its facility.",
+    "Add the area first, then the links that lead to it and from it, and then its facility.",
     under(
         "add_area",
         Typed("id", "Name", is_required=True),
         Choice("inside", "Lies inside", Offers.areas, without="No other area"),
         Typed("floor_m2", "Floor space", NUMBER, "m²", hint=BY_OUTLINE),
-        Typed("x_m", "Centre on the plan, x", SIGNED, "m", hint="These two change no result."),
+        Typed("x_m", "Centre on the plan, x", SIGNED, "m", hint="These two place it on the drawing."),
         Typed("y_m", "Centre on the plan, y", SIGNED, "m"),
     ),
     under(
@@ -81,8 +81,8 @@ AREA = ChangeForm(
 )
 
 LINK = ChangeForm(
-    "Add a corridor",
-    "It joins two areas. Make the way out of a checkpoint one-way.",
+    "Add a link between areas",
+    "A link is a corridor, a door or a stair. Make the way out of a checkpoint one-way.",
     under(
         "add_link",
         Choice("from", "From the area", Offers.areas, is_required=True),
@@ -122,7 +122,7 @@ PACE = under(
 
 FACILITY = FacilityForm(
     "Add a facility",
-    "Passengers must be able to reach its area, so add any corridors first.",
+    "Passengers must be able to reach its area, so add any links first.",
     under(
         "add_facility",
         Choice("area", "Area", Offers.areas, is_required=True),

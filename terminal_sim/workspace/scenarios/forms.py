@@ -158,9 +158,9 @@ OF_PLACES: dict[str, ChangeForm] = {
         ),
     ),
     "close_link": ChangeForm(
-        "Close a corridor",
-        "There must be another way. Those who are under way finish their walk.",
-        (Choice("close_link", "Corridor", Offers.links, LINK, is_required=True), *TIMES),
+        "Close a link between areas",
+        "A link is a corridor, a door or a stair. There must be another way.",
+        (Choice("close_link", "Link", Offers.links, LINK, is_required=True), *TIMES),
     ),
 }
 
@@ -249,7 +249,7 @@ OF_FLIGHTS: dict[str, ChangeForm] = {
 }
 
 GROUPS = {
-    "Lanes, desks and corridors": OF_PLACES,
+    "Lanes, desks and links": OF_PLACES,
     "Flights and passengers": OF_FLIGHTS,
     "Additions": additions.FORMS,
 }

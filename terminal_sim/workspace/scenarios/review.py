@@ -18,9 +18,10 @@ from terminal_sim.domain.steps import at, peak
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.documents import explain
+from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.report.words import capitalised
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
-from terminal_sim.scenarios.changes import ChangeFacility, Limit
+from terminal_sim.scenarios.changes import AddFlight, ChangeFacility, Limit
 from terminal_sim.scenarios.facility_changes import with_changed_facilities
 from terminal_sim.scenarios.scenario import ListedChange, Scenario, ScenarioFile
 from terminal_sim.scenarios.words import changes_in_words
@@ -30,7 +31,7 @@ from terminal_sim.workspace.scenarios.offers import Offers, place_names
 from terminal_sim.workspace.scenarios.text import CHANGES, Values
 from terminal_sim.workspace.workspace import Workspace
 
-UNFINISHED = "The additions still lack a corridor or a facility, or have a wrong one. As they stand:"
+UNFINISHED = "The additions still lack a link or a facility, or have a wrong one. As they stand:"
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class _Outcome(NamedTuple):
     unfinished: str = ""
 
 
-def readable_study(workspace: Workspace) -> Study | None:
+def readable_study(workspace: Workspace) -> LoadedStudy | None:
     with suppress(InputError):
         return workspace.study()
     return None
@@ -107,9 +108,9 @@ def _applied(scenario: Scenario, terminal: Terminal, study: Study | None) -> _Ou
             _check_names(scenario, added)
             return _Outcome(added, unfinished=f"{UNFINISHED} {_in_words(error, None)}")
     if study:
+        if any(isinstance(listed.change, AddFlight) for listed in scenario.changes):
+            study = with_room_for(study, [scenario])
         changed = with_scenario(study, scenario)
-        if changed.flown_span_s != study.flown_span_s:
-            changed = with_scenario(with_room_for(study, [scenario]), scenario)
         return _Outcome(changed.terminal, changed)
     amended = scenario.amend(terminal)
     _check_names(scenario, amended)
@@ -147,7 +148,8 @@ def _at_fault(
 def _in_words(error: InputError, form: ChangeForm | None) -> str:
     """Returns an error without its place, and with the form's labels for the file's keys."""
     labels = form.labels if form else {}
-    words = f"{error.cause} {error.remedy}".strip()
+    is_long_list = form and str(error.remedy).startswith("Use one of:")
+    words = f"{error.cause} {'The form lists what can be chosen.' if is_long_list else error.remedy}".strip()
     key, colon, rest = words.partition(": ")
     if colon and key in labels:
         return f"{labels[key]}: {capitalised(rest.replace('input should be', 'this must be'))}"
