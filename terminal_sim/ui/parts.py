@@ -112,7 +112,7 @@ def upload_button(
     uploader.on("failed", lambda: stopped("The file did not arrive.", "Choose it again."), args=[])
     too_large = f"A file is larger than {MAX_UPLOAD_BYTES // 10**6} MB, and was not taken."
     uploader.on_rejected(lambda: stopped(too_large, "Export fewer days or columns."))
-    made = ui.button(label).props("outline")
+    made: ui.button = ui.button(label).props("outline")
     made.on("click", js_handler=f"() => runMethod({uploader.id}, 'pickFiles', [])")
     return made
 
