@@ -7,7 +7,7 @@ from nicegui import ui
 
 from terminal_sim.report.words import listed
 from terminal_sim.ui.context import Context
-from terminal_sim.ui.parts import Fault, Refresh, box, button, notice, text
+from terminal_sim.ui.parts import Fault, Refresh, Timer, box, button, notice, text
 from terminal_sim.ui.wording import moment_in_words
 from terminal_sim.workspace.changed_inputs import changed_inputs
 from terminal_sim.workspace.job import Step
@@ -74,7 +74,7 @@ def _progress(result: StoredResult) -> None:
             cancel = button("Cancel", job.cancel)
             text("You can close this tab. The job goes on.", "span").classes("quiet")
     follow()
-    ui.timer(PROGRESS_POLL_S, follow)
+    Timer(PROGRESS_POLL_S, follow)
 
 
 def step_in_words(step: Step) -> str:
