@@ -1,11 +1,11 @@
-"""A study's terminal file, as the page edits it."""
+"""The terminal file of a new study. The package `terminal` edits it from there."""
 
 from pathlib import Path
 
 from calibration.errors import InputError
 from calibration.storage.writing import write
 from terminal_sim.io.documents import time_zone_named
-from terminal_sim.io.profiles.editing import Document
+from terminal_sim.io.yaml_text import with_values
 
 
 def start_blank(folder: Path, name: str, timezone: str) -> None:
@@ -13,8 +13,7 @@ def start_blank(folder: Path, name: str, timezone: str) -> None:
     path = folder / "terminal.yaml"
     if path.exists():
         raise InputError(f"There is already a study in {folder}.", "Choose another name.")
-    document = Document("format: 1\n")
-    document.set(("name",), name.strip())
+    values = {"format": "1", "name": name.strip()}
     if timezone.strip():
-        document.set(("timezone",), time_zone_named(timezone))
-    write(path, document.text())
+        values["timezone"] = time_zone_named(timezone)
+    write(path, with_values("", values))

@@ -1,0 +1,1 @@
+"""Editing a terminal file without YAML, also while it is half finished."""
