@@ -5,10 +5,15 @@ from typing import Any
 
 
 def conclude(result: Any, folder: Path) -> None:
-    from terminal_sim.planning.run import Run
-    from terminal_sim.report.findings import findings, notes
+    from terminal_sim.report.findings import printed, report_of
 
-    for line in (*findings(result), *(f"Note: {notice}" for notice in notes(result))):
+    for line in printed(report_of(result)):
         print(line)
-    main_file = "results.xlsx" if isinstance(result, Run) else "report.html"
-    print(f"Wrote {folder}. Open {folder / main_file}")
+    print(f"Wrote {folder}. Open {folder / 'report.html'}")
+
+
+def answer_of(result: Any) -> str:
+    """Return a result's answer in one sentence."""
+    from terminal_sim.report.findings import report_of
+
+    return report_of(result).summary.answer

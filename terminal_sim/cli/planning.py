@@ -10,7 +10,7 @@ from typer import Option
 import terminal_sim as ts
 from terminal_sim.cli import options
 from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads
-from terminal_sim.cli.display import conclude
+from terminal_sim.cli.display import answer_of, conclude
 from terminal_sim.cli.progress import progress_bars
 from terminal_sim.report.folder import (
     OPTIONAL_FILES,
@@ -52,7 +52,7 @@ def check(
         checked = ts.check_files(
             source.study, counts.observed or (), accept=accept, **source.keywords(), **counts.keywords()
         )
-        print(checked)
+        print(answer_of(checked), checked, sep="\n")
         if out:
             print(f"Wrote {ts.save(checked, out, overwrite=True)}. Open {out / 'report.html'}")
 

@@ -6,18 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from terminal_sim.domain.terminal import Terminal
 from terminal_sim.fitting.accuracy import Forecast, Score, by_measure
 from terminal_sim.fitting.hindsight import Hindsight
-from terminal_sim.planning.validate import Validation
-from terminal_sim.report.words import ReportTable, listed, shown
+from terminal_sim.report.places import area_name
+from terminal_sim.report.words import MEASURE_NAMES, ReportTable, days_in_words, listed, shown
 
 MOST_ROWS = 30
 NUMBERS = {1: "one", 2: "two", 3: "three", 4: "four"}
-
-
-def of_validation(validation: Validation) -> list[str]:
-    """Return the findings of a validation, with its warnings first."""
-    return [*validation.warnings, *of_forecasts(validation.forecasts), *of_hindsight(validation.hindsight)]
 
 
 def headline(forecasts: Sequence[Forecast]) -> list[Forecast]:
@@ -32,11 +28,11 @@ def headline(forecasts: Sequence[Forecast]) -> list[Forecast]:
     ]
 
 
-def of_forecasts(forecasts: Sequence[Forecast]) -> list[str]:
+def of_forecasts(terminal: Terminal, forecasts: Sequence[Forecast]) -> list[str]:
     """Return the worst of several measures, each headline forecast, and all areas together, in words."""
     measures = by_measure(forecasts)
-    sentences = [_worst_in_words(measures)] if len(measures) > 1 else []
-    sentences += [_scores_in_words(forecast) for forecast in headline(forecasts)]
+    sentences = [_worst_in_words(terminal, measures)] if len(measures) > 1 else []
+    sentences += [_scores_in_words(terminal, forecast) for forecast in headline(forecasts)]
     areas = [forecast.score() for forecast in forecasts if not forecast.is_total]
     ruled = [score for score in areas if not math.isnan(score.four_week_wape)]
     if len(ruled) > 1:
@@ -81,26 +77,58 @@ def of_hindsight(hindsight: Hindsight) -> list[str]:
     return sentences
 
 
-def table(accuracy: pd.DataFrame) -> ReportTable:
+def table(terminal: Terminal, accuracy: pd.DataFrame) -> ReportTable:
     """Return the scores of the first few areas. A last row says how many more there are."""
     columns = {
-        "wape": ("Our error (WAPE)", ".1%"),
-        "same_times_wape": ("Ours where the earlier weeks were counted", ".1%"),
+        "wape": ("The forecast's typical error", ".1%"),
+        "same_times_wape": ("The same where the earlier weeks were counted", ".1%"),
         "four_week_wape": ("The error of the earlier weeks' mean", ".1%"),
-        "bias": ("Our total is off by", "+.1%"),
-        "coverage": ("Inside the 90% interval", ".1%"),
+        "bias": ("The total is off by", "+.1%"),
+        "coverage": ("Counts within the range", ".0%"),
     }
     ruled = accuracy.dropna(subset="same_times_wape")
     if ruled["same_times_wape"].equals(ruled["wape"]):
         del columns["same_times_wape"]
     known = {name: column for name, column in columns.items() if name in accuracy}
     rows = [
-        [row["area"], row["measure"], *(shown(row[name], pattern) for name, (_, pattern) in known.items())]
+        [
+            _named(terminal, row["area"], row["is_total"]),
+            row["measure"],
+            *(shown(row[name], pattern) for name, (_, pattern) in known.items()),
+        ]
         for _, row in accuracy.head(MOST_ROWS).iterrows()
     ]
     if len(accuracy) > MOST_ROWS:
         rows.append([f"{len(accuracy) - MOST_ROWS:,} more in accuracy.csv", "", *("" for _ in known)])
-    return ReportTable(["", "Measure", *(header for header, _ in known.values())], rows, text_columns=2)
+    return ReportTable(["Place", "Measure", *(header for header, _ in known.values())], rows, text_columns=2)
+
+
+def place_of(terminal: Terminal, forecast: Forecast) -> str:
+    """Return the place or places of a forecast, as they follow "at"."""
+    return _named(terminal, forecast.name, forecast.is_total)
+
+
+def _named(terminal: Terminal, name: str, is_total: bool) -> str:
+    """Returns an area's name. A total, such as "(zone A, security)", becomes "security in zone A"."""
+    if not is_total:
+        return area_name(terminal, name)
+    zones, _, stage = name[1:-1].rpartition(", ")
+    return f"{stage} in {zones}" if zones else f"{stage.removeprefix('all ')} as a whole"
+
+
+def days_of(forecast: Forecast) -> str:
+    """Return the days for which a forecast has counts."""
+    days = forecast.bins.days[forecast.is_seen]
+    return days_in_words(days[0].item(), days[-1].item())
+
+
+def rule_is(score: Score) -> str:
+    """Return whether the planner's rule is "worse" than the forecast, "better" or "as good"."""
+    ours = _as_shown(score.same_times_wape)
+    theirs = _as_shown(score.four_week_wape)
+    if ours == theirs:
+        return "as good"
+    return "worse" if ours < theirs else "better"
 
 
 def rule_name(forecast: Forecast) -> str:
@@ -122,7 +150,7 @@ def rule_name(forecast: Forecast) -> str:
     return "The one week that was counted of the last four"
 
 
-def _worst_in_words(measures: Sequence[Forecast]) -> str:
+def _worst_in_words(terminal: Terminal, measures: Sequence[Forecast]) -> str:
     worst, *others = measures
     score = worst.score()
     if math.isnan(score.four_week_wape):
@@ -132,42 +160,39 @@ def _worst_in_words(measures: Sequence[Forecast]) -> str:
         verdict = f"it {beats} the earlier weeks' mean, which is {score.four_week_wape:.1%} off"
         if worst.is_ruled.sum() < worst.is_seen.sum():
             verdict += f" at the times that it covers, against the forecast's {score.same_times_wape:.1%}"
-    better = [f"{other.measure} is {other.score().wape:.1%} off for {other.name}" for other in others]
+    better = [
+        f"{other.measure} is {other.score().wape:.1%} off for {place_of(terminal, other)}" for other in others
+    ]
     return (
-        f"The forecast is worst for {worst.measure}, at {score.wape:.1%} off (WAPE) for {worst.name}, and "
-        f"{verdict}. By comparison, {listed(better)}."
+        f"The forecast is worst for {worst.measure}, at {score.wape:.1%} off for "
+        f"{place_of(terminal, worst)}, and {verdict}. By comparison, {listed(better)}."
     )
 
 
 def _beats_rule(score: Score) -> bool:
-    return _as_shown(score.same_times_wape) < _as_shown(score.four_week_wape)
+    return rule_is(score) == "worse"
 
 
-def _scores_in_words(forecast: Forecast) -> str:
+def _scores_in_words(terminal: Terminal, forecast: Forecast) -> str:
     score = forecast.score()
-    days = forecast.bins.days[forecast.is_seen]
-    when = f"On {days[0]}" if days[0] == days[-1] else f"From {days[0]} to {days[-1]}"
-    place = f"the total {forecast.name}" if forecast.is_total else forecast.name
-    sentences = [f"{when}, the forecast of {forecast.measure} for {place} is {score.wape:.1%} off (WAPE)."]
+    sentences = [
+        f"For {days_of(forecast)}, the forecast of the {MEASURE_NAMES[forecast.measure]} at "
+        f"{place_of(terminal, forecast)} is typically {score.wape:.1%} off."
+    ]
     if math.isnan(score.four_week_wape):
         sentences.append("The counts hold too little of the four weeks before to set their mean beside it.")
     else:
         sentences += [_rule_in_words(forecast), *_spikes_in_words(forecast)]
     if not math.isnan(score.coverage):
-        sentences.append(f"The 90% intervals hold {score.coverage:.1%} of the counts above zero.")
+        sentences.append(
+            f"Its ranges hold {score.coverage:.0%} of the counts above zero, and should hold 90%."
+        )
     return " ".join(sentences)
 
 
 def _rule_in_words(forecast: Forecast) -> str:
     score = forecast.score()
-    ours = _as_shown(score.same_times_wape)
-    theirs = _as_shown(score.four_week_wape)
-    if ours < theirs:
-        comparison = "worse"
-    elif theirs < ours:
-        comparison = "better"
-    else:
-        comparison = "as good"
+    comparison = rule_is(score)
     said = f"{rule_name(forecast)} is {score.four_week_wape:.1%} off"
     if forecast.is_ruled.sum() == forecast.is_seen.sum():
         return f"{said}, which is {comparison}."

@@ -2,6 +2,7 @@
 
 from terminal_sim.domain.standards import LEVELS
 from terminal_sim.planning.run import Run
+from terminal_sim.report.places import facility_name
 from terminal_sim.report.words import ReportTable, clock_of, shown
 
 MOST_FLIGHTS = 8
@@ -27,7 +28,7 @@ def belts(run: Run) -> ReportTable:
         "passengers": ("Passengers", ",.0f"),
         "mean_wait_min": ("Mean wait, min", ".1f"),
         "p95_wait_min": ("95% wait under", ".1f"),
-        "within_target": ("Within target", ".1%"),
+        "within_target": ("Within target", ".0%"),
         "max_queue": ("Most waiting", ",.0f"),
         "utilisation": ("Belts busy", ".0%"),
     }
@@ -37,7 +38,7 @@ def belts(run: Run) -> ReportTable:
         if terminal.is_belt(facility.kind):
             space_m2, level = halls[facility.area]
             figures = (shown(row[name], pattern) for name, (_, pattern) in columns.items())
-            rows.append([facility.id, *figures, shown(space_m2, ",.1f"), level])
+            rows.append([facility_name(terminal, facility.id), *figures, shown(space_m2, ",.1f"), level])
     headers = [header for header, _ in columns.values()]
     return ReportTable(["Waiting for bags", *headers, "Least m² a person", "Worst Level of Service"], rows)
 

@@ -1,6 +1,5 @@
 """What every plot shares: the style, the time axis, and embedding in a page."""
 
-import base64
 import io
 import threading
 import warnings
@@ -14,10 +13,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from terminal_sim.domain.clock import TimeBins
+from terminal_sim.report.document import Picture
+from terminal_sim.report.markup import data_address
 
 # From Okabe and Ito's palette, which the colour-blind can tell apart.
 BLUE, ORANGE, GREY, BLACK = "#0072B2", "#D55E00", "#8a8a8a", "#111111"
-WIDTH_IN = 10.0
+WIDTH_IN, PHONE_WIDTH_IN = 10.0, 4.0
+FLAT_SHARE = 0.02
+"""A line that varies by less than this share of its height looks flat."""
 
 STYLE = {
     "font.size": 10,
@@ -45,8 +48,50 @@ def as_svg(draw: Callable[[], Figure]) -> bytes:
     return svg.getvalue()
 
 
-def data_address(svg: bytes) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+def plot(
+    draw: Callable[[Figure], None], description: str, height_in: float, *, is_panel: bool = False
+) -> Picture:
+    """Return a picture that is legible on any screen. `draw` is given an empty figure.
+
+    A panel is drawn once, at a phone's width. Any other is drawn at the page's width too.
+    """
+    on_phone = _drawn(draw, PHONE_WIDTH_IN, height_in)
+    if is_panel:
+        return Picture(on_phone, description, is_panel=True)
+    return Picture(_drawn(draw, WIDTH_IN, height_in), description, phone_address=on_phone)
+
+
+def wide_plot(draw: Callable[[Figure], None], description: str, height_in: float) -> Picture:
+    """Return a picture with too much in it for a phone's width. It scrolls there, and so stays legible."""
+    return Picture(_drawn(draw, WIDTH_IN, height_in), description)
+
+
+def _drawn(draw: Callable[[Figure], None], width_in: float, height_in: float) -> str:
+    def filled() -> Figure:
+        empty = Figure(figsize=(width_in, height_in), layout="constrained")
+        draw(empty)
+        return empty
+
+    return data_address(as_svg(filled))
+
+
+def is_narrow(drawn: Figure) -> bool:
+    """Return whether a figure is for a phone, on which plots stand below each other and not side by side."""
+    return drawn.get_figwidth() < WIDTH_IN
+
+
+def is_flat(values: np.ndarray) -> bool:
+    """Return whether a plot of some values would be a flat line, or empty."""
+    known = values[~np.isnan(values)]
+    return not known.size or bool(np.ptp(known) <= FLAT_SHARE * np.abs(known).max())
+
+
+def add_legend(drawn: Figure, axes: Axes) -> None:
+    """Put the legend of one plot above the figure, in as many columns as fit."""
+    handles, labels = axes.get_legend_handles_labels()
+    fits_a_row = not is_narrow(drawn) or sum(len(label) + 6 for label in labels) <= 48
+    columns = len(labels) if fits_a_row else 2
+    drawn.legend(handles, labels, loc="outside upper right", ncols=columns, columnspacing=1, handlelength=1.5)
 
 
 def embedded[**P](draw: Callable[P, Figure]) -> Callable[P, str]:
@@ -66,6 +111,11 @@ def figure(height_in: float) -> Figure:
 def edges(bins: TimeBins) -> np.ndarray:
     """Returns the intervals' bounds, in matplotlib's days."""
     return (bins.start_s + bins.step_s * np.arange(bins.size + 1)) / 86_400
+
+
+def middles(bins: TimeBins) -> np.ndarray:
+    """Returns the intervals' middles, in matplotlib's days."""
+    return (edges(bins)[:-1] + edges(bins)[1:]) / 2
 
 
 def time_axis(axes: Axes, bins: TimeBins, most_ticks: int = 5) -> None:

@@ -1,9 +1,10 @@
-"""The sentences at the top of a report, which the commands print too."""
+"""Which report a result has, and the sentences of it that a command prints."""
 
-from calibration.errors import some
-from terminal_sim.experiments.comparison import PUBLISHED, Experiment
+from importlib import import_module
+from typing import Any
+
+from terminal_sim.experiments.comparison import Experiment
 from terminal_sim.experiments.demo_outcome import Demo
-from terminal_sim.experiments.evaluator import SCENARIOS
 from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.check import Checked
@@ -11,77 +12,58 @@ from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
-from terminal_sim.report import accuracy_findings, fit_findings, plan_findings, run_findings, whatif_findings
-from terminal_sim.report.presentation import presentation_of
+from terminal_sim.report.document import AnswerReport, Report
 
 type Result = Checked | Run | Calibration | Validation | WhatIf | Plan | Answer | Experiment | Demo
 
+COMMANDS = {
+    Checked: "check",
+    Run: "run",
+    Calibration: "calibrate",
+    Validation: "validate",
+    WhatIf: "whatif",
+    Plan: "plan",
+    Experiment: "paper",
+    Demo: "demo",
+}
+
+
+def command_of(result: Result) -> str:
+    """Return the name of the command that makes such a result."""
+    if isinstance(result, Answer):
+        return result.command
+    return next(command for kind, command in COMMANDS.items() if isinstance(result, kind))
+
+
+def report_of(result: Result) -> Report[Any]:
+    """Return a result's report, which is the `REPORT` of the module in `answers/` named after its command."""
+    module = import_module(f"terminal_sim.report.answers.{command_of(result)}")
+    return (getattr(module, "REPORT", None) or module.PRESENTATION)(result)
+
+
+def answer_report_of(answer: Answer) -> AnswerReport[Any]:
+    """Return an answer's report, which has its tables and figures too."""
+    report = report_of(answer)
+    assert isinstance(report, AnswerReport)
+    return report
+
 
 def findings(result: Result) -> list[str]:
-    match result:
-        case Checked():
-            return []
-        case Run():
-            return [*result.preferences.warnings, *run_findings.of_run(result)]
-        case Calibration():
-            return fit_findings.of_calibration(result)
-        case Validation():
-            return accuracy_findings.of_validation(result)
-        case WhatIf():
-            return [*result.baseline.preferences.warnings, *whatif_findings.of_whatif(result)]
-        case Plan():
-            return [*result.run.preferences.warnings, *plan_findings.of_plan(result)]
-        case Answer():
-            return [*result.preferences.warnings, *presentation_of(result).findings()]
-        case Experiment():
-            return _of_experiment(result)
-        case Demo():
-            return _of_demo(result)
+    """Return any warnings on the fit, then the answer, and then the rest of the executive summary."""
+    return report_of(result).summary.lines()
 
 
 def notes(result: Result) -> list[str]:
     """Return the notices that the findings do not already hold."""
-    said = " ".join(findings(result))
-    return [notice for notice in result.notices if notice not in said]
+    return notes_of(report_of(result))
 
 
-def _of_demo(result: Demo) -> list[str]:
-    return [
-        "The counts are synthetic: they come from one simulated morning with hidden preferences, "
-        "which the search never saw.",
-        fit_findings.of_demo(result),
-        *fit_findings.out_of_reach(result.calibration),
-        fit_findings.held_out(result.calibration),
-        *fit_findings.behaviour(result.calibration),
-        *whatif_findings.of_whatif(result.prediction),
-        f"Against the hidden truth, these predictions have {result.error_ratio:.0%} of the error "
-        "of those made without the counts.",
-    ]
+def notes_of(report: Report[Any]) -> list[str]:
+    """Return the notices that a report's executive summary does not already hold."""
+    said = " ".join(report.summary.lines())
+    return [notice for notice in report.result.notices if notice not in said]
 
 
-def _of_experiment(experiment: Experiment) -> list[str]:
-    table = experiment.table_2.pivot(index="scenario", columns="model", values="delta_q")
-    sentences = []
-    for number, scenario in enumerate(SCENARIOS, 1):
-        ours = ", ".join(table.loc[scenario, list(PUBLISHED)].sort_values().index)
-        theirs = ", ".join(PUBLISHED.loc[scenario].sort_values().index)
-        sentence = f"Scenario {number} ({scenario}), from best to worst: {ours}"
-        sentence += ", as in the paper." if ours == theirs else f". The paper has {theirs}."
-        if level := _level_with_m4(experiment, scenario):
-            sentence += f" These seeds cannot tell M4 from {some(level)}."
-        over_floor = table.loc[scenario] / table.loc[scenario, "M"]
-        sentences.append(
-            f"{sentence} M4's ΔQ is {over_floor['M4']:.2f} times the noise floor, "
-            f"and our default's {over_floor['default']:.2f}."
-        )
-    return sentences
-
-
-def _level_with_m4(experiment: Experiment, scenario: str) -> list[str]:
-    """Returns the paper's other models whose ΔQ does not clearly differ from M4's."""
-    level = []
-    for model in PUBLISHED:
-        _, low, high = experiment.over_m4(model, scenario)
-        if model != "M4" and low <= 1 <= high:
-            level.append(model)
-    return level
+def printed(report: Report[Any]) -> list[str]:
+    """Return the lines that a command prints, with which its workbook opens too."""
+    return [*report.summary.lines(), *(f"Note: {notice}" for notice in notes_of(report))]

@@ -1,5 +1,7 @@
 """Plots of a calibration."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
@@ -8,119 +10,167 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.terminal import Terminal
 from terminal_sim.fitting.demand.outcome import DemandFit
-from terminal_sim.report.drawing import BLACK, BLUE, GREY, edges, embedded, figure, time_axis
+from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.report.comparison_plot import Compared, observed_and_simulated
+from terminal_sim.report.document import Picture
+from terminal_sim.report.drawing import (
+    BLACK,
+    BLUE,
+    GREY,
+    add_legend,
+    edges,
+    is_flat,
+    is_narrow,
+    plot,
+    time_axis,
+    wide_plot,
+)
+from terminal_sim.report.fit_errors import Stretch
 from terminal_sim.report.fit_findings import STOP_PHRASES
-from terminal_sim.report.words import UNITS
+from terminal_sim.report.markup import shortened
+from terminal_sim.report.places import area_name, facility_name
+from terminal_sim.report.words import UNITS, day_in_words
 
-MOST_ROWS = 60
+MOST_ROWS = 40
+NAME_LETTERS = 30
+PANEL_HEIGHT_IN = 2.6
 
 
-@embedded
-def heat_maps(counts: Counts, simulated: np.ndarray) -> Figure:
-    """Draws the counts beside the fit's. Of many areas, only the busiest are shown."""
+def one_place(calibration: Calibration, stretch: Stretch, *, is_panel: bool = False) -> Picture | None:
+    """Return one area's counts beside the fit's, or None if neither changes."""
+    counts, simulated = calibration.compared[stretch.pair]
+    place = area_name(calibration.study.terminal, counts.areas[stretch.row])
+    compared = Compared(
+        place, counts.measure, counts.bins, counts.values[stretch.row], simulated[stretch.row]
+    )
+    description = f"Counted and simulated at {place} on {day_in_words(counts.bins.starts[0].date())}."
+    return observed_and_simulated(compared, description, is_panel=is_panel)
+
+
+def heat_maps(terminal: Terminal, counts: Counts, simulated: np.ndarray) -> Picture:
+    """Return the counts beside the fit's. Of many areas, only the busiest are shown."""
     rows = np.sort(np.argsort(-np.nansum(counts.values, axis=1))[:MOST_ROWS])
-    drawn = figure(1.3 + 0.2 * max(len(rows), 6))
-    panels = drawn.subplots(1, 2, sharey=True)
-    norm = PowerNorm(0.5, 0, max(1, np.nanmax(counts.values), simulated.max()))
-    extent = (*edges(counts.bins)[[0, -1]], len(rows) - 0.5, -0.5)
-    colours = colormaps["viridis"].with_extremes(bad="#dddddd")
-    for axes, title, values in zip(
-        panels, ("Observed", "Simulated with the fit"), (counts.values, simulated), strict=True
-    ):
-        image = axes.imshow(
-            values[rows], cmap=colours, norm=norm, aspect="auto", interpolation="none", extent=extent
-        )
-        axes.set_title(f"{title}, {counts.bins.days[0]}")
-        time_axis(axes, counts.bins)
-    panels[0].set_yticks(range(len(rows)), [counts.areas[row] for row in rows])
-    drawn.colorbar(image, ax=panels, label=UNITS[counts.measure].capitalize(), aspect=max(8, len(rows)))
-    return drawn
+    names = [shortened(area_name(terminal, counts.areas[row]), NAME_LETTERS) for row in rows]
+
+    def draw(figure: Figure) -> None:
+        panels = figure.subplots(1, 2, sharey=True)
+        norm = PowerNorm(0.5, 0, max(1, np.nanmax(counts.values), simulated.max()))
+        extent = (*edges(counts.bins)[[0, -1]], len(rows) - 0.5, -0.5)
+        colours = colormaps["viridis"].with_extremes(bad="#dddddd")
+        for axes, title, values in zip(
+            panels, ("Counted", "Simulated"), (counts.values, simulated), strict=True
+        ):
+            image = axes.imshow(
+                values[rows], cmap=colours, norm=norm, aspect="auto", interpolation="none", extent=extent
+            )
+            axes.set_title(title)
+            time_axis(axes, counts.bins)
+        panels[0].set_yticks(range(len(rows)), names)
+        figure.colorbar(image, ax=panels, label=UNITS[counts.measure].capitalize(), aspect=max(8, len(rows)))
+
+    day = day_in_words(counts.bins.starts[0].date())
+    description = f"All counted places on {day}. Grey cells have no count: a gap, or a closed place."
+    return wide_plot(draw, description, 1.3 + 0.2 * max(len(rows), 6))
 
 
-@embedded
-def progress(history: pd.DataFrame, noise_floor: float) -> Figure:
-    drawn = figure(3)
-    axes = drawn.subplots()
-    axes.plot(
-        history["simulations"], history["delta_q"], "o-", color=BLUE, label="The estimate, on fresh seeds"
+def progress(history: pd.DataFrame, noise_floor: float) -> Picture | None:
+    """Return the search's ΔQ round by round, or None if that never changed."""
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot(xlabel="Simulations spent", ylabel="ΔQ")
+        axes.plot(history["simulations"], history["delta_q"], "o-", color=BLUE, label="The estimate")
+        axes.axhline(noise_floor, color=BLACK, linestyle="--", linewidth=1, label="Noise floor")
+        axes.set_xlim(0)
+        axes.set_ylim(0, 1.1 * max(history["delta_q"].max(), noise_floor))
+        add_legend(figure, axes)
+
+    if is_flat(history["delta_q"].to_numpy()):
+        return None
+    return plot(
+        draw, "The estimate's ΔQ on fresh seeds, as the search went on.", PANEL_HEIGHT_IN, is_panel=True
     )
-    axes.axhline(noise_floor, color=BLACK, linestyle="--", linewidth=1, label="Noise floor")
-    axes.set(xlabel="Simulations spent", ylabel="ΔQ", xlim=(0, None))
-    axes.set_ylim(0, 1.3 * max(history["delta_q"].max(), noise_floor, 1))
-    axes.legend(loc="upper right", ncols=2)
-    return drawn
 
 
-@embedded
-def behaviour(table: pd.DataFrame, truth: pd.Series | None) -> Figure:
-    table = table.head(MOST_ROWS)
-    drawn = figure(1.1 + 0.32 * len(table))
-    axes = drawn.subplots()
-    rows = np.arange(len(table))
-    for prefix, shift, colour, label in (
-        ("prior_", -0.17, GREY, "Before the counts"),
-        ("", 0.17, BLUE, "With the fit"),
-    ):
-        axes.hlines(rows + shift, table[f"{prefix}low"], table[f"{prefix}high"], color=colour, linewidth=2.5)
-        axes.plot(table[f"{prefix}share"], rows + shift, "s" if prefix else "o", color=colour, label=label)
-    if truth is not None:
-        axes.plot(
-            truth.to_numpy(),
-            rows + 0.17,
-            "|",
-            color=BLACK,
-            markersize=16,
-            markeredgewidth=1.5,
-            label="Hidden truth",
-        )
-    names = zip(table["kind"], table["facility"], strict=True)
-    axes.set_yticks(
-        rows, [f"{kind} at {facility}" if facility else STOP_PHRASES[kind] for kind, facility in names]
+def behaviour(calibration: Calibration, truth: pd.Series | None) -> Picture | None:
+    """Return the shares that are passengers' own choice, before and after the counts."""
+    table = calibration.behaviour.assign(truth=np.nan if truth is None else truth.to_numpy())
+    table = table[calibration.is_a_choice].head(MOST_ROWS)
+    terminal = calibration.study.terminal
+    names = [
+        f"use {facility_name(terminal, facility)}" if facility else STOP_PHRASES[kind]
+        for kind, facility in zip(table["kind"], table["facility"], strict=True)
+    ]
+    names = [
+        f"{name} *" if is_known else name for name, is_known in zip(names, table["determined"], strict=True)
+    ]
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot(xlabel="Share of passengers")
+        rows = np.arange(len(table))
+        for prefix, shift, colour, label in (("prior_", -0.17, GREY, "Assumed"), ("", 0.17, BLUE, "Fitted")):
+            axes.hlines(rows + shift, table[f"{prefix}low"], table[f"{prefix}high"], color=colour, lw=2.5)
+            axes.plot(
+                table[f"{prefix}share"], rows + shift, "s" if prefix else "o", color=colour, label=label
+            )
+        if truth is not None:
+            axes.plot(table["truth"], rows + 0.17, "|", color=BLACK, ms=14, mew=1.5, label="Hidden truth")
+        letters = 20 if is_narrow(figure) else 45
+        axes.set_yticks(rows, [textwrap.fill(name, letters, max_lines=2, placeholder="…") for name in names])
+        axes.set(xlim=(0, 1.02), ylim=(len(table) - 0.4, -0.6))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        add_legend(figure, axes)
+
+    description = (
+        "What passengers choose, as assumed before the counts and as fitted. Each bar is the likely range. "
+        "A star marks a share that the counts determined."
     )
-    verdicts = axes.secondary_yaxis("right")
-    verdicts.set_yticks(
-        rows,
-        np.select(
-            [~table["is_a_choice"], table["determined"]], ["no choice", "determined"], "not determined"
-        ),
-    )
-    verdicts.tick_params(length=0)
-    verdicts.spines["right"].set_visible(False)
-    axes.set(xlim=(0, 1.02), ylim=(len(table) - 0.4, -0.6), xlabel="Share of passengers")
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    drawn.legend(loc="outside upper center", ncols=3)
-    return drawn
+    return plot(draw, description, 1.1 + 0.36 * len(table)) if len(table) else None
 
 
-@embedded
-def demand(fit: DemandFit) -> Figure:
+def demand(fit: DemandFit) -> list[Picture]:
+    """Return the counted and fitted passengers by day and by hour, and how early they come."""
     bins = fit.catchment.counts.bins
     table = pd.DataFrame(
         {"counted": fit.catchment.totals, "expected": fit.expected}, index=[bins.days, bins.hours]
     )
     hourly = table.dropna().groupby(level=[0, 1]).sum()
-    drawn = figure(3)
-    by_day, by_hour, show_up = drawn.subplots(1, 3, width_ratios=[4, 3, 3])
-    for axes, sums in ((by_day, hourly.groupby(level=0).sum()), (by_hour, hourly.groupby(level=1).mean())):
-        axes.plot(sums.index, sums["counted"], "o", color=BLACK, markersize=3, label="Counted")
-        axes.plot(sums.index, sums["expected"], "-" if len(sums) > 1 else "_", color=BLUE, label="Fitted")
-        axes.set_ylim(0, 1.1 * sums.to_numpy().max())
-    days = hourly.index.unique(0)
-    ticks = days[:: max(1, len(days) // 4 + 1)]
-    by_day.set_xticks(ticks, [f"{day:%d %b}" for day in ticks])
-    by_day.set_title(f"{fit.catchment.name}: passengers a day")
-    by_day.legend(loc="lower left", ncols=2)
-    by_hour.set(title="Passengers an hour, on average", xlabel="Hour", xticks=range(0, 25, 6))
+    by_day = hourly.groupby(level=0).sum()
+    name = fit.catchment.name
 
+    def passengers(sums: pd.DataFrame, what: str) -> Picture:
+        def draw(figure: Figure) -> None:
+            axes = figure.add_subplot(title=f"Passengers {what}")
+            axes.plot(sums.index, sums["counted"], "o", color=BLACK, markersize=3, label="Counted")
+            axes.plot(sums.index, sums["expected"], color=BLUE, label="Fitted")
+            axes.set_ylim(0, 1.1 * sums.to_numpy().max())
+            if sums is by_day:
+                ticks = sums.index[:: len(sums) // 4 + 1]
+                axes.set_xticks(ticks, [f"{day:%d %b}" for day in ticks])
+            else:
+                axes.set(xlabel="Hour", xticks=range(0, 25, 6))
+            add_legend(figure, axes)
+
+        return plot(draw, f"{name}: passengers {what}.", PANEL_HEIGHT_IN, is_panel=True)
+
+    sums = {"a day": by_day, "an hour, on average": hourly.groupby(level=1).mean()}
+    pictures = [passengers(own, what) for what, own in sums.items() if not is_flat(own["counted"].to_numpy())]
+    return [*pictures, *filter(None, [_show_up(fit)])]
+
+
+def _show_up(fit: DemandFit) -> Picture | None:
     hours = sorted({flight.scheduled.hour for flight in fit.catchment.flights})
     low, median, high = np.array(
-        [np.quantile(fit.demand.show_up(h).quantiles_s() / 60, [0.1, 0.5, 0.9]) for h in hours]
+        [np.quantile(fit.demand.show_up(hour).quantiles_s() / 60, [0.1, 0.5, 0.9]) for hour in hours]
     ).T
-    show_up.fill_between(hours, low, high, color=BLUE, alpha=0.2, linewidth=0, label="8 in 10")
-    show_up.plot(hours, median, ".-", color=BLUE, label="Median")
-    show_up.set(
-        title="Show-up, minutes early", xlabel="Hour of departure", xticks=range(0, 25, 6), ylim=(0, None)
-    )
-    show_up.legend(loc="lower left", ncols=2)
-    return drawn
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot(title="Minutes before departure", xlabel="Hour of departure")
+        axes.fill_between(hours, low, high, color=BLUE, alpha=0.2, linewidth=0, label="Eight in ten")
+        axes.plot(hours, median, ".-", color=BLUE, label="Median")
+        axes.set(xticks=range(0, 25, 6), ylim=(0, None))
+        add_legend(figure, axes)
+
+    description = f"{fit.catchment.name}: how early passengers come."
+    return None if is_flat(median) else plot(draw, description, PANEL_HEIGHT_IN, is_panel=True)

@@ -20,7 +20,9 @@ def _inside(folder: str, names: Iterable[str]) -> list[str]:
     return [f"{folder}/{name}" for name in names]
 
 
-REPORTS = ["results.xlsx", "report.html"]
+EXECUTIVE_SUMMARY_FILE = "executive_summary.json"
+PAGE_FILES = ["report.html", EXECUTIVE_SUMMARY_FILE]
+REPORTS = ["results.xlsx", *PAGE_FILES]
 RUN_FILES = [
     *_tables("occupancy", "throughput", "wait", "facilities", "hourly", "level_of_service", "missed"),
     "by_flight.csv",
@@ -37,8 +39,8 @@ RANKING_FILES = _tables("options", "option_pairs")
 WHATIF_FILES = ["comparison.csv", *_inside("baseline", RUN_FILES), SUMMARY_FILE]
 
 FILES = {
-    "check": ["plan.svg", "report.html", SUMMARY_FILE],
-    "run": [*RUN_FILES, "results.xlsx"],
+    "check": ["plan.svg", *PAGE_FILES, SUMMARY_FILE],
+    "run": [*RUN_FILES, *REPORTS],
     "calibrate": [*FIT_FILES, *REPORTS],
     "validate": [*_tables("accuracy", "forecast"), *REPORTS, SUMMARY_FILE],
     "whatif": [*WHATIF_FILES, *REPORTS],
@@ -47,12 +49,12 @@ FILES = {
     "sensors": [*_tables("sensors", "sensor_steps", "candidates"), *REPORTS, SUMMARY_FILE],
     "works": [*_tables("works", "phases", "days", "relief"), *REPORTS, SUMMARY_FILE],
     "forecast": [*_tables("forecast", "queues", "targets", "changes", "today"), *REPORTS, SUMMARY_FILE],
-    "paper": [*_tables("scores", "table_2", "figure_4", "figures_6_to_8"), "report.html", SUMMARY_FILE],
+    "paper": [*_tables("scores", "table_2", "figure_4", "figures_6_to_8"), *PAGE_FILES, SUMMARY_FILE],
     "demo": [
         "observed.csv",
         *_inside("fit", FIT_FILES),
         *_inside("whatif", WHATIF_FILES),
-        "report.html",
+        *PAGE_FILES,
         SUMMARY_FILE,
     ],
 }

@@ -1,5 +1,6 @@
 """HTML and SVG from templates, which escape whatever users have named."""
 
+import base64
 import math
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +24,11 @@ def macro_renderer(package: str, template: str) -> Callable[..., str]:
         return str(getattr(templates.get_template(template).module, macro)(**values))
 
     return render
+
+
+def data_address(svg: bytes) -> str:
+    """Returns an image as an address that holds it, so that a page needs no other file."""
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 
 def shortened(text: str, letters: float) -> str:

@@ -69,4 +69,4 @@ def _of_facility(fit: PaceFit, name: str, fitted: FittedPace) -> Iterator[str]:
         yield f"It is slowest on {slowest}s and fastest on {fastest}s."
     spreads = {"day to day": pace.variation.day_sd, "hour to hour": pace.variation.hour_sd}
     if visible := [f"by {sd:.0%} from {when}" for when, sd in spreads.items() if sd >= 0.005]:
-        yield f"Beyond that, its pace varies {listed(visible)}, which the intervals allow for."
+        yield f"Beyond that, its pace varies {listed(visible)}, which the ranges allow for."

@@ -1,6 +1,7 @@
 """The paper's experiment, in sentences, tables and plots."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 from matplotlib.colors import PowerNorm
@@ -9,7 +10,21 @@ from matplotlib.ticker import PercentFormatter
 
 from terminal_sim.experiments.comparison import FIGURE_4_SLICES, MODELS, PUBLISHED, Experiment
 from terminal_sim.experiments.evaluator import SCENARIOS
-from terminal_sim.report.drawing import BLACK, BLUE, GREY, ORANGE, edges, embedded, figure, time_axis
+from terminal_sim.report.document import Picture, Section
+from terminal_sim.report.drawing import (
+    BLACK,
+    BLUE,
+    GREY,
+    ORANGE,
+    add_legend,
+    edges,
+    middles,
+    plot,
+    time_axis,
+    wide_plot,
+)
+from terminal_sim.report.places import area_name
+from terminal_sim.report.words import ReportTable
 
 MARKS = {
     "M": (BLACK, "_"),
@@ -21,36 +36,90 @@ MARKS = {
 }
 
 
-def parts(experiment: Experiment) -> dict[str, Any]:
-    table = experiment.table_2.set_index(["model", "scenario"])
+def sections(experiment: Experiment) -> list[Section]:
+    """Return the paper's table and figures, as this experiment gives them."""
+    fitted = (
+        "All are fitted in scenario 1 alone. Brackets and bars are 90% confidence intervals for the mean "
+        "over the seeds."
+    )
+    trajectories = (
+        "This is the share of passengers who are in the same area as under R*, in the middle of a tenth of "
+        "the run. They come at the same times, with other tastes and service times. So even R* itself falls "
+        "short of 100%."
+    )
+    accuracy = wide_plot(partial(_accuracy, experiment), "Each model's trajectory accuracy.", 3.6)
+    models = [f"{model}: {description}." for model, description in MODELS.items()]
+    found = [
+        Section("The models", [fitted], bullets=models),
+        _table_2(experiment),
+        Section("Figure 4: trajectory accuracy", [trajectories], [accuracy]),
+    ]
+    for number, scenario in enumerate(SCENARIOS, 6):
+        description = "Mean occupancy by area and time for each model, and its difference from M's."
+        picture = wide_plot(partial(_densities, experiment, scenario), description, 6.6)
+        found.append(Section(f"Figure {number}: flow density, {scenario}", pictures=[picture]))
+    return found
 
-    def rows(models: Any, cell: Any) -> list[tuple[str, list[str]]]:
-        return [(model, [cell(model, scenario) for scenario in SCENARIOS]) for model in models]
 
-    def spread(*columns: str) -> Any:
-        return lambda *key: "{:,.0f} ({:,.0f} to {:,.0f})".format(*table.loc[key, list(columns)])
+def most_changed_area(experiment: Experiment) -> Picture:
+    """Return the truth and two methods' predictions, where the last closure adds most people."""
+    scenario = SCENARIOS[-1]
+    occupancy = experiment.occupancy
+    row = int((occupancy["M", scenario] - occupancy["M", SCENARIOS[0]]).max(axis=1).argmax())
+    terminal = experiment.study.terminal
+    place = area_name(terminal, terminal.areas[row].id)
+    lines = {"M": ("Hidden truth", ":"), "M4": ("The paper's method", "-"), "default": ("The default", "--")}
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot(title=place, ylabel="People")
+        for model, (label, dashes) in lines.items():
+            people = occupancy[model, scenario][row]
+            axes.plot(middles(experiment.bins), people, dashes, color=MARKS[model][0], label=label)
+        axes.set_ylim(0)
+        time_axis(axes, experiment.bins, most_ticks=6)
+        add_legend(figure, axes)
+
+    return plot(draw, f"Predicted and true, where '{scenario}' adds most people.", 2.7)
+
+
+def _table_2(experiment: Experiment) -> Section:
+    scores = experiment.table_2.set_index(["model", "scenario"])
+    headers = ["Model", *(f"{number}: {name}" for number, name in enumerate(SCENARIOS, 1))]
+
+    def table(models: Iterable[str], cell: Callable[[str, str], str]) -> list[ReportTable]:
+        rows = [[model, *(cell(model, scenario) for scenario in SCENARIOS)] for model in models]
+        return [ReportTable(headers, rows)]
+
+    def spread(columns: list[str], model: str, scenario: str) -> str:
+        return "{:,.0f} ({:,.0f} to {:,.0f})".format(*scores[columns].loc[[(model, scenario)]].iloc[0])
 
     def ratio(model: str, scenario: str) -> str:
         ours = "{:.2f} ({:.2f} to {:.2f})".format(*experiment.over_m4(model, scenario))
         published = PUBLISHED.loc[scenario]
         return f"{ours}; paper {published[model] / published['M4']:.2f}" if model in published else ours
 
-    return {
-        "models": MODELS,
-        "scenarios": [f"{number}: {name}" for number, name in enumerate(SCENARIOS, 1)],
-        "delta_q": rows(MODELS, spread("delta_q", "low", "high")),
-        "ratios": rows([model for model in MODELS if model != "M4"], ratio),
-        "errors": rows(list(MODELS)[1:], spread("whatif_error", "whatif_low", "whatif_high")),
-        "accuracy": _accuracy(experiment),
-        "densities": [
-            (number, name, _densities(experiment, name)) for number, name in enumerate(SCENARIOS, 6)
+    ratios = Section(
+        "As a multiple of M4's",
+        ["The terminal is a reconstruction, so only these ratios can be compared with the paper's."],
+        tables=table([model for model in MODELS if model != "M4"], ratio),
+    )
+    noiseless = Section(
+        "Without the noise",
+        ["This is the distance from M's mean occupancy, on shared seeds. The paper does not report it."],
+        tables=table(list(MODELS)[1:], partial(spread, ["whatif_error", "whatif_low", "whatif_high"])),
+    )
+    return Section(
+        "Table 2: ΔQ",
+        [
+            "ΔQ is the distance between one run and Q*. No model can expect to beat M, whose ΔQ is the "
+            "noise floor."
         ],
-    }
+        tables=table(MODELS, partial(spread, ["delta_q", "low", "high"])),
+        subsections=[ratios, noiseless],
+    )
 
 
-@embedded
-def _accuracy(experiment: Experiment) -> Figure:
-    drawn = figure(3.6)
+def _accuracy(experiment: Experiment, drawn: Figure) -> None:
     table = experiment.figure_4
     panels = drawn.subplots(1, len(SCENARIOS), sharey=True)
     places = np.arange(len(FIGURE_4_SLICES))
@@ -70,13 +139,10 @@ def _accuracy(experiment: Experiment) -> Figure:
     panels[0].set_ylabel("Passengers in the right area")
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
     drawn.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=len(MARKS))
-    return drawn
 
 
-@embedded
-def _densities(experiment: Experiment, scenario: str) -> Figure:
+def _densities(experiment: Experiment, scenario: str, drawn: Figure) -> None:
     """Draws each model's occupancy and, since those look alike, its difference from M's."""
-    drawn = figure(6.6)
     bins = experiment.bins
     true = experiment.occupancy["M", scenario]
     upper, lower = drawn.subplots(2, len(MODELS), sharex=True, sharey=True)
@@ -98,4 +164,3 @@ def _densities(experiment: Experiment, scenario: str) -> Figure:
         axes.set_yticks(range(len(true)), list(experiment.study.terminal.area_index), size=7)
     drawn.colorbar(level, ax=upper, label="People in the area", pad=0.01)
     drawn.colorbar(change, ax=lower, label="Difference", extend="both", pad=0.01)
-    return drawn

@@ -11,25 +11,36 @@ from terminal_sim.planning.run import Run
 from terminal_sim.planning.sensitivity import assumed_facilities
 from terminal_sim.report import connections
 from terminal_sim.report.arrivals_tables import reclaim_halls
-from terminal_sim.report.words import WHOLE_PERSON, listed
+from terminal_sim.report.places import area_name, facility_name
+from terminal_sim.report.words import WHOLE_PERSON, about, in_minutes, listed, minutes, percent
 from terminal_sim.scenarios.words import changes_in_words
 
 MOST_CHANGES = 3
+NO_WAIT_MIN = 0.05
+"""A shorter wait would be written as 0."""
 
 
 def of_run(run: Run) -> list[str]:
     terminal = run.study.terminal
     sentences = [
         naming_scenario("This run is for the scenario", run) if run.scenario.changes else "",
-        _of_fates(run),
-        who_came(run, "Of these"),
-        connections.of_run(run),
+        " ".join(filter(None, [_of_fates(run), who_came(run, "Of them all"), connections.of_run(run)])),
     ]
+    without_wait = []
     for stage in terminal.stages:
         is_waited_at = stage in terminal.queue_stages or terminal.is_belt(stage.process)
-        if is_waited_at or run.totals[f"{stage.id}_never_served"] >= WHOLE_PERSON:
+        is_stuck = run.totals[f"{stage.id}_never_served"] >= WHOLE_PERSON
+        is_rejecting = run.totals.get(f"{stage.id}_rejected", 0) >= WHOLE_PERSON
+        is_instant = all(
+            run.totals[f"{stage.id}_{own}"] < NO_WAIT_MIN for own in ("wait_min", "p95_wait_min")
+        )
+        if is_waited_at and is_instant and not is_stuck and not is_rejecting:
+            without_wait.append(stage.id)
+        elif is_waited_at or is_stuck:
             sentences.append(_of_stage(run, stage))
-    return list(filter(None, [*sentences, _of_reclaim_halls(run), *left_out(run)]))
+    if without_wait:
+        sentences.append(f"Hardly anyone waits at {listed(without_wait, 'or')}.")
+    return list(filter(None, [*sentences, _of_reclaim_halls(run)]))
 
 
 def who_came(run: Run, opening: str) -> str:
@@ -58,12 +69,12 @@ def left_out(run: Run) -> list[str]:
     sentences = []
     if of_other_flights >= WHOLE_PERSON:
         sentences.append(
-            f"The waits include those of another {of_other_flights:,.0f} who queued in this period "
+            f"The waits include those of another {about(of_other_flights)} who queued in this period "
             "for flights that are scheduled outside it."
         )
     if came_before >= WHOLE_PERSON:
         sentences.append(
-            f"Of the passengers on this period's flights, {came_before:,.0f} came before it began. "
+            f"Of the passengers on this period's flights, {about(came_before)} came before it began. "
             "Waits that were over by then are left out. To include them, start the period a day earlier."
         )
     return sentences
@@ -81,12 +92,13 @@ def of_capacity(run: Run, sensitivity: pd.DataFrame, stages: list[str]) -> str:
     varied, kept = varied_and_kept(run, stage.process)
     sentences = [
         f"The capacity of {varied} is only assumed.",
-        f"The mean {stage.id} wait would be {less_min:.1f} minutes with 20% less of it "
-        f"and {more_min:.1f} with 20% more.",
+        f"The mean {stage.id} wait would be {in_minutes(less_min)} with 20% less of it "
+        f"and {minutes(more_min)} with 20% more.",
     ]
     if terminal.has_departures:
         less, _, more = sensitivity["missed"]
-        sentences.append(f"Passengers who miss their flight would number {less:,.0f} and {more:,.0f}.")
+        missed = f"Passengers who miss their flight would number {about(less)} and {about(more)}."
+        sentences.append(missed if about(less) != about(more) else "As many would miss their flight.")
     if kept:
         sentences.append(
             f"The capacity of {kept} is measured or fitted and was not varied, "
@@ -101,8 +113,8 @@ def varied_and_kept(run: Run, first_kind: str = "") -> tuple[str, str]:
     assumed = assumed_facilities(run.study.terminal, run.preferences)
     facilities = [terminal.facilities[index] for index in terminal.desks_and_lanes]
     facilities.sort(key=lambda facility: facility.kind != first_kind)
-    kept = some(facility.id for facility in facilities if facility not in assumed)
-    varied = some(facility.id for facility in facilities if facility in assumed)
+    kept = some(facility_name(terminal, facility.id) for facility in facilities if facility not in assumed)
+    varied = some(facility_name(terminal, facility.id) for facility in facilities if facility in assumed)
     every = "every desk, lane and booth" if terminal.has_arrivals else "every desk and lane"
     return varied if kept else every, kept
 
@@ -135,7 +147,7 @@ def _of_fates(run: Run) -> str:
 
 def _of_reclaim_halls(run: Run) -> str:
     return " ".join(
-        f"At its fullest, {area} has {space_m2:,.1f} m² for each person, "
+        f"At its fullest, {area_name(run.study.terminal, area)} has {space_m2:,.1f} m² for each person, "
         f"and its Level of Service is at worst {level}."
         for area, (space_m2, level) in reclaim_halls(run).items()
         if not math.isnan(space_m2)
@@ -154,9 +166,9 @@ def _of_stage(run: Run, stage: Stage) -> str:
     target_min = run.study.terminal.standard(stage.process).target_min
     wait = "wait for bags" if run.study.terminal.is_belt(stage.process) else "wait"
     sentence = (
-        f"At {stage.id} the mean {wait} is {totals[f'{stage.id}_wait_min']:.1f} minutes, 95% wait under "
-        f"{totals[f'{stage.id}_p95_wait_min']:.1f}, and {totals[f'{stage.id}_within_target']:.1%} are within "
-        f"the target of {target_min:g}."
+        f"At {stage.id} the mean {wait} is {in_minutes(totals[f'{stage.id}_wait_min'])}, 95% wait under "
+        f"{minutes(totals[f'{stage.id}_p95_wait_min'])}, and {percent(totals[f'{stage.id}_within_target'])} "
+        f"are within the target of {target_min:g}."
     )
     if (rejected := totals.get(f"{stage.id}_rejected", 0)) >= WHOLE_PERSON:
         rejecting = [f.id for f in run.study.terminal.facilities if f.kind == stage.process and f.rejects]

@@ -2,14 +2,15 @@
 
 import pandas as pd
 
-from terminal_sim.domain.standards import LEVELS, SUB_OPTIMUM
 from terminal_sim.planning.run import Run
+from terminal_sim.report import arrivals_tables
+from terminal_sim.report.places import area_name, facility_name
 from terminal_sim.report.run_findings import varied_and_kept
+from terminal_sim.report.service import worst_levels
 from terminal_sim.report.words import WHOLE_PERSON, ReportTable, clock_of, shown
 
 MOST_ROWS = 8
 MOST_FACILITIES = 30
-FEW_PEOPLE = 5
 
 
 def queues(run: Run) -> ReportTable:
@@ -22,19 +23,30 @@ def queues(run: Run) -> ReportTable:
     columns = {
         "passengers": ("Passengers", ",.0f"),
         "mean_wait_min": ("Mean wait, min", ".1f"),
-        "p95_wait_min": ("95% wait under", ".1f"),
-        "max_wait_min": ("Longest", ".1f"),
-        "within_target": ("Within target", ".1%"),
+        "p95_wait_min": ("95% wait under, min", ".1f"),
+        "max_wait_min": ("Longest wait, min", ".0f"),
+        "within_target": ("Within target", ".0%"),
         "never_served": ("Never served", ",.0f"),
         "max_queue": ("Longest queue", ",.0f"),
         "utilisation": ("Busy", ".0%"),
-        "server_hours": ("Hours open", ",.1f"),
+        "server_hours": ("Hours open, all added up", ",.0f"),
     }
+    terminal = run.study.terminal
     rows = [
-        [row["facility"], *(shown(row[name], pattern) for name, (_, pattern) in columns.items())]
+        [
+            facility_name(terminal, row["facility"]),
+            *(shown(row[name], pattern) for name, (_, pattern) in columns.items()),
+        ]
         for _, row in table.iterrows()
     ]
-    return ReportTable(["", *(header for header, _ in columns.values())], rows)
+    return ReportTable(["Desks and lanes", *(header for header, _ in columns.values())], rows)
+
+
+def of_arrivals(run: Run) -> list[ReportTable]:
+    """Returns the tables of belts and arriving flights, if the terminal has arrivals."""
+    if not run.study.terminal.has_arrivals:
+        return []
+    return [arrivals_tables.belts(run), arrivals_tables.slowest_arrivals(run)]
 
 
 def missed(run: Run) -> ReportTable:
@@ -52,16 +64,17 @@ def missed(run: Run) -> ReportTable:
 
 def crowding(run: Run, baseline: Run | None = None) -> ReportTable:
     """Returns the areas that are below the optimum Level of Service for longest."""
-    poor = _below_optimum(run)
+    worst = worst_levels(run)
+    worst = worst[worst["poor_hours"] > 0].sort_values("poor_hours", ascending=False, kind="stable")
     clock = clock_of(run.mean.bins)
-    before = _below_optimum(baseline or run)["area"].value_counts()
+    before = worst_levels(baseline or run)["poor_hours"]
     rows = []
-    for area, hours in poor["area"].value_counts().head(MOST_ROWS).items():
-        own = poor[poor["area"] == area]
-        level = max(own["level"], key=LEVELS.index)
-        worst = own.loc[own.loc[own["level"] == level, "concerned"].idxmax(), "time"]
+    for area, hour in worst.head(MOST_ROWS).iterrows():
         in_baseline = [str(before.get(area, 0))] if baseline else []
-        rows.append([area, f"{level}, busiest at {worst:{clock}}", *in_baseline, str(hours)])
+        at_worst = f"{hour['level']}, busiest at {hour['time']:{clock}}"
+        rows.append(
+            [area_name(run.study.terminal, str(area)), at_worst, *in_baseline, str(hour["poor_hours"])]
+        )
     headers = ["Hours below optimum: baseline", "Scenario"] if baseline else ["Hours below optimum"]
     return ReportTable(["Level of Service", "At its worst", *headers], rows, text_columns=2)
 
@@ -81,7 +94,7 @@ def by_capacity(run: Run, sensitivity: pd.DataFrame) -> ReportTable:
             label = f"Within target at {name.removesuffix('_within_target')}"
             pattern = ".1%"
         elif name.endswith("_p95_wait_min"):
-            label = f"95th-percentile {name.removesuffix('_p95_wait_min')} wait, minutes"
+            label = f"The {name.removesuffix('_p95_wait_min')} wait that 95% stay under, minutes"
             pattern = ".1f"
         else:
             label = f"Mean {name.removesuffix('_wait_min')} wait, minutes"
@@ -93,10 +106,3 @@ def by_capacity(run: Run, sensitivity: pd.DataFrame) -> ReportTable:
         return ReportTable((), [])
     varied, _ = varied_and_kept(run)
     return ReportTable((f"If the capacity of {varied} is", "20% less", "As assumed", "20% more"), rows)
-
-
-def _below_optimum(run: Run) -> pd.DataFrame:
-    """Returns the hours that concern more than a stray passenger, with how many are present or queue."""
-    hours = run.level_of_service
-    hours = hours.assign(concerned=hours[["people", "queued"]].max(axis=1))
-    return hours[hours["level"].isin(LEVELS[SUB_OPTIMUM:]) & (hours["concerned"] >= FEW_PEOPLE)]

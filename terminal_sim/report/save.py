@@ -21,9 +21,9 @@ from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import plan_roster, whatif_options
 from terminal_sim.report.basis import basis
-from terminal_sim.report.findings import Result, findings, notes
-from terminal_sim.report.folder import claimed, scenario_folders
-from terminal_sim.report.presentation import presentation_of
+from terminal_sim.report.findings import Result, answer_report_of, printed, report_of
+from terminal_sim.report.folder import EXECUTIVE_SUMMARY_FILE, claimed, scenario_folders
+from terminal_sim.report.page import page, stored_summary
 from terminal_sim.report.spreadsheets import csv_parts, workbook
 from terminal_sim.report.summary import origin, summary
 
@@ -48,18 +48,17 @@ def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
 
 
 def _reports(result: Result) -> Files:
+    report = report_of(result)
     if sheets := _sheets(result):
-        said = [*findings(result), *(f"Note: {notice}" for notice in notes(result))]
+        said = printed(report)
         rests_on = basis(result)
         inputs = pd.DataFrame(rests_on.rows, columns=rests_on.headers)
         yield (
             "results.xlsx",
             workbook({"findings": pd.DataFrame({"findings": said}), **sheets, "basis": inputs}),
         )
-    if not isinstance(result, Run):
-        from terminal_sim.report.page import page  # matplotlib is slow to import, and a run needs none
-
-        yield "report.html", page(result)
+    yield "report.html", page(report)
+    yield EXECUTIVE_SUMMARY_FILE, stored_summary(report)
 
 
 def _files(result: Result) -> Files:
@@ -112,7 +111,7 @@ def _tables(result: Result) -> Tables:
             rosters = plan_roster.files(result)
             return {**rosters, "openings": result.openings, "rules": result.rules, **_sensitivity(result)}
         case Answer():
-            return presentation_of(result).tables()
+            return answer_report_of(result).tables()
         case Experiment():
             figures = {"figure_4": result.figure_4, "figures_6_to_8": _densities(result)}
             return {"scores": result.scores, "table_2": result.table_2, **figures}

@@ -6,6 +6,7 @@ import pandas as pd
 
 from calibration.errors import some
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.report.places import area_name
 from terminal_sim.report.words import ReportTable
 
 BACKGROUND_UNITS = {"occupancy": "people", "throughput": "people an hour", "wait": "s"}
@@ -16,9 +17,11 @@ VISIBLE_BACKGROUND = {"occupancy": 0.5, "throughput": 1, "wait": 5}
 
 def of_sensors(calibration: Calibration) -> list[str]:
     """Returns a paragraph on the errors that the fit ascribes to the sensors, if there are any."""
+    sensors = _in_readers_units(calibration.sensors)
+    sensors["area"] = [area_name(calibration.study.terminal, area) for area in sensors["area"]]
     sentences = [
         sentence
-        for measure, own in _in_readers_units(calibration.sensors).groupby("measure", sort=False)
+        for measure, own in sensors.groupby("measure", sort=False)
         for sentence in _of_measure(str(measure), own)
     ]
     if not sentences:
@@ -33,7 +36,7 @@ def table(calibration: Calibration) -> ReportTable | None:
     """Returns each sensor's errors, or None if all were taken to be exact."""
     rows = [
         (
-            row["area"],
+            area_name(calibration.study.terminal, row["area"]),
             row["measure"],
             _with_interval(row, "share", ".0%"),
             f"{_with_interval(row, 'background', ',.1f')} {BACKGROUND_UNITS[row['measure']]}",
@@ -42,7 +45,7 @@ def table(calibration: Calibration) -> ReportTable | None:
         )
         for _, row in _in_readers_units(calibration.sensors).iterrows()
     ]
-    headers = ("Area", "Measure", "Share seen", "Read without passengers", "Noise", "Spikes")
+    headers = ("Place", "Measure", "Share seen", "Read without passengers", "Noise", "Spikes")
     return ReportTable(headers, rows, text_columns=2) if rows else None
 
 

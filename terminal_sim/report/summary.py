@@ -22,8 +22,7 @@ from terminal_sim.planning.run import Run
 from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WHOLE, WhatIf
 from terminal_sim.report import whatif_options
-from terminal_sim.report.findings import Result
-from terminal_sim.report.presentation import presentation_of
+from terminal_sim.report.findings import Result, answer_report_of
 
 FORMAT = 1
 
@@ -111,7 +110,7 @@ def _of_answer(answer: Answer) -> dict[str, Any]:
         "verdict": _verdict(preferences.fit),
         "inputs": preferences.inputs | scenarios | _hashes(answer.observed),
     }
-    return answer.settings | made_by | presentation_of(answer).figures()
+    return answer.settings | made_by | answer_report_of(answer).figures()
 
 
 def _of_calibration(calibration: Calibration) -> dict[str, Any]:

@@ -6,53 +6,61 @@ from terminal_sim.domain.parts import STOP_KINDS, Stage
 from terminal_sim.domain.passengers import JOURNEYS
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.whatif import WHOLE, WhatIf
-from terminal_sim.report import connections, whatif_options
-from terminal_sim.report.run_findings import left_out, naming_scenario, of_capacity, wait_at, who_came
-from terminal_sim.report.wait_changes import (
-    NOTICEABLE_MIN,
-    of_queues,
-    of_reported_waits,
-    wait_changes_min,
-    wait_in,
+from terminal_sim.report import connections
+from terminal_sim.report.effects.effect import Effect
+from terminal_sim.report.effects.ordering import main_effects
+from terminal_sim.report.effects.queues import NOTICEABLE_MIN, of_calm_queues, wait_changes_min
+from terminal_sim.report.places import area_name, wait_in
+from terminal_sim.report.run_findings import naming_scenario, of_capacity, wait_at
+from terminal_sim.report.words import (
+    FEW_PEOPLE,
+    WHOLE_PERSON,
+    ReportTable,
+    about,
+    capitalised,
+    in_minutes,
+    minutes,
+    people,
+    signed,
 )
-from terminal_sim.report.words import WHOLE_PERSON, ReportTable, people, signed
 
+MOST_EFFECTS = 6
 MOST_AREAS = 5
 NOTICEABLE_SHARE = 0.1
 """A smaller change in the rejections is not called a finding."""
 STOP_NAMES = dict(zip(STOP_KINDS, ("restaurants", "shops", "restrooms"), strict=True))
 
 
-def of_whatif(whatif: WhatIf) -> list[str]:
-    baseline = whatif.baseline
-    sentences = whatif_options.findings(whatif.ranking) if whatif.ranking else []
-    sentences += [of_scenario(whatif, name) for name in whatif.scenarios]
-    sentences.append(who_came(baseline, f"Of the baseline's {baseline.totals['passengers']:,.0f} passengers"))
-    sentences.append(of_reported_waits(baseline.study.terminal))
-    return [*filter(None, sentences), *left_out(baseline)]
-
-
 def sensitivity_of(whatif: WhatIf, name: str) -> pd.DataFrame:
     return whatif.sensitivity[whatif.sensitivity["scenario"] == name]
 
 
-def of_scenario(whatif: WhatIf, name: str) -> str:
+def of_scenario(whatif: WhatIf, name: str, effects: list[Effect]) -> str:
+    """Return a paragraph on what a scenario is, on its effects from the largest down, and on its totals."""
     run = whatif.runs[name]
     rows = whatif.figures(name).loc[WHOLE]
-    stages = [stage.id for stage in run.study.terminal.stages]
-    by_stage = {stage.id: _of_stage(run, rows, stage) for stage in run.study.terminal.stages}
-    changed = [stage for stage in stages if by_stage[stage]]
-    sentences = [naming_scenario("Scenario", run), *by_stage.values()]
-    sentences.append(of_queues(whatif, name))
+    sentences = [naming_scenario("Scenario", run)]
+    main = main_effects(effects)
+    for effect in [own for own in effects if own in main or own.kind == "queue"][:MOST_EFFECTS]:
+        sentences += [f"{capitalised(effect.clause)}.", effect.more]
+    sentences.append(of_calm_queues(whatif, name))
+    sentences += [_of_stage(run, rows, stage) for stage in run.study.terminal.stages]
     missed = rows.loc["missed"]
-    if abs(missed.difference) >= WHOLE_PERSON:
+    if abs(missed.difference) >= WHOLE_PERSON and about(missed.baseline) != about(missed.value):
         sentences.append(
-            f"The number who miss their flight goes from {missed.baseline:,.0f} to {missed.value:,.0f} "
-            f"(a change of {signed(missed.low, 0)} to {signed(missed.high, 0)})."
+            f"The number who miss their flight goes from {about(missed.baseline)} to {about(missed.value)}."
         )
     sentences.append(_of_connections(run, whatif.baseline, rows))
-    sentences.append(of_capacity(run, sensitivity_of(whatif, name), changed or stages))
     return " ".join(filter(None, sentences))
+
+
+def of_other_capacities(whatif: WhatIf, name: str) -> str:
+    """Say what other capacities would do to the stages that a scenario changes, or else to any."""
+    run = whatif.runs[name]
+    rows = whatif.figures(name).loc[WHOLE]
+    stages = run.study.terminal.stages
+    changed = [stage for stage in stages if _of_stage(run, rows, stage)]
+    return of_capacity(run, sensitivity_of(whatif, name), [stage.id for stage in changed or stages])
 
 
 def _of_connections(run: Run, baseline: Run, rows: pd.DataFrame) -> str:
@@ -82,26 +90,26 @@ def _of_stage(run: Run, rows: pd.DataFrame, stage: Stage) -> str:
     sentences = []
     if abs(wait.difference) >= NOTICEABLE_MIN / 2:
         sentences.append(
-            f"The mean {wait_at(run, stage)} goes from {wait.baseline:.1f} to {wait.value:.1f} minutes "
-            f"(a change of {signed(wait.low, 1)} to {signed(wait.high, 1)})."
+            f"Over the whole period, the mean {wait_at(run, stage)} goes from {minutes(wait.baseline)} to "
+            f"{in_minutes(wait.value)}."
         )
     if abs(never_served.difference) >= WHOLE_PERSON:
         sentences.append(
-            f"The number who queue at {name} and are never served goes from {never_served.baseline:,.0f} "
-            f"to {never_served.value:,.0f}."
+            f"The number who queue at {name} and are never served goes from "
+            f"{about(never_served.baseline)} to {about(never_served.value)}."
         )
     if f"{name}_rejected" in rows.index:
         rejected = rows.loc[f"{name}_rejected"]
         if abs(rejected.difference) >= max(WHOLE_PERSON, NOTICEABLE_SHARE * rejected.baseline):
             sentences.append(
-                f"Rejections at {name} go from {rejected.baseline:,.0f} to {rejected.value:,.0f}."
+                f"Rejections at {name} go from {about(rejected.baseline)} to {about(rejected.value)}."
             )
     return " ".join(sentences)
 
 
-def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> ReportTable:
+def differences(whatif: WhatIf, name: str, truth: WhatIf | None = None) -> ReportTable:
     """Returns the whole terminal's figures that change, then those of the areas that change most."""
-    terminal = whatif.baseline.study.terminal
+    terminal = whatif.runs[name].study.terminal
     predicted = whatif.figures(name)
     wanted = [(WHOLE, "passengers", "Passengers", 0, 1)]
     if len(journeys := list(filter(terminal.types_of, JOURNEYS))) > 1:
@@ -117,7 +125,7 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> ReportTable:
         target = f"Within {terminal.standard(stage.process).target_min:g} minutes at {stage.id}, %"
         wanted += [
             (WHOLE, f"{stage.id}_wait_min", f"Mean {wait}, minutes", 1, 1),
-            (WHOLE, f"{stage.id}_p95_wait_min", f"95th-percentile {wait}, minutes", 1, 1),
+            (WHOLE, f"{stage.id}_p95_wait_min", f"The {wait} that 95% stay under, minutes", 1, 1),
             (WHOLE, f"{stage.id}_within_target", target, 1, 100),
             (WHOLE, f"{stage.id}_never_served", f"Passengers never served at {stage.id}", 0, 1),
             (WHOLE, f"{stage.id}_rejected", f"Passengers rejected at {stage.id}", 0, 1),
@@ -125,17 +133,13 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> ReportTable:
     for kind in filter(terminal.of_kind, STOP_KINDS[:2]):
         wanted.append((WHOLE, f"{kind}_min", f"Minutes a passenger in {STOP_NAMES[kind]}", 1, 1))
     for area in _most_changed(whatif, name):
-        wanted.append((area, "throughput", f"{area}: passengers served", 0, 1))
+        place = area_name(terminal, area)
+        wanted.append((area, "throughput", f"{place}: passengers served", 0, 1))
         if predicted.loc[area, "throughput"].value or predicted.loc[area, "wait_min"].value:
-            wanted.append(
-                (
-                    area,
-                    "wait_min",
-                    f"{area}: mean {wait_in(whatif.runs[name].study.terminal, area)}, minutes",
-                    1,
-                    1,
-                )
-            )
+            wanted.append((area, "wait_min", f"{place}: mean {wait_in(terminal, area)}, minutes", 1, 1))
+    peaks = predicted.xs("peak_occupancy", level="measure").difference.abs()
+    for area in peaks[peaks >= FEW_PEOPLE].nlargest(MOST_AREAS).index:
+        wanted.append((area, "peak_occupancy", f"{area_name(terminal, area)}: most people", 0, 1))
 
     rows = []
     for area, measure, label, digits, scale in wanted:
@@ -157,7 +161,7 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None) -> ReportTable:
                 *true,
             ]
         )
-    headers = ["", "Baseline", "Scenario", "Difference", "90% interval"]
+    headers = ["", "Baseline", "Scenario", "Difference", "Range of the difference"]
     if truth:
         headers.append("True difference")
     return ReportTable(headers, rows)

@@ -6,8 +6,8 @@ import pandas as pd
 from terminal_sim.planning.options.assumptions import COST_RANGE, RANGE
 from terminal_sim.planning.options.flips import Flips
 from terminal_sim.planning.options.ranking import Ranking
-from terminal_sim.report.presentation import Section
-from terminal_sim.report.words import ReportTable
+from terminal_sim.report.document import Section
+from terminal_sim.report.words import ReportTable, capitalised
 
 MOST_SENTENCES = 4
 RANGES = (
@@ -18,10 +18,6 @@ RANGES = (
 
 def called(option: str) -> str:
     return "doing nothing" if option == "baseline" else f"'{option}'"
-
-
-def capitalised(words: str) -> str:
-    return words[0].upper() + words[1:]
 
 
 def finding(ranking: Ranking, flips: Flips) -> str:
@@ -52,7 +48,7 @@ def finding(ranking: Ranking, flips: Flips) -> str:
     return " ".join(filter(None, dict.fromkeys(sentences)))
 
 
-def section(flips: Flips) -> Section:
+def what_would_change(flips: Flips) -> Section:
     method = (
         f"Each assumption was changed alone. {RANGES} For each value, every option was simulated "
         f"{flips.days} times on the hardest day, {flips.day:%A} {flips.day.day} {flips.day:%B %Y}, and the "

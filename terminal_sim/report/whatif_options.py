@@ -1,16 +1,24 @@
 """Options side by side: the recommendation with its reasons, and the tables behind it."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from terminal_sim.planning.capacity.growth import LEAST_GROWTH, MOST_GROWTH
-from terminal_sim.planning.options.ranking import Ranking
+from terminal_sim.planning.options.costs import days_in
+from terminal_sim.planning.options.ranking import Ranking, shortfalls_of
 from terminal_sim.planning.options.rule import NEGLIGIBLE_SHARE
+from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import whatif_flips
-from terminal_sim.report.presentation import Picture, Section
-from terminal_sim.report.whatif_flips import called, capitalised
-from terminal_sim.report.words import ReportTable, listed, shown, signed
+from terminal_sim.report.document import Picture, Section
+from terminal_sim.report.effects.effect import Effect
+from terminal_sim.report.effects.ordering import main_effects
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
+from terminal_sim.report.key_figures import first_few, people_figure, usual_figures
+from terminal_sim.report.places import facility_name
+from terminal_sim.report.whatif_flips import called
+from terminal_sim.report.words import ReportTable, about, capitalised, listed, shown, signed
 
 SHORTFALL = (
     "An option's shortfall is the number of passengers a day who wait too long at a desk, lane or belt, "
@@ -18,11 +26,28 @@ SHORTFALL = (
 )
 
 
-def findings(ranking: Ranking) -> list[str]:
-    paragraphs = [_recommendation(ranking), _against_the_others(ranking), _of_years(ranking)]
-    if ranking.flips:
-        paragraphs.append(whatif_flips.finding(ranking, ranking.flips))
-    return list(filter(None, paragraphs))
+def recommending(
+    summary: ExecutiveSummary, whatif: WhatIf, ranking: Ranking, effects: Mapping[str, list[Effect]]
+) -> ExecutiveSummary:
+    """Return a what-if's executive summary with the recommended option as its answer."""
+    own_effects = main_effects(effects.get(ranking.recommended, []))
+    base = ranking.base
+    names = listed([f"'{name}'" for name in whatif.scenarios if name != "baseline"])
+    under = f", given '{base.name}'" if base.changes else ""
+    gain = f", and with it {own_effects[0].clause}" if own_effects else ""
+    flips = [whatif_flips.finding(ranking, ranking.flips)] if ranking.flips else []
+    findings = [_of_rule(ranking), _of_years(ranking), *summary.findings]
+    return summary.model_copy(
+        update={
+            "question": f"Which is best of {names} and doing nothing{under}?",
+            "answer": f"{_recommendation(ranking)}{gain}.",
+            "key_figures": first_few(_key_figures(whatif, ranking, own_effects)),
+            "actions": tuple(_actions(whatif, ranking)),
+            "costs": (_against_the_others(ranking),),
+            "would_change": tuple(flips),
+            "findings": tuple(filter(None, findings)),
+        }
+    )
 
 
 def tables(ranking: Ranking) -> dict[str, pd.DataFrame]:
@@ -40,23 +65,27 @@ def figures(ranking: Ranking) -> dict[str, Any]:
     }
 
 
-def sections(ranking: Ranking, plot: str) -> list[Section]:
-    """Returns the report's sections, given the address of the plot of cost and service."""
+def side_by_side(ranking: Ranking, pictures: Sequence[Picture]) -> Section:
+    """Return the section that sets the options beside each other, with the plots of service and cost."""
     terms = ranking.terms
     staff = (
         f"A staff hour costs {terms.staff_cost:,g}." if terms.staff_cost else "Staff hours are not priced."
     )
-    side_by_side = Section(
+    return Section(
         "The options side by side",
         [
             "Each option in this order is the choice if those before it are ruled out. The yearly cost "
             f"repays the capital over its life at {100 * terms.discount:g}% interest, and adds the running "
             f"cost. {staff} They are the hours for which desks and lanes are open, times the staff at each."
         ],
-        [Picture(plot, "Each option's shortfall and yearly cost")],
+        pictures,
         [_options_table(ranking)],
     )
-    pairs = Section(
+
+
+def told_apart(ranking: Ranking) -> Section:
+    """Return the section on which differences between the options are more than chance."""
+    return Section(
         "Which options can be told apart",
         [
             "All options were simulated on the same days, with the same passengers. Two can be told apart "
@@ -66,7 +95,6 @@ def sections(ranking: Ranking, plot: str) -> list[Section]:
         ],
         tables=[_pairs_table(ranking)],
     )
-    return [side_by_side, pairs, *([whatif_flips.section(ranking.flips)] if ranking.flips else [])]
 
 
 def _recommendation(ranking: Ranking) -> str:
@@ -84,15 +112,54 @@ def _recommendation(ranking: Ranking) -> str:
     else:
         reason = "no option serves passengers clearly better, or as well for less"
     action = "Do nothing" if chosen.option == "baseline" else f"Choose '{chosen.option}'"
+    return f"{action}: {reason}"
+
+
+def _key_figures(whatif: WhatIf, ranking: Ranking, effects: Sequence[Effect]) -> Iterator[KeyFigure]:
+    rows = ranking.options.set_index("option")
+    chosen = rows.loc[ranking.recommended]
+    run = whatif.runs[ranking.recommended]
+    does_nothing = ranking.recommended == "baseline"
+    other = rows.index[1] if does_nothing else "baseline"
+    beside = f"with '{other}'" if does_nothing else "if nothing is done"
+    yield people_figure(
+        "Passengers a day who wait beyond the targets or miss their flight",
+        shortfalls_of(run) / days_in(whatif.baseline),
+        f"against {about(rows['shortfall'][other])} {beside}",
+    )
+    capital = f"with a capital of {about(chosen.capital)}" if chosen.capital else ""
+    label = "Yearly cost" if chosen.cost_per_year >= 0 else "Yearly saving"
+    yield KeyFigure(label=label, value=about(abs(chosen.cost_per_year)), comparison=capital)
+    yield from (effect.figure for effect in effects[:1])
+    if "full_at" in rows:
+        otherwise = "" if does_nothing else f"otherwise {_years_left(rows.loc['baseline']).lower()}"
+        label = f"Years until {listed(ranking.kinds, 'or')} is full"
+        yield KeyFigure(label=label, value=capitalised(_years_left(chosen)), comparison=otherwise)
+    yield from usual_figures(run, None if does_nothing else whatif.baseline)
+
+
+def _actions(whatif: WhatIf, ranking: Ranking) -> Iterator[str]:
+    chosen, second = (row for _, row in ranking.options.head(2).iterrows())
+    run = whatif.runs[chosen.option]
+    if chosen.option == "baseline":
+        yield "Leave the terminal as it is."
+    else:
+        description = run.scenario.description.rstrip(".")
+        yield f"Go ahead with '{chosen.option}'{f' ({description})' if description else ''}."
+    yield f"If that is ruled out, the next choice is {called(second.option)}."
+    if chosen.beyond_allowance > ranking.negligible:
+        place = facility_name(run.study.terminal, chosen.worst_facility)
+        yield f"Even so the targets are not all met, least of all at {place}. Look for a remedy there."
+
+
+def _of_rule(ranking: Ranking) -> str:
     base = ranking.base
-    sentences = [f"{action}: {reason}."]
+    sentences = [
+        "The rule is to take the cheapest option whose shortfall cannot be told apart from the least."
+    ]
     if base.changes:
         description = f" ({base.description.rstrip('.')})" if base.description else ""
-        sentences.append(f"Every option, and the baseline below, includes '{base.name}'{description}.")
-    sentences += [
-        "The rule is to take the cheapest option whose shortfall cannot be told apart from the least.",
-        SHORTFALL,
-    ]
+        sentences.append(f"Every option, and the baseline, includes '{base.name}'{description}.")
     return " ".join(sentences)
 
 
@@ -100,21 +167,21 @@ def _against_the_others(ranking: Ranking) -> str:
     chosen, *others = (row for _, row in ranking.options.iterrows())
     is_clear = ranking.pairs[ranking.pairs["option"] == chosen.option].set_index("other")["is_clear"]
     sentences = [f"{capitalised(called(chosen.option))} {_service_and_cost(chosen)}."]
-    if chosen.beyond_allowance > ranking.negligible:
-        sentences.append(f"Even so the targets are not all met, least of all at {chosen.worst_facility}.")
     for other in others:
         sentence = f"{capitalised(called(other.option))} {_service_and_cost(other)}"
         if not is_clear[other.option]:
             sentence += f", and its service cannot be told apart from that of {called(chosen.option)}"
         sentences.append(f"{sentence}.")
-    return " ".join(sentences)
+    return " ".join([*sentences, SHORTFALL])
 
 
 def _service_and_cost(row: pd.Series) -> str:
-    words = f"leaves a shortfall of {row.shortfall:,.0f}"
+    words = f"leaves a shortfall of {about(row.shortfall)}"
     if not round(row.cost_per_year):
         return words
-    return f"{words} and {'costs' if row.cost_per_year > 0 else 'saves'} {abs(row.cost_per_year):,.0f} a year"
+    return (
+        f"{words} and {'costs' if row.cost_per_year > 0 else 'saves'} {about(abs(row.cost_per_year))} a year"
+    )
 
 
 def _of_years(ranking: Ranking) -> str:

@@ -1,79 +1,149 @@
-"""Plots of a scenario against the baseline."""
+"""Plots of a scenario's effects against the baseline, and of options' service and cost."""
 
+import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from terminal_sim.domain.counts import Measure
+from terminal_sim.domain.clock import TimeBins
 from terminal_sim.metrics.intervals import interval_90
 from terminal_sim.planning.options.ranking import Ranking
+from terminal_sim.planning.run import Run
 from terminal_sim.planning.whatif import WhatIf
-from terminal_sim.report.drawing import BLACK, BLUE, GREY, ORANGE, edges, embedded, figure, time_axis
-from terminal_sim.report.wait_changes import wait_changes_min, wait_in
+from terminal_sim.report.document import Picture
+from terminal_sim.report.drawing import (
+    BLACK,
+    BLUE,
+    GREY,
+    ORANGE,
+    add_legend,
+    is_narrow,
+    middles,
+    plot,
+    time_axis,
+)
+from terminal_sim.report.effects.effect import Effect
+from terminal_sim.report.markup import shortened
+from terminal_sim.report.places import area_name, wait_in
 from terminal_sim.report.whatif_options import label_of
+from terminal_sim.report.words import about, capitalised, day_in_words
 
-PANELS = 4
-MARGIN_S = 3600
+HEIGHT_IN = 2.6
+TITLE_LETTERS = 42
+MARGIN_S = 5400
 HALF_A_DAY_S = 43_200
+BANDS = "Lines are averages, and nine in ten simulations fall within the bands."
 
 
-@embedded
-def over_time(whatif: WhatIf, name: str, truth: WhatIf | None) -> Figure:
-    """Draws waits and occupancy, where and when the scenario changes them most."""
-    baseline = whatif.baseline
-    run = whatif.runs[name]
-    areas, whole = run.mean.areas, run.mean.bins
-    changes = run.mean.occupancy - baseline.mean.widened(areas).occupancy
-    when = _while_changed(changes, whole.step_s)
+class Shown(NamedTuple):
+    """An effect, and the scenario that has it."""
+
+    scenario: str
+    effect: Effect
+
+
+def main_picture(whatif: WhatIf, shown: Sequence[Shown], truth: WhatIf | None = None) -> Picture:
+    """Return a few effects over time, side by side or, on a phone, below each other."""
+
+    def draw(figure: Figure) -> None:
+        shape = (len(shown), 1) if is_narrow(figure) else (1, len(shown))
+        figure.set_figheight(HEIGHT_IN + (shape[0] - 1) * (HEIGHT_IN - 0.4))
+        panels = figure.subplots(*shape, squeeze=False).ravel()
+        for axes, own in zip(panels, shown, strict=True):
+            _draw(axes, whatif, own, truth)
+        add_legend(figure, max(panels, key=lambda axes: len(axes.lines)))
+
+    return plot(draw, f"Where and when the change is largest. {BANDS}", HEIGHT_IN)
+
+
+def panel(whatif: WhatIf, shown: Shown, truth: WhatIf | None = None) -> Picture:
+    """Return one effect over time."""
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot()
+        _draw(axes, whatif, shown, truth)
+        add_legend(figure, axes)
+
+    return plot(draw, f"{capitalised(shown.effect.clause)}.", HEIGHT_IN, is_panel=True)
+
+
+def _draw(axes: Axes, whatif: WhatIf, shown: Shown, truth: WhatIf | None) -> None:
+    run = whatif.runs[shown.scenario]
+    effect = shown.effect
+    whole = run.mean.bins if effect.area else run.study.time_bins(60)
+    before, after = (_mean(side, run, effect) for side in (whatif.baseline, run))
+    when = _while_changed(np.nan_to_num(after) - np.nan_to_num(before), whole.step_s)
     bins = replace(whole, start_s=whole.starts_s[when][0], size=len(whole.starts_s[when]))
-    times = (edges(bins)[:-1] + edges(bins)[1:]) / 2
-
-    by_wait = wait_changes_min(whatif, name).abs().max(axis=1).sort_values(ascending=False, kind="stable")
-    shown: dict[Measure, list[int]] = {
-        "wait": [areas.index(area) for area in by_wait.index[: np.clip((by_wait >= 0.1).sum(), 1, PANELS)]],
-        "occupancy": _most_changed(changes),
-    }
-    drawn = figure(5)
-    parts = drawn.subfigures(2, 1, squeeze=False).flat
-    for part, (measure, rows) in zip(parts, shown.items(), strict=True):
-        panels = part.subplots(1, len(rows), sharey=measure == "wait", squeeze=False)[0]
-        for axes, row in zip(panels, rows, strict=True):
-            for side, colour, dashes, label in (
-                (baseline, BLUE, "--", "Baseline"),
-                (run, ORANGE, "-", "Scenario"),
-            ):
-                days = [day.measures.widened(areas).where_known(measure) for day in side.replications]
-                mean = side.mean.widened(areas).where_known(measure)[row, when]
-                low, high = interval_90(np.array([day[row, when] for day in days]), mean)
-                axes.fill_between(times, low, high, color=colour, alpha=0.2, linewidth=0)
-                axes.plot(times, mean, dashes, color=colour, linewidth=1.3, label=label)
-                if run.study.terminal.has_arrivals:  # a flight's waits may all lie in one interval
-                    _mark_lone_points(axes, times, mean, (low, high), colour)
-            if truth is not None:
-                true = truth.runs[name].mean.where_known(measure)[row, when]
-                axes.plot(times, true, ":", color=BLACK, label="Hidden truth")
-            axes.set_title(areas[row])
-            time_axis(axes, bins)
-            axes.tick_params(labelsize=8)
-        for axes in panels:
-            axes.set_ylim(0, max(1, axes.get_ylim()[1]))
-        wait = wait_in(run.study.terminal, areas[rows[0]]).capitalize()
-        panels[0].set_ylabel(f"{wait}, minutes" if measure == "wait" else "People in the area")
-    if whole.days[0] != whole.days[-1]:
-        drawn.suptitle(f"From {bins.starts[0]:%Y-%m-%d %H:%M}", x=0.01, ha="left", size=10)
-    drawn.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return drawn
+    times = middles(bins)
+    for side, mean, colour, dashes, label in (
+        (whatif.baseline, before[when], BLUE, "--", "Without it"),
+        (run, after[when], ORANGE, "-", "With the scenario"),
+    ):
+        if effect.area:
+            axes.plot(times, mean, dashes, color=colour, linewidth=1.5, label=label)
+            _draw_band(axes, times, _by_day(side, run, effect)[:, when], mean, colour)
+        else:
+            axes.plot(times, mean, dashes, color=colour, linewidth=1.5, marker="o", markersize=3, label=label)
+    if truth is not None:
+        true = _mean(truth.runs[shown.scenario], run, effect)
+        axes.plot(times, true[when], ":", color=BLACK, label="Hidden truth")
+    _label(axes, whatif, shown, bins)
 
 
-def _mark_lone_points(
-    axes: Axes, times: np.ndarray, mean: np.ndarray, band: tuple[np.ndarray, np.ndarray], colour: str
-) -> None:
-    """Draws the values with a gap on both sides, which no line or band would show."""
+def _label(axes: Axes, whatif: WhatIf, shown: Shown, bins: TimeBins) -> None:
+    run = whatif.runs[shown.scenario]
+    terminal = run.study.terminal
+    effect = shown.effect
+    title = "Missed flights, by hour of departure"
+    unit = "Passengers"
+    if effect.area:
+        title = area_name(terminal, effect.area)
+        unit = {
+            "wait": f"{wait_in(terminal, effect.area).capitalize()}, minutes",
+            "occupancy": "People",
+            "throughput": f"Passengers in {bins.step_s / 60:g} min",
+        }[effect.measure]
+    lines = [f"With '{shown.scenario}'"] if len(whatif.scenarios) > 1 else []
+    lines = [shortened(line, TITLE_LETTERS) for line in (*lines, title)]
+    axes.set_title("\n".join(lines), fontweight="bold")
+    axes.set_ylabel(unit)
+    axes.set_ylim(0, max(1, axes.get_ylim()[1]))
+    time_axis(axes, bins, most_ticks=6)
+    if run.mean.bins.days[0] != run.mean.bins.days[-1]:
+        axes.set_xlabel(f"From {day_in_words(bins.starts[0].date())}")
+
+
+def _mean(side: Run, run: Run, effect: Effect) -> np.ndarray:
+    """Returns the effect's measure over time on one side. The scenario's `run` may have more areas."""
+    if effect.area:
+        areas = run.mean.areas
+        return side.mean.widened(areas).where_known(effect.measure)[areas.index(effect.area)]
+    hours = [start.replace(tzinfo=None) for start in run.study.time_bins(60).starts]
+    missed = np.zeros(len(hours))
+    for departure, passengers in zip(side.missed["std"], side.missed["passengers"], strict=True):
+        earlier = sum(hour <= departure.replace(tzinfo=None) for hour in hours)
+        missed[max(0, earlier - 1)] += passengers
+    return missed
+
+
+def _by_day(side: Run, run: Run, effect: Effect) -> np.ndarray:
+    areas = run.mean.areas
+    row = areas.index(effect.area)
+    return np.array(
+        [day.measures.widened(areas).where_known(effect.measure)[row] for day in side.replications]
+    )
+
+
+def _draw_band(axes: Axes, times: np.ndarray, days: np.ndarray, mean: np.ndarray, colour: str) -> None:
+    """Draws the range, and the values with a gap on both sides, which no line or band would show."""
+    low, high = interval_90(days, mean)
+    axes.fill_between(times, low, high, color=colour, alpha=0.2, linewidth=0)
     is_gap = np.pad(np.isnan(mean), 1, constant_values=True)
     is_lone = ~is_gap[1:-1] & is_gap[:-2] & is_gap[2:]
-    low, high = band
     axes.vlines(times[is_lone], low[is_lone], high[is_lone], color=colour, alpha=0.25, linewidth=4)
     axes.plot(times[is_lone], mean[is_lone], "o", color=colour, markersize=3)
 
@@ -83,41 +153,32 @@ def _while_changed(changes: np.ndarray, step_s: float) -> slice:
 
     Over several days, waits for the morning's opening would set the scale.
     """
-    sizes = np.abs(changes).max(axis=0)
+    sizes = np.abs(changes)
     margin = max(1, round(MARGIN_S / step_s))
     felt = np.flatnonzero(sizes >= 0.1 * sizes.max())
     felt = felt[np.abs(felt - sizes.argmax()) * step_s <= HALF_A_DAY_S]
     return slice(max(0, felt[0] - margin), felt[-1] + 1 + margin)
 
 
-def _most_changed(changes: np.ndarray) -> list[int]:
-    """Returns the rows of the areas that change most.
-
-    It passes over one that only repeats another, as a pier repeats its gates.
-    """
-    rows: list[int] = []
-    for row in np.argsort(-np.abs(changes).max(axis=1), kind="stable").tolist():
-        distances = np.linalg.norm(changes[rows] - changes[row], axis=1)
-        if len(rows) < PANELS and (distances >= 0.15 * np.linalg.norm(changes[row])).all():
-            rows.append(row)
-    return rows
-
-
-@embedded
-def cost_and_service(ranking: Ranking) -> Figure:
-    """Draws each option's shortfall beside its yearly cost."""
+def cost_and_service(ranking: Ranking) -> list[Picture]:
+    """Return each option's shortfall and its yearly cost, but for one that is the same for all."""
     options = ranking.options
-    drawn = figure(0.9 + 0.35 * len(options))
-    titles = {"shortfall": "Shortfall, passengers a day", "cost_per_year": "Yearly cost"}
-    colours = [BLUE] + [GREY] * (len(options) - 1)
-    panels = drawn.subplots(1, 2, sharey=True)
-    for axes, (column, title) in zip(panels, titles.items(), strict=True):
-        bars = axes.barh(range(len(options)), options[column], color=colours)
-        axes.bar_label(bars, fmt="{:z,.0f}", padding=3)
-        axes.set_title(title)
-        axes.set_xticks([])
-        axes.margins(x=0.2)
-        axes.spines["bottom"].set_visible(False)
-    panels[0].set_yticks(range(len(options)), [label_of(option) for option in options["option"]])
-    panels[0].invert_yaxis()
-    return drawn
+    titles = {"shortfall": "Shortfall, in passengers a day", "cost_per_year": "Yearly cost"}
+    names = [textwrap.fill(shortened(label_of(option), 32), 16) for option in options["option"]]
+
+    def bars(column: str) -> Picture:
+        def draw(figure: Figure) -> None:
+            axes = figure.add_subplot()
+            colours = [BLUE] + [GREY] * (len(options) - 1)
+            drawn = axes.barh(range(len(options)), options[column], color=colours)
+            axes.bar_label(drawn, list(map(about, options[column])), padding=3)
+            axes.set(title=titles[column], xticks=[])
+            axes.set_yticks(range(len(options)), names)
+            axes.invert_yaxis()
+            axes.margins(x=0.35)
+            axes.spines["bottom"].set_visible(False)
+
+        description = f"{titles[column]}. The recommended option is at the top."
+        return plot(draw, description, 0.6 + 0.4 * len(options), is_panel=True)
+
+    return [bars(column) for column in titles if options[column].round().nunique() > 1]

@@ -65,7 +65,7 @@ def rank(
     baseline = runs["baseline"]
     days = days_in(baseline)
     passengers = baseline.totals["passengers"] / days
-    shortfalls = {name: _shortfalls(run) / days for name, run in runs.items()}
+    shortfalls = {name: shortfalls_of(run) / days for name, run in runs.items()}
     bills = {name: bill(run, baseline, terms) for name, run in runs.items()}
     order = in_order(shortfalls, {name: own.price() for name, own in bills.items()}, passengers)
     level = as_good_as_the_best(shortfalls, passengers)
@@ -99,7 +99,8 @@ def rank(
     )
 
 
-def _shortfalls(run: Run) -> np.ndarray:
+def shortfalls_of(run: Run) -> np.ndarray:
+    """Returns the shortfall of each of a run's replications."""
     terminal = run.study.terminal
     return np.array(
         [beyond_allowance(terminal, day.hourly).sum() + day.totals["missed"] for day in run.replications]

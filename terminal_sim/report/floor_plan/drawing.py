@@ -127,10 +127,10 @@ def floor_plan(terminal: Terminal) -> bytes:
         own = _facilities_in(terminal, area)
         has_e_gates = any(facility.rejects for facility in own)  # they are of the same kind as their booths
         caption = ", ".join(f"{f.servers:,} × {f.id if has_e_gates else f.kind}" for f in own)
-        looks.append(AreaLook(ROLES[_role(terminal, own)].shade, _fitted(caption, width)))
+        looks.append(AreaLook(ROLES[role_of(terminal, own)].shade, _fitted(caption, width)))
     roles = {name: role for name, role in ROLES.items() if name not in ARRIVALS_ROLES}
     if terminal.has_arrivals:
-        used = {_role(terminal, _facilities_in(terminal, area)) for area in terminal.areas}
+        used = {role_of(terminal, _facilities_in(terminal, area)) for area in terminal.areas}
         roles = {name: role for name, role in ROLES.items() if name in used}
     legend = _render("roles", roles=roles)
     return plan.whole(plan.corridors(), plan.rooms(looks), plan.labels(legend)).encode()
@@ -144,7 +144,8 @@ def _fitted(text: str, width: float) -> str:
     return shortened(text, (width - SIDE_MARGINS) / LETTER_WIDTH)
 
 
-def _role(terminal: Terminal, facilities: Sequence[Facility]) -> str:
+def role_of(terminal: Terminal, facilities: Sequence[Facility]) -> str:
+    """Returns which of the `ROLES` an area with these facilities has."""
     kinds = {facility.kind for facility in facilities}
     if kinds & {stage.process for stage in terminal.stages if stage.one_way}:
         return "Checkpoint"

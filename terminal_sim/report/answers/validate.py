@@ -1,0 +1,91 @@
+"""The report of a validation: how well the model would have forecast some counts."""
+
+import math
+from collections.abc import Iterator
+
+from terminal_sim.domain.study import Study
+from terminal_sim.planning.validate import Validation
+from terminal_sim.report import accuracy_findings, accuracy_summary
+from terminal_sim.report.document import Picture, Report, Section
+from terminal_sim.report.executive_summary import ExecutiveSummary
+from terminal_sim.report.key_figures import first_few
+from terminal_sim.report.words import counted, percent
+
+NOTICEABLE_BIAS = 0.1
+LEAST_COVERAGE = 0.8
+FEW_DAYS = 7
+
+
+class ValidationReport(Report[Validation]):
+    title = "Forecast against counts"
+
+    @property
+    def study(self) -> Study:
+        return self.result.study
+
+    def summarise(self) -> ExecutiveSummary:
+        validation = self.result
+        terminal = self.study.terminal
+        forecasts = validation.forecasts
+        fit = validation.preferences.fit
+        of_fit = fit.verdict.sentences if fit and fit.verdict else ()
+        return ExecutiveSummary(
+            question="How well would the model have forecast these counts?",
+            warnings=validation.warnings,
+            answer=accuracy_summary.verdict(terminal, forecasts),
+            key_figures=first_few(accuracy_summary.key_figures(terminal, forecasts)),
+            confidence=self._confidence(),
+            actions=tuple(self._actions()),
+            caveats=(
+                *(sentence for sentence in of_fit if sentence not in validation.warnings),
+                *accuracy_findings.of_hindsight(validation.hindsight),
+            ),
+            findings=tuple(accuracy_findings.of_forecasts(terminal, forecasts)),
+        )
+
+    def picture(self) -> Picture | None:
+        return accuracy_summary.picture(self.study.terminal, self.result.forecasts)
+
+    def details(self) -> list[Section]:
+        return [accuracy_summary.section(self.study.terminal, self.result.forecasts, self.result.accuracy)]
+
+    def appendix(self) -> list[Section]:
+        return [accuracy_summary.METHOD]
+
+    def _confidence(self) -> str:
+        forecasts = self.result.forecasts
+        days = len({day for own in forecasts for day in own.bins.days[own.counted > 0]})
+        sentences = [f"This rests on the counts of {counted(days, 'day')}"]
+        sentences[0] += ", so another period may well score differently." if days < FEW_DAYS else "."
+        if self.result.preferences.fit is None:
+            sentences.append("The model has not been fitted to any counts.")
+        elif not self.result.warnings:
+            sentences.append("The model was fitted without them.")
+        return " ".join(sentences)
+
+    def _actions(self) -> Iterator[str]:
+        validation = self.result
+        score = accuracy_summary.judged(validation.forecasts).score()
+        if validation.warnings:
+            yield "Deal with the warning above, and validate again, before you go by these scores."
+        elif math.isnan(score.four_week_wape):
+            yield "Add the counts of the four weeks before, to see whether the forecast beats their mean."
+        elif accuracy_findings.rule_is(score) == "worse":
+            yield "Prefer this forecast to the mean of the earlier weeks."
+        else:
+            yield (
+                "For an ordinary day, the mean of the earlier weeks serves at least as well. Use the model "
+                "for what that mean cannot say, such as the effect of a closure or of a new schedule."
+            )
+        if validation.preferences.fit is None:
+            yield "Calibrate the model on earlier counts, which should bring the forecast nearer."
+        elif abs(score.bias) >= NOTICEABLE_BIAS:
+            yield (
+                f"Calibrate again on recent counts, since the forecast is {percent(abs(score.bias))} too "
+                f"{'high' if score.bias > 0 else 'low'} in all."
+            )
+        if score.coverage < LEAST_COVERAGE:
+            yield f"Allow more margin: the ranges hold only {percent(score.coverage)} of the counts."
+
+
+REPORT = ValidationReport

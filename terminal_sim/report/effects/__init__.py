@@ -1,0 +1,1 @@
+"""What a scenario does to passengers: queues, crowds, missed flights, and moves to other places."""

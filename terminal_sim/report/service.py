@@ -1,0 +1,158 @@
+"""Where and when a run falls short of its standards of waiting and space, and what to do about that."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.domain.standards import HALL, LEVELS, SUB_OPTIMUM, USUAL
+from terminal_sim.domain.terminal import Terminal
+from terminal_sim.metrics.missed import LATE, LATE_INBOUND, SHORT_CONNECTION, SLOW
+from terminal_sim.planning.run import Run
+from terminal_sim.planning.sensitivity import facilities_with_targets
+from terminal_sim.report.places import area_name, facilities_in, facility_name, unit_of
+from terminal_sim.report.words import FEW_PEOPLE, about, clock_of, in_minutes, listed, with_unit
+
+MOST_SPANS = 2
+HOUR = timedelta(hours=1)
+CAUSES = {
+    LATE: "that they come too late",
+    LATE_INBOUND: "a late inbound flight",
+    SHORT_CONNECTION: "too short a connection",
+    SLOW: "a slow way through the terminal",
+}
+
+
+def busy_hours(run: Run) -> pd.DataFrame:
+    """Return the hourly table's rows for desks, lanes and belts at which more than a stray passenger queues.
+
+    It adds the `hour` as a number from 0, and `misses_target`: whether too few are served in time.
+    """
+    terminal = run.study.terminal
+    facilities = [terminal.facilities[row] for row in facilities_with_targets(terminal)]
+    wanted = {facility.id: terminal.standard(facility.kind).target_share for facility in facilities}
+    hours = run.hourly[run.hourly["facility"].isin(wanted) & (run.hourly["queued"] >= FEW_PEOPLE)]
+    return hours.assign(
+        hour=hours.index // len(terminal.facilities),
+        misses_target=hours["within_target"] < hours["facility"].map(wanted).astype(float) - 1e-9,
+    )
+
+
+def worst_first(hours: pd.DataFrame) -> list[pd.DataFrame]:
+    """Return some hours facility by facility, starting with that at which most passengers wait too long."""
+    by_facility = [own for _, own in hours.groupby("facility", sort=False)]
+    return sorted(by_facility, key=lambda own: -(own["queued"] * (1 - own["within_target"])).sum())
+
+
+def worst_levels(run: Run) -> pd.DataFrame:
+    """Return by area the busiest hour at its worst Level of Service, and its `poor_hours` below the optimum.
+
+    An hour with no more than a stray passenger does not count, so an area that is always empty has no row.
+    """
+    hours = run.level_of_service
+    hours = hours.assign(
+        concerned=hours[["people", "queued"]].max(axis=1), rank=hours["level"].map(LEVELS.index)
+    )
+    hours = hours[hours["concerned"] >= FEW_PEOPLE]
+    worst = hours.sort_values(["rank", "concerned"], ascending=False, kind="stable").drop_duplicates("area")
+    poor_hours = (hours["rank"] >= SUB_OPTIMUM).groupby(hours["area"]).sum()
+    return worst.set_index("area").join(poor_hours.rename("poor_hours"))
+
+
+def least_space_m2(terminal: Terminal, area: str) -> float:
+    """Return the space that an area's standard asks for each person. One without any gets a hall's."""
+    kinds = [facility.kind for facility in facilities_in(terminal, area) if facility.kind not in STOP_KINDS]
+    band = terminal.standard(kinds[0] if kinds else HALL).m2_per_person or USUAL[HALL].m2_per_person
+    return band[0] if band and band[0] else 1e-3
+
+
+def room_in(terminal: Terminal, area: str) -> float:
+    """Return how many people an area holds at its standard of space."""
+    return terminal.areas[terminal.area_index[area]].floor_m2 / least_space_m2(terminal, area)
+
+
+def overcrowded_hours(run: Run, area: str) -> pd.DataFrame:
+    """Return the rows of the Level of Service in which an area holds more people than it has room for."""
+    hours = run.level_of_service[run.level_of_service["area"] == area]
+    return hours[hours["people"] > max(FEW_PEOPLE, room_in(run.study.terminal, area))]
+
+
+def missed_by_flight(run: Run) -> pd.Series:
+    """Return those who miss their flight, by `flight`, `std` and `cause`."""
+    return run.missed.astype({"passengers": float}).groupby(["flight", "std", "cause"])["passengers"].sum()
+
+
+def most_missed(run: Run, missed: pd.Series) -> str:
+    """Return the flight that most of some passengers miss, with its time. `missed_by_flight` gives them."""
+    by_flight = missed.groupby(["flight", "std"]).sum()
+    flight, departure = by_flight.index[by_flight.argmax()]
+    return f"{flight} at {departure:{clock_of(run.mean.bins)}}"
+
+
+def rebooking_advice(run: Run, missed: pd.Series) -> str:
+    """Say whom to rebook, and why they miss their flight."""
+    cause = str(missed.groupby("cause").sum().idxmax())
+    return (
+        f"Prepare to rebook passengers, above all those of {most_missed(run, missed)}. "
+        f"The main cause is {CAUSES.get(cause, f'the {cause}')}."
+    )
+
+
+def hours_in_words(run: Run, starts: Sequence[datetime]) -> str:
+    """Return some hours as "from 05:00 to 07:00", or as their number if they are scattered."""
+    clock = clock_of(run.mean.bins)
+    firsts = [start for start in starts if start - HOUR not in starts]
+    ends = [start + HOUR for start in starts if start + HOUR not in starts]
+    if len(firsts) > MOST_SPANS or len(firsts) != len(ends):
+        return f"in {len(starts)} hours between {starts[0]:{clock}} and {starts[-1] + HOUR:{clock}}"
+    return listed([_span(first, end, clock) for first, end in zip(firsts, ends, strict=True)])
+
+
+def _span(first: datetime, end: datetime, clock: str) -> str:
+    """Returns a span of hours, with its day only once if it lies in one."""
+    if (end - HOUR).date() != first.date():
+        return f"from {first:{clock}} to {end:{clock}}"
+    day = format(first, clock.removeprefix("%H:%M")) if clock != "%H:%M" else ""
+    return f"from {first:%H:%M} to {end:%H:%M}{day}".replace("to 00:00", "to 24:00")
+
+
+def opening_advice(run: Run, off_target: pd.DataFrame) -> str:
+    """Say where and when more should open, given hours that miss their target. Without any, say nothing."""
+    if off_target.empty:
+        return ""
+    terminal = run.study.terminal
+    hours = worst_first(off_target)[0]
+    facility = terminal.facilities[terminal.facility_index[hours["facility"].iloc[0]]]
+    standard = terminal.standard(facility.kind)
+    place = facility_name(terminal, facility.id)
+    remedy = f"Open more {unit_of(terminal, facility.kind)}s at {place}, or send passengers elsewhere,"
+    if terminal.is_belt(facility.kind):
+        remedy = f"Deliver bags sooner at {place}"
+    return (
+        f"{remedy} {hours_in_words(run, hours['time'].tolist())}. In those hours it misses its target of "
+        f"{100 * standard.target_share:g}% within {in_minutes(standard.target_min)}."
+    )
+
+
+def space_advice(run: Run, area: str) -> str:
+    """Say how much room an area lacks and when, or that it has enough."""
+    terminal = run.study.terminal
+    place = area_name(terminal, area)
+    own = run.level_of_service[run.level_of_service["area"] == area]
+    fullest = own.iloc[own["people"].argmax()]
+    space = (
+        f"{fullest['m2_per_person']:,.1f} m² for each person at its fullest, where the standard asks for "
+        f"{least_space_m2(terminal, area):g}"
+    )
+    hours = overcrowded_hours(run, area)
+    if hours.empty:
+        when = hours_in_words(run, [fullest["time"]])
+        return (
+            f"Prepare {place} for a larger crowd, above all {when}. It has enough floor space, with {space}."
+        )
+    lacking = with_unit(
+        about(max(1, hours["people"].max() - room_in(terminal, area))), "more person", "more people"
+    )
+    when = hours_in_words(run, hours["time"].tolist())
+    return f"Find room for {lacking} at {place} {when}, or keep them elsewhere. It has only {space}."
