@@ -23,6 +23,7 @@ type Value = str | list[Any] | dict[str, Any]
 WIDTH = 108
 _NEEDS_NO_QUOTES = re.compile(r"(?:[^\s\-?:,\[\]{}#&*!|>'\"%@`]|-(?=\d))[^?:,\[\]{}#]*(?<! )")
 _UP_TO_A_DASH = re.compile(r"(?:\s|#.*|[&!]\S*)*+(?=-)")
+_COMMENTS_AT_END = re.compile(r"(?:^[ \t]*#.*\n)+\Z", re.MULTILINE)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:#.*)?")
 
 
@@ -176,7 +177,8 @@ class _Rewriter:
         pairs = _paired(old, new)
         kept = {number for number, _, _ in pairs}
         above: dict[int, list[str]] = {}
-        waiting: list[str] = []  # what stood above a removed entry now stands above the next
+        # What stood above a removed entry now stands above the next.
+        waiting = self._moving_comments(node, old, new).splitlines()
         for number, entry in enumerate(entries):
             if number:
                 waiting += text[entries[number - 1].end : entry.start].split("\n")[1:-1]
@@ -207,9 +209,20 @@ class _Rewriter:
         lead = self._text[entry.start : entry.node.start_mark.index]
         if key is not None and key != entry.key.value:
             lead = on_one_line(key) + self._text[entry.key.end_mark.index : entry.node.start_mark.index]
+        if comments := self._moving_comments(entry.node, entry.old, new):
+            lead = "".join(lead.rsplit(comments, 1))
         value = self._node(entry.node, entry.old, new)
         is_filled_in = value and entry.node.start_mark.index == self._end(entry.node)
         return lead + (" " if is_filled_in else "") + value + self._text[self._end(entry.node) : entry.end]
+
+    def _moving_comments(self, node: Any, old: Value, new: Value) -> str:
+        """Returns the comment lines above a list's first item, if that moves down and so takes them along."""
+        if not (self._is_block(node) and isinstance(old, list) and isinstance(new, list) and old != new):
+            return ""
+        if 0 not in _origins(old, new)[1:]:
+            return ""
+        above = _COMMENTS_AT_END.search(self._text, 0, self._text.rfind("\n", 0, node.start_mark.index) + 1)
+        return above[0] if above else ""
 
     def _keeps_its_form(self, node: Any, old: Value, new: Value) -> bool:
         if old == new:

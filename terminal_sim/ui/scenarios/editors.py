@@ -15,10 +15,9 @@ from terminal_sim.ui.wording import schedule_in_words
 from terminal_sim.workspace.scenarios.change_form import ChangeForm
 from terminal_sim.workspace.scenarios.editing import ELSEWHERE, Editor
 from terminal_sim.workspace.scenarios.fields import Typed
-from terminal_sim.workspace.scenarios.files import digest
+from terminal_sim.workspace.scenarios.files import Values, digest
 from terminal_sim.workspace.scenarios.forms import COSTS, DESCRIPTION, DETAILS, FORMS, form_of
 from terminal_sim.workspace.scenarios.review import readable_study
-from terminal_sim.workspace.scenarios.text import Values
 
 NAME = Typed("name", "Name", is_required=True, hint="Results and opening plans keep the name that they had.")
 BEGAN_WITH = "began with"

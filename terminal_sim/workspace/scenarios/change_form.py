@@ -8,7 +8,7 @@ from terminal_sim.domain.terminal import Terminal
 from terminal_sim.scenarios.changes import BY_WORD
 from terminal_sim.scenarios.server_changes import facilities_meant
 from terminal_sim.workspace.scenarios.fields import Entries, Field, entries_for, value_at, values_for
-from terminal_sim.workspace.scenarios.text import Values
+from terminal_sim.workspace.scenarios.files import Values
 
 GROUP_TYPED = "Such as “visitor and not connecting”. Put a ; between several."
 GATE_TYPED = ("A gate as the schedule writes it", "Such as B12, if the terminal has a rule for it.")

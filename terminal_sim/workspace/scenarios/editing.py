@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from calibration.errors import InputError
 from terminal_sim.io.scenarios import read_scenario
+from terminal_sim.io.yaml_text import on_one_line, with_values
 from terminal_sim.scenarios.scenario import Cost
-from terminal_sim.workspace.scenarios import files, text
+from terminal_sim.workspace.scenarios import files
 from terminal_sim.workspace.scenarios.change_form import ChangeForm
 from terminal_sim.workspace.scenarios.fields import Entries, values_for
-from terminal_sim.workspace.scenarios.files import StoredScenario, change_ids
+from terminal_sim.workspace.scenarios.files import CHANGES, StoredScenario, Values, change_ids
 from terminal_sim.workspace.scenarios.forms import DETAILS
 from terminal_sim.workspace.scenarios.offers import Offers
 from terminal_sim.workspace.scenarios.review import Review, fault_of_details, review
-from terminal_sim.workspace.scenarios.text import CHANGES, Values
 from terminal_sim.workspace.workspace import Workspace
 
 ELSEWHERE = "in another tab or by hand"
@@ -43,7 +43,7 @@ class Summary:
 
     def written(self, index: int) -> str:
         """Returns a change as a file would have it, for when it has no sentence."""
-        return text.inline(self.changes[index])
+        return on_one_line(self.changes[index])
 
 
 @dataclass(frozen=True)
@@ -110,25 +110,25 @@ class Editor:
             raise InputError(faults[index])
         if broken := sorted(faults.keys() - before.faults.keys()):
             raise InputError(f"With this, change {broken[0] + 1} would no longer work. {faults[broken[0]]}")
-        if change_id is None:
-            self._rewrite(written, text.with_change_added(written, change), keeps_copy=False)
-        else:
-            self._rewrite(written, text.with_values(written, values | {CHANGES: edited}), keeps_copy=True)
+        self._store_changes(written, edited, keeps_copy=change_id is not None)
 
     def take_out(self, change_id: str) -> None:
         with self.workspace.changing:
             written = self.scenario.text()
-            index = _index(self._changes(), change_id)
-            self._rewrite(written, text.without_change(written, index), keeps_copy=True)
+            changes = self._changes()
+            del changes[_index(changes, change_id)]
+            self._store_changes(written, changes, keeps_copy=True)
 
     def swap(self, first_id: str, second_id: str) -> None:
         """Puts a change after the one that follows it."""
         with self.workspace.changing:
-            written, changes = self.scenario.text(), self._changes()
+            written = self.scenario.text()
+            changes = self._changes()
             index = _index(changes, first_id)
             if _index(changes, second_id) != index + 1:
                 raise InputError(f"The order has since been changed {ELSEWHERE}.", "Look at it again.")
-            self._rewrite(written, text.with_changes_swapped(written, index), keeps_copy=False)
+            changes.insert(index + 1, changes.pop(index))
+            self._store_changes(written, changes, keeps_copy=False)
 
     def store_details(self, name: str, entries: Entries, shown: Entries) -> StoredScenario:
         """Stores the name, the description and the costs. `shown` is what their fields began with."""
@@ -146,7 +146,8 @@ class Editor:
                 if fault := fault_of_details(edited):
                     raise InputError(fault)
                 replaces = any(edited.get(key) != value for key, value in values.items())
-                self._rewrite(written, text.with_values(written, edited), keeps_copy=replaces)
+                edited[CHANGES] = edited.pop(CHANGES, [])  # the list reads best at the end
+                self._rewrite(written, with_values(written, edited), keeps_copy=replaces)
             return files.rename(self.workspace, scenario, name)
 
     def store_text(self, typed: str, began_with: str) -> None:
@@ -179,6 +180,10 @@ class Editor:
         except InputError as error:
             return self.workspace.in_words(error)
         return ""
+
+    def _store_changes(self, before: str, changes: list[Values], *, keeps_copy: bool) -> None:
+        after = with_values(before, self.scenario.values(before) | {CHANGES: changes})
+        self._rewrite(before, after, keeps_copy=keeps_copy)
 
     def _rewrite(self, before: str, after: str, *, keeps_copy: bool) -> None:
         with self.workspace.changing:

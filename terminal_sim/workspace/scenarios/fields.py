@@ -10,9 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from calibration.errors import InputError
 from terminal_sim.domain.values import as_list
+from terminal_sim.workspace.scenarios.files import Values
 from terminal_sim.workspace.scenarios.notations import NAMES, TEXT, Notation
 from terminal_sim.workspace.scenarios.offers import Offers, Options
-from terminal_sim.workspace.scenarios.text import Values
 
 type Entries = dict[str, Any]
 """By the name of a field, its text, its choices or whether it is ticked."""

@@ -17,9 +17,12 @@ from terminal_sim.io.documents import MAX_BYTES, parse_with_lines
 from terminal_sim.io.files import decode, read_bytes, read_text
 from terminal_sim.workspace.names import free_path, safe_name
 from terminal_sim.workspace.results import REMOVED
-from terminal_sim.workspace.scenarios.text import CHANGES, Values
 from terminal_sim.workspace.workspace import Workspace, stamp_of
 
+type Values = dict[str, Any]
+"""What a file or a change says, with every scalar as text."""
+
+CHANGES = "changes"
 FOLDER = "scenarios"
 BASELINE = "baseline"
 SUFFIX = ".yaml"

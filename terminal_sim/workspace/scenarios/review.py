@@ -26,9 +26,9 @@ from terminal_sim.scenarios.facility_changes import with_changed_facilities
 from terminal_sim.scenarios.scenario import ListedChange, Scenario, ScenarioFile
 from terminal_sim.scenarios.words import changes_in_words
 from terminal_sim.workspace.scenarios.change_form import ChangeForm
+from terminal_sim.workspace.scenarios.files import CHANGES, Values
 from terminal_sim.workspace.scenarios.forms import DETAILS, FORMS, form_of
 from terminal_sim.workspace.scenarios.offers import Offers, place_names
-from terminal_sim.workspace.scenarios.text import CHANGES, Values
 from terminal_sim.workspace.workspace import Workspace
 
 UNFINISHED = "The additions still lack a link or a facility, or have a wrong one. As they stand:"
