@@ -62,6 +62,7 @@ class TerminalModel(ContinuousModel):
 
     scenario = None
     """Mesa's own kind is not used. On a reset, SolaraViz would pass one in the place of ours."""
+    _is_fast_forwarding = False
 
     def __init__(
         self,
@@ -119,13 +120,33 @@ class TerminalModel(ContinuousModel):
 
     def step(self) -> None:
         """Calls the agents' `step`, then their `advance`, and collects data. The minute has been played."""
-        if self.study.start_s + (self.time - 1) * STEP_S >= self.study.end_s:
+        if self._is_fast_forwarding or self.study.start_s + (self.time - 1) * STEP_S >= self.study.end_s:
             return
         for method in ("step", "advance"):
             default = getattr(mesa.Agent, method)
             if any(getattr(kind, method) is not default for kind in self.agent_types):
                 self.agents.do(method)
         self.datacollector.collect(self)
+
+    def fast_forward(self, until: float) -> None:
+        """Runs until a `time` in the compiled loop, which is many times faster than `run_until`.
+
+        Meanwhile everyone chooses as a plain passenger does, no agent steps, and no data is collected.
+        Scheduled events still happen, but the agents are brought up to date only at the end.
+        """
+        since_s = self._now_s
+        self._is_fast_forwarding = True
+        try:
+            self.run_until(until)
+        finally:
+            self._is_fast_forwarding = False
+        inside, _ = whereabouts(self._world)
+        set_off_s = self._world.visits["set_off_s"][self._world.passengers["visit"][inside]]
+        for who in inside[set_off_s >= since_s].tolist():
+            if agent := self._agent_of(who):
+                agent.last_options = []
+                agent.last_choice = None
+        self._move_agents()
 
     @property
     def now(self) -> datetime:
@@ -304,6 +325,15 @@ class TerminalModel(ContinuousModel):
         until_s = min(self.study.start_s + round(self.time * STEP_S), self.study.end_s)
         if until_s <= self._now_s:
             return
+        if self._is_fast_forwarding:
+            self._world = drivers.play(self._world, until_s)
+        else:
+            self._ask_agents_until(until_s)
+            self._move_agents()
+        if _is_finished(self):
+            self.running = False
+
+    def _ask_agents_until(self, until_s: float) -> None:
         who = facility = NOBODY
         while True:
             who, facility, place, count = self._move_on(self._world, who, facility, until_s, self._offers)
@@ -316,17 +346,17 @@ class TerminalModel(ContinuousModel):
                 facility = self._facility_index[choice.facility]
             if who not in self._inside:  # they were removed while they chose
                 who = NOBODY
-        self._move_agents()
-        if _is_finished(self):
-            self.running = False
 
-    def _ask(self, who: int, area: int, offers: int) -> Option | None:
-        """Returns a passenger's choice, after making their agent if they have just come in."""
+    def _agent_of(self, who: int) -> Passenger | None:
+        """Returns a passenger's agent, which is made if they are new. Its `__init__` may remove it."""
         if who not in self._inside:
             self._entering = who
             self._passenger_class(self, who)
-        agent = self._inside.get(who)
-        if agent is None:  # their `__init__` has removed them
+        return self._inside.get(who)
+
+    def _ask(self, who: int, area: int, offers: int) -> Option | None:
+        agent = self._agent_of(who)
+        if agent is None:
             return None
         self._place(agent, area)
         names = self._facilities

@@ -39,6 +39,8 @@ class Interventions:
     changes: tuple[dict[str, Any], ...] = ()
     """As a scenario file has them."""
     sentences: tuple[str, ...] = ()
+    is_part: bool = False
+    """Whether the study is a part of a longer one, whose other days the file must leave alone."""
 
     def study(self) -> Study:
         made = ScenarioFile.model_validate({"changes": self.changes}).changes
@@ -47,7 +49,9 @@ class Interventions:
         return with_scenario(with_room_for(self.loaded, [both]), both)
 
     def as_file(self) -> str:
-        document = {"format": 1, "description": " ".join(self.sentences), "changes": list(self.changes)}
+        end = {"to": self._when(self.loaded.end_s)} if self.is_part else {}
+        changes = [change if "to" in change else change | end for change in self.changes]
+        document = {"format": 1, "description": " ".join(self.sentences), "changes": changes}
         return yaml.safe_dump(
             document, sort_keys=False, default_flow_style=None, allow_unicode=True, width=200
         )
@@ -121,7 +125,7 @@ class Interventions:
         goes_both_ways = any(other.direction != flight.direction for other in namesakes)
         name = f"{flight.name} {flight.direction}" if goes_both_ways else flight.name
         change = {"delay": name, "minutes": np.array(minutes).item(), "announced": self._when(now_s)}
-        if len(namesakes) > 1:
+        if len(namesakes) > 1 or self.is_part:
             change |= {"from": self._when(flight.scheduled_s), "to": self._when(flight.scheduled_s + 60)}
         return self._with(change, f"{name} is delayed by {minutes:g} minutes", now_s)
 

@@ -1,1 +1,1 @@
-"""A running model, drawn as SVG."""
+"""The screen Live, and the picture of a running model that `draw` returns."""

@@ -1,13 +1,12 @@
 """Where each passenger is drawn, and as what."""
 
-from enum import IntEnum
-
 import numpy as np
 import pandas as pd
 
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.report.floor_plan.boxes import Boxes
+from terminal_sim.workspace.live.tracks import Activity
 
 PITCH = 5.0
 INSET_TOP, INSET_BOTTOM, INSET_SIDE = 20.0, 17.0, 7.0
@@ -17,15 +16,6 @@ SERVED_SHARE = 0.16
 SWAY = 5.0
 PARTY_PITCH = 4.0
 PARTY_ABREAST = 3
-
-
-class Activity(IntEnum):
-    WALKING = 0
-    QUEUEING = 1
-    SERVED = 2
-    AT_A_STOP = 3
-    SEATED = 4
-    AT_A_BELT = 5
 
 
 def members(parties: pd.DataFrame) -> pd.DataFrame:

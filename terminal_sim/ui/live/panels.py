@@ -1,82 +1,143 @@
-"""What stands beside the plan: the totals, the queues, and the passenger who is followed."""
+"""What stands beside the plan: the figures, the heat maps, and the passenger who is followed."""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Awaitable, Callable, Sequence
 
-from terminal_sim.agents import Passenger
-from terminal_sim.domain.clock import local_time
-from terminal_sim.domain.parts import STOP_KINDS
-from terminal_sim.model import TerminalModel
-from terminal_sim.report.markup import macro_renderer
+from nicegui import ui
+from nicegui.elements.mixins.text_element import TextElement
 
-DOINGS = {"at_belt": "Waiting for bags"}
-FATES = {"boarded": "Has boarded.", "exited": "Has left the terminal.", "missed": "Has missed the flight."}
+from terminal_sim.report.words import ReportTable
+from terminal_sim.ui.parts import box, button, details, text
+from terminal_sim.workspace.live.figures import Figures
+from terminal_sim.workspace.live.heat_map import HeatMap
+from terminal_sim.workspace.live.story import NO_TABLE, Story
 
-_render = macro_renderer("terminal_sim.ui.live", "panels.html")
-
-
-def totals(model: TerminalModel) -> str:
-    terminal = model.study.terminal
-    stages = [s.id for s in terminal.stages if s in terminal.queue_stages or terminal.is_belt(s.process)]
-    tiles = {"inside": "Inside"}
-    if terminal.has_departures:
-        tiles |= {"boarded": "Boarded", "missed": "Missed flight"}
-    if terminal.types_of("arriving"):
-        tiles["exited"] = "Exited"
-    return _render("totals", totals=model.totals(), tiles=tiles, stages=stages, is_over=not model.running)
+VALUES = (
+    "All values are in minutes. MAXQ's V is their liking for a place, less the walk and the wait. "
+    "The walk to a desk or lane includes that from there to their journey's end. "
+    "C is what they expect from the rest of the stage."
+)
 
 
-def queues(model: TerminalModel) -> str:
-    """Returns a table of all desks and lanes, and of other facilities that are closed or have a queue."""
-    table = model.queues()
-    terminal = model.study.terminal
-    is_shown = (table["waiting"] > 0) | (table["servers"] == 0)
-    is_shown.iloc[terminal.desks_and_lanes] = True
-    is_belt = [terminal.is_belt(facility.kind) for facility in terminal.facilities]
-    table.loc[is_belt, "wait_min"] = np.nan  # it depends on the flight, and not on the others who wait
-    return _render("queues", rows=table[is_shown].itertuples())
+class Table(ui.element, component="live_table.js"):
+    """It is hidden while it has no rows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.show(NO_TABLE)
+
+    def show(self, table: ReportTable) -> None:
+        rows = [list(row) for row in table.rows]
+        props = {"headers": list(table.headers), "rows": rows, "text_columns": table.text_columns}
+        if any(self.props.get(name) != value for name, value in props.items()):
+            self.props.update(props)
+            self.update()
 
 
-def passenger(model: TerminalModel, agent: Passenger) -> str:
-    start_s = model.study.start_s
-    zone = model.study.terminal.timezone
-    route = [
-        (f"{local_time(start_s + visit.set_off_s, zone):%H:%M}", visit.facility, _what_happened(visit))
-        for visit in model.visits(agent.number).itertuples()
-    ]
-    return _render(
-        "passenger",
-        agent=agent,
-        flights=_flights(agent),
-        doing=DOINGS.get(agent.status, agent.status.replace("_", " ").capitalize()),
-        fate=FATES.get(agent.status, "Has been removed."),
-        is_inside=model.passenger(agent.number) is not None,
-        leaves=f"{local_time(round(model.now.timestamp() + 60 * agent.free_time_min), zone):%H:%M}",
-        route=route,
-        options=sorted(agent.last_options, key=lambda option: -option.value),
-    )
+class _HeatMap(ui.element, component="live_heat_map.js"):
+    def __init__(self, picture: dict[str, object]) -> None:
+        super().__init__()
+        self.props["picture"] = picture
 
 
-def _flights(agent: Passenger) -> str:
-    if agent.journey == "arriving":
-        return f"arriving on {agent.flight}"
-    if agent.journey == "connecting":
-        return f"connecting from {agent.inbound or 'another flight'} to {agent.flight}"
-    return f"flight {agent.flight}"
+class Totals:
+    def __init__(self) -> None:
+        self._tiles = box("tiles", "dl")
+        self._sides = text("").classes("quiet sides")
+        self._values: dict[str, TextElement] = {}
+
+    def show(self, totals: dict[str, str], titles: Sequence[str]) -> None:
+        if list(totals) != list(self._values):
+            self._tiles.clear()
+            self._values = {}
+            for label in totals:
+                with self._tiles, box():
+                    text(label, "dt")
+                    self._values[label] = text("", "dd")
+        for label, value in totals.items():
+            self._values[label].text = value
+        self._sides.text = f"Where they differ: {' → '.join(titles)}" if len(titles) > 1 else ""
 
 
-def _what_happened(visit: pd.Series) -> str:
-    waited = [f"waited {visit.wait_s / 60:.0f} min"] if visit.wait_s >= 30 else []
-    if visit.outcome == "served" and visit.kind in STOP_KINDS:
-        return ", ".join([*waited, f"stayed {(visit.left_s - visit.started_s) / 60:.0f} min"])
-    if visit.outcome != "unfinished":
-        return ", ".join([*waited, visit.outcome.replace("_", " ")])
-    return ", ".join([*waited, "on the way" if pd.isna(visit.arrived_s) else "there now"])
+class Overview:
+    def __init__(self) -> None:
+        self._queues = Table()
+        self._waits = Table()
+        self._maps_box = box("stack")
+        self._maps: list[tuple[HeatMap, ui.element, Table]] = []
+        self.counts_fault = text("").classes("notice")
+        with details("What this rests on"):
+            self._notes = box(tag="ul")
+
+    def show_figures(self, figures: Figures) -> None:
+        self._queues.show(figures.queues)
+        self._waits.show(figures.waits)
+
+    def show_maps(self, maps: Sequence[tuple[HeatMap, dict[str, object]]]) -> None:
+        self._maps_box.clear()
+        self._maps = []
+        with self._maps_box:
+            for heat_map, picture in maps:
+                with box() as frame:
+                    _HeatMap(picture)
+                self._maps.append((heat_map, frame, Table()))
+
+    def show_time(self, time_s: int) -> None:
+        for heat_map, frame, latest in self._maps:
+            bins = heat_map.bins
+            share = (time_s - bins.start_s) / (bins.end_s - bins.start_s)
+            frame.style(f"--now: {min(max(share, 0), 1):.2%}")
+            latest.show(heat_map.latest(time_s) or NO_TABLE)
+
+    def show_notes(self, sentences: Sequence[str]) -> None:
+        self._notes.clear()
+        with self._notes:
+            for sentence in sentences:
+                text(sentence, "li")
 
 
-def history(points: list[tuple[int, float]], budget: int) -> str:
-    """Returns a plot of a calibration's ΔQ so far."""
-    if not (known := [point for point in points if pd.notna(point[1])]):
-        return ""
-    top = max(delta_q for _, delta_q in known) or 1
-    return _render("history", points=known, top=top, budget=budget, last=known[-1])
+class Follow:
+    """Has room for a story for each side of the view."""
+
+    def __init__(
+        self, follow_newest: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]
+    ) -> None:
+        self._hint = text("Click someone on the plan, or go to the plan with the Tab key and press Enter.")
+        with box("actions"):
+            button("Follow the newest passenger", follow_newest)
+            self._stop = button("Stop following", stop)
+        self._stories = [_Story(), _Story()]
+        self.show([], [])
+
+    def show(self, stories: Sequence[Story], titles: Sequence[str]) -> None:
+        """Shows the run with the changes first."""
+        self._hint.visible = not stories
+        self._stop.visible = bool(stories)
+        for side, element in enumerate(self._stories, start=1):
+            element.visible = side <= len(stories)
+            if element.visible:
+                element.show(stories[-side], titles[-side] if len(stories) > 1 else "")
+
+
+class _Story(ui.element):
+    def __init__(self) -> None:
+        super().__init__("section")
+        with self.classes("stack story"):
+            self._heading = text("", "h3")
+            self._traits = text("").classes("quiet")
+            self._doing = text("")
+            self._choice = text("").classes("choice")
+            self._route = Table()
+            with details("The numbers behind the choice") as self._numbers:
+                self._values = Table()
+                text(VALUES).classes("quiet")
+                self._tastes = Table()
+
+    def show(self, story: Story, title: str) -> None:
+        self._heading.text = ": ".join(filter(None, [title, story.heading]))
+        self._traits.text = story.traits
+        self._doing.text = story.doing
+        self._choice.text = story.choice
+        self._route.show(story.route)
+        self._numbers.visible = bool(story.values.rows)
+        self._values.show(story.values)
+        self._tastes.show(story.tastes)

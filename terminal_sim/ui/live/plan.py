@@ -1,16 +1,16 @@
-"""A running model's passengers and queues, drawn on the floor plan."""
-
-from typing import NamedTuple
+"""A running model's passengers and queues as one picture in SVG, for `draw`."""
 
 import numpy as np
 import pandas as pd
 
 from terminal_sim.domain.parts import STOP_KINDS
+from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine.packing import pack_within
 from terminal_sim.model import TerminalModel
 from terminal_sim.report.floor_plan.drawing import AreaLook, FloorPlan
 from terminal_sim.report.markup import macro_renderer
-from terminal_sim.ui.live.dots import Activity, activities, members, positions
+from terminal_sim.ui.live.dots import activities, members, positions
+from terminal_sim.workspace.live.tracks import Activity
 
 ACTIVITIES = {
     Activity.WALKING: ("Walking", "#0072B2"),
@@ -24,26 +24,12 @@ LEGEND_X = (0, 90, 190, 315, 505, 820)
 SPACES_M2 = (20, 8, 3, 1.5)
 SHADES = ("#ffffff", "#f1f0e2", "#e7e2bd", "#dbd08f", "#cbb95f")
 """For more floor a person than each of those, and for less than the last."""
-REACH = 15
-"""How near to a dot a click must be."""
 
 _render = macro_renderer("terminal_sim.ui.live", "plan.svg")
 
 
-class Frame(NamedTuple):
-    """What changes, and who is where in it."""
-
-    svg: str
-    passengers: np.ndarray
-    positions: np.ndarray
-
-    def passenger_at(self, x: float, y: float) -> int | None:
-        distances = np.hypot(*(self.positions - [x, y]).T)
-        return int(self.passengers[distances.argmin()]) if (distances < REACH).any() else None
-
-
 class LivePlan:
-    """Has three layers, so that a page sends only the middle one again: `below`, a `frame`, `above`."""
+    """The floor plan of a model at its present moment."""
 
     def __init__(self, model: TerminalModel) -> None:
         self._model = model
@@ -57,31 +43,24 @@ class LivePlan:
         self._floors_m2 = np.array([area.floor_m2 for area in terminal.areas])
 
         spaces = [f"over {SPACES_M2[0]}", *(f"under {space_m2:g}" for space_m2 in SPACES_M2)]
-        is_absent = {
-            Activity.SEATED: not terminal.has_departures,
-            Activity.AT_A_BELT: not any(map(terminal.is_belt, terminal.processes)),
-        }
-        shown = [(*look, LEGEND_X[doing]) for doing, look in ACTIVITIES.items() if not is_absent.get(doing)]
-        legend = _render("legend", activities=shown, shades=zip(SHADES, spaces, strict=True))
-        self.view_box = self.floor_plan.view_box
-        self.below = self.floor_plan.corridors()
-        self.above = self.floor_plan.labels(legend)
+        shown = [(*ACTIVITIES[doing], LEGEND_X[doing]) for doing in activities_in(terminal)]
+        self._legend = _render("legend", activities=shown, shades=zip(SHADES, spaces, strict=True))
 
-    def frame(self, followed: int | None = None) -> Frame:
+    def svg(self) -> str:
         people = members(self._model.people())
         doing = activities(self._terminal, people)
         spots = positions(self.floor_plan.boxes, people, doing)
-        numbers = people["passenger"].to_numpy()
         dots = [
             (activity.name.lower(), colour, _path(spots[doing == activity]))
             for activity, (_, colour) in ACTIVITIES.items()
         ]
-        layers = [
+        return self.floor_plan.whole(
+            self.floor_plan.corridors(),
             self.floor_plan.rooms(self._looks(people, self._model.queues())),
-            _render("passengers", dots=dots, followed=spots[numbers == followed][:1].round(1).tolist()),
+            _render("passengers", dots=dots),
             self.floor_plan.barriers(self._closed_links()),
-        ]
-        return Frame("".join(layers), numbers, spots)
+            self.floor_plan.labels(self._legend),
+        )
 
     def _closed_links(self) -> set[frozenset[str]]:
         now_s = self._model.now.timestamp()
@@ -113,10 +92,18 @@ class LivePlan:
         return looks
 
 
+def activities_in(terminal: Terminal) -> list[Activity]:
+    """Returns those that a terminal's legend needs."""
+    is_absent = {
+        Activity.SEATED: not terminal.has_departures,
+        Activity.AT_A_BELT: not any(map(terminal.is_belt, terminal.processes)),
+    }
+    return [activity for activity in Activity if not is_absent.get(activity)]
+
+
 def draw(model: TerminalModel) -> str:
     """Returns the model's floor plan at this moment, as SVG: for a notebook, or a page of your own."""
-    plan = LivePlan(model)
-    return plan.floor_plan.whole(plan.below, plan.frame().svg, plan.above)
+    return LivePlan(model).svg()
 
 
 def _path(spots: np.ndarray) -> str:

@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from builders import by_area, small, study_of
+from builders import small, study_of
+from junction import border_study
 
 import terminal_sim as ts
 from terminal_sim.report.floor_plan.boxes import arrange
-from terminal_sim.ui.live.heat_map import heat_maps
 
 
 def test_a_terminal_of_one_area_is_drawn(tmp_path):
@@ -37,16 +37,14 @@ def test_everyone_inside_is_one_dot_and_the_plan_keeps_its_bearings(name):
     assert across > 0.9 and up < -0.9
 
 
-def test_on_a_later_day_hourly_counts_stand_beside_their_own_hour(tmp_path):
-    flights = "flight,std,seats\n" + "".join(f"XA 1,2026-03-{day} 08:00,100\n" for day in (14, 15, 16))
-    study = study_of(tmp_path, flights=flights)
-    rows = "".join(f"2026-03-15 {hour:02}:30,Desks,{hour + 30}\n" for hour in range(5, 9))
-    (tmp_path / "counts.csv").write_text(f"time,area,throughput\n{rows}")
-    model = ts.TerminalModel(study)
-    model.run_for(28.5 * 60)  # from 03:00 to 07:30 on the next day
-    shown = heat_maps(model, (ts.read_counts(tmp_path / "counts.csv", study),))
-    served = (
-        by_area(ts.run(study, interval_min=30).throughput).Desks["2026-03-15 06:30":"2026-03-15 07:00"].sum()
+def test_those_at_a_belt_are_drawn_and_counted_as_people_and_a_border_has_no_gate(tmp_path):
+    model = ts.TerminalModel(border_study(tmp_path))
+    model.run_until((model.now.replace(hour=7, minute=18).timestamp() - model.study.start_s) / 60)
+    waiting = [agent for agent in model.agents if agent.status == "at_belt"]
+    people = sum(agent.party_size for agent in waiting)
+    svg = ElementTree.fromstring(ts.draw(model))
+    assert svg.find(".//*[@class='at_a_belt']").get("d").count("M") == people > len(waiting)
+    assert svg.find(".//*[@data-area='North belt']/*[@class='count']").text == str(
+        sum(agent.party_size for agent in model.agents if agent.area == "North belt")
     )
-    assert "From 06:30" in shown
-    assert f"<td>Desks</td><td>{served:.0f}</td><td>36</td>" in shown
+    assert "At the gate" not in ts.draw(model)

@@ -1,0 +1,1 @@
+"""What the live view shows, and what it keeps on disk. Nothing here needs a browser."""
