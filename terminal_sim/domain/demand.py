@@ -28,10 +28,17 @@ class ShowUp(Frozen):
     """
 
     median_min: Median = 95
+    """Half of the passengers come more than this many minutes before departure."""
     spread: Spread = 0.35
+    """The standard deviation of that time's logarithm. A larger one scatters the passengers more."""
     percent_by_min: dict[Annotated[float, Field(gt=0, le=1440)], Annotated[float, Field(ge=0)]] = Field(
         default={}
     )
+    """A table in place of those two.
+
+    `{40: 0, 60: 30, 120: 70}` has 30% come 40 to 60 minutes before departure, and 70% come 60 to 120 minutes
+    before it.
+    """
 
     @model_validator(mode="after")
     def _one_whole_curve(self) -> Self:
@@ -57,11 +64,17 @@ class AssumedDemand(Frozen):
     """The terminal file's demand. It holds for every zone whose demand has not been fitted."""
 
     load_factor: Annotated[Fraction, Field(gt=0, le=1)] = 0.835
+    """The share of the seats that are taken, on any departure or arrival whose row gives neither a load
+    factor nor its passengers. The default, 83.5%, is IATA's figure for 2024.
+    """
     show_up: ShowUp = ShowUp()
+    """The show-up curve of domestic flights. The default, with a median of 95 minutes, is assumed."""
     show_up_international: ShowUp = ShowUp(median_min=120)
+    """That of international flights. The default, with a median of 120 minutes, is assumed."""
     show_up_early: ShowUp | None = None
-    """For domestic flights that leave by `early_until`."""
+    """A curve of their own for the domestic flights that leave by `early_until`."""
     early_until: time = time(8)
+    """The time of day until which a flight counts as early."""
 
     def show_up_for(self, scheduled: datetime, international: bool) -> ShowUp:
         if international:
@@ -84,9 +97,11 @@ class CountError(Frozen):
     """How much counts vary around their expectation beyond chance, as standard deviations of a log."""
 
     day_sd: Annotated[float, Field(ge=0, le=2)] = 0
+    """The standard deviation of the logarithm of a factor that holds for a whole day."""
     hour_sd: Annotated[float, Field(ge=0, le=2)] = 0
+    """The standard deviation of the logarithm of a factor that holds for one hour."""
     hourly_sd: Annotated[tuple[Annotated[float, Field(ge=0, le=2)], ...], Hourly] | None = None
-    """By hour of the day, in place of `hour_sd`. Quiet hours vary more."""
+    """24 values in place of `hour_sd`, one for each hour from midnight. Quiet hours vary more."""
 
     def factors(self, rng: np.random.Generator) -> np.ndarray:
         """Draws one day's 24 hourly multipliers, which have a mean of one."""

@@ -36,7 +36,9 @@ class Within(Frozen):
     """A span that recurs daily or has dates. Without an end it runs to midnight or, if dated, for good."""
 
     start: When | None = Field(default=None, alias="from")
+    """When it begins, as `"04:00"` for every day or as `2026-03-14 04:00` for one."""
     end: When | None = Field(default=None, alias="to")
+    """When it ends, written in the same way. A daily window may run past midnight."""
 
     @model_validator(mode="after")
     def _ends_agree(self) -> Self:
@@ -73,7 +75,10 @@ class Within(Frozen):
 
 
 class Window(Within):
+    """A span of time in which a facility is open."""
+
     servers: Servers | None = None
+    """How many desks or lanes are open in it. By default all of them are."""
 
 
 class Retiming(NamedTuple):

@@ -50,21 +50,35 @@ class Area(Frozen):
     """A room or a part of one. Measures that follow from its outline are not in `model_fields_set`."""
 
     id: Name
+    """The name by which your files refer to the area."""
     name: str = ""
+    """A longer name, for reports."""
     floor_m2: Positive = 0
+    """The floor space in square metres. It is required unless the area has an `outline`."""
     x_m: float = 0
+    """The centre's position from west to east, in metres. It is required without an `outline`."""
     y_m: float = 0
+    """The centre's position from south to north, in metres. It is required without an `outline`."""
     outline: outlines.Outline | None = None
-    """The three above follow from it, unless they are given. Without it, they are required."""
+    """The corners in metres, in their order along the walls, as in `[[0, 0], [30, 0], [30, 20]]`.
+
+    The floor space and the centre follow from them, unless you give those.
+    """
     inside: Name | None = None
+    """The area around this one.
+
+    Its count includes this area's people, and a queue that does not fit here goes on there.
+    """
     background: NotNegative = 0
+    """The staff and greeters who are always there. A sensor counts them, and they add to the crowd."""
     sensors: Names = ()
-    """What counts files call it. The counts of several add up."""
+    """What your counts files call the area. The counts of several sensors add up."""
     region: Name | None = None
-    """Such as landside. It holds for the areas inside it too, as do the next two."""
+    """A name of your own, such as `landside`, to which a stage can keep."""
     waits_filed_under: WaitFiling | None = None
-    """The moment whose interval a wait is reported in. By default it is that of joining the queue."""
+    """The moment under which a wait is reported. By default it is that of joining the queue."""
     waits_include_deboarding: bool | None = None
+    """Whether a reported wait includes the time that it took to get off the aircraft."""
 
     @model_validator(mode="after")
     def _measured_by_its_outline(self) -> Self:
@@ -81,11 +95,20 @@ class Area(Frozen):
 
 
 class Link(Frozen):
+    """A walk between two areas."""
+
     start: Name = Field(alias="from")
+    """The area in which the walk begins."""
     end: Name = Field(alias="to")
+    """The area in which it ends."""
     length_m: Positive = 0
-    """Unless it is given, the terminal measures it between two areas that have outlines."""
+    """The walk's length in metres.
+
+    Between two areas with outlines, it is by default the straight line between their centres. Otherwise it is
+    required.
+    """
     one_way: bool = False
+    """Whether it can be walked only in this direction."""
 
     def measured_between(self, start: Area | None, end: Area | None) -> Self:
         """Returns the link with the straight line between the areas as its length, unless one is given."""
@@ -100,18 +123,25 @@ class Pace(Frozen):
     """How a facility's service time changes with the clock and the load. By default it does not."""
 
     by_hour: Annotated[tuple[Factor, ...], Field(min_length=24, max_length=24)] | None = None
+    """24 factors on the service time, one for each hour from midnight."""
     by_weekday: Annotated[tuple[Factor, ...], Field(min_length=7, max_length=7)] | None = None
-    """Both are factors on the service time. Monday comes first."""
+    """7 factors on the service time, one for each day from Monday."""
     elasticity: Annotated[float, Field(ge=0, le=1)] = 1
-    """The capacity grows with this power of the open servers."""
+    """How the capacity grows with the desks or lanes that are open.
+
+    It grows with this power of their number, so with 0.5, four booths serve twice as many as one.
+    """
     elasticity_sd: Annotated[float, Field(ge=0, le=1)] = 0
-    """The doubt about that power. Each varied day draws its own."""
+    """The doubt about `elasticity`, as a standard deviation. Each varied day draws its own value."""
     at_servers: Positive | None = None
-    """The number of servers at which `service_s` holds. By default it is the facility's own."""
+    """How many desks or lanes are open when `service_s` holds. By default all of them are."""
     speed_up: Annotated[Fraction, Field(ge=0, le=1)] = 0
-    """How much faster the servers work for each ten minutes of queue, up to twice as fast."""
+    """How much faster the staff work for each ten minutes of queue, such as 10%.
+
+    They never work more than twice as fast.
+    """
     variation: CountError = CountError()
-    """How much the service time varies between days and between hours, on varied days."""
+    """How much the service time varies by chance, between days and between hours."""
 
     @property
     def is_hourly(self) -> bool:
@@ -125,36 +155,72 @@ class Facility(Frozen):
     """
 
     id: Name
+    """The name by which scenarios, opening plans and fits know it.
+
+    By default it is the area's id, which will do if the area holds no other facility.
+    """
     kind: Name
+    """What is done there, such as `check-in` or `security`."""
     area: Name
+    """The area in which it lies."""
     servers: Servers
+    """The most desks, lanes, booths, belts or seats that can open. It is required, except for an exit."""
     service_s: Positive
+    """The mean time in seconds for which one passenger occupies a desk or lane.
+
+    Each known kind has a default. Write `unknown` to have it fitted to your counts, starting from that
+    default.
+    """
     service_international_s: Positive | None = None
+    """The service time of passengers with an international flight."""
     distribution: Literal["lognormal", "exponential", "fixed"] = "lognormal"
+    """How the service times are scattered around their mean."""
     service_cv: Annotated[float, Field(ge=0, le=2)] = 0.5
+    """The standard deviation of log-normal service times, as a multiple of their mean."""
     passage_s: NotNegative = 0
+    """How many seconds longer a passenger stays while the next one is served, as when their tray is scanned.
+
+    The default is 95 at security, and 0 elsewhere.
+    """
     queue_places: Annotated[int, Field(ge=0, le=10**7)] | None = None
+    """How many people can queue in its own area.
+
+    By default they are as many as its share of the floor holds, at 1.2 m² each.
+    """
     open: tuple[Window, ...] | None = None
+    """The windows of time in which it is open.
+
+    A later one overrides an earlier one. By default it never closes.
+    """
     only_for: Names = ()
-    """Groups of passengers. With none, everyone may use it."""
+    """The groups of passengers who may use it.
+
+    They may still take any other facility that is open to them. By default everyone may use it.
+    """
     priority_for: Names = ()
-    """Groups who queue ahead of the others."""
+    """The groups who queue ahead of all others. They interrupt nobody who is being served."""
     service_factor: dict[Name, Factor] = Field(default={})
-    """By group, how many times as long they take here."""
+    """How many times as long each group takes here, as in `{visitor: 2}`."""
     party_factor: Annotated[Fraction, Field(ge=0, le=1)] | None = None
     """The share of a service time that each further member of a party adds."""
     rejects: Annotated[Fraction, Field(ge=0, le=1)] = 0
-    """The share whom it sends on to another facility of its kind, as an e-gate does to a booth."""
+    """The share of the parties that it sends on to another facility of its kind, as an e-gate does."""
     first_bag_min: Annotated[float, Field(ge=0, le=600)] = USUAL_FIRST_BAG_MIN
+    """At a reclaim, the minutes from the aircraft's arrival to its first bag."""
     last_bag_min: Annotated[float, Field(gt=0, le=1440)] | None = None
-    """Both count from the aircraft's arrival. The second is another way to give a belt's `service_s`."""
+    """At a reclaim, the minutes from the aircraft's arrival to its last bag.
+
+    By default that comes 15 minutes after the first. Give either this or `service_s`, which is the time
+    between the two.
+    """
     pace: Pace = Pace()
+    """How the service time changes with the clock and the load. Write `unknown` to have it fitted."""
     fit_pace: bool = False
-    """The pace is unknown, and `service_s` and `service_factor` are first guesses."""
+    """Whether the pace is fitted to your waits, with `service_s` and `service_factor` as first guesses."""
     fit_service: bool = False
-    """The service time is unknown, and `service_s` a first guess."""
+    """Whether the service time is fitted to your counts, with `service_s` as the first guess."""
     staff: Annotated[float, Field(ge=0, le=100)] = 1
-    """For each open server."""
+    """The staff for each open desk or lane. Rosters and limits on staff count them."""
 
     @property
     def work_of_further_member(self) -> float:
@@ -219,13 +285,24 @@ class Stage(Frozen):
     """One step of a journey: a `process` that must be done, and the `stops` allowed before it."""
 
     id: Name
+    """The stage's name."""
     process: Name
+    """The kind of facility at which it is done. By default that is the stage's `id`."""
     stops: Names = STOP_KINDS
+    """The kinds of stop that passengers may make before it. Write `[]` for none."""
     one_way: bool = False
+    """Whether its facilities are checkpoints.
+
+    By default only those of `security` and `passport` are, so write `true` for `immigration` and
+    `transfer-security`.
+    """
     closes_min: Annotated[float, Field(ge=0, le=1440)] = 0
-    """Before departure. Whoever is not being served by then has missed the flight."""
+    """How many minutes before departure it closes.
+
+    Whoever is not being served by then has missed the flight. A delay moves it.
+    """
     regions: Names = ()
-    """Its walks and stops keep to these, and to areas without a region. With none, they go anywhere."""
+    """The regions to which the walks and stops before it keep. By default they may go anywhere."""
 
     @model_validator(mode="before")
     @classmethod
@@ -237,10 +314,12 @@ class Stage(Frozen):
 
 
 class Boarding(Frozen):
-    """Minutes before departure."""
+    """When a flight's gate opens and closes."""
 
     opens_min: Annotated[float, Field(ge=0, le=1440)] = 35
+    """How many minutes before departure the gate opens."""
     closes_min: Annotated[float, Field(ge=0, le=1440)] = 10
+    """How many minutes before departure the gate closes."""
 
     @model_validator(mode="after")
     def _opens_first(self) -> Self:
@@ -253,12 +332,22 @@ class Behaviour(Frozen):
     """The settings that give a reward table its meaning. A fit keeps those that it was made with."""
 
     free_time_min: tuple[Positive, Positive] = (50, 90)
+    """Two numbers of minutes. Free time is limited below the first, and sufficient from the second on."""
     queue_min: tuple[Positive, Positive] = (2, 8)
+    """Two numbers of minutes. A queue is short below the first, and long from the second on."""
     margin_min: NotNegative = 10
+    """The minutes that passengers keep in hand before the gate closes."""
     learner: Literal["maxq", "flat"] = "maxq"
+    """How passengers learn. Flat Q-learning is there only for the paper's comparison."""
     rehearsals: Annotated[int, Field(ge=1, le=10_000)] = 24
+    """How often a passenger rehearses the rest of a stage before choosing.
+
+    With an `alpha` of 1, MAXQ rehearses no more often than there are orders of the stops.
+    """
     alpha: Annotated[float, Field(gt=0, le=1)] = 1
+    """The learning rate of the paper's Equation 2."""
     gamma: Annotated[float, Field(gt=0, le=1)] = 1
+    """The discount of the paper's Equation 2."""
 
     @model_validator(mode="after")
     def _thresholds_rise(self) -> Self:

@@ -29,8 +29,14 @@ class Sector(Frozen):
     """A kind of flight, such as Schengen. An international one has the international service times."""
 
     id: Name
+    """The sector's name."""
     international: bool = False
+    """Whether its passengers have the international service times and show-up curve.
+
+    By default every sector but the first does.
+    """
     show_up: ShowUp | None = None
+    """A show-up curve of its own."""
 
 
 def _later_sectors_are_international(given: Any) -> Any:
@@ -53,10 +59,23 @@ class Attributes(Frozen):
     """What a passenger type or a trait can change in a passenger."""
 
     walking_m_s: Speed | None = None
+    """Their own walking speed in metres a second. If a passenger has several, the slowest applies."""
     service_factor: Annotated[dict[Name, Factor], _under(EVERY_KIND)] = Field(default={})
+    """How many times as long they take.
+
+    Give one number for all desks, lanes and gates, or one for each kind, as in `{security: 1.5}`. Several
+    factors multiply, also with a facility's own.
+    """
     show_up: ShowUp | None = None
+    """Their own show-up curve, which applies even where the demand has been fitted.
+
+    If a passenger has several, the last trait's applies.
+    """
     bags: Annotated[int, Field(ge=0, le=20)] | None = None
-    """How many each of them has in the hold."""
+    """The hold bags that each of them reclaims.
+
+    The default, 1, is assumed. If a passenger has several numbers, the last trait's applies.
+    """
 
     def service_factor_at(self, kind: str) -> float:
         """Returns how many times as long as others they take.
@@ -71,7 +90,10 @@ class TraitValue(Attributes):
     """One value of a trait, such as the visitors among the passports."""
 
     share: Annotated[dict[Name, Share], _under(EVERY_SECTOR)] | None = None
-    """By sector. One value of a trait may have none, and then takes the rest."""
+    """The share of the passengers who have this value, as one number or by sector.
+
+    One value of a trait may have none, and then takes the rest.
+    """
 
     def share_in(self, sector: str) -> float:
         shares = self.share or {}
@@ -118,7 +140,9 @@ class Step(Frozen):
     """A stage in a passenger type's journey, which only some of them may have to take."""
 
     stage: Name
+    """The id of the stage."""
     only_for: Names = ()
+    """The groups who take it. Everyone else skips it. By default everyone takes it."""
 
     @model_serializer
     def _as_written(self) -> str | dict[str, Any]:
@@ -126,18 +150,39 @@ class Step(Frozen):
 
 
 class PassengerType(Attributes):
+    """Passengers who make the same journey through the same stages."""
+
     id: Name
+    """The type's name."""
     share: Share
-    """Of those who make the same kind of journey."""
+    """Their share of those who make the same journey, which by default is 100%.
+
+    On each sector's flights, the shares of one journey's types must add up to 100%.
+    """
     journey: Journey | None = None
-    """By default they depart if their last stage is the gate, and arrive if it is not."""
+    """The journey that they make.
+
+    By default they depart if their last stage is the gate, and arrive if it is not.
+    """
     stages: Annotated[
         tuple[Annotated[Step, _under("stage")], ...], BeforeValidator(as_list), Field(min_length=1)
     ]
+    """Their stages in order.
+
+    Those who depart or connect end with the gate, and the others leave the terminal after their last stage.
+    """
     entrances: Annotated[Names, Field(min_length=1)]
+    """The areas in which they come in.
+
+    A departing party takes one of those that lead to its gate, at random.
+    """
     flights: Name = EVERY_SECTOR
-    """The sector of the flight that they leave on or, if they leave on none, arrive on."""
+    """The only sector on whose flights they travel.
+
+    For those who connect, it is that of the second flight. By default they travel on all.
+    """
     party_sizes: PartySizes | None = None
+    """Their own party sizes, in place of the terminal's."""
 
     @model_validator(mode="before")
     @classmethod

@@ -19,13 +19,20 @@ class Deboarding(Frozen):
     """How an arriving flight's passengers come into the terminal: in a stream, or in busloads."""
 
     by: Literal["door", "bus"] = "door"
+    """With `door` the passengers come in as a stream, and with `bus` they come in busloads."""
     after_min: Minutes | None = None
-    """From the aircraft's arrival until the first of them comes in."""
+    """The minutes from the aircraft's arrival until the first of them comes in.
+
+    The default is 3, or 10 by bus.
+    """
     doors: Annotated[int, Field(ge=1, le=10)] = 1
+    """How many of the aircraft's doors are in use."""
     per_door_min: Annotated[float, Field(ge=1, le=1000)] = 18
-    """The passengers who pass one door in a minute."""
+    """How many passengers pass one door in a minute."""
     bus_passengers: Annotated[int, Field(ge=1, le=2000)] = 70
+    """The mean load of a full bus."""
     bus_every_min: Minutes = 4
+    """The minutes between two buses."""
 
     @property
     def after_s(self) -> float:
@@ -36,10 +43,13 @@ class ConnectionTimes(Frozen):
     """How passengers connect, where no table of connections says so."""
 
     shortest_min: Minutes = 45
+    """The fewest scheduled minutes between the two flights."""
     usual_min: Annotated[float, Field(gt=0, le=1440)] = 100
+    """The likeliest number of minutes between them."""
     longest_min: Minutes = 720
+    """The most minutes between them."""
     share: Share = 0
-    """Of the passengers of a flight whose row does not say how many connect."""
+    """The share of the passengers who connect, on a flight whose row gives no number."""
 
     @model_validator(mode="after")
     def _times_rise(self) -> Self:
@@ -52,18 +62,29 @@ class FlightRule(Frozen):
     """Flights that meet all of its conditions are handled as it says. In a name, * stands for anything."""
 
     flight: Names = ()
+    """The rule fits only flights with one of these names."""
     airline: Names = ()
+    """It fits only these airlines. The airline is the code before a flight's number."""
     gate: Names = ()
+    """It fits only flights at these gates, as the schedule writes them."""
     zone: Names = ()
+    """It fits only flights in these zones."""
     sector: Names = ()
+    """It fits only flights of these sectors."""
     direction: Direction | None = None
+    """It fits only flights in this direction."""
     least_seats: Annotated[int, Field(ge=0)] = 0
+    """It fits only flights with at least this many seats."""
 
     use: Names = ()
-    """Facilities, or areas with them. The flight is limited to these, for each kind among them."""
+    """The facilities that these flights may use, or the areas that hold them.
+
+    Kinds of facility that are not among them stay free.
+    """
     entrance: Name | None = None
-    """The area in which its arriving passengers come in."""
+    """The area in which an arrival's passengers come in."""
     deboarding: Deboarding | None = None
+    """How an arrival's passengers get off."""
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:

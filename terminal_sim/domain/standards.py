@@ -23,9 +23,13 @@ class Standard(Frozen):
     """The optimum bands of space and waiting, and the target: `target_share` wait at most `target_min`."""
 
     m2_per_person: Band | None = None
+    """The lower and the upper end of the optimum floor space for each person, in square metres."""
     wait_min: Band | None = None
+    """The lower and the upper end of the optimum wait, in minutes."""
     target_min: Annotated[float, Field(gt=0, le=600)] = 10
+    """The longest wait that meets the target, in minutes. Each kind has its own default."""
     target_share: Annotated[Fraction, Field(gt=0, le=1)] = 0.9
+    """The share of each hour's passengers who must be served within `target_min`."""
 
     @model_validator(mode="after")
     def _bands_rise(self) -> Self:

@@ -46,33 +46,73 @@ _AMENDED = object()
 
 
 class Terminal(Frozen):
+    """A terminal file: the building, the desks and lanes in it, and the passengers who use them."""
+
     format: Format = 1
+    """The version of the file's format."""
     name: str
+    """What reports call the terminal."""
     airport: str = ""
+    """The airport's IATA or ICAO code.
+
+    It picks this airport's rows from a schedule of several airports, and SSIM files need it.
+    """
     timezone: ZoneInfo = ZoneInfo("UTC")
+    """The zone of every time that has no offset from UTC, such as `Europe/Zurich`.
+
+    By default there is none, and then the study's times must all be local, or must all have an offset.
+    """
     assumptions: tuple[str, ...] = ()
+    """Sentences about what you have assumed, which the reports repeat."""
     measured: Names = ()
+    """What you have measured, so that reports do not mark it as assumed.
+
+    List facilities (by id, area or kind), and any of `distances`, `floor space`, `load factor`, `show-up`,
+    `passenger types` and `opening hours`.
+    """
     walking_m_s: Speed = 1.36
+    """The walking speed on an empty floor, in metres a second."""
     slowest_walk: Annotated[Fraction, Field(ge=0.01, le=1)] = 0.2
-    """The share of their own speed that people keep in the densest crowd."""
+    """The share of their own speed that people keep in the densest crowd.
+
+    With 100%, crowds slow nobody. The default, 20%, is assumed.
+    """
     areas: Annotated[tuple[Area, ...], Field(min_length=1, max_length=MAX_AREAS)]
+    """The rooms, and the parts of rooms."""
     links: tuple[Link, ...] = ()
+    """The walks between the areas."""
     facilities: Annotated[tuple[Facility, ...], Field(min_length=1, max_length=MAX_FACILITIES)]
+    """The desks, lanes, booths, belts, gates and shops."""
     stages: Annotated[tuple[Stage, ...], Field(min_length=1, max_length=20)]
+    """What passengers must get done, such as check-in and security."""
     passenger_types: Annotated[tuple[PassengerType, ...], Field(min_length=1, max_length=50)]
+    """Who takes which stages."""
     traits: Annotated[dict[Name, Trait], Field(max_length=12)] = Field(default={})
+    """The ways in which passengers differ, such as their passports or their bags."""
     party_sizes: PartySizes = Field(default={1: 1.0})
+    """The share of the parties that have each size. By default everyone travels alone."""
     sectors: Sectors = USUAL_SECTORS
+    """The kinds of flight. By default they are `domestic` and `international`."""
     rules: Annotated[tuple[FlightRule, ...], Field(max_length=1000)] = ()
+    """Which facilities some flights use, and how their passengers get off."""
     deboarding: Deboarding = Deboarding()
+    """How arriving passengers get off, unless a rule says otherwise."""
     connections: ConnectionTimes = ConnectionTimes()
+    """How passengers connect, if there is no table of connections."""
     zones: dict[Name, Names] = Field(default={})
+    """For each zone of the schedule, the facilities or areas that its flights may use."""
     boarding: Boarding = Boarding()
+    """When the gates open and close."""
     demand: AssumedDemand = AssumedDemand()
+    """How many passengers come, and when."""
     behaviour: Behaviour = Behaviour()
+    """The settings of the method by which passengers choose."""
     standards: dict[Name, Standard] = Field(default={})
+    """For each kind of facility, your own waiting target and bands of Level of Service."""
     columns: dict[Name, Names] = Field(default={})
+    """Your own headers for columns, in all your tables. An import profile overrides them."""
     skip: Names = ()
+    """The headers and sensors to leave out of all your tables."""
 
     def amended(self, areas: Sequence[Area], links: Sequence[Link], facilities: Sequence[Facility]) -> Self:
         """Returns the terminal with a scenario's additions."""

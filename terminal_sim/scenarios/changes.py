@@ -20,31 +20,44 @@ Some = Annotated[Names, Field(min_length=1)]
 
 
 class Close(Within):
+    """`{close: NAME}` shuts facilities."""
+
     close: Some
 
 
 class Open(Window):
-    """Opens facilities with their usual servers, or with `servers`, whatever the opening plan says."""
+    """`{open: NAME, servers: 6}` has exactly six open, whatever the hours and the opening plan say.
+
+    Without `servers`, all that the terminal file gives are open.
+    """
 
     open: Some
     keep_hours: bool = False
-    """Whether they stay shut where they were shut."""
+    """Whether a facility stays shut at the times when it was shut."""
 
 
 class Resize(Within):
-    """Gives facilities another size. A smaller one caps what is open, and a larger one is open in full."""
+    """`{resize: NAME, servers: 12}` gives a facility another size.
+
+    A smaller size is a limit. The same or a larger size is open in full whenever the facility is open. A
+    later `resize` replaces an earlier one.
+    """
 
     resize: Some
     servers: Servers
+    """The new number of desks or lanes."""
 
 
 class Limit(Within):
-    """Caps what is open: at `each` facility, or in `total`. With one name, `servers` is the total."""
+    """`{limit: NAME, servers: 4}` keeps at most four open. Where fewer were open, they stay fewer."""
 
     limit: Some
     servers: Servers | None = None
+    """The most that are open in all that one name means."""
     each: Servers | None = None
+    """The most that are open at each facility."""
     total: Servers | None = None
+    """The most that are open in all the facilities of a list together."""
 
     @property
     def most(self) -> int:
@@ -63,11 +76,21 @@ class Limit(Within):
 
 
 class Service(Within):
+    """`{service: NAME, factor: 1.2}` changes the service time.
+
+    At a reclaim, that is the time from a flight's first bag to its last.
+    """
+
     service: Some
     service_s: Positive | None = None
+    """The new service time in seconds."""
     factor: Factor | None = None
+    """In its place, how many times as long the service takes as it did, also where it was fitted."""
     groups: Names = Field(default=(), alias="for")
-    """With none, it holds for everyone."""
+    """The groups whose time changes, for the whole period.
+
+    They need a `factor`, since a group's members need not have one service time.
+    """
 
     @model_validator(mode="after")
     def _one_way_of_saying(self) -> Self:
@@ -85,12 +108,18 @@ class Service(Within):
 
 
 class ChangeFacility(Frozen):
-    """Changes who may use facilities, who goes first there, and how many they reject."""
+    """`{change_facility: NAME, only_for: GROUP}` changes who may use a facility, or how it treats them.
+
+    It holds for the whole period.
+    """
 
     change_facility: Some
     only_for: Names | None = None
+    """The only groups that are let in, or `[]` for everyone. Everyone must still have a way through."""
     priority_for: Names | None = None
+    """The groups who go first, or `[]` to end all priority."""
     rejects: Share | None = None
+    """The share whom an e-gate sends on to a booth."""
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -105,28 +134,52 @@ class ChangeFacility(Frozen):
 
 
 class CloseLink(Within):
+    """`{close_link: [AREA, AREA]}` closes a corridor.
+
+    There must be another way. Those who are under way finish their walk, and anyone whom it shuts in is let
+    through.
+    """
+
     close_link: tuple[Name, Name]
 
 
 class Delay(Within):
-    """Departing passengers still come for the scheduled time. Connections stay as they were booked."""
+    """`{delay: FLIGHTS, minutes: 90}` makes flights late.
+
+    A departure boards later, but its passengers still come for the scheduled time. An arrival's passengers
+    and bags come later. Connections stay as they were booked, and no onward flight waits.
+    """
 
     delay: Some
     minutes: Annotated[float, Field(gt=0, le=1440)]
+    """How many minutes late they are."""
     announced: When | None = None
-    """Until then, nobody knows of it."""
+    """The time until which nobody knows of the delay.
+
+    Those who sit at the gate then choose again, and those in its queue still board. An arrival must not have
+    come by then, and is otherwise unaffected.
+    """
 
 
 class Cancel(Within):
+    """`{cancel: FLIGHTS}` takes flights away. Those who would have connected to or from them do not come."""
+
     cancel: Some
 
 
 class Move(Within):
+    """`{move: FLIGHTS, use: NAME}` sends flights to other facilities. Their demand stays as it was."""
+
     move: Some
     gate: Names = ()
+    """Their new gates, with whatever the terminal's rules give such a gate.
+
+    The name can be one that only a rule knows, such as `B12`. What the schedule's own columns chose stays.
+    """
     zone: Name | None = None
+    """The zone whose facilities they now use."""
     use: Names = ()
-    """Facilities, or areas with them. The flights are limited to these, for each kind among them."""
+    """The facilities or areas that they now use, such as another belt, border hall or check-in hall."""
 
     @model_validator(mode="after")
     def _says_where(self) -> Self:
@@ -142,32 +195,57 @@ def _needs_percent_sign(given: Any) -> Any:
 
 
 class Grow(Within):
+    """`{grow: 10%}` adds passengers, and seats are no limit.
+
+    A departure gets more passengers, also of those who connect to it. An arrival gets more who end their trip
+    here.
+    """
+
     grow: Annotated[Fraction, Field(ge=-1, le=10), BeforeValidator(_needs_percent_sign)]
     flights: Some = (EVERY_FLIGHT,)
+    """The flights that grow."""
 
 
 class ShiftShowUp(Within):
+    """`{show_up_earlier_min: 20}` has departing passengers come earlier. A negative number is later."""
+
     show_up_earlier_min: Annotated[float, Field(ge=-300, le=300)]
     flights: Some = (EVERY_FLIGHT,)
+    """The flights whose passengers do so."""
 
 
 class SetShares(Within):
-    """Gives values of traits other shares. A trait's remaining values keep their proportions."""
+    """`{share: {visitor: 60%}}` gives a trait's value another share.
+
+    The trait's other values keep their proportions. For those who connect, the inbound flight's shares come
+    first.
+    """
 
     share: Annotated[dict[Name, Share], Field(min_length=1)]
     flights: Some = (EVERY_FLIGHT,)
+    """The flights that get this share."""
 
 
 class DelayBags(Within):
+    """`{bags_later_min: 15}` has an arrival's first and last bag come later, by up to 120 minutes.
+
+    A negative number is earlier.
+    """
+
     bags_later_min: Annotated[float, Field(ge=-120, le=120)]
     flights: Some = (EVERY_FLIGHT,)
+    """The flights whose bags are late."""
 
 
 class ChangeDeboarding(Within):
-    """What it leaves out stays as it was for each flight."""
+    """`{deboarding: {by: bus}}` changes how an arrival's passengers get off.
+
+    It takes the keys of the terminal file's `deboarding`, and those that it leaves out stay as they were.
+    """
 
     deboarding: Deboarding
     flights: Some = (EVERY_FLIGHT,)
+    """The flights whose passengers get off in this way."""
 
     @model_validator(mode="after")
     def _says_what(self) -> Self:
@@ -180,15 +258,28 @@ class NewFlight(Frozen):
     """A departure at `std`, or an arrival at `sta`."""
 
     flight: Name
+    """The flight's name."""
     std: When | None = None
+    """A departure's scheduled time.
+
+    Without a date, it flies on each day on which the schedule has flights.
+    """
     sta: When | None = None
+    """An arrival's scheduled time, in place of `std`."""
     seats: Annotated[int, Field(ge=0, le=MAX_SEATS)]
+    """How many seats it has."""
     load_factor: Annotated[Fraction, Field(ge=0, le=1)] | None = None
+    """The share of them that are taken. By default it is the terminal's."""
     zone: str = ""
+    """The zone whose facilities it uses."""
     gate: Names = ()
+    """Its gate."""
     use: Names = ()
+    """The facilities or areas to which it is limited."""
     international: bool = False
+    """Whether it is international, in place of `sector`."""
     sector: Name | None = None
+    """The sector to which it belongs."""
 
     @property
     def when(self) -> time | datetime:
@@ -204,18 +295,30 @@ class NewFlight(Frozen):
 
 
 class AddFlight(Frozen):
+    """`{add_flight: {flight: XA 9, std: "07:10", seats: 180}}` adds a flight, on which nobody connects."""
+
     add_flight: NewFlight
 
 
 class AddArea(Frozen):
+    """`{add_area: {id: West, floor_m2: 80, x_m: 0, y_m: 9}}` adds an area, as in the terminal file."""
+
     add_area: Area
 
 
 class AddLink(Frozen):
+    """`{add_link: {from: Hall, to: West, length_m: 60}}` adds a link, as in the terminal file."""
+
     add_link: Link
 
 
 class AddFacility(Frozen):
+    """`{add_facility: {area: West, kind: security, servers: 2}}` adds a facility, as in the terminal file.
+
+    Passengers like it as much as the average one of its kind. A flight that is limited to some facilities may
+    use it if it shares an area with one of them, or lies in an area that the flight's rule or zone names.
+    """
+
     add_facility: Facility
 
 

@@ -33,8 +33,11 @@ class Cost(Frozen):
     """What an investment costs, in any one currency. A negative running cost is a saving."""
 
     capital: Annotated[float, Field(ge=0, le=1e15)] = 0
+    """What it costs to build or buy."""
     life_years: Annotated[float, Field(ge=1, le=100)] = 15
+    """The years over which that capital is repaid."""
     running_per_year: Annotated[float, Field(ge=-1e15, le=1e15)] = 0
+    """What it costs to run each year. A negative number is a saving."""
 
     def capital_per_year(self, discount: float) -> float:
         """Returns the equal yearly payment that repays the capital over its life, with that interest."""
@@ -44,10 +47,16 @@ class Cost(Frozen):
 
 
 class ScenarioFile(Frozen):
+    """A scenario file: some changes to a study, and what they cost."""
+
     format: Format = 1
+    """The version of the file's format."""
     description: str = ""
+    """A sentence that says what happens, which the reports repeat."""
     cost: Cost | None = None
+    """What the changes cost. With it, `whatif` ranks the scenarios as investments."""
     changes: tuple[Change, ...]
+    """The changes, in the order in which they are made."""
 
 
 class ListedChange(NamedTuple):

@@ -56,53 +56,79 @@ class Profile(Frozen):
     """How to read one shape of file. Whatever it leaves out is proposed from the file, or asked."""
 
     format: Format = 1
+    """The version of the profile's format."""
     headers: Texts = ()
-    """Those of the files that it is for. Without any, it is for every file of its kind."""
+    """The headers of the files that it is for. Without any, it is for every file of its kind."""
     file: str | None = None
     """The name of the file that it was made for, which decides between profiles with the same headers."""
     only_for: Texts = ()
     """The files whose own profile it is, whatever their headers, as paths from the study's folder."""
     sheet: str | None = None
+    """The workbook's sheet to read. If there is none of that name, the sheet is found by its headers."""
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    """A text file's encoding, such as `cp1250`. State it if accents come out wrong."""
     date_order: DateOrder | None = None
+    """Whether the day or the month comes first in a date such as 03/04/2026."""
     timezone: Annotated[Literal["local"] | ZoneInfo | None, BeforeValidator(_as_zone)] = None
-    """That of the times which have no offset of their own."""
+    """The zone of the times that have no offset, from which they are converted.
+
+    Write `local` for the terminal's, `UTC`, whole hours such as `UTC+1`, or a name such as `America/Denver`.
+    """
     time_format: TimeFormat | None = None
-    """That of the times which are bare numbers."""
+    """How to read times that are bare numbers."""
     time_after_dash: Literal["end", "offset"] | None = None
-    """What the second part of 06:00-07:00 is."""
+    """Whether the second part of 06:00-07:00 is the end of a range, or an offset from UTC."""
     duration_format: Literal["h:mm", "m:ss"] | None = None
+    """Whether a duration such as 4:30 is in hours or in minutes."""
     decimal_mark: Literal["point", "comma"] | None = None
+    """The mark that stands before the decimals, which decides what 1.234 is."""
     week_starts: Literal["monday", "sunday"] | None = None
-    """The day of the first place in a mask of weekdays, such as 1010100."""
+    """The day for which the first place stands in a mask of weekdays, such as 1010100."""
     merged_numbers: Literal["each", "once"] | None = None
+    """Whether a number in a merged cell holds for each of its cells, or counts once."""
     hidden_rows: Literal["read", "skip"] | None = None
+    """What to do with a workbook's hidden or filtered rows. By default they are skipped."""
     hidden_columns: Literal["read", "skip"] | None = None
+    """What to do with a workbook's hidden columns."""
     columns: dict[str, Texts] = Field(default_factory=dict)
-    """By column, its header. Of several, the first that the file has is read."""
+    """Your header for each column, as in `{std: Abflug}`.
+
+    Of a list, the first that the file has is read. `none` says that the file has no such column, and `"Time
+    #2"` is the second of two that are called Time.
+    """
     skip: Texts = ()
-    """Headers and sensors to leave out."""
+    """The headers and sensors to leave out."""
     values: dict[str, dict[str, str]] = Field(default_factory=dict)
-    """By column, what its cells mean. A cell may be given as a pattern, such as A*."""
+    """What your cells mean, by column, as in `{gate: {A*: Pier A}}`.
+
+    The meaning `skip` leaves out the rows with that cell.
+    """
     keep: dict[str, Texts] = Field(default_factory=dict)
-    """By header, patterns of which a row must fit one."""
+    """The rows to read, by a header and its cells, as in `{Terminal: T1}`."""
     drop: dict[str, Texts] = Field(default_factory=dict)
-    """By header, patterns of which a row must fit none."""
+    """The rows to leave out, written in the same way. A wrong value in such a row stops nothing."""
     defaults: dict[str, str] = Field(default_factory=dict)
-    """By column, the value of its empty cells, or of all if the file lacks it."""
+    """The value of a column's empty cells, or of all rows if the file lacks the column."""
     code_shares: Literal["once", "separate"] | None = None
-    """Whether flights of different airlines with one time, destination and size are one aircraft."""
+    """Whether flights of different airlines with one time, destination and size count as one aircraft."""
     never_departed: Literal["cancelled", "operates"] | None = None
     """What became of the flights for which an on-time table has no actual departure."""
     date_of: Literal["arrival", "departure"] | None = None
-    """Whose day a row's date is, where the row has both times and they lie on either side of midnight."""
+    """Whose day a row's date is, if the row has an arrival and a departure on either side of midnight."""
     measure: Measure | None = None
+    """What was counted."""
     area: str | None = None
+    """The area of a counts file that names none. A file that is named after another area does not get it."""
     missing: Missing | None = None
+    """Whether a missing count was just not recorded, or means that the area was closed."""
     interval_min: Annotated[float, Field(ge=1 / 60, le=1440)] | None = None
+    """The length of the counts' intervals in minutes."""
     shape: Shape | None = None
+    """What a row of people stands for."""
     wait_unit: Literal["minutes", "seconds", "milliseconds", "hours"] | None = None
+    """The unit of waits that are plain numbers."""
     repeated_scans: Literal["skip", "count"] | None = None
+    """What to do with a boarding pass that an area has already seen."""
 
     model_config = Frozen.model_config | {"coerce_numbers_to_str": True}
 
