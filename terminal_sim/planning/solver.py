@@ -32,13 +32,16 @@ class Model:
         for name, value in {"output_flag": False, **options}.items():
             self._highs.setOptionValue(name, value)
 
-    def variables(self, name: str, most: np.ndarray, cost: float = 0, *, whole: bool = False) -> Variables:
-        """Adds a variable for each cell of `most`, which is its upper bound."""
+    def variables(
+        self, name: str, most: np.ndarray, cost: float = 0, *, whole: bool | np.ndarray = False
+    ) -> Variables:
+        """Adds a variable for each cell of `most`, which is its upper bound. All or some may be `whole`."""
+        integer, continuous = highspy.HighsVarType.kInteger, highspy.HighsVarType.kContinuous
         return self._highs.addVariables(
             *most.shape,
             ub=most.ravel().tolist(),
             obj=cost,
-            type=highspy.HighsVarType.kInteger if whole else highspy.HighsVarType.kContinuous,
+            type=[integer if own else continuous for own in np.broadcast_to(whole, most.shape).ravel()],
             name_prefix=f"{name}_{self._highs.getNumCol()}_",
             out_array=True,
         )
@@ -48,6 +51,11 @@ class Model:
 
     def require(self, name: str, constraint: Expression) -> None:
         self._highs.addConstr(constraint, name=f"{name}_{self._highs.getNumRow()}")
+
+    def start_from(self, variables: Variables, values: np.ndarray) -> None:
+        """Gives the next search a solution to beat. The solver works out the variables that are left out."""
+        columns = np.array([variable.index for variable in variables], np.int32)
+        self._highs.setSolution(len(columns), columns, values.astype(float))
 
     def solve(self, gap: float, most_nodes: int, enough: float = -np.inf) -> None:
         """Searches until the cost is within `gap` of the bound or is low `enough`, or for so many nodes.

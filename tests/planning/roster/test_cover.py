@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from terminal_sim.domain.shifts import Shift
-from terminal_sim.planning.roster.cover import cheapest_cover
+from terminal_sim.planning.roster.beam_search import beam_search
+from terminal_sim.planning.roster.cheapest import cheapest_cover
+from terminal_sim.planning.roster.integer_program import Program
 from terminal_sim.planning.roster.long_periods import between_nights, cover_of_part, joined
 from terminal_sim.planning.roster.staffing import people_for
 
@@ -64,6 +66,32 @@ def test_a_long_period_is_covered_in_parts_at_no_more_cost(needed, cost):
     found = between_nights(needed)
     cover = joined([cover_of_part(needed, part, [SHORT]) for part in found])
     assert (cover.cost, cover.bound) == pytest.approx((cost, cost))
+    assert (cover.at_work(len(needed)) >= needed).all()
+
+
+def test_one_post_round_the_clock_costs_what_is_worked_by_hand():
+    """Two long shifts cover 13.5 hours if the second starts at the first one's latest break.
+
+    The first then covers the second's break. Four such pairs cover 54 hours, and seven shifts work only 52.5.
+    """
+    cover = cheapest_cover(needing((0, 54, 1), days=3), [LONG])
+    assert (cover.cost, cover.bound) == pytest.approx((8 * 150, 8 * 150))
+
+
+def test_the_beam_search_finds_the_cost_that_the_integer_program_proves():
+    shifts = [Shift(150, 30, 20), Shift(105, 15, 21), Shift(60, 0, 30)]
+    for needed in np.random.default_rng(0).integers(0, 3, (4, 20)):
+        model = Program(needed, shifts).model
+        model.solve(0, 10_000)
+        cover = beam_search(needed, shifts)
+        assert cover.cost == pytest.approx(model.cost)
+        assert (cover.at_work(len(needed)) >= needed).all()
+
+
+def test_many_people_round_the_clock_are_within_2_percent_of_the_bound():
+    needed = needing((0, 40, 9), days=2)
+    cover = cover_of_part(needed, slice(0, len(needed)), [Shift(240, 15, 20), Shift(120, 0, 24)])
+    assert 9 * 40 * 20 <= cover.bound <= cover.cost <= 1.02 * cover.bound
     assert (cover.at_work(len(needed)) >= needed).all()
 
 
