@@ -97,9 +97,9 @@ def forecast(
     actual = typed_in.with_lanes_open(planned, typed_lanes, now_s, since_s)
     today = Today(actual, preferences, recent, typed_queues, (now_s, end_s), seed)
 
-    progress("Comparing the last days with their counts", 0, 1)
-    misfits = history.misfits_of(whole, preferences, counted, recent, seed)
-    progress("Comparing the last days with their counts", 1, 1)
+    misfits = history.misfits_of(
+        whole, preferences, counted, recent, seed=seed, workers=workers, progress=progress
+    )
     unusual = [
         readings.scaled(counts.values, counts.measure) - [misfit.usual for misfit in own]
         for counts, own in zip(recent, misfits, strict=True)

@@ -11,7 +11,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from calibration.workers import Progress, Workers, repeat
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.hours import Barrier, Override, Retiming
@@ -20,7 +22,8 @@ from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import Preferences
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.planning.forecast.readings import between, is_filed_by_flight, known_at, scaled
-from terminal_sim.sensors.sensor import Sensor, read_run
+from terminal_sim.planning.forecast.today import LONGEST_WAIT_S
+from terminal_sim.sensors.sensor import Reading, Readings, Sensor, read_run
 
 DAY_S = 86_400
 LONGEST_S = 14 * DAY_S
@@ -101,7 +104,14 @@ def history_start_s(study: Study, end_s: float) -> float:
 
 
 def misfits_of(
-    study: Study, preferences: Preferences, counted: Sequence[Counts], today: Sequence[Counts], seed: int
+    study: Study,
+    preferences: Preferences,
+    counted: Sequence[Counts],
+    today: Sequence[Counts],
+    *,
+    seed: int,
+    workers: Workers,
+    progress: Progress,
 ) -> list[list[Misfit]]:
     """Returns by counts and area the misfit that the days before the intervals of `today` show."""
     end_s = min(counts.bins.start_s for counts in today)
@@ -110,14 +120,10 @@ def misfits_of(
     if end_s - start_s < LEAST_HOURS * 3600:
         return misfits
     earlier = [known_at(end_s, counts, between(start_s, end_s, counts)) for counts in counted]
-    last_s = max(end_s + 2 * 3600, *(counts.bins.end_s for counts in today))  # the last waits must end
-    past = study.during([(start_s, last_s)])
+    past = study.during([(start_s, LONGEST_WAIT_S + max(counts.bins.end_s for counts in today))])
     if not past.flights or all(np.isnan(counts.values).all() for counts in earlier):
         return misfits
-    central = preferences.central
-    chunks = central.in_chunks(preferences.simulator(past), seed)
-    sensors = [Sensor(past, counts) for counts in (*earlier, *today)]
-    readings = read_run(sensors, chunks, seed, without_noise(central.sensors))
+    readings = _simulated(past, preferences, [*earlier, *today], seed, workers, progress)
     flown_days = np.array([flight.scheduled.date() for flight in past.flights], "datetime64[D]")
     for number, (counts, wanted) in enumerate(zip(earlier, today, strict=True)):
         reading, todays = readings[number], readings[len(earlier) + number]
@@ -128,9 +134,37 @@ def misfits_of(
         for row, area in enumerate(counts.areas):
             if counts.measure == "wait" and is_filed_by_flight(study, area):
                 residuals[row, reading.weights[row] == 0] = np.nan
-            if misfit := splitter.misfit(residuals[row], reading.weights[row], todays.weights[row]):
-                misfits[number][row] = misfit
+        with threadpool_limits(1):  # on matrices this small, further threads only wait for each other
+            found = list(map(splitter.misfit, residuals, reading.weights, todays.weights))
+        misfits[number] = [own or assumed_misfit(wanted.bins) for own in found]
     return misfits
+
+
+def _simulated(
+    study: Study,
+    preferences: Preferences,
+    counted: Sequence[Counts],
+    seed: int,
+    workers: Workers,
+    progress: Progress,
+) -> Readings:
+    """Returns what the sensors would read of one run, whose two halves are simulated side by side."""
+    central = preferences.central
+    sensors = [Sensor(study, counts) for counts in counted]
+    middle_s = (study.start_s + study.end_s) / 2
+
+    def read(span_s: tuple[float, float]) -> Readings:
+        half = study.during([span_s])
+        simulator = preferences.simulator(half if half.flights else study)
+        return read_run(sensors, central.in_chunks(simulator, seed), seed, without_noise(central.sensors))
+
+    overlap_s = LONGEST_WAIT_S + max(counts.bins.step_s for counts in counted)  # the last waits must end
+    spans_s = [(study.start_s, middle_s + overlap_s), (middle_s, study.end_s)]
+    halves = repeat(read, spans_s, workers, "Comparing the last days with their counts", progress)
+    return [
+        Reading(*np.where(counts.bins.starts_s < middle_s, first, second))
+        for counts, first, second in zip(counted, *halves, strict=True)
+    ]
 
 
 def usual_readings(counts: Counts, bins: TimeBins) -> np.ndarray:

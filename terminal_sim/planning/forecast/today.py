@@ -29,7 +29,7 @@ from terminal_sim.sensors.sensor import Sensor
 
 LONGEST_WAIT_S = 2 * 3600
 """A run goes on for at most so long after its last interval, for the waits in that to end."""
-STRIDE_S = 600
+STRIDE_S = 300
 
 type Scaled = list[np.ndarray]
 """For each of the counts, the scaled readings. NaN is a wait that is filed by flight where none comes."""
