@@ -18,7 +18,7 @@ from terminal_sim.cli.commands import (
 )
 from terminal_sim.cli.progress import progress_bars
 
-Quick = Annotated[bool, Option("--quick", help="A coarse grid and few runs, to try it out.")]
+Quick = Annotated[bool, Option("--quick", help="Use a coarse grid and few runs, to try it out.")]
 
 app = command_line("An agent's best reward need not be its designer's objective.")
 

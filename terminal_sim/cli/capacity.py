@@ -15,8 +15,20 @@ from terminal_sim.report.folder import claimed
 def capacity(
     source: options.StudyOptions,
     out: Out,
-    growth: Annotated[str | None, Option(metavar="PERCENT", help="Of traffic each year, like 3%.")] = None,
-    years: Annotated[int | None, Option(metavar="N", help="How far to look ahead. By default, 20.")] = None,
+    growth: Annotated[
+        str | None,
+        Option(
+            metavar="PERCENT",
+            help="The yearly growth of traffic, like 3%. The report then says when each facility is full.",
+        ),
+    ] = None,
+    years: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="How many years of that growth to look ahead: by default 20, or fewer if it is very fast.",
+        ),
+    ] = None,
     scenario: options.Scenario = None,
     fit: options.Fit = None,
     rewards: options.Rewards = None,

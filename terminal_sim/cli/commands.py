@@ -16,9 +16,19 @@ Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.", show
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace the folder's earlier result. Your own files stay.")
 ]
-Seed = Annotated[int, Option(metavar="N", help="Decides every random draw.")]
-Threads = Annotated[int | None, Option(metavar="N", help="Threads. By default, one for each core.")]
-Port = Annotated[int, Option(metavar="N", help="0 takes any that is free.")]
+Seed = Annotated[
+    int,
+    Option(
+        metavar="N", help="The number that decides every random draw. The same seed gives the same result."
+    ),
+]
+Threads = Annotated[
+    int | None,
+    Option(
+        metavar="N", help="How many threads to use, by default one for each core. No result depends on it."
+    ),
+]
+Port = Annotated[int, Option(metavar="N", help="The port to listen on. With 0, any free one is taken.")]
 OpenBrowser = Annotated[bool, Option("--open/--no-open", help="Open the page in a browser.")]
 
 

@@ -18,14 +18,15 @@ from terminal_sim.report.folder import can_continue, claimed
 
 def demo(
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="By default, a new folder under out/.")
+        Path | None,
+        typer.Option(metavar="DIR", help="The folder to write to. By default it is a new one under out/."),
     ] = None,
     budget: options.Budget = 2000,
     seed: Seed = 0,
     workers: Threads = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Learn from synthetic counts and predict two closures."""
+    """Show the method at work: fit the model to simulated counts, and predict two closures."""
     names = (Path("out", f"demo-{number}" if number > 1 else "demo") for number in count(1))
     out = out or next(name for name in names if overwrite or not name.exists())
     with claimed(out, "demo", overwrite=overwrite):
@@ -40,22 +41,35 @@ def calibrate(
     out: Out,
     budget: options.Budget = 3000,
     method: Annotated[
-        str, typer.Option(metavar="NAME", help="dparmg; or dparmg-paper, cma, eki or random.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="The method of the search: dparmg or, to compare with it, dparmg-paper, cma, eki or random.",
+        ),
     ] = "dparmg",
     days: Annotated[
-        int, typer.Option(metavar="N", help="On how many days to sample the hours that teach most.")
+        int, typer.Option(metavar="N", help="On how many days to simulate the hours that teach the most.")
     ] = 2,
     demand: Annotated[
-        Literal["auto", "fit", "assume"], typer.Option(help="Whether to fit passengers per seat and show-up.")
+        Literal["auto", "fit", "assume"],
+        typer.Option(
+            help="Whether to fit how many passengers come and when. With auto, they are fitted if the "
+            "counts allow and call for it."
+        ),
     ] = "auto",
     sensors: Annotated[
         Literal["auto", "fit", "trust"],
-        typer.Option(help="Whether to fit each sensor's detection share, background and offset."),
+        typer.Option(
+            help="Whether to fit each sensor's errors or to trust its readings. With auto, the errors that "
+            "the counts show are fitted."
+        ),
     ] = "auto",
     reuse: Annotated[
         Path | None,
         typer.Option(
-            metavar="DIR", help="A calibration of the same days, whose simulations answer for these counts."
+            metavar="DIR",
+            help="An earlier calibration of the same days. Its simulations answer for these counts, with no "
+            "new search.",
         ),
     ] = None,
     seed: Seed = 0,
@@ -64,7 +78,7 @@ def calibrate(
     device: options.Device = "cpu",
     overwrite: Overwrite = False,
 ) -> None:
-    """Learn preferences and demand from counts. Repeat it to continue, or to extend with a larger budget."""
+    """Fit the model to your counts. Repeat the command to continue it, or to give it a larger budget."""
     with claimed(out, "calibrate", overwrite=overwrite or (not reuse and can_continue(out, "calibrate"))):
         reached = 0 if overwrite else _simulations_behind(out)
         if budget < reached:
@@ -104,19 +118,22 @@ def calibrate(
 def paper(
     out: Out,
     quick: Annotated[
-        bool, typer.Option("--quick", help="A small budget and two seeds, to try it out.")
+        bool, typer.Option("--quick", help="Use a budget of 200 and two seeds, to try it out.")
     ] = False,
     budget: Annotated[
-        int | None, typer.Option(metavar="N", help="For each search. By default 1,000.")
+        int | None,
+        typer.Option(metavar="N", help="How many simulations each search may spend, by default 1,000."),
     ] = None,
-    seeds: Annotated[int | None, typer.Option(metavar="N", help="Repetitions. By default 5.")] = None,
+    seeds: Annotated[
+        int | None, typer.Option(metavar="N", help="How often to repeat the experiment, by default 5 times.")
+    ] = None,
     seed: Seed = 0,
     workers: Threads = None,
     scheduler: options.Scheduler = None,
     device: options.Device = "cpu",
     overwrite: Overwrite = False,
 ) -> None:
-    """Reproduce the DPARMG paper's experiment. Repeat it to continue."""
+    """Repeat the experiment of the paper that the method comes from. Repeat the command to continue it."""
     with claimed(out, "paper", overwrite=overwrite or can_continue(out, "paper")):
         try:
             with progress_bars() as progress:

@@ -19,7 +19,11 @@ def forecast(
     out: Out,
     now: Annotated[
         str | None,
-        Option(metavar="TIME", help='Like "2026-03-14 11:00". By default, the end of the last count.'),
+        Option(
+            metavar="TIME",
+            help='When the forecast starts, in local time, like "2026-03-14 11:00". By default it is the '
+            "end of the last count.",
+        ),
     ] = None,
     hours: Annotated[
         float | None,
@@ -30,13 +34,25 @@ def forecast(
         ),
     ] = None,
     queue: Annotated[
-        list[str] | None, Option(metavar="FACILITY=N", help="The people who are waiting there now.")
+        list[str] | None,
+        Option(
+            metavar="FACILITY=N",
+            help="How many people are waiting at a facility now, at most 10,000. Repeat it for several.",
+        ),
     ] = None,
     open_now: Annotated[
-        list[str] | None, Option(metavar="FACILITY=N", help="The lanes or desks that are really open.")
+        list[str] | None,
+        Option(
+            metavar="FACILITY=N",
+            help="How many lanes or desks are really open at a facility. Repeat it for several.",
+        ),
     ] = None,
     open_since: Annotated[
-        str | None, Option(metavar="TIME", help="Since when. By default, since the plan last changed.")
+        str | None,
+        Option(
+            metavar="TIME",
+            help="Since when those have been open. By default it is since the opening plan last changed.",
+        ),
     ] = None,
     scenario: options.Scenario = None,
     fit: options.Fit = None,

@@ -21,14 +21,34 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Simulate on this Dask scheduler's workers, not on threads.")
 ]
 Device = Annotated[Literal["cpu", "cuda"], Option(help="Where the diffusion model is trained and sampled.")]
-Budget = Annotated[int, Option(metavar="N", help="Simulations to spend on the search.")]
-Scenario = Annotated[list[str] | None, Option(metavar="NAME|FILE", help="Changes to make. Several combine.")]
-Fit = Annotated[Path | None, Option(metavar="DIR", help="The folder that `calibrate` wrote.")]
-Rewards = Annotated[str | None, Option(metavar="FILE|paper", help="A reward table to use in place of a fit.")]
-Replications = Annotated[
-    int, Option(metavar="N", help="How often to simulate, each time with other passengers.")
+Budget = Annotated[int, Option(metavar="N", help="How many simulations the search may spend, at least 50.")]
+Scenario = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME|FILE",
+        help="A scenario to apply, by its name or its file. Repeat it to combine several.",
+    ),
 ]
-Interval = Annotated[float, Option(metavar="MINUTES", help="Of the tables that are written.")]
+Fit = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR", help="The folder that `calibrate` wrote. Without it, the default assumptions are used."
+    ),
+]
+Rewards = Annotated[
+    str | None,
+    Option(
+        metavar="FILE|paper",
+        help="Passengers' preferences in place of a fit: a rewards.csv, or `paper` for those of the "
+        "published study.",
+    ),
+]
+Replications = Annotated[
+    int, Option(metavar="N", help="How often to simulate the period, each time with other random passengers.")
+]
+Interval = Annotated[
+    float, Option(metavar="MINUTES", help="The length of an interval in the tables that are written.")
+]
 
 
 class Measure(StrEnum):
@@ -48,31 +68,55 @@ class StudyOptions:
     study: Annotated[
         str,
         Argument(
-            metavar="STUDY", help="A study folder, or shuangliu, regional, bwi or sfo.", show_default=False
+            metavar="STUDY",
+            help="A study's folder, or a bundled study: shuangliu, regional, bwi or sfo.",
+            show_default=False,
         ),
     ]
-    flights: Annotated[Path | None, Option(metavar="FILE", help="A schedule in place of the study's.")] = None
+    flights: Annotated[
+        Path | None, Option(metavar="FILE", help="A flight schedule to use in place of the study's.")
+    ] = None
     openings: Annotated[
-        Path | None, Option(metavar="FILE", help="An opening plan: facility, start, end, servers.")
+        Path | None,
+        Option(metavar="FILE", help="An opening plan, which says how many desks or lanes are open when."),
     ] = None
     show_up: Annotated[
-        Path | None, Option(metavar="FILE", help="Show-up curves in place of the study's.")
+        Path | None, Option(metavar="FILE", help="A table of show-up curves to use in place of the study's.")
     ] = None
     first_day: Annotated[
-        str | None, Option("--from", metavar="DATE", help="The first day, like 2026-03-14.")
+        str | None,
+        Option(
+            "--from",
+            metavar="DATE",
+            help="The first day, like 2026-03-14. By default the period begins when the first passenger may "
+            "come.",
+        ),
     ] = None
-    last_day: Annotated[str | None, Option("--to", metavar="DATE", help="The last day, included.")] = None
+    last_day: Annotated[
+        str | None,
+        Option(
+            "--to",
+            metavar="DATE",
+            help="The last day, which is included. By default the period ends with the last departure, or "
+            "four hours after the last arrival.",
+        ),
+    ] = None
     date_order: Annotated[
-        Literal["day-first", "month-first"] | None, Option(help="How to read 03/04/2026.")
+        Literal["day-first", "month-first"] | None, Option(help="How to read a date such as 03/04/2026.")
     ] = None
     column: Annotated[
-        list[str] | None, Option(metavar="NAME=HEADER", help="Your header for a column, like std=Abflug.")
+        list[str] | None,
+        Option(
+            metavar="NAME=HEADER",
+            help="Your header for one of our columns, like std=Abflug. Repeat it for several.",
+        ),
     ] = None
-    skip: Annotated[list[str] | None, Option(metavar="HEADER", help="A column or sensor to leave out.")] = (
-        None
-    )
+    skip: Annotated[
+        list[str] | None,
+        Option(metavar="HEADER", help="A column or a sensor to leave out. Repeat it for several."),
+    ] = None
     profiles: Annotated[
-        Path | None, Option(metavar="DIR", help="A folder of import profiles in place of the study's.")
+        Path | None, Option(metavar="DIR", help="A folder of import profiles to use in place of the study's.")
     ] = None
 
     def load(self) -> "LoadedStudy":
@@ -95,31 +139,42 @@ class StudyOptions:
 @dataclass(frozen=True)
 class CountOptions:
     observed: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A counts file. Repeat it for several.")
+        list[Path] | None,
+        Option(metavar="FILE", help="A file of your counts or waits. Repeat it for several."),
     ] = None
     measure: Annotated[
         list[Measure] | None,
         Option(
             metavar="|".join(Measure),
             case_sensitive=False,
-            help="What was counted, if the header does not say: once, or for each file.",
+            help="What was counted, if the header does not say. Give it once, or once for each file.",
         ),
     ] = None
     missing: Annotated[
-        Literal["gap", "closed"] | None, Option(help="What a missing count means. By default, a gap.")
+        Literal["gap", "closed"] | None,
+        Option(help="What a missing count means. By default it is a gap in the record."),
     ] = None
-    area: Annotated[list[str] | None, Option(metavar="ID", help="The area of each file that names none.")] = (
-        None
-    )
+    area: Annotated[
+        list[str] | None,
+        Option(
+            metavar="ID",
+            help="The area that a file counts, if it names none. Give it once for each such file.",
+        ),
+    ] = None
     interval: Annotated[
         float | None,
         Option(
-            metavar="MINUTES", help="Of the counts, if their times do not show it, or to make longer ones."
+            metavar="MINUTES",
+            help="The length of the counts' intervals, if their times do not show it. A longer one joins "
+            "them.",
         ),
     ] = None
     shape: Annotated[
         list[Shape] | None,
-        Option(metavar="|".join(Shape), help="What a row of people stands for: once, or for each file."),
+        Option(
+            metavar="|".join(Shape),
+            help="What a row of people stands for. Give it once, or once for each file.",
+        ),
     ] = None
 
     def read(self, study: "LoadedStudy") -> "list[Counts]":

@@ -26,8 +26,12 @@ TARGET_MISSED = 3
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.", show_default=False)],
-    example: Annotated[str, Option(metavar="NAME", help="shuangliu, regional, bwi or sfo.")] = "shuangliu",
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder to copy it into.", show_default=False)
+    ],
+    example: Annotated[
+        str, Option(metavar="NAME", help="The study to copy: shuangliu, regional, bwi or sfo.")
+    ] = "shuangliu",
     overwrite: Overwrite = False,
 ) -> None:
     """Copy a bundled study, to edit it into your own."""
@@ -38,7 +42,10 @@ def init(
 def check(
     source: options.StudyOptions,
     counts: options.CountOptions,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Write a drawing of the plan there.")] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Also write a report with a drawing of the floor plan into this folder."),
+    ] = None,
     overwrite: Overwrite = False,
     accept: Annotated[
         bool, Option("--accept", help="Take the answer that is proposed for each question.")
@@ -64,7 +71,10 @@ def run(
     fit: options.Fit = None,
     rewards: options.Rewards = None,
     replications: options.Replications = 1,
-    engine: Annotated[Literal["compiled", "mesa"], Option(help="Both give the same results.")] = "compiled",
+    engine: Annotated[
+        Literal["compiled", "mesa"],
+        Option(help="Whether to simulate in the fast compiled loop or with Mesa. The results are the same."),
+    ] = "compiled",
     interval: options.Interval = 5,
     seed: Seed = 0,
     workers: Threads = None,
@@ -106,7 +116,7 @@ def validate(
     scheduler: options.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Forecast a period, and score that against its counts and the four-week mean."""
+    """Check the model against counts that it has not seen, beside the mean of the four weeks before."""
     with claimed(out, "validate", overwrite=overwrite):
         study = source.load()
         observed = counts.read(study)
@@ -127,7 +137,12 @@ def validate(
 def whatif(
     source: options.StudyOptions,
     scenario: Annotated[
-        list[str], Option(metavar="NAME|FILE", help="Repeat it for several. A+B combines two.")
+        list[str],
+        Option(
+            metavar="NAME|FILE",
+            help="A scenario to compare with the baseline. Repeat it for several. A+B makes both changes at "
+            "once.",
+        ),
     ],
     out: Out,
     fit: options.Fit = None,
@@ -135,24 +150,44 @@ def whatif(
     replications: options.Replications = 40,
     vary_capacity: Annotated[
         bool,
-        Option(help="Also try assumed capacities at 20% less and more or, for options, find flip points."),
+        Option(
+            help="Also try desks and lanes that are 20% slower and faster than assumed or, for options, "
+            "find what would change the choice. This takes over half of the time."
+        ),
     ] = True,
     base: Annotated[
         str | None,
-        Option(metavar="NAME|FILE", help="Rank the scenarios as options, with this one under all."),
+        Option(
+            metavar="NAME|FILE",
+            help="A scenario that applies to the baseline and to every option, such as a future year's "
+            "traffic. Its own cost is not counted.",
+        ),
     ] = None,
     growth: Annotated[
-        str | None, Option(metavar="RATE", help="Of traffic a year, like 4%, for the years that each buys.")
+        str | None,
+        Option(
+            metavar="RATE",
+            help="The yearly growth of traffic, like 4%. The report then gives the years of capacity that "
+            "each option buys.",
+        ),
     ] = None,
-    staff_cost: Annotated[float, Option(metavar="COST", help="Of a staff hour, in the options' costs.")] = 0,
-    discount: Annotated[str, Option(metavar="RATE", help="The interest on an option's capital.")] = "5%",
+    staff_cost: Annotated[
+        float,
+        Option(
+            metavar="COST",
+            help="The cost of a staff hour. With 0, the options' staff hours are shown but not priced.",
+        ),
+    ] = 0,
+    discount: Annotated[
+        str, Option(metavar="RATE", help="The interest at which an option's capital is spread over its life.")
+    ] = "5%",
     interval: options.Interval = 5,
     seed: Seed = 0,
     workers: Threads = None,
     scheduler: options.Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Compare scenarios with the baseline, with intervals, or rank them as options."""
+    """Say what each scenario changes and how surely, or rank the scenarios as investments."""
     from terminal_sim.planning.whatif import are_options  # which imports numpy
 
     with claimed(out, "whatif", overwrite=overwrite) as folder:
@@ -192,31 +227,84 @@ def plan(
     rewards: options.Rewards = None,
     scenario: options.Scenario = None,
     kind: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Plan only this kind, like security.")
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="The kind of facility to plan, like security. Repeat it for several. By default, every "
+            "kind of desk, lane and booth is planned.",
+        ),
     ] = None,
     target_wait: Annotated[
-        float | None, Option(metavar="MINUTES", help="By default, each kind's own.")
+        float | None,
+        Option(
+            metavar="MINUTES",
+            help="The longest wait that meets the target. By default each kind has its own.",
+        ),
     ] = None,
-    target_share: Annotated[str | None, Option(metavar="SHARE", help="Who wait no longer, like 90%.")] = None,
+    target_share: Annotated[
+        str | None,
+        Option(
+            metavar="SHARE",
+            help="The share of passengers who must wait no longer, like 90%. By default each kind has its "
+            "own.",
+        ),
+    ] = None,
     confidence: Annotated[
-        str, Option(metavar="SHARE", help="Of the runs, which must meet the target.")
+        str, Option(metavar="SHARE", help="The share of simulated days on which the target must be met.")
     ] = "90%",
-    min_open: Annotated[float, Option(metavar="MINUTES", help="How long a server stays open at least.")] = 60,
+    min_open: Annotated[
+        float, Option(metavar="MINUTES", help="The shortest time for which a desk or lane stays open.")
+    ] = 60,
     max_staff: Annotated[
-        list[str] | None, Option(metavar="N|KIND=N", help="The most at work at once: in all, or at one kind.")
+        list[str] | None,
+        Option(
+            metavar="N|KIND=N",
+            help="The most staff at work at one time, in all or at one kind of facility. Repeat it for "
+            "several.",
+        ),
     ] = None,
     keep_hours: Annotated[
-        bool, Option("--keep-hours", help="Never open outside a facility's hours.")
+        bool,
+        Option(
+            "--keep-hours",
+            help="Never open outside a facility's hours, even if passengers find everything closed.",
+        ),
     ] = False,
-    expected_day: Annotated[bool, Option("--expected-day", help="Leave no room for a busier day.")] = False,
+    expected_day: Annotated[
+        bool,
+        Option("--expected-day", help="Plan for the expected demand, and leave no room for a busier day."),
+    ] = False,
     shifts: Annotated[
-        Path | None, Option(metavar="FILE", help="Make a roster of these: length_h, break_min, cost_per_h.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Also make a roster, from this table of shifts with the columns length_h, break_min and "
+            "cost_per_h.",
+        ),
     ] = None,
-    absence: Annotated[str, Option(metavar="SHARE", help="Of the rostered staff, like 5%.")] = "0%",
+    absence: Annotated[
+        str,
+        Option(
+            metavar="SHARE",
+            help="The share of the rostered staff who may be absent, like 5%, and at most 50%.",
+        ),
+    ] = "0%",
     today: Annotated[
-        Path | None, Option(metavar="FILE", help="Today's opening plan, to compare with. It is no limit.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="The opening plan that is worked today. It is compared with the new one, and does not "
+            "limit it.",
+        ),
     ] = None,
-    replications: Annotated[int, Option(metavar="N", help="Fresh runs that confirm the plan.")] = 100,
+    replications: Annotated[
+        int,
+        Option(
+            metavar="N",
+            help="How many simulated days confirm the plan. They are doubled, up to 400, while it may pass "
+            "only by luck.",
+        ),
+    ] = 100,
     interval: options.Interval = 5,
     seed: Seed = 0,
     workers: Threads = None,

@@ -15,10 +15,23 @@ from terminal_sim.report.folder import claimed
 def sensors(
     source: options.StudyOptions,
     counts: options.CountOptions,
-    scenario: Annotated[list[str], Option(metavar="NAME|FILE", help="The what-if. Several combine.")],
+    scenario: Annotated[
+        list[str],
+        Option(
+            metavar="NAME|FILE",
+            help="The scenario whose effect you want to know more surely. Repeat it to combine several.",
+        ),
+    ],
     out: Out,
-    add: Annotated[int, Option(metavar="N", help="How many further sensors to rank.")] = 3,
-    draws: Annotated[int, Option(metavar="N", help="Possible terminals, each simulated three times.")] = 400,
+    add: Annotated[int, Option(metavar="N", help="How many further sensors to rank, at most 50.")] = 3,
+    draws: Annotated[
+        int,
+        Option(
+            metavar="N",
+            help="How many possible versions of the terminal to simulate, three times each. Give 50 to "
+            "10,000.",
+        ),
+    ] = 400,
     fit: options.Fit = None,
     rewards: options.Rewards = None,
     seed: Seed = 0,

@@ -15,16 +15,35 @@ from terminal_sim.report.folder import claimed
 def works(
     source: options.StudyOptions,
     scenario: Annotated[
-        list[str], Option(metavar="NAME|FILE", help="The works. Repeat it for phases. A+B combines two.")
+        list[str],
+        Option(
+            metavar="NAME|FILE",
+            help="The scenario that describes the works. Repeat it for phases that follow each other. A+B "
+            "makes both changes at once.",
+        ),
     ],
-    weeks: Annotated[list[int], Option(metavar="N", help="How long they last: once, or for each scenario.")],
+    weeks: Annotated[
+        list[int],
+        Option(metavar="N", help="How many weeks the works last. Give it once, or once for each scenario."),
+    ],
     out: Out,
-    phases: Annotated[int, Option(metavar="N", help="Split the weeks into so many parts.")] = 1,
+    phases: Annotated[
+        int,
+        Option(metavar="N", help="Split the weeks into this many parts, which may have gaps between them."),
+    ] = 1,
     blackout: Annotated[
-        list[str] | None, Option(metavar="DATE[..DATE]", help="Days without works. Repeat it for several.")
+        list[str] | None,
+        Option(
+            metavar="DATE[..DATE]",
+            help="Days on which there must be no works, with both ends included. Repeat it for several.",
+        ),
     ] = None,
     starts_on: Annotated[
-        str | None, Option(metavar="WEEKDAY|any", help="By default, the weekday on which the period begins.")
+        str | None,
+        Option(
+            metavar="WEEKDAY|any",
+            help="The weekday on which the works may start. By default it is that of the period's first day.",
+        ),
     ] = None,
     fit: options.Fit = None,
     rewards: options.Rewards = None,
