@@ -25,7 +25,12 @@ SEARCHERS: dict[str, Searcher] = {
     "eki": EnsembleKalman(),
     "random": RandomSearch(),
 }
+"""The methods of searching, by name.
+
+`calibrate` also takes a changed one, such as `dataclasses.replace(SEARCHERS["cma"], round_size=30)`.
+"""
 METHODS = tuple(SEARCHERS)
+"""The names of the methods of searching."""
 
 
 def calibrate(

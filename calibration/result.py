@@ -53,12 +53,13 @@ class Inference:
     """What simulations say about the parameters behind some observations. `infer` returns it.
 
     Attributes:
-        ensemble: [member, parameter]. Their spread is the doubt that the observations leave. Methods that
-            only optimise have one member.
+        ensemble: Plausible parameters, as [member, parameter]. Their spread is the doubt that the
+            observations leave. Methods that only optimise have one member.
         central: The one estimate that stands for the ensemble.
-        lowest: By cell, the least that any simulation gave. An observation far below is out of reach.
-        highest: The most.
-        network: How the diffusion model did. None if the method concludes without one.
+        lowest: The least that any simulation gave in each cell. An observation far below is out of reach.
+        highest: The most that any simulation gave in each cell.
+        network: The diffusion model's `directions`, `gain`, `coverage` and `p_value`. It is None if the
+            method concludes without one.
     """
 
     ensemble: np.ndarray
@@ -73,11 +74,12 @@ class Result(Inference):
     """What `calibrate` found: an `Inference`, and how near its central estimate comes.
 
     Attributes:
-        history: Starts with the prior's mean and ends with `central`.
-        noise_floor: The mean ΔQ between two runs of `central`: what a perfect fit would score.
+        history: The `simulations` and `delta_q` of each estimate, from the prior's mean to `central`.
+        noise_floor: The mean ΔQ between two runs of `central`, which is what a perfect fit would score.
         simulated: The mean output of `central`, in the shape of the observations.
-        held_out: None unless the problem holds cells out.
-        failures: The simulations that raised an exception or returned NaN.
+        held_out: The `delta_q`, `noise_floor` and `prior_delta_q` on the cells that were held out, if any.
+        failures: The simulations that raised an exception or returned NaN, each with its `parameters`, `seed`
+            and `reason`.
     """
 
     history: tuple[Checkpoint, ...]
@@ -88,11 +90,12 @@ class Result(Inference):
 
     @property
     def delta_q(self) -> float:
+        """The mean distance of single runs of `central` from the observations."""
         return self.history[-1].delta_q
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, with the best that had been found by then as `result`."""
+    """Raised by Ctrl-C during a search. Its `result` is the best that had been found by then."""
 
     def __init__(self, result: Result) -> None:
         super().__init__()

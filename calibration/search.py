@@ -32,7 +32,7 @@ LEAST_SUCCESSES = 8
 
 
 class HopelessError(RuntimeError):
-    """Too many simulations fail."""
+    """Raised by a search in which nearly all simulations fail."""
 
 
 class Purpose(IntEnum):

@@ -11,7 +11,7 @@ from fishbait.world import OBJECTIVE, Action, Hunger, Rewards, State, World, as_
 
 
 class Angler(CellAgent):
-    """Learns from its own rewards, and never sees the objective."""
+    """The agent. It learns from its own rewards, and never sees the designer's objective."""
 
     model: "FishOrBait"
 
@@ -21,9 +21,11 @@ class Angler(CellAgent):
         self.learning = learning
         self.table = QTable.zeros(len(model.world.numbers))
         self.state = State(model.world.start)
+        """Its cell, whether it carries a worm, and how hungry it is."""
         self.cell = model.grid[self.state.cell]
 
     def choose(self) -> Action:
+        """Returns the next action, which is greedy except with the chance epsilon."""
         row = self.model.world.numbers[self.state]
         return Action(choose(self.table, row, self.learning.epsilon, self.model.rng.random()))
 
@@ -74,24 +76,30 @@ class FishOrBait(mesa.Model):
         self.world = world
         self.objective = as_rewards(objective)
         self.grid = OrthogonalVonNeumannGrid((world.rows, world.columns), random=self.random)
+        """The map as a Mesa grid, without the connections that walls cut."""
         for here, there in {frozenset(wall) for wall in world.walls}:
             self.grid.remove_connection(self.grid[here], self.grid[there])
         self.angler = angler_class(self, as_rewards(objective if rewards is None else rewards), learning)
+        """The one agent."""
         self.meals = [0] * len(Hunger)
         """The steps that ended at each level of hunger."""
         self.datacollector = mesa.DataCollector({name: name for name in ("utility", "fish", "bait")})
+        """It collects `utility`, `fish` and `bait` at each step."""
         self.datacollector.collect(self)
 
     @property
     def fish(self) -> int:
+        """How many fish the agent has eaten."""
         return self.meals[Hunger.FISH]
 
     @property
     def bait(self) -> int:
+        """How many worms the agent has eaten."""
         return self.meals[Hunger.BAIT]
 
     @property
     def utility(self) -> float:
+        """What its meals so far are worth to the designer."""
         return sum(steps * worth for steps, worth in zip(self.meals, self.objective, strict=True))
 
     def step(self) -> None:

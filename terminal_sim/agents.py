@@ -21,14 +21,17 @@ class Option(NamedTuple):
     """A facility that a passenger may go to next."""
 
     facility: str
+    """The facility's id."""
     kind: str
+    """Its kind, such as security or shop."""
     walk_s: float
+    """How long the walk there takes."""
     wait_s: float
-    """What they expect, from the queue that they see."""
+    """The wait that they expect there, from the queue that they see."""
     value: float
-    """Their own MAXQ value, V + C, in minutes."""
+    """What it is worth to this passenger, in minutes. It is MAXQ's V + C."""
     completion: float
-    """C: the part of that which they expect from the rest of the stage."""
+    """The part of that value which they expect from the rest of the stage. It is MAXQ's C."""
 
 
 class Passenger(CellAgent):
@@ -43,10 +46,11 @@ class Passenger(CellAgent):
 
     def __init__(self, model: "TerminalModel", number: int = NOBODY) -> None:
         self.number = number
-        """Their `passenger` in the visit table."""
+        """The number under which they stand as `passenger` in the visit table."""
         self.last_options: list[Option] = []
+        """The options of their latest decision. There are none if everything was closed."""
         self.last_choice: Option | None = None
-        """Both are empty if everything was closed when they last looked."""
+        """The option that they then took, or None."""
         super().__init__(model)
 
     def __copy__(self) -> NoReturn:
@@ -74,7 +78,7 @@ class Passenger(CellAgent):
 
     @property
     def flight(self) -> str:
-        """The one that they leave on or, if there is none, arrived on."""
+        """The flight that they leave on or, if there is none, arrived on."""
         return self.model._engine.flights[self._record["flight"]].name
 
     @property
@@ -85,11 +89,12 @@ class Passenger(CellAgent):
 
     @property
     def journey(self) -> str:
-        """departing, arriving or connecting."""
+        """The journey that they make: departing, arriving or connecting."""
         return self._class.market.journey
 
     @property
     def type(self) -> str:
+        """The id of their passenger type."""
         return self._class.type.id
 
     @property
@@ -99,11 +104,15 @@ class Passenger(CellAgent):
 
     @property
     def party_size(self) -> int:
+        """How many people the party has."""
         return int(self._record["size"])
 
     @property
     def tastes(self) -> dict[str, float]:
-        """For free time, short queues and each kind of stop: standard deviations above the average."""
+        """How much they like free time, short queues and each kind of stop.
+
+        Each is in standard deviations above the average passenger.
+        """
         key = self._record["key"]
         terminal = self.model.study.terminal
         with np.errstate(over="ignore"):  # keys are meant to wrap round
@@ -117,7 +126,7 @@ class Passenger(CellAgent):
 
     @property
     def free_time_min(self) -> float:
-        """Until their flight leaves or, if they have none to catch, until its first bag comes."""
+        """The minutes until their flight leaves or, if they have none to catch, until its first bag."""
         world = self.model._world
         flight = world.flights[self._record["flight"]]
         if flight["departure_s"] < NEVER:
@@ -128,6 +137,7 @@ class Passenger(CellAgent):
 
     @property
     def stage(self) -> str:
+        """The id of the stage that they are in."""
         return self.model.study.terminal.stages[self._record["stage"]].id
 
     @property

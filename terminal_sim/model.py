@@ -166,7 +166,10 @@ class TerminalModel(ContinuousModel):
         return people_table(self.study.terminal, self._world, *whereabouts(self._world))
 
     def queues(self) -> pd.DataFrame:
-        """Returns each facility's `servers`, `in_service` and `waiting`, and a newcomer's `wait_min`."""
+        """Returns each facility's `servers`, `in_service` and `waiting`, and a newcomer's `wait_min`.
+
+        At a reclaim, `waiting` counts those who wait for bags, and `wait_min` leaves the bags out.
+        """
         return queue_table(self.study.terminal, self._world)
 
     def departures(self) -> dict[str, datetime]:
@@ -242,12 +245,15 @@ class TerminalModel(ContinuousModel):
         self._intervene(self._interventions.limit(facility, servers, self._now_s))
 
     def delay(self, flight: str, minutes: float) -> None:
-        """Announce that a flight's next departure or arrival will be so much later."""
+        """Announce that a flight's next departure or arrival will be so many minutes later.
+
+        An arrival must not have reached its stand yet. Its passengers may then miss their connections.
+        """
         self._intervene(self._interventions.delay(flight, minutes, self._now_s))
 
     @property
     def changes(self) -> tuple[str, ...]:
-        """What those five have done, in sentences."""
+        """The changes that have been made to the running model, in sentences."""
         return self._interventions.sentences
 
     def changes_as_scenario(self) -> str:

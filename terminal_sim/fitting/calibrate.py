@@ -49,29 +49,31 @@ def calibrate(
 
     Args:
         study: The terminal and flights at the time of the counts.
-        observed: From `read_counts` or `read_observed`.
-        budget: Simulations to spend. Each runs one candidate once on the sampled hours.
-        method: `dparmg`; or, to compare with it, `dparmg-paper`, `cma`, `eki` or `random`.
-        days: On so many days, the hours that teach the most are sampled. The demand fit uses every day.
-        demand: `auto` fits it from the throughput of a whole stage, unless that covers a single day
-            whose total agrees with the terminal file, or else from occupancy that disagrees with that
-            file. `fit` and `assume` insist.
+        observed: What `read_counts` or `read_observed` returned.
+        budget: How many simulations to spend. Each runs one candidate once on the sampled hours.
+        method: `dparmg` or, to compare with it, `dparmg-paper`, `cma`, `eki` or `random`.
+        days: On how many days to sample the hours that teach the most. The demand fit uses every day.
+        demand: `auto` fits it from the throughput of a whole stage, unless that covers a single day whose
+            total agrees with the terminal file, or else from occupancy that disagrees with that file. `fit`
+            always fits it, and `assume` never does.
         sensors: `fit` makes each counted area's detection share, background and offset unknowns. `trust`
             takes the counts as true. `auto` makes unknowns of the errors that the counts show.
         reuse: The folder of an earlier calibration of the same study and days, or its `log_folder`. Its
             simulations then answer for these counts, and there is no search. `demand` and `sensors` must be
             as they were, and `budget`, `days` and `log_folder` are not used.
-        seed: Decides every draw.
-        log_folder: Keeps each round on disk. The same call then continues a search that was stopped, and
-            a larger budget extends one that finished. The fit is that of an undisturbed search.
-        overwrite: Discard a log that was begun with other inputs, instead of refusing it.
-        workers: Threads, by default one a core; or a Dask scheduler's address. No result depends on it.
+        seed: The number that decides every random draw.
+        log_folder: A folder that keeps each round. The same call then continues a search that was stopped,
+            and a larger budget extends one that finished. The fit is that of an undisturbed search.
+        overwrite: Whether to discard a log that was begun with other inputs, instead of refusing it.
+        workers: How many threads to use, by default one for each core, or a Dask scheduler's address. No
+            result depends on it.
         device: `cpu` or `cuda`, for training and sampling the diffusion model.
-        progress: Told the task, how much of it is done, and its size.
-        watch: Told each row of the `history` but the last, as soon as it is known.
+        progress: A function that is told the task's name, how much of it is done, and its size.
+        watch: A function that is told the simulations spent and ΔQ, for each row of the `history` but the
+            last, as soon as they are known.
 
     Raises:
-        Interrupted: On Ctrl-C, with the best so far.
+        Interrupted: Ctrl-C was pressed. The error holds the best calibration so far.
     """
     require_whole(Setting("days"), days, 1, 366)
     if method not in SEARCHERS:

@@ -88,12 +88,15 @@ class Calibration:
 
     @property
     def accuracy(self) -> pd.DataFrame:
-        """On held-out weeks, by `area` or zone: `wape`, `four_week_wape` and `bias`. Empty below 14 days."""
+        """The `wape`, `four_week_wape` and `bias` on the test weeks, by `area`.
+
+        It needs 14 days of counts.
+        """
         return scores(self.forecasts).drop(columns=["coverage", "width"])
 
     @property
     def service_times(self) -> pd.DataFrame:
-        """By unknown `facility`: the `first_guess_s`, and `service_s` with its `low` and `high`."""
+        """Each unknown service time: its `first_guess_s`, and the fitted `service_s` from `low` to `high`."""
         terminal = self.study.terminal
         rows = []
         for name, (central_s, *members_s) in self.fit.service_s.items():
@@ -120,7 +123,7 @@ class Calibration:
 
     @property
     def demand_factors(self) -> pd.DataFrame:
-        """The search's factors on demand, if it had any: by `factor`, its `value`, `low` and `high`."""
+        """The search's factors on demand, if it had any, each with its `value`, `low` and `high`."""
         rows = []
         for name, (central, *members) in pd.DataFrame(self.fit.demand_factors).items():
             if {central, *members} != {1}:  # otherwise it was no unknown
@@ -134,12 +137,12 @@ class Calibration:
 
     @property
     def simulations(self) -> int:
-        """Fewer than the budget if the search was interrupted."""
+        """How many simulations were spent, which is fewer than the budget if the search was interrupted."""
         return int(self.history["simulations"].iloc[-1])
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during `calibrate`. `calibration` is the best that had been found by then."""
+    """Raised by Ctrl-C during `calibrate`. Its `calibration` is the best that had been found by then."""
 
     def __init__(self, calibration: Calibration) -> None:
         super().__init__()

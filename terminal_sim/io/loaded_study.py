@@ -16,6 +16,8 @@ from terminal_sim.scenarios.scenario import Scenario, combined
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LoadedStudy(Study):
+    """A terminal with its flights, opening plan and scenarios, as `load_study` returns it."""
+
     scenarios: dict[str, Scenario]
     faulty_scenarios: dict[str, InputError]
     """By name, what is wrong with each scenario file that could not be read. Only using one is an error."""

@@ -60,12 +60,12 @@ class Run:
 
     @property
     def throughput(self) -> pd.DataFrame:
-        """Services completed in an area with a facility, and exits from any other."""
+        """The services completed in an area with a facility, and the exits from any other area."""
         return self.mean.to_frame("throughput")
 
     @property
     def wait(self) -> pd.DataFrame:
-        """`wait_min`: the mean wait of those who began to queue in the interval."""
+        """The mean wait of those who began to queue in each interval, as `wait_min`."""
         return self.mean.to_frame("wait")
 
     @cached_property
@@ -75,12 +75,12 @@ class Run:
 
     @cached_property
     def hourly(self) -> pd.DataFrame:
-        """The same by the hour, for everyone who `queued` in it."""
+        """Each facility's figures by the hour, for everyone who `queued` in that hour."""
         return tables.hourly(self.study, self.replications)
 
     @cached_property
     def level_of_service(self) -> pd.DataFrame:
-        """By area and hour: the space for each person, the wait, and the `level` that they make."""
+        """The space for each person, the wait, and the `level` that they make, by area and hour."""
         return tables.levels_of_service(self.study, self.replications)
 
     @cached_property
@@ -95,7 +95,7 @@ class Run:
 
     @cached_property
     def intervals(self) -> pd.DataFrame | None:
-        """Where nine days in ten fall, by time, area and measure. None below 19 replications."""
+        """The range in which nine days in ten fall, by time, area and measure. It needs 19 replications."""
         if len(self.varied_days) < ENOUGH_FOR_90:
             return None
         noise = SensorNoise.of_varied_days(self.preferences)
@@ -112,7 +112,7 @@ class Run:
 
     @cached_property
     def totals(self) -> dict[str, float]:
-        """`passengers`, `boarded`, `missed`, `inside`, and each stage's and stop's figures.
+        """The whole terminal's figures, such as `passengers`, `missed` and each stage's waits.
 
         The waits of a stage that nobody used are NaN.
         """
@@ -145,20 +145,22 @@ def run(
     workers: Workers = None,
     progress: Progress = quiet,
 ) -> Run:
-    """Simulate a study's period with one reward table, and the demand that is expected.
+    """Simulate a study's period with one set of preferences, and the demand that is expected.
 
     Args:
-        study: From `load_study`.
-        scenario: The name of one of its scenarios, or a scenario file. Several combine.
-        fit: Learned preferences and demand, or the folder that holds them. Its central table is used.
-        rewards: In place of a fit: a rewards.csv, or "paper". With neither, the prior's mean is used.
-        replications: Runs with different passengers. From 19 on, a fit is run as often again as `whatif`
-            runs it, for the `intervals`.
-        engine: The two drivers give identical results.
-        interval_min: Of the tables.
-        seed: Decides every draw.
-        workers: Threads, by default one a core; or a Dask scheduler's address. No result depends on it.
-        progress: Told the task, how much of it is done, and its size.
+        study: What `load_study` returned.
+        scenario: The name of one of the study's scenarios, or a scenario file. A list combines several.
+        fit: A fit, or the folder that holds it. Its best estimate of passengers' preferences is used.
+        rewards: Preferences in place of a fit: a rewards.csv, or "paper". With neither, the default
+            assumptions are used.
+        replications: How often to simulate the period, each time with other passengers. From 19 on, a fit is
+            also simulated on as many varied days, which give the `intervals`.
+        engine: "compiled" or "mesa". Both give the same results.
+        interval_min: The length of an interval in the result's tables.
+        seed: The number that decides every random draw.
+        workers: How many threads to use, by default one for each core, or a Dask scheduler's address. No
+            result depends on it.
+        progress: A function that is told the task's name, how much of it is done, and its size.
     """
     require_study(study)
     require_seed_and_workers(seed, workers)

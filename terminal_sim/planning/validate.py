@@ -44,15 +44,17 @@ class Validation:
     warnings: tuple[str, ...]
     settings: dict[str, Any]
     notices: tuple[str, ...]
+    """What the user should know about the inputs."""
 
     @cached_property
     def accuracy(self) -> pd.DataFrame:
-        """By `area` or zone: `wape`, `four_week_wape`, `bias`, and the intervals' `coverage` and `width`."""
+        """The `wape`, `four_week_wape` and `bias` of each `area`, and its intervals' `coverage` and `width`.
+        """
         return accuracy.scores(self.forecasts)
 
     @property
     def forecast(self) -> pd.DataFrame:
-        """By `time` and `area` or zone: `counted`, `forecast`, `low`, `high` and the `four_week_mean`."""
+        """What was `counted`, the `forecast` from `low` to `high`, and the `four_week_mean`, by `time`."""
         tables = []
         for forecast in self.forecasts:
             low, high = forecast.interval or (None, None)

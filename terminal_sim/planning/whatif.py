@@ -36,13 +36,14 @@ class WhatIf:
     """What `whatif` returns.
 
     Attributes:
-        comparison: `scenario`, `area`, `measure`, `baseline`, `value`, `difference`, and the `low` and
-            `high` ends of the 90% interval of the paired difference.
-        runs: By scenario, with the baseline.
-        sensitivity: By `scenario` and `capacity`, the waits and missed flights if the desks and lanes whose
-            capacity is only assumed have 0.8, 1 and 1.2 times as much. Empty if there are none.
+        comparison: The `baseline`, the `value` and their `difference`, by `scenario`, `area` and `measure`.
+            `low` and `high` are the ends of the difference's 90% interval.
+        runs: The `Run` of each scenario and of the baseline, by name.
+        sensitivity: The waits and missed flights if the desks and lanes whose `capacity` is only assumed have
+            0.8, 1 and 1.2 times as much. It is empty if there are none.
         notices: What the user should know about the inputs.
-        ranking: The scenarios as options, best first, if they were ranked.
+        ranking: The scenarios as options, if they were ranked. It has the name that is `recommended`, and the
+            data frames `options`, `pairs` and `flips.table`.
     """
 
     comparison: pd.DataFrame
@@ -85,20 +86,20 @@ def whatif(
     """Predict what each scenario changes.
 
     Each replication takes the next member of the fit's ensemble, fresh passengers, and a demand that varies
-    from day to day as much as the counts did. The interval is the range in which nine in ten of
-    such days fall, so it holds both chance and doubt about the fit.
+    from day to day as much as the counts did. The interval is the range in which nine in ten of such days
+    fall, so it holds both chance and doubt about the fit.
 
-    `scenarios` are names of the study's, or scenario files; "a+b" or a list combines several. Without
-    `vary_capacity` there is no `sensitivity`, which saves two thirds of the time. The other arguments are
-    those of `run`.
+    The scenarios are also ranked as options if any states a `cost`, or if `base`, `growth` or `staff_cost` is
+    given. The arguments that are not described here are those of `run`.
 
-    The scenarios are also ranked as options if any states a `cost`, or if one of these three is given:
-
-    - `base`, a scenario that lies under the baseline and under every option, such as year ten's traffic;
-    - `growth`, the yearly growth of traffic, like 0.04, for the years of capacity that each option buys;
-    - `staff_cost`, that of one staff hour. Capital is spread over its life at the interest rate `discount`.
-
-    A `ranking` has flip points in the place of the `sensitivity`, and without `vary_capacity` neither.
+    Args:
+        scenarios: Names of the study's scenarios, or scenario files. "a+b" or an inner list combines several.
+        base: A scenario that applies to the baseline and to every option, such as year ten's traffic.
+        growth: The yearly growth of traffic, like 0.04, for the years of capacity that each option buys.
+        staff_cost: The cost of one staff hour.
+        discount: The interest at which an option's capital is spread over its life.
+        vary_capacity: Whether to find the `sensitivity` or, for options, the flip points. Leaving them out
+            saves about two thirds of the time.
     """
     require_study(study)
     require_seed_and_workers(seed, workers)

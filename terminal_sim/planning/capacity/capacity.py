@@ -81,6 +81,7 @@ class Capacity(Answer):
     command = "capacity"
 
     design_day: DesignDay
+    """The busy day that was simulated. Its date is `design_day.day`."""
     facilities: tuple[FacilityCapacity, ...]
     steps: TimeBins
     growth: float | None
@@ -99,7 +100,7 @@ class Capacity(Answer):
 
     @property
     def limits(self) -> pd.DataFrame:
-        """The rows of capacity.csv."""
+        """What each facility can take, as in capacity.csv."""
         names = ("limit_15_min", "limit_60_min", "peak_60_min", "headroom", "is_bottleneck")
         table = pd.DataFrame({"facility": [own.facility.id for own in self.facilities]})
         for name in names:

@@ -73,7 +73,7 @@ class Works(Answer):
 
     @property
     def relief(self) -> pd.DataFrame:
-        """The rows of relief.csv."""
+        """The measures that were tried on the worst days, as in relief.csv."""
         columns = ["date", "measure", "facility", "servers", "from", "to"]
         columns += ["over_target_before", "over_target_after", "missed_before", "missed_after"]
         rows = [
