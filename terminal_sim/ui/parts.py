@@ -108,6 +108,7 @@ def upload_button(
 
     uploader = ui.upload(multiple=multiple, max_file_size=MAX_UPLOAD_BYTES, auto_upload=True)
     uploader.props("batch").style("display: none").on_multi_upload(uploaded)
+    uploader.props[":field-name"] = "() => `file-${Math.random()}`"  # by their names, namesakes would be one
     uploader.on("uploading", lambda: made.props("loading"), args=[])
     uploader.on("failed", lambda: stopped("The file did not arrive.", "Choose it again."), args=[])
     too_large = f"A file is larger than {MAX_UPLOAD_BYTES // 10**6} MB, and was not taken."

@@ -226,11 +226,11 @@ def _counts(source: _Source) -> Understood | None:
         for record in first.to_dict("records"):
             time = local_time(record["moment_s"], terminal.timezone)
             value = f"{round(record['value'], 2):g}{unit}"
-            rows.append([names[record["area"]], record["device"], f"{time:{MOMENT}}", words, value])
+            rows.append([names[record["area"]], record["device"], f"{time:{MOMENT}}", value, words])
     tables = [series.records.table for series in found]
     columns = {column: header for own in tables for column, header in own.headers.items()}
     notices = list(dict.fromkeys(notice for own in tables for notice in own.notices))
-    headers = ["Area", "Sensor", "From", "Counted", "Value"]
+    headers = ["Area", "Sensor", "From", "Value", "Counted"]
     return Understood(" ".join(sentences), headers, rows, columns, notices, _value_headers(table))
 
 

@@ -165,7 +165,7 @@ def with_page_remedy(fault: InputError) -> InputError:
         )
     elif Setting("first_day") in fault.settings:
         remedy = re.sub(r"\bPass “", "Fill in “", remedy).replace("pass “", "fill in “")
-        remedy += " They are in the list of files, under “Days to simulate”."
+        remedy += " These fields are under “Days to simulate”, on the screen Files."
     elif fault.settings:
         remedy = re.sub(r"^Pass ", "Set ", remedy).replace("or pass ", "or set ")
     return InputError(fault.cause, remedy, fault.place)

@@ -111,8 +111,9 @@ def files_to_choose(workspace: Workspace, kind: Kind) -> dict[str, str]:
 def files_stamp(workspace: Workspace) -> Hashable:
     """Returns a value that changes with the list of files, with any of them, and with how they are read."""
     folder = workspace.folder
-    uploads = sorted(folder.glob("uploads/[!.]*"))
-    return workspace.stamp(), stamp_of([folder / INDEX_FILE, folder / CHOICES_FILE, *uploads])
+    with workspace.changing:  # so that a change of several files is seen once
+        uploads = sorted(folder.glob("uploads/[!.]*"))
+        return workspace.stamp(), stamp_of([folder / INDEX_FILE, folder / CHOICES_FILE, *uploads])
 
 
 def own_tables(workspace: Workspace, kind: Kind) -> list[Path]:

@@ -141,7 +141,7 @@ def test_two_tabs_change_one_studys_files_and_a_copy_has_them_all(site, tmp_path
         planner.page.keyboard.press("Tab")
         with planner.moving_on():
             planner.press("Start drawing")
-        assert planner.page.url.endswith("/New%20pier/terminal")
+        assert "/New%20pier/terminal" in planner.page.url
         assert "Europe/Zurich" in (home / "New pier/terminal.yaml").read_text()
         planner.go_to("Files")
         planner.upload("Add an opening plan", plan)

@@ -130,7 +130,7 @@ def test_an_answer_about_an_upload_does_not_reach_a_file_that_was_given_at_the_s
     other = study_files(workspace, "counts")[1]
     change_lines(workspace, other, {MEASURE: "throughput"})
     first_row = preview_of(workspace, other).understood.rows[1]
-    assert first_row[2:] == ["Sat 14 Mar 2026, 06:00", "Passengers served", "102"]
+    assert first_row[2:] == ["Sat 14 Mar 2026, 06:00", "102", "Passengers served"]
 
 
 def test_commands_borrow_an_uploads_answers_and_never_change_them(workspace, tmp_path):

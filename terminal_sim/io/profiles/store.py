@@ -144,7 +144,7 @@ def borrowed(other: Stored, *, is_whole: bool = False) -> Stored:
     """
     withheld: set[Key] = {("only_for",)}
     if not is_whole:
-        withheld |= {("area",), *measure_lines(other.profile)}
+        withheld |= {("area",), ("defaults", "area"), *measure_lines(other.profile)}
     profile = Profile()
     for key, value in other.profile.lines():
         if key not in withheld:

@@ -73,6 +73,9 @@ async def _whole_study(context: Context) -> None:
         return
     text(f"✓ All files in use can be read. The study has {schedule_in_words(checked.study)}.")
     with details("All that was understood, with its notes"):
+        for file in used:
+            if file.copy:
+                text(f"Here, {file.copy} is the study's copy of {file.name}.").classes("quiet")
         with box(tag="ul"):
             for sentence in checked.notices:
                 text(workspace.shown(sentence), "li")
@@ -88,7 +91,7 @@ async def _what_is_open(context: Context, error: InputError) -> None:
         preview = await asyncio.to_thread(preview_of, workspace, file) if file.is_in_use else None
         if preview and (preview.questions or preview.faults):
             said_there |= {str(fault.cause) for fault in preview.faults}
-            with notice(f"Nothing can be asked until {file.name} can be read. "):
+            with notice(f"{file.name} is in use, but cannot be read yet. "):
                 ui.link(f"Open {file.name}", context.address("files", file.key))
     for fault in error.questions if isinstance(error, OpenQuestions) else [error]:
         if not isinstance(fault, Question) and str(fault.cause) not in said_there:
@@ -96,7 +99,7 @@ async def _what_is_open(context: Context, error: InputError) -> None:
 
 
 async def _period(workspace: Workspace) -> None:
-    async def draw() -> None:
+    def draw() -> None:
         form = Form(workspace, PERIOD_FORM)
         shown = {name: getattr(workspace.choices, name) or "" for name in PERIOD_OPTIONS}
         with box("fields pair"):
@@ -118,19 +121,18 @@ async def _period(workspace: Workspace) -> None:
         with box("actions"):
             button("Save the days", save)
             text(_period_in_words(*shown.values()), "span").classes("quiet").props("role=status")
-        if unfitting := await asyncio.to_thread(_fault_of_period, workspace):
-            fault.show(unfitting)
 
-    refresh: Refresh = await watched(workspace.tables_stamp, draw)
+    refresh: Refresh = await watched(lambda: (workspace.choices.first_day, workspace.choices.last_day), draw)
+    await watched(workspace.tables_stamp, lambda: _fault_of_period(workspace))
 
 
-def _fault_of_period(workspace: Workspace) -> InputError | None:
+async def _fault_of_period(workspace: Workspace) -> None:
     try:
-        workspace.study()
+        await asyncio.to_thread(workspace.study)
     except InputError as error:
-        faults = error.questions if isinstance(error, OpenQuestions) else [error]
-        return next((fault for fault in faults if Setting("first_day") in fault.settings), None)
-    return None
+        for fault in error.questions if isinstance(error, OpenQuestions) else [error]:
+            if Setting("first_day") in fault.settings:
+                Fault(workspace).show(with_page_remedy(fault))
 
 
 def _period_in_words(first: str, last: str) -> str:

@@ -46,7 +46,7 @@ from terminal_sim.workspace.uploads import StudyFile
 from terminal_sim.workspace.workspace import Workspace
 
 MOST_HEADERS = 60
-AUTOMATIC = {NO_CHOICE: "As the file shows"}
+AUTOMATIC = {NO_CHOICE: "Automatic"}
 NOTHING = {NO_CHOICE: "None"}
 USUAL_LINES = ("sheet", "measure", "area", "missing", "interval_min", "shape", "date_order", "timezone")
 HINTS = {
