@@ -38,9 +38,9 @@ def infer(
         problem: As in the earlier search, but for `observed`, which may have other values and other gaps.
         log: The `log_folder` of a search by `dparmg`. Nothing in it is changed.
         members: The size of the ensemble.
-        seed: Decides every draw.
+        seed: The number that decides every random draw.
         device: `cpu` or `cuda`, for training and sampling the diffusion model.
-        inputs: Those of the earlier search.
+        inputs: The `inputs` of the earlier search.
     """
     require_whole(Setting("members"), members, 1, 10**6)
     require_whole(Setting("seed"), seed, 0, 2**64)

@@ -56,7 +56,7 @@ def calibrate(
         budget: How many simulations to spend, checks included.
         members: The size of the ensemble, if the method gives one.
         latent_size: The most dimensions to search. By default, what suits the method.
-        seed: Decides every draw, the simulations' seeds too.
+        seed: The number that decides every random draw, and the simulations' seeds too.
         device: `cpu` or `cuda`, for training and sampling the diffusion model.
         log_folder: Keeps each round on disk. The same call then continues a search that was stopped, and
             a larger budget extends one that finished. The result is that of an undisturbed search.
@@ -65,12 +65,12 @@ def calibrate(
             importance, method or seed is refused with a ValueError.
         log: In place of `log_folder` and `inputs`, for a problem that depends on what its log has
             `settled`. The log's own identity then decides whether a search may be continued.
-        progress: Told the task, how many simulations have been spent, and the budget.
-        watch: Told each checkpoint of the `history` but the last, as soon as it is known.
+        progress: A function that is told the task, how many simulations have been spent, and the budget.
+        watch: A function that is told each entry of the `history` but the last, as soon as it is known.
 
     Raises:
-        Interrupted: On Ctrl-C, with the best so far.
-        RuntimeError: If nearly all of 200 candidates in a row fail.
+        Interrupted: Ctrl-C was pressed. The error holds the best result so far.
+        RuntimeError: Nearly all of 200 candidates in a row have failed.
     """
     searcher = chosen(SEARCHERS, method, budget, latent_size, seed).on(device)
     require_whole(Setting("members"), members, 1, 10**6)

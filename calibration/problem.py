@@ -14,7 +14,7 @@ class Problem:
     """A simulator, and the observations that it should reproduce.
 
     Attributes:
-        prior: Samples parameters. That should cost next to nothing: a search draws thousands.
+        prior: A function that draws parameters. It should cost next to nothing, as a search draws thousands.
         simulate: Given [candidate, parameter] and a seed for each, returns [candidate, ...], where each
             output has the shape of `observed`. It may run the candidates side by side. A candidate for
             which it raises an exception or returns NaN is recorded and skipped.

@@ -30,7 +30,7 @@ class Best:
     """What `maximise` found.
 
     Attributes:
-        parameters: The best candidate's.
+        parameters: The parameters of the best candidate.
         score: Its mean on seeds that had no part in choosing it.
         failures: The simulations that raised an exception or returned NaN.
     """

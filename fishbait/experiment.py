@@ -117,9 +117,9 @@ def study(
         objective: What a step at each level of hunger is worth to the designer.
         world: The map.
         learning: Epsilon, the step size and the discount.
-        seed: Decides every draw.
+        seed: The number that decides every random draw.
         workers: Threads; by default one for each core. The result does not depend on it.
-        progress: Told the task, how much of it is done, and its size.
+        progress: A function that is told the task's name, how much of it is done, and its size.
     """
     require_seed_and_workers(seed, workers)
     designer = Designer(

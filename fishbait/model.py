@@ -54,8 +54,9 @@ class FishOrBait(mesa.Model):
     """One run. For one seed, it is the run that `run_batch` makes.
 
     Args:
-        rewards: The agent's, for fish, bait and hunger. By default they are the objective: the confound.
-        objective: The designer's, by which `utility` is counted.
+        rewards: What a fish, bait and hunger are worth to the agent. By default they are the designer's
+            objective.
+        objective: What they are worth to the designer, by which `utility` is counted.
         world: The map.
         learning: Epsilon, the step size and the discount.
         angler_class: `Angler`, or a subclass.

@@ -45,18 +45,19 @@ class TerminalModel(ContinuousModel):
     by `copy` or `pickle`, goes on exactly as the original does.
 
     Args:
-        study: From `load_study`, or what that takes.
+        study: What `load_study` returned, or a folder or a name that it takes.
         scenario: The name of one of its scenarios, or a scenario file. Several combine.
         fit: Learned preferences and demand, or the folder that holds them.
-        rewards: In place of a fit: a rewards.csv, or "paper".
+        rewards: Preferences in place of a fit: a rewards.csv, or "paper".
         passenger_class: `Passenger` or a subclass.
         rng: Whatever `mesa.Model` takes. A whole number is the `seed`, and anything else draws one.
 
     Attributes:
-        seed: With plain passengers, the visits are those of `run` with this `seed`.
+        seed: The `seed` with which `run` gives the same visits, if the passengers are plain ones.
         grid: A `Network` with one cell for each area, keyed by its id.
-        datacollector: `inside`, `boarded`, `missed`, `removed`, and whether the period is `finished`. With
-            arrivals there is also `exited`. They count people, and an agent may be a party of several.
+        datacollector: It collects how many people are `inside`, have `boarded`, `missed` their flight or been
+            `removed`, and whether the period is `finished`. With arrivals it also has those who have
+            `exited`.
         notices: What the user should know about the inputs.
     """
 

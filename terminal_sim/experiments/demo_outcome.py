@@ -14,8 +14,8 @@ class Demo:
     """What `demo` returns.
 
     Attributes:
-        calibration: On one run of the truth in the baseline.
-        prediction: The fit's, for the two closures.
+        calibration: The calibration on one run of the truth in the baseline.
+        prediction: The fit's what-if for the two closures.
         truth: The same comparison made with the truth, on the same seeds.
         delta_q: The mean distance from the counts of single runs of the fit, on fresh seeds.
         noise_floor: The same for the truth itself.

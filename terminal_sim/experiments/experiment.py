@@ -61,16 +61,16 @@ def reproduce_paper(
     """Fit M1 to M4 and the default to counts made from R* in the baseline, and score them in all scenarios.
 
     Args:
-        budget: Simulations for each search: by default 1,000.
-        seeds: Repetitions, each with counts of its own: by default 5.
-        quick: To try it out: a budget of 200, two seeds and rough scores.
-        seed: Decides every draw.
+        budget: How many simulations each search may spend, by default 1,000.
+        seeds: How often to repeat the experiment, each time with counts of its own. The default is 5.
+        quick: Whether just to try it out, with a budget of 200, two seeds and rough scores.
+        seed: The number that decides every random draw.
         log_folder: Keeps searches and scores on disk. The same call then continues an experiment that was
             stopped, and a larger budget or more seeds extend one that finished.
         overwrite: Discard a log that was begun with other inputs, instead of refusing it.
         workers: Threads, by default one a core; or a Dask scheduler's address. No result depends on it.
         device: `cpu` or `cuda`, for training and sampling the diffusion models.
-        progress: Told the task, how much of it is done, and its size.
+        progress: A function that is told the task's name, how much of it is done, and its size.
     """
     usual_budget, usual_seeds, runs = QUICK if quick else FULL
     budget = usual_budget if budget is None else budget

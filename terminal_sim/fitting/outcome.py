@@ -34,8 +34,8 @@ class Calibration:
     """What `calibrate` returns.
 
     Attributes:
-        fit: For `run`, `whatif` and `TerminalModel`.
-        history: `simulations` spent, and the estimate's `delta_q` on fresh seeds at that point.
+        fit: What was learned. `run`, `whatif` and `TerminalModel` take it.
+        history: The estimate's `delta_q` on fresh seeds, after each number of `simulations`.
         noise_floor: The mean ΔQ between two runs of the fit: about what a perfect fit would score.
         behaviour: The share who make each `kind` of stop or use each `facility`, as `share`, `low` and
             `high` (a 90% interval), the same before the counts were seen, as `prior_...`, and whether the
@@ -45,8 +45,8 @@ class Calibration:
             `prior_delta_q` there. None if the counts are too few to spare any.
         out_of_reach: Counts that no candidate came near: `area`, `measure`, `start`, `end`, and the means
             of what was `counted` and of the `nearest` that was simulated.
-        checks: By `measure`, the worst first: the `error_ratio`, which is the counts' distance from the
-            fit's mean over that of one of its own runs, and its `p_value`.
+        checks: For each `measure`, the worst first, the `error_ratio` and its `p_value`. The ratio divides
+            the counts' distance from the fit's mean by that of one of the fit's own runs.
         members_drawn: The fit's ensemble holds those of them whose run could have given the counts.
         network: How the diffusion model did on candidates that it had not seen: its `gain` over its
             Gaussian start, and the `coverage` of its 90% intervals with a `p_value`. None without one.

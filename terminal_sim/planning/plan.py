@@ -46,14 +46,14 @@ class Plan:
     """What `plan` returns.
 
     Attributes:
-        openings: `facility`, `start`, `end` and `servers`. If the plan misses its target, a `warning` says
-            so in each row.
+        openings: The `servers` to open at each `facility` from `start` to `end`. If the plan misses its
+            target, a `warning` says so in each row.
         rules: By `rule`: its `server_hours`, also by stage; those who `missed` their flight; the share
             of fresh `runs_on_target`; whether that `is_met`; and whether the rule's plan `is_chosen`.
             Everything open has a row too, unless it breaks a limit on staff.
         everything_open: That row, in any case.
         run: The chosen plan on those fresh days.
-        sensitivity: As `whatif` gives it.
+        sensitivity: The waits if the assumed capacities are a fifth lower or higher, as `whatif` gives them.
         comparison: The plan beside today's hours, with the rosters of both. It is None unless `shifts` or
             `today` is given.
         notices: What the user should know about the inputs.
@@ -118,12 +118,13 @@ def plan(
     everything open misses the target, the plan does about as well as that. Check `is_met` before you use it.
 
     Args:
-        study: From `load_study`. A facility's servers are the most that it can open.
-        kinds: Of facility to plan. By default, every kind of desk, lane and booth.
+        study: What `load_study` returned. A facility's `servers` are the most that it can open.
+        kinds: The kinds of facility to plan. By default, every kind of desk, lane and booth is planned.
         target_min: The wait to keep to. By default, each kind's own under `standards`.
-        target_share: Of the passengers at each facility in each hour, such as 0.9. The same holds.
+        target_share: The share of each facility's passengers in each hour who must wait no longer, such as
+            0.9. By default it too is each kind's own.
         confidence: The share of runs that must meet the target everywhere.
-        min_open_min: How long a server stays open at least.
+        min_open_min: The shortest time for which a desk or lane stays open.
         max_staff: The most at work at one time: in all, or by kind of facility, where "all" is all kinds.
         keep_hours: Never open outside a facility's hours, even if passengers find everything closed.
         expected_day: Plan for the expected demand, and not for days that vary as much as the counts did.

@@ -60,9 +60,10 @@ def forecast(
     """Forecasts the next hours' queues and readings from what has been counted so far.
 
     Args:
-        observed: No interval that ends after `now` is used. Give `now` to `read_observed` too, so that later
-            counts have no say in which devices are taken for dead.
-        now: In the terminal's time. By default the end of the last count or, without any, the period's start.
+        observed: The counts so far. No interval that ends after `now` is used. Give `now` to `read_observed`
+            too, so that later counts have no say in which devices are taken for dead.
+        now: When the forecast starts, in the terminal's time. By default it is the end of the last count or,
+            without any, the period's start.
         hours: How far to look ahead. By default 3, or 24 if there is neither a count nor a `now`.
         queues: By facility, the people who are waiting now.
         open_now: By facility, the lanes, desks or booths that are really open. Each number holds until the
@@ -70,7 +71,7 @@ def forecast(
         open_since: Since when those have been open. By default, since the plan last changed.
         remedy: Whether to look for the smallest change of lanes that keeps the targets.
         replications: How many versions of today are simulated.
-        interval_min: Of a forecast without counts.
+        interval_min: The length of the intervals in a forecast without counts.
 
     The other arguments are those of `run`.
     """

@@ -47,7 +47,7 @@ class SensorRanking(Answer):
         answers_min: The answer in each draw.
         existing: The sensors behind the counts.
         prior_width_min: Without any sensor.
-        width_min: With those that exist.
+        width_min: The width of the answer's interval with the sensors that exist.
         in_doubt: Which of `preferences`, `passengers`, `show_up` and `service` were drawn from the prior.
     """
 

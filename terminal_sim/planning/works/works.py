@@ -109,19 +109,20 @@ def works(
     """Find the weeks of the study's period in which some works hurt least.
 
     Args:
-        study: From `load_study`, with the season's schedule.
+        study: What `load_study` returned for the season's schedule.
         scenarios: The works, which then hold on each of their days. Several are phases that follow each
             other in that order, with any gaps between them. "a+b" combines two in one phase.
         weeks: How long each scenario lasts: one number for all, or one for each.
         phases: Into how many parts each scenario's weeks are split, as equal as whole weeks allow.
         blackout: Days without works: a date, a pair of dates, "2026-10-24..2026-11-01", or a list of those.
         starts_on: A day of the week, or "any". By default, that of the period's first day.
-        fit: As in `whatif`.
-        rewards: As in `whatif`.
-        replications: Of each day, with the works and without. The best starts get five times as many.
-        seed: Decides every draw.
-        workers: As in `run`.
-        progress: As in `run`.
+        fit: A fit, or the folder that holds it.
+        rewards: Preferences in place of a fit, as in `run`.
+        replications: How often to simulate each day, with the works and without. The best starts get five
+            times as many.
+        seed: The number that decides every random draw.
+        workers: How many threads to use, or a Dask scheduler's address.
+        progress: A function that is told the task's name, how much of it is done, and its size.
     """
     require_study(study)
     require_seed_and_workers(seed, workers)
