@@ -13,7 +13,7 @@ from terminal_sim.report.accuracy_findings import days_of, headline, place_of
 from terminal_sim.report.document import Picture, Section
 from terminal_sim.report.executive_summary import KeyFigure
 from terminal_sim.report.key_figures import range_of
-from terminal_sim.report.words import MEASURE_NAMES, amount, percent, signed, with_its_unit
+from terminal_sim.report.words import MEASURE_NAMES, amount, percent, with_its_unit
 
 MOST_PLOTS = 4
 DAYS_ON_FIRST_SCREEN = 3
@@ -79,7 +79,8 @@ def key_figures(terminal: Terminal, forecasts: Sequence[Forecast]) -> Iterator[K
     """Yield the typical error, the error of the total, the counts within range, and the largest miss."""
     yield error_figure(forecasts, "Typical error of the forecast")
     bias = judged(forecasts).score().bias
-    yield KeyFigure(label="Forecast over the counts, in all", value=f"{signed(100 * bias, 0)}%")
+    off = f"{abs(bias):.0%} too {'high' if bias > 0 else 'low'}" if round(bias, 2) else "Right"
+    yield KeyFigure(label="The forecast's total, beside that of the counts", value=off)
     parts = _parts(forecasts)
     coverages = [forecast.score().coverage for forecast in parts]
     if not np.isnan(coverages).any():

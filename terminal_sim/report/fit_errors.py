@@ -81,6 +81,7 @@ def miss_in_words(calibration: Calibration, miss: Miss) -> str:
     is_one_day = len({day for counts in calibration.observed for day in counts.bins.days[[0, -1]]}) == 1
     day = "" if is_one_day else f" on {day_in_words(miss.time.date())}"
     return (
-        f"furthest off at {area_name(calibration.study.terminal, miss.area)} at {miss.time:%H:%M}{day}, "
-        f"with {with_its_unit(miss.simulated, miss.measure)} against {amount(miss.counted)} counted"
+        f"furthest off at {area_name(calibration.study.terminal, miss.area)}, above all at "
+        f"{miss.time:%H:%M}{day}, with {with_its_unit(miss.simulated, miss.measure)} against "
+        f"{amount(miss.counted)} counted"
     )

@@ -54,10 +54,11 @@ def answer(calibration: Calibration) -> str:
         return "These counts come out the same in every simulation, so they taught nothing."
     how = "only roughly"
     if verdict.is_close:
-        limit = "the variation between days" if calibration.demand_fits or calibration.pace_fit else "chance"
-        how = f"about as well as {limit} allows"
+        how = "as closely as can be expected"
+        if calibration.demand_fits or calibration.pace_fit:
+            how = "as closely as their variation from day to day allows"
     scope = ", taken as a whole," if verdict.out_of_reach or verdict.unmatched else ""
-    return f"The fitted model reproduces the counts{scope} {how}{f'; it is {furthest}' if miss else ''}."
+    return f"The fitted model reproduces the counts{scope} {how}{f', and is {furthest}' if miss else ''}."
 
 
 def has_error_ratio(calibration: Calibration) -> bool:

@@ -47,7 +47,10 @@ def stored_summary(report: Report[Any]) -> str:
 
 
 def _inputs(report: Report[Any]) -> list[Section]:
+    terminal = report.study.terminal
+    names = "; ".join(f"{area.id}: {area.name}" for area in terminal.areas if area.name)
     return [
         Section("What this rests on", tables=[basis(report.result)]),
-        Section("The terminal file's own assumptions", bullets=report.study.terminal.assumptions),
+        Section("The terminal file's own assumptions", bullets=terminal.assumptions),
+        Section("The areas' names", [names]),
     ]

@@ -97,8 +97,10 @@ def of_capacity(run: Run, sensitivity: pd.DataFrame, stages: list[str]) -> str:
     ]
     if terminal.has_departures:
         less, _, more = sensitivity["missed"]
-        missed = f"Passengers who miss their flight would number {about(less)} and {about(more)}."
-        sentences.append(missed if about(less) != about(more) else "As many would miss their flight.")
+        numbers = (
+            f"{about(less)} and {about(more)}" if about(less) != about(more) else f"{about(less)} with both"
+        )
+        sentences.append(f"Passengers who miss their flight would number {numbers}.")
     if kept:
         sentences.append(
             f"The capacity of {kept} is measured or fitted and was not varied, "

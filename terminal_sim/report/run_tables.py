@@ -92,7 +92,7 @@ def by_capacity(run: Run, sensitivity: pd.DataFrame) -> ReportTable:
             pattern = ",.0f"
         elif name.endswith("_within_target"):
             label = f"Within target at {name.removesuffix('_within_target')}"
-            pattern = ".1%"
+            pattern = ".0%"
         elif name.endswith("_p95_wait_min"):
             label = f"The {name.removesuffix('_p95_wait_min')} wait that 95% stay under, minutes"
             pattern = ".1f"

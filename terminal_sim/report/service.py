@@ -126,7 +126,7 @@ def opening_advice(run: Run, off_target: pd.DataFrame) -> str:
     facility = terminal.facilities[terminal.facility_index[hours["facility"].iloc[0]]]
     standard = terminal.standard(facility.kind)
     place = facility_name(terminal, facility.id)
-    remedy = f"Open more {unit_of(terminal, facility.kind)}s at {place}, or send passengers elsewhere,"
+    remedy = f"Open more {unit_of(terminal, facility.kind)}s at {place}"
     if terminal.is_belt(facility.kind):
         remedy = f"Deliver bags sooner at {place}"
     return (

@@ -29,7 +29,7 @@ TERMS = Section(
 
 def confidence(simulations: int, preferences: Preferences) -> str:
     """Return the first screen's last words, on what the ranges hold and what has checked the model."""
-    ranges = f"Each range holds nine in ten of {simulations:,} simulations."
+    ranges = f"This was simulated {simulations:,} times, and nine results in ten fall within each range."
     if simulations == 1:
         ranges = "This is a single simulation, so the figures have no range, and another would differ."
     elif simulations < ENOUGH_FOR_90:

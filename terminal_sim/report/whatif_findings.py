@@ -35,23 +35,27 @@ def sensitivity_of(whatif: WhatIf, name: str) -> pd.DataFrame:
     return whatif.sensitivity[whatif.sensitivity["scenario"] == name]
 
 
-def of_scenario(whatif: WhatIf, name: str, effects: list[Effect]) -> str:
-    """Return a paragraph on what a scenario is, on its effects from the largest down, and on its totals."""
+def of_scenario(whatif: WhatIf, name: str, effects: list[Effect]) -> list[str]:
+    """Return paragraphs on what a scenario is, on its effects from the largest down, and on its totals."""
     run = whatif.runs[name]
     rows = whatif.figures(name).loc[WHOLE]
-    sentences = [naming_scenario("Scenario", run)]
     main = main_effects(effects)
-    for effect in [own for own in effects if own in main or own.kind == "queue"][:MOST_EFFECTS]:
-        sentences += [f"{capitalised(effect.clause)}.", effect.more]
-    sentences.append(of_calm_queues(whatif, name))
-    sentences += [_of_stage(run, rows, stage) for stage in run.study.terminal.stages]
+    told = [effect for effect in effects if effect in main or effect.kind == "queue"][:MOST_EFFECTS]
+    changes = [f"{capitalised(effect.in_full)}. {effect.more}".strip() for effect in told]
+    totals = [_of_stage(run, rows, stage) for stage in run.study.terminal.stages]
     missed = rows.loc["missed"]
-    if abs(missed.difference) >= WHOLE_PERSON and about(missed.baseline) != about(missed.value):
-        sentences.append(
-            f"The number who miss their flight goes from {about(missed.baseline)} to {about(missed.value)}."
+    is_changed = abs(missed.difference) >= WHOLE_PERSON and about(missed.baseline) != about(missed.value)
+    if is_changed and not any(effect.kind == "missed" for effect in told):
+        totals.append(
+            f"The number who miss their flight goes from {about(missed.baseline)} to {about(missed.value)}, "
+            f"and the change ranges from {signed(missed.low, 0)} to {signed(missed.high, 0)}."
         )
-    sentences.append(_of_connections(run, whatif.baseline, rows))
-    return " ".join(filter(None, sentences))
+    paragraphs = [
+        [naming_scenario("Scenario", run)],
+        [*changes, of_calm_queues(whatif, name)],
+        [*totals, _of_connections(run, whatif.baseline, rows)],
+    ]
+    return [" ".join(filter(None, sentences)) for sentences in paragraphs if any(sentences)]
 
 
 def of_other_capacities(whatif: WhatIf, name: str) -> str:
@@ -126,7 +130,7 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None = None) -> Repor
         wanted += [
             (WHOLE, f"{stage.id}_wait_min", f"Mean {wait}, minutes", 1, 1),
             (WHOLE, f"{stage.id}_p95_wait_min", f"The {wait} that 95% stay under, minutes", 1, 1),
-            (WHOLE, f"{stage.id}_within_target", target, 1, 100),
+            (WHOLE, f"{stage.id}_within_target", target, 0, 100),
             (WHOLE, f"{stage.id}_never_served", f"Passengers never served at {stage.id}", 0, 1),
             (WHOLE, f"{stage.id}_rejected", f"Passengers rejected at {stage.id}", 0, 1),
         ]
@@ -148,7 +152,7 @@ def differences(whatif: WhatIf, name: str, truth: WhatIf | None = None) -> Repor
         row = scale * predicted.loc[area, measure]
         plain = f"z,.{digits}f"
         interval = f"{signed(row.low, digits)} to {signed(row.high, digits)}"
-        if interval == "0 to 0" and measure not in ("missed", "missed_connections"):
+        if signed(row.difference, digits) == "0" and measure not in ("missed", "missed_connections"):
             continue
         true = [signed(scale * truth.figures(name).loc[area, measure].difference, digits)] if truth else []
         rows.append(

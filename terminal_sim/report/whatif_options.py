@@ -32,14 +32,14 @@ def recommending(
     """Return a what-if's executive summary with the recommended option as its answer."""
     own_effects = main_effects(effects.get(ranking.recommended, []))
     base = ranking.base
-    names = listed([f"'{name}'" for name in whatif.scenarios if name != "baseline"])
+    names = [f"'{name}'" for name in whatif.scenarios if name != "baseline"]
     under = f", given '{base.name}'" if base.changes else ""
-    gain = f", and with it {own_effects[0].clause}" if own_effects else ""
+    gain = f", and with it {own_effects[0].in_full}" if own_effects else ""
     flips = [whatif_flips.finding(ranking, ranking.flips)] if ranking.flips else []
     findings = [_of_rule(ranking), _of_years(ranking), *summary.findings]
     return summary.model_copy(
         update={
-            "question": f"Which is best of {names} and doing nothing{under}?",
+            "question": f"Which is best{under}: {listed([*names, 'doing nothing'], 'or')}?",
             "answer": f"{_recommendation(ranking)}{gain}.",
             "key_figures": first_few(_key_figures(whatif, ranking, own_effects)),
             "actions": tuple(_actions(whatif, ranking)),
@@ -206,8 +206,8 @@ def _of_years(ranking: Ranking) -> str:
         sentences.append(f"{sentence}.")
     if pd.notna(chosen.full_sooner):
         sentences.append(
-            f"{chosen.full_sooner}, which no option enlarges, is full sooner: "
-            f"{_after(chosen.full_sooner_years)}."
+            f"{chosen.full_sooner}, which no option enlarges, is full "
+            f"{'sooner, ' if chosen.full_sooner_years > 0 else ''}{_after(chosen.full_sooner_years)}."
         )
     return " ".join(sentences)
 

@@ -33,6 +33,7 @@ from terminal_sim.report.whatif_options import label_of
 from terminal_sim.report.words import about, capitalised, day_in_words
 
 HEIGHT_IN = 2.6
+BAR_WIDTH_DAYS = 0.4 / 24
 TITLE_LETTERS = 42
 MARGIN_S = 5400
 HALF_A_DAY_S = 43_200
@@ -57,7 +58,8 @@ def main_picture(whatif: WhatIf, shown: Sequence[Shown], truth: WhatIf | None = 
             _draw(axes, whatif, own, truth)
         add_legend(figure, max(panels, key=lambda axes: len(axes.lines)))
 
-    return plot(draw, f"Where and when the change is largest. {BANDS}", HEIGHT_IN)
+    bands = BANDS if any(own.effect.area for own in shown) else "The bars are averages."
+    return plot(draw, f"Where and when the change is largest. {bands}", HEIGHT_IN)
 
 
 def panel(whatif: WhatIf, shown: Shown, truth: WhatIf | None = None) -> Picture:
@@ -80,14 +82,15 @@ def _draw(axes: Axes, whatif: WhatIf, shown: Shown, truth: WhatIf | None) -> Non
     bins = replace(whole, start_s=whole.starts_s[when][0], size=len(whole.starts_s[when]))
     times = middles(bins)
     for side, mean, colour, dashes, label in (
-        (whatif.baseline, before[when], BLUE, "--", "Without it"),
-        (run, after[when], ORANGE, "-", "With the scenario"),
+        (whatif.baseline, before[when], BLUE, "--", "Without the scenario"),
+        (run, after[when], ORANGE, "-", "With it"),
     ):
         if effect.area:
             axes.plot(times, mean, dashes, color=colour, linewidth=1.5, label=label)
             _draw_band(axes, times, _by_day(side, run, effect)[:, when], mean, colour)
         else:
-            axes.plot(times, mean, dashes, color=colour, linewidth=1.5, marker="o", markersize=3, label=label)
+            width = BAR_WIDTH_DAYS if side is run else -BAR_WIDTH_DAYS  # to either side of the hour's middle
+            axes.bar(times, mean, width, align="edge", color=colour, fill=side is run, ec=colour, label=label)
     if truth is not None:
         true = _mean(truth.runs[shown.scenario], run, effect)
         axes.plot(times, true[when], ":", color=BLACK, label="Hidden truth")

@@ -3,6 +3,7 @@ import json
 import pandas as pd
 import pytest
 from builders import small, write_study
+from first_screens import assert_fits_if_chromium, assert_opens_plainly
 
 
 def header(path):
@@ -58,6 +59,8 @@ def test_a_small_demo_beats_the_prior_and_says_that_its_counts_are_synthetic(com
     html = (tmp_path / "out/demo/report.html").read_text()
     assert "synthetic" in said
     assert all(words in html for words in ("The counts are synthetic", "True difference"))
+    assert_opens_plainly(tmp_path / "out/demo")
+    assert_fits_if_chromium(tmp_path / "out/demo")
     assert command("run shuangliu --fit out/demo/fit --out run")[0] == 0
 
 

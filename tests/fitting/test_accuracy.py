@@ -75,7 +75,7 @@ def test_intervals_hold_about_nine_later_counts_in_ten(weeks, tmp_path):
     validation = ts.validate(*period(35, 62), fit=calibration.fit)
     assert 0.85 <= validation.accuracy.coverage[0] <= 0.97
     assert not validation.notices
-    assert "The 90% intervals hold" in (ts.save(validation, tmp_path) / "report.html").read_text()
+    assert "Its ranges hold" in (ts.save(validation, tmp_path) / "report.html").read_text()
 
 
 def test_a_runs_intervals_hold_the_spread_of_real_days_and_its_means_do_not(weeks):

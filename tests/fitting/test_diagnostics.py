@@ -22,8 +22,9 @@ def test_honest_counts_hold_on_held_out_time_and_raise_no_warning(tmp_path, stud
     assert share == pytest.approx(0.2, abs=0.04)
     assert calibration.out_of_reach.empty
     html = (ts.save(calibration, tmp_path / "fit") / "report.html").read_text()
-    assert f"the fit holds: ΔQ is {test.delta_q:,.0f}" in html
-    assert "no candidate" not in html
+    assert f"the fit holds. Its error there is {test.delta_q / test.noise_floor:.2f} times" in html
+    assert f"On held-out time it is {test.delta_q:,.0f}" in html
+    assert "cannot produce" not in html
 
 
 def test_counts_that_no_candidate_can_produce_are_named_by_area_and_time(tmp_path, study):
@@ -41,10 +42,11 @@ def test_counts_that_no_candidate_can_produce_are_named_by_area_and_time(tmp_pat
         "Cafe": ["05:00", "05:30"],
         "Pier": ["07:00", "07:30"],
     }
-    assert "Cafe from 05:00 to 05:30 on 2026-03-14 (occupancy 70, where the most" in findings(calibration)[1]
-    assert "Pier from 07:00 to 07:30 on 2026-03-14 (occupancy 0, where the least" in findings(calibration)[1]
+    said = " ".join(findings(calibration))
+    assert "Cafe from 05:00 to 05:30 on 2026-03-14 (occupancy 70, where the most" in said
+    assert "Pier from 07:00 to 07:30 on 2026-03-14 (occupancy 0, where the least" in said
     out = ts.save(calibration, tmp_path / "fit")
-    assert "Counts that no candidate could produce" in (out / "report.html").read_text()
+    assert "Counts that the model cannot produce" in (out / "report.html").read_text()
     assert set(pd.read_csv(out / "out_of_reach.csv").area) == {"Cafe", "Pier"}
 
 
@@ -75,7 +77,7 @@ def test_counts_at_the_lanes_determine_the_choice_of_lane_and_not_who_eats(tmp_p
 def test_a_method_without_an_ensemble_claims_nothing_as_determined(calibrated):
     calibration = ts.calibrate(calibrated[1].study, calibrated[1].observed, budget=60, method="random")
     assert not calibration.behaviour.determined.any()
-    assert "gives one answer and no ensemble" in findings(calibration)[-1]
+    assert "gives one answer and no range" in findings(calibration)[-1]
 
 
 def test_a_single_interval_leaves_nothing_to_hold_out(tmp_path, study):
@@ -85,4 +87,4 @@ def test_a_single_interval_leaves_nothing_to_hold_out(tmp_path, study):
     calibration = ts.calibrate(study, ts.read_counts(tmp_path / "one.csv", study, interval_min=60), budget=50)
     assert calibration.held_out is None
     assert np.isfinite(calibration.delta_q)
-    assert "too few to hold any time out" in " ".join(findings(calibration))
+    assert "too few to keep any hours back" in " ".join(findings(calibration))

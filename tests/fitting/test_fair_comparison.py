@@ -42,18 +42,18 @@ def test_the_rule_is_named_for_the_weeks_in_its_mean(tmp_path, weeks, mean, name
     counts = {MONDAYS[week]: [38, 40 + 20 * week] for week in [*weeks, 4]}
     validation = validated(tmp_path, counts)
     assert validation.forecast.four_week_mean.iloc[1] == mean
-    assert name in findings(validation)[0]
+    assert name in " ".join(findings(validation))
 
 
 def test_other_weekdays_add_no_weeks_to_the_rule(tmp_path):
     others = {day + timedelta(n): [38, 50] for day in MONDAYS[:4] for n in range(1, 7)}
     counts = others | {MONDAYS[3]: [38, 100], LAST: [38, 120]}
-    assert "The week before, which is all" in findings(validated(tmp_path, counts))[0]
+    assert "The week before, which is all" in " ".join(findings(validated(tmp_path, counts)))
 
 
 def test_gaps_in_the_earlier_weeks_are_told(tmp_path):
     counts = {day: [38, 60] for day in MONDAYS} | {MONDAYS[0]: [38, None], MONDAYS[1]: [38, None]}
-    assert "of which two to four were counted" in findings(validated(tmp_path, counts))[0]
+    assert "of which two to four were counted" in " ".join(findings(validated(tmp_path, counts)))
 
 
 def test_the_rule_keeps_to_the_clock_when_it_goes_forward(tmp_path):
@@ -73,7 +73,7 @@ def test_where_the_rule_says_nothing_it_is_not_compared(tmp_path):
     score = validation.accuracy.iloc[-1]
     assert score.same_times_wape == pytest.approx(expected)
     assert score.wape != pytest.approx(expected)
-    assert f"the forecast is {expected:.1%} off at those" in findings(validation)[0]
+    assert f"the forecast is {expected:.1%} off at those" in " ".join(findings(validation))
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_what_happened_on_the_day_does_not_change_the_forecast(tmp_path, column,
     told, untold = validated(tmp_path / "told", counts, flights), validated(tmp_path / "untold", counts)
     assert told.forecast.equals(untold.forecast)
     assert [flight.delay_s for flight in told.study.flights] == [0, 0]
-    assert f"not told of the schedule's 1 {event}," in findings(told)[-1]
+    assert f"not told of the schedule's 1 {event}," in " ".join(findings(told))
     assert "skipped as cancelled" not in " ".join(told.notices)
 
 
@@ -113,7 +113,7 @@ def test_a_series_that_is_withdrawn_for_the_season_stays_out(tmp_path):
 )
 def test_what_the_forecast_alone_knew_is_among_the_findings(tmp_path, second_row, words):
     flights = f"flight,std,seats,pax,cancelled\nZZ 1,{LAST} 10:00,100,,0\nZZ 2,{LAST} 10:00,{second_row}\n"
-    assert words in findings(validated(tmp_path, {LAST: [20, 50]}, flights))[-1]
+    assert words in " ".join(findings(validated(tmp_path, {LAST: [20, 50]}, flights)))
 
 
 def fit_on(day, calibrated, validation):

@@ -62,17 +62,17 @@ def test_the_findings_begin_with_the_worst_measure_although_its_busiest_area_is_
 ):
     observed = [counts_of(study, "throughput", (50, 50)), counts_of(study, "wait", (4, 2), waits_before)]
     found = accuracy.forecasts(study, observed, [[reading((55, 55)), reading((4, 5))]])
-    first, second, *_ = accuracy_findings.of_forecasts(found)
-    assert first.startswith("The forecast is worst for wait, at 50.0% off (WAPE) for both areas")
+    first, second, *_ = accuracy_findings.of_forecasts(study.terminal, found)
+    assert first.startswith("The forecast is worst for wait, at 50.0% off for both areas")
     assert verdict in first
-    assert "the forecast of wait" in second
+    assert "the forecast of the waits" in second
     assert accuracy.scores(found).measure[0] == "wait_min"
 
 
 def test_throughput_leads_where_it_is_the_worse(study):
     observed = [counts_of(study, "wait", (4, 2)), counts_of(study, "throughput", (50, 50))]
     found = accuracy.forecasts(study, observed, [[reading((4, 2)), reading((55, 55))]])
-    assert accuracy_findings.of_forecasts(found)[0].startswith(
+    assert accuracy_findings.of_forecasts(study.terminal, found)[0].startswith(
         "The forecast is worst for throughput, at 10.0%"
     )
 
@@ -87,7 +87,7 @@ def test_the_findings_say_how_much_of_the_rules_error_is_due_to_spikes(study):
     earlier = replace(counts, bins=earlier_bins, values=two_weeks, closed=np.zeros(two_weeks.shape, bool))
     run = [Reading(np.full((1, 96), 2.2), np.ones((1, 96)))]
     (said,) = accuracy_findings.of_forecasts(
-        accuracy.forecasts(study, [replace(counts, before=earlier)], [run])
+        study.terminal, accuracy.forecasts(study, [replace(counts, before=earlier)], [run])
     )
     assert "is 15.1% off, which is worse. Without the isolated spikes" in said
     assert said.endswith("their mean would be 0.0% off.")

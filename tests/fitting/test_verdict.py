@@ -72,7 +72,7 @@ def test_every_command_repeats_a_failure(failed, command, tmp_path, line):
     assert FAILURE in " ".join(summary["notices"])
     inputs = pd.read_excel(tmp_path / "out/results.xlsx", "basis", engine="calamine").set_index("Input")
     assert inputs.Status["Passengers' preferences"] == "Fit failed"
-    assert line.startswith("run") or FAILURE in (tmp_path / "out/report.html").read_text()
+    assert FAILURE in (tmp_path / "out/report.html").read_text()
 
 
 def test_python_warns_of_a_failure_at_the_line_that_uses_the_fit(failed):

@@ -38,7 +38,7 @@ def test_a_queue_outside_a_shut_checkpoint_is_off_target_and_under_provided(tmp_
     hour, level = lanes_at(run.hourly, 9), lanes_at(run.level_of_service, 9)
     assert hour.never_served == hour.queued == level.people == run.totals["passengers"] == 100
     assert (hour.runs_on_target, level.level) == (0, "under-provided")
-    assert "100 were never served" in findings(run)[2]
+    assert "100 were never served" in " ".join(findings(run))
 
 
 def test_whoever_is_never_served_is_outside_the_target_however_short_the_wait(tmp_path):
@@ -80,7 +80,7 @@ def test_the_headline_and_the_tables_cover_the_same_period(tmp_path, time, waiti
     assert run.totals["passengers"] == 100
     assert run.totals["security_passengers"] == lanes.passengers == lanes_at(run.hourly, 0).queued == waiting
     assert run.totals["security_wait_min"] == pytest.approx(lanes.mean_wait_min, nan_ok=True)
-    assert ("100 came before it began" in findings(run)[-1]) == (waiting < 100)
+    assert ("100 came before it began" in " ".join(findings(run))) == (waiting < 100)
 
 
 def test_a_stage_that_nobody_used_is_called_unused(tmp_path):
@@ -90,7 +90,7 @@ def test_a_stage_that_nobody_used_is_called_unused(tmp_path):
     assert "The security stage was unused" in " ".join(findings(run))
     assert np.isnan(run.totals["security_within_target"])
     assert summary["security_within_target"] is None
-    assert "The security stage is unused in this scenario" in findings(whatif)[0]
+    assert "The security stage is unused in this scenario" in " ".join(findings(whatif))
     assert not len(whatif.comparison.query("measure.str.contains('within_target') and value == 1"))
 
 
@@ -116,7 +116,7 @@ def test_the_findings_say_that_the_waits_include_the_next_days_passengers(tmp_pa
     folder = write_study(tmp_path, checkpoint(), flight("12:00", 10) + "XA 2,2026-03-15 01:00,30\n")
     run = ts.run(ts.load_study(folder, first_day="2026-03-14", last_day="2026-03-14"))
     assert (run.totals["passengers"], run.totals["security_passengers"]) == (10, 40)
-    assert "another 30 who queued" in findings(run)[-1]
+    assert "another 30 who queued" in " ".join(findings(run))
 
 
 @pytest.mark.parametrize(("start", "end", "shut_h"), [("02:30", "03:15", 0.25), ("01:00", "02:45", 1)])

@@ -66,7 +66,8 @@ def test_the_cheapest_option_that_meets_the_target_is_first(ranked):
     assert options["shortfall"].tolist() == pytest.approx([0, 0, 90 - 42, 90 - 21])
     assert options["cost_per_year"].tolist() == [9000 / 10 + 100, 1500, 100, 0]
     assert options["mean_wait_min"]["baseline"] == pytest.approx(99 / 2 * 0.5, abs=0.02)
-    first, second, *_ = findings(ranked)
+    first, *others = findings(ranked)
+    [second] = (line for line in others if "leaves a shortfall" in line)
     assert first.startswith("Choose 'five': it is the cheapest of the options that serve")
     assert "'eight' leaves a shortfall of 0 and costs 1,500 a year, and its service cannot be told" in second
     assert second.count("cannot be told apart") == 1
@@ -78,7 +79,7 @@ def test_years_of_capacity_follow_from_the_lanes(ranked):
     for name, in_time in (("five", 105), ("eight", 168)):
         assert options["years_until_full"][name] == pytest.approx(math.log(in_time / 90, 1.04), abs=1)
     assert options["years_bought"]["five"] == pytest.approx(math.log(5, 1.04), abs=2)
-    assert "If nothing is done, Lanes is full already." in findings(ranked)[2]
+    assert "If nothing is done, Lanes is full already." in " ".join(findings(ranked))
 
 
 def test_flip_points_are_those_worked_by_hand(ranked):
@@ -91,7 +92,7 @@ def test_flip_points_are_those_worked_by_hand(ranked):
     assert flips.flips_at["cost", "five", "higher"] == pytest.approx(1500 / 1000, abs=0.001)
     assert flips.flips_at["cost", "eight", "lower"] == pytest.approx(1000 / 1500, abs=0.001)
     assert flips.flips_at.notna().sum() == 4
-    assert "'five' is the choice unless" in findings(ranked)[3]
+    assert "'five' is the choice unless" in " ".join(findings(ranked))
 
 
 def test_the_time_that_an_option_promises_has_a_flip_point_of_its_own(study):

@@ -11,7 +11,7 @@ from junction import ARRIVALS, FLIGHTS, border, junction
 
 import terminal_sim as ts
 from terminal_sim.report import arrivals_tables, connections
-from terminal_sim.report.findings import findings
+from terminal_sim.report.findings import findings, report_of
 
 STATES = ("ordinary", "jammed", "shut for a while", "shut", "empty")
 DAY = {"first_day": "2026-03-14", "last_day": "2026-03-14"}
@@ -73,8 +73,28 @@ def numbers_in(pattern, text):
     return found and [float(number.replace(",", "")) for number in found.groups()]
 
 
+def as_written(*values):
+    """Matches figures that have one decimal below ten, and from there two digits."""
+    return [pytest.approx(value, abs=0.051 if value < 9.95 else max(0.51, 0.05 * value)) for value in values]
+
+
 def weighted(table, column, weights="passengers"):
     return (table[column] * table[weights]).sum() / table[weights].sum() if table[weights].sum() else np.nan
+
+
+def assert_stage_is_told(said, stage, facilities, p95_min):
+    """A stage is unused, or without a wait, or has the figures of its facilities."""
+    pattern = (
+        f"At {stage} the mean wait(?: for bags)? is N minutes?, 95% wait under N, and (?:over |under )?N%"
+    )
+    figures = numbers_in(pattern, said)
+    assert (f"The {stage} stage was unused" in said) == (facilities.passengers.sum() == 0)
+    if figures:
+        assert figures[:2] == as_written(weighted(facilities, "mean_wait_min"), p95_min)
+        assert figures[2] == pytest.approx(100 * weighted(facilities, "within_target"), abs=1)
+    elif facilities.passengers.sum():
+        assert re.search(f"Hardly anyone waits at [^.]*{stage}", said)
+        assert max(weighted(facilities, "mean_wait_min"), p95_min) < 0.05
 
 
 @pytest.fixture(scope="module", params=[(state, seed) for state in STATES for seed in range(6)], ids=str)
@@ -148,15 +168,7 @@ def test_the_sentences_of_a_run_have_the_figures_of_its_tables(whatif, tmp_path)
     )
     for stage in ("check-in", "security"):
         own = facilities[facilities.kind == stage]
-        figures = numbers_in(f"At {stage} the mean wait is N minutes, 95% wait under N, and N%", said)
-        assert (f"The {stage} stage was unused" in said) == (figures is None) == (own.passengers.sum() == 0)
-        if figures:
-            expected = [
-                weighted(own, "mean_wait_min"),
-                summary[f"{stage}_p95_wait_min"],
-                100 * weighted(own, "within_target"),
-            ]
-            assert figures == pytest.approx(expected, abs=0.051)
+        assert_stage_is_told(said, stage, own, summary[f"{stage}_p95_wait_min"])
     never_served = sum(map(int, re.findall(r"(\d+) w\w+ never served", said)))
     assert never_served == pytest.approx(facilities.never_served[:4].sum(), abs=1.5)
 
@@ -166,11 +178,16 @@ def test_the_sentences_of_a_whatif_have_the_figures_and_times_of_its_tables(what
     before, after = whatif.runs.values()
     for stage in ("check-in", "security"):
         waits = [run.totals[f"{stage}_wait_min"] for run in (before, after)]
-        figures = numbers_in(f"The mean {stage} wait goes from N to N minutes", said)
-        assert figures == (pytest.approx(waits, abs=0.051) if abs(waits[1] - waits[0]) >= 0.5 else None)
+        figures = numbers_in(f"the mean {stage} wait goes from N to N minute", said)
+        assert figures == (as_written(*waits) if abs(waits[1] - waits[0]) >= 0.5 else None)
     missed = [run.totals["missed"] for run in (before, after)]
-    figures = numbers_in("who miss their flight goes from N to N", said)
-    assert figures == (pytest.approx(missed, abs=0.5) if abs(missed[1] - missed[0]) >= 0.5 else None)
+    said = re.sub("[Nn]obody misses", "0 passengers miss", said).replace("instead of none", "instead of 0")
+    figures = numbers_in("N passengers? miss(?:es)? their flight instead of N", said)
+    figures = figures[::-1] if figures else numbers_in("who miss their flight goes from N to N", said)
+    if figures:
+        assert figures == pytest.approx(missed, abs=0.5, rel=0.05)
+    else:
+        assert missed[1] == pytest.approx(missed[0], abs=1, rel=0.1)
 
     waits = after.wait.assign(
         rise=after.wait.wait_min - before.wait.wait_min, served=after.throughput.throughput
@@ -178,14 +195,48 @@ def test_the_sentences_of_a_whatif_have_the_figures_and_times_of_its_tables(what
     waits = waits.set_index(waits.time.dt.strftime("%H:%M"))
     if "no queue grows" in said:
         assert waits.query("area not in ('Hall', 'Pier')").rise.max() < 1
-    if peak := re.search(r"At (\w+) the wait reaches ([\d.]+) minutes .*? at (\d\d:\d\d)", said):
+    if peak := re.search(
+        r"The wait at (\w+) reaches ([\d.]+) minutes? at (\d\d:\d\d).*?\. (It is .*?)(?: The |$)", said
+    ):
         own = waits[waits.area == peak[1]]
-        assert own.wait_min[peak[3]] == pytest.approx(float(peak[2]), abs=0.051)
-        if recovery := re.search(r"back to normal by (\d\d:\d\d)", said):
+        assert [float(peak[2])] == as_written(own.wait_min[peak[3]])
+        if recovery := re.search(r"back to normal by (\d\d:\d\d)", peak[4]):
             later = own[recovery[1] :]
             assert recovery[1] > peak[3] and later.served[:2].sum() > 0
-            again = re.search(r"again at (\d\d:\d\d)", said)
+            again = re.search(r"again at (\d\d:\d\d)", peak[4])
             assert later.index[later.rise >= 1].tolist()[:1] == ([again[1]] if again else [])
+
+
+def test_the_answer_of_a_whatif_agrees_with_its_comparison(whatif):
+    summary, figures = report_of(whatif).summary, whatif.figures("trouble")
+    for area, peak, usual in re.findall(
+        r"crowd at (\w+) peaks at about (\d+) .*? against (\d+)", summary.answer
+    ):
+        row = figures.loc[area, "peak_occupancy"]
+        assert [int(peak), int(usual)] == pytest.approx([row.value, row.baseline], abs=0.5, rel=0.05)
+    missed = figures.loc["(terminal)", "missed"]
+    if missed.low >= 1:
+        assert re.search("their flight instead of", summary.answer)
+    if "changes noticeably" in summary.answer:
+        assert figures.xs("wait_min", level="measure").difference.max() < 1
+    assert 3 <= len(summary.key_figures) <= 4
+    assert not re.search(r"\b(nan|inf)\b", " ".join(summary.lines()))
+
+
+def test_the_answer_of_a_run_agrees_with_its_hourly_table(whatif):
+    run = whatif.runs["trouble"]
+    summary = report_of(run).summary
+    hours = run.hourly.query("facility in ('Desks', 'North', 'South') and queued >= 5")
+    off_target = hours[hours.within_target < 0.9 - 1e-9]
+    assert ("Hardly anyone queues" in summary.answer) == hours.empty
+    assert ("Every waiting target is met" in summary.answer) == (len(hours) > 0 and off_target.empty)
+    if len(off_target):
+        [place] = (name for name in set(off_target.facility) if name in summary.answer.split(", and ")[0])
+        longest_min = off_target[off_target.facility == place].mean_wait_min.max()
+        assert numbers_in("a mean wait of up to N", summary.answer) == as_written(longest_min)
+        assert any(action.startswith("Open more") and place in action for action in summary.actions)
+    assert 3 <= len(summary.key_figures) <= 4
+    assert not re.search(r"\b(nan|inf)\b", " ".join(summary.lines()))
 
 
 @pytest.mark.parametrize("seed", [1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (0, 3, 4))])
@@ -254,19 +305,17 @@ def test_everyone_is_accounted_for_by_journey_by_fate_and_by_flight(with_arrival
         )
     else:
         assert journeys is None
-        assert not re.search("boarded|miss|gate ", said + " ".join(findings(with_arrivals)))
+        assert not re.search(
+            "boarded|miss(es)? their|onnection|gate ", said + " ".join(findings(with_arrivals))
+        )
 
 
 def test_the_sentences_on_border_bags_and_customs_have_the_figures_of_the_tables(with_arrivals):
     run = with_arrivals.runs["trouble"]
     said, facilities = " ".join(findings(run)), run.facilities
-    for stage, wait in (("immigration", "wait"), ("reclaim", "wait for bags"), ("customs", "wait")):
+    for stage in ("immigration", "reclaim", "customs"):
         own = facilities[facilities.kind == stage]
-        figures = numbers_in(f"At {stage} the mean {wait} is N minutes, 95% wait under [0-9.]+, and N%", said)
-        assert (f"The {stage} stage was unused" in said) == (figures is None) == (own.passengers.sum() == 0)
-        if figures:
-            expected = [weighted(own, "mean_wait_min"), 100 * weighted(own, "within_target")]
-            assert figures == pytest.approx(expected, abs=0.051)
+        assert_stage_is_told(said, stage, own, run.totals[f"{stage}_p95_wait_min"])
     never_served = sum(map(int, re.findall(r"(\d+) w\w+ never served", said)))
     assert never_served == pytest.approx(facilities.never_served.sum(), abs=1.5)
     assert run.replications[0].totals["immigration_rejected"] == (

@@ -80,5 +80,5 @@ def test_a_border_rests_on_no_show_up_and_says_who_is_left_out():
     assert "Show-up" not in found and "Connections" not in found
     assert found["Other people"][1].startswith("Departing and connecting passengers")
     said = " ".join(findings(whatif))
-    assert "At Hall G the reported wait reaches" in said
+    assert "the reported wait at Hall G reaches" in said
     assert "The reported wait at Hall A, Hall G includes the time to get off the aircraft" in said

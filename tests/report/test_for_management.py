@@ -69,9 +69,12 @@ def test_the_report_begins_with_the_answer_and_ends_with_each_input_marked(tmp_p
     html = (ts.save(ts.whatif(study, "north", replications=3), tmp_path / "out") / "report.html").read_text()
     text = " ".join(re.sub(r"<[^>]*>", " ", html).split())
     order = [
-        "At South the wait reaches",
+        "the wait at South reaches",
+        "What to do",
+        "How far to trust it",
         "with 20% less",
-        "What each scenario changes",
+        "Waits with the scenario",
+        "Appendix",
         "What this rests on",
     ]
     assert sorted(order, key=text.index) == order
@@ -83,7 +86,7 @@ def test_the_report_begins_with_the_answer_and_ends_with_each_input_marked(tmp_p
 
 def test_the_sentence_on_capacity_names_what_was_varied_and_what_was_not(tmp_path):
     study = study_of(tmp_path, small(measured=["Desks", "South"]), north=[{"close": "North"}])
-    [said] = findings(ts.whatif(study, "north", replications=2))
+    said = " ".join(findings(ts.whatif(study, "north", replications=2)))
     assert "The capacity of North is only assumed." in said
     assert "The capacity of South, Desks is measured or fitted and was not varied" in said
 

@@ -9,7 +9,7 @@ from terminal_sim.report.findings import findings
 
 
 def said(study, scenario):
-    return findings(ts.whatif(study, scenario, replications=20, vary_capacity=False))[0]
+    return " ".join(findings(ts.whatif(study, scenario, replications=20, vary_capacity=False)))
 
 
 def test_a_checkpoint_that_stays_shut_does_not_recover(shuangliu, tmp_path):
@@ -45,4 +45,4 @@ def test_the_last_services_of_a_lane_that_closes_are_no_recovery(tmp_path):
 def test_a_queue_that_only_moves_to_another_time_has_not_grown(tmp_path):
     flights = "flight,std,seats\nXA 1,2026-03-14 08:00,400\nXA 2,2026-03-14 08:30,300\n"
     sentences = said(study_of(tmp_path, flights=flights, early=[{"show_up_earlier_min": 120}]), "early")
-    assert "Desks" not in sentences
+    assert "wait at Desks" not in sentences

@@ -20,9 +20,9 @@ def test_a_calibration_report_is_self_contained_and_states_its_figures(calibrate
     folder, calibration = calibrated
     html = (folder / "fit/report.html").read_text()
     assert f"ΔQ is {calibration.delta_q:,.0f}, " in html
-    assert all(address.startswith("data:") for address in re.findall(r'(?:src|href)="([^"]*)', html))
+    assert all(address.startswith("data:") for address in re.findall(r'(?:src|srcset|href)="([^"]*)', html))
     drawn = "".join(plots(html))
-    assert all(label in drawn for label in ("Observed, 2026-03-14", "Simulated with the fit", "Noise floor"))
+    assert all(label in drawn for label in ("Counted", "Simulated", "Noise floor"))
 
 
 def test_counts_that_no_preferences_could_give_are_not_called_a_fit(tmp_path, study):
@@ -43,7 +43,7 @@ def test_users_text_stays_text(tmp_path):
     result = ts.whatif(study_of(tmp_path, terminal, north=[{"close": "North"}]), "north", replications=3)
     html = (ts.save(result, tmp_path / "out") / "report.html").read_text()
     assert "<script>" not in html
-    assert "At &lt;b&gt;南$x^$ the wait reaches" in html
+    assert "wait at &lt;b&gt;南$x^$ reaches" in html
     assert "&lt;b&gt;南$x^$" in plots(html)[0]
     assert "preferences are assumed" in html
 
@@ -53,13 +53,13 @@ def test_users_text_stays_text(tmp_path):
     [
         ({"close": ["North", "South"]}, "is not back to normal"),
         ({"close": ["North", "South"], "from": "06:00", "to": "06:30"}, "back to normal by 06:4"),
-        ({"resize": "Gate", "servers": 1}, "At Gate the wait reaches"),
+        ({"resize": "Gate", "servers": 1}, "wait at Gate reaches"),
         ({"resize": "Desks", "servers": 13}, "no queue grows"),
     ],
 )
 def test_the_findings_say_where_a_queue_grows_and_whether_it_recovers(tmp_path, change, words):
     """Half an hour shut holds up some 47 people, whom the lanes then clear at a net 2.6 a minute."""
-    assert words in findings(ts.whatif(study_of(tmp_path, change=[change]), "change"))[0]
+    assert words in " ".join(findings(ts.whatif(study_of(tmp_path, change=[change]), "change")))
 
 
 def test_of_several_days_the_plot_shows_the_one_that_changes_most(tmp_path):
@@ -67,4 +67,7 @@ def test_of_several_days_the_plot_shows_the_one_that_changes_most(tmp_path):
     result = ts.whatif(
         study_of(tmp_path, flights=flights, north=[{"close": "North"}]), "north", replications=3
     )
-    assert "From 2026-03-15" in plots((ts.save(result, tmp_path / "out") / "report.html").read_text())[0]
+    assert (
+        "From Sunday 15 March 2026"
+        in plots((ts.save(result, tmp_path / "out") / "report.html").read_text())[0]
+    )

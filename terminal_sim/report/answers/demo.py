@@ -18,7 +18,7 @@ SYNTHETIC = (
     "never saw."
 )
 NEXT_STEPS = (
-    "Compare the predictions below with the hidden truth, which is the dotted line of each plot.",
+    "Compare the predictions with the hidden truth, which is the dotted line of each plot.",
     "Then try your own terminal: describe it, check it, calibrate it on your counts, and ask a what-if.",
 )
 
@@ -52,7 +52,7 @@ class DemoReport(Report[Demo]):
             warnings=tuple(fit_verdict.warnings(calibration)) or (() if is_good else (failure,)),
             answer=answer,
             key_figures=first_few(self._key_figures()),
-            confidence=f"{SYNTHETIC} So its predictions can be checked against the truth.",
+            confidence=f"{SYNTHETIC} Nine simulations in ten fall within the range of each effect.",
             actions=NEXT_STEPS,
             caveats=(
                 f"Against the hidden truth, these predictions have {percent(demo.error_ratio)} of the error "
@@ -81,7 +81,7 @@ class DemoReport(Report[Demo]):
         yield from self._whatif.summary.key_figures[:2]
         ratios = demo.errors["ratio"]
         yield KeyFigure(
-            label="Error of the predictions, as a share of that without counts",
+            label="Error left in the predictions, of what it is without counts",
             value=percent(demo.error_ratio),
             range=between(percent(ratios.min()), percent(ratios.max())),
         )
@@ -93,7 +93,7 @@ class DemoReport(Report[Demo]):
         if not is_near(demo.delta_q, demo.noise_floor):
             return
         if demo.calibration.verdict.is_close:
-            yield "The fitted model reproduces the counts about as well as chance allows."
+            yield "The fitted model reproduces the counts as closely as can be expected."
         else:
             yield "The fitted model reproduces the counts only roughly. A larger budget may bring it nearer."
 

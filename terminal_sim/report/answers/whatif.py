@@ -46,8 +46,10 @@ class WhatIfReport(Report[WhatIf]):
 
     @cached_property
     def effects(self) -> dict[str, list[Effect]]:
-        """Each scenario's effects. The scenario with the largest comes first."""
+        """Each scenario's effects. The scenario with the largest comes first, or else the best option."""
         found = {name: effects_of(self.result, name) for name in self.result.scenarios}
+        if ranking := self.result.ranking:
+            return {name: found[name] for name in ranking.options["option"] if name in found}
         return dict(sorted(found.items(), key=lambda pair: -pair[1][0].weight if pair[1] else 0))
 
     def summarise(self) -> ExecutiveSummary:
@@ -55,7 +57,8 @@ class WhatIfReport(Report[WhatIf]):
         baseline = whatif.baseline
         preferences = baseline.preferences
         passengers = f"Of the baseline's {baseline.totals['passengers']:,.0f} passengers"
-        findings = [whatif_findings.of_scenario(whatif, *pair) for pair in self.effects.items()]
+        by_scenario = [whatif_findings.of_scenario(whatif, *pair) for pair in self.effects.items()]
+        findings = by_scenario[0] if len(by_scenario) == 1 else list(map(" ".join, by_scenario))
         caveats = [
             *trust.caveats(baseline, has_varied_days=True),
             of_reported_waits(self.study.terminal),
@@ -142,7 +145,7 @@ class WhatIfReport(Report[WhatIf]):
     def _actions(self) -> Iterator[str]:
         for name, effects in self.effects.items():
             actions = [effect.action for effect in main_effects(effects) if effect.action]
-            actions = list(dict.fromkeys(actions))[:MOST_ACTIONS] or ["The scenario calls for no measures."]
+            actions = list(dict.fromkeys(actions))[:MOST_ACTIONS] or ["The change calls for no measures."]
             if len(self.effects) == 1:
                 yield from actions
             else:
@@ -159,12 +162,12 @@ class WhatIfReport(Report[WhatIf]):
         whatif = self.result
         run = whatif.runs[name]
         shown = [Shown(name, effect) for effect in main_effects(self.effects[name])]
-        panels = [
-            panel(whatif, own, self.truth) for own in shown[:MOST_PANELS] if own not in self._in_picture
-        ]
+        shown = [own for own in shown[:MOST_PANELS] if own not in self._in_picture]
+        panels = [panel(whatif, own, self.truth) for own in shown]
+        has_bands = any(own.effect.area for own in shown)
         changes = Section(
             "What changes",
-            ["The baseline is the same period without the scenario.", BANDS if panels else ""],
+            [f"The baseline is the same period without the scenario. {BANDS if has_bands else ''}"],
             panels,
             [
                 whatif_findings.differences(whatif, name, self.truth),

@@ -51,8 +51,8 @@ def _effect(run: Run, baseline: Run, area: str, weight: float) -> Effect:
     figure = crowd_figure(run, area, baseline)
     if after.mean() < before.mean():
         clause = (
-            f"the crowd at {place}, which otherwise peaks at about {about(before.mean())} people at "
-            f"{peak_time(baseline, area)}, stays at or below {about(after.mean())}"
+            f"the largest crowd at {place} falls from about {about(before.mean())} people, at "
+            f"{peak_time(baseline, area)}, to {about(after.mean())}"
         )
         return Effect("crowd", weight, False, clause, figure, area=area)
     clause = (

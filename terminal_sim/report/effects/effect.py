@@ -10,7 +10,7 @@ from terminal_sim.report.executive_summary import KeyFigure
 
 LEFT_BEHIND_MIN = 120
 CROWD_MIN = 30
-MOVE_MIN = 2
+MOVE_MIN = 1
 WEIGHTS = (
     "Effects of different kinds are put in order by the minutes of queueing that each is taken to be worth. "
     f"A passenger who misses a flight or is never served counts as {LEFT_BEHIND_MIN} minutes, and one who "
@@ -26,6 +26,7 @@ class Effect(NamedTuple):
     Attributes:
         weight: The minutes of queueing that it is worth, whether it is for the worse or the better.
         clause: What happens, where and when, as a part of a sentence.
+        above_all: Where and when, if the clause does not say so.
         more: Further sentences on it.
         action: What to do about it, if anything.
         area: Where it happens. Missed flights have none.
@@ -41,6 +42,11 @@ class Effect(NamedTuple):
     action: str = ""
     area: str = ""
     measure: Measure = "occupancy"
+    above_all: str = ""
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.clause}, above all {self.above_all}" if self.above_all else self.clause
 
 
 def is_beyond_chance(differences: np.ndarray) -> bool:

@@ -27,39 +27,48 @@ def left_behind_effects(whatif: WhatIf, name: str) -> Iterator[Effect]:
         facility_id = worst["facility"][worst["never_served"].idxmax()]
         terminal = run.study.terminal
         place = facility_name(terminal, facility_id)
-        who = _more_passengers(change, "is", "are")
         yield Effect(
             "unserved",
             LEFT_BEHIND_MIN * abs(change),
             change > 0,
-            f"{who} never served at {stage.id}",
+            _against(run, baseline, total, "is", "are", f"never served at {stage.id}"),
             total_figure(f"Never served at {stage.id}", run, total, baseline),
             action=f"Open more at {place}, where passengers are left in the queue." if change > 0 else "",
             area=terminal.facilities[terminal.facility_index[facility_id]].area,
+            above_all=f"at {place}" if change > 0 else "",
         )
 
 
 def _clear_change(run: Run, baseline: Run, total: str) -> float:
     """Returns the mean change in a total, or 0 if it is under one passenger or may be chance."""
     differences = daily_totals(run, total) - daily_totals(baseline, total)
-    if abs(differences.mean()) <= WHOLE_PERSON or not is_beyond_chance(differences):
-        return 0
-    return round(run.totals[total]) - round(baseline.totals[total])  # as the two are written
+    change = float(differences.mean())
+    is_visible = abs(change) > WHOLE_PERSON and about(run.totals[total]) != about(baseline.totals[total])
+    return change if is_visible and is_beyond_chance(differences) else 0
 
 
-def _more_passengers(change: float, singular: str, plural: str) -> str:
-    number = about(abs(change))
-    more = "more" if change > 0 else "fewer"
-    return f"1 {more} passenger {singular}" if number == "1" else f"{number} {more} passengers {plural}"
+def _against(run: Run, baseline: Run, total: str, singular: str, plural: str, rest: str) -> str:
+    """Returns a clause such as "9 passengers miss their flight instead of 3"."""
+    after = about(run.totals[total])
+    before = about(baseline.totals[total])
+    subjects = {"0": f"nobody {singular}", "1": f"1 passenger {singular}"}
+    subject = subjects.get(after, f"{after} passengers {plural}")
+    return f"{subject} {rest} instead of {'none' if before == '0' else before}"
 
 
 def _missed(run: Run, baseline: Run, change: float) -> Effect:
     more = np.sign(change) * missed_by_flight(run).sub(missed_by_flight(baseline), fill_value=0)
     worst = most_missed(run, more)
-    clause = f"{_more_passengers(change, 'misses', 'miss')} their flight"
+    clause = _against(run, baseline, "missed", "misses", "miss", "their flight")
     figure = missed_figure(run, baseline)
     weight = LEFT_BEHIND_MIN * abs(change)
-    if change < 0:
-        return Effect("missed", weight, False, clause, figure, f"The flight that gains most is {worst}.")
-    loser = f"The flight that loses most is {worst}."
-    return Effect("missed", weight, True, clause, figure, loser, rebooking_advice(run, more))
+    action = rebooking_advice(run, more) if change > 0 else ""
+    return Effect(
+        "missed",
+        weight,
+        change > 0,
+        clause,
+        figure,
+        action=action,
+        above_all=f"on {worst}" if change > 0 else "",
+    )

@@ -72,7 +72,7 @@ def _between_facilities(run: Run, baseline: Run, rows: list[int]) -> Effect | No
         True,
         f"about {about(moved)} passengers move from {named(-changes)} to {named(changes)}, {when}",
         people_figure(f"Passengers who move to {named(changes)}", by_day),
-        action=f"Guide passengers to {named(changes)}, {when}.",
+        action=f"Signpost the way to {named(changes)}, {when}.",
         area=terminal.facilities[rows[changes.argmax()]].area,
         measure="throughput",
     )

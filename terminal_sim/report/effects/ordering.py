@@ -35,7 +35,10 @@ def main_effects(effects: list[Effect]) -> list[Effect]:
 
 
 def headline(effects: list[Effect]) -> str:
-    """Return a clause on the largest effect, and on passengers left behind or else a contrary effect."""
+    """Return a clause on the largest effect, and on passengers left behind or else a contrary effect.
+
+    That passengers move is never all, if the move does anything else.
+    """
     if not effects:
         return "no queue or crowd changes noticeably, and passengers get through as they otherwise would"
     first, *others = main_effects(effects)
@@ -44,8 +47,8 @@ def headline(effects: list[Effect]) -> str:
         seconds = [effect for effect in others if effect not in left_behind]
     else:
         contrary = [own for own in others if own.is_worse != first.is_worse and own.kind != "move"]
-        seconds = left_behind or contrary
+        seconds = left_behind or (others if first.kind == "move" else contrary)
     if not seconds:
-        return first.clause
+        return first.in_full
     is_contrary = seconds[0].is_worse != first.is_worse and "move" not in (first.kind, seconds[0].kind)
     return f"{first.clause}, {'but' if is_contrary else 'and'} {seconds[0].clause}"

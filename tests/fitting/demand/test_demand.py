@@ -142,7 +142,7 @@ def test_counts_that_the_schedule_cannot_explain_are_not_passed_off_as_noise(tmp
     spoil(steady.observed[0].to_frame()).to_csv(tmp_path / "counts.csv", index=False)
     spoilt = ts.calibrate(steady.study, ts.read_counts(tmp_path / "counts.csv", steady.study), budget=50)
     assert findings(spoilt)[0].startswith("The schedule does not explain the counts")
-    assert findings(steady)[0].startswith("The fit reproduces the counts")
+    assert findings(steady)[0].startswith("The fitted model reproduces the counts")
 
 
 def test_a_flights_own_load_factor_is_scaled_against_the_one_that_the_fit_was_made_with(tmp_path, steady):

@@ -1,0 +1,105 @@
+"""Each kind of report fits a phone, and opens without jargon. The demo and paper have their own tests."""
+
+import json
+from functools import cached_property
+
+import pytest
+import yaml
+from browser import chromium, needs_chromium
+from builders import small, study_of
+from first_screens import assert_fits, assert_opens_plainly, first_screen_of
+
+import terminal_sim as ts
+from terminal_sim.report.executive_summary import read_executive_summary
+from terminal_sim.report.findings import findings
+
+QUICK = {"replications": 3, "vary_capacity": False}
+LONG_NAME = "Sicherheitskontrolle_Abflughalle_Suedost_Terminal_2_Ebene_4"
+
+
+class Inputs:
+    """The studies that the kinds of report are made from."""
+
+    def __init__(self, folder, request):
+        self.folder, self.request = folder, request
+
+    @cached_property
+    def regional(self):
+        return ts.load_study("regional")
+
+    @cached_property
+    def small(self):
+        terminal = yaml.safe_load(yaml.safe_dump(small()).replace("South", LONG_NAME))
+        lanes = {f"lanes-{n}": [{"resize": "North", "servers": n}] for n in range(2, 8)}
+        return study_of(self.folder / "small", terminal, north=[{"close": "North"}], **lanes)
+
+    @property
+    def calibration(self):
+        return self.request.getfixturevalue("calibrated")[1]
+
+
+KINDS = {
+    "check": lambda given: ts.check(given.regional),
+    "run": lambda given: ts.run(given.regional),
+    "whatif": lambda given: ts.whatif(given.regional, "fog", **QUICK),
+    "whatif of several": lambda given: ts.whatif(given.small, ["north", "lanes-2"], replications=3),
+    "options": lambda given: ts.whatif(
+        given.small, [f"lanes-{n}" for n in (2, 4, 7)], staff_cost=30, **QUICK
+    ),
+    "calibrate": lambda given: given.calibration,
+    "validate": lambda given: ts.validate(
+        given.calibration.study, given.calibration.observed, replications=3
+    ),
+}
+"""To check another kind of report, add a line that makes its result."""
+
+
+@pytest.fixture(scope="module")
+def saved(request, tmp_path_factory):
+    """Returns the folder of a kind's result, which is made once."""
+    given = Inputs(tmp_path_factory.mktemp("reports"), request)
+
+    def folder_of(kind):
+        folder = given.folder / kind
+        return folder if folder.exists() else ts.save(KINDS[kind](given), folder)
+
+    return folder_of
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as context:
+        yield context
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_first_screen_has_an_answer_key_figures_and_a_picture_without_jargon(saved, kind):
+    assert_opens_plainly(saved(kind))
+
+
+@needs_chromium
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_report_is_wider_than_a_phone_or_a_sheet_of_a4(saved, browser, kind):
+    assert_fits(browser, saved(kind))
+
+
+def test_fog_is_told_as_a_crowd_at_gates_a(saved):
+    answer = read_executive_summary(saved("whatif")).summary.answer
+    assert answer.startswith("With 'fog', the crowd at Domestic gates (Gates A) peaks at about")
+    assert answer in first_screen_of(saved("whatif"))
+
+
+def test_the_stored_summary_is_what_the_command_prints(study, tmp_path):
+    run = ts.run(study)
+    stored = read_executive_summary(ts.save(run, tmp_path / "out"))
+    assert (stored.format, stored.command, stored.terminal) == (1, "run", "Small")
+    assert stored.summary.lines() == findings(run)
+
+
+def test_a_summary_that_is_missing_or_of_a_later_version_is_refused(study, tmp_path):
+    path = ts.save(ts.run(study), tmp_path / "out") / "executive_summary.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
+    with pytest.raises(ts.InputError, match="later version"):
+        read_executive_summary(path.parent)
+    with pytest.raises(ts.InputError, match="Name the folder of a result"):
+        read_executive_summary(tmp_path)
