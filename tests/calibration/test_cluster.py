@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from browser import free_port
+from builders import checkpoint, write_study
 
 import terminal_sim as ts
 from calibration.cluster import cluster_at
@@ -88,6 +89,32 @@ def test_a_command_gives_the_same_as_on_threads(cluster, calibrated, command, tm
     assert command(f"{line.format(calibrated[0])} --out here")[0] == 0
     assert command(f"{line.format(calibrated[0])} --out there --scheduler {cluster[0]}")[0] == 0
     assert (tmp_path / "here" / name).read_bytes() == (tmp_path / "there" / name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "capacity s --growth 4% --replications 6",
+        "works s --scenario one --weeks 1 --replications 2",
+        "sensors s --to 2026-03-02 --scenario one --draws 50",
+        "whatif s --to 2026-03-02 --scenario three --scenario five --growth 4% --replications 3",
+    ],
+    ids=lambda line: line.split()[0],
+)
+def test_a_question_writes_the_same_files_as_on_threads(cluster, command, tmp_path, line):
+    flights = "flight,std,seats\n" + "".join(
+        f"XA 1,2026-03-{day:02} 10:00,{30 + day}\n" for day in range(2, 16)
+    )
+    lanes = {name: [{"resize": "Lanes", "servers": n}] for name, n in (("one", 1), ("three", 3), ("five", 5))}
+    write_study(tmp_path / "s", checkpoint(servers=2, distribution="lognormal"), flights, **lanes)
+    here, there = (
+        command(f"{line} {own}") for own in ("--out here", f"--out there --scheduler {cluster[0]}")
+    )
+    assert here[0] == there[0] == 0, (here[2], there[2])
+    for path in (path for path in (tmp_path / "here").rglob("*") if path.is_file()):
+        assert path.read_bytes() == (tmp_path / "there" / path.relative_to(tmp_path / "here")).read_bytes(), (
+            path
+        )
 
 
 def test_a_calibration_that_loses_a_worker_gives_the_undisturbed_fit(cluster, calibrated):
