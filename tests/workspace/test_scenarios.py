@@ -226,7 +226,7 @@ def test_a_file_written_by_hand_keeps_all_that_was_not_edited(workspace):
     editor.swap(*ids(editor)[:2])
     shown = DETAILS.entries(editor.details())
     editor.store_details("mine", shown | {"description": "no", "cost/capital": "5"}, shown)
-    with_cost = expected.replace("Works", "no").replace("changes:", "cost: {capital: 5}\nchanges:")
+    with_cost = expected.replace("Works", "no").replace("\nchanges:", "cost: {capital: 5}\n\nchanges:")
     assert editor.scenario.text() == with_cost
 
 
