@@ -11,10 +11,11 @@ export default {
   template: `
     <div v-if="view" class="terminal-editor" :aria-busy="asked > answered">
       <div class="terminal-bar">
-        <button type="button" :disabled="!view.undo" :title="view.undo && 'Undo ' + view.undo" @click="turn('undo')">Undo</button>
-        <button type="button" :disabled="!view.redo" :title="view.redo && 'Redo ' + view.redo" @click="turn('redo')">Redo</button>
+        <button type="button" :disabled="!view.undo" :title="view.undo && 'Undo ' + view.undo" @click="ask({ action: 'undo' })">Undo</button>
+        <button type="button" :disabled="!view.redo" :title="view.redo && 'Redo ' + view.redo" @click="ask({ action: 'redo' })">Redo</button>
         <span role="status" class="state">{{ state }}</span>
-        <span v-if="view.undo" class="quiet last-step">Saved {{ view.undo }}.</span>
+        <button v-if="view.problems.length" type="button" class="as-link" @click="$refs.toDo.focus()">Show the list</button>
+        <span v-if="view.undo" class="quiet last-step">Saved. Undo takes back {{ view.undo }}.</span>
       </div>
       <p v-if="view.unreadable" class="fault" role="alert">{{ view.unreadable }} Mend the file in a text editor, undo the last edit, or upload another file.</p>
       <div class="terminal-body" :class="{ 'with-plan': view.plan }">
@@ -32,7 +33,7 @@ export default {
             <Parts :key="view.selected" :parts="view.parts" :level="2" />
             <button v-if="view.selected !== null" type="button" @click="ask({ action: 'remove', location: ['areas', view.selected] })">Remove this area</button>
           </section>
-          <section v-if="view.problems.length" class="to-do" aria-label="Still to do">
+          <section v-if="view.problems.length" class="to-do" ref="toDo" tabindex="-1" aria-label="Still to do">
             <h2>Still to do</h2>
             <ul>
               <li v-for="problem in view.problems.slice(0, mostListed)">
@@ -98,9 +99,6 @@ export default {
       this.$emit("request", { ...request, number, seen: this.view.number });
       return new Promise((resolve) => this.waiting.push({ number, resolve }));
     },
-    turn(action) {
-      this.ask({ action });
-    },
     select(row) {
       return this.ask({ action: "select", location: row === "" ? [] : ["areas", Number(row)] });
     },
@@ -110,14 +108,14 @@ export default {
       name?.select();
     },
     showFirstProblem() {
-      if (!this.view.plan) this.$el.querySelector(".sheet .problem")?.scrollIntoView({ block: "nearest" });
+      if (!this.view.plan) this.$el.querySelector(".sheet :is([aria-invalid], .problem)")?.scrollIntoView({ block: "nearest" });
     },
     undoByKeyboard(event) {
       const key = event.key?.toLowerCase();
       const isTyping = event.target.matches?.("[data-typed], .q-field *, .scale input");
       if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || isTyping) return;
       event.preventDefault();
-      this.turn(key === "y" || event.shiftKey ? "redo" : "undo");
+      this.ask({ action: key === "y" || event.shiftKey ? "redo" : "undo" });
     },
     saveWhatIsTyped() {
       document.activeElement?.blur();

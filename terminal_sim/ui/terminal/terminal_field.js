@@ -12,7 +12,7 @@ export default {
     <div class="control" :class="[field.control, { 'is-number': field.is_number }]">
       <ul v-if="field.names.length" class="chips">
         <li v-for="name in field.names">
-          {{ name }}
+          {{ (field.list === "area" && labelOf(name)) || name }}
           <button type="button" :aria-label="'Remove ' + name + ' from ' + field.name" @click="exclude(name)">×</button>
         </li>
       </ul>
@@ -53,7 +53,7 @@ export default {
     },
     blankLabel() {
       if (this.isList) return "Add…";
-      return this.offered.find(([value]) => value === this.field.default)?.[1] ?? this.field.default;
+      return this.labelOf(this.field.default) ?? this.field.default;
     },
     problemId() {
       return `problem-${this.$.uid}`;
@@ -64,6 +64,9 @@ export default {
     },
   },
   methods: {
+    labelOf(name) {
+      return this.offered.find(([value]) => value === name)?.[1];
+    },
     type(text) {
       this.typed = text;
       this.begun ??= this.editor.view.number;

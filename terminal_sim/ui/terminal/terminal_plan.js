@@ -26,11 +26,6 @@ export default {
     <div class="plan">
       <div class="tools" role="group" aria-label="Tools">
         <button v-for="(own, name) in tools" type="button" :aria-pressed="tool === name" @click="take(name, $event)">{{ own.label }}</button>
-        <span class="zoom">
-          <button type="button" aria-label="Zoom in" @click="zoom(1.5)">+</button>
-          <button type="button" aria-label="Zoom out" @click="zoom(1 / 1.5)">−</button>
-          <button type="button" @click="showAll">Show all</button>
-        </span>
       </div>
       <div class="canvas">
         <svg ref="canvas" tabindex="0" role="application" aria-label="Plan of the terminal" aria-describedby="plan-help plan-keys" :class="'tool-' + tool"
@@ -53,6 +48,11 @@ export default {
             <text x="4" y="-7">{{ rulerM }} m</text>
           </g>
         </svg>
+        <span class="zoom">
+          <button type="button" aria-label="Zoom in" @click="zoom(1.5)">+</button>
+          <button type="button" aria-label="Zoom out" @click="zoom(1 / 1.5)">−</button>
+          <button type="button" @click="showAll">Show all</button>
+        </span>
         <span class="reading" :aria-live="isByKeyboard ? 'polite' : 'off'">{{ reading }}</span>
         <p v-if="isEmpty" class="first-step card">
           <span>Draw the first area with Rectangle or Outline, or <a :href="address + '/file'">start from a floor plan, a template or a terminal file</a>.</span>
@@ -85,6 +85,7 @@ export default {
     size: [800, 500],
     middle: [60, 40],
     pixelsAMetre: 5,
+    frame: null, // the corners of what fills the canvas at any size, until the user zooms or looks around
     cursor: null,
     isByKeyboard: false,
     marks: [], // the points that the tool has been given so far
@@ -136,7 +137,7 @@ export default {
       return this.tool === "rectangle" ? [...geometry.rectangle(this.marks[0], this.cursor), this.marks[0]] : [...this.marks, this.cursor];
     },
     reading() {
-      if (!this.cursor) return "";
+      if (!this.cursor || (this.tool === "scale" && this.marks.length)) return "";
       const metres = (number) => `${Number(number.toFixed(1))} m`;
       if (!this.marks.length) return `${this.areaAt(this.cursor)?.id ?? ""} ${metres(this.cursor[0])} east, ${metres(this.cursor[1])} north`;
       const sides = minus(this.cursor, this.marks[0]).map(Math.abs);
@@ -155,7 +156,7 @@ export default {
     // A tab keeps its view over a reload, for as long as it shows the same things.
     kept() {
       const shown = [this.plan.areas.map((area) => area.id), this.picture?.path];
-      return { shown: JSON.stringify(shown), middle: this.middle, pixelsAMetre: this.pixelsAMetre };
+      return { shown: JSON.stringify(shown), view: { middle: this.middle, pixelsAMetre: this.pixelsAMetre, frame: this.frame } };
     },
   },
   watch: {
@@ -171,7 +172,7 @@ export default {
     this.observer = new ResizeObserver(this.measure);
     this.observer.observe(this.$refs.canvas);
     const kept = JSON.parse(sessionStorage.getItem(this.address));
-    if (kept?.shown === this.kept.shown) Object.assign(this, { middle: kept.middle, pixelsAMetre: kept.pixelsAMetre });
+    if (kept?.shown === this.kept.shown) Object.assign(this, kept.view);
     else this.showAll();
     if (this.picture && !this.picture.is_scaled) this.tool = "scale";
   },
@@ -182,6 +183,10 @@ export default {
     measure() {
       const box = this.$refs.canvas.getBoundingClientRect();
       this.size = [box.width, box.height];
+      if (!this.frame || !box.width) return;
+      const [low, high] = this.frame;
+      this.middle = between(low, high);
+      this.pixelsAMetre = 0.9 * Math.min(...minus(high, low).map((side, axis) => this.size[axis] / side));
     },
     pixel(point) {
       const [east, north] = minus(point, this.middle);
@@ -195,8 +200,9 @@ export default {
     isInView(point) {
       return this.pixel(point).every((own, axis) => own >= 0 && own <= this.size[axis]);
     },
-    isNear(a, b) {
-      return distance(a, b) * this.pixelsAMetre < REACH_PX;
+    isUnder(event, point) {
+      const reach = event.pointerType === "touch" ? 2 * REACH_PX : REACH_PX;
+      return distance(point, this.pointOf(event)) * this.pixelsAMetre < reach;
     },
     listed(points) {
       return points.map(this.pixel).join(" ");
@@ -223,6 +229,11 @@ export default {
       const pixelsAMetre = Math.min(Math.max(this.pixelsAMetre * factor, 0.01), 200);
       this.middle = between(about, this.middle, this.pixelsAMetre / pixelsAMetre);
       this.pixelsAMetre = pixelsAMetre;
+      this.frame = null;
+    },
+    pan(by) {
+      this.middle = plus(this.middle, by);
+      this.frame = null;
     },
     showAll() {
       const points = this.plan.areas.flatMap((area) => area.corners);
@@ -230,9 +241,8 @@ export default {
         const { left_m, top_m, width_m, height_m } = this.picture;
         points.push([left_m, top_m], [left_m + width_m, top_m - height_m]);
       }
-      const [low, high] = points.length ? geometry.bounds(points) : FIRST_VIEW;
-      this.middle = between(low, high);
-      this.pixelsAMetre = 0.9 * Math.min(...minus(high, low).map((side, axis) => this.size[axis] / side));
+      this.frame = points.length ? geometry.bounds(points) : FIRST_VIEW;
+      this.measure();
     },
 
     take(tool, event) {
@@ -293,7 +303,7 @@ export default {
     press(event) {
       if (event.button === 2) return;
       const start = this.pointOf(event);
-      const handle = this.handles.find(({ point }) => this.isNear(point, start));
+      const handle = this.handles.find(({ point }) => this.isUnder(event, point));
       const isOnSelection = this.tool === "select" && this.selection && this.areaAt(start) === this.selection;
       const draws = this.tool === "rectangle" && !this.marks.length;
       const holds = event.button ? "view" : handle ? "corner" : isOnSelection ? "area" : draws ? "rectangle" : "view";
@@ -309,7 +319,7 @@ export default {
       grip.hasMoved ||= distance(point, grip.start) * this.pixelsAMetre > LEAST_DRAG_PX;
       if (!grip.hasMoved) return;
       if (grip.holds === "view") {
-        this.middle = plus(this.middle, minus(grip.start, point));
+        this.pan(minus(grip.start, point));
       } else if (grip.holds === "rectangle") {
         this.marks = [this.snapped(grip.start)];
       } else if (grip.holds === "area") {
@@ -332,7 +342,7 @@ export default {
       else if (grip.holds === "corner" && grip.hasMoved) this.change("reshape", this.preview, grip.begun);
     },
     removeCorner(event) {
-      const handle = this.handles.find(({ point, isNew }) => !isNew && this.isNear(point, this.pointOf(event)));
+      const handle = this.handles.find(({ point, isNew }) => !isNew && this.isUnder(event, point));
       if (handle) this.change("reshape", this.selection.corners.toSpliced(handle.number, 1));
     },
 
@@ -351,7 +361,7 @@ export default {
     },
     step(by) {
       this.cursor = plus(this.cursor, by).map((own) => Number(own.toFixed(2)));
-      if (!this.isInView(this.cursor)) this.middle = plus(this.middle, by);
+      if (!this.isInView(this.cursor)) this.pan(by);
       if (this.tool !== "select" || !this.selection) return;
       this.nudge = plus(this.nudge ?? [0, 0], by);
       this.preview = (this.preview ?? this.selection.corners).map((corner) => plus(corner, by));

@@ -29,12 +29,13 @@ const RowTable = {
               <button v-if="table.is_ordered" type="button" :disabled="!number" :aria-label="'Move ' + row.name + ' up'"
                 title="Move up" @click="ask('move_up', row)">↑</button>
               <button type="button" :aria-label="'Remove ' + row.name" title="Remove" @click="remove(row)">×</button>
+              <small v-if="row.given.length && !row.details.length" class="given" :title="row.given.join(', ')">Also set: {{ row.given.join(", ") }}</small>
             </td>
           </tr>
-          <tr v-if="row.problems.length || row.details.length">
+          <tr v-if="problemsOf(row).length || row.details.length">
             <td :colspan="table.headers.length + (table.shows_titles ? 2 : 1)" class="under-row">
               <div class="in-view">
-                <p v-for="words in row.problems" class="problem">{{ words }}</p>
+                <p v-for="words in problemsOf(row)" class="problem">{{ words }}</p>
                 <div v-if="row.details.length" class="sheet details"><Parts :parts="row.details" :level="level + 1" /></div>
               </div>
             </td>
@@ -48,6 +49,10 @@ const RowTable = {
     </div>
   `,
   methods: {
+    // A cell is too narrow for its problem, so that stands under the row.
+    problemsOf(row) {
+      return [...row.cells.filter((cell) => cell.problem).map((cell) => `${cell.label}: ${cell.problem}`), ...row.problems];
+    },
     ask(action, row) {
       return this.editor.ask({ action, location: row.location });
     },

@@ -108,6 +108,7 @@ def reshape_area(draft: Draft, position: int, corners: Sequence[Point]) -> str:
             f"Its floor space stays at the {row['floor_m2']} m² that you gave. The outline encloses "
             f"{Polygon(corners).area:,.0f} m²: clear “Floor space” to use that."
         )
+    _note_given_lengths(draft, row.get("id"))
     return f"reshaping {row.get('id', 'an area')}"
 
 
@@ -132,6 +133,7 @@ def move_area(draft: Draft, position: int, by: Point) -> str:
     with naming_facilities(draft, ("areas",)):
         _transform(draft.values, moved, lambda point: (point[0] + by[0], point[1] + by[1]))
         _follow_enclosure(draft.values, before, position)
+    _note_given_lengths(draft, rows[position].get("id"))
     return f"moving {rows[position].get('id', 'an area')}"
 
 
@@ -207,6 +209,12 @@ def _follow_enclosure(values: Values, before: dict[int, str], edited: int) -> No
         is_concerned = position == edited or rows[edited].get("id") in (old, new)
         if is_concerned and old != new and row.get("inside") == old:
             put(values, ("areas", position, "inside"), new)
+
+
+def _note_given_lengths(draft: Draft, area: str | None) -> None:
+    links = rows_of(draft.values, "links")
+    if any("length_m" in row and area in (row.get("from"), row.get("to")) for row in links):
+        draft.notices.append("Its links keep the lengths that were given. Clear one to have it measured.")
 
 
 def _inside(rows: list[dict[str, str]], names: Collection[str | None]) -> set[int]:

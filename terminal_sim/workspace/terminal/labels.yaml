@@ -1,5 +1,6 @@
 # The page's words for each part of a terminal file. The parts' types and defaults come from the schema.
 #
+# Fields are shown in the order in which they stand here.
 # Of a model:  noun, the `columns` that its table shows, and the key for which a `short` value stands.
 # Of a field:  label, hint, the kind of name that it `defines` or `refers_to`, and the labels of its `choices`.
 # Of a list or a mapping, also: what to say if it is `empty`, whether it `is_ordered`, and its `key` and `item`.
@@ -64,11 +65,11 @@ Terminal:
       item: {label: Facilities, refers_to: place}
     boarding: {label: Boarding}
     demand: {label: Demand, hint: A calibration can fit these to your counts.}
-    behaviour: {label: How passengers choose, hint: A fit keeps the settings that it was made with.}
     standards:
       label: Targets and Level of Service
       hint: A kind of facility that is not listed has the usual standard.
       key: {label: Kind, noun: standard, refers_to: standard}
+    behaviour: {label: How passengers choose, hint: A fit keeps the settings that it was made with.}
     columns:
       label: Unusual headers in your tables
       key: {label: Column, noun: column}
@@ -116,6 +117,10 @@ Facility:
     area: {label: Area, refers_to: area}
     servers: {label: "Desks, lanes or seats"}
     service_s: {label: Service time (s)}
+    only_for: {label: Only for, refers_to: group}
+    priority_for: {label: Priority for, refers_to: group}
+    staff: {label: Staff for each open desk or lane}
+    fit_service: {label: Fit the service time to my counts}
     service_international_s: {label: Service time if international (s)}
     distribution:
       label: Service times are
@@ -124,20 +129,16 @@ Facility:
     passage_s: {label: Time to pass through (s), hint: The passenger stays so much longer while the next is served.}
     queue_places: {label: Places in the queue, hint: By default they follow from the floor space.}
     open: {label: Opening hours, empty: It is always open., is_ordered: true}
-    only_for: {label: Only for, refers_to: group}
-    priority_for: {label: Priority for, refers_to: group}
     service_factor:
       label: Groups who take longer here
       key: {label: Group, noun: group, refers_to: group}
       item: {label: Times as long}
-    party_factor: {label: Added by each further member of a party (%)}
+    party_factor: {label: Each further party member (%), hint: This share of a service time is added.}
     rejects: {label: Sent on to a booth (%), hint: An e-gate rejects some passengers.}
     first_bag_min: {label: First bag (min after arrival), hint: This is for a baggage reclaim.}
     last_bag_min: {label: Last bag (min after arrival), hint: This is for a baggage reclaim.}
     pace: {label: Pace, hint: The service time may change with the clock and the load.}
     fit_pace: {label: Fit the pace to my waits}
-    fit_service: {label: Fit the service time to my counts}
-    staff: {label: Staff for each open desk or lane}
 
 Window:
   noun: opening

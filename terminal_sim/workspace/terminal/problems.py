@@ -12,6 +12,7 @@ from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.parts import Facility
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.documents import explain
+from terminal_sim.io.studies import StudySource
 from terminal_sim.workspace import entries
 from terminal_sim.workspace.terminal.draft import Draft
 from terminal_sim.workspace.terminal.journeys import kinds_without_a_stage
@@ -50,7 +51,15 @@ def problems_of(draft: Draft) -> list[Problem]:
         is_known = any(own.location[: len(problem.location)] == problem.location for own in found)
         if not is_known or not problem.location:
             found.append(problem)
-    return [*found, *_advice(draft)]
+    return [*(found or _unknown_columns(draft)), *_advice(draft)]
+
+
+def _unknown_columns(draft: Draft) -> Iterator[Problem]:
+    if "columns" in draft.values:
+        try:
+            StudySource(draft.workspace.folder).importer()
+        except InputError as error:
+            yield Problem(("columns",), draft.workspace.in_words(error))
 
 
 def _unknown_names(values: Values) -> Iterator[Problem]:

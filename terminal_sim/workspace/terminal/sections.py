@@ -91,12 +91,8 @@ def plan_of(values: Values) -> dict[str, Any]:
     rows = rows_of(values, "areas")
     areas = sorted(drawn_areas(values), key=lambda area: -area.polygon.area)
     centres = {area.id: area.centre for area in areas}
-    outer = {row.get("inside") for row in rows}
     return {
-        "areas": [
-            vars(area) | {"name": rows[area.position].get("name", ""), "is_outer": area.id in outer}
-            for area in areas
-        ],
+        "areas": [vars(area) | {"name": rows[area.position].get("name", "")} for area in areas],
         "links": [
             {
                 "ends": (centres[row["from"]], centres[row["to"]]),

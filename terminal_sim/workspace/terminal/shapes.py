@@ -55,7 +55,6 @@ class Shape:
     short: str = ""
     """The key for which a single value stands, as `security` does for `{stage: security}`."""
     is_ordered: bool = False
-    is_required: bool = False
     default: Value | None = None
     choices: dict[str, str] = field(default_factory=dict)
     model: type[BaseModel] | None = None
@@ -137,20 +136,20 @@ def _undescribed(annotation: Any, words: dict[str, Any], metadata: list[Any]) ->
 
 
 def _record(model: type[BaseModel]) -> Shape:
-    described = [_labels().get(ancestor.__name__, {}) for ancestor in reversed(model.__mro__)]
+    described = [_labels().get(ancestor.__name__, {}) for ancestor in model.__mro__]
     labels = {key: words for own in described for key, words in own.get("fields", {}).items()}
     fields = {}
     for name, info in model.model_fields.items():
         key = info.alias or name
         shape = _shape_of(info.annotation, labels.get(key, {"label": key}), info.metadata)
         default = None if info.is_required() else as_written(info.default)
-        fields[key] = replace(shape, is_required=info.is_required(), default=default)
-    own = described[-1]
+        fields[key] = replace(shape, default=default)
+    own = described[0]
     return Shape(
         "record",
         noun=own.get("noun", ""),
         short=own.get("short", ""),
         columns=tuple(own.get("columns", ())),
         model=model,
-        fields=fields,
+        fields={key: fields[key] for key in [*labels, *fields] if key in fields},
     )

@@ -149,6 +149,11 @@ class Sheets:
             "cells": cells,
             "problems": self._problems_at(location) if has_details else [],
             "has_details": bool(others),
+            "given": [
+                shape.part(key).label
+                for key in others
+                if (key,) not in columns and value_at(self._values, (*location, key)) is not None
+            ],
             "details": details,
         }
 
@@ -192,7 +197,7 @@ class Sheets:
             "name": _of(label, owner),
             "hint": shape.hint,
             "control": CONTROLS.get(shape.form, "choice" if shape.refers_to else "text"),
-            "is_number": shape.form in ("number", "whole", "share", "time"),
+            "is_number": shape.form in ("number", "whole", "share"),
             "keyboard": KEYBOARDS.get(shape.form),
             "entry": entry_of(shape, stored),
             "names": [entry_of(Shape("text"), name) for name in names],
