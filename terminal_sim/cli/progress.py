@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from calibration.workers import Progress
+from terminal_sim.report.time_left import TimeLeft
 
 SHORTEST_GAP_S = 15
 GAP_SHARE = 1 / 3
@@ -48,23 +49,11 @@ class ProgressLog:
         self._clock = clock
         self._started_s = clock()
         self._next_line_s = self._started_s
-        self._beginnings: dict[str, tuple[float, int]] = {}
-        """By task, when it was first heard of, and how much of it was done then."""
+        self._time_left = TimeLeft()
 
     def __call__(self, task: str, done: int, total: int) -> None:
         now_s = self._clock()
-        begun_s, done_before = self._beginnings.setdefault(task, (now_s, done))
-        if now_s < self._next_line_s:
-            return
-        self._next_line_s = now_s + max(SHORTEST_GAP_S, GAP_SHARE * (now_s - self._started_s))
-        line = f"{task}: {done:,} of {total:,}" if total > 1 else task
-        if done_before < done < total:
-            left_s = (now_s - begun_s) * (total - done) / (done - done_before)
-            line += f", about {_duration(left_s)} left"
-        print(line, file=sys.stderr, flush=True)
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(1, round(seconds))} s"
-    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
+        line = self._time_left.in_words(task, done, total, now_s)
+        if now_s >= self._next_line_s:
+            self._next_line_s = now_s + max(SHORTEST_GAP_S, GAP_SHARE * (now_s - self._started_s))
+            print(line, file=sys.stderr, flush=True)

@@ -30,12 +30,12 @@ class JobRecord(Record, frozen=True):
 
 
 class Step(NamedTuple):
-    task: str
-    done: int
-    total: int
+    words: str
+    done: int = 0
+    total: int = 0
 
 
-FIRST_STEP = Step("Starting", 0, 0)
+FIRST_STEP = Step("Starting")
 
 
 class Job(NamedTuple):
@@ -53,11 +53,11 @@ class Job(NamedTuple):
             return Step(*json.loads((self.folder / PROGRESS_FILE).read_bytes()))
         return FIRST_STEP
 
-    def tell(self, task: str, done: int, total: int) -> None:
+    def tell(self, step: Step) -> None:
         """Stores the job's progress. That is not worth waiting for the disk, nor failing for."""
         draft = self.folder / f"{PROGRESS_FILE}.draft"
         with suppress(OSError):
-            draft.write_text(json.dumps([task, int(done), int(total)]))
+            draft.write_text(json.dumps(step))
             draft.replace(self.folder / PROGRESS_FILE)
 
     def cancel(self) -> None:

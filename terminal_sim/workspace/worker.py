@@ -16,8 +16,9 @@ import terminal_sim as ts
 from calibration.errors import InputError, Setting
 from calibration.storage.result_folder import LOG_FOLDER
 from terminal_sim.behaviour.fit_warning import FitWarning
+from terminal_sim.report.time_left import TimeLeft
 from terminal_sim.workspace.fields import as_field
-from terminal_sim.workspace.job import Job, State
+from terminal_sim.workspace.job import Job, State, Step
 from terminal_sim.workspace.requests import Request, function_name
 
 POLL_S = 0.2
@@ -70,15 +71,20 @@ def _answer_unless_cancelled(job: Job) -> tuple[State, Any]:
 
 
 def _answer(job: Job, request: Request) -> Any:
-    job.tell("Reading the files", 0, 0)
+    time_left = TimeLeft()
+
+    def progress(task: str, done: int, total: int) -> None:
+        job.tell(Step(time_left.in_words(task, done, total, time.monotonic()), int(done), int(total)))
+
+    job.tell(Step("Reading the files"))
     call = request.call(Path())
     study = ts.load_study(call.study, **call.study_options)
-    arguments = call.arguments | {"progress": job.tell}
+    arguments = call.arguments | {"progress": progress}
     if call.observed:
         arguments["observed"] = ts.read_observed(call.observed, study, now=arguments.get("now"))
     elif request.uses_counts:
         arguments["observed"] = []
-    job.tell("Preparing the simulation", 0, 0)
+    job.tell(Step("Preparing the simulation"))
     function = getattr(ts, function_name(call.command))
     if call.command != "calibrate":
         return function(study, **arguments)
@@ -95,7 +101,7 @@ def _save(job: Job, result: Any) -> dict[str, tuple[str, ...]]:
     """Writes the result's files, and returns the sentences that its command would print."""
     from terminal_sim.report.findings import findings, notes
 
-    job.tell("Writing the report", 0, 0)
+    job.tell(Step("Writing the report"))
     ts.save(result, job.folder, overwrite=True)
     return {"findings": tuple(findings(result)), "notes": tuple(notes(result))}
 

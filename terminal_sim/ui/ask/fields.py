@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from nicegui import ui
+
 from calibration.errors import InputError
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.ui.form import NO_CHOICE, Form, Parser
@@ -41,8 +43,8 @@ class QuestionForm:
             hint=hint,
         )
 
-    def optional(self, name: str, parse: Parser = str.strip, *, hint: str = "") -> None:
-        self.form.text(name, FIELDS[name], parse, is_optional=True, hint=hint)
+    def optional(self, name: str, parse: Parser = str.strip, *, hint: str = "") -> ui.input:
+        return self.form.text(name, FIELDS[name], parse, is_optional=True, hint=hint)
 
     def entry(
         self, name: str, key: str, label: str, parse: Parser = entries.whole, *, hint: str = ""

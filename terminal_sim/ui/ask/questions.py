@@ -26,6 +26,7 @@ class Question(NamedTuple):
         fields: Adds the fields that most users need.
         more_fields: Adds those that are folded away.
         needs_counts: Whether there is no answer without counts.
+        takes_long_for_each_day: Whether a study of many weeks is better asked for its busiest days.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Question(NamedTuple):
     fields: Callable[[QuestionForm], None]
     more_fields: Callable[[QuestionForm], None] = lambda _: None
     needs_counts: bool = False
+    takes_long_for_each_day: bool = False
 
 
 def _whatif(form: QuestionForm) -> None:
@@ -159,6 +161,7 @@ QUESTIONS = {
         "See what a closure, a delay or more traffic does to the queues, or which investment is best.",
         _whatif,
         _whatif_more,
+        takes_long_for_each_day=True,
     ),
     "forecast": Question(
         "Forecast",
@@ -173,6 +176,7 @@ QUESTIONS = {
         "Find the fewest hours that meet a waiting target, and the cheapest roster that covers them.",
         _plan,
         _plan_more,
+        takes_long_for_each_day=True,
     ),
     "capacity": Question(
         "Capacity",

@@ -1,11 +1,14 @@
 """Choosing a question, and asking it."""
 
 import asyncio
+from collections import Counter
+from datetime import date, timedelta
 from typing import Any
 
 from nicegui import ui
 
 from calibration.errors import InputError
+from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.ui.ask.fields import QuestionForm
 from terminal_sim.ui.ask.questions import QUESTIONS, Question
 from terminal_sim.ui.context import Context
@@ -20,6 +23,7 @@ from terminal_sim.workspace.uploads import files_to_choose
 from terminal_sim.workspace.workspace import Workspace
 
 OWN_CHOICES = ("flights", *PERIOD_OPTIONS)
+WEEK_DAYS = 7
 UNREADABLE = "The study's files cannot be read yet, so nothing can be asked."
 
 
@@ -81,9 +85,14 @@ async def _form(context: Context, question: Question) -> None:
     with box("fields"):
         question.fields(form)
     with box("fields"):
-        _period_fields(form)
+        first_day = form.optional("first_day", entries.day, hint="Like 2026-03-14. By default, the study's.")
+        last_day = form.optional("last_day", entries.day, hint="Fewer days give a quicker answer.")
+        if files_to_choose(workspace, "flights") or workspace.entries(form.name).get("flights"):
+            form.file("flights", "flights", "The study's own")
         hint = "By default, the question and its scenarios."
         form.form.text("title", "Name of the result", is_optional=True, hint=hint)
+    if question.takes_long_for_each_day:
+        _offer_busiest_days(study, first_day, last_day)
     with details("More settings") as more, box("fields"):
         question.more_fields(form)
         _common_fields(form)
@@ -107,11 +116,24 @@ async def _form(context: Context, question: Question) -> None:
             ui.link("Build a scenario", context.address("scenarios"))
 
 
-def _period_fields(form: QuestionForm) -> None:
-    form.optional("first_day", entries.day, hint="Like 2026-03-14. By default, the study's.")
-    form.optional("last_day", entries.day, hint="Fewer days give a quicker answer.")
-    if files_to_choose(form.workspace, "flights") or form.workspace.entries(form.name).get("flights"):
-        form.file("flights", "flights", "The study's own")
+def _offer_busiest_days(study: LoadedStudy, first_day: ui.input, last_day: ui.input) -> None:
+    """Lets the user ask a long study for its day, or its seven days, with the most seats."""
+    seats: Counter[date] = Counter()
+    for flight in filter(study.is_in_period, study.flights):
+        seats[flight.scheduled.date()] += flight.seats
+    if len(seats) <= WEEK_DAYS:
+        return
+
+    def take(length: int) -> None:
+        starts = [day for day in seats if day + timedelta(length - 1) <= max(seats)]
+        start = max(starts, key=lambda day: sum(seats[day + timedelta(later)] for later in range(length)))
+        first_day.value = start.isoformat()
+        last_day.value = (start + timedelta(length - 1)).isoformat()
+
+    with box("notice actions"):
+        text(f"The study has {len(seats):,} days. An answer for all of them can take many minutes.", "span")
+        button("Take the busiest day", lambda: take(1))
+        button("Take the busiest week", lambda: take(WEEK_DAYS))
 
 
 def _common_fields(form: QuestionForm) -> None:

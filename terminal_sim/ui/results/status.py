@@ -10,7 +10,6 @@ from terminal_sim.ui.context import Context
 from terminal_sim.ui.parts import Fault, Refresh, Timer, box, button, notice, text
 from terminal_sim.ui.wording import moment_in_words
 from terminal_sim.workspace.changed_inputs import changed_inputs
-from terminal_sim.workspace.job import Step
 from terminal_sim.workspace.results import StoredResult
 
 PROGRESS_POLL_S = 0.5
@@ -60,7 +59,7 @@ def _progress(result: StoredResult) -> None:
 
     def follow() -> None:
         step = job.step()
-        words.text = "Stopping…" if job.is_cancelled else step_in_words(step)
+        words.text = "Stopping" if job.is_cancelled else step.words
         cancel.set_enabled(not job.is_cancelled)
         if step.total > 1:
             bar.props(f"value={int(step.done)} max={int(step.total)}")
@@ -75,7 +74,3 @@ def _progress(result: StoredResult) -> None:
             text("You can close this tab. The job goes on.", "span").classes("quiet")
     follow()
     Timer(PROGRESS_POLL_S, follow)
-
-
-def step_in_words(step: Step) -> str:
-    return f"{step.task}: {step.done:,} of {step.total:,}" if step.total > 1 else f"{step.task}…"
