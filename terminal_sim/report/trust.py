@@ -18,7 +18,8 @@ TERMS = Section(
         "A range is a 90% interval. Nine in ten replications fall within it, and a replication is one "
         "simulation of the period with passengers of its own.",
         "A waiting target is a share of each hour's passengers who should be served within a time. An hour "
-        "is busy if at least five passengers queue in it.",
+        "is busy if at least five passengers queue in it, and a twentieth as many as come in the place's "
+        "busiest hour.",
         "Level of Service grades an area's hour by the space for each person and by the wait. It is "
         "over-design with room to spare, optimum, sub-optimum if either falls short, and under-provided if "
         "both do or passengers are never served.",
@@ -48,15 +49,24 @@ def of_model(preferences: Preferences) -> str:
 
 def caveats(run: Run, *, has_varied_days: bool) -> list[str]:
     """Say how well a fit matched, and what the ranges allow for and what they do not."""
-    preferences = run.preferences
-    verdict = preferences.fit.verdict if preferences.fit else None
-    sentences = [own for own in (verdict.sentences if verdict else ()) if own not in preferences.warnings]
+    sentences = of_fit(run.preferences)
     if len(run.replications) > 1:
-        allowed = "chance alone"
-        if has_varied_days and preferences.source == "fit":
-            allowed = "chance, and for the doubt and the variation between days that the fit found"
-        sentences.append(
-            f"The ranges allow for {allowed}. They do not allow for errors in the schedule, or in the inputs "
-            "that the report's appendix marks as assumed."
-        )
+        sentences.append(of_ranges(run.preferences, has_varied_days=has_varied_days))
     return sentences
+
+
+def of_fit(preferences: Preferences) -> list[str]:
+    """Say how well a fit matched, as far as its warnings do not. Without a fit, say nothing."""
+    verdict = preferences.fit.verdict if preferences.fit else None
+    return [own for own in (verdict.sentences if verdict else ()) if own not in preferences.warnings]
+
+
+def of_ranges(preferences: Preferences, *, has_varied_days: bool) -> str:
+    """Say what the ranges allow for, and what they do not."""
+    allowed = "chance alone"
+    if has_varied_days and preferences.source == "fit":
+        allowed = "chance, and for the doubt and the variation between days that the fit found"
+    return (
+        f"The ranges allow for {allowed}. They do not allow for errors in the schedule, or in the inputs "
+        "that the report's appendix marks as assumed."
+    )
