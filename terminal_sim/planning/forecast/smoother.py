@@ -17,7 +17,7 @@ from calibration.workers import Progress, Workers, repeat
 from terminal_sim.domain.counts import MEASURES
 from terminal_sim.planning.forecast.history import Misfit
 from terminal_sim.planning.forecast.today import Scaled, Today, stacked
-from terminal_sim.planning.forecast.unknowns import Ensemble, Unknown, drawn
+from terminal_sim.planning.forecast.unknowns import Ensemble, Surprise, Unknown, drawn
 
 BLOCK_S = 1800
 """Shorter intervals are averaged over so long."""
@@ -33,6 +33,20 @@ LEAST_SIGNAL = 0.05
 """At least this share of the members' variance in a count is taken to come from the unknowns."""
 RIDGES = (0.1, 0.3, 1, 3, 10, 30, 100, 1000)
 """Factors on the variance of the counts' errors, among which the regression chooses."""
+
+
+class Measuring(NamedTuple):
+    """A round that measures what has changed."""
+
+    task: str
+    least_sds: float
+    """So many of its own standard deviations make a change worth measuring."""
+    doubt: float
+    """The relative standard deviation with which the round begins."""
+
+
+ROUGHLY = Measuring("Measuring the surprise", least_sds=1, doubt=0.5)
+CLOSELY = Measuring("Measuring it more closely", least_sds=2, doubt=0.25)
 
 
 class Evidence(NamedTuple):
@@ -59,7 +73,7 @@ def learned(
     """Returns members that agree with the scaled counts, of which the usual misfit has been taken off.
 
     If the recent counts are out of the usual members' reach, one more round looks for the cause. Whatever has
-    clearly changed is then measured in a further round, or in two if that moves it far, and is taken to last.
+    clearly changed is then measured in two further rounds, and is taken to last.
     """
 
     def evidence_on(ensemble: Ensemble, task: str) -> Evidence:
@@ -85,25 +99,23 @@ def learned(
         evidence = evidence_on(ensemble, "Looking for the cause of a surprise")
         ensemble = _updated(today, ensemble, evidence, suspects)
 
-    def changed_in(ensemble: Ensemble) -> list[int]:
-        return [n for n in suspects if unknowns[n].has_changed(ensemble.logs[n], now_s)]
+    def found_in(ensemble: Ensemble, measuring: Measuring) -> dict[int, Surprise]:
+        changed = (
+            n for n in suspects if unknowns[n].has_changed(ensemble.logs[n], now_s, measuring.least_sds)
+        )
+        return {n: unknowns[n].found_surprise(ensemble.logs[n], now_s, measuring.doubt) for n in changed}
 
-    if not surprised and not changed_in(ensemble):
+    def measured(found: dict[int, Surprise], doubted: Sequence[int], task: str) -> Ensemble:
+        passing = {n: unknowns[n].passing_surprise(now_s, MILD) for n in doubted}
+        prior = drawn(unknowns, members, seed, passing | found)
+        return _updated(today, prior, evidence_on(prior, task), suspects)
+
+    found = found_in(ensemble, ROUGHLY)
+    if not found and not surprised:
         return ensemble
-    for task in ("Measuring the surprise", "Measuring it again"):
-        changed = changed_in(ensemble)
-        surprises = {n: unknowns[n].passing_surprise(now_s, MILD) for n in suspects}
-        surprises |= {n: unknowns[n].found_surprise(ensemble.logs[n], now_s) for n in changed}
-        prior = drawn(unknowns, members, seed, surprises)
-        ensemble = _updated(today, prior, evidence_on(prior, task), suspects)
-        if not any(_has_moved(prior.logs[n], ensemble.logs[n]) for n in changed_in(ensemble)):
-            break
-    return ensemble
-
-
-def _has_moved(before: np.ndarray, after: np.ndarray) -> bool:
-    """Returns whether a round has moved the members' mean further than they still differ."""
-    return bool((np.abs(after.mean(axis=0) - before.mean(axis=0)) > after.std(axis=0)).any())
+    ensemble = measured(found, suspects, ROUGHLY.task)
+    found = found_in(ensemble, CLOSELY)
+    return measured(found, demand, CLOSELY.task) if found else ensemble
 
 
 def _evidence(today: Today, misfits: Sequence[Sequence[Misfit]], counted: Scaled, runs: Scaled) -> Evidence:

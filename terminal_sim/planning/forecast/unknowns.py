@@ -23,10 +23,9 @@ SURPRISE_S = 2 * 3600
 ALL_DAY_SHARE = 0.25
 """Of a surprise's variance, for one that has held all day."""
 CLEAR = 1.5
-"""A change is clear if it exceeds its own standard deviation, and so many times that of a usual day."""
-SIZE_DOUBT, LEAST_DOUBT = 0.5, 0.03
-"""Of a change that has been found: the relative standard deviation of each of its steps, and the share of
-any other surprise's variance that is still allowed for."""
+"""A clear change is at least so many standard deviations of a usual day."""
+OTHER_SHARE = 0.12
+"""Beside a change that has been found, this share of any other surprise's variance is still in doubt."""
 MOST_FACTOR = {"demand": 3.0, "pace": 8.0}
 DECIMALS = 3
 
@@ -69,25 +68,27 @@ class Unknown(NamedTuple):
         is_past = self.steps.starts_s < now_s
         return Surprise(mean, np.where(np.outer(is_past, is_past), covariance, covariance.min()))
 
-    def has_changed(self, logs: np.ndarray, now_s: float) -> bool:
-        """Returns whether the members' logarithms differ clearly from the usual, at any step before now."""
+    def has_changed(self, logs: np.ndarray, now_s: float, sds: float) -> bool:
+        """Returns whether some step before now is clearly unusual, and by so many of the members' `sds`."""
         is_past = self.steps.starts_s < now_s
-        least = np.maximum(logs.std(axis=0), CLEAR * np.sqrt(np.diag(self.usual_covariance())))
+        least = np.maximum(sds * logs.std(axis=0), CLEAR * np.sqrt(np.diag(self.usual_covariance())))
         return bool((np.abs(logs.mean(axis=0)) > least)[is_past].any())
 
-    def found_surprise(self, logs: np.ndarray, now_s: float) -> Surprise:
+    def found_surprise(self, logs: np.ndarray, now_s: float, doubt: float) -> Surprise:
         """Returns a lasting surprise like that in the members' logarithms, with doubt where they change most.
 
         A smoother smears a sudden change over the time before it, and so makes too little of it. With this
-        prior, the next round can move it to the step at which it set in.
+        prior, the next round can move it to the step at which it set in. The `doubt` is each change's
+        relative standard deviation.
         """
         past = np.count_nonzero(self.steps.starts_s < now_s)
         changes = np.diff(logs.mean(axis=0)[:past], prepend=0)
         has_begun = np.tri(self.steps.size, past)
         sharpened = changes * np.abs(changes)
         sharpened *= np.abs(changes).sum() / max(np.abs(sharpened).sum(), 1e-12)
-        covariance = (has_begun * (SIZE_DOUBT * changes) ** 2) @ has_begun.T
-        return Surprise(has_begun @ sharpened, covariance + LEAST_DOUBT * self.any_surprise(now_s).covariance)
+        of_changes = (has_begun * changes**2) @ has_begun.T
+        of_others = OTHER_SHARE * self.any_surprise(now_s).covariance
+        return Surprise(has_begun @ sharpened, doubt**2 * (of_changes + of_others))
 
     def factors(self, logs: np.ndarray) -> np.ndarray:
         """Returns the factors, within bounds, and rounded so that they are the same on every processor."""
