@@ -2,7 +2,7 @@
 
 uv run python benchmarks/page.py [STUDY and the other arguments of `serve`]
 
-By default the study is the bundled bwi with three times its passengers. A frame counts only if the browser
+By default the study is the bundled bwi with 160% more passengers. A frame counts only if the browser
 gets to paint it and its picture is of a new moment. The exit status is 1 if any case has fewer than 30.
 """
 
@@ -23,24 +23,21 @@ from playwright.sync_api import expect
 
 CROWD = 5_000
 GOAL = 30
-LONGEST_S = 15
+PLAYED_S = 12
 CASES = {
     "Laptop": (LAPTOP, "Nothing"),
     "Projector": (PROJECTOR, "Nothing"),
     "Projector, side by side": (PROJECTOR, "Without my changes"),
 }
-RECORD = """([crowd, longestMs]) => new Promise((resolve) => {
-    const canvases = [...document.querySelectorAll("canvas")];
+RECORD = """(longestMs) => new Promise((resolve) => {
+    const canvas = [...document.querySelectorAll("canvas")].at(-1);
+    const untilMs = performance.now() + longestMs;
     const frames = [];
-    let shown = canvases[0].dataset.time;
     const look = (nowMs) => {
-        const people = canvases.map((canvas) => Number(canvas.ariaLabel.match(/drawn: (\\d+)/)[1]));
-        if (people.at(-1) < crowd || nowMs - frames[0]?.[0] > longestMs) return resolve(frames);
-        if (canvases[0].dataset.time !== shown) {
-            shown = canvases[0].dataset.time;
-            frames.push([nowMs, Number(shown), people.reduce((sum, own) => sum + own)]);
-        }
-        requestAnimationFrame(look);
+        const timeS = Number(canvas.dataset.time);
+        const people = Number(canvas.ariaLabel.match(/drawn: (\\d+)/)[1]);
+        if (timeS !== frames.at(-1)?.[1]) frames.push([nowMs, timeS, people]);
+        nowMs < untilMs ? requestAnimationFrame(look) : resolve(frames);
     };
     requestAnimationFrame(look);
 })"""
@@ -49,7 +46,7 @@ RECORD = """([crowd, longestMs]) => new Promise((resolve) => {
 def crowded_study(folder: Path) -> list[object]:
     """Returns the arguments for a copy of the bundled bwi with more passengers."""
     study = shutil.copytree(folder_of("bwi"), folder / "bwi")
-    (study / "scenarios/crowded.yaml").write_text("changes: [{grow: 200%}]\n")
+    (study / "scenarios/crowded.yaml").write_text("changes: [{grow: 160%}]\n")
     return [study, "--scenario", "crowded"]
 
 
@@ -61,29 +58,41 @@ def people_at(tab: Planner, time_s: int) -> int:
     return int(re.findall(r"drawn: (\d+)", plan.get_attribute("aria-label"))[0])
 
 
-def first_crowd_s(tab: Planner) -> int:
+def peak_s(tab: Planner) -> int:
+    """Returns the half hour at which most are inside."""
     slider = tab.field("Time")
     expect(slider).to_be_enabled()
-    for time_s in range(int(slider.get_attribute("min")), int(slider.get_attribute("max")), 1800):
-        if people_at(tab, time_s) >= CROWD:
-            return time_s
-    sys.exit(f"The study never has {CROWD:,} passengers inside.")
+    times_s = range(int(slider.get_attribute("min")) + 1800, int(slider.get_attribute("max")), 1800)
+    people, time_s = max((people_at(tab, time_s), time_s) for time_s in times_s)
+    if people < CROWD:
+        sys.exit(f"The study has at most {people:,} passengers inside.")
+    return time_s
+
+
+def browser_cpu_s(tab: Planner) -> float:
+    """Returns the CPU time of all of Chromium's processes, which a busy machine does not distort."""
+    processes = tab.page.context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
+    return sum(process["cpuTime"] for process in processes["processInfo"])
 
 
 def played(tab: Planner, start_s: int) -> dict[str, float]:
-    """Plays at the usual speed, until the crowd has gone or the time is up."""
+    """Plays for a while at the usual speed, and returns the figures of the frames with a crowd."""
     people_at(tab, start_s)
     tab.press("Play")
-    frames = pd.DataFrame(tab.page.evaluate(RECORD, [CROWD, 1000 * LONGEST_S]), columns=["ms", "s", "people"])
+    cpu_before_s = browser_cpu_s(tab)
+    frames = pd.DataFrame(tab.page.evaluate(RECORD, 1000 * PLAYED_S), columns=["ms", "time_s", "people"])
+    cpu_s = browser_cpu_s(tab) - cpu_before_s
     tab.press("Pause")
-    took_s = (frames.ms.iloc[-1] - frames.ms.iloc[0]) / 1000
+    steps = frames.diff()[frames.people >= CROWD].dropna()
+    took_s = steps.ms.sum() / 1000
     return {
-        "fewest drawn": frames.people.min(),
-        "most drawn": frames.people.max(),
+        "fewest inside": frames.people[steps.index].min(),
+        "most inside": frames.people.max(),
         "seconds": took_s,
-        "frames a second": (len(frames) - 1) / took_s,
-        "99% of frames within, ms": frames.ms.diff().quantile(0.99),
-        "minutes a second": (frames.s.iloc[-1] - frames.s.iloc[0]) / 60 / took_s,
+        "frames a second": len(steps) / took_s,
+        "99% of frames within, ms": steps.ms.quantile(0.99),
+        "CPU a frame, ms": 1000 * cpu_s / len(frames),
+        "minutes a second": steps.time_s.sum() / 60 / took_s,
     }
 
 
@@ -91,7 +100,7 @@ with tempfile.TemporaryDirectory() as name:
     arguments = sys.argv[1:] or crowded_study(Path(name))
     with served(Path(name), *arguments) as address, chromium() as browser, Planner(browser, address) as tab:
         tab.go_to("Live")
-        start_s = first_crowd_s(tab)
+        start_s = peak_s(tab) - 1800
         rows = {}
         for case, (size, beside) in CASES.items():
             tab.page.set_viewport_size(size)

@@ -20,7 +20,8 @@ NAMES = {"Desks": "Check-in east", "North": ODD_NAME}
 THREE_DAYS = "flight,std,seats\n" + "".join(f"XA 1,2026-03-{day} 08:00,{10 * day}\n" for day in (14, 15, 16))
 FIRST_RING = """canvas => {
     const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    const first = new Uint32Array(data.buffer).indexOf(0xff9a60b0);
+    const isPurple = (red, green, blue) => red - green > 50 && blue - green > 35;
+    const first = data.findIndex((red, at) => at % 4 === 0 && isPurple(red, data[at + 1], data[at + 2])) / 4;
     return {x: first % canvas.width, y: Math.floor(first / canvas.width)};
 }"""
 """Finds someone by the colour of those who sit at a gate."""
@@ -148,8 +149,8 @@ def test_changes_show_at_once_outlive_a_restart_and_give_the_numbers_of_their_co
         expect(tab.select("Scenarios")).to_contain_text("My morning")
         command = shlex.split(tab.page.locator(".code").inner_text())
         program = [sys.executable, "-c", "from terminal_sim.cli.main import main; main()"]
-        subprocess.run([*program, *command[1:], "--out", tmp_path / "out"], check=True, capture_output=True)
-        assert json.loads((tmp_path / "out/summary.json").read_text())["totals"]["missed"] == missed
+        subprocess.run([*program, *command[1:-1], tmp_path / "out"], check=True, capture_output=True)
+        assert json.loads((tmp_path / "out/summary.json").read_text())["missed"] == missed
         tab.follow("Ask what these scenarios do")
         expect(tab.select("Scenarios")).to_contain_text("My morning")
 
@@ -158,7 +159,7 @@ def test_a_long_study_is_watched_on_a_phone_and_by_keyboard_while_its_files_chan
     study = write_study(tmp_path / "study", named_terminal(), THREE_DAYS)
     with served(tmp_path, study) as address, Live(browser, address, PHONE) as tab:
         tab.slide_to("06:30")
-        tab.choose("Day", "Sunday 15 March 2026")
+        tab.choose("Day", "Sun 15 Mar 2026")
         expect(tab.clock).to_have_text("Sun 15 Mar 06:30:00")
         tab.field("Time").press("ArrowRight")
         tab.reload()
@@ -177,7 +178,9 @@ def test_a_long_study_is_watched_on_a_phone_and_by_keyboard_while_its_files_chan
         assert not tab.is_too_wide()
         tab.press("Stop following")
         expect(story).to_have_count(0)
-        tab.plans.scroll_into_view_if_needed()
+        tab.press("Zoom out")
+        tab.press("Zoom out")
+        tab.plans.screenshot()  # which waits for a frame
         tab.plans.click(position=tab.plans.evaluate(FIRST_RING))
         expect(story).to_contain_text("They are waiting at Gate for boarding to open.")
 

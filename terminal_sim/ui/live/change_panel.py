@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
@@ -83,6 +82,7 @@ class ChangePanel:
         with self._list:
             for outcome in setup.changed.outcomes:
                 self._list_entry(outcome)
+        self._saved.text = ""
         self._saving.visible = bool(setup.changed.in_effect)
         self._repeating.clear()
         with self._repeating:
@@ -105,7 +105,6 @@ class ChangePanel:
 
     def _say_how_to_repeat(self, setup: Setup) -> None:
         if setup.changed.in_effect:
-            self._saved.text = ""
             text("Once they are saved, you can ask what they do over many simulated days.").classes("quiet")
             return
         if scenarios := setup.settings.scenarios:
@@ -137,7 +136,7 @@ class ChangePanel:
 
     async def _make(self, action: Action, target: str, amount: str | None = None) -> None:
         """Makes a change from some fields. It acts from the start of the minute on show."""
-        with self._fault.catching(), suppress(TimeoutError):
+        with self._fault.catching():
             if action == "delay" and self._flight.value and self._flight.value not in self._flights:
                 raise InputError(
                     "That flight is not due any more.", "Choose another, or move the clock back."

@@ -13,9 +13,9 @@ export class Camera {
   pan(painter, right, down) {
     if (!painter.plan) return;
     const within = (share) => (this.zoom > 1 ? Math.min(Math.max(share, 0), 1) : 0.5);
-    const scale = painter.fittingScale * this.zoom;
-    this.x = within(this.x - right / (painter.plan.width * scale));
-    this.y = within(this.y - down / (painter.plan.height * scale));
+    const [across, along] = painter.fittingScales.map((scale) => scale * this.zoom);
+    this.x = within(this.x - right / (painter.plan.width * across));
+    this.y = within(this.y - down / (painter.plan.height * along));
     this.onMove();
   }
 

@@ -2,7 +2,7 @@
 
 const LINE = 13;
 const PADDING = 3;
-const NARROWEST = 80;
+const NARROWEST = 70;
 const MOST_LABELS = 100;
 const FONTS = { name: "600 11px system-ui, sans-serif", figures: "11px system-ui, sans-serif" };
 const INK = "#1b1f24";
@@ -17,8 +17,11 @@ const SAMPLES = [0.1, 0.37, 0.63, 0.9].flatMap((across) => [0.15, 0.5, 0.85].map
 // Returns the labels. `areas` come outermost first, each with its `corners` on the screen.
 export function placeLabels(pen, areas, width, height) {
   const screen = { left: 0, top: 0, right: width, bottom: height };
-  const visible = areas.map((area) => ({ ...area, box: boxOf(area.corners) })).filter(({ box }) => overlap(box, screen));
-  const byUrgency = visible.toSorted((a, b) => b.isClosed - a.isClosed || b.isStaffed - a.isStaffed || b.floor - a.floor);
+  const boxed = areas.map((area) => ({ ...area, box: boxOf(area.corners) }));
+  const visible = boxed.filter(({ box }) => overlap(box, screen));
+  const byUrgency = [...visible].sort(
+    (a, b) => b.isClosed - a.isClosed || b.isStaffed - a.isStaffed || b.floor - a.floor,
+  );
   const labels = [];
   for (const area of byUrgency.slice(0, MOST_LABELS)) {
     const box = within(area.box, screen);
@@ -28,7 +31,7 @@ export function placeLabels(pen, areas, width, height) {
     pen.font = FONTS.figures;
     const size = {
       width: Math.max(nameWidth, pen.measureText(area.usualFigures).width) + 2 * PADDING,
-      height: LINE * (lines.length + 1) + 2,
+      height: LINE * (lines.length + (area.usualFigures ? 1 : 0)) + 2,
     };
     const places = candidates(box, size).map((corner) => onScreen(corner, size, screen));
     const free = places.filter((place) => labels.every((other) => !overlap(place, other)));
@@ -52,9 +55,12 @@ export function drawLabel(pen, label, figures, isClosed) {
     pen.fillStyle = CLOSED_INK;
     pen.fillRect(label.left, label.top, width, label.bottom - label.top);
   }
-  Object.assign(pen, { fillStyle: isClosed ? "#fff" : INK, strokeStyle: "#fff", lineWidth: 3, lineJoin: "round" });
+  pen.fillStyle = isClosed ? "#fff" : INK;
+  Object.assign(pen, { strokeStyle: "#fff", lineWidth: 3, lineJoin: "round" });
+  const isOnTheLeft = !isClosed && label.right <= label.areaBox.left;
+  pen.textAlign = isOnTheLeft ? "right" : "left";
   const put = (words, row) => {
-    const at = [label.left + PADDING, label.top + LINE * (row + 1) - 2];
+    const at = [isOnTheLeft ? label.right - PADDING : label.left + PADDING, label.top + LINE * (row + 1) - 2];
     if (!isClosed) pen.strokeText(words, ...at);
     pen.fillText(words, ...at);
   };
@@ -97,7 +103,7 @@ function costOf(place, area, visible) {
     const y = place.top + down * (place.bottom - place.top);
     const owner = near.findLast((other) => holds(other.corners, x, y));
     if (!owner) return COSTS.ground;
-    if (owner === area) return area.isStaffed && !hasRoomFor(place, area.box) ? COSTS.ownQueue : COSTS.own;
+    if (owner === area) return area.hidesQueue && !hasRoomFor(place, area.box) ? COSTS.ownQueue : COSTS.own;
     if (area.enclosing.includes(owner.index)) return COSTS.around;
     return owner.isStaffed ? COSTS.otherQueue : COSTS.other;
   };
@@ -151,7 +157,7 @@ function wrapped(pen, name, width) {
   const widthOf = (line) => pen.measureText(line).width;
   if (widthOf(name) <= width) return [name];
   const words = name.split(" ");
-  const splits = words.map((_, count) => [words.slice(0, count + 1).join(" "), words.slice(count + 1).join(" ")]);
+  const splits = words.map((_, last) => [words.slice(0, last + 1).join(" "), words.slice(last + 1).join(" ")]);
   const widest = (lines) => Math.max(...lines.map(widthOf));
   const [lines] = splits.sort((a, b) => widest(a) - widest(b));
   return lines.filter(Boolean).map((line) => {

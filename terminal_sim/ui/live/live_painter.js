@@ -1,21 +1,23 @@
 // Paints one run at one moment on a canvas: the floor, the people, and the labels.
 
 import { CLOSED_INK, clamp, drawLabel, holds, placeLabels } from "live_labels";
-import { polygon, symbol } from "live_symbols";
+import { polygon, Stamp } from "live_symbols";
 
 const MARGIN = 14;
-const DOT_UNITS = 8; // of the plan, as is a corridor's width
-const CORRIDOR_UNITS = 8;
-const SMALLEST_DOT = 6; // pixels, as are the next
+const MOST_STRETCH = 2; // of a plan that is not to scale, so that it fills the canvas
+const DOT_SHARE = 0.85; // of the room that one person has in a queue
+const CORRIDOR_UNITS = 10; // of the plan
+const SMALLEST_DOT = 5; // pixels, as are the next
 const LARGEST_DOT = 15;
 const REACH = 18;
+const ROOMY_PIXELS = 9000; // with fewer for each area, a label has only the name and any queue or closure
 const COLOURS = { ground: "#eef1f4", corridor: "#d3d9e0", wall: "#66707c", followed: "#f0e442" };
 const whole = new Intl.NumberFormat("en").format;
 
 export class Painter {
   constructor(canvas, legend) {
     this.canvas = canvas;
-    this.pen = canvas.getContext("2d", { alpha: false });
+    this.pen = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
     this.legend = legend;
     this.hatching = this.pen.createPattern(hatch(), "repeat");
     this.dots = []; // of the last frame: x, y, activity and passenger in turn
@@ -26,7 +28,7 @@ export class Painter {
     this.aim(run.plan, camera);
     const counts = this.locate(run, timeS);
     const states = this.statesOfAreas(run, timeS, counts);
-    this.drawFloor(run.plan, states, timeS);
+    this.updateFloor(run.plan, states, timeS);
     this.drawPeople();
     this.drawLabels(run.plan, states);
     this.drawFollowed(followed);
@@ -60,34 +62,40 @@ export class Painter {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const view = [width, height, devicePixelRatio, camera.zoom, camera.x, camera.y].join();
     if (plan === this.plan && view === this.view) return;
-    Object.assign(this, { plan, view, width, height, sharpness: Math.min(devicePixelRatio, 2), labels: null });
+    Object.assign(this, { plan, view, width, height, labels: null, floor: null });
+    this.sharpness = Math.min(devicePixelRatio, 2);
     this.canvas.width = Math.round(width * this.sharpness);
     this.canvas.height = Math.round(height * this.sharpness);
-    this.fittingScale = Math.min((width - 2 * MARGIN) / plan.width, (height - 2 * MARGIN) / plan.height);
-    this.scale = camera.zoom * this.fittingScale;
-    this.left = width / 2 - camera.x * plan.width * this.scale;
-    this.top = height / 2 - camera.y * plan.height * this.scale;
+    this.pen.scale(this.sharpness, this.sharpness);
+    this.picture = new ImageData(this.canvas.width, this.canvas.height);
+    const fitting = [(width - 2 * MARGIN) / plan.width, (height - 2 * MARGIN) / plan.height];
+    const evenScale = Math.min(...fitting);
+    const stretch = plan.is_to_scale ? 1 : MOST_STRETCH;
+    this.fittingScales = fitting.map((own) => Math.min(own, stretch * evenScale));
+    this.scales = this.fittingScales.map((own) => camera.zoom * own);
+    this.scale = camera.zoom * evenScale;
+    this.left = width / 2 - camera.x * plan.width * this.scales[0];
+    this.top = height / 2 - camera.y * plan.height * this.scales[1];
     this.corners = plan.areas.map((area) => area.outline.map((point) => this.onScreen(point)));
-    this.shapes = this.corners.map((corners) => {
-      const shape = new Path2D();
-      polygon(shape, corners);
-      return shape;
-    });
-    this.dotSize = clamp(DOT_UNITS * this.scale, SMALLEST_DOT, LARGEST_DOT);
-    this.symbols = this.legend.activities.map((look) => symbol(look, Math.round(this.dotSize * this.sharpness)));
+    const pixelsAnArea = (plan.width * this.scales[0] * plan.height * this.scales[1]) / plan.areas.length;
+    this.isCramped = pixelsAnArea < ROOMY_PIXELS;
+    this.dotSize = clamp(DOT_SHARE * plan.pitch * this.scale, SMALLEST_DOT, LARGEST_DOT);
+    const pixels = Math.round(this.dotSize * this.sharpness);
+    this.stamps = this.legend.activities.map((look) => new Stamp(look, pixels, this.canvas.width));
   }
 
   onScreen([x, y]) {
-    return [this.left + x * this.scale, this.top + y * this.scale];
+    return [this.left + x * this.scales[0], this.top + y * this.scales[1]];
   }
 
   locate(run, timeS) {
-    const { dots, left, top, scale, dotSize } = this;
+    const { dots, left, top, dotSize } = this;
+    const [across, down] = this.scales;
     dots.length = 0;
     return run.forEachPerson(timeS, (x, y, member, activity, passenger) => {
       const beside = (member % 2) * dotSize;
       const behind = Math.floor(member / 2) * dotSize;
-      dots.push(left + x * scale + 0.8 * beside, top + y * scale + 0.8 * behind, activity, passenger);
+      dots.push(left + x * across + 0.8 * beside, top + y * down + 0.8 * behind, activity, passenger);
     });
   }
 
@@ -109,27 +117,40 @@ export class Painter {
     return states;
   }
 
-  drawFloor(plan, states, timeS) {
+  // The floor's pixels are kept until something on it changes.
+  updateFloor(plan, states, timeS) {
+    const looks = states.map(({ people, closed }, index) => {
+      const spaceM2 = plan.areas[index].floor_m2 / people;
+      const shade = this.legend.shades.findLast((own) => !own.under_m2 || spaceM2 < own.under_m2);
+      return { colour: shade.colour, isClosed: closed.length > 0 };
+    });
+    const barriers = plan.barriers.filter((own) => own.start_s <= timeS && timeS < own.end_s);
+    const signature = JSON.stringify([looks, barriers]);
+    if (this.floor && signature === this.floorSignature) return;
+    this.floorSignature = signature;
+    this.drawFloor(plan, looks, barriers);
+    this.floor = this.pen.getImageData(0, 0, this.canvas.width, this.canvas.height);
+  }
+
+  drawFloor(plan, looks, barriers) {
     const { pen } = this;
-    pen.setTransform(this.sharpness, 0, 0, this.sharpness, 0, 0);
     pen.fillStyle = COLOURS.ground;
     pen.fillRect(0, 0, this.width, this.height);
     const corridors = plan.corridors.map((ends) => ends.map((point) => this.onScreen(point)));
     this.drawLines(corridors, COLOURS.corridor, CORRIDOR_UNITS * this.scale);
     for (const index of plan.order) {
-      const { people, closed } = states[index];
-      const spaceM2 = plan.areas[index].floor_m2 / people;
-      pen.fillStyle = this.legend.shades.findLast((shade) => !shade.under_m2 || spaceM2 < shade.under_m2).colour;
-      pen.fill(this.shapes[index]);
-      if (closed.length) {
-        pen.fillStyle = this.hatching;
-        pen.fill(this.shapes[index]);
+      const { colour, isClosed } = looks[index];
+      pen.beginPath();
+      polygon(pen, this.corners[index]);
+      for (const fill of isClosed ? [colour, this.hatching] : [colour]) {
+        pen.fillStyle = fill;
+        pen.fill();
       }
-      pen.strokeStyle = closed.length ? CLOSED_INK : COLOURS.wall;
-      pen.lineWidth = closed.length ? 3 : 1;
-      pen.stroke(this.shapes[index]);
+      pen.strokeStyle = isClosed ? CLOSED_INK : COLOURS.wall;
+      pen.lineWidth = isClosed ? 3 : 1;
+      pen.stroke();
     }
-    for (const barrier of plan.barriers.filter((own) => own.start_s <= timeS && timeS < own.end_s)) {
+    for (const barrier of barriers) {
       const [x, y] = this.onScreen(barrier.at);
       this.drawLines([-8, 8].map((down) => [[x - 8, y - down], [x + 8, y + down]]), CLOSED_INK, 4);
     }
@@ -148,17 +169,14 @@ export class Painter {
   }
 
   drawPeople() {
-    const { pen, dots, symbols, sharpness, width, height } = this;
-    const half = symbols[0].width / 2;
-    pen.save();
-    pen.resetTransform();
+    const { dots, stamps, sharpness } = this;
+    const { width, height, data } = this.picture;
+    const bytes = new Uint8Array(data.buffer);
+    bytes.set(this.floor.data);
     for (let row = 0; row < dots.length; row += 4) {
-      const x = dots[row];
-      const y = dots[row + 1];
-      if (x < 0 || y < 0 || x > width || y > height) continue;
-      pen.drawImage(symbols[dots[row + 2]], Math.round(x * sharpness - half), Math.round(y * sharpness - half));
+      stamps[dots[row + 2]].press(bytes, width, height, dots[row] * sharpness, dots[row + 1] * sharpness);
     }
-    pen.restore();
+    this.pen.putImageData(this.picture, 0, 0);
   }
 
   drawLabels(plan, states) {
@@ -169,7 +187,9 @@ export class Painter {
     }
     for (const label of this.labels) {
       const state = states[label.index];
-      drawLabel(this.pen, label, figuresOf(state), state.closed.length > 0);
+      const isClosed = state.closed.length > 0;
+      const brief = state.waiting ? `${whole(state.waiting)} waiting` : "";
+      drawLabel(this.pen, label, this.isCramped && !isClosed ? brief : figuresOf(state), isClosed);
     }
   }
 
@@ -178,8 +198,11 @@ export class Painter {
       const { name, floor_m2: floor, enclosing } = plan.areas[index];
       const isClosed = states[index].closed.length > 0;
       const isStaffed = plan.facilities.some((facility) => facility.area === index && facility.is_staffed);
-      const usualFigures = figuresOf({ ...states[index], people: 888, waiting: isStaffed ? 8 : 0 });
-      return { index, name, floor, enclosing, corners: this.corners[index], isClosed, isStaffed, usualFigures };
+      const hidesQueue = isStaffed && plan.is_to_scale; // a box has room above its queue
+      const figures = figuresOf({ ...states[index], people: 888, waiting: hidesQueue ? 8 : 0 });
+      const usualFigures = this.isCramped && !isClosed ? "" : figures;
+      const corners = this.corners[index];
+      return { index, name, floor, enclosing, corners, isClosed, isStaffed, hidesQueue, usualFigures };
     });
   }
 

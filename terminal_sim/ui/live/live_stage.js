@@ -10,7 +10,8 @@ const LONGEST_FRAME_MS = 250; // on a machine that cannot keep up, the clock slo
 const ZOOM_STEP = 1.6;
 const PAN_PIXELS = 60;
 const PANS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-const DAY = new Intl.DateTimeFormat("en-GB", { weekday: "short", day: "numeric", month: "short", timeZone: "UTC" });
+const DAY_PARTS = { weekday: "short", day: "numeric", month: "short" };
+const DAY = new Intl.DateTimeFormat("en-GB", { ...DAY_PARTS, timeZone: "UTC" });
 
 export default {
   template: `
@@ -142,6 +143,7 @@ export default {
     },
 
     toggle() {
+      if (!this.period) return;
       this.isPlaying = !this.isPlaying && this.timeS < this.period.end_s;
       this.frameMs = performance.now();
       this.goTo(this.now());
@@ -171,8 +173,9 @@ export default {
       if (!this.canDraw(this.timeS)) return;
       this.runs.forEach((run, side) => {
         const painter = this.painters[side];
-        if (!painter.canvas.clientWidth) return;
-        this.describe(painter.canvas, side, painter.paint(run, this.timeS, this.camera, this.panes[side].followed));
+        if (!painter.canvas.clientWidth || !painter.canvas.clientHeight) return;
+        const drawn = painter.paint(run, this.timeS, this.camera, this.panes[side].followed);
+        this.describe(painter.canvas, side, drawn);
       });
     },
 
@@ -193,7 +196,8 @@ export default {
       const { offsets, end_s: endS } = this.period;
       const offsetS = (offsets.findLast(([fromS]) => fromS <= this.timeS) ?? offsets[0])[1];
       const local = new Date(1000 * (this.now() + offsetS));
-      const words = `${DAY.format(local)} ${local.toISOString().slice(11, 19)}${this.timeS < endS ? "" : ", over"}`;
+      const ending = this.timeS < endS ? "" : ", over";
+      const words = `${DAY.format(local)} ${local.toISOString().slice(11, 19)}${ending}`;
       this.$refs.clock.textContent = words;
       const minuteS = 60 * Math.floor(this.timeS / 60);
       if (Number(this.$refs.slider.value) !== minuteS) this.$refs.slider.value = minuteS;
@@ -229,7 +233,8 @@ export default {
     },
 
     click(side, event) {
-      if (this.camera.release(event)) this.follow(side, this.painters[side].passengerAt(event.offsetX, event.offsetY));
+      if (!this.camera.release(event)) return;
+      this.follow(side, this.painters[side].passengerAt(event.offsetX, event.offsetY));
     },
 
     key(side, event) {

@@ -1,8 +1,9 @@
 // One run's plan and tracks, fetched as the clock needs them, and who is where at a moment.
 
-// The columns of a piece of track, as PIECE in workspace/live/tracks.py has them.
-const [START_S, END_S, START_X, START_Y, END_X, END_Y, PASSENGER, SIZE, ACTIVITY, AREA, QUEUE] = Array(11).keys();
 const COLUMNS = 11;
+// The columns of a piece of track, as PIECE in workspace/live/tracks.py has them.
+const [START_S, END_S, START_X, START_Y, END_X, END_Y, PASSENGER, SIZE, ACTIVITY, AREA, QUEUE] =
+  Array(COLUMNS).keys();
 const BLOCKS_AHEAD = 2;
 const RETRY_MS = 1000;
 

@@ -11,6 +11,7 @@ from terminal_sim.workspace.live.figures import Figures
 from terminal_sim.workspace.live.heat_map import HeatMap
 from terminal_sim.workspace.live.story import NO_TABLE, Story
 
+HOW_TO_FOLLOW = "Click someone on the plan, or go to the plan with the Tab key and press Enter."
 VALUES = (
     "All values are in minutes. MAXQ's V is their liking for a place, less the walk and the wait. "
     "The walk to a desk or lane includes that from there to their journey's end. "
@@ -101,16 +102,19 @@ class Follow:
     def __init__(
         self, follow_newest: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]
     ) -> None:
-        self._hint = text("Click someone on the plan, or go to the plan with the Tab key and press Enter.")
+        self._hint = text("").props("role=status")
         with box("actions"):
-            button("Follow the newest passenger", follow_newest)
+            button("Follow the newest", follow_newest)
             self._stop = button("Stop following", stop)
         self._stories = [_Story(), _Story()]
         self.show([], [])
 
+    def say(self, words: str) -> None:
+        self._hint.text = words
+
     def show(self, stories: Sequence[Story], titles: Sequence[str]) -> None:
         """Shows the run with the changes first."""
-        self._hint.visible = not stories
+        self.say("" if stories else HOW_TO_FOLLOW)
         self._stop.visible = bool(stories)
         for side, element in enumerate(self._stories, start=1):
             element.visible = side <= len(stories)

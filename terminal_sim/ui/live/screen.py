@@ -8,7 +8,6 @@ from typing import Any
 from nicegui import events, ui
 
 from calibration.errors import InputError
-from terminal_sim.report.words import day_in_words
 from terminal_sim.ui.context import Context
 from terminal_sim.ui.form import NO_CHOICE, Form
 from terminal_sim.ui.live.change_panel import ChangePanel
@@ -133,10 +132,10 @@ class LiveScreen:
         except InputError:
             return  # `refresh` says what is wrong
         form = Form(self._workspace, LIVE_FORM)
-        if days := {day.isoformat(): day_in_words(day) for day in days_to_choose(study)}:
+        if days := {day.isoformat(): f"{day:%a} {day.day} {day:%b %Y}" for day in days_to_choose(study)}:
             if self._workspace.entries(LIVE_FORM).get("day") not in days:
                 self._workspace.enter(LIVE_FORM, {"day": min(days)})
-            form.choice("day", "Day", days).classes("wide")
+            form.choice("day", "Day", days)
         names = sorted({*study.scenarios, *study.faulty_scenarios} - {BASELINE}, key=str.casefold)
         form.choices("scenario", FIELDS["scenarios"], {name: name for name in names}).classes("wide")
         form.choice("beside", "Side by side with", BESIDE)
@@ -162,9 +161,8 @@ class LiveScreen:
     def _show_idle_changes(self, setup: Setup) -> None:
         """Says so when some changes are not in effect, whichever panel is open."""
         idle = len(setup.changed.outcomes) - len(setup.changed.in_effect)
-        if self._has_changed("idle", idle):
-            are = "1 of your changes is" if idle == 1 else f"{idle} of your changes are"
-            self._message.text = f"{are} not in effect here. The list under Change says why." if idle else ""
+        are = "1 of your changes is" if idle == 1 else f"{idle} of your changes are"
+        self._message.text = f"{are} not in effect here. The list under Change says why." if idle else ""
 
     def _show_progress(self) -> None:
         if not self._stage.props["busy"]:
@@ -257,7 +255,7 @@ class LiveScreen:
         playback = self._playbacks[-1]
         passenger = await self.work(playback.newest_passenger, await self.now_s())
         if passenger is None:
-            self._message.text = "Nobody is inside at this time, so there is nobody to follow."
+            self._follow.say("Nobody is inside at this time, so there is nobody to follow.")
         else:
             await self._follow_key(playback.key_of(passenger))
 

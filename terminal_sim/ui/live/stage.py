@@ -10,6 +10,7 @@ from fastapi import Response
 from fastapi.responses import JSONResponse
 from nicegui import app, ui
 
+from calibration.errors import InputError
 from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.clock import local_time
 from terminal_sim.domain.steps import Steps
@@ -66,7 +67,10 @@ class Stage(ui.element, component="live_stage.js", dependencies=[*LIBRARIES]):
 
     async def now_s(self) -> int:
         """Returns the time on show, which the server is told only once a second while it plays."""
-        return int(await self.run_method("now", timeout=ANSWER_WITHIN_S))
+        try:
+            return int(await self.run_method("now", timeout=ANSWER_WITHIN_S))
+        except TimeoutError:
+            raise InputError("The browser did not say what time it shows.", "Try again.") from None
 
     def put(self, **props: Any) -> None:
         if any(self.props.get(name) != value for name, value in props.items()):
@@ -137,6 +141,8 @@ def _plan(playback: Playback) -> dict[str, Any]:
         "block_s": BLOCK_S,
         "width": width,
         "height": height,
+        "is_to_scale": floor.is_to_scale,
+        "pitch": floor.pitch,
         "order": _outermost_first(terminal),
         "areas": [
             {

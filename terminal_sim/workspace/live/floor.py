@@ -12,8 +12,8 @@ from terminal_sim.domain.parts import Area
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.report.floor_plan.boxes import CANVAS, arrange
 
-PITCH = 9.0
-"""Between two people in a queue that has room."""
+PITCH_M = 1.4
+LEAST_PITCH, MOST_PITCH = 5.0, 10.0
 WALL_GAP = 3.0
 LABEL_HEIGHT = 30.0
 """Of a box, what its name and figures take."""
@@ -23,15 +23,26 @@ OWN_SPOTS = 8_000
 SERVED_SHARE = 0.25
 """Of a facility's floor. Its queue has the rest."""
 MOST_CORNERS = 12
+CROSSING_SHARE = 0.25
+"""A walk across a box keeps to this much of it, in its middle, where the corridors meet."""
 
 
 class Floor:
-    """A terminal on its outlines or, if it has none, on the boxes of its report's plan."""
+    """A terminal on its outlines or, if it has none, on the boxes of its report's plan.
+
+    Attributes:
+        pitch: The distance between two people in a queue that has room.
+    """
 
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
         self.is_to_scale = any(area.outline for area in terminal.areas)
-        self.shapes = _outlines(terminal) if self.is_to_scale else _boxes(terminal)
+        if self.is_to_scale:
+            self.shapes, units_a_metre = _outlines(terminal)
+            self.pitch = float(np.clip(PITCH_M * units_a_metre, LEAST_PITCH, MOST_PITCH))
+        else:
+            self.shapes = _boxes(terminal)
+            self.pitch = LEAST_PITCH
         self.centres = np.array([_centre(shape) for shape in self.shapes])
         self._rooms = [self._room(area) for area in range(len(self.shapes))]
         self._own_spots: dict[int, np.ndarray] = {}
@@ -53,12 +64,12 @@ class Floor:
         """Returns so many spots of a queue that winds away from its head. It closes up to hold them all."""
         area = self._area_of(facility)
         needed = len(self._facilities_in(area)) * (int(people / (1 - SERVED_SHARE)) + 2)
-        spots = self._front_to_back(facility, _grid(self._rooms[area], needed))
+        spots = self._front_to_back(facility, _grid(self._rooms[area], needed, self.pitch))
         return spots[int(SERVED_SHARE * len(spots)) :][:people]
 
     def overflow(self, facility: int, area: int, people: int) -> np.ndarray:
         """Returns so many spots in another area for those who wait for a facility, the nearest first."""
-        spots = _grid(self._rooms[area], people)
+        spots = _grid(self._rooms[area], people, self.pitch)
         distances = np.hypot(*(spots - self.centres[self._area_of(facility)]).T)
         return spots[np.argsort(distances, kind="stable")[:people]]
 
@@ -75,9 +86,10 @@ class Floor:
     def turning_points(
         self, areas: np.ndarray, starts: np.ndarray, ends: np.ndarray, keys: np.ndarray
     ) -> np.ndarray:
-        """Returns a point that each walk across an area passes: one round a corner, or else its start."""
+        """Returns a point that each walk across an area passes. For a straight walk it is its start."""
         if not self.is_to_scale:
-            return self.own_spots(areas, keys)
+            centres = self.centres[areas]
+            return centres + CROSSING_SHARE * (self.own_spots(areas, keys) - centres)
         points = starts.copy()
         for area in np.unique(areas).tolist():
             own = areas == area
@@ -106,7 +118,7 @@ class Floor:
 
     def _spots_in(self, area: int) -> np.ndarray:
         if area not in self._own_spots:
-            self._own_spots[area] = _grid(self._rooms[area], OWN_SPOTS).astype(np.float32)
+            self._own_spots[area] = _grid(self._rooms[area], OWN_SPOTS, self.pitch).astype(np.float32)
         return self._own_spots[area]
 
     def _front_to_back(self, facility: int, spots: np.ndarray) -> np.ndarray:
@@ -148,12 +160,12 @@ def _boxes(terminal: Terminal) -> list[Polygon]:
     return [shapely.box(*own) for own in corners]
 
 
-def _outlines(terminal: Terminal) -> list[Polygon]:
-    """Returns the outlines, scaled to the size of the boxes' canvas."""
+def _outlines(terminal: Terminal) -> tuple[list[Polygon], float]:
+    """Returns the outlines at the size of the boxes' canvas, and the scale that makes them so."""
     in_metres = [_outline(area) for area in terminal.areas]
     left, bottom, right, top = shapely.total_bounds(in_metres)
     scale = (CANVAS / [right - left, top - bottom]).min()
-    return list(shapely.transform(in_metres, lambda points: (points - [left, top]) * [scale, -scale]))
+    return list(shapely.transform(in_metres, lambda points: (points - [left, top]) * [scale, -scale])), scale
 
 
 def _outline(area: Area) -> Polygon:
@@ -172,10 +184,10 @@ def _picked(spots: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return spots[keys % np.uint64(len(spots))]
 
 
-def _grid(room: Geometry, people: int) -> np.ndarray:
+def _grid(room: Geometry, people: int, widest_pitch: float) -> np.ndarray:
     """Returns evenly spaced spots that fill a room, and are at least so many."""
     left, top, right, bottom = room.bounds
-    pitch = min(PITCH, np.sqrt(room.area / people))
+    pitch = min(widest_pitch, np.sqrt(room.area / people))
     while True:
         x, y = np.meshgrid(
             np.arange(left + pitch / 2, right, pitch), np.arange(top + pitch / 2, bottom, pitch)

@@ -4,6 +4,7 @@ A change acts only from its own moment on, so a run that has it from the start h
 therefore made once to its end, for the tracks. A second model stands at the moment on show, for the figures.
 """
 
+import weakref
 from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
@@ -40,7 +41,9 @@ class Followed(NamedTuple):
 
 
 class Playback:
-    """A study that its scenarios and changes have been applied to. Use it from one thread, but for `tracks`.
+    """A study that its scenarios and changes have been applied to. Its models end with it.
+
+    Use it from one thread, but for `tracks`.
 
     Args:
         progress: Told the share of the period that has been simulated.
@@ -140,7 +143,9 @@ class Playback:
         return Followed(number, *facts, choices)
 
     def _new_model(self, passenger_class: type[Passenger] = Passenger) -> TerminalModel:
-        return TerminalModel(self._loaded, fit=self._fit, passenger_class=passenger_class, rng=self._seed)
+        model = TerminalModel(self._loaded, fit=self._fit, passenger_class=passenger_class, rng=self._seed)
+        weakref.finalize(self, _discard, model)
+        return model
 
 
 def _fast_forward(model: TerminalModel, time_s: float) -> None:
@@ -151,7 +156,7 @@ def _fast_forward(model: TerminalModel, time_s: float) -> None:
 
 def _discard(model: TerminalModel) -> None:
     """Frees a model's tables now. It refers to itself, so Python would keep them until a rare collection."""
-    vars(model).clear()
+    model.__dict__ = {}
 
 
 def _choice(agent: Passenger, options: list[Option], chosen: Option) -> Choice:

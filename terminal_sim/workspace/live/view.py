@@ -16,7 +16,7 @@ from terminal_sim.domain.clock import local_time, moment_s
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import preferences_for
 from terminal_sim.io.loaded_study import LoadedStudy
-from terminal_sim.io.studies import load_study
+from terminal_sim.io.studies import DAY_S, load_study
 from terminal_sim.report.words import listed
 from terminal_sim.scenarios.interventions import Interventions
 from terminal_sim.workspace.choices import PERIOD_OPTIONS
@@ -81,14 +81,15 @@ class Setup(NamedTuple):
         return dict.fromkeys(PERIOD_OPTIONS, self.settings.day) if self.settings.day else {}
 
     def moment_for(self, stored_s: int | None) -> int | None:
-        """Returns the stored time or, if that is of another day, the same time of day on this one."""
+        """Returns the stored time as near as the period allows. One of another day keeps its time of day."""
         start_s, end_s = self.span_s
         if stored_s is None or start_s <= stored_s <= end_s:
             return stored_s
-        zone = self.changed.study.terminal.timezone
-        day = local_time((start_s + end_s) / 2, zone).date()
-        same_time_s = int(moment_s(datetime.combine(day, local_time(stored_s, zone).time()), zone))
-        return min(max(same_time_s, start_s), end_s)
+        if self.settings.day or not start_s - DAY_S < stored_s < end_s + DAY_S:
+            zone = self.changed.study.terminal.timezone
+            day = local_time((start_s + end_s) / 2, zone).date()
+            stored_s = int(moment_s(datetime.combine(day, local_time(stored_s, zone).time()), zone))
+        return min(max(stored_s, start_s), end_s)
 
 
 class LiveView:
@@ -197,15 +198,19 @@ class LiveView:
             key = (inputs, settings.day, settings.seed, start.scenario.sha256, changed.scenario_text)
             return Run(_title(scenarios, has_changes=bool(changed.in_effect)), key, changed)
 
-        beside = {BASELINE: [()], UNCHANGED: [settings.scenarios]}.get(settings.beside, [])
-        return Setup(settings, fit, (*(run(own, ()) for own in beside), run(settings.scenarios, changes)))
+        runs = [run(settings.scenarios, changes)]
+        if settings.beside == BASELINE:
+            runs.insert(0, run((), ()))
+        elif settings.beside == UNCHANGED:
+            runs.insert(0, run(settings.scenarios, ()))
+        return Setup(settings, fit, tuple(runs))
 
     def _study_of_day(self, day: str) -> LoadedStudy:
         """Returns one day, read just as a command reads it. Its scenarios may be old."""
         workspace = self.workspace
         stamp = (workspace.tables_stamp(), day)
         if self._day is None or self._day[0] != stamp:
-            options = workspace.choices.study_options(workspace.folder) | dict.fromkeys(PERIOD_OPTIONS, day)
+            options = workspace.choices.changed(first_day=day, last_day=day).study_options(workspace.folder)
             self._day = stamp, load_study(workspace.folder, **options)
         return self._day[1]
 

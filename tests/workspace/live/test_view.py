@@ -72,10 +72,13 @@ def test_the_totals_at_the_end_are_those_of_the_run_that_is_offered(tmp_path):
     expect_same(changed, totals_at_end(view))
 
 
+@pytest.mark.filterwarnings("ignore::terminal_sim.FitWarning")
 def test_the_view_uses_the_fit_and_follows_it(tmp_path):
     view = LiveView(Workspace(shutil.copytree(STORED / "1/study", tmp_path / "study")))
     assumed = totals_at_end(view)
-    view.workspace.choose(fit=str(STORED / "2/fit"))
+    for version in "12":
+        shutil.copytree(STORED / version / "fit", tmp_path / "study/fit", dirs_exist_ok=True)
+    view.workspace.choose(fit="fit")
     assert totals_at_end(view) != assumed
     expect_same(totals_at_end(view), totals_of_request(view))
 
