@@ -142,7 +142,7 @@ def validate(
         )
     notices += _without_traffic(scored)
     if replications < ENOUGH_FOR_90:
-        notices.append(f"With fewer than {ENOUGH_FOR_90} replications there are no intervals.")
+        notices.append(f"With fewer than {ENOUGH_FOR_90} simulations, the forecast has no range.")
     settings = {"seed": seed, "replications": replications, "interval_min": scored[0].bins.step_s / 60}
     return Validation(counted, scored, preferences, found, hindsight, warnings, settings, tuple(notices))
 

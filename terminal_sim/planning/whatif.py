@@ -131,7 +131,7 @@ def whatif(
     }
     notices = tuple(dict.fromkeys(notice for run in runs.values() for notice in run.notices))
     if replications < ENOUGH_FOR_90:
-        notices += (f"With fewer than {ENOUGH_FOR_90} replications the intervals hold less than 90%.",)
+        notices += (f"With fewer than {ENOUGH_FOR_90} simulations, fewer than nine in ten fall in a range.",)
     comparison = pd.concat([_compare(runs["baseline"], runs[name]) for name in asked], ignore_index=True)
     by_capacity = pd.DataFrame({"scenario": []})
     if is_ranked:

@@ -35,13 +35,31 @@ def leading(forecasts: Sequence[Forecast]) -> Forecast:
 
 
 def judged(forecasts: Sequence[Forecast]) -> Forecast:
-    """Return the forecast that the answer is about.
+    """Return the forecast that the answer is about: all its `_parts` together, so that none hides another."""
+    parts = _parts(forecasts)
+    if len(parts) == 1:
+        return parts[0]
+    whole = _together(parts)
+    return whole._replace(name="each zone as a whole") if parts[0].is_total else whole
 
-    That is the only total, or else all areas of the worst measure, so that no good one hides the others.
-    """
-    totals = [forecast for forecast in forecasts if forecast.is_total]
-    measures = by_measure(forecasts)
-    return totals[0] if len(totals) == len(measures) == 1 else measures[0]
+
+def advice(forecasts: Sequence[Forecast]) -> str:
+    """Say whether to go by the forecast or by the planner's rule."""
+    score = judged(forecasts).score()
+    if math.isnan(score.four_week_wape):
+        return "Add the counts of the four weeks before, to see whether the forecast beats their mean."
+    if accuracy_findings.rule_is(score) != "worse":
+        return (
+            "For an ordinary day, the mean of the earlier weeks serves at least as well. Use the model for "
+            "what that mean cannot say, such as the effect of a closure or of a new schedule."
+        )
+    by_area = by_measure(forecasts)[0].score()
+    if not math.isnan(by_area.four_week_wape) and accuracy_findings.rule_is(by_area) != "worse":
+        return (
+            "Prefer the model's forecast to the mean of the earlier weeks for totals. For a single area, "
+            "that mean serves at least as well."
+        )
+    return "Prefer the model's forecast to the mean of the earlier weeks."
 
 
 def verdict(terminal: Terminal, forecasts: Sequence[Forecast]) -> str:
@@ -60,11 +78,29 @@ def verdict(terminal: Terminal, forecasts: Sequence[Forecast]) -> str:
     )
 
 
-def error_figure(forecasts: Sequence[Forecast], label: str) -> KeyFigure:
-    """Return the typical error, with the range of the single days and the error of the planner's rule."""
+def in_test(terminal: Terminal, forecasts: Sequence[Forecast]) -> str:
+    """Return how a calibration did on its test weeks, as a clause."""
     forecast = judged(forecasts)
     ours, theirs = _errors(forecast)
-    days = np.concatenate([own.bins.days for own in _parts(forecasts)])
+    days = days_of(leading(forecasts))
+    clause = f"in a test on {days} it was typically {ours} off at {place_of(terminal, forecast)}"
+    return f"{clause}, against {theirs} for the mean of the earlier weeks" if theirs else clause
+
+
+def error_figures(forecasts: Sequence[Forecast], label: str) -> Iterator[KeyFigure]:
+    """Yield the typical error and, if that is of totals, the error of their single areas too."""
+    parts = _parts(forecasts)
+    yield _error_figure(parts, label)
+    areas = [forecast for forecast in forecasts if not forecast.is_total]
+    if parts[0].is_total and len(areas) > len(parts):
+        yield _error_figure(areas, f"{label}, area by area")
+
+
+def _error_figure(parts: Sequence[Forecast], label: str) -> KeyFigure:
+    """Returns the typical error, with the range of the single days and the error of the planner's rule."""
+    forecast = _together(parts)
+    ours, theirs = _errors(forecast)
+    days = np.concatenate([own.bins.days for own in parts])
     sums = pd.DataFrame({"error": np.abs(forecast.mean - forecast.counted), "counted": forecast.counted})
     by_day = sums.groupby(days).sum().query("counted > 0")
     return KeyFigure(
@@ -77,7 +113,7 @@ def error_figure(forecasts: Sequence[Forecast], label: str) -> KeyFigure:
 
 def key_figures(terminal: Terminal, forecasts: Sequence[Forecast]) -> Iterator[KeyFigure]:
     """Yield the typical error, the error of the total, the counts within range, and the largest miss."""
-    yield error_figure(forecasts, "Typical error of the forecast")
+    yield from error_figures(forecasts, "Typical error of the forecast")
     bias = judged(forecasts).score().bias
     off = f"{abs(bias):.0%} too {'high' if bias > 0 else 'low'}" if round(bias, 2) else "Right"
     yield KeyFigure(label="The forecast's total, beside that of the counts", value=off)
@@ -115,11 +151,19 @@ def section(
 
 
 def _parts(forecasts: Sequence[Forecast]) -> list[Forecast]:
-    """Returns the forecasts that the judged one consists of, in its order."""
-    whole = judged(forecasts)
-    if whole.is_total:
-        return [whole]
-    return [own for own in forecasts if own.measure == whole.measure and not own.is_total]
+    """Returns the zones' totals if there is one measure, and otherwise the areas of the worst measure."""
+    totals = [forecast for forecast in forecasts if forecast.is_total]
+    if totals and len({forecast.measure for forecast in forecasts}) == 1:
+        return totals
+    return [own for own in forecasts if own.measure == forecasts[0].measure and not own.is_total]
+
+
+def _together(parts: Sequence[Forecast]) -> Forecast:
+    """Returns forecasts of one measure end to end, with each total taken as one area."""
+    areas = [
+        own._replace(is_total=False, rule_weeks=own.rule_weeks.all(axis=1, keepdims=True)) for own in parts
+    ]
+    return by_measure(areas)[0]
 
 
 def _errors(forecast: Forecast) -> tuple[str, str]:

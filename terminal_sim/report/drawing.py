@@ -3,21 +3,24 @@
 import io
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
+from typing import cast
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
+from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.report.document import Picture
-from terminal_sim.report.markup import data_address
+from terminal_sim.report.markup import data_address, shortened
 
 # From Okabe and Ito's palette, which the colour-blind can tell apart.
 BLUE, ORANGE, GREY, BLACK = "#0072B2", "#D55E00", "#8a8a8a", "#111111"
+GREEN = "#009E73"
 WIDTH_IN, PHONE_WIDTH_IN = 10.0, 4.0
 FLAT_SHARE = 0.02
 """A line that varies by less than this share of its height looks flat."""
@@ -92,6 +95,22 @@ def add_legend(drawn: Figure, axes: Axes) -> None:
     fits_a_row = not is_narrow(drawn) or sum(len(label) + 6 for label in labels) <= 48
     columns = len(labels) if fits_a_row else 2
     drawn.legend(handles, labels, loc="outside upper right", ncols=columns, columnspacing=1, handlelength=1.5)
+
+
+def named_bars(
+    axes: Axes, names: Sequence[str], lengths: Iterable[float], colours: Sequence[str]
+) -> BarContainer:
+    """Draw a bar for each name, from the top down. A phone has no room beside a bar, so its name is above."""
+    rows = range(len(names))
+    axes.set_ylim(len(names) - 0.5, -0.8)
+    if not is_narrow(cast(Figure, axes.figure)):
+        axes.set_yticks(rows, [shortened(name, 60) for name in names])
+        return axes.barh(rows, list(lengths), height=0.6, color=colours)
+    axes.set_yticks([])
+    for row, name in enumerate(names):
+        place = {"transform": axes.get_yaxis_transform(), "in_layout": False}
+        axes.text(0.01, row - 0.26, shortened(name, 54), fontsize=9, **place)
+    return axes.barh(rows, list(lengths), height=0.36, color=colours)
 
 
 def embedded[**P](draw: Callable[P, Figure]) -> Callable[P, str]:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from terminal_sim.domain.counts import Measure
+from terminal_sim.domain.terminal import Terminal
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.fitting.pace.outcome import PaceFit
 from terminal_sim.report.executive_summary import KeyFigure
 from terminal_sim.report.key_figures import range_of
 from terminal_sim.report.places import area_name
@@ -33,8 +35,14 @@ class Miss(NamedTuple):
 
 
 def typical_errors(calibration: Calibration) -> Iterator[KeyFigure]:
-    """Yield for each measure the mean error of a reading, where either side has any passengers."""
+    """Yield for each measure the mean error of a reading, where either side has any passengers.
+
+    Waits to which a pace was fitted have an error for each area, over all the fitted days.
+    """
     for measure in dict.fromkeys(counts.measure for counts, _ in calibration.compared):
+        if measure == "wait" and calibration.pace_fit:
+            yield from _errors_of_paces(calibration.study.terminal, calibration.pace_fit)
+            continue
         pairs = [pair for pair in calibration.compared if pair[0].measure == measure]
         counted = np.concatenate([counts.values.ravel() for counts, _ in pairs])
         simulated = np.concatenate([values.ravel() for _, values in pairs])
@@ -46,7 +54,16 @@ def typical_errors(calibration: Calibration) -> Iterator[KeyFigure]:
             label=f"Typical error in the {MEASURE_NAMES[measure]}",
             value=with_its_unit(errors.mean(), measure),
             range=range_of(errors, errors.mean(), amount),
-            comparison=f"where the mean count is {amount(counted[is_used].mean())}",
+            comparison=f"where the mean reading is {amount(counted[is_used].mean())}",
+        )
+
+
+def _errors_of_paces(terminal: Terminal, fit: PaceFit) -> Iterator[KeyFigure]:
+    for area, row in fit.errors.sort_values("fit", ascending=False).iterrows():
+        yield KeyFigure(
+            label=f"Typical error in the waits at {area_name(terminal, str(area))}",
+            value=with_its_unit(row["fit"], "wait"),
+            comparison=f"against {amount(row['rule'])} for the mean wait at each hour of the day",
         )
 
 
@@ -55,7 +72,7 @@ def stretches_by_error(calibration: Calibration) -> list[Stretch]:
     sizes: dict[Measure, float] = {}
     for counts, _ in calibration.compared:
         sizes[counts.measure] = sizes.get(counts.measure, 0) + np.nansum(counts.values**2)
-    errors = {}
+    errors: dict[Stretch, float] = {}
     for pair, (counts, simulated) in enumerate(calibration.compared):
         squares = np.nansum((counts.values - simulated) ** 2, axis=1) / (sizes[counts.measure] or 1)
         rows = np.flatnonzero(~np.isnan(counts.values - simulated).all(axis=1))

@@ -14,7 +14,8 @@ DETERMINED = (
 )
 TYPICAL_ERROR = (
     "The typical error is the mean distance between a reading and the fit's mean, in the plotted hours, "
-    "where either has any passengers. Its range holds nine in ten of those readings."
+    "where either has any passengers. Its range holds nine in ten of those readings. The place that is "
+    "furthest off has the largest squared error in those hours."
 )
 
 

@@ -7,7 +7,7 @@ from terminal_sim.behaviour.verdict import VERY_UNLIKELY
 from terminal_sim.domain.clock import local_time
 from terminal_sim.fitting.demand.outcome import DemandFit
 from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.report import accuracy_findings, pace_findings
+from terminal_sim.report import accuracy_findings, accuracy_summary, pace_findings
 from terminal_sim.report.executive_summary import KeyFigure
 from terminal_sim.report.fit_errors import largest_miss, miss_in_words
 from terminal_sim.report.places import area_name
@@ -44,7 +44,7 @@ def warnings(calibration: Calibration) -> Iterator[str]:
 
 
 def answer(calibration: Calibration) -> str:
-    """Return a sentence on how near the fit is to the counts, and where and when it is furthest off."""
+    """Return a sentence on how near the fit is to the counts, and on its test or else its worst place."""
     verdict = calibration.verdict
     miss = largest_miss(calibration)
     furthest = miss_in_words(calibration, miss) if miss else ""
@@ -56,9 +56,12 @@ def answer(calibration: Calibration) -> str:
     if verdict.is_close:
         how = "as closely as can be expected"
         if calibration.demand_fits or calibration.pace_fit:
-            how = "as closely as their variation from day to day allows"
+            how = "as closely as their daily variation allows"
     scope = ", taken as a whole," if verdict.out_of_reach or verdict.unmatched else ""
-    return f"The fitted model reproduces the counts{scope} {how}{f', and is {furthest}' if miss else ''}."
+    match = f"The fitted model reproduces the counts{scope} {how}"
+    if calibration.forecasts:
+        return f"{match}, and {accuracy_summary.in_test(calibration.study.terminal, calibration.forecasts)}."
+    return f"{match}, and is {furthest}." if miss else f"{match}."
 
 
 def has_error_ratio(calibration: Calibration) -> bool:
@@ -99,13 +102,15 @@ def actions(calibration: Calibration) -> Iterator[str]:
     elif verdict.unmatched:
         yield f"Check the sensors of {listed(verdict.unmatched)}, and the capacities."
     yield from out_of_reach(calibration)
-    if not verdict.is_close and not verdict.has_failed:
+    if not verdict.is_close and not verdict.has_failed and calibration.settings["searched"]:
         yield "Try a larger budget, since the model stays too high or too low for long stretches."
     if not verdict.is_close and not verdict.unexplained and not calibration.fit.sensors:
         yield "The counts were taken as true. If the sensors err, calibrate with sensors set to 'fit'."
     if not verdict.warnings:
         test = "" if calibration.forecasts else " When you have later counts, validate it on those."
         yield f"Use this fit in your what-ifs and plans.{test}"
+        if calibration.forecasts:
+            yield accuracy_summary.advice(calibration.forecasts)
 
 
 def out_of_reach(calibration: Calibration) -> list[str]:

@@ -10,7 +10,16 @@ from terminal_sim.planning.run import Run
 from terminal_sim.report.executive_summary import KeyFigure
 from terminal_sim.report.places import area_name
 from terminal_sim.report.service import room_in
-from terminal_sim.report.words import about, between, capitalised, clock_of, in_minutes, minutes, percent
+from terminal_sim.report.words import (
+    FEW_PEOPLE,
+    about,
+    between,
+    capitalised,
+    clock_of,
+    in_minutes,
+    minutes,
+    percent,
+)
 
 FEWEST_FIGURES, MOST_FIGURES = 3, 4
 
@@ -86,9 +95,15 @@ def crowd_figure(run: Run, area: str, baseline: Run | None = None) -> KeyFigure:
     return people_figure(f"Most people at {area_name(terminal, area)}", daily_peaks(run, area), comparison)
 
 
-def fullest_area(run: Run) -> str:
-    """Return the area that comes nearest to the room that it has, or goes furthest beyond it."""
+def _crowded_area(run: Run, baseline: Run | None) -> str:
+    """Returns the area whose peak changes most, or else the fullest for the room that it has."""
     terminal = run.study.terminal
+    changes = {
+        area: abs(daily_peaks(run, area).mean() - daily_peaks(baseline or run, area).mean())
+        for area in terminal.area_index
+    }
+    if max(changes.values()) >= FEW_PEOPLE:
+        return max(changes, key=changes.__getitem__)
     return max(terminal.area_index, key=lambda area: daily_peaks(run, area).mean() / room_in(terminal, area))
 
 
@@ -98,7 +113,7 @@ def usual_figures(run: Run, baseline: Run | None = None) -> Iterator[KeyFigure]:
         yield missed_figure(run, baseline)
     if stage := _slowest_stage(run, baseline):
         yield _within_target(run, stage, baseline)
-    yield crowd_figure(run, fullest_area(run), baseline)
+    yield crowd_figure(run, _crowded_area(run, baseline), baseline)
     yield total_figure("Passengers in all", run, "passengers", baseline)
     yield total_figure("Passengers still inside at the end", run, "inside", baseline)
 

@@ -6,9 +6,10 @@ from terminal_sim.domain.standards import LEVELS, OVER_DESIGN, SUB_OPTIMUM
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.sensitivity import LONGEST_DAY_H
 from terminal_sim.report.document import Cell, HeatMap, Picture, Shade
+from terminal_sim.report.floor_plan.shaded import shaded_plan
 from terminal_sim.report.places import facility_name
 from terminal_sim.report.service import busy_hours, worst_levels
-from terminal_sim.report.words import FEW_PEOPLE, clock_of, day_in_words
+from terminal_sim.report.words import clock_of, day_in_words
 
 MOST_PLACES = 12
 PALE_BLUE, MID_BLUE, AMBER, RED = "#eef4f9", "#b9d7ea", "#f9cf7a", "#ee8f6e"
@@ -61,7 +62,7 @@ def wait_map(run: Run) -> HeatMap | None:
     ]
     used = {cell.shade for _, own in rows for cell in own if cell}
     return HeatMap(
-        f"{description}. An hour is blank if fewer than {FEW_PEOPLE} passengers queue in it.",
+        f"{description}. An hour is blank if hardly anyone queues in it.",
         [f"{times[column]:%H}" for column in columns],
         rows,
         [shade for shade in (SHORT, ON_TARGET, OFF_TARGET, FAR_OFF_TARGET) if shade in used],
@@ -77,8 +78,6 @@ def _cell(hour: pd.Series) -> Cell:
 
 def level_of_service_plan(run: Run, baseline: Run | None = None) -> Picture:
     """Return the floor plan with each area at its worst Level of Service. The key has a baseline's too."""
-    from terminal_sim.report.floor_plan.shaded import shaded_plan  # its solvers are slow to import
-
     terminal = run.study.terminal
     worst = worst_levels(run)
     before = worst_levels(baseline)["level"] if baseline else worst["level"]

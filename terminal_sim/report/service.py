@@ -8,6 +8,7 @@ import pandas as pd
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.domain.standards import HALL, LEVELS, SUB_OPTIMUM, USUAL
 from terminal_sim.domain.terminal import Terminal
+from terminal_sim.metrics.measures import QUIET_SHARE
 from terminal_sim.metrics.missed import LATE, LATE_INBOUND, SHORT_CONNECTION, SLOW
 from terminal_sim.planning.run import Run
 from terminal_sim.planning.sensitivity import facilities_with_targets
@@ -25,14 +26,17 @@ CAUSES = {
 
 
 def busy_hours(run: Run) -> pd.DataFrame:
-    """Return the hourly table's rows for desks, lanes and belts at which more than a stray passenger queues.
+    """Return the hourly table's rows for desks, lanes and belts at which more than a few passengers queue.
 
+    That leaves out those who come in the night, before a place opens.
     It adds the `hour` as a number from 0, and `misses_target`: whether too few are served in time.
     """
     terminal = run.study.terminal
     facilities = [terminal.facilities[row] for row in facilities_with_targets(terminal)]
     wanted = {facility.id: terminal.standard(facility.kind).target_share for facility in facilities}
-    hours = run.hourly[run.hourly["facility"].isin(wanted) & (run.hourly["queued"] >= FEW_PEOPLE)]
+    hours = run.hourly[run.hourly["facility"].isin(wanted)]
+    fewest = (QUIET_SHARE * hours.groupby("facility")["passengers"].transform("max")).clip(lower=FEW_PEOPLE)
+    hours = hours[hours["queued"] >= fewest]
     return hours.assign(
         hour=hours.index // len(terminal.facilities),
         misses_target=hours["within_target"] < hours["facility"].map(wanted).astype(float) - 1e-9,
@@ -105,6 +109,10 @@ def hours_in_words(run: Run, starts: Sequence[datetime]) -> str:
     firsts = [start for start in starts if start - HOUR not in starts]
     ends = [start + HOUR for start in starts if start + HOUR not in starts]
     if len(firsts) > MOST_SPANS or len(firsts) != len(ends):
+        if (days := len({start.date() for start in starts})) > 1:
+            hours = [start.hour for start in starts]
+            span = f"between {min(hours):02}:00 and {max(hours) + 1:02}:00"
+            return f"in {len(starts)} hours on {days} days, {span}"
         return f"in {len(starts)} hours between {starts[0]:{clock}} and {starts[-1] + HOUR:{clock}}"
     return listed([_span(first, end, clock) for first, end in zip(firsts, ends, strict=True)])
 
@@ -127,10 +135,12 @@ def opening_advice(run: Run, off_target: pd.DataFrame) -> str:
     standard = terminal.standard(facility.kind)
     place = facility_name(terminal, facility.id)
     remedy = f"Open more {unit_of(terminal, facility.kind)}s at {place}"
+    if not hours["server_hours"].any():
+        remedy = f"Open {place}, where passengers find nothing open,"
     if terminal.is_belt(facility.kind):
         remedy = f"Deliver bags sooner at {place}"
     return (
-        f"{remedy} {hours_in_words(run, hours['time'].tolist())}. In those hours it misses its target of "
+        f"{remedy} {hours_in_words(run, hours['time'].tolist())}. At those times it misses its target of "
         f"{100 * standard.target_share:g}% within {in_minutes(standard.target_min)}."
     )
 

@@ -123,8 +123,11 @@ def _label(axes: Axes, whatif: WhatIf, shown: Shown, bins: TimeBins) -> None:
 def _mean(side: Run, run: Run, effect: Effect) -> np.ndarray:
     """Returns the effect's measure over time on one side. The scenario's `run` may have more areas."""
     if effect.area:
-        areas = run.mean.areas
-        return side.mean.widened(areas).where_known(effect.measure)[areas.index(effect.area)]
+        mean = side.mean.widened(run.mean.areas)
+        values = mean.where_known(effect.measure)
+        if effect.measure == "wait":  # the few who come before a place opens would set the scale
+            values = np.where(mean.is_busy, values, np.nan)
+        return values[mean.areas.index(effect.area)]
     hours = [start.replace(tzinfo=None) for start in run.study.time_bins(60).starts]
     missed = np.zeros(len(hours))
     for departure, passengers in zip(side.missed["std"], side.missed["passengers"], strict=True):
@@ -143,12 +146,13 @@ def _by_day(side: Run, run: Run, effect: Effect) -> np.ndarray:
 
 def _draw_band(axes: Axes, times: np.ndarray, days: np.ndarray, mean: np.ndarray, colour: str) -> None:
     """Draws the range, and the values with a gap on both sides, which no line or band would show."""
-    low, high = interval_90(days, mean)
+    low, high = interval_90(np.where(np.isnan(mean), np.nan, days), mean)
     axes.fill_between(times, low, high, color=colour, alpha=0.2, linewidth=0)
     is_gap = np.pad(np.isnan(mean), 1, constant_values=True)
     is_lone = ~is_gap[1:-1] & is_gap[:-2] & is_gap[2:]
     axes.vlines(times[is_lone], low[is_lone], high[is_lone], color=colour, alpha=0.25, linewidth=4)
-    axes.plot(times[is_lone], mean[is_lone], "o", color=colour, markersize=3)
+    face = colour if colour == ORANGE else "white"  # hollow for the baseline, whose line is dashed
+    axes.plot(times[is_lone], mean[is_lone], "o", color=colour, markerfacecolor=face, markersize=4)
 
 
 def _while_changed(changes: np.ndarray, step_s: float) -> slice:

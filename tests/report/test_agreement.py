@@ -227,6 +227,7 @@ def test_the_answer_of_a_run_agrees_with_its_hourly_table(whatif):
     run = whatif.runs["trouble"]
     summary = report_of(run).summary
     hours = run.hourly.query("facility in ('Desks', 'North', 'South') and queued >= 5")
+    hours = hours[20 * hours.queued >= hours.facility.map(run.hourly.groupby("facility").passengers.max())]
     off_target = hours[hours.within_target < 0.9 - 1e-9]
     assert ("Hardly anyone queues" in summary.answer) == hours.empty
     assert ("Every waiting target is met" in summary.answer) == (len(hours) > 0 and off_target.empty)
@@ -234,7 +235,7 @@ def test_the_answer_of_a_run_agrees_with_its_hourly_table(whatif):
         [place] = (name for name in set(off_target.facility) if name in summary.answer.split(", and ")[0])
         longest_min = off_target[off_target.facility == place].mean_wait_min.max()
         assert numbers_in("a mean wait of up to N", summary.answer) == as_written(longest_min)
-        assert any(action.startswith("Open more") and place in action for action in summary.actions)
+        assert any(action.startswith("Open") and place in action for action in summary.actions)
     assert 3 <= len(summary.key_figures) <= 4
     assert not re.search(r"\b(nan|inf)\b", " ".join(summary.lines()))
 

@@ -33,6 +33,12 @@ class Inputs:
         lanes = {f"lanes-{n}": [{"resize": "North", "servers": n}] for n in range(2, 8)}
         return study_of(self.folder / "small", terminal, north=[{"close": "North"}], **lanes)
 
+    def counts_of_two_zones(self):
+        study = ts.load_study("bwi")
+        served = ts.run(study, interval_min=60).throughput.query("area.str.endswith('Checkpoint')")
+        served.to_csv(self.folder / "bwi.csv", index=False)
+        return study, ts.read_counts(self.folder / "bwi.csv", study)
+
     @property
     def calibration(self):
         return self.request.getfixturevalue("calibrated")[1]
@@ -50,6 +56,7 @@ KINDS = {
     "validate": lambda given: ts.validate(
         given.calibration.study, given.calibration.observed, replications=3
     ),
+    "validate of totals": lambda given: ts.validate(*given.counts_of_two_zones(), replications=2),
 }
 """To check another kind of report, add a line that makes its result."""
 

@@ -57,6 +57,8 @@ class CalibrationReport(Report[Calibration]):
         )
 
     def picture(self) -> Picture | None:
+        if self._opens_with_test:
+            return accuracy_summary.picture(self.study.terminal, self.result.forecasts)
         pictures = (fit_plots.one_place(self.result, stretch) for stretch in self._stretches)
         return next(filter(None, pictures), None)
 
@@ -76,9 +78,8 @@ class CalibrationReport(Report[Calibration]):
             hours = (
                 "These are the hours that the search simulated, chosen for their queues, closures and peaks."
             )
-        panels = [
-            fit_plots.one_place(calibration, own, is_panel=True) for own in self._stretches[1:][:MOST_PANELS]
-        ]
+        others = self._stretches if self._opens_with_test else self._stretches[1:]
+        panels = [fit_plots.one_place(calibration, own, is_panel=True) for own in others[:MOST_PANELS]]
         mapped = [pair for pair in calibration.compared if len(pair[0].areas) >= FEWEST_MAPPED_AREAS]
         maps = [fit_plots.heat_maps(self.study.terminal, *pair) for pair in mapped[:MOST_HEAT_MAPS]]
         paragraph = f"{hours} The simulated side is a mean of several runs, and so is smoother."
@@ -99,16 +100,21 @@ class CalibrationReport(Report[Calibration]):
             parts.append(Section("The sensors", [paragraph], tables=[sensors]))
         return Section("What the counts taught", subsections=parts)
 
+    @property
+    def _opens_with_test(self) -> bool:
+        return bool(self.result.forecasts) and not self.result.verdict.has_failed
+
     @cached_property
     def _stretches(self) -> list[fit_errors.Stretch]:
         return fit_errors.stretches_by_error(self.result)
 
     def _key_figures(self) -> Iterator[KeyFigure]:
         calibration = self.result
-        typical = list(fit_errors.typical_errors(calibration))
-        yield from typical[:2]
         if calibration.forecasts:
-            yield accuracy_summary.error_figure(calibration.forecasts, "Typical error on the test weeks")
+            yield from accuracy_summary.error_figures(
+                calibration.forecasts, "Typical error on the test weeks"
+            )
+        yield from list(fit_errors.typical_errors(calibration))[:2]
         if fit_verdict.has_error_ratio(calibration):
             defaults = calibration.history["delta_q"].iloc[0] if calibration.settings["searched"] else None
             yield fit_verdict.ratio_figure(calibration.delta_q, calibration.noise_floor, defaults)

@@ -13,7 +13,9 @@ from terminal_sim.domain.study import Study
 from terminal_sim.planning.check import Checked
 from terminal_sim.report.document import Picture, Report, Section, Shade
 from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
+from terminal_sim.report.floor_plan.shaded import shaded_plan
 from terminal_sim.report.key_figures import first_few
+from terminal_sim.report.markup import data_address
 from terminal_sim.report.places import facilities_in, unit_of
 from terminal_sim.report.words import about, clock_of, counted, days_in_words, listed, percent
 
@@ -47,8 +49,7 @@ class CheckReport(Report[Checked]):
         )
 
     def picture(self) -> Picture:
-        from terminal_sim.report.floor_plan.drawing import ROLES, role_of  # a check may only print
-        from terminal_sim.report.floor_plan.shaded import shaded_plan
+        from terminal_sim.report.floor_plan.drawing import ROLES, role_of  # slow, and a check may only print
 
         terminal = self.study.terminal
         legend = {name: Shade(name, role.shade) for name, role in ROLES.items()}
@@ -62,7 +63,16 @@ class CheckReport(Report[Checked]):
         return shaded_plan(terminal, shades, remarks, list(legend.values()), "The areas, by their use.")
 
     def details(self) -> list[Section]:
-        return [Section("All that was read", listing=self.result.lines)]
+        from terminal_sim.report.floor_plan.drawing import floor_plan
+
+        terminal = self.study.terminal
+        links = None
+        if any(area.outline for area in terminal.areas):  # a plan to scale has no room for them
+            links = Picture(data_address(floor_plan(terminal)), "The links on which passengers can walk.")
+        return [
+            Section("The links", pictures=[links]),
+            Section("All that was read", listing=self.result.lines),
+        ]
 
     @cached_property
     def _flights(self) -> list[Flight]:

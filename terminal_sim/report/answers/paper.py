@@ -57,9 +57,11 @@ class ExperimentReport(Report[Experiment]):
         best = [own for own in SCENARIOS if self._errors.loc[own, list(PUBLISHED)].idxmin() == "M4"]
         clear = [scenario for scenario in best if not self._level_with_m4(scenario)]
         answer = (
-            f"The paper's method has the least error of its four in {len(best) or 'none'} of the "
-            f"{len(SCENARIOS)} scenarios here, where the paper reports that for all"
+            f"The paper's method beats its three rivals in {len(best) or 'none'} of the {len(SCENARIOS)} "
+            "scenarios here, whereas the paper reports that it does in all"
         )
+        if len(best) == len(SCENARIOS):
+            answer = f"The paper's method beats its three rivals in all {len(best)} scenarios, as it reports"
         if not best:
             return f"{answer}."
         return f"{answer}, and its lead is more than chance in {len(clear) or 'none'}."

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from calibration.errors import some
 from terminal_sim.domain.study import Study
 from terminal_sim.planning.run import Run
 from terminal_sim.report import connections, maps, run_findings, run_tables, service, trust
@@ -44,7 +45,7 @@ class RunReport(Report[Run]):
             answer=f"{joint.join(clauses)}.",
             key_figures=first_few([*self._longest_wait(), *usual_figures(run)]),
             confidence=trust.confidence(len(run.replications), run.preferences),
-            actions=tuple(self._actions()) or ("The waits and the crowds call for no measures.",),
+            actions=tuple(self._actions()) or (self._all_is_well(),),
             caveats=tuple(filter(None, caveats)),
             findings=tuple(run_findings.of_run(run)),
         )
@@ -139,6 +140,13 @@ class RunReport(Report[Run]):
         when = service.hours_in_words(self.result, [worst["time"]])
         label = f"mean wait at {facility_name(terminal, worst['facility'])} {when}"
         yield wait_figure(label, by_day, worst["mean_wait_min"])
+
+    def _all_is_well(self) -> str:
+        poor = service.worst_levels(self.result).query("poor_hours > 0").index
+        if poor.empty:
+            return "The waits and the crowds call for no measures."
+        places = some(area_name(self.study.terminal, area) for area in poor)
+        return f"No target calls for measures, but look at the hours of poor Level of Service at {places}."
 
     def _actions(self) -> Iterator[str]:
         run = self.result

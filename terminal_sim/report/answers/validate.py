@@ -1,6 +1,5 @@
 """The report of a validation: how well the model would have forecast some counts."""
 
-import math
 from collections.abc import Iterator
 
 from terminal_sim.domain.study import Study
@@ -68,15 +67,8 @@ class ValidationReport(Report[Validation]):
         score = accuracy_summary.judged(validation.forecasts).score()
         if validation.warnings:
             yield "Deal with the warning above, and validate again, before you go by these scores."
-        elif math.isnan(score.four_week_wape):
-            yield "Add the counts of the four weeks before, to see whether the forecast beats their mean."
-        elif accuracy_findings.rule_is(score) == "worse":
-            yield "Prefer this forecast to the mean of the earlier weeks."
         else:
-            yield (
-                "For an ordinary day, the mean of the earlier weeks serves at least as well. Use the model "
-                "for what that mean cannot say, such as the effect of a closure or of a new schedule."
-            )
+            yield accuracy_summary.advice(validation.forecasts)
         if validation.preferences.fit is None:
             yield "Calibrate the model on earlier counts, which should bring the forecast nearer."
         elif abs(score.bias) >= NOTICEABLE_BIAS:

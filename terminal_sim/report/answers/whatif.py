@@ -97,7 +97,7 @@ class WhatIfReport(Report[WhatIf]):
             f"{len(self.result.baseline.replications):,} replications, in pairs with the same passengers. "
             "The range of a difference holds nine in ten of those pairs. A peak is each replication's own, "
             "averaged, and so can lie a little above the line of a plot. A line of waits has a gap where "
-            "nobody joins the queue."
+            "hardly anyone joins the queue."
         )
         ranking = self.result.ranking
         rule = [whatif_options.told_apart(ranking)] if ranking else []

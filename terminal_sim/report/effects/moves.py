@@ -17,6 +17,7 @@ NOTICEABLE_SHARE = 0.03
 """Of all who use that kind of facility."""
 NAMED_SHARE = 0.25
 """A place is named if it wins or loses this share of those who move."""
+HALF_A_DAY_S = 43_200
 DETOUR_FACTOR = 1.5
 """A corridor takes a detour if so many times its usual share of the passengers pass through it."""
 
@@ -105,9 +106,17 @@ def _through_corridor(run: Run, baseline: Run, area: str) -> Effect | None:
 
 
 def _when(gains: np.ndarray, bins: TimeBins) -> str:
-    """Returns the span in which nine tenths of the gains fall."""
-    so_far = gains.clip(min=0).cumsum()
-    first, last = np.searchsorted(so_far, np.array([0.05, 0.95]) * so_far[-1])
+    """Returns when nine tenths of the gains fall, or their hours if they recur on several days."""
+    first, last = _middle_of(gains)
+    if (last - first) * bins.step_s >= HALF_A_DAY_S and bins.days[first] != bins.days[last]:
+        first, last = _middle_of(np.bincount(bins.hours, gains))
+        return f"mostly between {first:02}:00 and {last + 1:02}:00 on several days"
     clock = clock_of(bins)
     end = bins.starts[min(last + 1, bins.size - 1)]
     return f"mostly between {bins.starts[first]:{clock}} and {end:{clock}}"
+
+
+def _middle_of(gains: np.ndarray) -> tuple[int, int]:
+    so_far = gains.clip(min=0).cumsum()
+    first, last = np.searchsorted(so_far, np.array([0.05, 0.95]) * so_far[-1])
+    return int(first), int(last)

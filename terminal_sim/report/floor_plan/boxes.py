@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
@@ -62,8 +63,6 @@ def _on_a_grid(wanted: np.ndarray, sizes: np.ndarray) -> Boxes:
 
 def _spread(terminal: Terminal) -> np.ndarray:
     """Returns places from 0 to 1, halfway between the true ones and their ranks, which opens up clusters."""
-    from scipy.stats import rankdata  # slow to import, and most reports draw no plan
-
     places = np.array([(area.x_m, -area.y_m) for area in terminal.areas])
     if not np.ptp(places, axis=0).all():  # no plan was given, or one along a line
         places = np.array(list(nx.kamada_kawai_layout(area_graph(terminal).to_undirected()).values()))
@@ -71,7 +70,7 @@ def _spread(terminal: Terminal) -> np.ndarray:
     def scaled(values: np.ndarray) -> np.ndarray:
         return (values - values.min(axis=0) + 1e-9) / (np.ptp(values, axis=0) + 2e-9)
 
-    return (scaled(places) + scaled(rankdata(places, axis=0))) / 2
+    return (scaled(places) + scaled(pd.DataFrame(places).rank().to_numpy())) / 2
 
 
 def _pushes(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from terminal_sim.domain.parts import Area
+from terminal_sim.domain.parts import Area, Link
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.report.document import Picture, Shade
-from terminal_sim.report.floor_plan.boxes import arrange
 from terminal_sim.report.markup import data_address, macro_renderer, shortened
 from terminal_sim.report.places import area_name
 
@@ -47,11 +46,7 @@ def shaded_plan(
         _drawn(number, area, shape, shade)
         for number, (area, shape, shade) in enumerate(zip(terminal.areas, shapes, shades, strict=True), 1)
     ]
-    links = []
-    for link in terminal.links:
-        start, end = (shapes[terminal.area_index[area]].label_at for area in (link.start, link.end))
-        points = _points(np.array([start, (start + end) / 2, end]))
-        links.append({"points": points, "one_way": link.one_way})
+    links = [] if is_to_scale else [_link(terminal, link, shapes) for link in terminal.links]
     outer_first = sorted(drawn, key=lambda area: len(terminal.enclosing(area["id"])))
     svg = _render("plan", canvas=canvas.round().tolist(), areas=outer_first, links=links)
     key = [
@@ -83,11 +78,19 @@ def _drawn(number: int, area: Area, shape: Shape, shade: Shade) -> dict[str, Any
     }
 
 
+def _link(terminal: Terminal, link: Link, shapes: Sequence[Shape]) -> dict[str, Any]:
+    """Returns a link's line, with a point in its middle for an arrow."""
+    start, end = (shapes[terminal.area_index[area]].label_at for area in (link.start, link.end))
+    return {"points": _points(np.array([start, (start + end) / 2, end])), "one_way": link.one_way}
+
+
 def _points(points: np.ndarray) -> str:
     return " ".join(f"{across:.1f},{down:.1f}" for across, down in points)
 
 
 def _as_boxes(terminal: Terminal) -> tuple[list[Shape], np.ndarray]:
+    from terminal_sim.report.floor_plan.boxes import arrange  # its solvers are slow to import
+
     boxes = arrange(terminal)
     pairs = zip(boxes.centres, boxes.sizes, strict=True)
     return [Shape(centre + CORNERS * size, centre, size) for centre, size in pairs], boxes.canvas
