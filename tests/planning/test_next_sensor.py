@@ -7,7 +7,7 @@ from builders import arrivals, arrivals_hall, checkpoint, study_of, write_study
 
 import terminal_sim as ts
 from terminal_sim.planning.sensors.narrowing import Narrowing, features
-from terminal_sim.report.findings import findings
+from terminal_sim.report.findings import findings, report_of
 
 FLIGHT = "flight,date,std,seats\nXA 1,2026-03-14,08:05,100\n"
 SLOWER = [{"service": "Lanes", "factor": 1.5}]
@@ -55,7 +55,12 @@ def test_the_first_sensor_watches_what_is_in_doubt_and_one_before_it_gains_littl
     assert ranking.sensors["gain"].sum() == pytest.approx(
         1 - ranking.steps.width_min.iloc[-1] / ranking.width_min
     )
-    assert findings(ranking)[0].startswith("Measure ")
+    summary = report_of(ranking).summary
+    gain = 1 - ranking.steps["width_min"][0] / ranking.width_min
+    assert summary.answer.startswith("Measure ")
+    assert f"take away {gain:.0%} of the doubt" in summary.answer
+    assert f"from {ranking.steps['start'][0]:%H:%M} to" in summary.answer
+    assert summary.key_figures[0].value == "12 minutes"  # half of 49.5 service times of half a minute
 
 
 def test_the_answers_are_those_of_the_queue(ranking):
@@ -81,6 +86,8 @@ def test_no_sensor_is_recommended_for_a_scenario_without_effect(tmp_path):
     ranking = ts.rank_sensors(study, "idle", draws=50, add=50, workers=1)
     assert not ranking.sensors["gain"].any()
     assert findings(ranking)[0].startswith("No further sensor is needed")
+    assert report_of(ranking).summary.actions == ("Add no sensor for the sake of 'idle'.",)
+    assert report_of(ranking).picture() is None
     ts.save(ranking, tmp_path / "out")
 
 

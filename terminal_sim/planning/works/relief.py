@@ -87,14 +87,19 @@ def _worst_hours(by_hour: np.ndarray) -> tuple[int, int]:
     """Returns the first and the end of the hours in which a measure holds. Without long waits, it is all."""
     if not by_hour.any():
         return 0, HOURS
+    first, end = shortest_span(by_hour)
+    return max(0, first - 1), end
+
+
+def shortest_span(by_hour: np.ndarray) -> tuple[int, int]:
+    """Returns the first and the end of the shortest run of hours that has most of a day's long waits."""
     before = np.append(0, by_hour.cumsum())
-    first, end = next(
+    return next(
         (first, first + length)
         for length in range(1, HOURS + 1)
         for first in range(HOURS - length + 1)
         if before[first + length] - before[first] >= COVERED_SHARE * before[-1]
     )
-    return max(0, first - 1), end
 
 
 def _with_all_open(study: Study, kind: str, start_s: float, end_s: float) -> Study | None:

@@ -55,6 +55,9 @@ class Works(Answer):
         as_good: The other starts that chance does not let the simulations tell from the best.
         days: By `date` and `scenario`, the day's `passengers`, the same two figures, both as they are
             without works, the `worst_facility`, the `replications`, and whether it `is_chosen`.
+        simulations: The same two figures in each simulation of the best start, and the first of them again
+            `on_worst_day`.
+        long_waits: By `facility` and `hour` of the day, the waits beyond the target that the best start adds.
         reliefs: The measures that were tried on the best start's worst days.
         barred: The blackout days that lie in the season.
     """
@@ -65,6 +68,8 @@ class Works(Answer):
     phases: pd.DataFrame
     as_good: tuple[date, ...]
     days: pd.DataFrame
+    simulations: pd.DataFrame
+    long_waits: pd.DataFrame
     reliefs: tuple[Relief, ...]
     barred: tuple[date, ...]
 
@@ -180,6 +185,8 @@ def works(
         phases=by_phase.round(1),
         as_good=tuple(dates[own[0]] for own in ranked[1:] if _is_as_good(season, calendar, own, ranked[0])),
         days=_day_table(season, calendar, ranked[0]),
+        simulations=_simulation_table(season, calendar, ranked[0]),
+        long_waits=_long_waits(season, calendar, ranked[0]),
         reliefs=tuple(reliefs),
         barred=tuple(sorted(barred.intersection(dates))),
     )
@@ -289,6 +296,25 @@ def _phase_table(season: Season, calendar: Calendar, ranked: Sequence[Placement]
             }
             rows.append(row)
     return pd.DataFrame(rows)
+
+
+def _simulation_table(season: Season, calendar: Calendar, best: Placement) -> pd.DataFrame:
+    harms = [season.harm[day] for day in calendar.days_of(best)]
+    columns = {
+        "passengers_over_target": sum(harm.over_target for harm in harms),
+        "missed": sum(harm.missed for harm in harms),
+        "on_worst_day": max((harm.over_target for harm in harms), key=np.mean),
+    }
+    return pd.DataFrame(columns)
+
+
+def _long_waits(season: Season, calendar: Calendar, best: Placement) -> pd.DataFrame:
+    by_day = []
+    for name, day in calendar.days_of(best):
+        facilities = list(season.works[name].study.terminal.facility_index)
+        by_day.append(pd.DataFrame(season.harm[name, day].late.mean(axis=0), facilities))
+    summed = pd.concat(by_day).groupby(level=0, sort=False).sum()
+    return summed.rename_axis(index="facility", columns="hour")
 
 
 def _day_table(season: Season, calendar: Calendar, best: Placement) -> pd.DataFrame:

@@ -1,6 +1,8 @@
-"""What to measure next, in sentences, tables and a picture."""
+"""The report of what to measure next."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,15 +11,29 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from calibration.errors import some
-from terminal_sim.domain.terminal import Terminal
 from terminal_sim.planning.sensors.ranking import SensorRanking
-from terminal_sim.report.drawing import BLUE, GREY, embedded, figure
-from terminal_sim.report.presentation import Picture, Presentation, Section
-from terminal_sim.report.words import ReportTable, listed, signed
+from terminal_sim.report import trust
+from terminal_sim.report.document import AnswerReport, Picture, Section
+from terminal_sim.report.drawing import BLUE, GREY, named_bars, plot
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
+from terminal_sim.report.places import area_name, facilities_in
+from terminal_sim.report.words import (
+    ReportTable,
+    between,
+    capitalised,
+    counted,
+    listed,
+    minutes,
+    percent,
+    with_unit,
+)
 
-MOST_BARS = 12
+MOST_BARS, MOST_ROWS = 6, 15
 SETTLED_MIN = 0.05
-"""An interval that is narrower than this leaves nothing worth measuring."""
+"""A range that is narrower than this leaves nothing worth measuring."""
+SECONDS_BELOW_MIN = 2
+"""Below this width, tenths of a minute would hide what a sensor gains."""
+LEAST_SHOWN_GAIN = 0.005
 DOUBTS = {
     "preferences": "passengers' preferences",
     "passengers": "the number of passengers",
@@ -26,163 +42,227 @@ DOUBTS = {
 }
 
 
-class SensorsPresentation(Presentation[SensorRanking]):
+class SensorsReport(AnswerReport[SensorRanking]):
     title = "What to measure next"
 
-    def findings(self) -> list[str]:
-        return list(filter(None, [self._advice(), self._answer(), self._further()]))
+    def summarise(self) -> ExecutiveSummary:
+        ranking = self.result
+        preferences = ranking.preferences
+        simulated = (
+            f"This rests on {len(ranking.answers_min):,} simulated versions of the terminal, and nine in ten "
+            "fall within the range."
+        )
+        return ExecutiveSummary(
+            question=f"Which further sensor would tell most about the effect of {self._scenario}?",
+            warnings=preferences.warnings,
+            answer=self._answer(),
+            key_figures=tuple(self._key_figures()),
+            confidence=f"{simulated} {trust.of_model(preferences)}",
+            actions=tuple(self._actions()),
+            caveats=(*trust.of_fit(preferences), *self._caveats()),
+            would_change=tuple(self._runner_up()),
+            findings=tuple(self._existing()),
+        )
 
-    def sections(self) -> list[Section]:
-        answer = self.answer
-        method = Section(
-            "How they were ranked",
-            [
-                f"{len(answer.answers_min):,} terminals that might be the real one were each simulated with "
-                "and without the scenario, and on another day for the sensors. A sensor's gain is how much "
-                "better the answer can be told from one day of its readings, in terminals that were kept "
-                "out of that estimate. The width is a mean over what it might read.",
-                "Every sensor is taken to err as such devices do. One that counts the people in an area "
-                "sees an unknown share of them, one that counts those who pass is a few percent off, and "
-                "one that times a queue adds some walking. All have noise.",
-            ],
+    def picture(self) -> Picture | None:
+        best = self.result.candidates.head(MOST_BARS)
+        best = best[best["gain"] >= LEAST_SHOWN_GAIN]
+        if best.empty or self._is_settled:
+            return None
+        names = [capitalised(self._what(row)) for _, row in best.iterrows()]
+
+        def draw(figure: Figure) -> None:
+            axes = figure.add_subplot(xlabel="How much narrower the range becomes")
+            bars = named_bars(axes, names, best["gain"], [BLUE] + [GREY] * (len(best) - 1))
+            axes.bar_label(bars, list(map(percent, best["gain"])), padding=3)
+            axes.set_xlim(0, max(0.1, 1.15 * best["gain"].max()))
+            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+        description = "Where a sensor would tell most, if it is the only one that is added."
+        return plot(draw, description, 0.7 + 0.35 * len(best))
+
+    def details(self) -> list[Section]:
+        ranking = self.result
+        if ranking.steps.empty:
+            return []
+        today = f"Each is added to those before it. Today the range is {self._time(ranking.width_min)} wide."
+        alone = (
+            f"These are the best of {counted(len(ranking.candidates), 'possible sensor')}, if only one is "
+            "added. Sensors that tell the same come close together, so take the one that is easiest to "
+            "install."
         )
-        if answer.steps.empty:
-            return [method]
-        in_turn = Section(
-            "The sensors in turn",
-            [f"Each is added to those before it. Today the interval is {answer.width_min:.2f} minutes wide."],
-            tables=[self._steps_table()],
-        )
-        alone = Section(
-            "Each sensor alone",
-            [
-                f"These are the best of {len(answer.candidates)} possible sensors, if only one is added. "
-                "Sensors that tell the same come close together here, so take the one that is easiest to "
-                "install."
-            ],
-            [Picture(_gains(answer), "How much each sensor alone would narrow the interval")],
-        )
-        return [in_turn, alone, method]
+        best = ranking.candidates.head(MOST_ROWS)
+        rows = [[capitalised(self._what(row)), percent(row["gain"])] for _, row in best.iterrows()]
+        return [
+            Section("The sensors in turn", [today], tables=[self._steps_table()]),
+            Section("Each sensor alone", [alone], tables=[ReportTable(["Sensor of", "Narrower by"], rows)]),
+        ]
+
+    def appendix(self) -> list[Section]:
+        paragraphs = [
+            f"{len(self.result.answers_min):,} terminals that might be the real one were each simulated with "
+            "and without the scenario, and on another day for the sensors. A sensor's gain is how much "
+            "better the effect can be told from one day of its readings, in terminals that were kept "
+            "out of that estimate. A range is a 90% interval, and its width is a mean over what the sensors "
+            "might read.",
+            "Every sensor is taken to err as such devices do. One that counts the people in an area "
+            "sees an unknown share of them, one that counts those who pass is a few percent off, and "
+            "one that times a queue adds some walking. All have noise.",
+        ]
+        return [Section("How the sensors were ranked", paragraphs)]
 
     def tables(self) -> Mapping[str, pd.DataFrame]:
-        answer = self.answer
-        return {"sensors": answer.sensors, "sensor_steps": answer.steps, "candidates": answer.candidates}
+        ranking = self.result
+        return {"sensors": ranking.sensors, "sensor_steps": ranking.steps, "candidates": ranking.candidates}
 
     def figures(self) -> dict[str, Any]:
-        answer = self.answer
+        ranking = self.result
         return {
-            "scenario": answer.scenarios[0].name,
-            "prior_width_min": answer.prior_width_min,
-            "width_min": answer.width_min,
-            "sensors": answer.sensors.to_dict("records"),
+            "scenario": ranking.scenarios[0].name,
+            "prior_width_min": ranking.prior_width_min,
+            "width_min": ranking.width_min,
+            "sensors": ranking.sensors.to_dict("records"),
         }
 
-    def _advice(self) -> str:
-        answer = self.answer
-        name = answer.scenarios[0].name
-        if answer.steps.empty:
-            return "There is nothing left to measure: every area has every kind of sensor."
-        if answer.width_min < SETTLED_MIN:
-            return (
-                f"No further sensor is needed for '{name}': its effect on the mean wait is already known to "
-                f"within {SETTLED_MIN:g} minutes."
-            )
-        first = answer.steps.iloc[0]
-        what = _what(answer.study.terminal, first.area, first.measure)
-        if not first.is_clear:
-            return (
-                f"No further sensor would clearly narrow the answer for '{name}'. The best is of {what}, and "
-                f"its gain of {self._narrower(first.width_min)} may be chance."
-            )
-        return (
-            f"Measure {what} next: that would narrow the answer for '{name}' by "
-            f"{self._narrower(first.width_min)}, from an interval of {answer.width_min:.2f} minutes to one "
-            f"of {first.width_min:.2f}. If you can measure for only an hour, begin at {first.start:%H:%M} on "
-            f"a {first.start:%A}."
-        )
+    @property
+    def _scenario(self) -> str:
+        return f"'{self.result.scenarios[0].name}'"
+
+    @property
+    def _is_settled(self) -> bool:
+        return self.result.width_min < SETTLED_MIN
+
+    @cached_property
+    def _worthwhile(self) -> pd.DataFrame:
+        """The steps up to the first whose gain may be chance."""
+        steps = self.result.steps
+        return steps.head(0) if self._is_settled else steps[steps["is_clear"].astype(bool).cummin()]
 
     def _answer(self) -> str:
-        answer = self.answer
-        low, high = np.quantile(answer.answers_min, [0.05, 0.95])
-        sources = [DOUBTS[name] for name in answer.in_doubt]
-        if answer.preferences.source == "fit":
-            sources.append("what the fit leaves open")
-        sentences = [
-            "The answer is how much the scenario changes a passenger's mean wait at all desks, lanes and "
-            "belts.",
-            f"Nine times in ten that is between {signed(low, 2)} and {signed(high, 2)} minutes, allowing for "
-            f"{listed(['chance', *sources])}.",
-        ]
-        if answer.existing:
-            existing = some(_what(answer.study.terminal, *device) for device in answer.existing)
-            sentences.append(
-                f"You already measure {existing}, which leaves an interval of {answer.width_min:.2f} minutes."
+        steps = self.result.steps
+        if steps.empty:
+            return "There is nothing left to measure, since every area has every kind of sensor."
+        if self._is_settled:
+            return (
+                f"No further sensor is needed, since the effect of {self._scenario} on waiting is already "
+                f"known to within {60 * SETTLED_MIN:g} seconds."
             )
-        return " ".join(sentences)
-
-    def _further(self) -> str:
-        answer = self.answer
-        steps = answer.steps
-        if len(steps) < 2 or answer.width_min < SETTLED_MIN or not steps["is_clear"].iloc[0]:
-            return ""
-        clear = steps[steps["is_clear"].cummin()]
-        if len(clear) == 1:
-            return "A second sensor would add nothing that is clearly more than chance."
-        later = [_what(answer.study.terminal, row.area, row.measure) for _, row in clear[1:].iterrows()]
+        first = steps.iloc[0]
+        if self._worthwhile.empty:
+            return (
+                f"No further sensor would clearly tell more about the effect of {self._scenario} on waiting, "
+                f"not even the best, which is of {self._what(first)}."
+            )
         return (
-            f"After that, measure {', then '.join(later)}. These {len(clear)} together would narrow the "
-            f"answer by {self._narrower(clear['width_min'].iloc[-1])}."
+            f"Measure {self._what(first)} next, above all {_hour(first)}: that would take away "
+            f"{self._narrower(first['width_min'])} of the doubt about how {self._scenario} changes waiting."
         )
 
+    def _key_figures(self) -> Iterator[KeyFigure]:
+        ranking = self.result
+        low, middle, high = np.quantile(ranking.answers_min, [0.05, 0.5, 0.95])
+        yield KeyFigure(
+            label=f"What {self._scenario} typically adds to a passenger's mean wait in all queues",
+            value=self._time(middle),
+            range=between(self._number(low), self._number(high)),
+        )
+        without = f"against {self._number(ranking.prior_width_min)} without any" if ranking.existing else ""
+        label = "Width of that range with your sensors" if ranking.existing else "Width of that range today"
+        yield KeyFigure(label=label, value=self._time(ranking.width_min), comparison=without)
+        if len(ranking.steps) and not self._is_settled:
+            width_min = ranking.steps["width_min"].iloc[0]
+            doubt = ", which may be chance" if self._worthwhile.empty else ""
+            yield KeyFigure(
+                label="Its width with the best further sensor",
+                value=self._time(width_min),
+                comparison=f"narrower by {self._narrower(width_min)}{doubt}",
+            )
+        worthwhile = len(self._worthwhile)
+        together = f"of {len(ranking.candidates):,} possible ones"
+        if worthwhile > 1:
+            together = f"together they narrow it by {self._narrower(self._worthwhile['width_min'].iloc[-1])}"
+        is_cut_short = 0 < worthwhile == len(ranking.steps) < len(ranking.candidates)
+        value = f"At least {worthwhile}" if is_cut_short else str(worthwhile)
+        yield KeyFigure(label="Further sensors that clearly help", value=value, comparison=together)
+
+    def _actions(self) -> Iterator[str]:
+        if self._worthwhile.empty:
+            yield f"Add no sensor for the sake of {self._scenario}."
+            return
+        first, *later = (row for _, row in self._worthwhile.iterrows())
+        yield (
+            f"Measure {self._what(first)} for a day. If you can count for only an hour, do so {_hour(first)} "
+            f"on a {first['start']:%A}."
+        )
+        if later:
+            yield f"After that, measure {', then '.join(map(self._what, later))}."
+        elif len(self.result.steps) > 1:
+            yield "Add no second sensor, since its gain is not clearly more than chance."
+        yield f"Fit the model to the new counts, and then ask again what {self._scenario} changes."
+
+    def _caveats(self) -> Iterator[str]:
+        ranking = self.result
+        sources = [DOUBTS[name] for name in ranking.in_doubt]
+        if ranking.preferences.source == "fit":
+            sources.append("what the fit leaves open")
+        yield f"The range allows for {listed(['chance', *sources])}. No sensor takes away the chance."
+        yield "A gain is that of one ordinary day's readings. The ranking knows no prices."
+
+    def _runner_up(self) -> Iterator[str]:
+        candidates = self.result.candidates
+        if len(self._worthwhile) and len(candidates) > 1 and candidates["gain"].iloc[1] >= LEAST_SHOWN_GAIN:
+            second = candidates.iloc[1]
+            yield (
+                f"If that sensor is hard to install, the next best is of {self._what(second)}, which would "
+                f"take away {percent(second['gain'])} of the doubt."
+            )
+
+    def _existing(self) -> Iterator[str]:
+        if existing := self.result.existing:
+            yield f"You already measure {some(self._what(device._asdict()) for device in existing)}."
+
     def _narrower(self, width_min: float) -> str:
-        return f"{1 - width_min / self.answer.width_min:.0%}" if self.answer.width_min else "0%"
+        return percent(1 - width_min / self.result.width_min if self.result.width_min else 0)
+
+    @property
+    def _is_in_seconds(self) -> bool:
+        return self.result.width_min < SECONDS_BELOW_MIN
+
+    def _number(self, wait_min: float) -> str:
+        text = f"{60 * wait_min:z,.0f}" if self._is_in_seconds else minutes(wait_min)
+        return text.replace("-", "−")
+
+    def _time(self, wait_min: float) -> str:
+        return with_unit(self._number(wait_min), "second" if self._is_in_seconds else "minute")
+
+    def _what(self, sensor: pd.Series | Mapping[str, str]) -> str:
+        terminal = self.study.terminal
+        place = area_name(terminal, sensor["area"])
+        if sensor["measure"] == "wait":
+            return f"the wait at {place}"
+        if sensor["measure"] == "occupancy":
+            return f"the number of people in {place}"
+        if facilities_in(terminal, sensor["area"]):
+            return f"the number served at {place}"
+        return f"the number who leave {place}"
 
     def _steps_table(self) -> ReportTable:
         rows = [
             [
-                f"{row['rank']}. {_what(self.answer.study.terminal, row.area, row.measure)}",
-                f"{row.start:%H:%M}",
-                f"{row.width_min:.2f}",
-                self._narrower(row.width_min),
-                "Yes" if row.is_clear else "No",
+                f"{row['rank']}. {capitalised(self._what(row))}",
+                f"{row['start']:%H:%M}",
+                self._time(row["width_min"]),
+                self._narrower(row["width_min"]),
+                "Yes" if row["is_clear"] else "No",
             ]
-            for _, row in self.answer.steps.iterrows()
+            for _, row in self.result.steps.iterrows()
         ]
-        headers = [
-            "Sensor of",
-            "Best hour from",
-            "Interval, minutes",
-            "Narrower in all",
-            "Adds more than chance",
-        ]
+        headers = ["Sensor of", "Best hour from", "Width of the range", "Narrower in all", "More than chance"]
         return ReportTable(headers, rows, 2)
 
 
-def _what(terminal: Terminal, area: str, measure: str) -> str:
-    name = terminal.areas[terminal.area_index[area]].name
-    place = f"{name} ({area})" if name else area
-    if measure == "wait":
-        return f"the wait at {place}"
-    if measure == "occupancy":
-        return f"the number of people in {place}"
-    has_facility = any(facility.area == area for facility in terminal.facilities)
-    return f"the number served at {place}" if has_facility else f"the number who leave {place}"
+def _hour(step: pd.Series) -> str:
+    return f"from {step['start']:%H:%M} to {step['start'] + timedelta(hours=1):%H:%M}"
 
 
-@embedded
-def _gains(answer: SensorRanking) -> Figure:
-    best = answer.candidates.head(MOST_BARS)
-    drawn = figure(0.8 + 0.28 * len(best))
-    axes = drawn.subplots()
-    bars = axes.barh(range(len(best)), best["gain"], color=[BLUE] + [GREY] * (len(best) - 1))
-    axes.bar_label(bars, fmt="{:.0%}", padding=3)
-    labels = [_what(answer.study.terminal, row.area, row.measure) for _, row in best.iterrows()]
-    axes.set_yticks(range(len(best)), labels)
-    axes.invert_yaxis()
-    axes.set_xlim(0, max(0.1, 1.1 * best["gain"].max()))
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.set_xlabel("How much narrower the interval becomes")
-    return drawn
-
-
-PRESENTATION = SensorsPresentation
+REPORT = SensorsReport

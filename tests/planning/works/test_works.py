@@ -13,7 +13,7 @@ from builders import checkpoint, study_of, write_study
 
 import terminal_sim as ts
 from terminal_sim.planning.works.calendar import Calendar, Phase
-from terminal_sim.report.findings import findings
+from terminal_sim.report.findings import findings, report_of
 
 MONDAY = date(2026, 3, 2)
 WEEKS = [MONDAY + timedelta(weeks=week) for week in range(4)]
@@ -63,11 +63,20 @@ def test_a_whatif_of_one_week_finds_the_same_harm(tmp_path):
 
 
 def test_the_report_has_the_answer_first_and_a_relief_that_works(one_week):
-    verdict, others, worst_day = findings(one_week)
-    assert verdict.startswith("The works hurt least if they start on Monday 9 March 2026.")
-    assert "28 more passengers are over the target, and no more miss their flight" in verdict
-    assert "The worst of the 4 starts is 2 March, when 147 more" in others
-    assert "Opening 1 more lane at Lanes from 07:00 to 09:00 takes away 100%" in worst_day
+    summary = report_of(one_week).summary
+    assert summary.answer == (
+        "The works hurt least if they start on Monday 9 March 2026, and then 28 more passengers wait too "
+        "long or miss their flight, above all at Lanes from 08:00 to 09:00."
+    )
+    assert [own.value for own in summary.key_figures] == ["9 Mar to 15 Mar", "28", "4", "0"]
+    assert summary.key_figures[0].comparison == "clearly the best of 4 possible starts"
+    assert one_week.long_waits.loc["Lanes", 8] == one_week.long_waits.sum(axis=None) == 28
+    assert one_week.simulations.to_numpy().tolist() == [[28, 0, 4]] * 10
+    _, worst_start, worst_day = summary.actions
+    assert worst_start.startswith("Avoid a start on 2 March, the worst of the 4, with which 150 more")
+    assert "open 1 more lane at Lanes from 07:00 to 09:00. That takes away 100%" in worst_day
+    assert "takes 2 lane-hours" in summary.costs[0]
+    assert "the next best start is 23 March, with which 63 more" in summary.would_change[0]
     relief = one_week.relief
     assert relief["measure"].tolist() == ["add", "pause"] * 3
     assert set(zip(relief["over_target_before"], relief["over_target_after"], strict=True)) == {(4, 0)}
@@ -78,8 +87,11 @@ def test_lanes_that_the_roster_leaves_shut_are_tried_first(tmp_path):
     study = study_of(tmp_path, hall, schedule([20]), slow=[{"service": "Lanes", "factor": 2}])
     answer = ts.works(study, "slow", 1, replications=2)
     assert by_start(answer) == {MONDAY: 7 * (20 - 11)}
-    assert findings(answer)[0].startswith("The works can start only on Monday 2 March 2026.")
-    assert "Opening every security lane that the works leave from 07:00 to 09:00" in findings(answer)[1]
+    assert findings(answer)[0].startswith("The works can start only on Monday 2 March 2026, and then 63")
+    summary = report_of(answer).summary
+    assert "open every security lane that the works leave from 07:00 to 09:00" in summary.actions[-1]
+    assert not summary.costs and not summary.would_change
+    assert [place for place, _ in report_of(answer).picture().rows] == ["Lanes"]  # all days are alike
 
 
 def test_blackout_days_bar_every_start_that_would_touch_them(tmp_path):
@@ -130,7 +142,11 @@ def test_a_shut_checkpoint_loses_everyone_and_harmless_works_say_so(tmp_path):
     study = study_of(tmp_path, terminal(), schedule([25, 30]), shut=[{"close": "Lanes"}], quiet=quiet)
     shut = ts.works(study, "shut", 1, replications=2)
     assert shut.ranking.iloc[0].tolist() == [MONDAY, 7 * 25, 7 * 25]
-    assert findings(ts.works(study, "quiet", 1, replications=2))[0].startswith("The works do no harm")
+    assert report_of(shut).summary.key_figures[-1].value == "180"  # 175, in the digits that it deserves
+    harmless = report_of(ts.works(study, "quiet", 1, replications=2))
+    assert harmless.summary.answer.startswith("The works do no harm")
+    assert harmless.summary.actions == ("Do the works from 2 to 8 March 2026.",)
+    assert harmless.picture() is None
 
 
 def test_the_command_writes_its_files_whatever_the_threads(command, tmp_path):
