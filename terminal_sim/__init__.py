@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from terminal_sim.planning.validate import validate
     from terminal_sim.planning.whatif import whatif
     from terminal_sim.planning.works.works import works
+    from terminal_sim.report.brief.gathering import brief
     from terminal_sim.report.save import save
     from terminal_sim.ui.area_renderer import AreaRenderer
     from terminal_sim.ui.hosting import serve_page
@@ -45,6 +46,7 @@ __all__ = [
     "Passenger",
     "Profile",
     "TerminalModel",
+    "brief",
     "calibrate",
     "capacity",
     "check",
@@ -81,6 +83,7 @@ _MODULES = {
     "Passenger": ".agents",
     "Profile": ".io.profiles.profile",
     "TerminalModel": ".model",
+    "brief": ".report.brief.gathering",
     "calibrate": ".fitting.calibrate",
     "capacity": ".planning.capacity.capacity",
     "check": ".planning.check",

@@ -3,6 +3,7 @@
 import warnings
 
 from terminal_sim.behaviour.fit_warning import FitWarning
+from terminal_sim.cli.brief import brief
 from terminal_sim.cli.capacity import capacity
 from terminal_sim.cli.commands import command_line, execute
 from terminal_sim.cli.fitting import calibrate, demo, paper
@@ -29,6 +30,7 @@ for command in (
     capacity,
     works,
     sensors,
+    brief,
     serve,
     paper,
 ):

@@ -49,6 +49,7 @@ FILES = {
     "sensors": [*_tables("sensors", "sensor_steps", "candidates"), *REPORTS, SUMMARY_FILE],
     "works": [*_tables("works", "phases", "days", "relief"), *REPORTS, SUMMARY_FILE],
     "forecast": [*_tables("forecast", "queues", "targets", "changes", "today"), *REPORTS, SUMMARY_FILE],
+    "brief": ["report.html", SUMMARY_FILE],
     "paper": [*_tables("scores", "table_2", "figure_4", "figures_6_to_8"), *PAGE_FILES, SUMMARY_FILE],
     "demo": [
         "observed.csv",

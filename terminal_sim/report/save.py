@@ -21,6 +21,8 @@ from terminal_sim.planning.validate import Validation
 from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import plan_roster, whatif_options
 from terminal_sim.report.basis import basis
+from terminal_sim.report.brief.gathering import Brief
+from terminal_sim.report.brief.writing import brief_page, brief_summary
 from terminal_sim.report.findings import Result, answer_report_of, printed, report_of
 from terminal_sim.report.folder import EXECUTIVE_SUMMARY_FILE, claimed, scenario_folders
 from terminal_sim.report.page import page, stored_summary
@@ -31,12 +33,14 @@ type Files = Iterator[tuple[str, Content]]
 type Tables = Mapping[str, pd.DataFrame]
 
 
-def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
+def save(result: Result | Brief, folder: PathLike, *, overwrite: bool = False) -> Path:
     """Write a result's files into a folder, which must be new or empty unless `overwrite` is set.
 
     Overwriting removes the folder's earlier result and nothing else, and keeps those of its files that you
     have edited in `edited-files/`. It refuses to replace a file of your own, or an input of this result.
     """
+    if isinstance(result, Brief):
+        return _save_brief(result, Path(folder), overwrite=overwrite)
     if not isinstance(result, Result.__value__):
         raise TypeError(f"save takes a result, such as that of calibrate, not a {type(result).__name__}")
     command, inputs = origin(result)
@@ -45,6 +49,14 @@ def save(result: Result, folder: PathLike, *, overwrite: bool = False) -> Path:
             target.require_not_replaced(path)
         target.write_result(dict(_reports(result)) | dict(_files(result)))
     return Path(folder)
+
+
+def _save_brief(brief: Brief, folder: Path, *, overwrite: bool) -> Path:
+    with claimed(folder, "brief", overwrite=overwrite) as target:
+        for result in brief.results:
+            target.require_not_replaced(result.folder / EXECUTIVE_SUMMARY_FILE)
+        target.write_result({"report.html": brief_page(brief), "summary.json": brief_summary(brief)})
+    return folder
 
 
 def _reports(result: Result) -> Files:

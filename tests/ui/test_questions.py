@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 
 import terminal_sim as ts
 from terminal_sim.cli.main import app
+from terminal_sim.report.brief.writing import brief_page
 from terminal_sim.ui.ask.questions import QUESTIONS
 from terminal_sim.ui.page import RECONNECT_S
 from terminal_sim.workspace.fields import FIELDS
@@ -55,7 +56,7 @@ def start(tab):
 
 def test_every_question_of_the_command_line_has_a_form_with_all_its_settings(browser, site):
     commands = {command.callback.__name__ for command in app.registered_commands}
-    assert commands - set(QUESTIONS) == {"check", "demo", "init", "paper", "serve"}
+    assert commands - set(QUESTIONS) == {"brief", "check", "demo", "init", "paper", "serve"}
     with Planner(browser, site[1], PHONE) as tab:
         for command in QUESTIONS:
             tab.page.goto(f"{site[1]}/study/study/ask/{command}")
@@ -133,6 +134,22 @@ def test_a_duty_manager_gets_a_forecast_on_a_phone_by_keyboard(browser, site):
     [record] = folder.glob("study/results/*-forecast/job.json")
     arguments = json.loads(record.read_text())["request"]["arguments"]
     assert arguments == {"now": "2026-03-14 06:30", "queues": {"North": 80}}
+
+
+def test_a_planner_gathers_two_results_into_a_brief(browser, site):
+    folder, address = site
+    study = ts.load_study(folder / "study")
+    ts.save(ts.run(study), folder / "study/usual-day")
+    ts.save(ts.check(study), folder / "study/checked")
+    with Planner(browser, f"{address}/study/study/results", PHONE) as tab:
+        tab.unfold("Make a brief")
+        tab.press("Download the brief")
+        expect(tab.fault).to_contain_text("A brief needs at least one result")
+        for title in ("usual-day", "checked"):
+            tab.page.get_by_role("checkbox", name=title).check()
+        page = tab.download("Download the brief", folder).read_text()
+        assert not tab.is_too_wide()
+    assert page == brief_page(ts.brief([folder / "study/usual-day", folder / "study/checked"]))
 
 
 def test_a_calibration_outlives_a_restart_and_a_sleep_and_a_cancelled_one_replaces_nothing(browser, tmp_path):

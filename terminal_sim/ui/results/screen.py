@@ -7,6 +7,7 @@ from nicegui import ui
 
 from terminal_sim.ui.context import Context
 from terminal_sim.ui.parts import Fault, Refresh, box, button, details, download_button, notice, text, watched
+from terminal_sim.ui.results.brief import offer_brief
 from terminal_sim.ui.results.status import show_status
 from terminal_sim.workspace.names import safe_name
 from terminal_sim.workspace.results import StoredResult, remove, result_named, results_of, results_stamp
@@ -29,6 +30,7 @@ async def show(context: Context) -> None:
 async def _all(context: Context) -> None:
     workspace = context.workspace
     text("Results", "h1")
+    await offer_brief(context)
 
     async def draw() -> None:
         results = results_of(workspace)
