@@ -4,7 +4,7 @@ export UV_COMPILE_BYTECODE ?= 1
 # `uv sync` and `uv run` read no constraints file, but they keep to uv.lock. So the versions go into that.
 VERSIONS = $(addprefix --upgrade-package=,$(shell grep '^[a-z0-9]' constraints.txt))
 
-.PHONY: demo serve test lint install constraints
+.PHONY: demo serve test lint docs install constraints
 
 demo: install
 	$(UV) run terminal-sim demo
@@ -20,6 +20,11 @@ lint: install
 	$(UV) run ruff format --check .
 	$(UV) run mypy
 	$(UV) run lint-imports
+
+# Renews the manual's generated tables, and builds it as a site in out/manual/site.
+docs: install
+	$(UV) run cog -r -P --verbosity=1 -I docs -p "from generators import *" docs/*.md
+	cd docs && $(abspath $(UV)) run --group docs python -m generators.website
 
 install: .tools/locked
 	$(UV) sync

@@ -78,7 +78,7 @@ class Window(Within):
     """A span of time in which a facility is open."""
 
     servers: Servers | None = None
-    """How many desks or lanes are open in it. By default all of them are."""
+    """How many desks or lanes are open. By default all of them are."""
 
 
 class Retiming(NamedTuple):

@@ -79,7 +79,7 @@ class FlightRule(Frozen):
     use: Names = ()
     """The facilities that these flights may use, or the areas that hold them.
 
-    Kinds of facility that are not among them stay free.
+    For any other kind of facility, the choice stays free.
     """
     entrance: Name | None = None
     """The area in which an arrival's passengers come in."""

@@ -53,7 +53,7 @@ class Limit(Within):
 
     limit: Some
     servers: Servers | None = None
-    """The most that are open in all that one name means."""
+    """The most that are open in all the facilities that one name means."""
     each: Servers | None = None
     """The most that are open at each facility."""
     total: Servers | None = None
