@@ -71,6 +71,7 @@ def build() -> None:
     shutil.rmtree(BUILD, ignore_errors=True)
     for page in DOCS.glob("*.md"):
         copy_with_linked(page)
+    shutil.copy(Path(__file__).with_suffix(".css"), BUILD / "docs")
     settings = yaml.safe_load(Path(__file__).with_suffix(".yml").read_text(encoding="utf-8"))
     (BUILD / "mkdocs.yml").write_text(yaml.safe_dump(settings | {"nav": navigation()}), encoding="utf-8")
     built = subprocess.run([sys.executable, "-m", "zensical", "build", "--strict"], cwd=BUILD, check=False)

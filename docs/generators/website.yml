@@ -9,6 +9,7 @@ theme:
     - navigation.footer
     - navigation.sections
     - search.highlight
+extra_css: [website.css]
 extra:
   generator: false
 markdown_extensions:
