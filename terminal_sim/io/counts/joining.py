@@ -17,9 +17,10 @@ from terminal_sim.io.counts.masking import with_faults_masked
 from terminal_sim.io.counts.records import BEFORE_S, no_overlap
 from terminal_sim.io.counts.series import Series
 from terminal_sim.io.files import fingerprint
+from terminal_sim.io.loaded_study import LoadedStudy
 
 
-def joined(group: list[Series], study: Study, missing: Missing, until_s: float | None = None) -> Counts:
+def joined(group: list[Series], study: LoadedStudy, missing: Missing, until_s: float | None = None) -> Counts:
     """Returns the counts that some series of one measure and interval give together.
 
     With `until_s`, no interval that ends later has any part in them, not even in finding faults.
@@ -32,9 +33,20 @@ def joined(group: list[Series], study: Study, missing: Missing, until_s: float |
     if counted_s.empty:
         return _without_values(group, study)
     complete = [own for own in complete if len(own.frame)]
-    if _with_passengers_at(counted_s[counted_s + step_s > study.start_s].to_numpy(), step_s, study).any():
+
+    def has_counts(days: Study) -> bool:
+        is_within = (counted_s + step_s > days.start_s) & (counted_s < days.end_s)
+        return bool(_with_passengers_at(counted_s[is_within].to_numpy(), step_s, days).any())
+
+    if has_counts(study):
         return _joined(complete, study, missing, is_live=True)
-    return _without_values(complete, study)
+    empty = _without_values(complete, study)
+    if study.before is None or not has_counts(study.before):
+        return empty
+    before = _joined(complete, replace(study.before, openings=study.openings), missing, is_live=True)
+    values = np.full((len(before.areas), empty.bins.size), np.nan)
+    closed = np.zeros(values.shape, bool)
+    return replace(empty, areas=before.areas, values=values, closed=closed, before=before)
 
 
 def _without_values(group: list[Series], study: Study) -> Counts:

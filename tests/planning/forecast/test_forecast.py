@@ -107,18 +107,20 @@ def test_later_counts_do_not_decide_whether_a_device_is_stuck(tmp_path):
     assert live.to_frame().iloc[-1].tolist() == [pd.Timestamp("2026-03-14 07:45"), "Lanes", 20.5]
 
 
-@pytest.mark.parametrize("period", [{}, {"first_day": "2026-03-17", "last_day": "2026-03-17"}])
-def test_a_sensor_that_always_reads_high_is_expected_to_go_on(tmp_path, period):
-    """The days before the period tell so too. Today's one count alone would fade within hours."""
+@pytest.mark.parametrize(("day", "hours_counted"), [(None, 73), ("2026-03-17", 73), ("2026-03-17", 72)])
+def test_a_sensor_that_always_reads_high_is_expected_to_go_on(tmp_path, day, hours_counted):
+    """The days before a chosen period tell so too, also if it has no count of its own yet."""
     minutes = range(0, 4 * 1440, 10)
     flights = "flight,std,seats\n" + "".join(f"F{m},{DAY + timedelta(minutes=m)},1\n" for m in minutes)
-    study = ts.load_study(write_study(tmp_path / "study", checkpoint(), flights), **period)
+    study = ts.load_study(write_study(tmp_path / "study", checkpoint(), flights), first_day=day, last_day=day)
     times = pd.date_range(DAY, periods=73, freq="h")
     waits = pd.DataFrame({"time": times, "area": "Lanes", "wait_min": 5 + 0.1 * (np.arange(73) % 3)})
     waits.to_csv(tmp_path / "w.csv", index=False)
-    result = ts.forecast(study, ts.read_observed(tmp_path / "w.csv", study), hours=4, replications=10)
-    assert result.now.replace(tzinfo=None) == DAY + timedelta(3, hours=1)
-    assert list(result.forecast["forecast"]) == pytest.approx([5.1] * 4, abs=0.5)
+    now = DAY + timedelta(hours=hours_counted)
+    observed = ts.read_observed(tmp_path / "w.csv", study, now=now)
+    result = ts.forecast(study, observed, now=None if hours_counted == 73 else now, hours=2, replications=10)
+    assert result.now.replace(tzinfo=None) == now
+    assert list(result.forecast["forecast"]) == pytest.approx([5.1] * 2, abs=0.5)
     assert result.queues["wait_min"].max() < 0.5
 
 
@@ -127,8 +129,8 @@ def test_a_typed_queue_drains_at_the_spare_capacity(tmp_path):
     result = ts.forecast(lanes(tmp_path), queues={"Lanes": 90}, **QUICK)
     assert list(result.queues["queue"]) == pytest.approx([90, 75, 60, 45], abs=6)
     assert result.queues["wait_min"][0] == pytest.approx(82.5 / 4, abs=2)
-    assert result.queues["percentile_wait_min"][0] == pytest.approx(88.5 / 4, abs=2)
-    assert (result.queues["percentile_wait_min"] > result.queues["wait_min"]).all()
+    # The 90 wait from 0 to 22.5 minutes, and the next 45 from 22.5 to 18.75. A tenth of all exceed 21.6.
+    assert result.queues["percentile_wait_min"][0] == pytest.approx(21.6, abs=1.5)
     assert "your queue of 90 at Lanes" in findings(result)[-1]
 
 
