@@ -29,7 +29,8 @@ def waits(forecast: Forecast, titles: dict[int, str]) -> Figure:
         _draw_band(axes, edges(bins), own.filter(like="percentile_wait_min").to_numpy().T)
         if forecast.remedy:
             changed = np.median(forecast.remedy.queues.percentile_wait_min[:, index], axis=0)
-            axes.stairs(changed, edges(bins), baseline=None, color=GREEN, label="With the change of lanes")
+            label = "With the change of lanes"
+            axes.stairs(changed, edges(bins), baseline=None, color=GREEN, ls=":", linewidth=2, label=label)
         axes.axhline(standard.target_min, color=ORANGE, linestyle="--", label="Target")
         axes.set(ylabel=f"{standard.target_share:.0%} wait at most (min)", ylim=0)
     return _with_legend(drawn, panels)

@@ -64,9 +64,9 @@ class Forecast(Answer):
 
     @cached_property
     def queues(self) -> pd.DataFrame:
-        """By `time` and `facility`: those `open`, the `queue`, and the waits of those who join next.
+        """By `time` and `facility`: those `open`, the `queue`, and the `wait_min` of those who join next.
 
-        `wait_min` is their mean, and `percentile_wait_min` what the target's share of them do not exceed.
+        Of all who stand in the queue, the target's share wait at most `percentile_wait_min`.
         """
         starts_s = self.gauge.quarters.starts_s
         columns = {"open": np.array([at(steps, starts_s) for steps in capacities(self.study)])}

@@ -23,7 +23,7 @@ class QueueFigures(NamedTuple):
     wait_min: np.ndarray
     """The mean wait of those who join in each quarter, or zero if nobody does."""
     percentile_wait_min: np.ndarray
-    """The wait that the target's share of them do not exceed, such as the 90th percentile."""
+    """The whole wait that the target's share of all who stand in the queue in a quarter do not exceed."""
     within_target: np.ndarray
     """By hour, the share of all who stand in the queue whose whole wait is within the target, or NaN."""
     misses_target: np.ndarray
@@ -57,15 +57,8 @@ class QueueGauge:
             self._sums(queued, hours, 1, self.hours),
         )
         misses_target = within_target < self._target_share - 1e-9
-        joining = waits.only(waits.is_first & (waits.start_s >= self.quarters.start_s))
-        quarters = ((joining.start_s - self.quarters.start_s) // QUARTER_S).astype(int)
-        return QueueFigures(
-            self._people(waits),
-            self._wait_min(joining, quarters),
-            self._percentile_wait_min(joining, quarters),
-            within_target,
-            misses_target,
-        )
+        waits_min = (self._wait_min(waits), self._percentile_wait_min(waits))
+        return QueueFigures(self._people(waits), *waits_min, within_target, misses_target)
 
     def _people(self, waits: Waits) -> np.ndarray:
         with_end = replace(self.quarters, size=self.quarters.size + 1)
@@ -75,17 +68,22 @@ class QueueGauge:
         )
         return (joined - left).cumsum(axis=1)[:, :-1]
 
-    def _wait_min(self, joining: Waits, quarters: np.ndarray) -> np.ndarray:
+    def _wait_min(self, waits: Waits) -> np.ndarray:
+        joining = waits.only(waits.is_first & (waits.start_s >= self.quarters.start_s))
+        quarters = ((joining.start_s - self.quarters.start_s) // QUARTER_S).astype(int)
         waited_min = self._sums(joining, quarters, joining.wait_s / 60, self.quarters)
         return waited_min / np.maximum(1, self._sums(joining, quarters, 1, self.quarters))
 
-    def _percentile_wait_min(self, joining: Waits, quarters: np.ndarray) -> np.ndarray:
-        people = self._sums(joining, quarters, 1, self.quarters)
-        order = np.lexsort((joining.wait_s, quarters, joining.facility))
+    def _percentile_wait_min(self, waits: Waits) -> np.ndarray:
+        by_length = waits.only(np.argsort(waits.wait_s))
+        entries, quarters = in_intervals(by_length, self.quarters)
+        queued = by_length.only(entries)
+        people = self._sums(queued, quarters, 1, self.quarters)
+        order = np.argsort(queued.facility * self.quarters.size + quarters, kind="stable")
         in_earlier_cells = people.cumsum().reshape(people.shape) - people
         ranks = in_earlier_cells + np.ceil(self._target_share * people - 1e-9).clip(1)
-        entries = np.searchsorted(joining.people[order].cumsum(), ranks)
-        return np.where(people > 0, np.append(joining.wait_s[order], 0)[entries] / 60, 0)
+        chosen = np.searchsorted(queued.people[order].cumsum(), ranks)
+        return np.where(people > 0, np.append(queued.wait_s[order], 0)[chosen] / 60, 0)
 
     def _sums(self, waits: Waits, columns: np.ndarray, each: np.ndarray | int, bins: TimeBins) -> np.ndarray:
         """Returns by [facility, interval] the sum of a value over the people."""

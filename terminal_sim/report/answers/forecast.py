@@ -50,8 +50,8 @@ class ForecastPresentation(Presentation[Forecast]):
         if worst := self._worst_first()[:MOST_PANELS]:
             picture = forecast_plots.waits(answer, {index: self._name(index) for index in worst})
             text = (
-                "The pictures show the wait that each target is about, for those who join the queue in each "
-                "quarter of an hour. For a target of 90%, that is the wait which nine in ten do not exceed."
+                "The pictures show the wait that each target is about. For a target of 90%, that is the "
+                "wait which nine in ten do not exceed, of all who stand in the queue in a quarter of an hour."
             )
             if len(worst) < len(self._terminal.desks_and_lanes):
                 text += " These are the queues nearest to their targets, and queues.csv has them all."
