@@ -32,7 +32,7 @@ def main(folder: str, schedule: str, out: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         grown = Path(scratch) / "grown.yaml"
         for own in answer.limits.dropna().head(CHECKED).itertuples():
-            for year in (own.full_in_year - 1, own.full_in_year):
+            for year in range(own.full_in_year - 1, own.full_in_year + 2):
                 grown.write_text(f"changes: [{{grow: {(1 + GROWTH) ** year - 1:.2%}}}]")
                 hourly = ts.run(study, scenario=grown, replications=DAYS, seed=OTHER_SEED).hourly
                 is_judged = (hourly["facility"] == own.facility) & (hourly["queued"] >= QUIET_HOUR)

@@ -47,7 +47,7 @@ class FacilityCapacity(NamedTuple):
     factor: float
     """On today's traffic, at which it is full. It is infinite if the search did not get so far."""
     factor_range: tuple[float, float]
-    """Its 90% interval, for the chance in the simulated days."""
+    """Its likely range, for the chance in the simulated days."""
     is_bottleneck: bool
     is_shielded: bool
     """Whether it has room only while an earlier bottleneck holds passengers back."""

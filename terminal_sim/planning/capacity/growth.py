@@ -34,6 +34,8 @@ STRIDE = 8
 """The levels by which the search advances until it has passed the one that it looks for."""
 SLOPE_LEVELS = 4
 """Over so many levels it measures how fast a strain rises with the traffic."""
+QUANTILE = 0.975
+"""Jams are rare, so a few days understate the spread, and a range holds less often than this suggests."""
 WIDEST_RANGE = 2
 """The range of a factor reaches at most from half of it to twice it."""
 LEAST_RATIO = 0.02
@@ -133,7 +135,7 @@ class GrowthSearch:
         return self._days.loads(1.0, frozenset[int]().union(*others))
 
     def range_of(self, full: Full) -> tuple[float, float]:
-        """Returns the 90% interval of a factor, for the chance in the days that were simulated.
+        """Returns the likely range of a factor, for the chance in the days that were simulated.
 
         The strain's standard error comes from the jackknife, and its slope turns that into traffic.
         """
@@ -145,7 +147,7 @@ class GrowthSearch:
         relative_error = math.sqrt(len(ratios) - 1) * ratios.std() / full.strain.ratio
         lower = self._strain(full.choice, days.loads(STEP ** (full.level - SLOPE_LEVELS), full.enlarged))
         slope = math.log(full.strain.ratio / np.clip(lower.ratio, LEAST_RATIO, 1)) / SLOPE_LEVELS
-        levels = scipy.special.stdtrit(len(ratios) - 1, 0.95) * relative_error / slope
+        levels = scipy.special.stdtrit(len(ratios) - 1, QUANTILE) * relative_error / slope
         margin = STEP ** min(levels, math.log(WIDEST_RANGE, STEP))
         return round(full.factor / margin, 4), round(full.factor * margin, 4)
 

@@ -122,9 +122,9 @@ class CapacityPresentation(Presentation[Capacity]):
         if _share(low) != _share(high):
             years = f", which is {self._years_between(low, high)}" if answer.growth else ""
             sentences.append(
-                "Queues differ from day to day by chance, so the terminal could be full at anything from "
-                f"{_share(low)} to {_share(high)} of today's traffic{years}. That is a 90% interval, which "
-                "more simulated days would narrow."
+                "Queues differ from day to day by chance, so the terminal is probably full somewhere from "
+                f"{_share(low)} to {_share(high)} of today's traffic{years}. More simulated days would "
+                "narrow that range."
             )
         others = [own for own in answer.facilities if not own.is_bottleneck and not own.is_shielded]
         if close := [own for own in others if own.factor_range[0] < high]:
@@ -183,8 +183,8 @@ class CapacityPresentation(Presentation[Capacity]):
             "The design day was simulated with more and more passengers on the same flights. A facility is "
             "full when it misses its waiting target in some hour or over the day, or when a gate room or "
             "reclaim hall has too little floor for each person. Whatever is full was then enlarged, so that "
-            "its queue does not hide the demand on the facilities behind it. Brackets give the 90% "
-            "interval for the chance in the simulated days."
+            "its queue does not hide the demand on the facilities behind it. Brackets give the "
+            "likely range, for the chance in the simulated days."
         ]
         pictures = []
         if filling:

@@ -74,7 +74,7 @@ def test_the_year_is_the_first_in_which_a_run_of_the_grown_day_misses_the_target
         assert (hourly.within_target.min() >= 0.9) == is_met
 
 
-def test_the_interval_of_a_factor_holds_that_of_far_more_days(tmp_path):
+def test_the_range_of_a_factor_holds_that_of_far_more_days(tmp_path):
     """One slow lane with few passengers jams by chance, so few days leave its factor in doubt."""
     terminal = lanes(servers=1, service_s=120, distribution="exponential")
     few, _ = capacity_of(tmp_path, terminal, steady(12), replications=16, growth="4%")
@@ -82,7 +82,7 @@ def test_the_interval_of_a_factor_holds_that_of_far_more_days(tmp_path):
     (low, high), (narrow_low, narrow_high) = (own.facilities[0].factor_range for own in (few, many))
     assert low < many.facilities[0].factor < high
     assert narrow_high / narrow_low < high / low
-    assert f"anything from {int(100 * low)}% to {int(100 * high)}% of today's" in " ".join(findings(few))
+    assert f"somewhere from {int(100 * low)}% to {int(100 * high)}% of today's" in " ".join(findings(few))
 
 
 def test_a_jam_does_not_hide_the_demand_behind_it(tmp_path):
