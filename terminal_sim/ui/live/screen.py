@@ -167,7 +167,7 @@ class LiveScreen:
     def _show_progress(self) -> None:
         if not self._stage.props["busy"]:
             self._status.text = ""
-        elif self.view.progress is not None:
+        elif self.view.progress:
             self._status.text = f"Simulating… {self.view.progress:.0%}"
         else:
             self._status.text = "Simulating…" if has_simulated() else STARTING
