@@ -114,12 +114,12 @@ def hours_in_words(run: Run, starts: Sequence[datetime]) -> str:
             span = f"between {min(hours):02}:00 and {max(hours) + 1:02}:00"
             return f"in {len(starts)} hours on {days} days, {span}"
         return f"in {len(starts)} hours between {starts[0]:{clock}} and {starts[-1] + HOUR:{clock}}"
-    return listed([_span(first, end, clock) for first, end in zip(firsts, ends, strict=True)])
+    return listed([span_in_words(first, end, clock) for first, end in zip(firsts, ends, strict=True)])
 
 
-def _span(first: datetime, end: datetime, clock: str) -> str:
-    """Returns a span of hours, with its day only once if it lies in one."""
-    if (end - HOUR).date() != first.date():
+def span_in_words(first: datetime, end: datetime, clock: str) -> str:
+    """Return a span of time, with its day only once if it lies in one."""
+    if (end - timedelta(seconds=1)).date() != first.date():
         return f"from {first:{clock}} to {end:{clock}}"
     day = format(first, clock.removeprefix("%H:%M")) if clock != "%H:%M" else ""
     return f"from {first:%H:%M} to {end:%H:%M}{day}".replace("to 00:00", "to 24:00")

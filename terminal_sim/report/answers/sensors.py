@@ -79,7 +79,7 @@ class SensorsReport(AnswerReport[SensorRanking]):
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
         description = "Where a sensor would tell most, if it is the only one that is added."
-        return plot(draw, description, 0.7 + 0.35 * len(best))
+        return plot(draw, description, 0.7 + 0.4 * len(best))
 
     def details(self) -> list[Section]:
         ranking = self.result

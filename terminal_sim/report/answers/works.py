@@ -40,7 +40,7 @@ HARM = (
 
 
 class WorksReport(AnswerReport[Works]):
-    title = "The best weeks for the works"
+    title = "Best weeks for works"
 
     def summarise(self) -> ExecutiveSummary:
         works = self.result
@@ -153,7 +153,9 @@ class WorksReport(AnswerReport[Works]):
     def _key_figures(self) -> Iterator[KeyFigure]:
         works = self.result
         last_day = self._phases_of(1)["last_day"].max()
-        value = " to ".join(f"{day.day} {day:%b}" for day in (self._best["start"], last_day))
+        start = self._best["start"]
+        month = "" if (start.year, start.month) == (last_day.year, last_day.month) else f" {start:%b}"
+        value = f"{start.day}{month} to {last_day.day} {last_day:%b}"
         parts = len(self._phases_of(1))
         label = f"The dates of the works, in {parts} parts" if parts > 1 else "The dates of the works"
         yield KeyFigure(label=label, value=value, comparison=self._rivals())
@@ -168,7 +170,8 @@ class WorksReport(AnswerReport[Works]):
 
     def _total(self, label: str, column: str) -> KeyFigure:
         comparison = f"against {about(self._worst[column])} with the worst start"
-        return self._figure(label, column, self._best[column], comparison if self._has_worse_start else "")
+        differs = self._has_worse_start and about(self._worst[column]) != about(self._best[column])
+        return self._figure(label, column, self._best[column], comparison if differs else "")
 
     def _figure(self, label: str, column: str, mean: float, comparison: str) -> KeyFigure:
         spread = range_of(self.result.simulations[column].to_numpy(), mean, about)

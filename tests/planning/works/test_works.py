@@ -68,7 +68,7 @@ def test_the_report_has_the_answer_first_and_a_relief_that_works(one_week):
         "The works hurt least if they start on Monday 9 March 2026, and then 28 more passengers wait too "
         "long or miss their flight, above all at Lanes from 08:00 to 09:00."
     )
-    assert [own.value for own in summary.key_figures] == ["9 Mar to 15 Mar", "28", "4", "0"]
+    assert [own.value for own in summary.key_figures] == ["9 to 15 Mar", "28", "4", "0"]
     assert summary.key_figures[0].comparison == "clearly the best of 4 possible starts"
     assert one_week.long_waits.loc["Lanes", 8] == one_week.long_waits.sum(axis=None) == 28
     assert one_week.simulations.to_numpy().tolist() == [[28, 0, 4]] * 10
