@@ -99,7 +99,7 @@ class Totals:
             own = np.flatnonzero((self._kinds == kind)[facilities])
             has_stopped = np.bincount(who[own], minlength=len(people)) > 0
             self._stoppers[kind] += int(people @ has_stopped)
-            self._stayed_s[kind] += stays_s[own] @ people[who[own]]
+            self._stayed_s[kind] += (stays_s[own] * people[who[own]]).sum()  # `@` would start BLAS's threads
 
     def figures(self) -> dict[str, float]:
         terminal = self._terminal

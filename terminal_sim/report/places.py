@@ -1,5 +1,7 @@
 """Places as a report names them, and the words for what opens and closes at each."""
 
+from collections import Counter
+
 from calibration.errors import some
 from terminal_sim.domain.parts import DESK_KINDS, EXIT, GATE, STOP_KINDS, Facility
 from terminal_sim.domain.terminal import Terminal
@@ -32,6 +34,27 @@ def facility_name(terminal: Terminal, facility_id: str) -> str:
     return area_name(terminal, facility.area) if facility.id == facility.area else facility.id
 
 
+def area_names(terminal: Terminal) -> dict[str, str]:
+    """Returns each area's name by its id, for a list or a plan that has no room for both."""
+    return _distinct({area.id: area.name or area.id for area in terminal.areas})
+
+
+def facility_names(terminal: Terminal) -> dict[str, str]:
+    """Returns by id a name for each facility: that of its area, if it is alone there or has the area's id."""
+    areas = {area.id: area.name for area in terminal.areas}
+    neighbours = Counter(facility.area for facility in terminal.facilities)
+    names = {}
+    for facility in terminal.facilities:
+        area = areas[facility.area]
+        if not area:
+            names[facility.id] = facility.id
+        elif neighbours[facility.area] == 1 or facility.id == facility.area:
+            names[facility.id] = area
+        else:
+            names[facility.id] = f"{area}: {facility.id}"
+    return _distinct(names)
+
+
 def facilities_in(terminal: Terminal, area_id: str) -> list[Facility]:
     """Return the facilities in an area itself, without those in the areas inside it."""
     return [facility for facility in terminal.facilities if facility.area == area_id]
@@ -62,6 +85,12 @@ def of_reported_waits(terminal: Terminal) -> str:
     if sentences:
         sentences.append("The waits over time are the reported ones, and all others are the queue's own.")
     return " ".join(sentences)
+
+
+def _distinct(names: dict[str, str]) -> dict[str, str]:
+    """Returns the names, with its id added to each that is not the only one of its spelling."""
+    uses = Counter(names.values())
+    return {own: name if uses[name] == 1 or own == name else f"{name} ({own})" for own, name in names.items()}
 
 
 def _ways_of_reporting(terminal: Terminal, area: str) -> list[str]:

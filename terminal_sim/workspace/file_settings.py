@@ -6,9 +6,10 @@ from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.flights.usual_words import schedule_words
 from terminal_sim.io.profiles.profile import NO_COLUMN, Key, Profile
 from terminal_sim.io.profiles.words import ColumnNames, squeeze, words_for
+from terminal_sim.report.places import area_names, facility_names
 from terminal_sim.workspace.own_profiles import Lines, own_profile
 from terminal_sim.workspace.previews import Preview
-from terminal_sim.workspace.profile_words import area_names, column_in_words, facility_names
+from terminal_sim.workspace.profile_words import column_in_words
 from terminal_sim.workspace.uploads import StudyFile
 from terminal_sim.workspace.workspace import Workspace
 

@@ -31,9 +31,10 @@ from terminal_sim.io.tabular.sheets import read_sheets
 from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.terminal.openings import read_openings
 from terminal_sim.io.terminal.show_up import CURVES, read_show_up
+from terminal_sim.report.places import area_names, facility_names
 from terminal_sim.report.words import counted, listed
 from terminal_sim.workspace.own_profiles import has_profile, importer_for, own_profile
-from terminal_sim.workspace.profile_words import MEASURES, area_names, column_in_words, facility_names
+from terminal_sim.workspace.profile_words import MEASURES, column_in_words
 from terminal_sim.workspace.uploads import StudyFile, own_tables, study_files
 from terminal_sim.workspace.workspace import Workspace, stamp_of
 

@@ -10,6 +10,7 @@ from calibration.errors import InputError, Message, Setting
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.flights.places import ANY
 from terminal_sim.io.profiles.profile import LOCAL, NO_COLUMN, SKIP_ROWS, Key
+from terminal_sim.report.places import area_names, facility_names
 from terminal_sim.workspace.fields import FIELDS, as_field
 
 MEASURES = {"throughput": "Passengers served", "occupancy": "People present", "wait": "Waits"}
@@ -224,13 +225,3 @@ def time_zones() -> dict[str, str]:
         zone: f"{zone.rpartition('/')[2].replace('_', ' ')} ({zone.partition('/')[0]})" for zone in zones
     }
     return dict(sorted(labels.items(), key=lambda pair: pair[1]))
-
-
-def area_names(terminal: Terminal) -> dict[str, str]:
-    return {area.id: area.name or area.id for area in terminal.areas}
-
-
-def facility_names(terminal: Terminal) -> dict[str, str]:
-    """Returns each facility's name. One that is called after its area goes by that area's name."""
-    areas = area_names(terminal)
-    return {own.id: areas[own.area] if own.id == own.area else own.id for own in terminal.facilities}

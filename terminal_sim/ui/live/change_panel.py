@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from nicegui import ui
 
 from calibration.errors import InputError
+from terminal_sim.report.places import facility_names
 from terminal_sim.ui.context import Context
 from terminal_sim.ui.form import Form
 from terminal_sim.ui.parts import Fault, box, button, text
@@ -15,7 +16,6 @@ from terminal_sim.workspace import entries
 from terminal_sim.workspace.choices import PERIOD_OPTIONS
 from terminal_sim.workspace.live.changes import Outcome
 from terminal_sim.workspace.live.figures import Figures
-from terminal_sim.workspace.live.places import facility_names
 from terminal_sim.workspace.live.state import Action, LiveChange, take_back
 from terminal_sim.workspace.live.view import LiveView, Setup
 

@@ -13,7 +13,7 @@ from terminal_sim.ui.form import NO_CHOICE, Form
 from terminal_sim.ui.live.change_panel import ChangePanel
 from terminal_sim.ui.live.panels import Follow, Overview, Totals
 from terminal_sim.ui.live.stage import Stage, address_of
-from terminal_sim.ui.parts import Fault, box, button, text, watched
+from terminal_sim.ui.parts import Fault, Timer, box, button, text, watched
 from terminal_sim.ui.wording import fit_in_words
 from terminal_sim.workspace import entries
 from terminal_sim.workspace.fields import FIELDS
@@ -89,8 +89,8 @@ class LiveScreen:
     async def start(self) -> None:
         with self._settings:
             self._redraw_settings = await watched(self._workspace.study_stamp, self._draw_settings)
-        ui.timer(POLL_S, self.refresh)
-        ui.timer(POLL_S, self._show_progress)
+        Timer(POLL_S, self.refresh)
+        Timer(POLL_S, self._show_progress)
 
     async def now_s(self) -> int:
         """Returns the time on show, and stores it."""

@@ -12,8 +12,8 @@ from calibration.errors import Place
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.model import TerminalModel
+from terminal_sim.report.places import facility_names, unit_of
 from terminal_sim.scenarios.scenario import ListedChange, Scenario, ScenarioFile, combined
-from terminal_sim.ui.mesa_app.places import place_names, server_nouns
 
 NAME = "sliders"
 CLOSED = "closed at "
@@ -24,13 +24,13 @@ DAY_H = 24
 def params_for(study: LoadedStudy) -> dict[str, Any]:
     """Returns the `model_params` of a `SliderModel` of this study."""
     terminal = study.terminal
-    nouns = server_nouns(terminal)
+    names = facility_names(terminal)
     closures = {}
-    for own, name in place_names(terminal).items():
-        facility = terminal.facilities[terminal.facility_index[own]]
+    for index in terminal.desks_and_lanes:
+        facility = terminal.facilities[index]
         if facility.servers:
-            label = f"{nouns[facility.kind].capitalize()} closed at {name}"
-            closures[CLOSED + own] = Slider(label, value=0, min=0, max=facility.servers)
+            label = f"{unit_of(terminal, facility.kind).capitalize()}s closed at {names[facility.id]}"
+            closures[CLOSED + facility.id] = Slider(label, value=0, min=0, max=facility.servers)
     scenarios = list(study.scenarios)
     return {
         "study": study,
@@ -116,11 +116,11 @@ def _growth(demand: int) -> tuple[dict[str, Any], str]:
 def _closure(terminal: Terminal, own: str, closed: int, window: dict[str, str]) -> tuple[dict[str, Any], str]:
     """Returns the change that closes so many of a facility's desks or lanes, and its sentence."""
     facility = terminal.facilities[terminal.facility_index[own]]
-    place = place_names(terminal)[own]
+    place = facility_names(terminal)[own]
     when = f"from {window['from']} to {window['to']}" if window else "all day"
     left = facility.servers - closed
     if not left:
         return {"close": terminal.name_of(facility), **window}, f"{place} is closed {when}."
-    noun = server_nouns(terminal)[facility.kind]
-    sentence = f"{place} has at most {left} of its {facility.servers} {noun} open {when}."
+    noun = unit_of(terminal, facility.kind)
+    sentence = f"{place} has at most {left} of its {facility.servers} {noun}s open {when}."
     return {"limit": terminal.name_of(facility), "servers": left, **window}, sentence

@@ -13,7 +13,7 @@ from mesa.visualization import make_plot_component
 
 from terminal_sim.domain.clock import local_time
 from terminal_sim.model import STEP_S, TerminalModel
-from terminal_sim.ui.mesa_app.places import place_names
+from terminal_sim.report.places import facility_names
 from terminal_sim.ui.mesa_app.sliders import SliderModel, queue_column
 
 STYLE = files("terminal_sim.ui.mesa_app").joinpath("views.css").read_text(encoding="utf-8")
@@ -73,8 +73,12 @@ def _totals(model: TerminalModel) -> str:
 def _queue_rows(model: TerminalModel) -> str:
     queues = model.queues()
     rows = [_row("th", ["Place", "Open", "Queueing", "Expected wait"])]
-    for own, name in place_names(model.study.terminal).items():
-        queue = queues.loc[own]
+    terminal = model.study.terminal
+    names = facility_names(terminal)
+    for index in terminal.desks_and_lanes:
+        facility = terminal.facilities[index].id
+        name = names[facility]
+        queue = queues.loc[facility]
         wait = f"{queue.wait_min:,.0f} min" if queue.servers else "closed"
         rows.append(_row("td", [name, f"{queue.servers:,.0f}", f"{queue.waiting:,.0f}", wait]))
     return "".join(rows)

@@ -13,9 +13,9 @@ from terminal_sim.domain.flights import Flight
 from terminal_sim.domain.hours import MAX_SERVERS
 from terminal_sim.domain.steps import at
 from terminal_sim.domain.study import Study
+from terminal_sim.report.places import facility_names, unit_of
 from terminal_sim.report.words import counted, day_in_words
 from terminal_sim.scenarios.interventions import Interventions
-from terminal_sim.workspace.live.places import facility_names, server_noun
 from terminal_sim.workspace.live.state import LiveChange
 
 
@@ -96,7 +96,7 @@ def _set_servers(done: Interventions, study: Study, change: LiveChange) -> _Made
     index = terminal.facility_index[change.target]
     facility = terminal.facilities[index]
     name = facility_names(terminal)[facility.id]
-    noun = server_noun(terminal, facility.kind)
+    noun = unit_of(terminal, facility.kind)
     open_before = _open_at(study, index, change.time_s)
 
     if change.action == "reopen":

@@ -8,9 +8,9 @@ import pandas as pd
 
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.model import TerminalModel
+from terminal_sim.report.places import facility_names
 from terminal_sim.report.words import ReportTable, shown
 from terminal_sim.workspace.live.changes import clock_in_words
-from terminal_sim.workspace.live.places import facility_names
 
 WAIT_FIGURES = {"wait_min": "Mean", "p95_wait_min": "95%", "max_wait_min": "Longest"}
 

@@ -17,9 +17,9 @@ from terminal_sim.behaviour.fit import Fit
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.metrics.waits import visits_of
 from terminal_sim.model import STEP_S, TerminalModel
+from terminal_sim.report.places import area_names, facility_names
 from terminal_sim.workspace.live.explanation import Choice, Weighed
 from terminal_sim.workspace.live.floor import Floor
-from terminal_sim.workspace.live.places import area_names, facility_names
 from terminal_sim.workspace.live.tracks import Tracks, first_crowd_s
 
 PROGRESS_STEP_S = 3 * 3600

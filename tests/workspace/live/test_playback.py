@@ -8,12 +8,12 @@ from junction import border_study, junction_study
 
 import terminal_sim as ts
 from terminal_sim.domain.terminal import Terminal
+from terminal_sim.report.places import facility_names
 from terminal_sim.scenarios.interventions import Interventions
 from terminal_sim.workspace.live.explanation import Choice, Weighed, explanation
 from terminal_sim.workspace.live.figures import figures
 from terminal_sim.workspace.live.floor import Floor
 from terminal_sim.workspace.live.heat_map import heat_maps
-from terminal_sim.workspace.live.places import facility_names
 from terminal_sim.workspace.live.playback import Playback
 from terminal_sim.workspace.live.story import story
 from terminal_sim.workspace.live.tracks import BLOCK_S, Activity
