@@ -136,7 +136,7 @@ def opening_advice(run: Run, off_target: pd.DataFrame) -> str:
     place = facility_name(terminal, facility.id)
     remedy = f"Open more {unit_of(terminal, facility.kind)}s at {place}"
     if not hours["server_hours"].any():
-        remedy = f"Open {place}, where passengers find nothing open,"
+        remedy = f"Open {place}, which passengers find closed,"
     if terminal.is_belt(facility.kind):
         remedy = f"Deliver bags sooner at {place}"
     return (
