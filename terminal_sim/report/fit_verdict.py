@@ -74,7 +74,7 @@ def has_error_ratio(calibration: Calibration) -> bool:
 
 def ratio_figure(delta_q: float, noise_floor: float, default_delta_q: float | None = None) -> KeyFigure:
     """Return the fit's error as a multiple of what chance alone gives."""
-    defaults = f"against {default_delta_q / noise_floor:,.2f} before the fit" if default_delta_q else ""
+    defaults = f"against {default_delta_q / noise_floor:,.2f} with default preferences" if default_delta_q else ""
     label = "Error, where a perfect model scores about 1"
     return KeyFigure(label=label, value=f"{delta_q / noise_floor:,.2f}", comparison=defaults)
 
