@@ -4,7 +4,6 @@ import io
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
 from typing import cast
 
 import matplotlib as mpl
@@ -107,24 +106,10 @@ def named_bars(
         axes.set_yticks(rows, [shortened(name, 60) for name in names])
         return axes.barh(rows, list(lengths), height=0.6, color=colours)
     axes.set_yticks([])
+    by_row = axes.get_yaxis_transform()
     for row, name in enumerate(names):
-        place = {"transform": axes.get_yaxis_transform(), "in_layout": False}
-        axes.text(0.01, row - 0.26, shortened(name, 54), fontsize=9, **place)
+        axes.text(0.01, row - 0.26, shortened(name, 54), fontsize=9, transform=by_row, in_layout=False)
     return axes.barh(rows, list(lengths), height=0.36, color=colours)
-
-
-def embedded[**P](draw: Callable[P, Figure]) -> Callable[P, str]:
-    """Make a function that draws a figure return it as a data address for an <img>."""
-
-    @wraps(draw)
-    def address(*args: P.args, **kwargs: P.kwargs) -> str:
-        return data_address(as_svg(lambda: draw(*args, **kwargs)))
-
-    return address
-
-
-def figure(height_in: float) -> Figure:
-    return Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
 
 
 def edges(bins: TimeBins) -> np.ndarray:

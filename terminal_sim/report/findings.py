@@ -38,7 +38,7 @@ def command_of(result: Result) -> str:
 def report_of(result: Result) -> Report[Any]:
     """Return a result's report, which is the `REPORT` of the module in `answers/` named after its command."""
     module = import_module(f"terminal_sim.report.answers.{command_of(result)}")
-    return (getattr(module, "REPORT", None) or module.PRESENTATION)(result)
+    return module.REPORT(result)
 
 
 def answer_report_of(answer: Answer) -> AnswerReport[Any]:

@@ -1,52 +1,84 @@
 """A lane plan, in sentences and tables."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from calibration.errors import some
 from terminal_sim.domain.parts import Stage
+from terminal_sim.domain.terminal import Terminal
 from terminal_sim.planning.lanes.choice import EVERYTHING_OPEN, RULES
 from terminal_sim.planning.plan import Plan
-from terminal_sim.report import connections, plan_roster, run_findings, run_tables
-from terminal_sim.report.words import ReportTable, clock_of, in_hours, listed
+from terminal_sim.report import connections, run_findings, run_tables
+from terminal_sim.report.places import facility_name, unit_of
+from terminal_sim.report.words import (
+    ReportTable,
+    amount,
+    clock_of,
+    in_hours,
+    in_minutes,
+    listed,
+    minutes,
+    with_unit,
+)
 
-SERVER_NAMES = {"immigration": "booth", "transfer-security": "lane"}
 LABELS = {EVERYTHING_OPEN: "Everything open"} | dict(
     zip(RULES, ("First plan", "Second plan", "Third plan", "Fourth plan"), strict=True)
 )
 
 
-def of_plan(plan: Plan) -> list[str]:
+def findings(plan: Plan) -> list[str]:
+    """Return the paragraphs that open the details."""
     run = plan.run
-    roster = plan_roster.of_roster(plan)
+    scenario = run_findings.naming_scenario("The plan is made for the scenario", run)
     sentences = [
-        *([*roster, _verdict(plan)] if plan.is_met else [_verdict(plan), *roster]),
-        run_findings.naming_scenario("The plan is made for the scenario", run)
-        if run.scenario.changes
-        else "",
-        _hours(plan),
-        *plan_roster.of_today(plan),
-        _of_pace(plan),
+        _targets(plan),
+        scenario if run.scenario.changes else "",
         run_findings.who_came(run, f"Of the period's {run.totals['passengers']:,.0f} passengers"),
         _missed(plan),
         connections.of_run(run),
         _beside_others(plan),
-        _outside_hours(plan),
-        _not_planned(plan),
-        *run_findings.left_out(run),
-        run_findings.of_capacity(run, plan.sensitivity, [stage.id for stage in _stages(plan)]),
     ]
     return list(filter(None, sentences))
 
 
+def caveats(plan: Plan) -> list[str]:
+    """Say what the plan takes for granted, and what it leaves as it is."""
+    sentences = [_of_pace(plan), _not_planned(plan), *run_findings.left_out(plan.run)]
+    if plan.settings["expected_day"]:
+        sentences.insert(0, "The plan is made for the expected demand, and leaves no room for a busier day.")
+    return list(filter(None, sentences))
+
+
+def unit_at(terminal: Terminal, facility_id: str) -> str:
+    """Return the word for what opens at a facility."""
+    return unit_of(terminal, terminal.facilities[terminal.facility_index[facility_id]].kind)
+
+
+def units_of(plan: Plan) -> str:
+    """Return what the plan opens, such as "desks and lanes"."""
+    return listed([f"{unit}s" for unit in _units(plan)])
+
+
+def kind_of_hours(plan: Plan) -> str:
+    """Return the unit of the plan's hours: "lane-hours" if it opens only lanes, and so on."""
+    first, *others = _units(plan)
+    return f"hours of open {units_of(plan)}" if others else f"{first}-hours"
+
+
+def _units(plan: Plan) -> list[str]:
+    return list(dict.fromkeys(unit_of(plan.run.study.terminal, kind) for kind in plan.settings["kinds"]))
+
+
 def rules(plan: Plan) -> ReportTable:
-    stages = _stages(plan)
+    stages = planned_stages(plan)
     has_departures = plan.run.study.terminal.has_departures
     rows = [
         [
             f"{LABELS[row['rule']]} (chosen)" if row["is_chosen"] else LABELS[row["rule"]],
             *(in_hours(row[f"{stage.id}_server_hours"]) for stage in stages),
             in_hours(row["server_hours"]),
-            *([f"{row['missed']:,.1f}"] if has_departures else []),
+            *([amount(row["missed"])] if has_departures else []),
             f"{row['runs_on_target']:.0%}{'' if row['is_met'] else ', too few'}",
         ]
         for _, row in plan.rules.iterrows()
@@ -60,69 +92,65 @@ def weak_hours(plan: Plan) -> ReportTable:
     clock = clock_of(plan.slots)
     rows = [
         (
-            row.facility,
-            f"{row.time:{clock}}",
-            f"{row.server_hours:.1f}",
-            f"{row.p95_wait_min:.1f}",
-            f"{row.runs_on_target:.0%}",
+            facility_name(plan.run.study.terminal, row["facility"]),
+            f"{row['time']:{clock}}",
+            amount(row["server_hours"]),
+            minutes(row["p95_wait_min"]),
+            f"{row['runs_on_target']:.0%}",
         )
-        for row in _weakest(plan).head(run_tables.MOST_ROWS).itertuples()
+        for _, row in weakest_hours(plan).head(run_tables.MOST_ROWS).iterrows()
     ]
-    servers = "Open" if plan.run.study.terminal.has_arrivals else "Desks or lanes open"
     return ReportTable(
-        ("Weakest hours", "From", servers, "95% wait under, min", "Days on target"),
+        ("Weakest hours", "From", "Open", "95% wait under, min", "Days on target"),
         rows,
         text_columns=2,
     )
 
 
-def _stages(plan: Plan) -> list[Stage]:
+def planned_stages(plan: Plan) -> list[Stage]:
     return [stage for stage in plan.run.study.terminal.stages if stage.process in plan.settings["kinds"]]
 
 
-def _weakest(plan: Plan) -> pd.DataFrame:
+def weakest_hours(plan: Plan) -> pd.DataFrame:
     hourly = plan.run.hourly
     weak = hourly[hourly["facility"].isin(plan.servers.index) & (hourly["runs_on_target"] < 1)]
     return weak.sort_values("runs_on_target", kind="stable")
 
 
-def _is_used(plan: Plan, stage: Stage) -> bool:
-    return plan.run.totals[f"{stage.id}_passengers"] > 0
+def used_stages(plan: Plan) -> list[Stage]:
+    """Return the planned stages at which anyone queues."""
+    return [stage for stage in planned_stages(plan) if plan.run.totals[f"{stage.id}_passengers"] > 0]
 
 
-def _verdict(plan: Plan) -> str:
-    used = {
-        stage.id: plan.run.study.terminal.standard(stage.process)
-        for stage in _stages(plan)
-        if _is_used(plan, stage)
-    }
-    unused = [stage for stage in _stages(plan) if stage.id not in used]
-    of_unused = "".join(f" {run_findings.of_unused(plan.run, stage)}" for stage in unused)
+def _targets(plan: Plan) -> str:
+    terminal = plan.run.study.terminal
+    used = used_stages(plan)
+    sentences = [
+        run_findings.of_unused(plan.run, stage) for stage in planned_stages(plan) if stage not in used
+    ]
     if not used:
-        return f"There is nothing to plan.{of_unused}"
-    target = listed(
-        [f"{s.target_share:.0%} within {s.target_min:g} minutes at {name}" for name, s in used.items()]
+        return " ".join(sentences)
+    standards = {stage.id: terminal.standard(stage.process) for stage in used}
+    targets = [
+        f"{100 * own.target_share:g}% within {in_minutes(own.target_min)} at {name}"
+        for name, own in standards.items()
+    ]
+    held = (
+        f"The target is {listed(targets)}. It held at every facility in every hour on "
+        f"{days_on_target(plan, plan.chosen)} simulated days that the plan was not made on."
     )
-    held = f"It held at every facility in every hour on {_days_on_target(plan, plan.chosen)}"
-    if plan.is_met:
-        return f"The plan meets the target of {target}. {held} that it was not made on.{of_unused}"
-    worst = _weakest(plan).drop_duplicates("facility")
-    clock = clock_of(plan.slots)
-    where = some((f"{row.facility} from {row.time:{clock}}" for row in worst.itertuples()), 3)
-    return (
-        f"This plan MISSES the target of {target}. {held}, "
-        f"where {plan.settings['confidence']:.0%} are needed. It fails most at {where}. "
-        f"{_why_missed(plan)}{of_unused}"
-    )
+    return " ".join([held, *sentences])
 
 
-def _days_on_target(plan: Plan, row: pd.Series) -> str:
+def days_on_target(plan: Plan, row: pd.Series) -> str:
+    """Return a row's share of days on target as "76 of 80"."""
     days = len(plan.run.replications)
-    return f"{row['runs_on_target'] * days:.0f} of {days} simulated days"
+    return f"{row['runs_on_target'] * days:.0f} of {days}"
 
 
-def _why_missed(plan: Plan) -> str:
-    held = _days_on_target(plan, plan.everything_open)
+def why_missed(plan: Plan) -> str:
+    """Say why the plan misses its target, and what would meet it."""
+    held = f"{days_on_target(plan, plan.everything_open)} simulated days"
     if plan.everything_open["is_met"]:
         return (
             "The target cannot be met by any plan that was found within the limit on staff. "
@@ -140,28 +168,36 @@ def _why_missed(plan: Plan) -> str:
     )
 
 
-def _hours(plan: Plan) -> str:
+def hours(plan: Plan) -> Iterator[str]:
+    """Yield the hours that the plan takes: in all if it has several stages, and then at each."""
     terminal = plan.run.study.terminal
-    parts = []
-    for stage in _stages(plan):
+    if len(planned_stages(plan)) > 1:
+        yield (
+            f"In all, the plan has {in_hours(plan.chosen['server_hours'])} {kind_of_hours(plan)}, and "
+            f"everything open would be {in_hours(plan.everything_open['server_hours'])}."
+        )
+    for stage in planned_stages(plan):
         facilities = [terminal.facilities[index] for index in terminal.of_kind(stage.process)]
         own = [facility.id for facility in facilities]
-        rejecting = [facility.id for facility in facilities if facility.rejects]
+        rejecting = [facility_name(terminal, facility.id) for facility in facilities if facility.rejects]
         included = f", those of {some(rejecting)} included" if rejecting else ""
         column = f"{stage.id}_server_hours"
-        noun = SERVER_NAMES.get(stage.process, "lane" if stage.one_way else "desk")
-        parts.append(
+        noun = unit_of(terminal, stage.process)
+        yield (
             f"It takes {in_hours(plan.chosen[column])} {noun}-hours at {stage.id}{included} "
             f"(everything open would be {in_hours(plan.everything_open[column])}), "
             f"with at most {plan.servers.loc[own].sum().max()} open at once."
         )
-    return " ".join(parts)
 
 
 def _of_pace(plan: Plan) -> str:
     """Says where fewer servers are each faster, since the plan's savings there rest on that."""
-    planned = (f for f in plan.run.study.terminal.facilities if f.id in plan.servers.index)
-    shares = [f"{0.5**f.pace.elasticity:.0%} of the work at {f.id}" for f in planned if f.pace.elasticity < 1]
+    terminal = plan.run.study.terminal
+    shares = [
+        f"{0.5**own.pace.elasticity:.0%} of the work at {facility_name(terminal, own.id)}"
+        for own in terminal.facilities
+        if own.id in plan.servers.index and own.pace.elasticity < 1
+    ]
     if not shares:
         return ""
     return (
@@ -174,8 +210,8 @@ def _missed(plan: Plan) -> str:
     if not plan.run.study.terminal.has_departures:
         return ""
     return (
-        f"On average {plan.chosen['missed']:,.1f} passengers miss their flight, "
-        f"and with everything open {plan.everything_open['missed']:,.1f} would."
+        f"On average {amount(plan.chosen['missed'])} passengers miss their flight, "
+        f"and with everything open {amount(plan.everything_open['missed'])} would."
     )
 
 
@@ -197,12 +233,17 @@ def _flaw(plan: Plan, row: pd.Series) -> str:
     return "did worse than everything open"
 
 
-def _outside_hours(plan: Plan) -> str:
-    slots = ((plan.servers > 0) & (plan.usual == 0)).sum(axis=1)
-    extra = [f"{name} for {count * plan.slots.step_s / 3600:g} h" for name, count in slots.items() if count]
+def outside_hours(plan: Plan) -> str:
+    """Say where the plan opens outside the usual hours, if anywhere."""
+    extra_hours = ((plan.servers > 0) & (plan.usual == 0)).sum(axis=1) * plan.slots.step_s / 3600
+    extra = [
+        f"{facility_name(plan.run.study.terminal, str(name))} for {with_unit(in_hours(own), 'hour')}"
+        for name, own in extra_hours.items()
+        if own
+    ]
     if not extra:
         return ""
-    return f"So that nobody finds everything closed, it opens {some(extra)} outside the usual hours."
+    return f"So that nobody finds everything closed, open {some(extra)} outside the usual hours."
 
 
 def _not_planned(plan: Plan) -> str:

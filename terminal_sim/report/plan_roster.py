@@ -5,7 +5,8 @@ import pandas as pd
 from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.roster.comparison import PLAN, ROSTER, TODAY, Comparison
 from terminal_sim.planning.roster.roster import Roster
-from terminal_sim.report.words import ReportTable, counted, in_hours, listed
+from terminal_sim.report.plan_findings import days_on_target
+from terminal_sim.report.words import ReportTable, amount, counted, in_hours, listed
 
 MOST_SHIFT_ROWS = 60
 
@@ -27,33 +28,39 @@ def files(plan: Plan) -> dict[str, pd.DataFrame]:
     }
 
 
-def of_roster(plan: Plan) -> list[str]:
-    """Says what the roster costs, how near that is to the least, and what passengers get from it."""
-    comparison = plan.comparison
-    if comparison is None or comparison.roster is None:
-        return []
-    roster = comparison.roster
+def of_cost(roster: Roster) -> str:
+    """Say what the roster costs, and how near that is to the least."""
     if roster.shifts.empty:
-        return ["The plan needs no staff, so its roster has no shifts."]
+        return "The plan needs no staff, so its roster has no shifts."
     excess = roster.cost / roster.bound - 1
     nights = " in which nobody stays through an idle night" if roster.is_split else ""
     bound = f"No roster of these shifts{nights} covers the plan for less."
-    if _money(roster.bound) != _money(roster.cost):
+    if money(roster.bound) != money(roster.cost):
         bound = (
-            f"No roster of these shifts{nights} can cover the plan for less than {_money(roster.bound)}, "
+            f"No roster of these shifts{nights} can cover the plan for less than {money(roster.bound)}, "
             f"so this one is at most {max(excess, 0.001):.1%} dearer than the cheapest."
         )
+    return (
+        f"The roster costs {money(roster.cost)}, for {counted(roster.shifts['people'].sum(), 'shift')} "
+        f"with {in_hours(roster.by_kind['paid_hours'].sum())} paid hours. {bound}"
+    )
+
+
+def of_service(plan: Plan, comparison: Comparison) -> str:
+    """Say what passengers get from the roster."""
     absence = plan.settings["absence"]
     allowance = f"with {100 * absence:g}% of them absent" if absence else "if nobody is absent"
-    is_enough = _outcome(comparison, ROSTER)["runs_on_target"] >= plan.settings["confidence"] - 1e-9
-    shortfall = "" if is_enough else f" That is too few, since {plan.settings['confidence']:.0%} are needed."
-    return [
-        f"The roster costs {_money(roster.cost)}, for {counted(roster.shifts['people'].sum(), 'shift')} "
-        f"with {in_hours(roster.by_kind['paid_hours'].sum())} paid hours. {bound}",
+    shortfall = f" That is too few, since {plan.settings['confidence']:.0%} are needed."
+    return (
         f"Every quarter of an hour has the staff that the plan needs, during breaks too, {allowance}. "
         "Simulated with its breaks, and with spare staff opening what more they can, the roster holds the "
-        f"target on {_days(plan, comparison, ROSTER)}.{shortfall}",
-    ]
+        f"target on {_days(plan, comparison, ROSTER)}.{'' if is_enough(plan, comparison) else shortfall}"
+    )
+
+
+def is_enough(plan: Plan, comparison: Comparison) -> bool:
+    """Return whether the roster holds the target on enough days."""
+    return bool(outcome(comparison, ROSTER)["runs_on_target"] >= plan.settings["confidence"] - 1e-9)
 
 
 def of_today(plan: Plan) -> list[str]:
@@ -61,7 +68,7 @@ def of_today(plan: Plan) -> list[str]:
     comparison = plan.comparison
     if comparison is None:
         return []
-    hours = {case: in_hours(_outcome(comparison, case)["server_hours"]) for case in (PLAN, TODAY)}
+    hours = {case: in_hours(outcome(comparison, case)["server_hours"]) for case in (PLAN, TODAY)}
     sentences = [
         f"Today's hours, as {_source(plan)} them, add up to {hours[TODAY]} against the plan's {hours[PLAN]}, "
         f"and hold the target on {_days(plan, comparison, TODAY)}."
@@ -69,9 +76,9 @@ def of_today(plan: Plan) -> list[str]:
     roster, today = comparison.roster, comparison.roster_today
     if roster and today and today.cost:
         more = roster.cost - today.cost
-        change = f"{_money(abs(more))} {'more' if more > 0 else 'less'} ({abs(more) / today.cost:.1%})"
+        change = f"{money(abs(more))} {'more' if more > 0 else 'less'} ({abs(more) / today.cost:.1%})"
         sentences.append(
-            f"Covered with the same shifts they cost {_money(today.cost)}, "
+            f"Covered with the same shifts they cost {money(today.cost)}, "
             f"so the new roster costs {change if round(more, 2) else 'the same'}."
         )
     if "openings" in plan.run.study.inputs and "today" not in plan.inputs:
@@ -86,7 +93,7 @@ def rules_of_roster(plan: Plan) -> str:
     shifts = [
         f"{in_hours(shift['length_min'] / 60)} hours "
         + (f"with a break of {shift['break_min']} minutes" if shift["break_min"] else "without a break")
-        + f" at {_money(shift['cost_per_h'])} an hour"
+        + f" at {money(shift['cost_per_h'])} an hour"
         for shift in plan.settings["shifts"]
     ]
     return (
@@ -98,13 +105,13 @@ def rules_of_roster(plan: Plan) -> str:
 
 def costs(roster: Roster, today: Roster) -> ReportTable:
     def cells(row: pd.Series) -> list[str]:
-        return [f"{row['shifts']:,.0f}", in_hours(row["paid_hours"]), _money(row["cost"])]
+        return [f"{row['shifts']:,.0f}", in_hours(row["paid_hours"]), money(row["cost"])]
 
     new, old = (own.by_kind.set_index("kind") for own in (roster, today))
     by_label = {kind: (new.loc[kind], old.loc[kind]) for kind in new.index}
     if len(new) > 1:
         by_label["In all"] = new.sum(), old.sum()
-    rows = [[label, *cells(own), _money(own["bound"]), *cells(now)] for label, (own, now) in by_label.items()]
+    rows = [[label, *cells(own), money(own["bound"]), *cells(now)] for label, (own, now) in by_label.items()]
     headers = ["Shifts", "Paid hours", "Cost"]
     today_headers = (f"{header} today" for header in headers)
     return ReportTable(["Staff at", *headers, "None costs less than", *today_headers], rows)
@@ -118,7 +125,7 @@ def shifts(roster: Roster) -> ReportTable:
     for (kind, start, end), own in table.groupby(["kind", "start", "end"], sort=False):
         paused = own.dropna(subset="break_start")
         breaks = ", ".join(f"{row.people} at {row.break_start:%H:%M}" for row in paused.itertuples())
-        people, cost = f"{own['people'].sum():,}", _money(own["cost"].sum())
+        people, cost = f"{own['people'].sum():,}", money(own["cost"].sum())
         rows.append([str(kind), f"{start:{clock}}", f"{end:%H:%M}", breaks or "None", people, cost])
     if len(rows) > MOST_SHIFT_ROWS:
         rows[MOST_SHIFT_ROWS:] = [["", "", "", "The other shifts are in roster.csv.", "", ""]]
@@ -136,23 +143,22 @@ def outcomes(plan: Plan, comparison: Comparison) -> ReportTable:
         [
             labels[row["case"]],
             in_hours(row["server_hours"]),
-            *([f"{row['missed']:,.1f}"] if has_departures else []),
+            *([amount(row["missed"])] if has_departures else []),
             f"{row['runs_on_target']:.0%}",
         ]
         for _, row in comparison.outcomes.iterrows()
     ]
     return ReportTable(
-        ["", "Hours open", *(["Missed flights"] if has_departures else []), "Days on target"], rows
+        ["Case", "Hours open", *(["Missed flights"] if has_departures else []), "Days on target"], rows
     )
 
 
-def _outcome(comparison: Comparison, case: str) -> pd.Series:
+def outcome(comparison: Comparison, case: str) -> pd.Series:
     return comparison.outcomes.set_index("case").loc[case]
 
 
 def _days(plan: Plan, comparison: Comparison, case: str) -> str:
-    days = len(plan.run.replications)
-    return f"{_outcome(comparison, case)['runs_on_target'] * days:.0f} of {days} simulated days"
+    return f"{days_on_target(plan, outcome(comparison, case))} simulated days"
 
 
 def _source(plan: Plan) -> str:
@@ -163,5 +169,5 @@ def _source(plan: Plan) -> str:
     return "the terminal file gives"
 
 
-def _money(amount: float) -> str:
+def money(amount: float) -> str:
     return f"{amount:,.2f}".removesuffix(".00")

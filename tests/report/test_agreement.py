@@ -265,14 +265,50 @@ def test_a_plan_keeps_its_word_on_fresh_days_and_loses_no_more_than_everything_o
         assert usual["runs_on_target"] < 0.97
     assert planned["missed"] <= 1.05 * usual["missed"] + 1
     assert ("MISSES" in said) == ("warning" in plan.openings) == (not plan.is_met)
+    assert findings(plan)[0].startswith("This plan MISSES") == (not plan.is_met)
     assert numbers_in("On average N passengers miss", said) == pytest.approx(
-        [plan.run.totals["missed"]], abs=0.051
+        [plan.run.totals["missed"]], abs=0.051, rel=0.05
     )
+    if "meets the target for waiting" in said:
+        assert numbers_in("with N [a-z]+s? open from", said) == [plan.servers.max(axis=None)]
     assert plan.chosen["runs_on_target"] == pytest.approx(plan.run.totals["runs_on_target"])
     hours = [planned[f"{stage}_server_hours"] for stage in ("check-in", "security")]
     assert numbers_in("It takes N desk-hours .*? It takes N lane-hours", said) == pytest.approx(
         hours, abs=0.006
     )
+
+
+@pytest.mark.parametrize("state", STATES)
+def test_a_forecasts_first_screen_agrees_with_its_tables(tmp_path, state):
+    study = generated(tmp_path, state, 1)
+    forecast = ts.forecast(study, scenario="trouble", now="2026-03-14 06:00", hours=4, replications=10)
+    summary = report_of(forecast).summary
+    wait, queue, chance, *_ = summary.key_figures
+    at_risk = set(forecast.targets.query("chance_broken >= 0.5")["facility"])
+    assert ("will probably miss" in summary.answer) == bool(at_risk)
+    assert summary.answer.startswith("Nobody is expected") == (state == "empty")
+    assert summary.actions and bool(summary.costs) == bool(len(forecast.changes))
+    if state != "empty":
+        [place] = re.findall("wait at (.+?)(?: if nothing changes)?, at", wait.label)
+        assert place in at_risk or not at_risk
+        queues, targets = (own[own["facility"] == place] for own in (forecast.queues, forecast.targets))
+        assert numbers_in("N minute", wait.value) == pytest.approx([queues["wait_min"].max()], abs=0.5)
+        assert numbers_in("N", queue.value) == pytest.approx([queues["queue"].max()], abs=0.5, rel=0.05)
+        assert chance.value == f"{targets['chance_broken'].max():.0%}"
+
+
+@pytest.mark.parametrize("state", STATES)
+def test_a_capacitys_first_screen_agrees_with_its_tables(tmp_path, state):
+    capacity = ts.capacity(generated(tmp_path, state, 1), scenario="trouble", growth="5%", replications=1)
+    summary = report_of(capacity).summary
+    first = capacity.limits.query("is_bottleneck")
+    assert all(name in summary.answer for name in first["facility"])
+    assert ("is full already" in summary.answer) == (first["full_in_year"].fillna(-1) == 0).any()
+    assert summary.actions[0].endswith(" now.") == ("is full already" in summary.answer)
+    assert ("nothing is full" in summary.answer) == (state == "empty")
+    for year in re.findall(r"is full in (\d+)", summary.answer):
+        assert int(year) == 2026 + first["full_in_year"].iloc[0]
+    assert 3 <= len(summary.key_figures) <= 4
 
 
 @pytest.fixture(

@@ -92,10 +92,13 @@ def test_it_says_which_answers_rest_on_other_fits_and_inputs(results, tmp_path):
     )
 
 
-def test_a_calibration_agrees_with_the_results_that_use_its_fit(calibrated, tmp_path):
-    calibration = calibrated[1]
+@pytest.mark.filterwarnings("ignore::terminal_sim.FitWarning")
+def test_a_calibration_agrees_with_the_results_that_use_its_fit(results, tmp_path):
+    study = ts.load_study(results / "study")
+    counts = ts.read_counts(results / "run/occupancy.csv", study)
+    calibration = ts.calibrate(study, counts, method="random", budget=50)
     fit = ts.save(calibration, tmp_path / "fit")
-    run = ts.save(ts.run(calibration.study, fit=fit), tmp_path / "run")
+    run = ts.save(ts.run(study, fit=fit), tmp_path / "run")
     assert ts.brief([fit, run]).notices == ()
     assert ts.brief(run).results[0].inputs["fit"] == sha256_of_fit(calibration.fit)
     [notice] = ts.brief([fit, edited(run, tmp_path / "other", {"fit": "other"})]).notices

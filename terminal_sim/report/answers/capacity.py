@@ -1,298 +1,330 @@
-"""A terminal's capacity, as sentences, tables and pictures."""
+"""The report of a terminal's capacity: when it is full, and what fills first."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from terminal_sim.domain.clock import local_time
+from terminal_sim.domain.parts import GATE
 from terminal_sim.planning.capacity.capacity import Capacity, FacilityCapacity
 from terminal_sim.planning.capacity.growth import LEAST_GROWTH, MOST_FOR_BOTTLENECK
-from terminal_sim.planning.capacity.loads import places_at, target_wait_s
+from terminal_sim.planning.capacity.loads import target_wait_s
 from terminal_sim.planning.capacity.strain import Shortage
-from terminal_sim.report import capacity_plots
-from terminal_sim.report.presentation import Picture, Presentation, Section
-from terminal_sim.report.words import ReportTable, counted, day_in_words, listed, shown
+from terminal_sim.report import capacity_plots, capacity_tables, trust
+from terminal_sim.report.capacity_tables import MOST_NAMED, calendar_year, named, share, years_between
+from terminal_sim.report.document import AnswerReport, Picture, Section
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
+from terminal_sim.report.key_figures import first_few
+from terminal_sim.report.places import unit_of
+from terminal_sim.report.words import about, between, counted, in_minutes, listed
 
-MOST_NAMED, MOST_PANELS, MOST_BARS = 5, 6, 40
+MOST_BARS = 6
+GROWTH_STEP = 0.01
+"""The report says what a yearly growth that is so much lower or higher would change."""
+METHOD = (
+    "The design day was simulated with more and more passengers on the same flights. A facility is full when "
+    "it misses its waiting target in some hour or over the day, or when a gate room or reclaim hall has too "
+    "little floor for each person. Whatever is full was then enlarged, so that its queue does not hide the "
+    "demand on the facilities behind it. More replications would narrow the ranges."
+)
 
 
-class CapacityPresentation(Presentation[Capacity]):
+class CapacityReport(AnswerReport[Capacity]):
     title = "Capacity"
 
-    def findings(self) -> list[str]:
-        next_to_fill = " ".join(filter(None, [self._next_to_fill(), self._shielded()]))
-        return [text for text in (self._verdict(), next_to_fill, self._doubt(), self._basis()) if text]
+    def summarise(self) -> ExecutiveSummary:
+        capacity = self.result
+        preferences = capacity.preferences
+        scenario = "".join(f" with '{own.name}'" for own in capacity.scenarios)
+        question = f"How much more traffic can the terminal take{scenario}, and what fills first?"
+        if capacity.growth:
+            question = f"In which year is the terminal full{scenario}, and what fills first?"
+        causes = " ".join(map(self._cause, self._groups[:MOST_NAMED]))
+        return ExecutiveSummary(
+            question=question,
+            warnings=preferences.warnings,
+            answer=self._answer(),
+            key_figures=first_few(self._key_figures(), self._design_figures()),
+            confidence=f"{self._simulated()} {trust.of_model(preferences)}",
+            actions=tuple(self._actions()),
+            caveats=(*trust.of_fit(preferences), *self._caveats()),
+            would_change=tuple(filter(None, [self._other_growth(), self._close_rivals()])),
+            findings=tuple(filter(None, [causes, self._next_to_fill(), self._shielded()])),
+        )
 
-    def sections(self) -> list[Section]:
-        return [self._when_full(), self._limits(), self._design_day()]
+    def picture(self) -> Picture | None:
+        filling = [own for own in self.result.facilities if own.full_at][:MOST_BARS]
+        if not any(own.factor for own in filling):
+            return None
+        names = [f"{self._names([own])}, at {own.full_at:%H:%M}" for own in filling]
+        labels = [self._label(own.factor) for own in filling]
+        return capacity_plots.growth_until_full(filling, names, labels)
+
+    def details(self) -> list[Section]:
+        parts = capacity_tables.when_full, capacity_tables.limits, capacity_tables.design_day
+        return [part(self.result) for part in parts]
+
+    def appendix(self) -> list[Section]:
+        return [Section("How the capacity was found", [METHOD])]
 
     def tables(self) -> Mapping[str, pd.DataFrame]:
-        by_day = self.answer.design_day.by_day
+        by_day = self.result.design_day.by_day
         days = pd.DataFrame({"date": map(str, by_day), "passengers": map(round, by_day.values())})
-        return {"capacity": self.answer.limits, "until_full": self.answer.until_full, "days": days}
+        return {"capacity": self.result.limits, "until_full": self.result.until_full, "days": days}
 
     def figures(self) -> dict[str, Any]:
-        answer = self.answer
-        first = answer.bottleneck
-        zone = answer.study.terminal.timezone
+        capacity = self.result
+        first = capacity.bottleneck
+        zone = capacity.study.terminal.timezone
         return {
-            "design_day": str(answer.design_day.day),
-            "design_day_passengers": round(answer.design_day.passengers),
-            "design_hour_start": f"{local_time(answer.design_day.hour_start_s, zone):%H:%M}",
-            "design_hour_passengers": round(answer.design_day.hour_passengers),
+            "design_day": str(capacity.design_day.day),
+            "design_day_passengers": round(capacity.design_day.passengers),
+            "design_hour_start": f"{local_time(capacity.design_day.hour_start_s, zone):%H:%M}",
+            "design_hour_passengers": round(capacity.design_day.hour_passengers),
             "bottleneck": [own.facility.id for own in first],
             "factor_until_full": first[0].factor if first else None,
-            "full_in_year": answer.full_in_year(first[0].factor) if first and answer.growth else None,
+            "full_in_year": capacity.full_in_year(first[0].factor) if first and capacity.growth else None,
         }
 
-    def _verdict(self) -> str:
-        answer = self.answer
-        name = answer.study.terminal.name
-        if not any(own.peak_60_min for own in answer.facilities):
-            return f"No passenger comes to {name} on the design day, so nothing is full."
-        if not (first := answer.bottleneck):
+    @cached_property
+    def _groups(self) -> list[list[FacilityCapacity]]:
+        """The first bottlenecks in groups, each of which fills together because passengers choose in it."""
+        groups: dict[frozenset[str], list[FacilityCapacity]] = {}
+        for own in self.result.bottleneck:
+            groups.setdefault(frozenset([own.facility.id, *own.shares_with]), []).append(own)
+        return list(groups.values())
+
+    @cached_property
+    def _later(self) -> list[list[FacilityCapacity]]:
+        """The other facilities that fill, in groups of those that do so at the same time."""
+        groups: dict[str, list[FacilityCapacity]] = {}
+        for own in self.result.facilities:
+            if own.full_at and not own.is_bottleneck:
+                groups.setdefault(self._when(own.factor), []).append(own)
+        return list(groups.values())
+
+    @property
+    def _last_year(self) -> int:
+        return self.result.design_day.day.year + self.result.years
+
+    def _names(self, facilities: Sequence[FacilityCapacity]) -> str:
+        return capacity_tables.names(self.result, facilities)
+
+    def _answer(self) -> str:
+        capacity = self.result
+        name = self.study.terminal.name
+        if not any(own.peak_60_min for own in capacity.facilities):
+            return f"No passenger comes to {name} on the day that was simulated, so nothing is full."
+        if not (first := capacity.bottleneck):
             return f"Nothing at {name} is full, even with {MOST_FOR_BOTTLENECK:g} times today's passengers."
         factor = first[0].factor
-        groups = _by_choice(first)
-        where = f"the first bottleneck is {_names(first)}"
-        if len(groups) > 1:
-            where = f"the first bottlenecks are {_names(first)}"
         if not factor:
             opening = f"{name} is full already, even with {LEAST_GROWTH:.0%} of today's passengers"
         elif factor < 1:
-            opening = f"{name} is full already, and can take only {_share(factor)} of today's passengers"
-        elif answer.growth is None:
-            opening = f"{name} has room for {_share(factor - 1)} more passengers"
+            opening = f"{name} is full already, and can take only {share(factor)} of today's passengers"
+        elif capacity.growth is None:
+            opening = f"{name} has room for {share(factor - 1)} more passengers"
         else:
-            year = answer.full_in_year(factor)
-            when = f"has room beyond {self._year(answer.years)}"
-            if year is not None:
-                when = f"is full in {self._year(year)}"
-            opening = f"At {100 * answer.growth:g}% growth a year, {name} {when}"
-            where += f", which can take {_share(factor - 1)} more passengers than today"
-        causes = [self._cause(group, is_alone=len(groups) == 1) for group in groups[:MOST_NAMED]]
-        return " ".join([f"{opening}: {where}.", *causes])
+            when = f"is full in {calendar_year(capacity, factor)}"
+            if capacity.full_in_year(factor) is None:
+                when = f"has room beyond {self._last_year}"
+            opening = f"At {100 * capacity.growth:g}% growth a year, {name} {when}"
+        if len(self._groups) > 1:
+            return f"{opening}: the first bottlenecks are {self._names(first)}."
+        place = f"{'at ' if len(first) > 1 else ''}{self._names(first)}"
+        return f"{opening}: the first bottleneck is {place}, {_trouble(first)}."
 
-    def _cause(self, group: Sequence[FacilityCapacity], *, is_alone: bool) -> str:
-        """Says what runs out at one bottleneck, which it names unless it is the only one."""
+    def _key_figures(self) -> Iterator[KeyFigure]:
+        capacity = self.result
+        first = capacity.bottleneck[:1]
+        for own in first:
+            if capacity.growth and own.factor >= 1:
+                yield self._year_figure("The year in which the terminal is full", own)
+            yield _room("the terminal", own)
+        shown = max(self._groups[0] if first else capacity.facilities, key=lambda own: own.peak_60_min)
+        busiest = f", from {shown.peak_start:%H:%M}" if shown.peak_60_min else ""
+        yield KeyFigure(
+            label=f"Passengers an hour that {self._names([shown])} can take",
+            value=about(shown.limit_60_min),
+            comparison=f"against {about(shown.peak_60_min)} in today's busiest hour{busiest}",
+        )
+        for own, *_ in self._later[:1]:
+            place = f"the next bottleneck, {self._names([own])},"
+            has_year = capacity.growth and own.factor >= 1
+            yield (
+                self._year_figure(f"The year in which {place} is full", own)
+                if has_year
+                else _room(place, own)
+            )
+
+    def _year_figure(self, label: str, own: FacilityCapacity) -> KeyFigure:
+        year = calendar_year(self.result, own.factor).capitalize()
+        return KeyFigure(label=label, value=year, range=years_between(self.result, own))
+
+    def _design_figures(self) -> Iterator[KeyFigure]:
+        day = self.result.design_day
+        yield KeyFigure(label="Passengers on the day that was simulated", value=about(day.passengers))
+        yield KeyFigure(label="Passengers on its busiest hour's flights", value=about(day.hour_passengers))
+
+    def _label(self, factor: float) -> str:
+        has_year = factor >= 1 and self.result.full_in_year(factor) is not None
+        return calendar_year(self.result, factor) if has_year else _traffic(factor)
+
+    def _simulated(self) -> str:
+        times = counted(self.result.settings["replications"], "time")
+        opening = f"A busy day was simulated up to {times} at each level of traffic"
+        if any(low < high for low, high in (own.factor_range for own in self.result.facilities)):
+            return f"{opening}, and a range shows how far chance is likely to move a figure."
+        return f"{opening}, which gave no range, so other simulations may differ."
+
+    def _actions(self) -> Iterator[str]:
+        capacity = self.result
+        if not capacity.bottleneck:
+            yield "Nothing needs to be enlarged."
+            return
+        if capacity.growth is not None and capacity.full_in_year(capacity.bottleneck[0].factor) is None:
+            yield f"Nothing needs to be enlarged up to {self._last_year}, if traffic grows at that rate."
+            return
+        for group in self._groups[:MOST_NAMED]:
+            yield f"{self._remedy(group)} {self._deadline(group[0].factor)}."
+        for group in self._later[:1]:
+            yield f"Also enlarge {self._names(group)} {self._deadline(group[0].factor)}."
+
+    def _remedy(self, group: Sequence[FacilityCapacity]) -> str:
+        terminal = self.study.terminal
         own = group[0]
-        names = _some([own.facility.id, *own.shares_with])
-        if not any(other.servers for other in group):
+        place = self._names(group)
+        if _is_closed(group):
+            return f"Open {place}"
+        if own.runs_out_of_space:
+            return f"Find more floor space at {place}"
+        if terminal.is_belt(own.facility.kind):
+            return f"Add belts or deliver bags sooner at {place}"
+        if own.facility.kind == GATE:
+            return f"Board faster or for longer at {place}"
+        return f"Add {unit_of(terminal, own.facility.kind)}s or speed up the service at {place}"
+
+    def _deadline(self, factor: float) -> str:
+        if factor < 1:
+            return "now"
+        if self.result.full_in_year(factor) is None:
+            return f"before traffic has grown by {share(factor - 1)}"
+        return f"before {calendar_year(self.result, factor)}"
+
+    def _caveats(self) -> Iterator[str]:
+        day = self.result.design_day
+        yield (
+            "Growth is taken to be more passengers on the same flights, with every desk and lane open. New "
+            "flights in quiet hours would fill the terminal later."
+        )
+        if day.busier_days:
+            yield (
+                f"Of the schedule's {len(day.by_day):,} days, {day.busier_days:,} "
+                f"{'is' if day.busier_days == 1 else 'are'} busier than the one that was simulated, and on "
+                "such days the targets may be missed sooner."
+            )
+        yield trust.of_ranges(self.result.preferences, has_varied_days=False)
+
+    def _other_growth(self) -> str:
+        """Says in which year a slower or a faster growth would reach the traffic that fills the terminal."""
+        capacity = self.result
+        if not capacity.growth or not capacity.bottleneck or capacity.bottleneck[0].factor < 1:
+            return ""
+        parts = []
+        for growth in (capacity.growth - GROWTH_STEP, capacity.growth + GROWTH_STEP):
+            if growth > GROWTH_STEP / 10:
+                years = math.floor(math.log(capacity.bottleneck[0].factor) / math.log1p(growth)) + 1
+                parts.append(f"in {capacity.design_day.day.year + years} at {100 * growth:g}% growth a year")
+        return f"The terminal would be full {listed(parts)}."
+
+    def _close_rivals(self) -> str:
+        if not (first := self.result.bottleneck):
+            return ""
+        others = [own for own in self.result.facilities if not own.is_bottleneck and not own.is_shielded]
+        if not (close := [own for own in others if own.factor_range[0] < first[0].factor_range[1]]):
+            return ""
+        rivals = self._names(close)
+        return f"The simulations cannot tell whether {rivals} would fill before {self._names(first)}."
+
+    def _cause(self, group: Sequence[FacilityCapacity]) -> str:
+        """Says what runs out at one bottleneck."""
+        own = group[0]
+        if _is_closed(group):
             pronoun = "them" if len(group) > 1 else "it"
-            return f"Passengers who need {pronoun if is_alone else _names(group)} find {pronoun} closed."
+            return f"Passengers who need {self._names(group)} find {pronoun} closed."
+        names = named(self.result, [own.facility.id, *own.shares_with])
         if own.shares_with:
-            choice = f"Passengers choose between {'them' if is_alone else names}, so they fill together."
+            choice = f"Passengers choose between {names}, so they fill together."
             return f"{choice} Once they do, {self._shortage(own)}."
-        return f"Once {'it' if is_alone else names} is full, {self._shortage(own)}."
+        return f"Once {names} is full, {self._shortage(own)}."
 
     def _shortage(self, own: FacilityCapacity) -> str:
-        terminal = self.answer.study.terminal
+        terminal = self.study.terminal
         standard = terminal.standard(own.facility.kind)
         if own.runs_out_of_space and standard.m2_per_person:
-            return f"each person there has less than {standard.m2_per_person[0]:g} m² at {own.full_at:%H:%M}"
-        target_min = target_wait_s(terminal, own.facility.kind) / 60
-        when = f"in the hour from {own.full_at:%H:%M}"
-        if own.shortage is Shortage.WAITS_OVER_THE_DAY:
-            when = "over the whole day"
-        return f"fewer than {100 * standard.target_share:g}% wait at most {target_min:g} minutes {when}"
+            return f"each person there has less than {standard.m2_per_person[0]:g} m² {_moment(own)}"
+        target = in_minutes(target_wait_s(terminal, own.facility.kind) / 60)
+        return f"fewer than {100 * standard.target_share:g}% wait at most {target} {_moment(own)}"
 
     def _next_to_fill(self) -> str:
-        answer = self.answer
-        later = [own for own in answer.facilities if own.full_at and not own.is_bottleneck]
-        groups: dict[str, list[FacilityCapacity]] = {}
-        for own in later:
-            groups.setdefault(self._when(own.factor), []).append(own)
-        if not groups:
-            has_others = answer.bottleneck and len(answer.facilities) > len(answer.bottleneck)
-            most = f"{_share(answer.most_growth - 1)} more passengers"
+        capacity = self.result
+        if not self._later:
+            has_others = capacity.bottleneck and len(capacity.facilities) > len(capacity.bottleneck)
+            most = f"{share(capacity.most_growth - 1)} more passengers"
             return f"Everything else has room for at least {most}." if has_others else ""
-        named = [f"{_names(group)} {when}" for when, group in groups.items()][:MOST_NAMED]
-        return f"The next to fill {'is' if len(later) == 1 else 'are'} {'; '.join(named)}."
-
-    def _doubt(self) -> str:
-        """Says how far chance could move the first bottleneck, and what could then fill before it."""
-        answer = self.answer
-        if not answer.bottleneck:
-            return ""
-        first = answer.bottleneck[0]
-        low, high = first.factor_range
-        sentences = []
-        if _share(low) != _share(high):
-            years = f", which is {self._years_between(low, high)}" if answer.growth else ""
-            sentences.append(
-                "Queues differ from day to day by chance, so the terminal is probably full somewhere from "
-                f"{_share(low)} to {_share(high)} of today's traffic{years}. More simulated days would "
-                "narrow that range."
-            )
-        others = [own for own in answer.facilities if not own.is_bottleneck and not own.is_shielded]
-        if close := [own for own in others if own.factor_range[0] < high]:
-            sentences.append(
-                f"The simulated days cannot tell whether {_names(close)} would fill before "
-                f"{_names(answer.bottleneck)}."
-            )
-        return " ".join(sentences)
-
-    def _years_between(self, low: float, high: float) -> str:
-        first, last = self._calendar_year(low), self._calendar_year(high)
-        if first != last:
-            return f"from {first} to {last}"
-        return first if self.answer.full_in_year(low) is None else f"in {first}"
-
-    def _calendar_year(self, factor: float) -> str:
-        first_year = self.answer.design_day.day.year
-        year = self.answer.full_in_year(factor)
-        return f"after {first_year + self.answer.years}" if year is None else str(first_year + year)
+        parts = [f"{self._names(group)} {self._when(group[0].factor)}" for group in self._later[:MOST_NAMED]]
+        return f"The next to fill {'is' if sum(map(len, self._later)) == 1 else 'are'} {'; '.join(parts)}."
 
     def _shielded(self) -> str:
         """Says why a facility is listed at the same traffic as the one before it, and yet after that one."""
-        shielded = [own for own in self.answer.facilities if own.is_shielded and own.factor]
+        shielded = [own for own in self.result.facilities if own.is_shielded and own.factor]
         if not shielded:
             return ""
         return (
-            f"An earlier bottleneck holds passengers back from {_names(shielded)}, which would be full as "
-            "soon as that bottleneck is removed."
-        )
-
-    def _basis(self) -> str:
-        day = self.answer.design_day
-        start = local_time(day.hour_start_s, self.answer.study.terminal.timezone)
-        return (
-            f"The design day is {day_in_words(day.day)}, with {day.passengers:,.0f} passengers and every "
-            f"desk and lane open{' that the scenario leaves' if self.answer.scenarios else ''}. "
-            f"Its design hour, the busiest 60 minutes of flights, begins at {start:%H:%M} and has "
-            f"{day.hour_passengers:,.0f} passengers."
+            f"An earlier bottleneck holds passengers back from {self._names(shielded)}, which would be full "
+            "as soon as that bottleneck is removed."
         )
 
     def _when(self, factor: float) -> str:
         if factor < 1:
             return "(full already)"
-        year = self.answer.full_in_year(factor)
-        return f"at {_share(factor - 1)} more passengers" if year is None else f"in {self._year(year)}"
+        if self.result.full_in_year(factor) is None:
+            return f"at {share(factor - 1)} more passengers"
+        return f"in {calendar_year(self.result, factor)}"
 
-    def _year(self, year: int) -> str:
-        return f"{self.answer.design_day.day.year + year} (year {year})"
 
-    def _when_full(self) -> Section:
-        answer = self.answer
-        filling = [own for own in answer.facilities if own.full_at][:MOST_BARS]
-        headers = ["Facility", "What runs out", "Full at this share of today's traffic", "Worst time"]
-        headers += ["Full in"] if answer.growth is not None else []
-        paragraphs = [
-            "The design day was simulated with more and more passengers on the same flights. A facility is "
-            "full when it misses its waiting target in some hour or over the day, or when a gate room or "
-            "reclaim hall has too little floor for each person. Whatever is full was then enlarged, so that "
-            "its queue does not hide the demand on the facilities behind it. Brackets give the "
-            "likely range, for the chance in the simulated days."
-        ]
-        pictures = []
-        if filling:
-            drawn = capacity_plots.growth_until_full(answer, filling)
-            pictures.append(Picture(drawn, "The traffic at which each facility is full"))
-        rows = [self._row_when_full(own)[: len(headers)] for own in answer.facilities]
-        return Section("When each facility is full", paragraphs, pictures, [ReportTable(headers, rows, 2)])
-
-    def _row_when_full(self, own: FacilityCapacity) -> list[str]:
-        answer = self.answer
-        full_in = self._calendar_year(own.factor)
-        if not own.full_at:
-            return [own.facility.id, "–", f"over {_share(answer.most_growth)}", "–", full_in]
-        shortage = "Floor space" if own.runs_out_of_space else "Waiting time"
-        if own.shares_with:
-            shortage += f", shared with {_some(own.shares_with)}"
-        share = _share(own.factor) if own.factor else f"under {LEAST_GROWTH:.0%}"
-        share += _interval(*map(_share, own.factor_range))
-        full_in += _interval(*map(self._calendar_year, own.factor_range))
-        return [own.facility.id, shortage, share, f"{own.full_at:%H:%M}", full_in]
-
-    def _limits(self) -> Section:
-        answer = self.answer
-        headers = ["Facility", "Open", "Limit, 15 min", "Peak, 15 min", "Limit, 60 min", "Peak, 60 min"]
-        rows = []
-        for own in answer.facilities:
-            figures = own.servers, own.limit_15_min, own.peak_15_min, own.limit_60_min, own.peak_60_min
-            rows.append([own.facility.id, *(shown(figure, ",") for figure in (*figures, own.headroom))])
-        paragraphs = [
-            "The limit for 60 minutes is what a facility can take hour after hour within its target. Where "
-            "passengers come in bursts that fill it sooner, the limit is its busiest hour when it is just "
-            "full. The limit for 15 minutes is one burst into an empty queue. The headroom is the limit for "
-            "60 minutes less today's busiest 60 minutes there. All are in passengers.",
-            *self._remarks_on_limits(),
-        ]
-        used = [own for own in answer.facilities if own.peak_60_min][:MOST_PANELS]
-        pictures = []
-        if used:
-            drawn = capacity_plots.demand_and_limit(answer, used)
-            pictures.append(Picture(drawn, "Passengers through the design day, beside each limit"))
-        table = ReportTable([*headers, "Headroom"], rows)
-        return Section("What each facility can take", paragraphs, pictures, [table])
-
-    def _remarks_on_limits(self) -> list[str]:
-        """Returns why a headroom and the simulated day may seem to disagree, where they do."""
-        facilities, terminal = self.answer.facilities, self.answer.study.terminal
-        remarks = []
-        if rooms := [own for own in facilities if math.isfinite(places_at(terminal, own.facility))]:
-            remarks.append(f"The limits of {_names(rooms)} also allow for floor space.")
-        if belts := [own for own in rooms if terminal.is_belt(own.facility.kind)]:
-            remarks.append(
-                f"The limit of {_names(belts)} is for flights of today's size. Growth by further flights "
-                "would fill the belts when their headroom is used up, which may be sooner than shown above."
-            )
-        if short := [own for own in facilities if own.headroom < 0 and own.factor >= 1]:
-            remarks.append(
-                f"The headroom is negative at {_names(short)}, and yet the target is met: the peak is short "
-                "enough for the queue to absorb it, or passengers turn to a neighbour."
-            )
-        if bursts := [own for own in facilities if own.headroom > 0 and own.factor < 1 and own.servers]:
-            remarks.append(
-                f"The target is missed at {_names(bursts)} in spite of the headroom. An hour's total does "
-                "not show a closure, a wait for bags, or the overflow from a neighbour."
-            )
-        return remarks
-
-    def _design_day(self) -> Section:
-        day = self.answer.design_day
-        if len(day.by_day) == 1:
-            return Section("The design day", ["The period has only one day, so that is the design day."])
-        rule = "the period's busiest day, because the period has less than a week of flights"
-        if day.is_of_average_week:
-            rule = "the second busiest day of an average week in the peak month"
-        paragraph = (
-            f"The design day, {day_in_words(day.day)}, is {rule}. Of the {len(day.by_day):,} days, it is "
-            f"exceeded on {counted(day.busier_days, 'day')}, and its design hour on "
-            f"{counted(day.days_with_busier_hour, 'day')}. The busiest day has "
-            f"{max(day.by_day.values()):,.0f} passengers, against its {day.passengers:,.0f}."
+def _room(place: str, own: FacilityCapacity) -> KeyFigure:
+    if own.factor < 1:
+        label = f"The share of today's passengers that {place} can take"
+        return KeyFigure(
+            label=label, value=_traffic(own.factor), range=between(*map(share, own.factor_range))
         )
-        picture = Picture(capacity_plots.passengers_by_day(day), "Passengers on each day of the schedule")
-        return Section("The design day", [paragraph], [picture])
+    spread = between(*(share(factor - 1) for factor in own.factor_range))
+    return KeyFigure(label=f"The growth that {place} has room for", value=share(own.factor - 1), range=spread)
 
 
-def _by_choice(facilities: Sequence[FacilityCapacity]) -> list[list[FacilityCapacity]]:
-    """Returns the facilities in groups, each of which fills together because passengers choose within it."""
-    groups: dict[frozenset[str], list[FacilityCapacity]] = {}
-    for own in facilities:
-        groups.setdefault(frozenset([own.facility.id, *own.shares_with]), []).append(own)
-    return list(groups.values())
+def _traffic(factor: float) -> str:
+    return share(factor) if factor else f"Under {LEAST_GROWTH:.0%}"
 
 
-def _names(facilities: Sequence[FacilityCapacity]) -> str:
-    return _some([own.facility.id for own in facilities])
+def _is_closed(group: Sequence[FacilityCapacity]) -> bool:
+    return not any(own.servers for own in group)
 
 
-def _some(names: Sequence[str]) -> str:
-    if len(names) > MOST_NAMED + 1:
-        names = [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED} more"]
-    return listed(names)
+def _trouble(group: Sequence[FacilityCapacity]) -> str:
+    if _is_closed(group):
+        return "which passengers find closed"
+    trouble = "the floor space runs out" if group[0].runs_out_of_space else "the waits get too long"
+    return f"where {trouble} {_moment(group[0])}"
 
 
-def _interval(low: str, high: str) -> str:
-    return "" if low == high else f" ({low} to {high})"
+def _moment(own: FacilityCapacity) -> str:
+    if own.shortage is Shortage.WAITS_OVER_THE_DAY:
+        return "over the whole day"
+    return f"at {own.full_at:%H:%M}" if own.runs_out_of_space else f"in the hour from {own.full_at:%H:%M}"
 
 
-def _share(share: float) -> str:
-    """Returns a share as a percentage, rounded down so that it never promises too much."""
-    return f"{math.floor(round(100 * share, 6)):,}%"
-
-
-PRESENTATION = CapacityPresentation
+REPORT = CapacityReport

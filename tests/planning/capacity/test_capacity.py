@@ -11,7 +11,7 @@ from terminal_sim.engine.preferences import preferences_for
 from terminal_sim.planning.capacity.design_day import design_day_of
 from terminal_sim.planning.capacity.growth import growth_until_full
 from terminal_sim.planning.capacity.limits import queue_limits
-from terminal_sim.report.findings import findings
+from terminal_sim.report.findings import findings, report_of
 
 
 def steady(an_hour, hours=3):
@@ -56,7 +56,15 @@ def test_four_lanes_at_25_s_declare_just_under_576_an_hour(tmp_path):
     # In three hours, a queue of ten minutes takes up 96 more: (3 * 576 + 96) / (3 * 360).
     assert own.factor == pytest.approx(1.69, abs=0.05)
     assert own.full_in_year == 6
-    assert findings(answer)[0].startswith("At 10% growth a year, Checkpoint is full in 2032 (year 6)")
+    summary = report_of(answer).summary
+    assert summary.answer.startswith(
+        "At 10% growth a year, Checkpoint is full in 2032: the first bottleneck is Lanes, where the waits"
+    )
+    assert [figure.value for figure in summary.key_figures[:2]] == ["2032", f"{int(100 * own.factor) - 100}%"]
+    assert summary.actions[0] == "Add lanes or speed up the service at Lanes before 2032."
+    # 1.09 ** 6 is 1.68 and 1.11 ** 5 is 1.69, so which year is the first beyond depends on the factor.
+    years = [next(2026 + n for n in range(20) if rate**n > own.factor) for rate in (1.09, 1.11)]
+    assert f"in {years[0]} at 9% growth a year and in {years[1]} at 11%" in summary.would_change[0]
 
 
 def test_the_steady_limit_of_one_desk_is_that_of_the_textbooks_queue():
@@ -82,7 +90,9 @@ def test_the_range_of_a_factor_holds_that_of_far_more_days(tmp_path):
     (low, high), (narrow_low, narrow_high) = (own.facilities[0].factor_range for own in (few, many))
     assert low < many.facilities[0].factor < high
     assert narrow_high / narrow_low < high / low
-    assert f"somewhere from {int(100 * low)}% to {int(100 * high)}% of today's" in " ".join(findings(few))
+    room = next(own for own in report_of(few).summary.key_figures if own.value.endswith("%"))
+    today = 100 if "growth" in room.label else 0
+    assert room.range == f"{int(100 * low) - today}% to {int(100 * high) - today}%".replace("-", "−")
 
 
 def test_a_jam_does_not_hide_the_demand_behind_it(tmp_path):
@@ -102,7 +112,7 @@ def test_facilities_that_passengers_choose_between_fill_together(tmp_path):
     assert shared.is_bottleneck.all()
     assert shared.factor.tolist() == pytest.approx([1.66, 1.66], abs=0.08)
     assert shared.limit_60_min.tolist() == pytest.approx([144, 432], rel=0.08)
-    assert "Passengers choose between them" in findings(answer)[0]
+    assert "so they fill together" in report_of(answer).summary.findings[0]
 
 
 def test_bottlenecks_that_tie_are_each_named_with_their_own_cause(tmp_path):
@@ -111,9 +121,11 @@ def test_bottlenecks_that_tie_are_each_named_with_their_own_cause(tmp_path):
     terminal["passenger_types"] = [at_desks, at_desks | {"id": "online", "stages": ["security", "boarding"]}]
     answer, table = capacity_of(tmp_path, terminal, steady(360, 1), [{"close": "Desks"}, {"close": "Lanes"}])
     assert table.is_bottleneck.to_dict() == {"Lanes": True, "Desks": True, "Gate": False}
-    assert findings(answer)[0].endswith(
-        "the first bottlenecks are Lanes and Desks. Passengers who need Lanes find it closed. "
-        "Passengers who need Desks find it closed."
+    summary = report_of(answer).summary
+    assert summary.answer.endswith("the first bottlenecks are Lanes and Desks.")
+    assert summary.actions == ("Open Lanes now.", "Open Desks now.")
+    assert summary.findings[0] == (
+        "Passengers who need Lanes find it closed. Passengers who need Desks find it closed."
     )
 
 
@@ -123,7 +135,7 @@ def test_lanes_that_slow_desks_shield_are_full_once_the_desks_are_enlarged(tmp_p
     answer, table = capacity_of(tmp_path, terminal, steady(480, 1), growth="6%")
     assert table.factor["Lanes"] == table.factor["Desks"] > 1
     assert table.is_bottleneck.to_dict() == {"Desks": True, "Lanes": False, "Gate": False}
-    assert "holds passengers back from Lanes" in findings(answer)[1]
+    assert "holds passengers back from Lanes" in report_of(answer).summary.findings[-1]
 
 
 def test_a_facility_that_fails_its_few_passengers_is_full(tmp_path):
@@ -149,7 +161,10 @@ def test_a_gate_room_is_full_by_its_floor(tmp_path):
     answer, table = capacity_of(tmp_path, terminal, "flight,std,seats\nXA 1,2026-03-14 09:00,200\n")
     assert table.factor["Gate"] == pytest.approx(1.5, abs=0.03)
     assert table.limit_60_min["Gate"] == pytest.approx(300, abs=6)
-    assert "less than 1.2 m²" in findings(answer)[0]
+    summary = report_of(answer).summary
+    assert "is Gate, where the floor space runs out at" in summary.answer
+    assert summary.actions[0].startswith("Find more floor space at Gate before traffic has grown by")
+    assert "less than 1.2 m²" in summary.findings[0]
 
 
 def test_a_gate_is_full_when_boarding_outlasts_its_25_minutes(tmp_path):
@@ -174,7 +189,8 @@ def test_all_lanes_count_whatever_the_hours_but_a_scenarios_closure_holds(tmp_pa
     answer, table = capacity_of(tmp_path, rostered, steady(360), [{"close": "Lanes"}])
     assert table.loc["Lanes", ["limit_60_min", "factor", "is_bottleneck"]].tolist() == [0, 0, True]
     assert table.peak_60_min["Gate"] == pytest.approx(360, rel=0.04)
-    assert findings(answer)[0].endswith("Passengers who need it find it closed.")
+    assert findings(answer)[0].endswith("the first bottleneck is Lanes, which passengers find closed.")
+    assert [own.value for own in report_of(answer).summary.key_figures[:2]] == ["Under 10%", "0"]
     ts.save(answer, tmp_path / "shut")
 
 
@@ -183,6 +199,8 @@ def test_an_empty_terminal_is_not_full(tmp_path):
     assert not table.is_bottleneck.any()
     assert table.limit_60_min["Lanes"] == 567
     assert findings(answer)[0].startswith("No passenger comes")
+    assert report_of(answer).summary.actions == ("Nothing needs to be enlarged.",)
+    assert report_of(answer).picture() is None
     ts.save(answer, tmp_path / "empty")
 
 

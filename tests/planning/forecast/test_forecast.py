@@ -8,7 +8,7 @@ import pytest
 from builders import DAY, checkpoint, study_of, write_study
 
 import terminal_sim as ts
-from terminal_sim.report.findings import findings
+from terminal_sim.report.findings import findings, report_of
 
 NOW = "2026-03-14 08:00"
 QUICK = {"now": NOW, "hours": 1, "replications": 16, "workers": 1}
@@ -44,7 +44,7 @@ def test_without_counts_or_a_time_it_forecasts_the_usual_day(tmp_path):
     assert list(result.forecast.columns) == ["time", "area", "measure", "forecast", "low", "high"]
     assert at_lanes(result, "throughput")["forecast"].sum() == pytest.approx(6 * 180, rel=0.03)
     assert result.forecast.eval("0 <= low <= forecast <= high").all()
-    assert "It has no counts" in findings(result)[-1]
+    assert "It has no counts" in report_of(result).summary.caveats[-1]
 
 
 def test_slow_lanes_are_learned_from_the_counts(tmp_path):
@@ -131,7 +131,7 @@ def test_a_typed_queue_drains_at_the_spare_capacity(tmp_path):
     assert result.queues["wait_min"][0] == pytest.approx(82.5 / 4, abs=2)
     # The 90 wait from 0 to 22.5 minutes, and the next 45 from 22.5 to 18.75. A tenth of all exceed 21.6.
     assert result.queues["percentile_wait_min"][0] == pytest.approx(21.6, abs=1.5)
-    assert "your queue of 90 at Lanes" in findings(result)[-1]
+    assert "your queue of 90 at Lanes" in report_of(result).summary.caveats[-1]
 
 
 def test_a_typed_queue_can_be_shorter_than_the_simulated_one(tmp_path):
@@ -146,11 +146,14 @@ def test_the_smallest_change_is_the_one_lane_that_is_missing(tmp_path):
     assert list(result.targets["chance_broken"]) == [1, 1]
     assert result.targets["chance_broken_with_changes"].max() <= 0.25
     assert result.changes[["facility", "servers", "planned"]].to_numpy().tolist() == [["Lanes", 2, 1]]
-    verdict, remedy, *_ = findings(result)
-    assert verdict.startswith(
-        "At Lanes, the target of 90% within 10 minutes will probably be broken from 08:00"
+    summary = report_of(result).summary
+    [start], [end] = result.changes["start"], result.changes["end"]
+    span = f"from {start:%H:%M} to {end:%H:%M}"
+    assert summary.answer == (
+        f"Lanes will probably miss its waiting target from 08:00 to 10:00: open 1 more lane there {span}."
     )
-    assert remedy.startswith("Open 1 more lane at Lanes from 08:00 to ")
+    assert summary.actions[0].startswith(f"Open 1 more lane at Lanes {span}.")
+    assert summary.costs[0].startswith(f"The change takes {(end - start).seconds / 3600:g} more lane-hour")
 
 
 def test_fewer_lanes_stay_open_once_the_rush_is_over(tmp_path):
@@ -160,21 +163,28 @@ def test_fewer_lanes_stay_open_once_the_rush_is_over(tmp_path):
     result = ts.forecast(study_of(tmp_path, terminal, rush), **QUICK | {"hours": 3})
     assert list(result.changes["servers"]) == [4, 2]
     assert result.targets["chance_broken_with_changes"].max() <= 0.25
-    assert "from 08:00 to 09:00, then 1 more lane at Lanes from 09:00" in findings(result)[1]
+    assert "from 08:00 to 09:00, then 1 more lane at Lanes from 09:00" in report_of(result).summary.actions[0]
+    assert findings(result)[0].endswith("open 3 more lanes there from 08:00 to 09:00, to begin with.")
 
 
 def test_it_says_how_many_lanes_are_lacking(tmp_path):
     study = study_of(tmp_path, checkpoint(), steady(180, hours=(8, 11)))
-    assert "1 would be beyond all that Lanes has" in findings(ts.forecast(study, **QUICK))[1]
+    summary = report_of(ts.forecast(study, **QUICK)).summary
+    assert summary.answer.endswith("and it has too few lanes to prevent that.")
+    assert "1 would be beyond all that Lanes has" in summary.actions[0]
 
 
 def test_a_closure_has_no_remedy_and_an_empty_terminal_no_risk(tmp_path):
     study = lanes(tmp_path, shut=[{"close": "Lanes", "from": "07:50"}])
     shut = ts.forecast(study, scenario="shut", **QUICK)
     assert shut.changes.empty
-    assert findings(shut)[1].startswith("No opening of further lanes or desks keeps the target at Lanes")
+    report = report_of(shut)
+    assert report.summary.answer.endswith("and no further lanes can prevent that.")
+    assert report.summary.actions[0].startswith("No opening of further lanes or desks keeps the target")
+    assert report.picture().description.startswith("The queue")  # all wait alike, until their flight leaves
     empty = ts.forecast(study, **QUICK | {"now": "2026-03-14 12:00"})
     assert findings(empty)[0] == "Nobody is expected at a desk, lane or booth from 12:00 to 13:00."
+    assert report_of(empty).picture() is None
 
 
 def test_the_workers_change_nothing(tmp_path):

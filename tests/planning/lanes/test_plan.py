@@ -12,7 +12,7 @@ import terminal_sim as ts
 from terminal_sim.planning.lanes import draft, integer_program, planner
 from terminal_sim.planning.lanes.days import Trial, more_missed
 from terminal_sim.planning.lanes.rules import Need
-from terminal_sim.report.findings import findings
+from terminal_sim.report.findings import findings, report_of
 
 FLIGHTS = (
     "flight,std,seats\nXA 1,2026-03-14 08:00,300\nXA 2,2026-03-14 08:10,200\nXA 3,2026-03-14 11:00,100\n"
@@ -91,8 +91,14 @@ def test_a_staff_cap_holds_and_a_target_out_of_reach_is_called_so(tmp_path):
         1,
         ["North", "South"],
     )
-    assert "cannot be met" in findings(result)[0]
-    assert "allow more staff" in findings(result)[0]
+    summary = report_of(result).summary
+    weakest = result.run.hourly.query("facility in ['North', 'South']").nsmallest(1, "runs_on_target")
+    assert summary.answer.startswith(
+        f"This plan MISSES the target for waiting, above all at {weakest['facility'].item()} from"
+    )
+    assert "cannot be met" in summary.actions[0]
+    assert "allow more staff" in summary.actions[0]
+    assert "Target missed on too many days" in [shade.label for shade in report_of(result).picture().legend]
 
 
 def test_a_scenarios_closure_is_planned_round_whatever_the_workers(tmp_path):

@@ -88,7 +88,7 @@ def test_todays_plan_is_compared_with_and_is_no_limit(tmp_path, shifts):
     said = findings(result)
     assert result.servers.max().max() == 1
     assert said[0].startswith("This plan MISSES")
-    assert "holds the target on 0 of 10 simulated days. That is too few" in said[2]
+    assert "holds the target on 0 of 10 simulated days. That is too few" in " ".join(said)
 
 
 def test_a_roster_runs_through_midnight_and_a_change_of_the_clocks(tmp_path, shifts):
