@@ -17,7 +17,7 @@ import terminal_sim as ts
 
 STUDY = Path(__file__).with_name("valmont")
 DAYS = pd.date_range("2026-05-04", "2026-06-07")
-DEPARTURES_BY_HOUR = dict(enumerate([13, 8, 5, 5, 5, 6, 5, 4, 4, 5, 5, 6, 6, 5, 4, 3], start=6))
+DEPARTURES_BY_HOUR = dict(enumerate([14, 8, 5, 5, 5, 6, 5, 4, 4, 5, 5, 6, 6, 5, 4, 3], start=6))
 SEATS = {"E90": 100, "319": 144, "320": 180, "738": 189}
 TRUE_LANES = "changes: [{service: Security, service_s: 23}]"
 ROSTER = """\
@@ -25,9 +25,9 @@ facility,start,end,servers
 Security,00:00,03:30,1
 Security,03:30,04:15,4
 Security,04:15,06:30,8
-Security,06:30,11:00,6
-Security,11:00,18:00,5
-Security,18:00,21:00,4
+Security,06:30,10:30,5
+Security,10:30,18:00,4
+Security,18:00,21:00,3
 Security,21:00,24:00,1
 """
 

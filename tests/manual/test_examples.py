@@ -4,6 +4,7 @@ import json
 import re
 from functools import cache
 
+import numpy as np
 import pandas as pd
 import pytest
 from manual_examples import ROOT, Example, examples_of, follow
@@ -86,8 +87,9 @@ def test_the_tutorials_closure_makes_a_queue_at_security(followed):
 
 def test_the_notebooks_passengers_wait_longer_the_more_of_them_ignore_the_queues(followed):
     _, printed = followed(NOTEBOOK)
-    nobody, a_few, many = (float(line.split()[1]) for line in printed.splitlines()[-3:])
-    assert nobody < a_few < 2 < 10 < many
+    _, waits_min, missed = np.loadtxt(printed.splitlines()[-3:]).T
+    assert waits_min[0] < waits_min[1] < 2 < 10 < waits_min[2]
+    assert missed[1] < 1 < missed[2]
 
 
 def test_the_python_page_closes_one_branch_and_recovers_its_parameters(followed):
