@@ -1,20 +1,29 @@
-"""Each kind of report fits a phone, and opens without jargon. The demo and paper have their own tests."""
+"""Each kind of report fits a phone and opens without jargon, and its workbook opens in LibreOffice.
+
+The demo and paper have their own tests.
+"""
 
 import json
 from functools import cached_property
 
+import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from browser import chromium, needs_chromium
 from builders import small, study_of
 from first_screens import assert_fits, assert_opens_plainly, first_screen_of
+from libreoffice import needs_libreoffice, sheets_as_opened
 
 import terminal_sim as ts
+from terminal_sim.domain.counts import MEASURES
 from terminal_sim.report.executive_summary import read_executive_summary
 from terminal_sim.report.findings import findings
 
 QUICK = {"replications": 3, "vary_capacity": False}
 LONG_NAME = "Sicherheitskontrolle_Abflughalle_Suedost_Terminal_2_Ebene_4"
+FORMULA = "=6*7"
+SEASON = "flight,std,seats\n" + "".join(f"X,2026-03-{day:02} 09:00,{9 * day + 240}\n" for day in range(2, 16))
 
 
 class Inputs:
@@ -29,7 +38,9 @@ class Inputs:
 
     @cached_property
     def small(self):
-        terminal = yaml.safe_load(yaml.safe_dump(small()).replace("South", LONG_NAME))
+        terminal = yaml.safe_load(
+            yaml.safe_dump(small()).replace("South", LONG_NAME).replace("Desks", FORMULA)
+        )
         lanes = {f"lanes-{n}": [{"resize": "North", "servers": n}] for n in range(2, 8)}
         return study_of(self.folder / "small", terminal, north=[{"close": "North"}], **lanes)
 
@@ -38,6 +49,15 @@ class Inputs:
         served = ts.run(study, interval_min=60).throughput.query("area.str.endswith('Checkpoint')")
         served.to_csv(self.folder / "bwi.csv", index=False)
         return study, ts.read_counts(self.folder / "bwi.csv", study)
+
+    @cached_property
+    def season(self):
+        return study_of(self.folder / "season", small(), SEASON, north=[{"close": "North"}])
+
+    def shifts(self):
+        path = self.folder / "shifts.csv"
+        path.write_text("length_h,break_min,cost_per_h\n4,0,36\n")
+        return path
 
     @property
     def calibration(self):
@@ -57,6 +77,12 @@ KINDS = {
         given.calibration.study, given.calibration.observed, replications=3
     ),
     "validate of totals": lambda given: ts.validate(*given.counts_of_two_zones(), replications=2),
+    "works": lambda given: ts.works(given.season, "north", 1, replications=2),
+    "sensors": lambda given: ts.rank_sensors(given.small, "north", draws=50),
+    "capacity": lambda given: ts.capacity(given.small, growth="4%", replications=2),
+    "roster": lambda given: ts.plan(given.small, kinds="security", shifts=given.shifts(), replications=10),
+    "plan that misses": lambda given: ts.plan(given.small, max_staff=3, replications=10),
+    "forecast": lambda given: ts.forecast(given.small, now="2026-03-14 06:00", queues={"North": 90}),
 }
 """To check another kind of report, add a line that makes its result."""
 
@@ -88,6 +114,24 @@ def test_the_first_screen_has_an_answer_key_figures_and_a_picture_without_jargon
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_report_is_wider_than_a_phone_or_a_sheet_of_a4(saved, browser, kind):
     assert_fits(browser, saved(kind))
+
+
+@needs_libreoffice
+def test_libreoffice_reads_each_workbook_as_its_csv_files_have_it(saved, tmp_path):
+    folders = {kind: saved(kind) for kind in KINDS if kind != "check"}
+    opened = sheets_as_opened({kind: own / "results.xlsx" for kind, own in folders.items()}, tmp_path)
+    for kind, folder in folders.items():
+        sheets = opened[kind]
+        assert read_executive_summary(folder).summary.answer in sheets["findings"]["findings"].tolist()
+        with_files = [name for name in sheets if (folder / f"{name}.csv").exists() and name not in MEASURES]
+        assert with_files
+        for name in with_files:
+            written = pd.read_csv(folder / f"{name}.csv")
+            assert (list(sheets[name]), len(sheets[name])) == (list(written), len(written))
+            numbers = written.select_dtypes("number").replace(np.inf, np.nan)
+            np.testing.assert_allclose(sheets[name][list(numbers)].astype(float), numbers, 1e-6, 6e-4)
+    assert FORMULA in opened["capacity"]["capacity"]["facility"].tolist()
+    assert opened["forecast"]["queues"]["time"][0] == "2026-03-14 06:00"
 
 
 def test_fog_is_told_as_a_crowd_at_gates_a(saved):
