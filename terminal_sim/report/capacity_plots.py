@@ -37,6 +37,8 @@ def growth_until_full(
     def draw(figure: Figure) -> None:
         axes = figure.add_subplot(xlabel="Traffic, as a share of today's")
         axes.axvspan(0, 1, color=GREY, alpha=0.15, linewidth=0)
+        if not is_narrow(figure):  # on a phone the line would cross the names
+            axes.axvline(1, color=BLACK, linestyle="--", linewidth=1)
         bars = named_bars(axes, names, factors, [ORANGE if own.is_bottleneck else BLUE for own in facilities])
         axes.bar_label(bars, labels, padding=4)
         axes.xaxis.set_major_formatter(PercentFormatter(1))

@@ -93,7 +93,7 @@ class Risks:
         said = f"Open {openings}."
         if lacking := remedy.lacking.get(index):
             said = (
-                f"The terminal has too few to open: it would take {openings}. "
+                f"Open all that you can, though the terminal has too few: it would take {openings}. "
                 f"{'At the most' if len(parts) > 1 else 'Of those'}, {lacking:,} would be beyond all that "
                 f"{self.name(index)} has."
             )

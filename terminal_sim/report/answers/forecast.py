@@ -141,9 +141,14 @@ class ForecastReport(AnswerReport[Forecast]):
                 f"{risks.clock(risks.edges_s[chances.argmax()])}."
             )
         trouble = f"{place} will probably miss its waiting target {risks.hours(chances >= PROBABLE)}"
-        if others := len(risks.at_risk) - 1:
-            trouble += f", as will {counted(others, 'other place')}"
-        return f"{trouble}{risks.first_step(self._focus)}."
+        said = trouble + risks.first_step(self._focus)
+        match risks.at_risk[1:]:
+            case []:
+                return f"{said}."
+            case [other]:
+                return f"{said}; {risks.name(other)} is at risk too."
+            case others:
+                return f"{said}; {len(others)} other places are at risk too."
 
     def _key_figures(self) -> Iterator[KeyFigure]:
         risks = self._risks
