@@ -3,7 +3,6 @@
 import copy
 from datetime import UTC, datetime, timedelta
 
-import numpy as np
 import yaml
 
 import terminal_sim as ts
@@ -128,7 +127,8 @@ def study_of(folder, terminal=SMALL, flights=FLIGHTS, **scenarios):
 def queues_in_line(folder, stations, arrivals_an_hour, hours):
     """Poisson arrivals through stations in a row, given as facility settings.
 
-    Each passenger has a flight of their own, at a Poisson time, and comes 20 hours before it.
+    Each seat is taken with a chance of one in ten, by a passenger who comes at any time in two hours. The
+    flights' two hours follow each other, so the stream is all but Poisson.
     """
     names = [f"S{number}" for number in range(len(stations))]
     areas = ["Door", *names, "Gate"]
@@ -142,10 +142,9 @@ def queues_in_line(folder, stations, arrivals_an_hour, hours):
         ],
         "stages": [*({"id": name} for name in names), {"id": "gate"}],
         "passenger_types": [{"id": "all", "share": 1, "stages": [*names, "gate"], "entrances": ["Door"]}],
-        "demand": {"load_factor": 1, "show_up": {"percent_by_min": {1199.99: 0, 1200: 100}}},
+        "demand": {"load_factor": 0.1, "show_up": {"percent_by_min": {1080: 0, 1200: 100}}},
     }
-    gaps_s = np.random.default_rng(0).exponential(3600 / arrivals_an_hour, arrivals_an_hour * hours)
-    rows = (f"F{n},{DAY + timedelta(seconds=round(s))},1" for n, s in enumerate(gaps_s.cumsum()))
+    rows = (f"F{hour},{DAY + timedelta(hours=hour)},{20 * arrivals_an_hour}" for hour in range(0, hours, 2))
     return study_of(folder, terminal, "\n".join(["flight,std,seats", *rows]))
 
 

@@ -83,7 +83,8 @@ def in_test(terminal: Terminal, forecasts: Sequence[Forecast]) -> str:
     forecast = judged(forecasts)
     ours, theirs = _errors(forecast)
     days = days_of(leading(forecasts))
-    clause = f"in a test on {days} it was typically {ours} off at {place_of(terminal, forecast)}"
+    what = f"{MEASURE_NAMES[forecast.measure]} at {place_of(terminal, forecast)}"
+    clause = f"in a test on {days} its forecast of the {what} was typically {ours} off"
     return f"{clause}, against {theirs} for the mean of the earlier weeks" if theirs else clause
 
 

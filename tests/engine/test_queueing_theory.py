@@ -59,7 +59,7 @@ def one_a_minute(folder, terminal, flights):
 def test_waits_agree_with_erlang_c(tmp_path, servers, service_s):
     station = {"servers": servers, "service_s": service_s, "distribution": "exponential"}
     waits = (
-        ts.run(queues_in_line(tmp_path, [station], 60, 900), interval_min=60)
+        ts.run(queues_in_line(tmp_path, [station], 60, 1800), interval_min=60)
         .visits()
         .query("facility == 'S0'")
         .wait_s

@@ -5,8 +5,6 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
 
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.walks import area_graph
@@ -54,6 +52,9 @@ def arrange(terminal: Terminal) -> Boxes:
 
 
 def _on_a_grid(wanted: np.ndarray, sizes: np.ndarray) -> Boxes:
+    from scipy.optimize import linear_sum_assignment  # which is slow to import, and seldom needed
+    from scipy.spatial.distance import cdist
+
     cell = LARGEST + GAP
     counts = np.ceil(CANVAS / cell * np.sqrt(CELLS_A_BOX * len(sizes) / (CANVAS / cell).prod())).astype(int)
     cells = (np.argwhere(np.ones(counts)) + 0.5) * cell
