@@ -28,7 +28,7 @@ from terminal_sim.io.flights.usual_words import schedule_words
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.profile import DateOrder, Profile
-from terminal_sim.io.profiles.store import FOLDER, Profiles
+from terminal_sim.io.profiles.store import FOLDER, Profiles, fingerprint_of_profiles
 from terminal_sim.io.profiles.words import KINDS, column_named, words_for
 from terminal_sim.io.scenarios import read_scenario
 from terminal_sim.io.tabular.dates import YEARS
@@ -187,10 +187,13 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
                 study = replace(study, openings=tuple(plan), notices=notices)
     if importer.questions:
         return study
-    paths |= {f"{table.words.kind} profile": path for table in tables if (path := table.reading.stored.path)}
+    inputs = {role: files.fingerprint(path) for role, path in paths.items()}
+    for table in tables:
+        if sha256 := fingerprint_of_profiles(table.reading.stored):
+            inputs[f"{table.words.kind} profile"] = sha256
     return replace(
         study,
-        inputs={role: files.fingerprint(path) for role, path in paths.items()},
+        inputs=inputs,
         headers={table.path.name: table.headers for table in tables},
         notices=(*(notice for table in tables for notice in table.notices), *study.notices),
     )

@@ -134,6 +134,10 @@ class Form:
         inside = [field for field in self._fields.values() if container in field.element.ancestors()]
         return any(field.element.value != field.default for field in inside)
 
+    def entries(self) -> dict[str, Any]:
+        """Returns what each field holds, as it was entered."""
+        return {name: field.element.value for name, field in self._fields.items()}
+
     def on_change(self, handler: Callable[[], Any]) -> None:
         """Calls a function whenever any of the fields so far changes."""
         for field in self._fields.values():
@@ -173,7 +177,11 @@ class Form:
         field.element.on_value_change(entered)
 
     def _follow_other_tabs(self) -> None:
-        for name, entry in self._workspace.entries(self._name).items():
+        try:
+            stored = self._workspace.entries(self._name)
+        except InputError:
+            return  # the next reload says what is wrong with their file
+        for name, entry in stored.items():
             element = self._fields[name].element if name in self._fields else None
             if element and not element.is_deleted and element.value != entry and _can_hold(element, entry):
                 element.value = entry

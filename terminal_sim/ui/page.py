@@ -1,6 +1,7 @@
 """The planner's page: its addresses, and the frame around every screen."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -96,10 +97,11 @@ async def _show(client: Client, context: Context, screen: str) -> None:
         waiting = text("Reading the study…").classes("quiet").props("role=status")
     await client.connected()
     with main:
-        try:
+        with suppress(InputError):  # the screens that need the study's choices say what is wrong with them
             await watched(workspace.fit_stamp, lambda: _fit_warnings(context))
-            with running:
-                await watched(lambda: results_stamp(workspace), lambda: _running_jobs(context))
+        with running:
+            await watched(lambda: results_stamp(workspace), lambda: _running_jobs(context))
+        try:
             await SCREENS[screen].show(context)
         except InputError as error:
             Fault(workspace).show(error)

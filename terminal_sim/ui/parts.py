@@ -10,6 +10,7 @@ from nicegui import events, ui
 from nicegui.elements.mixins.text_element import TextElement
 
 from calibration.errors import InputError
+from terminal_sim.workspace.fields import error_in_words
 from terminal_sim.workspace.workspace import MAX_UPLOAD_BYTES, Workspace
 
 POLL_S = 1.0
@@ -132,28 +133,39 @@ async def watched(stamp: Callable[[], Hashable], draw: Callable[[], Awaitable[No
     """Draws a part of a screen, and draws it again whenever the stamp of what it shows has changed.
 
     That is how a tab follows what other tabs, jobs and commands do. The function that is returned looks at
-    once, which an action calls so that its effect need not wait for the next look.
+    once, which an action calls so that its effect need not wait for the next look. An error in the first
+    drawing is raised, and a later one is shown in place of the part.
     """
     container = box("watched")
     lock = asyncio.Lock()
     drawn: list[Hashable] = []
 
+    async def redraw() -> None:
+        now = stamp()
+        if drawn == [now] or container.is_deleted:
+            return
+        drawn[:] = [now]
+        earlier = list(container)
+        with container:
+            new = box("watched").props("hidden")
+        with new:
+            if inspect.isawaitable(drawing := draw()):
+                await drawing
+        new.props(remove="hidden")
+        for element in earlier:
+            element.delete()
+
     async def refresh() -> None:
         async with lock:
-            now = stamp()
-            if drawn == [now] or container.is_deleted:
-                return
-            drawn[:] = [now]
-            earlier = list(container)
-            with container:
-                new = box("watched").props("hidden")
-            with new:
-                if inspect.isawaitable(drawing := draw()):
-                    await drawing
-            new.props(remove="hidden")
-            for element in earlier:
-                element.delete()
+            try:
+                await redraw()
+            except InputError as error:
+                if drawn != [str(error)] and not container.is_deleted:
+                    drawn[:] = [str(error)]
+                    with container.clear():
+                        text(error_in_words(error)).classes("fault")
 
-    await refresh()
+    async with lock:
+        await redraw()
     Timer(POLL_S, refresh)
     return refresh

@@ -9,7 +9,6 @@ from nicegui import ui
 from calibration.errors import InputError, some
 from terminal_sim.io.bundled import BUNDLED
 from terminal_sim.io.files import fingerprint
-from terminal_sim.io.profiles.questions import OpenQuestions
 from terminal_sim.report.words import counted, listed
 from terminal_sim.ui.context import Context
 from terminal_sim.ui.parts import box, text, watched
@@ -108,14 +107,8 @@ async def _status(workspace: Workspace, step: Step) -> None:
         status = await asyncio.to_thread(step.status, workspace)
     except InputError as error:
         text("Needs attention", "strong")
-        text(_in_short(workspace, error)).classes("fault")
+        text(workspace.in_words(error)).classes("fault")
         return
     to_do = "Optional" if step.is_optional else "To do"
     text("✓ Done" if status.is_done else to_do, "strong")
     text(status.words)
-
-
-def _in_short(workspace: Workspace, error: InputError) -> str:
-    if isinstance(error, OpenQuestions):
-        return f"The files leave {counted(len(error.questions), 'question')} open. See the screen Files."
-    return workspace.in_words(error)

@@ -9,7 +9,9 @@ from calibration.errors import InputError
 from calibration.storage.result_folder import read_summary
 from terminal_sim.io.files import fingerprint
 from terminal_sim.io.fits import sha256_of_fit
+from terminal_sim.io.profiles.store import fingerprint_of_profiles
 from terminal_sim.workspace.choices import PERIOD_OPTIONS
+from terminal_sim.workspace.own_profiles import stored_profiles
 from terminal_sim.workspace.results import StoredResult
 from terminal_sim.workspace.workspace import Workspace
 
@@ -24,8 +26,7 @@ FILES_IN_WORDS = {
     "today": "today's opening plan",
     "rewards": "the reward table",
 }
-OF_THE_SCHEDULE = ("aircraft", "flights profile")
-"""Another schedule may be read with or without these."""
+HOW_READ = "how the files are read"
 
 type Checksums = Mapping[str, str]
 
@@ -36,7 +37,7 @@ def changed_inputs(workspace: Workspace, result: StoredResult) -> list[str]:
     This reads the study's tables, unless they are cached.
     """
     recorded: Checksums = read_summary(result.folder).get("inputs", {})
-    if not recorded:
+    if not recorded or not isinstance(recorded, dict):
         return []
     changed = [
         *_changed_files(workspace, result, recorded),
@@ -56,17 +57,17 @@ def _changed_files(workspace: Workspace, result: StoredResult, recorded: Checksu
         return
     own = _own_files(workspace, result)
     if "flights" in own:
-        current = {role: sha256 for role, sha256 in current.items() if role not in OF_THE_SCHEDULE}
+        current.pop("aircraft", None)  # another schedule may be read with or without it
+        profile = _or_none(partial(stored_profiles(workspace).own, "flights", own["flights"]))
+        as_then = recorded.get("flights profile", "")  # only reading the file would tell which it borrows
+        current["flights profile"] = fingerprint_of_profiles(profile) if profile else as_then
     current |= {role: _or_none(partial(fingerprint, path)) or "" for role, path in own.items()}
     for role, words in FILES_IN_WORDS.items():
         is_known = role in current or role in ("connections", "show-up", "openings")
         if is_known and recorded.get(role) != current.get(role):
             yield words
-    stored = {_or_none(partial(fingerprint, path)) for path in workspace.profiles_folder.glob("*.y*ml")}
-    has_edited = any(role.endswith(" profile") and sha256 not in stored for role, sha256 in recorded.items())
-    has_new = any(role.endswith(" profile") and role not in recorded for role in current)
-    if has_edited or has_new:
-        yield "how the files are read"
+        elif recorded.get(f"{role} profile", "") != current.get(f"{role} profile", ""):
+            yield HOW_READ
 
 
 def _own_files(workspace: Workspace, result: StoredResult) -> dict[str, Path]:
@@ -102,6 +103,10 @@ def _changed_counts(workspace: Workspace, result: StoredResult, recorded: Checks
         observed = _or_none(workspace.observed)
         if observed is None or {counts.sha256 for counts in observed} != {recorded[role] for role in roles}:
             yield "the counts"
+        else:
+            profiles = {recorded.get(f"{role} profile", "") for role in roles}
+            if profiles != {counts.profile_sha256 for counts in observed}:
+                yield HOW_READ
 
 
 def _changed_fit(workspace: Workspace, result: StoredResult, recorded: Checksums) -> Iterator[str]:

@@ -37,6 +37,11 @@ class Choices(BaseModel, frozen=True, extra="forbid"):
     def counts_files(self, folder: Path) -> list[Path]:
         return [folder / path for path in self.observed]
 
+    def paths(self, folder: Path) -> list[Path]:
+        """Returns every file and folder that is in use."""
+        chosen = (self.fit, *(getattr(self, name) for name in FILE_OPTIONS), *self.observed)
+        return [folder / path for path in chosen if path]
+
 
 class StoredChoices(Record, frozen=True):
     choices: Choices = Choices()

@@ -1,6 +1,9 @@
 """Settings as the fields of the page."""
 
-from calibration.errors import Setting
+import re
+
+from calibration.errors import InputError, Message, Setting
+from terminal_sim.io.profiles.questions import OpenQuestions, Question
 
 FIELDS = {
     "absence": "Staff who may be absent",
@@ -61,9 +64,33 @@ FIELDS = {
     "years": "Years ahead",
 }
 """By Python argument, the label of the field that sets it."""
+UNANSWERED = "Answer this on the screen Files."
+FIELD_MARK = "\0"
 
 
-def as_field(setting: Setting) -> str:
+def error_in_words(error: InputError) -> str:
+    """Returns an error's message for a user of the page. Of several about the files, it gives the first."""
+    if not isinstance(error, OpenQuestions):
+        return with_fields(error.message)
+    first, *others = error.questions
+    if isinstance(first, Question):
+        first = InputError(first.cause, UNANSWERED, first.place)
+    more = f" The screen Files shows this and {len(others):,} more." if others else ""
+    return with_fields(first.message) + more
+
+
+def with_fields(message: str | Message) -> str:
+    """Returns a message with its settings as fields, which are filled in or set, and not passed."""
+    marked = Message("{}", message).worded(lambda setting: FIELD_MARK + _as_field(setting))
+
+    def instead(found: re.Match[str]) -> str:
+        verb = "fill in " if found["label"] else "set "
+        return (verb.capitalize() if found[0].startswith("P") else verb) + found["label"]
+
+    return re.sub(f"[Pp]ass {FIELD_MARK}(?P<label>“?)", instead, marked).replace(FIELD_MARK, "")
+
+
+def _as_field(setting: Setting) -> str:
     """Returns the field that gives a setting, and what to enter there."""
     if setting.name not in FIELDS:
         return f"{setting.as_argument()} (for which this page has no field)"

@@ -71,7 +71,7 @@ def use(workspace: Workspace, file: StudyFile) -> None:
     with workspace.changing:
         file = current(workspace, file)
         if file.kind == "counts":
-            workspace.choose(observed=tuple(dict.fromkeys([*workspace.choices.observed, file.path])))
+            workspace.choose(observed=_in_order_added(workspace, [*workspace.choices.observed, file.path]))
         elif file.origin == "given" or file.kind not in OWN_TABLES:
             workspace.choose(**{CHOICE_OF[file.kind]: file.path})
         else:
@@ -128,6 +128,12 @@ def checked_document[T: BaseModel](name: str, content: bytes, schema: type[T]) -
         except InputError as error:
             place = error.place and Place(name, line=error.place.line)
             raise InputError(str(error.cause).replace(str(path), name), error.remedy, place) from None
+
+
+def _in_order_added(workspace: Workspace, paths: list[str]) -> tuple[str, ...]:
+    """Returns some files with the uploads last. One that is put back in use thus gets its old place."""
+    uploads = [file.path for file in read_index(workspace).files if file.path in paths]
+    return tuple(dict.fromkeys([*(path for path in paths if path not in uploads), *uploads]))
 
 
 def _choose_none(workspace: Workspace, kind: Kind) -> None:

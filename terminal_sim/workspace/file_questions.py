@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from calibration.errors import Message
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.profiles.profile import LOCAL, NO_COLUMN, SKIP_ROWS, Key, Profile
 from terminal_sim.io.profiles.questions import Question
 from terminal_sim.io.profiles.store import names_among
 from terminal_sim.io.tabular.headers import numbered
-from terminal_sim.workspace.fields import as_field
+from terminal_sim.workspace.fields import with_fields
 from terminal_sim.workspace.own_profiles import measure_in, others_like
 from terminal_sim.workspace.previews import Preview
 from terminal_sim.workspace.profile_words import column_in_words, options_for, value_in_words
@@ -64,7 +63,7 @@ def _asked(question: Question, terminal: Terminal, headers: list[str], others: S
     if answers:
         answers += _alternatives(question)
     proposal = Answer(key, proposed, value_in_words(key, proposed, terminal)) if proposed else None
-    cause = Message("{}", question.cause).worded(as_field)
+    cause = with_fields(question.cause)
     row = question.place.row if question.place else None
     is_about_a_row = row and key[0] in ("values", "defaults")
     words = f"Row {row}: {cause}" if is_about_a_row else cause[:1].upper() + cause[1:]

@@ -2,11 +2,11 @@
 
 import json
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from filelock import FileLock, Timeout
+from pydantic import AwareDatetime
 
 from terminal_sim.workspace.records import Record, read_record
 from terminal_sim.workspace.requests import Request
@@ -22,7 +22,7 @@ type State = Literal["running", "done", "cancelled", "failed"]
 
 class JobRecord(Record, frozen=True):
     request: Request
-    asked: datetime
+    asked: AwareDatetime
     state: State = "running"
     findings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()

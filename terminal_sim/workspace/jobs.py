@@ -1,6 +1,7 @@
 """Starting jobs. Each is a process that belongs to the server, so it outlives the tab that asked for it."""
 
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -9,7 +10,9 @@ from datetime import datetime
 from pathlib import Path
 
 from calibration.errors import InputError
+from calibration.storage.result_folder import LOG_FOLDER
 from calibration.storage.writing import writing_to
+from terminal_sim.io.fits import INDEX_FILE
 from terminal_sim.workspace.job import JOB_FILE, LOG_FILE, Job, JobRecord
 from terminal_sim.workspace.names import free_path
 from terminal_sim.workspace.requests import Request
@@ -26,24 +29,40 @@ class Jobs:
         self._lock = threading.RLock()
         self._running: set[Job] = set()
 
-    def start(self, workspace: Workspace, request: Request) -> Job:
-        """Starts to answer a request, in a new folder that is named after the time and the command."""
+    def start(self, workspace: Workspace, request: Request, search_log: Path | None = None) -> Job:
+        """Starts to answer a request, in a new folder that is named after the time and the command.
+
+        A calibration goes on from a copy of the search's log, if one is given.
+        """
         asked = datetime.now().astimezone()
         with self._lock:
             self._require_room()
             job = Job(free_path(workspace.folder / RESULTS, f"{asked:%Y-%m-%d-%H%M}-{request.command}"))
+            if search_log and search_log.is_dir():
+                with writing_to(job.folder):
+                    shutil.copytree(search_log, job.folder / LOG_FOLDER)
             JobRecord(request=request, asked=asked).write_to(job.folder / JOB_FILE)
             self._launch(workspace, job)
         return job
 
-    def resume(self, workspace: Workspace, job: Job) -> None:
-        """Takes up a job that was cancelled or failed. A calibration goes on from where it stopped."""
+    def resume(self, workspace: Workspace, job: Job) -> Job:
+        """Takes up a job that was cancelled or failed, and returns the job that now does its work.
+
+        A calibration that has left a fit goes on as a new job, since that fit may be in use. Any other job is
+        asked again with the files, days and fit that are in use now, as those may be what was mended.
+        """
         with self._lock:
-            if job.record().state in ("cancelled", "failed"):
-                self._require_room()
-                job.forget_progress()
-                job.update(state="running", error="")
-                self._launch(workspace, job)
+            record = job.record()
+            if record.state not in ("cancelled", "failed"):
+                return job
+            if (job.folder / INDEX_FILE).is_file():
+                return self.start(workspace, record.request, job.folder / LOG_FOLDER)
+            self._require_room()
+            job.forget_progress()
+            request = record.request.model_copy(update={"choices": workspace.choices})
+            job.update(request=request, state="running", error="")
+            self._launch(workspace, job)
+        return job
 
     def take_up_unfinished(self, workspace: Workspace) -> None:
         """Starts again the jobs that were running when an earlier server ended."""

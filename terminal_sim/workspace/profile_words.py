@@ -1,17 +1,16 @@
 """The lines of an import profile, and their values, in a planner's words."""
 
-import re
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 from zoneinfo import available_timezones
 
-from calibration.errors import InputError, Message, Setting
+from calibration.errors import InputError, Setting
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.flights.places import ANY
 from terminal_sim.io.profiles.profile import LOCAL, NO_COLUMN, SKIP_ROWS, Key
 from terminal_sim.report.places import area_names, facility_names
-from terminal_sim.workspace.fields import FIELDS, as_field
+from terminal_sim.workspace.fields import FIELDS, with_fields
 
 MEASURES = {"throughput": "Passengers served", "occupancy": "People present", "wait": "Waits"}
 TIMED = ("flights", "counts", "openings", "connections")
@@ -159,16 +158,13 @@ MEANINGS = {
 
 def with_page_remedy(fault: InputError) -> InputError:
     """Returns a file's fault with a remedy that says where in the page to mend it."""
-    remedy = Message("{}", fault.remedy).worded(as_field)
+    remedy = with_fields(fault.remedy)
     if Setting("flights") in fault.settings:
         remedy = (
             "Put a schedule for those days in use, change the days to simulate, or take this file out of use."
         )
     elif Setting("first_day") in fault.settings:
-        remedy = re.sub(r"\bPass “", "Fill in “", remedy).replace("pass “", "fill in “")
         remedy += " These fields are under “Days to simulate”, on the screen Files."
-    elif fault.settings:
-        remedy = re.sub(r"^Pass ", "Set ", remedy).replace("or pass ", "or set ")
     return InputError(fault.cause, remedy, fault.place)
 
 

@@ -51,6 +51,8 @@ class Request(BaseModel, frozen=True, extra="forbid"):
     """Those that this question has in their place, such as another period."""
     arguments: dict[str, Any] = Field(default_factory=dict)
     """The function's other keywords."""
+    entries: dict[str, Any] = Field(default_factory=dict)
+    """By field, what the form held."""
 
     @property
     def uses_counts(self) -> bool:

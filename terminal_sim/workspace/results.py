@@ -86,6 +86,12 @@ def remove(workspace: Workspace, result: StoredResult) -> Path:
     with workspace.changing, writing_to(result.folder):
         if workspace.choices.fit == result.name:
             raise InputError("This fit is in use.", "Use another fit, or none, and then remove it.")
+        if used := [
+            own for own in workspace.choices.paths(workspace.folder) if own.is_relative_to(result.folder)
+        ]:
+            raise InputError(f"Its {used[0].name} is in use.", "Take that out of use under Files first.")
+        if any(result.folder.glob(f"*/{JOB_FILE}")):
+            raise InputError("Other results lie in this one's folder.", "Remove those first.")
         target = free_path(workspace.folder / REMOVED, result.folder.name)
         target.parent.mkdir(exist_ok=True)
         shutil.move(result.folder, target)

@@ -99,6 +99,7 @@ class Studies:
                     shutil.rmtree(draft.folder / PROFILES, ignore_errors=True)
                     shutil.copytree(original.profiles_folder, draft.folder / PROFILES)
                     draft.choose(profiles=None)
+                draft.forget_start()
                 draft.folder.rename(folder)
 
     def _editable(self, folder: Path) -> Path:
@@ -127,9 +128,7 @@ class Studies:
 
 def _left_out(original: Workspace, home: Path, folder: str, names: list[str]) -> list[str]:
     """Returns those of a folder's entries that a copy of the study does without."""
-    choices = original.choices
-    chosen = (choices.fit, choices.flights, choices.openings, choices.show_up, *choices.observed)
-    used = [original.folder / path for path in chosen if path]
+    used = original.choices.paths(original.folder)
     results = {result.folder for result in results_of(original) if result.folder.parent.name != UPLOADS}
     unwanted = {*results, original.folder / REMOVED, home}
 

@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
 from terminal_sim.io.bundled import BUNDLED
 from terminal_sim.io.files import split_sheet
@@ -38,7 +38,7 @@ NAMED_BY_QUESTIONS = ("shifts", "rewards")
 class AddedFile(BaseModel, frozen=True, extra="forbid"):
     path: str
     kind: Kind
-    added: datetime
+    added: AwareDatetime
 
 
 class AddedFiles(Record, frozen=True):

@@ -17,14 +17,13 @@ from calibration.errors import InputError, Setting
 from calibration.storage.result_folder import LOG_FOLDER
 from terminal_sim.behaviour.fit_warning import FitWarning
 from terminal_sim.report.time_left import TimeLeft
-from terminal_sim.workspace.fields import as_field
+from terminal_sim.workspace.fields import error_in_words
 from terminal_sim.workspace.job import Job, State, Step
 from terminal_sim.workspace.requests import Request, function_name
 
 POLL_S = 0.2
 LOCK_PATIENCE_S = 2
 """The page holds the lock for an instant when it asks whether the job has a process."""
-UNANSWERED = "The files leave questions open. Answer them on the screen Files, and ask again."
 
 
 def main(folder: Path) -> None:
@@ -45,10 +44,7 @@ def _work_on(job: Job) -> None:
         said = _save(job, result) if result else {}
         job.update(state=state, **said)
     except InputError as error:
-        has_questions = isinstance(error, ts.OpenQuestions)
-        cause = error.questions[0] if isinstance(error, ts.OpenQuestions) else error
-        sentences = [cause.message.worded(as_field), *([UNANSWERED] if has_questions else [])]
-        job.update(state="failed", error=" ".join(sentences))
+        job.update(state="failed", error=error_in_words(error))
     job.forget_progress()
 
 

@@ -23,12 +23,14 @@ from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.profiles import store
 from terminal_sim.io.studies import load_study, own_scenarios
 from terminal_sim.workspace.choices import Choices, StoredChoices
-from terminal_sim.workspace.fields import as_field
+from terminal_sim.workspace.fields import error_in_words
 from terminal_sim.workspace.names import free_path
 from terminal_sim.workspace.records import Record, read_record
 
 CHOICES_FILE = "choices.json"
 FORMS_FILE = "forms.json"
+STARTED_FORM = "started"
+"""It holds those options of the last start that are not among the choices."""
 UPLOADS = "uploads"
 MAX_UPLOAD_BYTES = 200_000_000
 OWN_TABLES = ("flights", "aircraft", "show-up", "connections")
@@ -70,6 +72,12 @@ class Workspace:
         with self.changing:
             if given != self.started_with:
                 self._stored_choices().after_start_with(given).write_to(self.folder / CHOICES_FILE)
+
+    def forget_start(self) -> None:
+        """Keeps what the options of the last start have chosen, as if it had been chosen in the page."""
+        with self.changing:
+            StoredChoices(choices=self.choices).write_to(self.folder / CHOICES_FILE)
+            self.forget(STARTED_FORM)
 
     @property
     def started_with(self) -> Choices:
@@ -158,7 +166,7 @@ class Workspace:
 
     def in_words(self, error: InputError) -> str:
         """Returns an error's message, with its settings as the page's fields."""
-        return self.shown(error.message.worded(as_field))
+        return self.shown(error_in_words(error))
 
     def _study_with_tables(self) -> LoadedStudy:
         """Returns the study as it was last read. Its scenarios may be old, since they change more often."""

@@ -41,6 +41,23 @@ def test_a_job_whose_process_is_killed_has_failed(workspace):
     assert "ended from outside" in ended(job).error
 
 
+def test_trying_again_takes_what_is_in_use_now_and_never_replaces_a_fit(workspace, monkeypatch):
+    monkeypatch.setattr(Jobs, "_launch", lambda *_: None)
+    job = started(workspace)
+    job.update(state="failed")
+    workspace.choose(observed=("mended.csv",))
+    assert Jobs().resume(workspace, job) == job
+    assert job.record().request.choices.observed == ("mended.csv",)
+
+    job.update(state="cancelled")
+    (job.folder / "fit.json").touch()
+    (job.folder / "search").mkdir()
+    (job.folder / "search/search.json").write_text("so far")
+    continued = Jobs().resume(workspace, job)
+    assert (job.record().state, continued.record().state) == ("cancelled", "running")
+    assert (continued.folder / "search/search.json").read_text() == "so far"
+
+
 def test_a_file_in_the_study_is_never_run_as_a_module(workspace):
     (workspace.folder / "filelock.py").write_text("raise SystemExit(1)")
     job = started(workspace)

@@ -1,5 +1,7 @@
 """What the page keeps in a study's folder, and what the options of `serve` do to it."""
 
+import json
+import re
 import shutil
 from datetime import datetime
 
@@ -9,10 +11,14 @@ from builders import FLIGHTS, small, write_study
 import terminal_sim as ts
 from terminal_sim.workspace.changed_inputs import changed_inputs
 from terminal_sim.workspace.choices import Choices
+from terminal_sim.workspace.file_actions import add_table, stop_using, use
 from terminal_sim.workspace.job import JobRecord
+from terminal_sim.workspace.own_profiles import change_lines
+from terminal_sim.workspace.question_forms import after_asking, fill_as_asked, fill_whatif
 from terminal_sim.workspace.requests import Request, as_python
 from terminal_sim.workspace.results import remove, results_of
 from terminal_sim.workspace.start import LIVE_FORM, take_files, take_live_settings
+from terminal_sim.workspace.studies import Studies
 from terminal_sim.workspace.workspace import Workspace
 
 
@@ -104,6 +110,132 @@ def test_a_result_with_a_schedule_of_its_own_follows_only_that(workspace):
     assert changed_inputs(workspace, result) == []
     upload.write_text(FLIGHTS)
     assert changed_inputs(workspace, result) == ["the schedule"]
+
+
+def checked(workspace):
+    ts.save(ts.check(workspace.study(), workspace.observed()), workspace.folder / "checked")
+    return results_of(workspace)[0]
+
+
+def test_a_result_stays_current_while_other_schedules_come_and_go(workspace):
+    own = add_table(workspace, "flights", "may.csv", FLIGHTS.encode())
+    change_lines(workspace, own, {("date_order",): "day-first"})
+    result = answered(workspace, own_choices={"flights": own.path})
+    use(workspace, own)
+    assert changed_inputs(workspace, result) == []
+    change_lines(workspace, own, {("timezone",): "UTC+5"})
+    assert changed_inputs(workspace, result) == ["how the files are read"]
+
+
+def test_adding_a_schedule_that_is_not_used_changes_no_result(workspace):
+    result = checked(workspace)
+    add_table(workspace, "flights", "autumn.csv", FLIGHTS.replace("03-14", "10-14").encode())
+    assert changed_inputs(workspace, result) == []
+
+
+def test_a_result_on_joined_counts_is_current_until_one_of_them_is_read_otherwise(workspace):
+    files = []
+    for area in ("North", "South"):
+        rows = "".join(f"2026-03-14 0{hour}:00,{area},{hour}\n" for hour in (6, 7, 8))
+        files.append(add_table(workspace, "counts", f"{area}.csv", f"time,area,throughput\n{rows}".encode()))
+        change_lines(workspace, files[-1], {("interval_min",): 60})
+    result = checked(workspace)
+    stop_using(workspace, files[0])
+    assert changed_inputs(workspace, result) == ["the counts"]
+    use(workspace, files[0])
+    assert changed_inputs(workspace, result) == []
+    change_lines(workspace, files[1], {("missing",): "closed"})
+    assert changed_inputs(workspace, result) == ["how the files are read"]
+
+
+def test_a_result_is_not_removed_with_a_file_in_use_or_other_results_in_it(workspace):
+    result = checked(workspace)
+    workspace.choose(openings="checked/openings.csv")
+    with pytest.raises(ts.InputError, match="is in use"):
+        remove(workspace, result)
+    workspace.choose(openings=None)
+    (result.folder / "later").mkdir()
+    (result.folder / "later/job.json").touch()
+    with pytest.raises(ts.InputError, match="Other results"):
+        remove(workspace, result)
+
+
+def test_no_work_in_the_page_keeps_the_same_command_from_starting_it_again(workspace, tmp_path):
+    (tmp_path / "late.yaml").write_text("changes: [{close: Desks}]")
+
+    def start():
+        take_files(workspace, {"first_day": "2026-03-14"}, (), None)
+        take_live_settings(workspace, [tmp_path / "late.yaml", "north"], 0)
+
+    start()
+    (workspace.folder / "scenarios/north.yaml").unlink()
+    (workspace.folder / "scenarios/late.yaml").write_text("changes: [{close: South}]")
+    workspace.terminal_file.write_text("name: Half drawn")
+    start()
+    assert sorted(path.stem for path in workspace.folder.glob("scenarios/*")) == ["late", "south"]
+
+
+def test_a_restart_undoes_no_answer_that_was_given_in_the_page(workspace):
+    take_files(workspace, {"date_order": "month-first"}, (), None)
+    [profile] = workspace.profiles_folder.glob("*.yaml")
+    profile.write_text(profile.read_text().replace("month-first", "day-first"))
+    take_files(workspace, {"date_order": "month-first"}, (), None)
+    assert "date_order: day-first" in profile.read_text()
+
+
+def test_a_copy_keeps_the_files_with_which_its_original_was_started(workspace, tmp_path):
+    studies = Studies(tmp_path / "studies", workspace.folder)
+    take_files(studies.first, {"last_day": "2026-03-14"}, (), None)
+    copy = studies.copy_of(studies.first, "Copy")
+    take_files(copy, {}, (), None)
+    assert copy.choices.last_day == "2026-03-14"
+
+
+def test_how_the_queues_stood_acts_in_no_later_forecast_unless_this_one_failed(workspace):
+    typed = {"now": "2026-03-14 06:30", "queues/North": "80", "hours": "2", "title": "Monday"}
+    workspace.enter("ask/forecast", typed)
+    after_asking(workspace, "forecast")
+    assert workspace.entries("ask/forecast") == {"now": "", "queues/North": "", "hours": "2", "title": ""}
+    request = Request(command="forecast", title="Monday", choices=Choices(), entries=typed)
+    for state, expected in (("failed", typed), ("done", typed | {"now": "", "queues/North": ""})):
+        fill_as_asked(workspace, JobRecord(request=request, asked=datetime.now().astimezone(), state=state))
+        assert workspace.entries("ask/forecast") == expected
+
+
+def test_asking_what_a_scenario_does_drops_the_days_and_the_base_of_an_earlier_question(workspace):
+    workspace.enter("ask/whatif", {"first_day": "2026-03-01", "base": "south", "seed": "5"})
+    fill_whatif(workspace, ["north"])
+    filled = {name: entry for name, entry in workspace.entries("ask/whatif").items() if entry}
+    assert filled == {"scenarios": ["north"], "seed": "5"}
+
+
+@pytest.mark.parametrize(
+    ("flights", "remedy"),
+    [
+        ("flight,std,seats\nXA 1,08:00,100\n", "Fill in “First day”"),
+        ("flight,date,std,seats\nXA 1,03/04/2026,08:00,100\n", "Answer this on the screen Files."),
+        ("flight,date,std,seats,international\nXA 1,2026-03-14,08:00,100,Q\n", "on the screen Files."),
+    ],
+)
+def test_an_error_names_the_pages_fields_and_no_command(workspace, flights, remedy):
+    (workspace.folder / "flights.csv").write_text(flights)
+    with pytest.raises(ts.InputError) as refusal:
+        workspace.study()
+    words = workspace.in_words(refusal.value)
+    assert remedy in words
+    assert not re.search(r"[Pp]ass |`|import profile", words)
+
+
+def test_a_record_with_a_time_of_no_zone_is_listed_as_damaged(workspace):
+    checked(workspace)
+    (workspace.folder / "edited").mkdir()
+    request = Request(command="run", title="Run", choices=Choices()).model_dump()
+    record = {"format": 1, "request": request, "asked": "2026-03-14T06:00"}
+    (workspace.folder / "edited/job.json").write_text(json.dumps(record))
+    assert {result.title: result.state for result in results_of(workspace)} == {
+        "checked": "done",
+        "edited": "failed",
+    }
 
 
 def test_a_commands_result_is_listed_and_removing_it_deletes_nothing(workspace):

@@ -18,6 +18,7 @@ from terminal_sim.io.counts.records import BEFORE_S, no_overlap
 from terminal_sim.io.counts.series import Series
 from terminal_sim.io.files import fingerprint
 from terminal_sim.io.loaded_study import LoadedStudy
+from terminal_sim.io.profiles.store import fingerprint_of_profiles
 
 
 def joined(group: list[Series], study: LoadedStudy, missing: Missing, until_s: float | None = None) -> Counts:
@@ -64,6 +65,7 @@ def _without_values(group: list[Series], study: Study) -> Counts:
         values=np.full((len(areas), bins.size), np.nan),
         closed=np.zeros((len(areas), bins.size), bool),
         sha256=fingerprint(*(table.path for table in tables)),
+        profile_sha256=fingerprint_of_profiles(*(table.reading.stored for table in tables)),
         headers={table.path.name: table.headers for table in tables},
     )
 
@@ -106,7 +108,6 @@ def _joined(group: list[Series], study: Study, missing: Missing, *, is_live: boo
     if missing == "closed":  # An area that is counted only outside the period was shut throughout it.
         counted[[area for own in records for area in own.all_areas]] = True
     areas = zip(study.terminal.areas, counted, strict=True)
-    profiles = dict.fromkeys(path for table in tables if (path := table.reading.stored.path))
     counts = Counts(
         name=name,
         measure=measure,
@@ -116,7 +117,7 @@ def _joined(group: list[Series], study: Study, missing: Missing, *, is_live: boo
         closed=np.zeros((counted.sum(), bins.size), dtype=bool),
         missing=missing,
         sha256=fingerprint(*(table.path for table in tables)),
-        profile_sha256=fingerprint(*profiles) if profiles else "",
+        profile_sha256=fingerprint_of_profiles(*(table.reading.stored for table in tables)),
         notices=tuple(notices),
         headers={table.path.name: table.headers for table in tables},
     )

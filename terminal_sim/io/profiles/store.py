@@ -5,6 +5,8 @@ with `only_for` is one file's own, as the page makes them. Another file may borr
 """
 
 import filecmp
+import hashlib
+import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -15,7 +17,7 @@ from typing import NamedTuple
 
 from calibration.errors import InputError, Place, some
 from terminal_sim.io.documents import MAX_BYTES, read_document
-from terminal_sim.io.files import read_bytes, split_sheet
+from terminal_sim.io.files import Fingerprint, read_bytes, split_sheet
 from terminal_sim.io.profiles.profile import Key, Profile
 from terminal_sim.io.profiles.words import KINDS, squeeze
 
@@ -135,6 +137,21 @@ def read_profile(path: Path) -> Profile:
 def _profile_in(path: Path, content: bytes) -> Profile:
     """Parses a profile once for each content, since a study may have one for each of many files."""
     return read_document(path, Profile)
+
+
+def fingerprint_of_profiles(*stored: Stored) -> str:
+    """Returns the `Fingerprint` of how some profiles say to read, which is empty if they say nothing.
+
+    It leaves out comments and which files they are for, since no number depends on those.
+    """
+    said = [
+        [line for line in own.profile.lines() if line[1] and line[0][0] not in IDENTITY] for own in stored
+    ]
+    if not any(said):
+        return ""
+    found = Fingerprint(hashlib.sha256(json.dumps(said, default=str).encode()).hexdigest())
+    found.paths = [own.path.absolute() for own in stored if own.path]
+    return found
 
 
 def borrowed(other: Stored, *, is_whole: bool = False) -> Stored:

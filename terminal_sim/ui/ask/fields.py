@@ -10,12 +10,10 @@ from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.ui.form import NO_CHOICE, Form, Parser
 from terminal_sim.workspace import entries
 from terminal_sim.workspace.fields import FIELDS
+from terminal_sim.workspace.question_forms import KEY_SEPARATOR, form_name
 from terminal_sim.workspace.requests import parameters_of
 from terminal_sim.workspace.uploads import Kind, files_to_choose
 from terminal_sim.workspace.workspace import Workspace
-
-KEY_SEPARATOR = "/"
-"""The field `queues/Security` sets one entry of the argument `queues`."""
 
 
 class QuestionForm:
@@ -24,7 +22,7 @@ class QuestionForm:
     def __init__(self, workspace: Workspace, study: LoadedStudy, command: str) -> None:
         self.workspace = workspace
         self.study = study
-        self.name = f"ask/{command}"
+        self.name = form_name(command)
         self.form = Form(workspace, self.name)
         self.parameters = parameters_of(command)
 

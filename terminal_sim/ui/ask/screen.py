@@ -17,6 +17,7 @@ from terminal_sim.ui.parts import Fault, box, button, details, notice, text, wat
 from terminal_sim.ui.wording import fit_in_words, schedule_in_words
 from terminal_sim.workspace import entries
 from terminal_sim.workspace.choices import PERIOD_OPTIONS, path_from
+from terminal_sim.workspace.question_forms import after_asking
 from terminal_sim.workspace.requests import PAPER_REWARDS, Request
 from terminal_sim.workspace.results import results_stamp
 from terminal_sim.workspace.uploads import files_to_choose
@@ -105,7 +106,8 @@ async def _form(context: Context, question: Question) -> None:
         with fault.catching():
             request = _request(context, question, form)
             await asyncio.to_thread(_require_answerable, workspace, question, request)
-            job = context.jobs.start(workspace, request)
+            job = await asyncio.to_thread(context.jobs.start, workspace, request)
+            after_asking(workspace, request.command)
             ui.navigate.to(context.address("results", path_from(workspace.folder, job.folder)))
             return
         start.enable()
@@ -159,6 +161,7 @@ def _request(context: Context, question: Question, form: QuestionForm) -> Reques
             "choices": context.workspace.choices,
             "own_choices": own_choices,
             "arguments": arguments,
+            "entries": form.form.entries(),
         }
     )
 

@@ -13,14 +13,13 @@ from terminal_sim.ui.context import Context
 from terminal_sim.ui.form import Form
 from terminal_sim.ui.parts import Fault, box, button, text
 from terminal_sim.workspace import entries
-from terminal_sim.workspace.choices import PERIOD_OPTIONS
 from terminal_sim.workspace.live.changes import Outcome
 from terminal_sim.workspace.live.figures import Figures
 from terminal_sim.workspace.live.state import Action, LiveChange, take_back
 from terminal_sim.workspace.live.view import LiveView, Setup
+from terminal_sim.workspace.question_forms import fill_whatif
 
 FORM = "live/change"
-WHATIF_FORM = "ask/whatif"
 USUAL_DELAY_MIN = "30"
 
 
@@ -115,9 +114,7 @@ class ChangePanel:
         text(self._context.repeating(self._screen.view.request(setup))).classes("code")
 
     def _ask_what_if(self, setup: Setup) -> None:
-        scenarios = list(setup.settings.scenarios)
-        period = dict.fromkeys(PERIOD_OPTIONS, setup.settings.day)
-        self._workspace.enter(WHATIF_FORM, {"scenarios": scenarios, "together": len(scenarios) > 1, **period})
+        fill_whatif(self._workspace, setup.settings.scenarios, setup.settings.day)
         ui.navigate.to(self._context.address("ask", "whatif"))
 
     def _offer_servers(self) -> None:

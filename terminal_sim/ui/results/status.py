@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 
 from nicegui import ui
 
@@ -10,6 +11,9 @@ from terminal_sim.ui.context import Context
 from terminal_sim.ui.parts import Fault, Refresh, Timer, box, button, notice, text
 from terminal_sim.ui.wording import moment_in_words
 from terminal_sim.workspace.changed_inputs import changed_inputs
+from terminal_sim.workspace.choices import path_from
+from terminal_sim.workspace.job import JobRecord
+from terminal_sim.workspace.question_forms import fill_as_asked
 from terminal_sim.workspace.results import StoredResult
 
 PROGRESS_POLL_S = 0.5
@@ -39,6 +43,19 @@ async def show_status(context: Context, result: StoredResult, refresh: Refresh) 
 
         button(label, pressed, is_main=is_main)
 
+    async def resume() -> None:
+        again.disable()  # so that a double click starts one job
+        with fault.catching():
+            job = await asyncio.to_thread(context.jobs.resume, workspace, result.job)
+            ui.navigate.to(context.address("results", path_from(workspace.folder, job.folder)))
+            return
+        again.enable()
+
+    def go_to_question(record: JobRecord) -> None:
+        with fault.catching():
+            fill_as_asked(workspace, record)
+            ui.navigate.to(context.address("ask", result.command))
+
     with box("actions"):
         if result.has_fit and workspace.choices.fit == result.name:
             text("This fit is in use.", "strong")
@@ -49,9 +66,9 @@ async def show_status(context: Context, result: StoredResult, refresh: Refresh) 
             action(label, lambda: workspace.choose(fit=result.name), is_main=is_whole)
         if result.record and result.state != "done":
             goes_on = result.command == "calibrate" and result.state == "cancelled"
-            action("Continue" if goes_on else "Try again", lambda: context.jobs.resume(workspace, result.job))
+            again = button("Continue" if goes_on else "Try again", resume)
         if result.record and (changed or result.state == "failed"):
-            ui.link("Go to the question", context.address("ask", result.command))
+            button("Go to the question", partial(go_to_question, result.record))
 
 
 def _progress(result: StoredResult) -> None:

@@ -11,13 +11,13 @@ from calibration.errors import InputError
 from terminal_sim.ui.context import Context
 from terminal_sim.ui.parts import Fault, Refresh, box, button, details, download_button, notice, text, watched
 from terminal_sim.ui.scenarios.summary import show_head, show_what_is_missing
+from terminal_sim.workspace.question_forms import fill_whatif
 from terminal_sim.workspace.scenarios import files
 from terminal_sim.workspace.scenarios.change_form import ChangeForm
 from terminal_sim.workspace.scenarios.editing import Editor, Summary
 from terminal_sim.workspace.scenarios.forms import COMMONEST, GROUPS, form_of
 from terminal_sim.workspace.start import LIVE_FORM
 
-WHATIF_FORM = "ask/whatif"
 ORDER = "Changes are made in this order, each to what the earlier ones left."
 
 
@@ -52,8 +52,8 @@ class _ScenarioPage:
             self._changes(summary)
         if summary.changes and summary.review and not summary.faults:
             with box("actions"):
-                button("Ask what it does", partial(self._lead_to, WHATIF_FORM, "scenarios"), is_main=True)
-                button("Watch it live", partial(self._lead_to, LIVE_FORM, "scenario"))
+                button("Ask what it does", self._ask, is_main=True)
+                button("Watch it live", self._watch)
         if summary.review:
             self._kinds()
         self._file_actions()
@@ -152,12 +152,15 @@ class _ScenarioPage:
             files.remove(self._workspace, self._editor.scenario)
             ui.navigate.to(self._context.address("scenarios"))
 
-    def _lead_to(self, form: str, field: str) -> None:
-        """Chooses this scenario in another screen's form, named after its address, and goes there."""
+    def _ask(self) -> None:
         with self._fault.catching():
-            self._workspace.enter(form, {field: [self._editor.scenario.name]})
-            screen, _, part = form.partition("/")
-            ui.navigate.to(self._context.address(screen, part))
+            fill_whatif(self._workspace, [self._editor.scenario.name])
+            ui.navigate.to(self._context.address("ask", "whatif"))
+
+    def _watch(self) -> None:
+        with self._fault.catching():
+            self._workspace.enter(LIVE_FORM, {"scenario": [self._editor.scenario.name]})
+            ui.navigate.to(self._context.address("live"))
 
     def _address(self, part: str) -> str:
         return self._context.address("scenarios", f"{self._editor.name}/{part}")

@@ -7,7 +7,6 @@ import pytest
 from builders import small, write_study
 
 import terminal_sim as ts
-from calibration.storage.writing import sha256_of
 from terminal_sim.io.bundled import BUNDLED
 from terminal_sim.io.documents import read_document
 from terminal_sim.io.profiles.editing import Document
@@ -185,6 +184,8 @@ def test_a_folder_that_cannot_be_written_still_checks(tmp_path):
 def test_the_profile_of_a_counts_file_is_among_a_results_inputs(tmp_path):
     write_study(tmp_path)
     (counts := tmp_path / "lanes.csv").write_text(ONE_SENSOR.format(5))
-    ts.check_files(tmp_path, counts, area="North", measure="throughput")
-    inputs = json.loads(summary(ts.check_files(tmp_path, counts)))["inputs"]
-    assert inputs["observed 1 profile"] == sha256_of(tmp_path / "profiles/counts-lanes.yaml")
+    digests = []
+    for area in ("North", "South", "North"):
+        ts.check_files(tmp_path, counts, area=area, measure="throughput")
+        digests.append(json.loads(summary(ts.check_files(tmp_path, counts)))["inputs"]["observed 1 profile"])
+    assert digests[0] == digests[2] != digests[1]
