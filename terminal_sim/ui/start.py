@@ -34,13 +34,14 @@ class Step(NamedTuple):
 
 
 def _terminal(workspace: Workspace) -> Status:
+    workspace.require_whole_terminal()
     terminal = workspace.terminal()
     areas = counted(len(terminal.areas), "area")
     return Status(f"{terminal.name} has {areas}, with desks, lanes, gates or shops in them.", True)
 
 
 def _schedule(workspace: Workspace) -> Status:
-    if not workspace.choices.flights and not any(workspace.folder.glob("flights.*")):
+    if not workspace.has_schedule:
         return Status("There is no schedule yet. Add it as your system exports it.", False)
     study = workspace.study()
     samples = {fingerprint(path) for path in BUNDLED.glob("*/flights.csv")}

@@ -75,7 +75,7 @@ def error_in_words(error: InputError) -> str:
     first, *others = error.questions
     if isinstance(first, Question):
         first = InputError(first.cause, UNANSWERED, first.place)
-    more = f" The screen Files shows this and {len(others):,} more." if others else ""
+    more = f" It is the first of {len(error.questions):,} things to settle in the files." if others else ""
     return with_fields(first.message) + more
 
 

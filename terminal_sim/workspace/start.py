@@ -1,6 +1,7 @@
 """What the options of `serve` do to the study with which the page starts."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from terminal_sim.io.files import fingerprint, read_bytes
 from terminal_sim.io.fits import load_fit
 from terminal_sim.io.profiles.questions import OpenQuestions, Question
 from terminal_sim.io.scenarios import read_scenario
+from terminal_sim.io.studies import load_study
 from terminal_sim.planning.check import check_files
 from terminal_sim.workspace.choices import FILE_OPTIONS, PERIOD_OPTIONS, Choices, path_from
 from terminal_sim.workspace.names import free_path
@@ -72,7 +74,8 @@ def _how_to_read(workspace: Workspace, given: Mapping[str, Any], choices: Choice
 def _identity(workspace: Workspace, scenario: PathLike) -> str:
     """Returns a scenario as it was given. A file from elsewhere, which is copied in, goes by its content."""
     path = Path(scenario)
-    is_from_elsewhere = path.is_file() and Path(path_from(workspace.folder, path)).is_absolute()
+    is_file = os.path.isfile(path)  # noqa: PTH113 - unlike Path's, it says no to a name that is too long
+    is_from_elsewhere = is_file and Path(path_from(workspace.folder, path)).is_absolute()
     return fingerprint(path) if is_from_elsewhere else str(scenario)
 
 
@@ -86,7 +89,7 @@ def _check(workspace: Workspace, observed: Sequence[PathLike], options: dict[str
 
 def _names(workspace: Workspace, scenario: PathLike) -> list[str]:
     """Returns the study's scenarios that make up this one, by name. A file from elsewhere is copied in."""
-    study = workspace.study()
+    study = load_study(workspace.folder, **workspace.choices.study_options(workspace.folder))
     study.scenario(scenario)
     if str(scenario) in study.scenarios:
         return [str(scenario)]

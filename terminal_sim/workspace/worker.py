@@ -77,7 +77,7 @@ def _answer(job: Job, request: Request) -> Any:
     study = ts.load_study(call.study, **call.study_options)
     arguments = call.arguments | {"progress": progress}
     if call.observed:
-        arguments["observed"] = ts.read_observed(call.observed, study, now=arguments.get("now"))
+        arguments["observed"] = ts.read_observed(call.observed, study, now=call.arguments.get("now"))
     elif request.uses_counts:
         arguments["observed"] = []
     job.tell(Step("Preparing the simulation"))

@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from calibration.errors import InputError
 from calibration.storage.writing import write
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.domain.counts import Counts
+from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.counts.reading import read_observed
 from terminal_sim.io.documents import read_document
@@ -21,7 +22,7 @@ from terminal_sim.io.files import split_sheet
 from terminal_sim.io.fits import INDEX_FILE, load_fit
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.profiles import store
-from terminal_sim.io.studies import load_study, own_scenarios
+from terminal_sim.io.studies import load_study, own_scenarios, own_table
 from terminal_sim.workspace.choices import Choices, StoredChoices
 from terminal_sim.workspace.fields import error_in_words
 from terminal_sim.workspace.names import free_path
@@ -119,7 +120,18 @@ class Workspace:
     def terminal(self) -> Terminal:
         """Returns the terminal as its file describes it. This reads no table."""
         stamp = stamp_of([self.terminal_file])
-        return self._caches["terminal"].get(stamp, lambda: read_document(self.terminal_file, Terminal))
+        with _as_unfinished_terminal():
+            return self._caches["terminal"].get(stamp, lambda: read_document(self.terminal_file, Terminal))
+
+    def require_whole_terminal(self) -> None:
+        """Refuses a terminal in which passengers cannot yet make their journeys."""
+        terminal = self.terminal()
+        with _as_unfinished_terminal():
+            lay_out(terminal)
+
+    @property
+    def has_schedule(self) -> bool:
+        return bool(self.choices.flights or own_table(self.folder, "flights"))
 
     def study(self) -> LoadedStudy:
         """Returns the study with the chosen schedule and period, and with its scenarios."""
@@ -172,7 +184,16 @@ class Workspace:
         """Returns the study as it was last read. Its scenarios may be old, since they change more often."""
         stamp = self.tables_stamp()
         options = self.choices.study_options(self.folder)
-        return self._caches["tables"].get(stamp, lambda: load_study(self.folder, **options))
+
+        def read() -> LoadedStudy:
+            self.require_whole_terminal()
+            if not self.has_schedule:
+                raise InputError(
+                    "The study has no schedule in use.", "Add or choose one on the screen Files."
+                )
+            return load_study(self.folder, **options)
+
+        return self._caches["tables"].get(stamp, read)
 
     def tables_stamp(self) -> Hashable:
         options = self.choices.study_options(self.folder)
@@ -206,6 +227,15 @@ def stamp_of(paths: Iterable[Path]) -> Hashable:
         return ()
 
     return tuple((path, of_file(path)) for path in paths)
+
+
+@contextmanager
+def _as_unfinished_terminal() -> Iterator[None]:
+    """Points to the screen that shows each fault at its field, and not as a line of a file."""
+    try:
+        yield
+    except InputError:
+        raise InputError("The terminal is not complete yet.", "The screen Terminal says why.") from None
 
 
 class _Cache:

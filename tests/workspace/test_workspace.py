@@ -226,6 +226,15 @@ def test_an_error_names_the_pages_fields_and_no_command(workspace, flights, reme
     assert not re.search(r"[Pp]ass |`|import profile", words)
 
 
+def test_a_study_that_lacks_its_schedule_or_half_its_terminal_says_where_to_go(workspace):
+    (workspace.folder / "flights.csv").unlink()
+    with pytest.raises(ts.InputError, match=r"no schedule in use.*screen Files"):
+        workspace.study()
+    write_study(workspace.folder, small(links=[]))
+    with pytest.raises(ts.InputError, match=r"not complete yet.*screen Terminal"):
+        workspace.study()
+
+
 def test_a_record_with_a_time_of_no_zone_is_listed_as_damaged(workspace):
     checked(workspace)
     (workspace.folder / "edited").mkdir()
