@@ -74,7 +74,9 @@ def has_error_ratio(calibration: Calibration) -> bool:
 
 def ratio_figure(delta_q: float, noise_floor: float, default_delta_q: float | None = None) -> KeyFigure:
     """Return the fit's error as a multiple of what chance alone gives."""
-    defaults = f"against {default_delta_q / noise_floor:,.2f} with default preferences" if default_delta_q else ""
+    defaults = (
+        f"against {default_delta_q / noise_floor:,.2f} with default preferences" if default_delta_q else ""
+    )
     label = "Error, where a perfect model scores about 1"
     return KeyFigure(label=label, value=f"{delta_q / noise_floor:,.2f}", comparison=defaults)
 
@@ -109,6 +111,8 @@ def actions(calibration: Calibration) -> Iterator[str]:
     if not verdict.warnings:
         test = "" if calibration.forecasts else " When you have later counts, validate it on those."
         yield f"Use this fit in your what-ifs and plans.{test}"
+        if verdict.holds_on_held_out_time is False:
+            yield "Allow some margin, since it matched the hours that were kept back as a test less well."
         if calibration.forecasts:
             yield accuracy_summary.advice(calibration.forecasts)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from terminal_sim.domain.study import Study
 from terminal_sim.planning.validate import Validation
 from terminal_sim.report import accuracy_findings, accuracy_summary
@@ -11,6 +13,7 @@ from terminal_sim.report.key_figures import first_few
 from terminal_sim.report.words import counted, percent
 
 NOTICEABLE_BIAS = 0.1
+WILD_SHARE = 0.01
 LEAST_COVERAGE = 0.8
 FEW_DAYS = 7
 
@@ -64,7 +67,8 @@ class ValidationReport(Report[Validation]):
 
     def _actions(self) -> Iterator[str]:
         validation = self.result
-        score = accuracy_summary.judged(validation.forecasts).score()
+        judged = accuracy_summary.judged(validation.forecasts)
+        score = judged.score()
         if validation.warnings:
             yield "Deal with the warning above, and validate again, before you go by these scores."
         else:
@@ -72,12 +76,23 @@ class ValidationReport(Report[Validation]):
         if validation.preferences.fit is None:
             yield "Calibrate the model on earlier counts, which should bring the forecast nearer."
         elif abs(score.bias) >= NOTICEABLE_BIAS:
-            yield (
-                f"Calibrate again on recent counts, since the forecast is {percent(abs(score.bias))} too "
-                f"{'high' if score.bias > 0 else 'low'} in all."
-            )
+            yield advice_on_bias(judged.mean[judged.is_seen], judged.counted[judged.is_seen])
         if score.coverage < LEAST_COVERAGE:
             yield f"Allow more margin: the ranges hold only {percent(score.coverage)} of the counts."
+
+
+def advice_on_bias(forecast: np.ndarray, readings: np.ndarray) -> str:
+    """Says what to do about a total that is off. A few wild readings are no reason to calibrate again."""
+    errors = forecast - readings
+    off = f"{percent(abs(errors.sum()) / readings.sum())} too {'high' if errors.sum() > 0 else 'low'} in all"
+    wild = int(WILD_SHARE * len(errors))
+    usual = np.argsort(np.abs(errors))[: len(errors) - wild]
+    if abs(errors[usual].sum()) >= NOTICEABLE_BIAS * readings[usual].sum():
+        return f"Calibrate again on recent counts, since the forecast is {off}."
+    return (
+        f"Check the {counted(wild, 'reading')} furthest from the forecast, for a sensor's spike or a "
+        f"disruption. The forecast is {off}, but within {percent(NOTICEABLE_BIAS)} without them."
+    )
 
 
 REPORT = ValidationReport

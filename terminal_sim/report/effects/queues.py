@@ -16,6 +16,7 @@ from terminal_sim.report.places import area_name, facilities_in, wait_in
 from terminal_sim.report.service import busy_hours, opening_advice
 from terminal_sim.report.words import clock_of, in_minutes, minutes
 
+NOTICEABLE_SHARE = 0.01
 NOTICEABLE_MIN = 1.0
 """A change in a wait of less than this is not called a finding."""
 NOTICEABLE_MEAN_MIN = 0.05
@@ -100,7 +101,8 @@ def _longer(whatif: WhatIf, name: str, row: int, peak: int, weight: float) -> Ef
     figure = wait_figure(f"{subject} at {when}", _by_day(run, row, peak), mean.wait[row, peak], otherwise)
     is_longer = _rises_min(whatif, name).loc[area].to_numpy() >= NOTICEABLE_MIN
     recovery = _of_recovery(run, row, is_longer, peak)
-    return Effect("queue", weight, True, clause, figure, recovery, _advice(run, area, when), area, "wait")
+    advice = _advice(run, whatif.baseline, area, when)
+    return Effect("queue", weight, True, clause, figure, recovery, advice, area, "wait")
 
 
 def _shorter(whatif: WhatIf, name: str, row: int, peak: int, weight: float) -> Effect:
@@ -131,11 +133,20 @@ def _hours_off_target(run: Run, area: str) -> pd.DataFrame:
     return _busy_hours_in(run, area).query("misses_target")
 
 
-def _advice(run: Run, area: str, when: str) -> str:
+def _hours_made_worse(run: Run, baseline: Run, area: str) -> pd.DataFrame:
+    """Returns the hours off target that the scenario has worsened or, if there are none, all of them."""
+    hours = _hours_off_target(run, area)
+    before = baseline.hourly.drop_duplicates(["facility", "time"]).set_index(["facility", "time"])
+    served_before = hours.join(before["within_target"].rename("before"), on=["facility", "time"])["before"]
+    worse = hours[hours["within_target"] < served_before.fillna(1) - NOTICEABLE_SHARE]
+    return hours if worse.empty else worse
+
+
+def _advice(run: Run, baseline: Run, area: str, when: str) -> str:
     place = area_name(run.study.terminal, area)
     if _busy_hours_in(run, area).empty:
         return f"Prepare for a longer queue at {place} around {when}."
-    return opening_advice(run, _hours_off_target(run, area)) or (
+    return opening_advice(run, _hours_made_worse(run, baseline, area)) or (
         f"Nothing more needs to open at {place}: on an average day it still meets its waiting target in "
         "every busy hour."
     )
