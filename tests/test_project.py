@@ -39,7 +39,10 @@ def test_a_run_and_the_help_import_nothing_slow_that_they_do_not_use(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "arguments", "expected"),
-    [("batch_calibration.py", ["60"], "security_wait_min"), ("custom_passenger.py", [], "Sheep")],
+    [
+        pytest.param("batch_calibration.py", ["60"], "security_wait_min", marks=pytest.mark.slow),
+        ("custom_passenger.py", [], "Sheep"),
+    ],
 )
 def test_the_examples_run(tmp_path, name, arguments, expected):
     assert expected in python(ROOT / "examples" / name, *arguments, cwd=tmp_path)

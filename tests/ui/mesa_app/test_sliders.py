@@ -60,7 +60,7 @@ def test_each_place_with_desks_or_lanes_has_a_slider_under_its_name():
     assert len(sliders) == 9
     assert sliders["Lanes closed at Security"] == 5
     assert sliders["Desks closed at Bag drop"] == 6
-    assert sliders["Booths closed at Border control for arrivals (E-gates)"] == 3
+    assert sliders["Booths closed at Border control for arrivals: E-gates"] == 3
     assert "two-lanes-down" in params["scenario"]["values"]
 
 
