@@ -59,7 +59,7 @@ def naming_scenario(subject: str, run: Run) -> str:
     changes = changes_in_words(run.scenario, run.study.terminal)
     sentences = [named, *changes[:MOST_CHANGES]]
     if len(changes) > MOST_CHANGES:
-        sentences.append(f"It makes {len(changes)} changes in all, which `check` lists.")
+        sentences.append(f"It makes {len(changes)} changes in all.")
     return " ".join(sentences)
 
 
