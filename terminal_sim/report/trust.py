@@ -9,7 +9,7 @@ BY_STATUS = {
     "matched": "The model was fitted to counts, and reproduces them.",
     "matched roughly": "The model was fitted to counts, and reproduces them only roughly.",
     "no better than the default assumptions": (
-        "The model was fitted to counts, but the default assumptions match them as well."
+        "The model was fitted to counts, but they taught it nothing about passengers' preferences."
     ),
 }
 TERMS = Section(

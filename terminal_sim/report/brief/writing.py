@@ -12,6 +12,7 @@ from terminal_sim.report.words import capitalised
 
 FORMAT = 1
 TITLE_LETTERS = 44
+DIFFERING = "These answers do not all rest on the same assumptions. The last section says how they differ."
 
 _render = macro_renderer("terminal_sim.report", "brief.html")
 
@@ -50,7 +51,7 @@ def brief_lines(brief: Brief) -> list[str]:
 def _paragraphs(brief: Brief) -> Iterator[Paragraph]:
     yield from (Paragraph("warning", warning) for warning in _warnings(brief))
     if brief.notices:
-        yield Paragraph("warning", " ".join(brief.notices))
+        yield Paragraph("warning", DIFFERING)
     confidences = [_sentences(result.stored.summary.confidence) for result in brief.results]
     shared = [own for own in confidences[0] if all(own in others for others in confidences)]
     for number, (result, confidence) in enumerate(zip(brief.results, confidences, strict=True), 1):
@@ -58,6 +59,9 @@ def _paragraphs(brief: Brief) -> Iterator[Paragraph]:
     if shared:
         yield Paragraph("heading", "How sure all this is")
         yield Paragraph("source", " ".join(shared))
+    if brief.notices:
+        yield Paragraph("heading", "Where the answers' assumptions differ")
+        yield Paragraph("source", " ".join(brief.notices))
 
 
 def _warnings(brief: Brief) -> list[str]:
