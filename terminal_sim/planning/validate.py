@@ -48,8 +48,7 @@ class Validation:
 
     @cached_property
     def accuracy(self) -> pd.DataFrame:
-        """The `wape`, `four_week_wape` and `bias` of each `area`, and its intervals' `coverage` and `width`.
-        """
+        """The `wape`, `four_week_wape` and `bias` of each `area`, and its ranges' `coverage` and `width`."""
         return accuracy.scores(self.forecasts)
 
     @property
