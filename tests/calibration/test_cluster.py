@@ -94,9 +94,9 @@ def test_a_command_gives_the_same_as_on_threads(cluster, calibrated, command, tm
 @pytest.mark.parametrize(
     "line",
     [
-        "capacity s --growth 4% --replications 6",
+        pytest.param("capacity s --growth 4% --replications 6", marks=pytest.mark.slow),
         "works s --scenario one --weeks 1 --replications 2",
-        "sensors s --to 2026-03-02 --scenario one --draws 50",
+        pytest.param("sensors s --to 2026-03-02 --scenario one --draws 50", marks=pytest.mark.slow),
         "whatif s --to 2026-03-02 --scenario three --scenario five --growth 4% --replications 3",
     ],
     ids=lambda line: line.split()[0],

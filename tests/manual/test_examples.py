@@ -17,7 +17,7 @@ DOCS = ROOT / "docs"
 NOTEBOOK = ROOT / "examples/own_behaviour.ipynb"
 ONLY_CHECKED = ("architecture", "benchmark", "figures", "mesa-app", "page", "tutorial-notebook")
 """Their examples are benchmarks or servers, except that the last page repeats the notebook."""
-SLOW_PAGES = ("capacity", "options")
+SLOW_PAGES = ("capacity", "fitting", "options")
 """Even their smallest examples search for long."""
 PAGES = [page for page in sorted(DOCS.glob("*.md")) if page.stem not in ONLY_CHECKED]
 

@@ -1,4 +1,4 @@
-// Areas against time. A run's panel is covered from the clock on, which the style sheet knows as --now.
+// Areas against time. A run's panel is covered from the clock on, which the style sheet knows as --share-played.
 
 export default {
   template: `

@@ -86,7 +86,7 @@ class Overview:
         for heat_map, frame, latest in self._maps:
             bins = heat_map.bins
             share = (time_s - bins.start_s) / (bins.end_s - bins.start_s)
-            frame.style(f"--now: {min(max(share, 0), 1):.2%}")
+            frame.style(f"--share-played: {min(max(share, 0), 1):.2%}")
             latest.show(heat_map.latest(time_s) or NO_TABLE)
 
     def show_notes(self, sentences: Sequence[str]) -> None:
