@@ -17,15 +17,13 @@ DOCS = ROOT / "docs"
 NOTEBOOK = ROOT / "examples/own_behaviour.ipynb"
 ONLY_CHECKED = ("architecture", "benchmark", "figures", "mesa-app", "page", "tutorial-notebook")
 """Their examples are benchmarks or servers, except that the last page repeats the notebook."""
-SLOW_PAGES = ("capacity", "fitting", "options")
-"""Even their smallest examples search for long."""
 PAGES = [page for page in sorted(DOCS.glob("*.md")) if page.stem not in ONLY_CHECKED]
 
 
 def having(mark):
     """Returns the pages with an example of code that has this mark."""
     return [
-        pytest.param(path, id=path.stem, marks=[pytest.mark.slow] if path.stem in SLOW_PAGES else [])
+        pytest.param(path, id=path.stem)
         for path in (*PAGES, NOTEBOOK)
         if any(example.mark == mark and example.language in ("sh", "python") for example in examples_of(path))
     ]
