@@ -45,14 +45,17 @@ def judged(forecasts: Sequence[Forecast]) -> Forecast:
 
 def advice(forecasts: Sequence[Forecast]) -> str:
     """Say whether to go by the forecast or by the planner's rule."""
-    score = judged(forecasts).score()
+    forecast = judged(forecasts)
+    score = forecast.score()
     if math.isnan(score.four_week_wape):
         return "Add the counts of the four weeks before, to see whether the forecast beats their mean."
-    if accuracy_findings.rule_is(score) != "worse":
-        return (
-            "For an ordinary day, the mean of the earlier weeks serves at least as well. Use the model for "
-            "what that mean cannot say, such as the effect of a closure or of a new schedule."
-        )
+    cleaned = score._replace(four_week_wape=forecast.wape_of_rule_without_spikes)
+    for rule, condition in ((score, ""), (cleaned, " once its sensors' spikes are left out")):
+        if accuracy_findings.rule_is(rule) != "worse":
+            return (
+                f"For an ordinary day, the mean of the earlier weeks serves at least as well{condition}. Use "
+                "the model for what that mean cannot say, such as the effect of a closure or a new schedule."
+            )
     by_area = by_measure(forecasts)[0].score()
     if not math.isnan(by_area.four_week_wape) and accuracy_findings.rule_is(by_area) != "worse":
         return (
