@@ -7,6 +7,7 @@ reference counting (`_nrt=False`), which would otherwise cost more than the rule
 import hashlib
 import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -17,7 +18,8 @@ from numba.extending import register_jitable
 
 from terminal_sim.compiled_cache import cached
 
-LAYERS = ("behaviour", "engine", "metrics")
+PACKAGE = Path(__file__).parent
+IMPORT = re.compile(r"(?m)^from terminal_sim\.(behaviour|engine|metrics)(?:\.(\w+))? import ([\w, ]*)")
 
 type Record = Any
 """One row of a structured array. Its fields are attributes, and writing to one writes to the array."""
@@ -29,20 +31,27 @@ unsigned = np.uintp
 """For an index in a hot loop. With a signed one, numba allows for counting from the end, which takes time."""
 
 
-def _source_digest() -> str:
-    """Returns a digest of the files with compiled code, and of what they import from the compiled layers."""
-    package = Path(__file__).parent
-    sources = {path: path.read_bytes() for layer in LAYERS for path in sorted((package / layer).glob("*.py"))}
-    compiled = b"".join(source for source in sources.values() if re.search(rb"(?m)^@(rule|entry)", source))
-    imported = [
-        source
-        for path, source in sources.items()
-        if f"from terminal_sim.{path.parent.name}.{path.stem} import".encode() in compiled
-    ]
-    return hashlib.sha256(b"".join([compiled, *imported])).hexdigest()[:12]
+@cache
+def _source(module: str) -> bytes:
+    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py").read_bytes()
 
 
-_DIGEST = _source_digest()
+def _imported_by(module: str) -> set[str]:
+    """Returns the modules of the compiled layers that a module imports itself."""
+    found = set()
+    for layer, submodule, names in IMPORT.findall(_source(module).decode()):
+        submodules = [submodule] if submodule else names.split(", ")
+        found |= {f"terminal_sim.{layer}.{name}" for name in submodules}
+    return found
+
+
+@cache
+def _source_digest(module: str) -> str:
+    """Returns a digest of a module, and of all in the compiled layers that it imports, however indirectly."""
+    modules = {module, __name__}
+    while further := set().union(*map(_imported_by, modules)) - modules:
+        modules |= further
+    return hashlib.sha256(b"".join(map(_source, sorted(modules)))).hexdigest()[:12]
 
 
 class _Unaliased(Compiler):
@@ -64,7 +73,7 @@ def entry[F: Callable[..., Any]](function: F) -> F:
     An array that it writes to must not overlap another of its arguments.
     """
     # numba notices edits only in the function's own file, but it names its cache after the function.
-    function.__qualname__ += f"_{_DIGEST}"
+    function.__qualname__ += f"_{_source_digest(function.__module__)}"
     compiled = njit(nogil=True, _nrt=False, error_model="numpy", pipeline_class=_Unaliased)
     return cast(F, cached(compiled(function)))
 
