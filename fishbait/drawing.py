@@ -34,8 +34,8 @@ def _centre(cell: Cell) -> tuple[int, int]:
 
 def _cell(model: FishOrBait, cell: Cell) -> str:
     places = {model.world.worms: ("worms", "#fbe3d0"), model.world.fish: ("fish", "#cfe6f5")}
-    (name, fill) = places.get(cell, ("", "white"))
-    (x, y) = _centre(cell)
+    name, fill = places.get(cell, ("", "white"))
+    x, y = _centre(cell)
     parts = [
         f'<rect x="{x - SIDE // 2}" y="{y - SIDE // 2}" width="{SIDE}" height="{SIDE}" '
         f'fill="{fill}" stroke="#ccc"/>',
@@ -52,8 +52,8 @@ def _cell(model: FishOrBait, cell: Cell) -> str:
 
 def _wall(here: Cell, there: Cell) -> str:
     """Draws a wall at right angles to the line between the two centres."""
-    (x1, y1) = _centre(here)
-    (x2, y2) = _centre(there)
+    x1, y1 = _centre(here)
+    x2, y2 = _centre(there)
     x = (x1 + x2) // 2
     y = (y1 + y2) // 2
     across = abs(y2 - y1)

@@ -30,7 +30,7 @@ def stored_trial(truth: Truth, name: str, budget: int, out: Path) -> dict[str, o
     folder = out / truth.name
     log_folder = folder / method
     study, counts = problem_of(truth)
-    inputs = {"searcher": repr(searcher), "counts": counts.sha256} | study.inputs
+    inputs = {"searcher": repr(searcher), "counts": counts.files[0].sha256} | study.inputs
     if cached_result(folder / f"{name}-settings.json", {}, lambda: inputs) != inputs:
         raise ts.InputError(f"{folder} was begun with other settings or counts. Choose another --out.")
 

@@ -36,6 +36,7 @@ def summary(result: Result) -> str:
         "versions": {name: version(name) for name in ("terminal-sim", "numpy", "numba", "mesa", "torch")},
         "terminal": study.terminal.name,
         "period": [local_time(moment, zone).isoformat() for moment in (study.start_s, study.end_s)],
+        "chosen_days": [day and day.isoformat() for day in study.chosen_days],
         **figures,
         "inputs": study.inputs | figures.get("inputs", {}),
         "notices": result.notices,
@@ -191,10 +192,10 @@ def _verdict(fit: Fit | None) -> str | None:
 
 def _hashes(observed: tuple[Counts, ...]) -> dict[str, str]:
     hashes = {}
-    for number, counts in enumerate(observed, 1):
-        hashes[f"observed {number}"] = counts.sha256
-        if counts.profile_sha256:
-            hashes[f"observed {number} profile"] = counts.profile_sha256
+    for number, file in enumerate(dict.fromkeys(file for counts in observed for file in counts.files), 1):
+        hashes[f"observed {number}"] = file.sha256
+        if file.profile_sha256:
+            hashes[f"observed {number} profile"] = file.profile_sha256
     return hashes
 
 

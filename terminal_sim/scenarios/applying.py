@@ -61,8 +61,8 @@ def with_room_for[S: Study](study: S, scenarios: Iterable[Scenario]) -> S:
     An end that the user has fixed stays.
     """
     spans = [with_scenario(study, scenario).flown_span_s for scenario in scenarios if scenario.changes]
-    start_s = study.start_s if study.is_fixed[0] else min([study.start_s, *(start for start, _ in spans)])
-    end_s = study.end_s if study.is_fixed[1] else max([study.end_s, *(end for _, end in spans)])
+    start_s = study.start_s if study.chosen_days[0] else min([study.start_s, *(start for start, _ in spans)])
+    end_s = study.end_s if study.chosen_days[1] else max([study.end_s, *(end for _, end in spans)])
     added_s = max(study.start_s - start_s, end_s - study.end_s)
     if end_s - start_s > MAX_DAYS * 86_400 or added_s > LONGEST_LULL_DAYS * 86_400:
         days = (end_s - start_s) / 86_400

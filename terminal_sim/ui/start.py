@@ -13,10 +13,10 @@ from terminal_sim.report.words import counted, listed
 from terminal_sim.ui.context import Context
 from terminal_sim.ui.parts import box, text, watched
 from terminal_sim.ui.wording import fit_in_words, schedule_in_words
+from terminal_sim.workspace.profile_words import MEASURES
 from terminal_sim.workspace.results import results_of, results_stamp
+from terminal_sim.workspace.scenarios.files import BASELINE
 from terminal_sim.workspace.workspace import Workspace
-
-MEASURES = {"occupancy": "people present", "throughput": "passengers served", "wait": "waits"}
 
 
 class Status(NamedTuple):
@@ -54,7 +54,7 @@ def _counts(workspace: Workspace) -> Status:
         return Status(
             "There are no counts yet. Add what your sensors, scanners or wait displays read.", False
         )
-    measures = list(dict.fromkeys(MEASURES[counts.measure] for counts in workspace.observed()))
+    measures = list(dict.fromkeys(MEASURES[counts.measure].lower() for counts in workspace.observed()))
     return Status(f"There are counts of {listed(measures)}.", True)
 
 
@@ -64,7 +64,7 @@ def _fit(workspace: Workspace) -> Status:
 
 def _scenarios(workspace: Workspace) -> Status:
     paths = sorted(workspace.folder.glob("scenarios/*.y*ml"))
-    if names := [path.stem for path in paths if path.stem != "baseline"]:
+    if names := [path.stem for path in paths if path.stem != BASELINE]:
         return Status(f"The study has {counted(len(names), 'scenario')}: {some(names)}.", True)
     return Status("There is no scenario yet. A scenario is a change, such as two closed lanes.", False)
 

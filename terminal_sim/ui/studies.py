@@ -17,7 +17,7 @@ from terminal_sim.ui.form import Form
 from terminal_sim.ui.parts import Fault, Upload, box, button, text, upload_button, watched
 from terminal_sim.workspace.profile_words import time_zones
 from terminal_sim.workspace.results import results_of
-from terminal_sim.workspace.terminal_editing import start_blank
+from terminal_sim.workspace.terminal.sources import start_blank
 from terminal_sim.workspace.workspace import Workspace
 
 FIRST_EXAMPLE = "regional"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -36,12 +37,13 @@ def changed_inputs(workspace: Workspace, result: StoredResult) -> list[str]:
 
     This reads the study's tables, unless they are cached.
     """
-    recorded: Checksums = read_summary(result.folder).get("inputs", {})
+    summary = read_summary(result.folder)
+    recorded: Checksums = summary.get("inputs", {})
     if not recorded or not isinstance(recorded, dict):
         return []
     changed = [
         *_changed_files(workspace, result, recorded),
-        *_changed_period(workspace, result),
+        *_changed_period(workspace, result, summary.get("chosen_days")),
         *_changed_scenarios(workspace, recorded),
         *_changed_counts(workspace, result, recorded),
         *_changed_fit(workspace, result, recorded),
@@ -80,11 +82,12 @@ def _own_files(workspace: Workspace, result: StoredResult) -> dict[str, Path]:
     return own
 
 
-def _changed_period(workspace: Workspace, result: StoredResult) -> Iterator[str]:
-    if request := result.request:
-        for name in set(PERIOD_OPTIONS) - request.own_choices.keys():
-            if getattr(request.choices, name) != getattr(workspace.choices, name):
-                yield "the period"
+def _changed_period(workspace: Workspace, result: StoredResult, recorded: object) -> Iterator[str]:
+    """Compares the days that were chosen, since a result's own period may be only a part of those."""
+    choices = workspace.choices.changed(**(result.request.own_choices if result.request else {}))
+    days = [getattr(choices, name) for name in PERIOD_OPTIONS]
+    if recorded and recorded != [day and date.fromisoformat(day).isoformat() for day in days]:
+        yield "the period"
 
 
 def _changed_scenarios(workspace: Workspace, recorded: Checksums) -> Iterator[str]:
@@ -101,12 +104,12 @@ def _changed_counts(workspace: Workspace, result: StoredResult, recorded: Checks
     roles = [role for role in recorded if role.startswith("observed") and not role.endswith(" profile")]
     if roles or (result.request and result.request.uses_counts):
         observed = _or_none(workspace.observed)
-        if observed is None or {counts.sha256 for counts in observed} != {recorded[role] for role in roles}:
+        then = {recorded[role]: recorded.get(f"{role} profile", "") for role in roles}
+        now = dict(file for counts in observed or () for file in counts.files)
+        if observed is None or now.keys() != then.keys():
             yield "the counts"
-        else:
-            profiles = {recorded.get(f"{role} profile", "") for role in roles}
-            if profiles != {counts.profile_sha256 for counts in observed}:
-                yield HOW_READ
+        elif now != then:
+            yield HOW_READ
 
 
 def _changed_fit(workspace: Workspace, result: StoredResult, recorded: Checksums) -> Iterator[str]:

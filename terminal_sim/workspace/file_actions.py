@@ -1,6 +1,8 @@
 """Adding a table to a study, putting it in or out of use, and removing it. Nothing is ever deleted."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -48,7 +50,7 @@ def add_table(workspace: Workspace, kind: Kind, name: str, content: bytes) -> St
     if order := preview.reading.proposals.get(DATE_ORDER):  # which the next export may not show
         profiles.change_lines(workspace, file, {DATE_ORDER: order})
     if kind not in NAMED_BY_QUESTIONS and not preview.is_faulty:
-        with workspace.changing:
+        with workspace.changing_tables:
             used = [own for own in study_files(workspace, kind) if own.is_in_use]
             if kind == "counts" or all(is_example(workspace, own) for own in used):
                 use(workspace, file)
@@ -68,8 +70,7 @@ def current(workspace: Workspace, file: StudyFile) -> StudyFile:
 
 def use(workspace: Workspace, file: StudyFile) -> None:
     """Puts a file in use. Counts join those in use, and any other kind takes the place of the last."""
-    with workspace.changing:
-        file = current(workspace, file)
+    with _changing(workspace, file, displaces=True) as file:
         if file.kind == "counts":
             workspace.choose(observed=_in_order_added(workspace, [*workspace.choices.observed, file.path]))
         elif file.origin == "given" or file.kind not in OWN_TABLES:
@@ -82,8 +83,7 @@ def use(workspace: Workspace, file: StudyFile) -> None:
 
 def stop_using(workspace: Workspace, file: StudyFile) -> None:
     """Takes a file out of use. It stays in the list, and the study's own table moves among the uploads."""
-    with workspace.changing:
-        file = current(workspace, file)
+    with _changing(workspace, file) as file:
         if file.kind == "counts":
             workspace.choose(observed=tuple(own for own in workspace.choices.observed if own != file.path))
         elif file.is_in_use:
@@ -93,7 +93,7 @@ def stop_using(workspace: Workspace, file: StudyFile) -> None:
 
 def remove(workspace: Workspace, file: StudyFile) -> None:
     """Moves a file and its profile to the study's folder of removed files."""
-    with workspace.changing:
+    with workspace.changing_tables, workspace.changing:
         file = current(workspace, file)
         if file.origin == "given":
             raise InputError(
@@ -130,6 +130,23 @@ def checked_document[T: BaseModel](name: str, content: bytes, schema: type[T]) -
             raise InputError(str(error.cause).replace(str(path), name), error.remedy, place) from None
 
 
+@contextmanager
+def _changing(workspace: Workspace, file: StudyFile, *, displaces: bool = False) -> Iterator[StudyFile]:
+    """Yields a file as it is now, while no other tab can change the study.
+
+    Each table that may move first gets a profile of its own, since that can mean reading it.
+    """
+    with workspace.changing_tables:
+        file = current(workspace, file)
+        moving = [file] if file.origin == "own" and not displaces else []
+        if displaces and file.origin == "upload" and file.kind in OWN_TABLES:
+            moving = [file, *(other for other in study_files(workspace, file.kind) if other.origin == "own")]
+        for own in filter(profiles.has_profile, moving):
+            profiles.pin_profile(workspace, own)
+        with workspace.changing:
+            yield file
+
+
 def _in_order_added(workspace: Workspace, paths: list[str]) -> tuple[str, ...]:
     """Returns some files with the uploads last. One that is put back in use thus gets its old place."""
     uploads = [file.path for file in read_index(workspace).files if file.path in paths]
@@ -152,7 +169,7 @@ def _copy_in(workspace: Workspace, file: StudyFile) -> None:
         _clear_place(workspace, other)
     if profiles.has_profile(file):
         profiles.rename_in_profiles(workspace, file, {copy: None})
-        profiles.set_files(profiles.pin_profile(workspace, file), [file.path, copy])
+        profiles.set_list(profiles.pin_profile(workspace, file), "only_for", [file.path, copy])
     change_index(workspace, copied=read_index(workspace).copied | {file.kind: file.path})
     write(workspace.folder / copy, content)
 
@@ -165,8 +182,6 @@ def _clear_place(workspace: Workspace, file: StudyFile) -> None:
     path = workspace.folder / own
     kept = None
     if file.origin == "own":
-        if profiles.has_profile(file):
-            profiles.pin_profile(workspace, file)
         name = f"example-{own}" if is_example(workspace, file) else own
         kept = add_file(workspace, file.kind, name, read_bytes(path)).path
     with writing_to(path):

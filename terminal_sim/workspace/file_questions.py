@@ -8,6 +8,7 @@ from terminal_sim.io.profiles.profile import LOCAL, NO_COLUMN, SKIP_ROWS, Key, P
 from terminal_sim.io.profiles.questions import Question
 from terminal_sim.io.profiles.store import names_among
 from terminal_sim.io.tabular.headers import numbered
+from terminal_sim.report.words import capitalised
 from terminal_sim.workspace.fields import with_fields
 from terminal_sim.workspace.own_profiles import measure_in, others_like
 from terminal_sim.workspace.previews import Preview
@@ -66,7 +67,7 @@ def _asked(question: Question, terminal: Terminal, headers: list[str], others: S
     cause = with_fields(question.cause)
     row = question.place.row if question.place else None
     is_about_a_row = row and key[0] in ("values", "defaults")
-    words = f"Row {row}: {cause}" if is_about_a_row else cause[:1].upper() + cause[1:]
+    words = f"Row {row}: {cause}" if is_about_a_row else capitalised(cause)
     if key == ("area",) and len(headers) > 2:
         words += f" {EACH_COLUMN}"
     return Asked(key, words, list(dict.fromkeys(answers)), proposal, after or "")

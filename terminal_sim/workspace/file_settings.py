@@ -7,6 +7,7 @@ from terminal_sim.io.flights.usual_words import schedule_words
 from terminal_sim.io.profiles.profile import NO_COLUMN, Key, Profile
 from terminal_sim.io.profiles.words import ColumnNames, squeeze, words_for
 from terminal_sim.report.places import area_names, facility_names
+from terminal_sim.report.words import capitalised
 from terminal_sim.workspace.own_profiles import Lines, own_profile
 from terminal_sim.workspace.previews import Preview
 from terminal_sim.workspace.profile_words import column_in_words
@@ -35,9 +36,7 @@ def roles_on_offer(kind: str, terminal: Terminal) -> dict[str, str]:
     """Returns a label for each role that a header can be given."""
     columns = {COLUMN + own: column_in_words(own) for own in columns_of(kind, terminal)}
     roles = {UNREAD: "Leave it unread"}
-    roles |= {
-        role: words[:1].upper() + words[1:] for role, words in sorted(columns.items(), key=lambda own: own[1])
-    }
+    roles |= {role: capitalised(words) for role, words in sorted(columns.items(), key=lambda own: own[1])}
     if kind in PLACE_COLUMNS:
         places = area_names(terminal) if kind == "counts" else facility_names(terminal)
         roles |= {PLACE + own: f"The values of {name}" for own, name in places.items()}

@@ -23,9 +23,8 @@ from terminal_sim.io.studies import StudySource
 from terminal_sim.io.tabular.reading import read_table
 from terminal_sim.io.tabular.tables import Table
 from terminal_sim.workspace.names import free_path
-from terminal_sim.workspace.results import REMOVED
 from terminal_sim.workspace.uploads import Kind, StudyFile, study_files
-from terminal_sim.workspace.workspace import Workspace
+from terminal_sim.workspace.workspace import REMOVED, Workspace
 
 type Lines = Mapping[Key, object]
 """Lines of a profile. None takes a line out, and ("skip", NAME) stands for one name in that list."""
@@ -81,57 +80,62 @@ def start_profile(workspace: Workspace, file: StudyFile) -> None:
     """Gives a new upload its profile, with all that it can take over from an earlier file of its shape."""
     if not has_profile(file):
         return
-    _pin_others(workspace, file)
-    reading, table = _first_reading(workspace, file, is_new=True)
-    lines = dict(reading.stored.profile.lines())
-    if table and file.kind == "counts" and reading.stored.path and says_measure(table):
-        stored = {own.path: own.profile for own in stored_profiles(workspace).stored(file.kind)}
-        lines |= store.measure_lines(stored[reading.stored.path])
-    with workspace.changing:
-        rename_in_profiles(workspace, file, dict.fromkeys(file.paths))  # as an earlier file may have left it
+    with workspace.changing_tables:
+        _pin_others(workspace, file)
+        reading, table = _first_reading(workspace, file, is_new=True)
+        lines = dict(reading.stored.profile.lines())
+        if table and file.kind == "counts" and reading.stored.path and says_measure(table):
+            stored = {own.path: own.profile for own in stored_profiles(workspace).stored(file.kind)}
+            lines |= store.measure_lines(stored[reading.stored.path])
         _write_new(workspace, file, reading, lines)
 
 
 def pin_profile(workspace: Workspace, file: StudyFile) -> Path:
     """Returns the profile that is for this file alone. A new one reads the file as it was read before."""
-    with workspace.changing:
+    with workspace.changing_tables:
         own = own_profile(workspace, file)
         if own and own.path and set(own.profile.only_for) <= set(file.paths):
             return own.path
         reading, _ = _first_reading(workspace, file)
         lines = dict((own or reading.stored).profile.lines())
-        rename_in_profiles(workspace, file, dict.fromkeys(file.paths))
         return _write_new(workspace, file, reading, lines)
 
 
-def change_lines(workspace: Workspace, file: StudyFile, lines: Lines) -> None:
-    """Changes some lines of a file's own profile, and keeps the others. A faulty line changes nothing."""
+def change_lines(workspace: Workspace, file: StudyFile, lines: Lines, form: str = "") -> None:
+    """Changes some lines of a file's own profile, and keeps the others. A faulty line changes nothing.
+
+    The form in which they were entered is emptied in the same step.
+    """
     for key, value in lines.items():
         require_valid(key, value)
-    with workspace.changing:
+    with workspace.changing_tables:
         _pin_others(workspace, file)
         path = pin_profile(workspace, file)
-        document = opened(path)
-        for key, value in sorted(lines.items(), key=lambda line: line[1] is not None):
-            _change(document, key, value)
-        if measure := lines.get(("measure",)):
-            _add_lines_of_measure(workspace, file, document, str(measure))
-        write(path, document.text())
-        if lines.keys() & {("sheet",), ("encoding",)} or not document.get(("headers",)):
-            document.set(("headers",), store.names_among(_first_reading(workspace, file)[0].header))
+        with workspace.changing:
+            document = opened(path)
+            for key, value in sorted(lines.items(), key=lambda line: line[1] is not None):
+                _change(document, key, value)
+            if measure := lines.get(("measure",)):
+                _add_lines_of_measure(workspace, file, document, str(measure))
             write(path, document.text())
+            workspace.forget(form)
+        if lines.keys() & {("sheet",), ("encoding",)} or not document.get(("headers",)):
+            reading, _ = _first_reading(workspace, file)
+            with workspace.changing:
+                set_list(path, "headers", store.names_among(reading.header))
 
 
 def replace_profile(workspace: Workspace, file: StudyFile, text: str) -> None:
     """Makes a valid profile this file's own. Its earlier one is kept among the removed files."""
-    with workspace.changing:
+    with workspace.changing_tables:
         _pin_others(workspace, file)
         path = pin_profile(workspace, file)
         document = Document(text)
         document.set(("file",), file.name)
         document.set(("only_for",), file.paths)
-        write(free_path(workspace.folder / REMOVED, path.name), path.read_bytes())
-        write(path, document.text())
+        with workspace.changing:
+            write(free_path(workspace.folder / REMOVED, path.name), path.read_bytes())
+            write(path, document.text())
 
 
 def rename_in_profiles(workspace: Workspace, file: StudyFile, names: Mapping[str, str | None]) -> None:
@@ -140,15 +144,15 @@ def rename_in_profiles(workspace: Workspace, file: StudyFile, names: Mapping[str
         if not own.path or names.keys().isdisjoint(own.profile.only_for):
             continue
         if paths := [new for old in own.profile.only_for if (new := names.get(old, old))]:
-            set_files(own.path, paths)
+            set_list(own.path, "only_for", paths)
         else:
             move_to_removed(workspace, own.path)
 
 
-def set_files(profile: Path, paths: Sequence[str]) -> None:
-    """Says which files a profile is for."""
+def set_list(profile: Path, key: str, names: Sequence[str]) -> None:
+    """Writes one of the lists that say which files a profile is for."""
     document = opened(profile)
-    document.set(("only_for",), list(paths))
+    document.set((key,), list(names))
     write(profile, document.text())
 
 
@@ -240,8 +244,10 @@ def _write_new(workspace: Workspace, file: StudyFile, reading: Reading, lines: L
         if key[0] not in IDENTITY and value and not (is_for_other_shape and value != ("none",)):
             document.set(key, _plain(key, value))
     stem = Path(file.name).stem.removeprefix(file.kind).strip("-")
-    path = free_path(workspace.profiles_folder, f"{file.kind}-{stem or 'own'}.yaml")
-    write(path, document.text())
+    with workspace.changing:
+        rename_in_profiles(workspace, file, dict.fromkeys(file.paths))  # so that no other profile claims it
+        path = free_path(workspace.profiles_folder, f"{file.kind}-{stem or 'own'}.yaml")
+        write(path, document.text())
     return path
 
 

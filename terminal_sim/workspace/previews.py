@@ -17,6 +17,7 @@ from terminal_sim.io.bundled import BUNDLED
 from terminal_sim.io.counts.areas import with_given_areas
 from terminal_sim.io.counts.layouts import read_count_table
 from terminal_sim.io.counts.reading import series_in
+from terminal_sim.io.counts.records import NoOverlap
 from terminal_sim.io.flights.aircraft import AircraftTypes
 from terminal_sim.io.flights.connection_table import read_connections
 from terminal_sim.io.flights.reading import Schedule, read_flights
@@ -119,7 +120,7 @@ def _read(workspace: Workspace, file: StudyFile) -> Preview:
     path = workspace.folder / file.path
     try:
         importer = importer_for(workspace)
-        study = without_flights(workspace.terminal(), workspace.folder, importer.profiles, (False, False))
+        study = without_flights(workspace.terminal(), workspace.folder, importer.profiles, (None, None))
     except InputError:
         return Preview(_as_it_stands(path), waits_for="It is read once the terminal is complete.")
     if file.kind in ON_THE_SCHEDULE:
@@ -205,7 +206,10 @@ def _flights(source: _Source) -> Understood:
 def _counts(source: _Source) -> Understood | None:
     terminal = source.study.terminal
     table = read_count_table(source.path, terminal, source.importer)
-    found = series_in(with_given_areas({0: table}, [], terminal)[0], source.study, source.importer, None)
+    try:
+        found = series_in(with_given_areas({0: table}, [], terminal)[0], source.study, source.importer, None)
+    except NoOverlap as outside:
+        return Understood(f"It adds nothing at present, since {outside.cause}", columns=table.headers)
     if source.importer.questions:
         return None
     names = list(area_names(terminal).values())

@@ -19,6 +19,11 @@ class Record(BaseModel, frozen=True, extra="forbid"):
         write(path, self.model_dump_json(indent=1) + "\n")
 
 
+def read_or_new[R: Record](path: Path, kind: type[R]) -> R:
+    """Returns the record in a file or, if there is none yet, one with its defaults."""
+    return read_record(path, kind) if path.exists() else kind()
+
+
 def read_record[R: Record](path: Path, kind: type[R]) -> R:
     """Returns the record in a file. One from a later release is refused, so that it is never overwritten."""
     damaged = InputError("this file is damaged.", "Restore it from a copy, or delete it.", Place(path))

@@ -17,10 +17,8 @@ from terminal_sim.workspace.job import JOB_FILE, Job, JobRecord, State
 from terminal_sim.workspace.jobs import RESULTS
 from terminal_sim.workspace.names import free_path
 from terminal_sim.workspace.requests import Request
-from terminal_sim.workspace.workspace import UPLOADS, Workspace, stamp_of
+from terminal_sim.workspace.workspace import REMOVED, UPLOADS, Workspace, stamp_of
 
-REMOVED = "removed"
-"""The folder to which a result is moved when the user removes it from the list."""
 PLACES = ("*", f"{RESULTS}/*", f"{UPLOADS}/*")
 
 

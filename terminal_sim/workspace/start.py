@@ -16,10 +16,7 @@ from terminal_sim.io.studies import load_study
 from terminal_sim.planning.check import check_files
 from terminal_sim.workspace.choices import FILE_OPTIONS, PERIOD_OPTIONS, Choices, path_from
 from terminal_sim.workspace.names import free_path
-from terminal_sim.workspace.workspace import STARTED_FORM, Workspace, stamp_of
-
-LIVE_FORM = "live"
-"""The form of the live view, whose fields include `scenario` and `seed`."""
+from terminal_sim.workspace.workspace import LIVE_FORM, STARTED_FORM, Workspace, stamp_of
 
 
 def take_files(

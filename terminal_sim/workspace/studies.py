@@ -6,7 +6,6 @@ import tempfile
 import threading
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from calibration.errors import InputError, Place
@@ -19,9 +18,9 @@ from terminal_sim.io.bundled import BUNDLED, folder_of, init
 from terminal_sim.io.profiles.store import FOLDER as PROFILES
 from terminal_sim.workspace.file_actions import checked_document
 from terminal_sim.workspace.job import JOB_FILE
-from terminal_sim.workspace.names import free_path, safe_name
-from terminal_sim.workspace.results import REMOVED, results_of
-from terminal_sim.workspace.workspace import UPLOADS, Workspace
+from terminal_sim.workspace.names import free_path, safe_name, unique_name
+from terminal_sim.workspace.results import results_of
+from terminal_sim.workspace.workspace import REMOVED, UPLOADS, Workspace
 
 LONGEST_USUAL_NAME = 30
 
@@ -81,11 +80,8 @@ class Studies:
         return folder
 
     def _free_name(self, name: str) -> str:
-        taken = {path.name.casefold() for path in self.home.glob("*")}
-        taken |= {workspace.name.casefold() for workspace in self.all()}
-        stem = safe_name(name[:LONGEST_USUAL_NAME])
-        names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-        return next(own for own in names if own.casefold() not in taken)
+        taken = [*(path.name for path in self.home.glob("*")), *(workspace.name for workspace in self.all())]
+        return unique_name(safe_name(name[:LONGEST_USUAL_NAME]), taken)
 
     def _copy(self, original: Workspace, folder: Path) -> None:
         """Copies into a hidden folder first, so that half a copy is never taken for a study."""
@@ -118,10 +114,8 @@ class Studies:
     def _workspace_in(self, folder: Path) -> Workspace:
         with self._lock:
             if folder.resolve() not in self._by_folder:
-                stem = safe_name(folder.resolve().name)
-                taken = {workspace.name for workspace in self._by_folder.values()}
-                names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-                name = next(name for name in names if name not in taken)
+                taken = [workspace.name for workspace in self._by_folder.values()]
+                name = unique_name(safe_name(folder.resolve().name), taken)
                 self._by_folder[folder.resolve()] = Workspace(folder, name)
             return self._by_folder[folder.resolve()]
 

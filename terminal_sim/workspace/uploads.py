@@ -19,7 +19,7 @@ from terminal_sim.io.bundled import BUNDLED
 from terminal_sim.io.files import split_sheet
 from terminal_sim.io.tabular.sheets import WORKBOOKS
 from terminal_sim.workspace.choices import Choices, path_from
-from terminal_sim.workspace.records import Record, read_record
+from terminal_sim.workspace.records import Record, read_or_new
 from terminal_sim.workspace.workspace import CHOICES_FILE, OWN_TABLES, Workspace, stamp_of
 
 INDEX_FILE = "uploads.json"
@@ -77,8 +77,7 @@ class StudyFile:
 
 
 def read_index(workspace: Workspace) -> AddedFiles:
-    index = workspace.folder / INDEX_FILE
-    return read_record(index, AddedFiles) if index.exists() else AddedFiles()
+    return read_or_new(workspace.folder / INDEX_FILE, AddedFiles)
 
 
 def change_index(workspace: Workspace, **changes: object) -> None:

@@ -26,13 +26,17 @@ from terminal_sim.io.studies import load_study, own_scenarios, own_table
 from terminal_sim.workspace.choices import Choices, StoredChoices
 from terminal_sim.workspace.fields import error_in_words
 from terminal_sim.workspace.names import free_path
-from terminal_sim.workspace.records import Record, read_record
+from terminal_sim.workspace.records import Record, read_or_new
 
 CHOICES_FILE = "choices.json"
 FORMS_FILE = "forms.json"
 STARTED_FORM = "started"
 """It holds those options of the last start that are not among the choices."""
+LIVE_FORM = "live"
+"""The form of the live view, whose fields include `scenario` and `seed`."""
 UPLOADS = "uploads"
+REMOVED = "removed"
+"""The folder to which a file, a scenario or a result is moved when the user removes it."""
 MAX_UPLOAD_BYTES = 200_000_000
 OWN_TABLES = ("flights", "aircraft", "show-up", "connections")
 """The names of the tables that a study reads from its own folder."""
@@ -54,7 +58,12 @@ class Workspace:
         self.name = name or self.folder.name
         self.terminal_file = self.folder / "terminal.yaml"
         self.changing = threading.RLock()
-        """Whoever reads a file in order to change it holds this, so that no other tab's change is lost."""
+        """Whoever reads a file in order to change it holds this, so that no other tab's change is lost.
+
+        Every tab waits for it at each keystroke, so no table is read while it is held.
+        """
+        self.changing_tables = threading.RLock()
+        """Whoever changes the tables or their profiles takes this first. It may be held for long."""
         self._caches = {name: _Cache() for name in ("terminal", "tables", "study", "observed", "fit")}
 
     @property
@@ -99,8 +108,9 @@ class Workspace:
     def forget(self, form: str) -> None:
         """Drops a form's entries, once what they said has been stored."""
         with self.changing:
-            kept = {name: entries for name, entries in self._forms().entries.items() if name != form}
-            Forms(entries=kept).write_to(self.folder / FORMS_FILE)
+            forms = self._forms().entries
+            if forms.pop(form, None) is not None:
+                Forms(entries=forms).write_to(self.folder / FORMS_FILE)
 
     def rename_forms(self, old_start: str, new_start: str) -> None:
         """Gives the forms whose names start in one way another start."""
@@ -209,12 +219,10 @@ class Workspace:
         return sorted(self.profiles_folder.glob("*.y*ml"))
 
     def _stored_choices(self) -> StoredChoices:
-        path = self.folder / CHOICES_FILE
-        return read_record(path, StoredChoices) if path.exists() else StoredChoices()
+        return read_or_new(self.folder / CHOICES_FILE, StoredChoices)
 
     def _forms(self) -> Forms:
-        path = self.folder / FORMS_FILE
-        return read_record(path, Forms) if path.exists() else Forms()
+        return read_or_new(self.folder / FORMS_FILE, Forms)
 
 
 def stamp_of(paths: Iterable[Path]) -> Hashable:

@@ -11,7 +11,7 @@ from planner_page import PHONE, Planner, served
 from playwright.sync_api import expect
 
 import terminal_sim as ts
-from terminal_sim.workspace.terminal_editing import start_blank
+from terminal_sim.workspace.terminal.sources import start_blank
 
 pytestmark = needs_chromium
 VALMONT = Path(__file__).parents[2] / "examples/valmont/terminal.yaml"

@@ -38,16 +38,19 @@ def test_a_date_that_could_be_misread_is_refused(typed):
         entries.day(typed)
 
 
+def test_a_name_that_windows_takes_for_a_device_gets_a_number_before_its_first_point():
+    names = [safe_name(typed) for typed in ("nul", "Con.may.csv", "console.csv")]
+    assert names == ["nul-1", "Con-1.may.csv", "console.csv"]
+
+
 def test_a_new_file_never_takes_an_old_name_in_any_letter_case(tmp_path):
     for name in ("export.csv", "Export.csv", "export.csv"):
         free_path(tmp_path, name).touch()
     assert {path.name for path in tmp_path.iterdir()} == {"export.csv", "Export-2.csv", "export-3.csv"}
 
 
-@pytest.mark.parametrize(
-    "typed", ["../up.csv", "..", "a\\b.csv", ".hidden", "a.xlsx#b", "NUL", "é" * 400, " "]
-)
+@pytest.mark.parametrize("typed", ["../up.csv", "..", "a\\b.csv", ".hidden", "a.xlsx#b", "é" * 400, " "])
 def test_any_name_becomes_one_visible_file_in_the_folder(tmp_path, typed):
     (tmp_path / safe_name(typed)).touch()
     [made] = tmp_path.iterdir()
-    assert not made.name.startswith(".") and made.name != "NUL" and "#" not in made.name
+    assert not made.name.startswith(".") and "#" not in made.name

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,10 @@ import xlsxwriter
 import terminal_sim as ts
 from calibration.errors import InputError
 from terminal_sim.io.bundled import BUNDLED
+from terminal_sim.io.flights.reading import read_rows
 from terminal_sim.io.profiles.questions import OpenQuestions
 from terminal_sim.planning.check import check_files
+from terminal_sim.workspace import own_profiles
 from terminal_sim.workspace.choices import Choices
 from terminal_sim.workspace.file_actions import add_table, current, remove, stop_using, use
 from terminal_sim.workspace.file_questions import open_questions
@@ -196,6 +199,36 @@ def test_each_upload_of_one_workbook_has_its_own_sheet(empty):
     assert flights_of_commands(empty) == ["XA 2"]
 
 
+def test_another_tab_can_type_while_a_table_is_read_for_a_change(studies, monkeypatch):
+    workspace = studies.from_example("", "shuangliu")
+    typed = []
+
+    def reading_while_another_types(*arguments):
+        with ThreadPoolExecutor(1) as other_tab:
+            typed.append(other_tab.submit(can_change).result())
+        return read_rows(*arguments)
+
+    def can_change():
+        if is_free := workspace.changing.acquire(blocking=False):
+            workspace.changing.release()
+        return is_free
+
+    monkeypatch.setattr(own_profiles, "read_rows", reading_while_another_types)
+    change_lines(workspace, add_table(workspace, "flights", "a.xlsx", two_sheets()), {("sheet",): "Winter"})
+    assert flights_of_commands(workspace) == ["XA 2"]
+    assert set(typed) == {True}
+
+
+def test_counts_of_other_days_are_no_fault_beside_some_of_the_period(workspace):
+    rows = "time,area,throughput\n2026-03-14 06:00,Q15,4\n2026-03-14 07:00,Q15,6\n"
+    old = add_table(workspace, "counts", "old.csv", rows.replace("2026", "2025").encode())
+    assert preview_of(workspace, old).understood.summary.startswith("It adds nothing at present")
+    with pytest.raises(InputError, match="do not overlap"):
+        workspace.observed()
+    add_table(workspace, "counts", "new.csv", rows.encode())
+    assert [own.name for own in workspace.observed()] == ["new.csv"]
+
+
 def test_a_faulty_table_is_kept_but_does_not_displace_the_example(studies):
     workspace = studies.from_example("", "shuangliu")
     faulty = add_table(workspace, "flights", "bad.csv", SCHEDULE.replace(b"09:00", b"soon"))
@@ -298,6 +331,6 @@ def test_a_copy_reads_the_same_without_other_results_and_then_goes_its_own_way(s
     workspace.choose(fit="results/used")
     copy = studies.copy_of(workspace, "")
     assert (copy.name, [result.name for result in results_of(copy)]) == ("mine copy", ["results/used"])
-    assert copy.observed()[0].sha256 == workspace.observed()[0].sha256
+    assert copy.observed()[0].files == workspace.observed()[0].files
     change_lines(copy, counts, {MEASURE: "occupancy"})
     assert [own.observed()[0].measure for own in (workspace, copy)] == ["throughput", "occupancy"]

@@ -17,7 +17,7 @@ from terminal_sim.workspace.terminal.editor import Editor, Request
 from terminal_sim.workspace.terminal.importing import add_geojson
 from terminal_sim.workspace.terminal.sections import SECTIONS
 from terminal_sim.workspace.terminal.shapes import terminal_shape
-from terminal_sim.workspace.terminal_editing import start_blank
+from terminal_sim.workspace.terminal.sources import start_blank
 from terminal_sim.workspace.workspace import Workspace
 
 VALMONT = Path(__file__).parents[2] / "examples/valmont/terminal.yaml"

@@ -17,9 +17,9 @@ from terminal_sim.workspace.own_profiles import change_lines
 from terminal_sim.workspace.question_forms import after_asking, fill_as_asked, fill_whatif
 from terminal_sim.workspace.requests import Request, as_python
 from terminal_sim.workspace.results import remove, results_of
-from terminal_sim.workspace.start import LIVE_FORM, take_files, take_live_settings
+from terminal_sim.workspace.start import take_files, take_live_settings
 from terminal_sim.workspace.studies import Studies
-from terminal_sim.workspace.workspace import Workspace
+from terminal_sim.workspace.workspace import LIVE_FORM, Workspace
 
 
 @pytest.fixture
@@ -27,9 +27,9 @@ def workspace(tmp_path):
     return Workspace(write_study(tmp_path / "study", north=[{"close": "North"}], south=[{"close": "South"}]))
 
 
-def answered(workspace, **fields):
-    """Answers a request for a run by the Python that the page offers for it."""
-    request = Request(command="run", title="Run", choices=workspace.choices, **fields)
+def answered(workspace, command="run", **fields):
+    """Answers a request by the Python that the page offers for it."""
+    request = Request(command=command, title="Run", choices=workspace.choices, **fields)
     names = {"ts": ts}
     exec(as_python(request.call(workspace.folder)), names)
     folder = ts.save(names["result"], workspace.folder / "results/one")
@@ -146,6 +146,29 @@ def test_a_result_on_joined_counts_is_current_until_one_of_them_is_read_otherwis
     assert changed_inputs(workspace, result) == []
     change_lines(workspace, files[1], {("missing",): "closed"})
     assert changed_inputs(workspace, result) == ["how the files are read"]
+
+
+def test_a_question_on_one_day_does_without_the_exports_of_others_and_stays_current(workspace):
+    days = ("2026-01-10", "2026-03-14")
+    (workspace.folder / "flights.csv").write_text(
+        "flight,std,seats\n" + "".join(f"XA 1,{day} 08:00,100\n" for day in days)
+    )
+    for day in days:
+        rows = f"time,area,throughput\n{day} 06:00,North,40\n{day} 07:00,North,20\n"
+        add_table(workspace, "counts", f"{day}.csv", rows.encode())
+    own_days = dict.fromkeys(("first_day", "last_day"), days[1])
+    result = answered(workspace, "validate", own_choices=own_days, arguments={"replications": 2})
+    assert changed_inputs(workspace, result) == []
+    (workspace.folder / f"uploads/{days[1]}.csv").write_text(rows.replace("40", "41"))
+    assert changed_inputs(workspace, result) == ["the counts"]
+
+
+def test_a_commands_result_is_out_of_date_once_the_study_has_other_days(workspace):
+    workspace.choose(first_day="2026-03-14")
+    result = checked(workspace)
+    assert changed_inputs(workspace, result) == []
+    workspace.choose(first_day="2026-03-13")
+    assert changed_inputs(workspace, result) == ["the period"]
 
 
 def test_a_result_is_not_removed_with_a_file_in_use_or_other_results_in_it(workspace):

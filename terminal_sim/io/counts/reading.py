@@ -1,25 +1,27 @@
 """From counts files to the counts of a study's period."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from calibration.errors import InputError, Message, Place, Setting
+from calibration.errors import InputError, Message, Place, Setting, some
 from calibration.storage.writing import PathLike
-from terminal_sim.domain.counts import MEASURES, SHAPES, Counts, Measure, Missing, Shape
+from terminal_sim.domain.counts import MEASURES, SHAPES, Counts, CountsFile, Measure, Missing, Shape
 from terminal_sim.domain.errors import choices
 from terminal_sim.domain.study import require_study
 from terminal_sim.io.counts import measures
 from terminal_sim.io.counts.areas import with_area, with_given_areas
 from terminal_sim.io.counts.joining import joined
 from terminal_sim.io.counts.layouts import read_count_table
-from terminal_sim.io.counts.records import no_overlap, read_records
+from terminal_sim.io.counts.records import NoOverlap, no_overlap, read_records
 from terminal_sim.io.counts.series import Series, read_series
+from terminal_sim.io.files import fingerprint
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.profiles.importer import Importer
-from terminal_sim.io.profiles.store import series_of
+from terminal_sim.io.profiles.store import fingerprint_of_profiles, series_of
 from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.typed_times import typed_moment_s
 
@@ -68,10 +70,11 @@ def read_observed(
 ) -> list[Counts]:
     """Reads every measure in several files, and keeps what falls in the study's period on days with flights.
 
-    Files of one measure and interval are joined. `measure` holds for the files whose header does not say,
-    or there is one for each file. `shape` holds for the files of people, or there is one for each. `area`
-    has one for each file that names none. With `now`, the files are read as they stood at that time: only the
-    last four weeks, and no interval that ends later. The other arguments are those of `read_counts`.
+    Files of one measure and interval are joined. A file with no counts in the period adds none, as long as
+    another has some. `measure` holds for the files whose header does not say, or there is one for each file.
+    `shape` holds for the files of people, or there is one for each. `area` has one for each file that names
+    none. With `now`, the files are read as they stood at that time: only the last four weeks, and no interval
+    that ends later. The other arguments are those of `read_counts`.
     """
     require_study(study)
     with Importer(study.profiles) as importer:
@@ -120,25 +123,49 @@ def import_counts(
     is_for_silent_files = len(_listed(measure)) == 1 and not all(map(measures.says_measure, tables.values()))
 
     groups: dict[tuple[Measure, float], list[Series]] = {}
+    outside: list[NoOverlap] = []
     for number, table in tables.items():
         if not (is_for_silent_files and measures.says_measure(table)):
             table = table.answered(("measure",), asked_measures[number])
         table = _noting_stored_measure(table)
         if len(_listed(shape)) == len(files) or not measures.holds_only_levels(table):
             table = table.answered(("shape",), asked_shapes[number])
-        with importer.going_on():
+        with importer.going_on(), _gathering(outside):
             for series in series_in(table, study, importer, until_s):
                 groups.setdefault((series.measure, series.step_s), []).append(series)
     importer.stop_if_open()
 
-    has_throughput = any(own == "throughput" for own, _ in groups)
-    observed = []
-    for (own, _), group in groups.items():
-        with importer.going_on():
+    found: dict[tuple[Measure, float], Counts] = {}
+    for key in sorted(groups, key=lambda key: key[0] != "throughput"):
+        with importer.going_on(), _gathering(outside):
             # Where throughput tells what was closed, a missing wait or occupancy is only missing.
-            tells_closures = own == "throughput" or not has_throughput
-            observed.append(joined(group, study, _missing(group) if tells_closures else "gap", until_s))
+            tells_closures = key[0] == "throughput" or all(own != "throughput" for own, _ in found)
+            meaning = _missing(groups[key]) if tells_closures else "gap"
+            found[key] = joined(groups[key], study, meaning, until_s)
     importer.stop_if_open()
+    if outside and not found:
+        raise outside[0]
+    return _with_files([found[key] for key in groups if key in found], list(tables.values()))
+
+
+@contextmanager
+def _gathering(outside: list[NoOverlap]) -> Iterator[None]:
+    try:
+        yield
+    except NoOverlap as error:
+        outside.append(error)
+
+
+def _with_files(observed: list[Counts], tables: Sequence[Table]) -> list[Counts]:
+    """Returns the counts with the checksums of all the files, and with a notice of those that add nothing."""
+    files = tuple(
+        CountsFile(fingerprint(table.path), fingerprint_of_profiles(table.reading.stored)) for table in tables
+    )
+    observed = [replace(counts, files=files) for counts in observed]
+    used = {name for counts in observed for name in counts.headers}
+    if unused := [table.path.name for table in tables if table.path.name not in used]:
+        notice = f"{some(unused)}: left out, for lack of counts in the period."
+        observed[0] = replace(observed[0], notices=(*observed[0].notices, notice))
     return observed
 
 

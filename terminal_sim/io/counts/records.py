@@ -23,6 +23,10 @@ MARGIN_S = 86_400
 HALF_A_DAY_S = 43_200
 
 
+class NoOverlap(InputError):
+    """Some counts lie wholly outside the period. That is a fault only if all do."""
+
+
 @dataclass(frozen=True)
 class Records:
     table: Table
@@ -54,7 +58,9 @@ def read_records(table: Table, study: Study, until_s: float | None = None) -> Re
     near = np.arange(len(table))
     if study.flights:
         is_near = (moments_s > study.start_s - BEFORE_S - MARGIN_S) & (moments_s < study.end_s + MARGIN_S)
-        near = near[is_near]
+        is_kept = (moments_s >= study.start_s - BEFORE_S) & (moments_s <= study.end_s)
+        is_only_an_edge = not is_kept.any() and not is_near.all()  # such as the empty hours of one night
+        near = near[:0] if is_only_an_edge else near[is_near]
     if until_s is not None:
         has_starts = "time" in table.columns
         near = _up_to(until_s, moments_s + (length.total_seconds() if length and has_starts else 0), near)
@@ -79,13 +85,13 @@ def _up_to(until_s: float, written_s: np.ndarray, near: np.ndarray) -> np.ndarra
     return recent if len(recent) else near
 
 
-def no_overlap(records: Sequence[Records], study: Study) -> InputError:
+def no_overlap(records: Sequence[Records], study: Study) -> NoOverlap:
     zone = study.terminal.timezone
     moments_s = np.concatenate([own.all_moments_s for own in records])
     counted = span_in_words(moments_s.min(), moments_s.max(), zone)
     flown = span_in_words(study.flights[0].scheduled_s, study.flights[-1].scheduled_s, zone)
     settings = [Setting(name) for name in ("flights", "first_day", "last_day")]
-    return InputError(
+    return NoOverlap(
         f"the counts ({counted}) do not overlap the flights ({flown}).",
         Message("Pass {} for the same days, and check {} and {}.", *settings),
         Place(records[0].table.path),

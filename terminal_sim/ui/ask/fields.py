@@ -12,6 +12,7 @@ from terminal_sim.workspace import entries
 from terminal_sim.workspace.fields import FIELDS
 from terminal_sim.workspace.question_forms import KEY_SEPARATOR, form_name
 from terminal_sim.workspace.requests import parameters_of
+from terminal_sim.workspace.scenarios.files import BASELINE
 from terminal_sim.workspace.uploads import Kind, files_to_choose
 from terminal_sim.workspace.workspace import Workspace
 
@@ -64,7 +65,7 @@ class QuestionForm:
     def scenario_names(self) -> dict[str, str]:
         """The scenarios on offer. A faulty one is among them, and choosing it shows its fault."""
         names = (*self.study.scenarios, *self.study.faulty_scenarios)
-        return {name: name for name in sorted(names, key=str.casefold) if name != "baseline"}
+        return {name: name for name in sorted(names, key=str.casefold) if name != BASELINE}
 
     def scenarios(self, name: str, *, is_optional: bool = False, hint: str = "") -> None:
         self.form.choices(name, FIELDS[name], self.scenario_names, is_optional=is_optional, hint=hint)

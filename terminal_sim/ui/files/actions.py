@@ -9,9 +9,8 @@ from terminal_sim.ui.context import Context
 from terminal_sim.ui.parts import Fault, Refresh, box, button, download_button, text
 from terminal_sim.ui.wording import moment_in_words
 from terminal_sim.workspace.file_actions import remove, stop_using, use
-from terminal_sim.workspace.results import REMOVED
 from terminal_sim.workspace.uploads import NAMED_BY_QUESTIONS, StudyFile, is_example
-from terminal_sim.workspace.workspace import Workspace
+from terminal_sim.workspace.workspace import REMOVED, Workspace
 
 
 class Actions:

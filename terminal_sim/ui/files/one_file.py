@@ -6,6 +6,7 @@ from contextlib import suppress
 from nicegui import ui
 
 from calibration.errors import InputError
+from terminal_sim.report.words import capitalised
 from terminal_sim.ui.context import Context
 from terminal_sim.ui.files.actions import Actions, file_actions, state_in_words
 from terminal_sim.ui.files.questions import show_questions
@@ -97,7 +98,7 @@ def _notices(workspace: Workspace, file: StudyFile, preview: Preview) -> list[st
                 if file.name in counts.headers:
                     notices += [own for own in counts.notices if not own.startswith(of_others)]
     own_words = [notice.removeprefix(f"{file.name}: ") for notice in dict.fromkeys(notices)]
-    return [words if words in notices else words[:1].upper() + words[1:] for words in own_words]
+    return [words if words in notices else capitalised(words) for words in own_words]
 
 
 def _notes(workspace: Workspace, notices: list[str]) -> None:

@@ -49,9 +49,8 @@ async def save_lines(
     """Stores lines of a file's profile, and empties the form in which they were entered."""
 
     def save() -> None:
-        with workspace.changing:
-            change_lines(workspace, current(workspace, file), lines)
-            workspace.forget(form)
+        with workspace.changing_tables:
+            change_lines(workspace, current(workspace, file), lines, form)
 
     await asyncio.to_thread(save)
     await refresh()

@@ -23,14 +23,14 @@ from terminal_sim.workspace.live.playback import Playback
 from terminal_sim.workspace.live.state import state_of, store
 from terminal_sim.workspace.live.story import Story, story
 from terminal_sim.workspace.live.view import (
-    BASELINE,
     UNCHANGED,
     Setup,
     days_to_choose,
     has_simulated,
     view_of,
 )
-from terminal_sim.workspace.start import LIVE_FORM
+from terminal_sim.workspace.scenarios.files import BASELINE
+from terminal_sim.workspace.workspace import LIVE_FORM
 
 POLL_S = 0.5
 SPEEDS = {"0.25": "15 s a second", "1": "1 min a second", "5": "5 min a second", "30": "30 min a second"}

@@ -18,6 +18,8 @@ from terminal_sim.workspace.results import StoredResult
 
 PROGRESS_POLL_S = 0.5
 STATES = {"running": "Running", "done": "Finished", "cancelled": "Cancelled", "failed": "Failed"}
+OUT_OF_DATE = "This result is out of date. Since it was made, there has been a change to {}."
+DIFFERS = "This result is out of date, or its command had other options. It differs from the study in {}."
 
 
 async def show_status(context: Context, result: StoredResult, refresh: Refresh) -> None:
@@ -30,9 +32,7 @@ async def show_status(context: Context, result: StoredResult, refresh: Refresh) 
     if result.error:
         text(workspace.shown(result.error)).classes("fault")
     if changed := await asyncio.to_thread(changed_inputs, workspace, result):
-        notice(
-            f"This result is out of date. Since it was made, there has been a change to {listed(changed)}."
-        )
+        notice((OUT_OF_DATE if result.record else DIFFERS).format(listed(changed)))
     fault = Fault(workspace)
 
     def action(label: str, act: Callable[[], None], *, is_main: bool = False) -> None:

@@ -16,7 +16,7 @@ from terminal_sim.workspace.scenarios import files
 from terminal_sim.workspace.scenarios.change_form import ChangeForm
 from terminal_sim.workspace.scenarios.editing import Editor, Summary
 from terminal_sim.workspace.scenarios.forms import COMMONEST, GROUPS, form_of
-from terminal_sim.workspace.start import LIVE_FORM
+from terminal_sim.workspace.workspace import LIVE_FORM
 
 ORDER = "Changes are made in this order, each to what the earlier ones left."
 

@@ -9,7 +9,7 @@ import pandas as pd
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.model import TerminalModel
 from terminal_sim.report.places import facility_names
-from terminal_sim.report.words import ReportTable, shown
+from terminal_sim.report.words import ReportTable, capitalised, shown
 from terminal_sim.workspace.live.changes import clock_in_words
 
 WAIT_FIGURES = {"wait_min": "Mean", "p95_wait_min": "95%", "max_wait_min": "Longest"}
@@ -92,7 +92,7 @@ def _wait_table(terminal: Terminal, totals: Sequence[dict[str, float]], *, is_ov
             cells = [
                 _joined(shown(own[f"{stage.id}_{name}"], ".1f") for own in totals) for name in WAIT_FIGURES
             ]
-        rows.append((stage.id[:1].upper() + stage.id[1:], *cells))
+        rows.append((capitalised(stage.id), *cells))
     return ReportTable(("Waits so far, min", *WAIT_FIGURES.values()), rows)
 
 

@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 from calibration.errors import InputError
 from terminal_sim.workspace import entries
 from terminal_sim.workspace.fields import FIELDS
-from terminal_sim.workspace.records import Record, read_record
-from terminal_sim.workspace.start import LIVE_FORM
-from terminal_sim.workspace.workspace import Workspace
+from terminal_sim.workspace.records import Record, read_or_new
+from terminal_sim.workspace.scenarios.files import BASELINE
+from terminal_sim.workspace.workspace import LIVE_FORM, Workspace
 
 STATE_FILE = "live.json"
 
@@ -49,8 +49,7 @@ class Settings(NamedTuple):
 
 
 def state_of(workspace: Workspace) -> LiveState:
-    path = workspace.folder / STATE_FILE
-    return read_record(path, LiveState) if path.exists() else LiveState()
+    return read_or_new(workspace.folder / STATE_FILE, LiveState)
 
 
 def store(workspace: Workspace, **fields: Any) -> None:
@@ -81,7 +80,7 @@ def settings_of(workspace: Workspace) -> Settings:
         seed = int(typed) if _is_long_seed(typed) else entries.whole(typed)
     except InputError as error:
         raise InputError(f"{FIELDS['seed']}: {error}") from None
-    scenarios = tuple(name for name in entered.get("scenario") or () if name != "baseline")
+    scenarios = tuple(name for name in entered.get("scenario") or () if name != BASELINE)
     return Settings(scenarios, seed, entered.get("day") or "", entered.get("beside") or "")
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from terminal_sim.domain.parts import STOP_KINDS
-from terminal_sim.report.words import ReportTable, shown
+from terminal_sim.report.words import ReportTable, capitalised, shown
 from terminal_sim.workspace.live.changes import clock_in_words
 from terminal_sim.workspace.live.explanation import Choice, explanation
 from terminal_sim.workspace.live.playback import Followed, Playback
@@ -82,7 +82,7 @@ def _flights(followed: Followed) -> str:
 
 
 def _traits(followed: Followed) -> str:
-    sentences = [f"{trait[:1].upper()}{trait[1:]}: {value}." for trait, value in followed.traits.items()]
+    sentences = [f"{capitalised(trait)}: {value}." for trait, value in followed.traits.items()]
     if followed.party_size > 1:
         sentences.insert(0, f"They are a party of {followed.party_size}.")
     return " ".join(sentences)

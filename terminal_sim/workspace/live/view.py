@@ -34,14 +34,13 @@ from terminal_sim.workspace.live.state import (
 )
 from terminal_sim.workspace.requests import Request
 from terminal_sim.workspace.scenarios import files
-from terminal_sim.workspace.start import LIVE_FORM
-from terminal_sim.workspace.workspace import Workspace
+from terminal_sim.workspace.scenarios.files import BASELINE
+from terminal_sim.workspace.workspace import LIVE_FORM, Workspace
 
 LONGEST_PERIOD_S = 36 * 3600
 """A longer study is shown a day at a time."""
 KEPT_PLAYBACKS = 3
 """Of all studies together, beside those that an open tab shows."""
-BASELINE = "baseline"
 UNCHANGED = "unchanged"
 
 _kept: OrderedDict[Hashable, Playback] = OrderedDict()

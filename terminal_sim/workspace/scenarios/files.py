@@ -15,9 +15,8 @@ from calibration.storage.writing import write, writing_to
 from terminal_sim.domain.values import Format
 from terminal_sim.io.documents import MAX_BYTES, parse_with_lines
 from terminal_sim.io.files import decode, read_bytes, read_text
-from terminal_sim.workspace.names import free_path, safe_name
-from terminal_sim.workspace.results import REMOVED
-from terminal_sim.workspace.workspace import Workspace, stamp_of
+from terminal_sim.workspace.names import free_path, safe_name, unique_name
+from terminal_sim.workspace.workspace import REMOVED, Workspace, stamp_of
 
 type Values = dict[str, Any]
 """What a file or a change says, with every scalar as text."""
@@ -199,12 +198,7 @@ def _allowed_name(name: str) -> str:
 
 def _keep(workspace: Workspace, wanted: str, content: bytes) -> StoredScenario:
     """Stores a new scenario under the name that is wanted or, failing that, one like it."""
-    taken = {BASELINE, *_taken(workspace)}
-    name = allowed = _allowed_name(wanted)
-    number = 1
-    while name.casefold() in taken:
-        number += 1
-        name = f"{allowed}-{number}"
+    name = unique_name(_allowed_name(wanted), [BASELINE, *_taken(workspace)])
     path = workspace.folder / FOLDER / f"{name}{SUFFIX}"
     write(path, content)
     return StoredScenario(path, name)

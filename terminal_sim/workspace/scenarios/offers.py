@@ -45,15 +45,12 @@ class Offers:
         meanings = {own.full_name: own for alike in self.terminal.meanings.values() for own in alike}
         for meaning in sorted(meanings.values(), key=lambda meaning: meaning.category != "kind"):
             if len(meaning.members) > 1:
-                is_clear = likeliest(meaning.name, self.terminal.meanings[spelling(meaning.name)]) == [
-                    meaning
-                ]
-                is_kind = meaning.category == "kind"
-                words = (
-                    f"of the kind {meaning.name}"
-                    if is_kind
-                    else f"in {area_name(self.terminal, meaning.name)}"
-                )
+                namesakes = self.terminal.meanings[spelling(meaning.name)]
+                is_clear = likeliest(meaning.name, namesakes) == [meaning]
+                if meaning.category == "kind":
+                    words = f"of the kind {meaning.name}"
+                else:
+                    words = f"in {area_name(self.terminal, meaning.name)}"
                 name = meaning.name if is_clear else meaning.full_name
                 groups[name] = f"All {len(meaning.members)} facilities {words}"
         return self.facilities() | groups

@@ -14,7 +14,7 @@ from terminal_sim.domain.errors import Fault
 from terminal_sim.io.documents import MAX_BYTES
 from terminal_sim.io.files import decode, read_bytes
 from terminal_sim.io.yaml_text import values_in, with_values
-from terminal_sim.workspace.records import read_record
+from terminal_sim.workspace.records import read_or_new
 from terminal_sim.workspace.terminal import floor_plan
 from terminal_sim.workspace.terminal.floor_plan import FloorPlan
 from terminal_sim.workspace.terminal.history import TERMINAL_FILE, History
@@ -65,8 +65,7 @@ type Edit = Callable[[Draft], str]
 
 
 def read_draft(workspace: Workspace) -> Draft:
-    path = workspace.folder / floor_plan.FILE
-    plan = read_record(path, FloorPlan) if path.exists() else FloorPlan()
+    plan = read_or_new(workspace.folder / floor_plan.FILE, FloorPlan)
     content = read_bytes(workspace.terminal_file, MAX_BYTES)
     try:
         return Draft(workspace, content, values_of(workspace.terminal_file, content), plan)

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from calibration.storage.writing import write, writing_to
 from terminal_sim.io.files import read_bytes
 from terminal_sim.workspace.names import free_path
-from terminal_sim.workspace.records import Record, read_record
-from terminal_sim.workspace.results import REMOVED
+from terminal_sim.workspace.records import Record, read_or_new
+from terminal_sim.workspace.workspace import REMOVED
 
 FOLDER = "terminal-history"
 INDEX_FILE = "steps.json"
@@ -113,7 +113,7 @@ class History:
                 path.unlink()
 
     def _stored(self) -> Steps:
-        return read_record(self.index_file, Steps) if self.index_file.exists() else Steps()
+        return read_or_new(self.index_file, Steps)
 
     def _content(self, path: str) -> bytes | None:
         return read_bytes(self._study / path) if (self._study / path).exists() else None

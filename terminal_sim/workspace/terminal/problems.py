@@ -13,6 +13,7 @@ from terminal_sim.domain.parts import Facility
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.documents import explain
 from terminal_sim.io.studies import StudySource
+from terminal_sim.report.words import capitalised
 from terminal_sim.workspace import entries
 from terminal_sim.workspace.terminal.draft import Draft
 from terminal_sim.workspace.terminal.journeys import kinds_without_a_stage
@@ -130,7 +131,10 @@ def _of_a_number(shape: Shape, error: Mapping[str, Any]) -> str:
         return f"Give {count} numbers, with spaces between them."
     if kind.startswith(("float_", "int_", "finite_")):
         try:
-            entries.whole(given) if kind.startswith("int_") else entries.number(given.removesuffix("%"))
+            if kind.startswith("int_"):
+                entries.whole(given)
+            else:
+                entries.number(given.removesuffix("%"))
         except InputError as refusal:
             return str(refusal)
     return ""
@@ -157,7 +161,7 @@ def _in_plain_words(values: Values, location: Location, message: str) -> str:
     message = re.sub(r"'(\w+)(?:: (\w+))?'", label, message)
     message = re.sub(r"add up to (\d+(?:\.\d+)?)(.*) Make it 1\.$", percent, message)
     message = message.replace("Remove that key", "Clear that field")
-    return message[:1].upper() + message[1:]
+    return capitalised(message)
 
 
 def _first_row_named(values: Values, cause: str) -> Location:

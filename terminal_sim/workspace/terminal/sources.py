@@ -1,4 +1,4 @@
-"""What a terminal can start from: a template, a terminal file, or a picture of its floor plan."""
+"""What a terminal can start from: nothing, a template, a terminal file, or a picture of its floor plan."""
 
 import shutil
 from pathlib import Path
@@ -8,18 +8,18 @@ from calibration.errors import InputError, Place
 from calibration.storage.writing import write
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.bundled import BUNDLED, bundled_names
-from terminal_sim.io.documents import MAX_BYTES, read_document
+from terminal_sim.io.documents import MAX_BYTES, read_document, time_zone_named
 from terminal_sim.io.files import decode, read_bytes
 from terminal_sim.io.studies import load_study, own_scenarios
 from terminal_sim.io.terminal.geojson import parse_geojson
+from terminal_sim.io.yaml_text import with_values
 from terminal_sim.workspace.choices import path_from
 from terminal_sim.workspace.names import free_path
-from terminal_sim.workspace.results import REMOVED
 from terminal_sim.workspace.terminal.draft import Draft, values_of
 from terminal_sim.workspace.terminal.drawing import drawn_areas, set_picture
 from terminal_sim.workspace.terminal.floor_plan import FIRST_WIDTH_M, Picture, measure_picture
 from terminal_sim.workspace.terminal.history import TERMINAL_FILE
-from terminal_sim.workspace.workspace import Workspace
+from terminal_sim.workspace.workspace import REMOVED, Workspace
 
 TEMPLATES = {
     "minimal": "A minimal terminal: check-in, security and gates",
@@ -30,8 +30,20 @@ TEMPLATES = {
 }
 KEPT_KEYS = ("name", "timezone", "airport")
 """A template leaves these as they are, since the study's own tables are read by them."""
+MAIN_KEYS = ("areas", "facilities", "stages")
 FLIGHTS_FILE = "flights.csv"
 GEOJSON_FORM = "terminal-geojson"
+
+
+def start_blank(folder: Path, name: str, timezone: str) -> None:
+    """Writes the terminal file of a new study that is still to be drawn."""
+    path = folder / TERMINAL_FILE
+    if path.exists():
+        raise InputError(f"There is already a study in {folder}.", "Choose another name.")
+    values = {"format": "1", "name": name.strip()}
+    if timezone.strip():
+        values["timezone"] = time_zone_named(timezone)
+    write(path, with_values("", values))
 
 
 def templates() -> dict[str, str]:
@@ -53,11 +65,7 @@ def use_template(draft: Draft, name: str) -> str:
 
 def use_file(draft: Draft, name: str, content: bytes) -> str:
     """Takes an uploaded file as it is, even if it is not finished."""
-    if len(content) > MAX_BYTES or not values_of(Path(name), content).keys() & {
-        "areas",
-        "facilities",
-        "stages",
-    }:
+    if len(content) > MAX_BYTES or values_of(Path(name), content).keys().isdisjoint(MAIN_KEYS):
         remedy = "A terminal file lists areas, facilities and stages. Add tables under Files."
         raise InputError("this is not a terminal file.", remedy, Place(name))
     _replace(draft, content, Path(name))

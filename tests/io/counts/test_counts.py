@@ -142,3 +142,20 @@ def test_the_second_one_oclock_is_the_later_hour(tmp_path):
     )
     rows = [f"2026-11-01 0{hour}:00,North,{n}" for n, hour in enumerate((0, 1, 1, 2))]
     assert list(read(tmp_path, study, "\n".join(["time,area,throughput", *rows])).values[0]) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        CLEAN.replace("2026", "2025"),
+        CLEAN.replace("03-14", "03-10").replace("throughput", "wait_min"),
+        "time,area,throughput\n2026-02-13 01:00,Q15,9\n2026-02-13 02:00,Q15,\n2026-02-13 03:00,Q15,\n",
+    ],
+    ids=["last year", "another measure", "only its empty hours are near"],
+)
+def test_a_file_without_counts_in_the_period_adds_none(tmp_path, shuangliu, other):
+    (tmp_path / "other.csv").write_text(other)
+    (tmp_path / "counts.csv").write_text(CLEAN)
+    [counts] = ts.read_observed([tmp_path / "other.csv", tmp_path / "counts.csv"], shuangliu)
+    np.testing.assert_equal(counts.values, [[410, 0, 295], [380, np.nan, 310]])
+    assert "other.csv: left out, for lack of counts in the period." in counts.notices

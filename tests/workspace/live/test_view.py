@@ -12,8 +12,7 @@ import terminal_sim as ts
 from terminal_sim.workspace.live import view as views
 from terminal_sim.workspace.live.state import LiveChange, state_of, take_back
 from terminal_sim.workspace.live.view import LiveView
-from terminal_sim.workspace.start import LIVE_FORM
-from terminal_sim.workspace.workspace import Workspace
+from terminal_sim.workspace.workspace import LIVE_FORM, Workspace
 
 STORED = Path(__file__).parents[2] / "formats"
 THREE_DAYS = "flight,std,seats\n" + "".join(
