@@ -35,8 +35,9 @@ class Cohort(NamedTuple):
     @property
     def trait_shares(self) -> GivenShares:
         """Those that their flights' rows give. The inbound flight's hold where both do."""
-        flights = filter(None, (self.outbound, self.inbound))
-        return tuple({name: share for flight in flights for name, share in flight.trait_shares}.items())
+        outbound = self.outbound.trait_shares if self.outbound else ()
+        inbound = self.inbound.trait_shares if self.inbound else ()
+        return tuple(dict(outbound + inbound).items())
 
 
 def local_cohort(flight: Flight, share: float = 1) -> Cohort:
@@ -54,7 +55,8 @@ def cohorts_of(
     connecting = Counter[FlightId | None]()
     coming_with: dict[FlightId, list[Cohort]] = {}
     for inbound_id, outbound_id, passengers in connections:
-        connecting.update({inbound_id: passengers, outbound_id: passengers})
+        connecting[inbound_id] += passengers
+        connecting[outbound_id] += passengers
         if outbound_id in by_id and (inbound_id is None or inbound_id in by_id):
             inbound = by_id[inbound_id] if inbound_id else None
             outbound = by_id[outbound_id]

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
-import pandas as pd
 
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.hours import Opening
 from terminal_sim.domain.terminal import Terminal
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 type Measure = Literal["occupancy", "throughput", "wait"]
 type Missing = Literal["gap", "closed"]
@@ -19,6 +21,12 @@ type Shape = Literal["intervals", "scans", "running-totals"]
 MEASURES: tuple[Measure, ...] = get_args(Measure.__value__)
 SHAPES: tuple[Shape, ...] = get_args(Shape.__value__)
 VALUE_COLUMN: dict[Measure, str] = {"occupancy": "occupancy", "throughput": "throughput", "wait": "wait_min"}
+
+
+class CountsFile(NamedTuple):
+    sha256: str
+    profile_sha256: str
+    """That of the import profile by which it was read, if any."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,9 +42,8 @@ class Counts:
     closed: np.ndarray
     """[area, interval]. True where a missing count means that the facility was shut."""
     missing: Missing = "gap"
-    sha256: str = ""
-    profile_sha256: str = ""
-    """That of the import profiles by which the files were read, if any."""
+    files: tuple[CountsFile, ...] = ()
+    """The checksums of all the files that were read together, also of any that adds nothing in the period."""
     notices: tuple[str, ...] = ()
     headers: dict[str, dict[str, str]] = field(default_factory=dict)
     """By file, the header that was taken for each column."""
@@ -56,7 +63,7 @@ class Counts:
         bins = replace(self.bins, start_s=self.bins.start_s + first * self.bins.step_s, size=end - first)
         return replace(self, bins=bins, values=self.values[:, columns], closed=self.closed[:, columns])
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> "pd.DataFrame":
         """Returns what was read, as `time`, `area` and the measure. Gaps are left out."""
         return long_table(self.bins, self.areas, self.measure, self.values).dropna(ignore_index=True)
 
@@ -77,7 +84,11 @@ class Counts:
                     )
 
 
-def long_table(bins: TimeBins, areas: tuple[str, ...], measure: Measure, values: np.ndarray) -> pd.DataFrame:
+def long_table(
+    bins: TimeBins, areas: tuple[str, ...], measure: Measure, values: np.ndarray
+) -> "pd.DataFrame":
     """Returns an [area, interval] matrix in the shape of a counts file."""
+    import pandas as pd  # which a study without counts does not need
+
     index = pd.MultiIndex.from_product([bins.starts, areas], names=["time", "area"])
     return pd.DataFrame({VALUE_COLUMN[measure]: values.T.ravel()}, index=index).reset_index()

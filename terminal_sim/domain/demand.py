@@ -5,7 +5,6 @@ from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
-from scipy.special import ndtr, ndtri
 
 from calibration.errors import InputError
 from terminal_sim.domain.values import Fraction, Frozen
@@ -51,6 +50,8 @@ class ShowUp(Frozen):
     def quantiles_s(self) -> np.ndarray:
         """Returns how long before departure people come, at each of `QUANTILES`."""
         if not self.percent_by_min:
+            from scipy.special import ndtr, ndtri  # which takes a third of a second
+
             low, high = ndtr(np.log(np.array([LATEST_MIN, EARLIEST_MIN]) / self.median_min) / self.spread)
             normal = ndtri(np.clip(low + QUANTILES * (high - low), 1e-9, 1 - 1e-9))
             return 60 * self.median_min * np.exp(self.spread * normal)

@@ -3,9 +3,10 @@
 import math
 import re
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from terminal_sim.domain.values import spelling
+from terminal_sim.domain.values import NAMES_CACHED, spelling
 
 MAX_SEATS = 2_000
 
@@ -63,8 +64,7 @@ class Flight(NamedTuple):
     @property
     def airline(self) -> str:
         """The code before its number, such as U2 of U2 107, or "" if its name has none."""
-        match = re.fullmatch(r"(.+?)[ -]\d+\w?|([^\W\d]{3}|\w\w)\d+\w?", self.name.strip())
-        return (match[1] or match[2]) if match else ""
+        return _airline_in(self.name)
 
     @property
     def scheduled_s(self) -> float:
@@ -87,6 +87,12 @@ class Flight(NamedTuple):
 def flight_key(name: str) -> str:
     """XA 101 and xa101 are one flight."""
     return spelling(name).replace(" ", "")
+
+
+@lru_cache(NAMES_CACHED)
+def _airline_in(name: str) -> str:
+    match = re.fullmatch(r"(.+?)[ -]\d+\w?|([^\W\d]{3}|\w\w)\d+\w?", name.strip())
+    return (match[1] or match[2]) if match else ""
 
 
 class Connection(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import compress, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -46,8 +46,6 @@ class _Course(NamedTuple):
     options: dict[int, list[int]]
     """By stage, in their order."""
     onward_s: np.ndarray
-    leads_on: np.ndarray
-    """By area, whether they can get through from there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +84,10 @@ class Layout:
 
     def actions(self) -> list[tuple[int, int]]:
         """Returns every (stage, facility) that some passenger could choose: processes first, then stops."""
+        return list(self._actions)
+
+    @cached_property
+    def _actions(self) -> list[tuple[int, int]]:
         distinct = {(own.routing, bool(own.market.inbound)): own for own in self.population.classes}
         found = {action for passengers in distinct.values() for action in self._actions_of(passengers)}
         return [(stage, facility) for stage, _, facility in sorted(found)]
@@ -121,9 +123,13 @@ class Layout:
             self._courses[passengers.routing, limits.allowed] = self._find_course(passengers, limits.allowed)
         course = self._courses[passengers.routing, limits.allowed]
 
+        stage = passengers.stages[0]
+        firsts = course.options[stage]
+
         def usable(areas: Sequence[str]) -> list[int]:
             doors = [terminal.area_index[area] for area in areas]
-            return [door for door in doors if course.leads_on[door]]
+            journeys_s = self._walks_s(stage, doors, firsts) + course.onward_s[firsts]
+            return list(compress(doors, np.isfinite(journeys_s).any(axis=1)))
 
         if limits.entrance:
             entrances = usable([limits.entrance])
@@ -141,9 +147,7 @@ class Layout:
             walks_s = self._walks_s(later, self.exit[options[earlier]], options[later])
             onward_s[options[earlier]] = (walks_s + onward_s[options[later]]).min(axis=1, initial=np.inf)
             onward_s[self._without_backup(earlier, options[earlier], onward_s)] = np.inf
-        firsts = options[stages[0]]
-        journeys_s = self._walks_s(stages[0], np.arange(len(self.terminal.areas)), firsts) + onward_s[firsts]
-        return _Course(options, onward_s, np.isfinite(journeys_s).any(axis=1))
+        return _Course(options, onward_s)
 
     def _without_far_belts(self, course: _Course, entrances: list[int]) -> np.ndarray:
         """Returns the onward walks without the belts that cannot be reached, so that no bags go there."""
@@ -163,20 +167,21 @@ class Layout:
 
     def _options(self, passengers: PassengerClass, stage: int, allowed: frozenset[str]) -> list[int]:
         """Returns the facilities at which they may do a stage."""
-        facilities = self.terminal.facilities
-        every = self.terminal.of_kind(self.terminal.stages[stage].process)
-        named = [index for index in every if facilities[index].id in allowed] or every
-        return [index for index in named if facilities[index].id not in passengers.barred]
+        terminal = self.terminal
+        kind = terminal.stages[stage].process
+        named = terminal.named_of_kind(kind, allowed) or terminal.of_kind(kind)
+        return [index for index in named if terminal.facilities[index].id not in passengers.barred]
 
     def _without_backup(self, stage: int, options: list[int], onward_s: np.ndarray) -> list[int]:
         """Returns the e-gates from which those who are rejected could reach no booth that leads on."""
         facilities = self.terminal.facilities
+        e_gates = [index for index in options if facilities[index].rejects]
+        if not e_gates:
+            return []
         booths = [index for index in options if not facilities[index].rejects and onward_s[index] < np.inf]
-        return [
-            index
-            for index in options
-            if facilities[index].rejects and np.isinf(self._walks_s(stage, [self.front[index]], booths)).all()
-        ]
+        return list(
+            compress(e_gates, np.isinf(self._walks_s(stage, self.front[e_gates], booths)).all(axis=1))
+        )
 
     def _actions_of(self, passengers: PassengerClass) -> set[tuple[int, bool, int]]:
         """Returns each (stage, whether it is a stop, facility) that they could choose on some flight."""

@@ -1,7 +1,8 @@
 """Which facilities and entrances a flight's passengers may use."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cache
 
 import numpy as np
 
@@ -67,22 +68,37 @@ def deboarding_of(terminal: Terminal, flight: Flight) -> Deboarding:
 
 
 def limits_of(terminal: Terminal, cohort: Cohort) -> Limits:
-    """Returns what a cohort's flights limit it to.
+    """Returns what a cohort's flights limit it to."""
+    return limits_of_each(terminal, [cohort])[0]
+
+
+def limits_of_each(terminal: Terminal, cohorts: Iterable[Cohort]) -> list[Limits]:
+    """Returns each cohort's limits. Many cohorts share an inbound flight, and many flights their facilities.
 
     Those who connect go by the inbound flight at the kinds of facility that no departing passenger uses.
     """
-    inbound, outbound = cohort.inbound, cohort.outbound
-    if inbound is None:
-        return Limits(cohort.flight.allowed)
-    of_arrivals = terminal.arrivals_facilities
-    allowed = inbound.allowed
-    if outbound:
-        allowed = (inbound.allowed & of_arrivals) | (outbound.allowed - of_arrivals)
-    for rule in terminal.rules:
-        if rule.entrance and rule.fits(inbound):
-            return Limits(allowed, entrance=rule.entrance)
-    gates = (terminal.facilities[index] for index in terminal.of_kind(GATE))
-    return Limits(allowed, gate_areas=tuple(dict.fromkeys(f.area for f in gates if f.id in inbound.allowed)))
+
+    @cache
+    def on_arrival(flight: Flight) -> Limits:
+        for rule in terminal.rules:
+            if rule.entrance and rule.fits(flight):
+                return Limits(flight.allowed, entrance=rule.entrance)
+        areas = (terminal.facilities[gate].area for gate in terminal.named_of_kind(GATE, flight.allowed))
+        return Limits(flight.allowed, gate_areas=tuple(dict.fromkeys(areas)))
+
+    @cache
+    def connecting(inbound: Limits, outbound: frozenset[str]) -> Limits:
+        of_arrivals = terminal.arrivals_facilities
+        return inbound._replace(allowed=(inbound.allowed & of_arrivals) | (outbound - of_arrivals))
+
+    def limits(cohort: Cohort) -> Limits:
+        if cohort.inbound is None:
+            return Limits(cohort.flight.allowed)
+        if cohort.outbound is None:
+            return on_arrival(cohort.inbound)
+        return connecting(on_arrival(cohort.inbound), cohort.outbound.allowed)
+
+    return [limits(cohort) for cohort in cohorts]
 
 
 def require_route(layout: Layout, flight: Flight) -> None:
@@ -118,11 +134,10 @@ def first_stranded(layout: Layout, cohorts: Iterable[Cohort]) -> tuple[Cohort, P
 def distinct_routings(terminal: Terminal, cohorts: Iterable[Cohort]) -> list[tuple[Cohort, Limits]]:
     """Returns one cohort, with its limits, for all that have the same classes of passenger and routes."""
     found: dict[object, tuple[Cohort, Limits]] = {}
-    for cohort in cohorts:
-        if terminal.types_of(cohort.journey):
-            limits = limits_of(terminal, cohort)
-            occurring = tuple((name, share > 0, share < 1) for name, share in cohort.trait_shares)
-            found.setdefault((cohort.market, limits, occurring), (cohort, limits))
+    cohorts = [cohort for cohort in cohorts if terminal.types_of(cohort.journey)]
+    for cohort, limits in zip(cohorts, limits_of_each(terminal, cohorts), strict=True):
+        occurring = tuple((name, share > 0, share < 1) for name, share in cohort.trait_shares)
+        found.setdefault((cohort.market, limits, occurring), (cohort, limits))
     return list(found.values())
 
 
@@ -145,21 +160,24 @@ def unused_by_first_sector(layout: Layout) -> list[str]:
     population = layout.population
     first = {"", terminal.sectors[0].id}
 
-    def used(markets: Iterable[Market]) -> set[str]:
-        classes = [passengers for market in markets for passengers, _ in population.mix(market)]
-        stages = {f"the stage {terminal.stages[index].id}" for own in classes for index in own.stages}
-        gates = {
-            gate.id
-            for gate in (terminal.facilities[index] for index in terminal.of_kind(GATE))
-            for own in classes
-            if own.market.outbound and layout.route(own, Limits(frozenset([gate.id]))).entrances
-        }
-        return stages | gates
+    def routings(markets: Iterable[Market]) -> dict[Hashable, PassengerClass]:
+        classes = (passengers for market in markets for passengers, _ in population.mix(market))
+        return {(own.routing, bool(own.market.outbound)): own for own in classes}
 
-    at_home = [market for market in population.numbers if {market.inbound, market.outbound} <= first]
-    unused = used(population.numbers) - used(at_home)
-    stages = [name for stage in terminal.stages if (name := f"the stage {stage.id}") in unused]
-    return [*stages, *sorted(unused.difference(stages))]
+    at_home = routings(market for market in population.numbers if {market.inbound, market.outbound} <= first)
+    others = [own for routing, own in routings(population.numbers).items() if routing not in at_home]
+
+    def board_at(gate: str, classes: Iterable[PassengerClass]) -> bool:
+        limits = Limits(frozenset([gate]))
+        return any(layout.route(own, limits).entrances for own in classes if own.market.outbound)
+
+    stages = {index for own in others for index in own.stages}
+    stages -= {index for own in at_home.values() for index in own.stages}
+    gates = sorted(terminal.facilities[index].id for index in terminal.of_kind(GATE))
+    return [
+        *(f"the stage {terminal.stages[index].id}" for index in sorted(stages)),
+        *(gate for gate in gates if board_at(gate, others) and not board_at(gate, at_home.values())),
+    ]
 
 
 def _of_kind(terminal: Terminal, name: str, kind: str) -> list[Facility]:

@@ -1,6 +1,7 @@
 """What a terminal file says of flights: how passengers get off, connect, and which facilities they use."""
 
 import re
+from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,7 +9,7 @@ from pydantic import Field, model_validator
 from calibration.errors import InputError
 from terminal_sim.domain.flights import Direction, Flight, flight_key
 from terminal_sim.domain.passengers import Share
-from terminal_sim.domain.values import Frozen, Name, Names
+from terminal_sim.domain.values import NAMES_CACHED, Frozen, Name, Names
 
 Minutes = Annotated[float, Field(ge=0, le=1440)]
 
@@ -111,6 +112,7 @@ class FlightRule(Frozen):
         )
 
 
+@lru_cache(NAMES_CACHED)
 def fits_any(name: str, patterns: Names) -> bool:
     """Returns whether a name fits one of the patterns, whatever its letter case and spaces."""
     expressions = (re.escape(flight_key(pattern)).replace(r"\*", ".*") for pattern in patterns)

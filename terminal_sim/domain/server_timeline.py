@@ -1,5 +1,6 @@
 """The servers of some facilities over time, as their hours, a plan and a scenario's changes leave them."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,7 +19,7 @@ class ServerTimeline:
         self._facilities = facilities
         self._rows = {facility.id: row for row, facility in enumerate(facilities)}
         layers: list[Opening | Override] = [*openings, *overrides]
-        self._moments_s = edges_s((layer.start_s, layer.end_s) for layer in layers)
+        self._moments_s = edges_s((layer.start_s, layer.end_s) for layer in layers).tolist()
         at_other_times = [facility.servers if facility.open is None else 0 for facility in facilities]
         self._servers = np.outer(at_other_times, np.ones(len(self._moments_s), int))
         self._made_for = np.full(self._servers.shape, "", object)
@@ -63,8 +64,9 @@ class ServerTimeline:
     def steps(self) -> dict[str, Steps]:
         """Return the servers by facility id."""
         changes = np.diff(self._servers, prepend=-1) != 0
+        moments_s = np.array(self._moments_s)
         return {
-            facility: (self._moments_s[changes[row]], self._servers[row, changes[row]])
+            facility: (moments_s[changes[row]], self._servers[row, changes[row]])
             for facility, row in self._rows.items()
         }
 
@@ -77,7 +79,7 @@ class ServerTimeline:
             self._made_for[cells] = opening.for_scenario
 
     def _columns(self, start_s: float, end_s: float) -> slice:
-        return slice(*np.searchsorted(self._moments_s, [start_s, end_s]))
+        return slice(bisect_left(self._moments_s, start_s), bisect_left(self._moments_s, end_s))
 
     def _is_planned_for(self, override: Override, row: int, columns: slice) -> np.ndarray:
         """Return by column whether the opening plan was made for the change's scenario."""

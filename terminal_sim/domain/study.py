@@ -4,28 +4,29 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-import networkx as nx
 import numpy as np
 
 from calibration.errors import InputError, Message, Setting
 from terminal_sim.domain.clock import TimeBins, days_between, local_time, span_in_words
 from terminal_sim.domain.cohorts import Cohort, cohorts_of
 from terminal_sim.domain.demand import EARLIEST_MIN
+from terminal_sim.domain.flight_times import FlightTimes
 from terminal_sim.domain.flights import Cancellations, Connection, Flight
 from terminal_sim.domain.hours import Barrier, GroupRetiming, Opening, Override, Retiming
 from terminal_sim.domain.layout import Layout, detour
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.walks import area_graph
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 MAX_DAYS = 800
 LONGEST_LULL_DAYS = 300
 """Unless the user has fixed the period, a longer time without flights is taken for a mistyped year."""
 MAX_CELLS = 50_000_000
 MAX_DETOURS = 50
-ARRIVALS_STAY_S = 4 * 3600
-"""A period allows so long for an arriving flight's passengers to leave the terminal."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,8 +40,8 @@ class Study:
     openings: tuple[Opening, ...]
     start_s: float
     end_s: float
-    is_fixed: tuple[bool, bool]
-    """Whether the user chose the period's start, and its end. If not, they follow the flights."""
+    chosen_days: tuple[date | None, date | None]
+    """The first and the last day, where the user chose them. Otherwise the period follows the flights."""
     inputs: dict[str, str]
     """The SHA-256 of each file read."""
     notices: tuple[str, ...]
@@ -65,7 +66,7 @@ class Study:
         return self.has_offsets and not self.terminal.has_timezone
 
     @property
-    def graph(self) -> nx.DiGraph:
+    def graph(self) -> "nx.DiGraph":
         """The areas and links. Nodes have `name`, `floor_m2` and `pos`; edges have `length_m`."""
         return area_graph(self.terminal)
 
@@ -105,11 +106,15 @@ class Study:
         longest_min = max([EARLIEST_MIN, *(end for curve in curves if curve for end in curve.percent_by_min)])
         return 60 * longest_min + max([0, *(flight.earlier_s for flight in self.flights)])
 
+    @cached_property
+    def flight_times(self) -> FlightTimes:
+        return FlightTimes(self.flights, self.connections, self.longest_lead_s)
+
     @property
     def flown_span_s(self) -> tuple[float, float]:
         """The whole hours from when the first passenger may come until the last has gone."""
-        firsts_s, lasts_s = zip(*map(self._span_s, self.flights), strict=True)
-        first_s, last_s = min(firsts_s), max(lasts_s)
+        first_s = float(self.flight_times.first_s.min())
+        last_s = float(self.flight_times.last_s.max())
         hours = TimeBins.covering(first_s, last_s + 1, 3600, self.terminal.timezone)
         return hours.start_s, hours.end_s
 
@@ -143,35 +148,14 @@ class Study:
     def during(self, spans_s: Iterable[tuple[float, float]]) -> Self:
         """Returns the study cut down to some spans of time, and to the flights that matter to them."""
         spans = list(spans_s)
-
-        def overlaps(first_s: float, last_s: float) -> bool:
-            return any(start_s <= last_s and first_s < end_s for start_s, end_s in spans)
-
-        flights = tuple(flight for flight in self.flights if overlaps(*self._span_s(flight)))
-        cut = replace(self, flights=flights, start_s=min(spans)[0], end_s=max(end for _, end in spans))
-        if not self.connections:
-            return cut
-        own = {flight.id for flight in flights}
-        wanted = own.copy()
-        for inbound, outbound, _ in self.connections:
-            if inbound and (inbound in own or outbound in own or overlaps(inbound[0], outbound[0])):
-                wanted |= {inbound, outbound}
+        flights, connections = self.flight_times.during(spans)
         return replace(
-            cut,
-            flights=tuple(flight for flight in self.flights if flight.id in wanted),
-            connections=tuple(link for link in self.connections if {link.inbound, link.outbound} & wanted),
+            self,
+            flights=tuple(self.flights[position] for position in flights),
+            connections=tuple(self.connections[position] for position in connections),
+            start_s=min(start_s for start_s, _ in spans),
+            end_s=max(end_s for _, end_s in spans),
         )
-
-    def presence_s(self, flight: Flight) -> tuple[float, float]:
-        """Returns from when until when those who begin or end their trip on a flight may be inside."""
-        if flight.is_arrival:
-            return flight.first_expected_s, flight.actual_s + ARRIVALS_STAY_S
-        return flight.scheduled_s - self.longest_lead_s, flight.actual_s
-
-    def _span_s(self, flight: Flight) -> tuple[float, float]:
-        """Returns the same, stretched to its scheduled time, by which a flight belongs to a period."""
-        first_s, last_s = self.presence_s(flight)
-        return min(first_s, flight.scheduled_s), max(last_s, flight.scheduled_s)
 
     def time_bins(self, interval_min: float, origin_s: float | None = None) -> TimeBins:
         if not (1 / 60 <= interval_min <= 1440):

@@ -1,6 +1,6 @@
 """What a terminal file may say."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
@@ -213,7 +213,20 @@ class Terminal(Frozen):
         return sector.show_up or self.demand.show_up_for(flight.scheduled, sector.international)
 
     def of_kind(self, kind: str) -> list[int]:
-        return [index for index, facility in enumerate(self.facilities) if facility.kind == kind]
+        """Returns the positions of the facilities of a kind."""
+        return list(self._positions_by_kind.get(kind, ()))
+
+    @cached_property
+    def _positions_by_kind(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for index, facility in enumerate(self.facilities):
+            positions.setdefault(facility.kind, []).append(index)
+        return positions
+
+    def named_of_kind(self, kind: str, ids: Iterable[str]) -> list[int]:
+        """Returns the positions of those of some facilities that are of a kind, in the terminal's order."""
+        positions = (self.facility_index[name] for name in ids if name in self.facility_index)
+        return sorted(index for index in positions if self.facilities[index].kind == kind)
 
     @property
     def processes(self) -> list[str]:
@@ -235,7 +248,7 @@ class Terminal(Frozen):
 
     @property
     def desks_and_lanes(self) -> list[int]:
-        return [index for index, facility in enumerate(self.facilities) if facility.kind in self.queue_kinds]
+        return sorted(index for kind in self.queue_kinds for index in self.of_kind(kind))
 
     def standard(self, kind: str) -> Standard:
         return standard_for(kind, self.standards.get(kind))
@@ -275,13 +288,21 @@ class Terminal(Frozen):
         return facility.id if len(meanings) == 1 else meanings[0].full_name
 
     @cached_property
-    def meanings(self) -> dict[str, list[Meaning[int]]]:
-        members: dict[str, dict[str, list[int]]] = {"facility": {}, "area": {}, "kind": {}}
+    def facilities_by_area(self) -> dict[str, list[int]]:
+        """The positions of the facilities in each area that has any, with those of the areas inside it."""
+        positions: dict[str, list[int]] = {}
         for index, facility in enumerate(self.facilities):
-            members["facility"][facility.id] = [index]
             for area in self.enclosing(facility.area):
-                members["area"].setdefault(area, []).append(index)
-            members["kind"].setdefault(facility.kind, []).append(index)
+                positions.setdefault(area, []).append(index)
+        return positions
+
+    @cached_property
+    def meanings(self) -> dict[str, list[Meaning[int]]]:
+        members = {
+            "facility": {name: [index] for name, index in self.facility_index.items()},
+            "area": self.facilities_by_area,
+            "kind": self._positions_by_kind,
+        }
         return by_spelling(
             Meaning(category, name, tuple(indices))
             for category, by_name in members.items()

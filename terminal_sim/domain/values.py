@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache, lru_cache
 from typing import Annotated, Any
 
 from pydantic import (
@@ -16,6 +17,9 @@ from pydantic import (
 from calibration.errors import InputError
 from terminal_sim.domain.errors import Fault, choices
 
+NAMES_CACHED = 2**14
+"""A table repeats few names many times, so what is worked out from a name is kept for so many of them."""
+
 
 class Frozen(BaseModel):
     """A value that cannot change, and in which a misspelt key is an error."""
@@ -27,13 +31,19 @@ class Frozen(BaseModel):
     def _known_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        keys = _keys_of(cls)
         for key in given:
             if key not in keys:
                 raise Fault((key,), f"'{key}' is not a key here.", choices(key, keys))
         return given
 
 
+@cache
+def _keys_of(model: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+@lru_cache(NAMES_CACHED)
 def spelling(name: str) -> str:
     """Returns a name without its letter case, spare spaces, kind of dash and way of storing accents."""
     return " ".join(unicodedata.normalize("NFKC", name).replace("–", "-").casefold().split())

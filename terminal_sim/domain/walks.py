@@ -5,14 +5,15 @@ its lanes, where its one-way links start. Only being served leads there, so no w
 """
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import networkx as nx
 import numpy as np
-from scipy.sparse.csgraph import shortest_path
 
 from calibration.errors import InputError
 from terminal_sim.domain.terminal import Terminal
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 class Places(NamedTuple):
@@ -26,24 +27,39 @@ class Places(NamedTuple):
 
 
 class Walks(NamedTuple):
-    graph: nx.DiGraph
-    """Of the places."""
     walk_s: np.ndarray
     """[from, to], infinite where there is no way."""
     next_place: np.ndarray
     """[from, to], the first step of the shortest walk."""
 
+    def path(self, start: int, end: int) -> list[int]:
+        """Returns the places on the shortest walk between two, with both of those."""
+        path = [start]
+        while path[-1] != end:
+            path.append(int(self.next_place[path[-1], end]))
+        return path
 
-def area_graph(terminal: Terminal) -> nx.DiGraph:
+
+def area_graph(terminal: Terminal) -> "nx.DiGraph":
     """Returns the areas as nodes, with an edge for each direction in which a link can be walked."""
+    import networkx as nx  # which takes a fifth of a second
+
     graph = nx.DiGraph()
     for area in terminal.areas:
         graph.add_node(area.id, name=area.name, floor_m2=area.floor_m2, pos=(area.x_m, area.y_m))
-    for link in sorted(terminal.links, key=lambda link: -link.length_m):
-        graph.add_edge(link.start, link.end, length_m=link.length_m)
-        if not link.one_way:
-            graph.add_edge(link.end, link.start, length_m=link.length_m)
+    for (start, end), length_m in _lengths_m(terminal).items():
+        graph.add_edge(start, end, length_m=length_m)
     return graph
+
+
+def _lengths_m(terminal: Terminal) -> dict[tuple[str, str], float]:
+    """Returns by start and end the length of the shortest link that can be walked in that direction."""
+    lengths_m = {}
+    for link in sorted(terminal.links, key=lambda link: -link.length_m):
+        lengths_m[link.start, link.end] = link.length_m
+        if not link.one_way:
+            lengths_m[link.end, link.start] = link.length_m
+    return lengths_m
 
 
 def places_of(terminal: Terminal) -> Places:
@@ -63,27 +79,28 @@ def shortest_walks(
     terminal: Terminal, places: Places, closed: Collection[frozenset[str]], regions: Collection[str]
 ) -> Walks:
     """Returns the walks that take no closed link and, if regions are named, enter no area of another."""
+    from scipy.sparse import csgraph, dok_array  # which take a third of a second
+
     index, behind = terminal.area_index, places.behind
-    areas = area_graph(terminal)
-    graph = nx.DiGraph()
-    graph.add_nodes_from(range(len(places.area)))
+    lengths_m = _lengths_m(terminal)
+    # On the reversed graph, a path's last step but one is the walk's first.
+    reversed_m = dok_array((len(places.area), len(places.area)))
 
     def add_link(start: int, end: str, length_m: float) -> None:
         if not regions or terminal.area_setting(end, "region") in (None, *regions):
-            graph.add_edge(start, index[end], weight=length_m)
+            reversed_m[index[end], start] = length_m
 
-    for start, end, length_m in areas.edges(data="length_m"):
+    for start, end in sorted(lengths_m, key=lambda ends: index[ends[0]]):
         if frozenset((start, end)) in closed:
             continue
-        leads_out = start in behind and not areas.has_edge(end, start)
-        add_link(behind[start] if leads_out else index[start], end, length_m)
+        leads_out = start in behind and (end, start) not in lengths_m
+        add_link(behind[start] if leads_out else index[start], end, lengths_m[start, end])
         if end in behind and not leads_out:  # whoever has not been served can turn back
-            add_link(index[end], start, length_m)
+            add_link(index[end], start, lengths_m[start, end])
 
-    # On the reversed graph, a path's last step but one is the walk's first.
-    metres, steps = shortest_path(nx.to_scipy_sparse_array(graph).T, method="D", return_predecessors=True)
-    walk_s = np.ascontiguousarray(metres.T / terminal.walking_m_s)
-    return Walks(graph, walk_s, np.ascontiguousarray(steps.T, dtype=np.int32))
+    metres, steps = csgraph.dijkstra(reversed_m.tocsr().sorted_indices(), return_predecessors=True)
+    metres /= terminal.walking_m_s
+    return Walks(np.ascontiguousarray(metres.T), np.ascontiguousarray(steps.T, dtype=np.int32))
 
 
 def require_checkpoints_hold(terminal: Terminal, places: Places, walks: Walks, kind: str) -> None:
@@ -99,7 +116,7 @@ def require_checkpoints_hold(terminal: Terminal, places: Places, walks: Walks, k
             raise InputError(f"no one-way link leads on from the checkpoint '{area}'.", "Add one.")
         for place in beyond:
             if np.isfinite(walks.walk_s[place, front] + walks.walk_s[front, place]):
-                path = [behind, *nx.shortest_path(walks.graph, place, front)]
+                path = [behind, *walks.path(place, front)]
                 way = " > ".join(terminal.areas[places.area[step]].id for step in path)
                 remedy = "Remove a link, or make it one-way."
                 raise InputError(f"passengers could walk back round '{area}' ({way}).", remedy)

@@ -1,17 +1,16 @@
 """A study's flights and passengers, packed into the engine's arrays."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from datetime import time
 
 import numpy as np
 
 from terminal_sim.domain.classes import Market, PassengerClass
 from terminal_sim.domain.cohorts import Cohort
-from terminal_sim.domain.demand import ZoneDemand
+from terminal_sim.domain.demand import ShowUp, ZoneDemand
 from terminal_sim.domain.flights import Flight, flight_key
 from terminal_sim.domain.layout import Limits, Route
 from terminal_sim.domain.passengers import JOURNEYS, MOST_IN_PARTY, PassengerType
-from terminal_sim.domain.routing import deboarding_of, limits_of
+from terminal_sim.domain.routing import deboarding_of, limits_of_each
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine.arrivals import COHORT, START, Demand
@@ -34,7 +33,12 @@ class DemandPacker:
         self._population = study.layout.population
         self._fitted = fitted
         self._types = [kind for journey in JOURNEYS for kind in terminal.types_of(journey)]
+        self._journeys = [terminal.journey_of(kind) for kind in self._types]
+        sizes = np.arange(1, MOST_IN_PARTY + 1)
+        self._mean_party_sizes = {kind.id: _party_shares(terminal, kind) @ sizes for kind in self._types}
+        self._zone_numbers = {zone: number for number, zone in enumerate(fitted)}
         self._flight_numbers = {id(flight): number for number, flight in enumerate(study.by_time)}
+        self._flight_keys = {id(flight): _key_of(flight) for flight in study.flights}
         self._deboardings: dict[int, Row] = {}
         self._curves: dict[Hashable, int] = {}
         self._show_up_s = [terminal.demand.show_up.quantiles_s()]
@@ -45,7 +49,8 @@ class DemandPacker:
         self._starts: list[tuple[int, int, int, int]] = []
         self._entrances: list[int] = []
         self._routes: dict[Hashable, tuple[int, PassengerClass, Limits]] = {}
-        self._cohorts = records(COHORT, [self._cohort(cohort) for cohort in study.cohorts])
+        limits = limits_of_each(terminal, study.cohorts)
+        self._cohorts = records(COHORT, list(map(self._cohort, study.cohorts, limits)))
 
     def routes(self) -> list[list[Route]]:
         """Returns the routes in each layout. Those that differ only in their entrances count as one."""
@@ -78,33 +83,30 @@ class DemandPacker:
 
     def _class(self, passengers: PassengerClass) -> Row:
         terminal = self._terminal
-        curve = -1
-        if show_up := passengers.show_up:
-            if id(show_up) not in self._curves:
-                self._add_curve(id(show_up), show_up.quantiles_s())
-            curve = self._curves[id(show_up)]
         sectors = filter(None, (passengers.market.inbound, passengers.market.outbound))
         return {
             "pace": terminal.walking_m_s / passengers.walking_m_s,
             "bags": passengers.bags,
-            "show_up": curve,
+            "show_up": self._curve_of(passengers.show_up) if passengers.show_up else -1,
             "international": any(terminal.sector(name).international for name in sectors),
         }
 
-    def _cohort(self, cohort: Cohort) -> Row:
+    def _cohort(self, cohort: Cohort, limits: Limits) -> Row:
         terminal = self._terminal
         flight = cohort.flight
-        zone = self._fitted.get(flight.zone) if cohort.journey == "departing" else None
+        journey = cohort.journey
+        key = self._flight_keys[id(flight)]
+        zone = self._fitted.get(flight.zone) if journey == "departing" else None
         row: Row = {
             "flight": self._flight_numbers[id(flight)],
-            "zone": list(self._fitted).index(flight.zone) if zone else len(self._fitted),
+            "zone": self._zone_numbers[flight.zone] if zone else len(self._fitted),
             "shares": self._shares_of(cohort),
             "first_class": self._population.numbers[cohort.market].start,
-            "first_start": self._first_start(cohort),
-            "first_type": self._types.index(terminal.types_of(cohort.journey)[0]),
+            "first_start": self._first_start(cohort.market, limits),
+            "first_type": self._journeys.index(journey),
         }
-        if cohort.journey == "connecting":
-            key = key_of(_key_of(flight), cohort.inbound and _key_of(cohort.inbound))
+        if journey == "connecting":
+            key = key_of(key, self._flight_keys[id(cohort.inbound)] if cohort.inbound else None)
             row |= {"key": key, "seats": cohort.connecting, "per_seat": flight.growth}
         else:
             seats = flight.seats - round((1 - cohort.share) * flight.booked(terminal.demand.load_factor))
@@ -113,12 +115,7 @@ class DemandPacker:
                 per_seat *= cohort.share * flight.seats / max(1, seats)
             # Beside fitted demand, the factor mends its counters' miscount, which no other zone has.
             is_scaled = bool(zone) or not self._fitted
-            row |= {
-                "key": _key_of(flight),
-                "seats": seats,
-                "per_seat": per_seat,
-                "is_scaled": is_scaled,
-            }
+            row |= {"key": key, "seats": seats, "per_seat": per_seat, "is_scaled": is_scaled}
         if not cohort.inbound:
             return row | self._showing_up(flight, zone)
         if id(cohort.inbound) not in self._deboardings:
@@ -126,17 +123,15 @@ class DemandPacker:
         return row | self._deboardings[id(cohort.inbound)]
 
     def _showing_up(self, flight: Flight, zone: ZoneDemand | None) -> Row:
-        curve = (
-            (flight.zone, time(flight.scheduled.hour)) if zone else (flight.scheduled.time(), flight.sector)
-        )
-        if curve not in self._curves:
-            show_up = zone.show_up(flight.scheduled.hour) if zone else self._terminal.show_up_for(flight)
-            self._add_curve(curve, show_up.quantiles_s())
+        if zone:
+            curve = self._fitted_curve(flight.zone, flight.scheduled.hour)
+        else:
+            curve = self._curve_of(self._terminal.show_up_for(flight))
         return {
             "inbound": NOBODY,
             "time_s": flight.scheduled_s,
             "earlier_s": flight.earlier_s,
-            "show_up": self._curves[curve],
+            "show_up": curve,
         }
 
     def _getting_off(self, flight: Flight) -> Row:
@@ -144,7 +139,7 @@ class DemandPacker:
         on_board = flight.booked(self._terminal.demand.load_factor) * flight.growth
         row: Row = {
             "inbound": self._flight_numbers[id(flight)],
-            "entrance_key": _key_of(flight),
+            "entrance_key": self._flight_keys[id(flight)],
             "time_s": flight.first_expected_s + deboarding.after_s,
         }
         if deboarding.by == "bus":
@@ -152,9 +147,20 @@ class DemandPacker:
             return row | {"batches": buses, "deboarding_s": 60 * deboarding.bus_every_min}
         return row | {"deboarding_s": 60 * on_board / (deboarding.doors * deboarding.per_door_min)}
 
-    def _add_curve(self, key: Hashable, quantiles_s: np.ndarray) -> None:
+    def _curve_of(self, show_up: ShowUp) -> int:
+        """Returns the number of one of the terminal's own curves."""
+        if id(show_up) not in self._curves:
+            self._add_curve(id(show_up), show_up)
+        return self._curves[id(show_up)]
+
+    def _fitted_curve(self, zone: str, hour: int) -> int:
+        if (zone, hour) not in self._curves:
+            self._add_curve((zone, hour), self._fitted[zone].show_up(hour))
+        return self._curves[zone, hour]
+
+    def _add_curve(self, key: Hashable, show_up: ShowUp) -> None:
         self._curves[key] = len(self._show_up_s)
-        self._show_up_s.append(quantiles_s)
+        self._show_up_s.append(show_up.quantiles_s())
 
     def _shares_of(self, cohort: Cohort) -> int:
         terminal = self._terminal
@@ -162,24 +168,22 @@ class DemandPacker:
         if key not in self._shares:
             self._shares[key] = len(self._share_limits)
             of_passengers, *traits = self._population.shares(*key)
-            sizes = np.arange(1, MOST_IN_PARTY + 1)
-            mean_sizes = [_party_shares(terminal, kind) @ sizes for kind in terminal.types_of(cohort.journey)]
+            mean_sizes = [self._mean_party_sizes[kind.id] for kind in terminal.types_of(cohort.journey)]
             width = max(map(len, (terminal.passenger_types, *terminal.traits.values())))
             rows = [_added_up(shares, width) for shares in (of_passengers / mean_sizes, *traits)]
             self._share_limits.append(np.array(rows))
         return self._shares[key]
 
-    def _first_start(self, cohort: Cohort) -> int:
-        limits = limits_of(self._terminal, cohort)
-        if (cohort.market, limits) not in self._first_starts:
-            self._first_starts[cohort.market, limits] = len(self._start_numbers)
+    def _first_start(self, market: Market, limits: Limits) -> int:
+        if (market, limits) not in self._first_starts:
+            self._first_starts[market, limits] = len(self._start_numbers)
             numbers: dict[Hashable, int] = {}
-            for passengers in self._population.classes_in(cohort.market):
+            for passengers in self._population.classes_in(market):
                 if passengers.routing not in numbers:
                     numbers[passengers.routing] = len(self._starts)
                     self._add_start(passengers, limits)
                 self._start_numbers.append(numbers[passengers.routing])
-        return self._first_starts[cohort.market, limits]
+        return self._first_starts[market, limits]
 
     def _add_start(self, passengers: PassengerClass, limits: Limits) -> None:
         route = self._study.layout.route(passengers, limits)
@@ -210,4 +214,4 @@ def _party_shares(terminal: Terminal, kind: PassengerType) -> np.ndarray:
 def _added_up(shares: Sequence[float] | np.ndarray, width: int) -> np.ndarray:
     """Returns the running total of some shares, which ends at exactly one, and stays there up to a width."""
     totals = np.cumsum(shares)
-    return np.pad(totals / totals[-1], (0, width - len(totals)), constant_values=1)
+    return np.concatenate([totals / totals[-1], np.ones(width - len(totals))])

@@ -9,7 +9,8 @@ import numpy as np
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import Counts, Measure
 from terminal_sim.domain.demand import ZoneDemand
-from terminal_sim.domain.study import ARRIVALS_STAY_S, Study
+from terminal_sim.domain.flight_times import ARRIVALS_STAY_S
+from terminal_sim.domain.study import Study
 from terminal_sim.domain.values import Frozen
 from terminal_sim.engine.candidate import Candidate
 from terminal_sim.engine.simulator import Simulator

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from zoneinfo import available_timezones
@@ -18,6 +19,8 @@ MAX_BYTES = 5_000_000
 MAX_VALUES = 500_000
 MAX_DEPTH = 30
 
+_READ_OTHERWISE_BY_LIBYAML = re.compile(r"[\t?!\ufeff]|[>|][-+\d]*#")
+
 
 def read_document[T: BaseModel](path: Path, schema: type[T]) -> T:
     """Read a YAML file. Every scalar is text until the schema says otherwise, so 10:00 is never 600."""
@@ -32,7 +35,7 @@ def parse_with_lines[T: BaseModel](text: str, path: Path, schema: type[T]) -> tu
     """Returns what a text says, and the line of each value. Its errors name the file that it is for."""
     lines: dict[Location, int] = {(): 1}
     try:
-        root = yaml.compose(text, yaml.BaseLoader)
+        root = _composed(text)
         return schema.model_validate({} if root is None else plain_values(root, (), lines)), lines
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -48,6 +51,26 @@ def parse_with_lines[T: BaseModel](text: str, path: Path, schema: type[T]) -> tu
     while location not in lines:
         location = location[:-1]
     raise fault.at(Place(path, line=lines[location]))
+
+
+def _composed(text: str) -> yaml.Node | None:
+    """Returns a text's nodes. libyaml parses many times faster, but PyYAML decides what is valid."""
+    if yaml.__with_libyaml__ and not _READ_OTHERWISE_BY_LIBYAML.search(text):
+        with suppress(yaml.YAMLError, UnicodeError):
+            return _Composer(text).get_single_node()
+    return yaml.compose(text, yaml.BaseLoader)
+
+
+class _Composer(yaml.composer.Composer, yaml.resolver.BaseResolver):
+    """Makes nodes of libyaml's events. Its own composer would crash on a text of many brackets."""
+
+    def __init__(self, text: str) -> None:
+        yaml.composer.Composer.__init__(self)
+        yaml.resolver.BaseResolver.__init__(self)
+        parser = yaml.CBaseLoader(text)
+        self.check_event = parser.check_event
+        self.peek_event = parser.peek_event
+        self.get_event = parser.get_event
 
 
 def plain_values(node: yaml.Node, location: Location, lines: dict[Location, int]) -> Any:

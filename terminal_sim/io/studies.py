@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
+
+import numpy as np
 
 from calibration.errors import InputError, Message, Place, Setting, some
 from calibration.storage.writing import PathLike
@@ -19,8 +20,9 @@ from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.study import LONGEST_LULL_DAYS, MAX_DAYS
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io import files
-from terminal_sim.io.bundled import BUNDLED, folder_of
+from terminal_sim.io.bundled import folder_of
 from terminal_sim.io.documents import read_document
+from terminal_sim.io.flights.aircraft import BUNDLED_TYPES
 from terminal_sim.io.flights.cancellations import read_cancellations
 from terminal_sim.io.flights.connections import connection_notices, connections_of
 from terminal_sim.io.flights.reading import read_flights
@@ -145,10 +147,10 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
             demand, table = read_show_up(curves, terminal.demand, importer)
             terminal = terminal.model_copy(update={"demand": demand})
             tables.append(table)
-    study = without_flights(terminal, folder, importer.profiles, is_fixed=(bool(first), bool(last)))
+    study = without_flights(terminal, folder, importer.profiles, (first, last))
 
     paths["flights"] = Path(source.flights or own_table(folder, "flights") or folder / "flights.csv")
-    aircraft = own_table(folder, "aircraft") or BUNDLED / "aircraft.csv"
+    aircraft = own_table(folder, "aircraft") or BUNDLED_TYPES
     days = days_between(first, last or first) if first else []
     with importer.going_on():
         schedule = read_flights(paths["flights"], study.layout, importer, days, aircraft)
@@ -200,7 +202,7 @@ def import_study(source: StudySource, importer: Importer) -> LoadedStudy:
 
 
 def without_flights(
-    terminal: Terminal, folder: Path, profiles: Profiles, is_fixed: tuple[bool, bool]
+    terminal: Terminal, folder: Path, profiles: Profiles, chosen_days: tuple[date | None, date | None]
 ) -> LoadedStudy:
     """Returns the study's terminal and scenarios, with an arbitrary day as its period."""
     with errors_at(Place(folder / "terminal.yaml")):
@@ -216,7 +218,7 @@ def without_flights(
         openings=(),
         start_s=start_s,
         end_s=start_s + DAY_S,
-        is_fixed=is_fixed,
+        chosen_days=chosen_days,
         profiles=profiles,
         inputs={},
         headers={},
@@ -317,13 +319,14 @@ def _in_period(whole: LoadedStudy, first: date | None, last: date | None, source
         remedy = Message("They run from {}: change {} and {}.", dates, FIRST_DAY, LAST_DAY)
         verb = "arrives or leaves" if whole.terminal.has_arrivals else "leaves"
         raise InputError(f"no flight {verb} in the period.", remedy, Place(source))
-    for earlier, later in pairwise(study.flights if not (first and last) else ()):
-        if later.scheduled_s - earlier.scheduled_s > LONGEST_LULL_DAYS * DAY_S:
-            cause = (
-                f"nothing flies between {earlier.name} on {earlier.scheduled:%Y-%m-%d} "
-                f"and {later.name} on {later.scheduled:%Y-%m-%d}."
-            )
-            raise InputError(cause, look_for_typo, Place(source))
+    is_lull = np.diff(study.flight_times.scheduled_s) > LONGEST_LULL_DAYS * DAY_S
+    if is_lull.any() and not (first and last):
+        earlier, later = study.flights[is_lull.argmax() :][:2]
+        cause = (
+            f"nothing flies between {earlier.name} on {earlier.scheduled:%Y-%m-%d} "
+            f"and {later.name} on {later.scheduled:%Y-%m-%d}."
+        )
+        raise InputError(cause, look_for_typo, Place(source))
     if end_s - start_s > MAX_DAYS * DAY_S:
         cause = f"the period is over {MAX_DAYS} days, with flights from {dates}."
         raise InputError(cause, look_for_typo, Place(source))

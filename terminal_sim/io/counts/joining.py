@@ -16,9 +16,7 @@ from terminal_sim.io.counts.in_and_out import never_below_zero
 from terminal_sim.io.counts.masking import with_faults_masked
 from terminal_sim.io.counts.records import BEFORE_S, no_overlap
 from terminal_sim.io.counts.series import Series
-from terminal_sim.io.files import fingerprint
 from terminal_sim.io.loaded_study import LoadedStudy
-from terminal_sim.io.profiles.store import fingerprint_of_profiles
 
 
 def joined(group: list[Series], study: LoadedStudy, missing: Missing, until_s: float | None = None) -> Counts:
@@ -64,8 +62,6 @@ def _without_values(group: list[Series], study: Study) -> Counts:
         areas=areas,
         values=np.full((len(areas), bins.size), np.nan),
         closed=np.zeros((len(areas), bins.size), bool),
-        sha256=fingerprint(*(table.path for table in tables)),
-        profile_sha256=fingerprint_of_profiles(*(table.reading.stored for table in tables)),
         headers={table.path.name: table.headers for table in tables},
     )
 
@@ -116,8 +112,6 @@ def _joined(group: list[Series], study: Study, missing: Missing, *, is_live: boo
         values=matrix[counted],
         closed=np.zeros((counted.sum(), bins.size), dtype=bool),
         missing=missing,
-        sha256=fingerprint(*(table.path for table in tables)),
-        profile_sha256=fingerprint_of_profiles(*(table.reading.stored for table in tables)),
         notices=tuple(notices),
         headers={table.path.name: table.headers for table in tables},
     )
@@ -197,5 +191,6 @@ def _with_passengers(bins: TimeBins, study: Study) -> np.ndarray:
 
 
 def _with_passengers_at(starts_s: np.ndarray, step_s: float, study: Study) -> np.ndarray:
-    first, last = np.sort([study.presence_s(flight) for flight in study.flights], axis=0).reshape(-1, 2).T
-    return np.searchsorted(first, starts_s + step_s) > np.searchsorted(last, starts_s)
+    flights_begun = np.searchsorted(np.sort(study.flight_times.coming_s), starts_s + step_s)
+    flights_gone = np.searchsorted(np.sort(study.flight_times.gone_s), starts_s)
+    return flights_begun > flights_gone

@@ -11,7 +11,7 @@ from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.cohorts import Cohort
 from terminal_sim.domain.layout import Limits
 from terminal_sim.domain.parts import STOP_KINDS
-from terminal_sim.domain.routing import limits_of
+from terminal_sim.domain.routing import limits_of_each
 from terminal_sim.domain.steps import over_intervals
 from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
@@ -33,8 +33,8 @@ class PassengersDue:
         self._bins = bins
         self._servers = capacities(study)
         cohorts: dict[Routing, list[Cohort]] = defaultdict(list)
-        for cohort in study.cohorts:
-            cohorts[cohort.market, limits_of(study.terminal, cohort)].append(cohort)
+        for cohort, limits in zip(study.cohorts, limits_of_each(study.terminal, study.cohorts), strict=True):
+            cohorts[cohort.market, limits].append(cohort)
         self._coming = {routing: self._by_coming_in(own) for routing, own in cohorts.items()}
         self._boarding = {routing: self._by_boarding(own) for routing, own in cohorts.items()}
         self._routes = {routing: self._routes_of(routing) for routing in cohorts}
@@ -106,8 +106,7 @@ def processes_inside(terminal: Terminal, area: int) -> list[int]:
 
 
 def _facilities_inside(terminal: Terminal, area: int) -> list[int]:
-    name = terminal.areas[area].id
-    return [n for n, facility in enumerate(terminal.facilities) if name in terminal.enclosing(facility.area)]
+    return list(terminal.facilities_by_area.get(terminal.areas[area].id, ()))
 
 
 def _middles(low: float, high: float) -> np.ndarray:

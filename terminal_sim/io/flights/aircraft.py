@@ -12,6 +12,8 @@ from terminal_sim.io.profiles.words import Words, squeeze
 from terminal_sim.io.tabular.cells import numbers
 from terminal_sim.io.tabular.reading import read_table
 
+BUNDLED_TYPES = BUNDLED / "aircraft.csv"
+
 _PREFIXES = {
     r"airbus(industrie)?a?|(?=3\d\w|22\d)": "a",
     r"boeingb?|(?=7\d\w|7m\w)": "b",
@@ -46,7 +48,7 @@ class AircraftTypes:
 
     def __init__(self, path: Path) -> None:
         self._bundled = _bundled_types()
-        self._own = _read_types(path)
+        self._own = self._bundled if path == BUNDLED_TYPES else _read_types(path)
         self._own_by_bundled: dict[AircraftType, AircraftType] = {}
         for spelling, own in self._own.items():
             if spelling in self._bundled:
@@ -69,7 +71,7 @@ def is_aircraft(name: str) -> bool:
 
 @cache
 def _bundled_types() -> dict[str, AircraftType]:
-    return _read_types(BUNDLED / "aircraft.csv")
+    return _read_types(BUNDLED_TYPES)
 
 
 def _read_types(path: Path) -> dict[str, AircraftType]:

@@ -23,15 +23,20 @@ def names_airport(cell: str, airport: str) -> bool:
 
 def country_of(cell: str) -> str:
     """Returns the ISO code of the country of the airport whose code a cell holds, or "" if it is unknown."""
-    known = sorted(_codes_in(cell) & _by_iata().keys())
-    return _by_iata()[known[0]]["country"] if known else ""
+    airport = _airport_in(cell)
+    return airport["country"] if airport else ""
 
 
 @cache
 def time_zone_of(cell: str) -> ZoneInfo | None:
     """Returns the time zone of the airport whose code a cell holds, if it is known."""
-    known = sorted(_codes_in(cell) & _by_iata().keys())
-    return ZoneInfo(_by_iata()[known[0]]["tz"]) if known else None
+    airport = _airport_in(cell)
+    return ZoneInfo(airport["tz"]) if airport else None
+
+
+def _airport_in(cell: str) -> airportsdata.Airport | None:
+    """The list of airports takes a fifth of a second to load, which a cell without a code does not need."""
+    return next((_by_iata()[code] for code in sorted(_codes_in(cell)) if code in _by_iata()), None)
 
 
 def _codes_in(text: str) -> set[str]:

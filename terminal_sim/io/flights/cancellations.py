@@ -33,10 +33,9 @@ def read_cancellations(listed: Table, layout: Layout, days: Sequence[date], airc
     try:
         # All rows are dated, since the others settle the date order.
         table, times = dated(listed, layout.terminal, days)
-        days_by_key = Counter(movement_keys(table))
-        records = [
-            record for record, key in enumerate(movement_keys(table)) if key in keys and days_by_key[key] == 1
-        ]
+        dated_keys = movement_keys(table)
+        days_by_key = Counter(dated_keys)
+        records = [record for record, key in enumerate(dated_keys) if key in keys and days_by_key[key] == 1]
         cancelled = table.take(records).with_columns(
             **{column: [""] * len(records) for column in DELAY_COLUMNS}
         )

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 from terminal_sim.io.flights.columns import sample
@@ -19,6 +20,7 @@ _MARKS = ("operating_flight", "operating_airline", "code_share", "registration")
 _SIZES = ("seats", "aircraft", "passengers")
 _DETAILS = (*_SIZES, "gate", "delay_min", "actual_departure", "ata", "eta")
 _FLIGHT = re.compile(r"\b([A-Z]{2,3}|[A-Z]\d|\d[A-Z]) ?0*(\d{1,4}[A-Z]?)\b", re.IGNORECASE)
+_REGISTRATION = re.compile(r"\d|^\w{4,6}$")
 
 
 class _Listing(NamedTuple):
@@ -37,10 +39,34 @@ class _Listing(NamedTuple):
     details: tuple[str, ...]
 
     @property
+    def names(self) -> set[str]:
+        return {self.name, self.operating_flight, *self.other_names} - {""}
+
+    @property
     def is_marketed(self) -> bool:
         """Returns whether the row says that another airline flies it."""
         has_other_number = self.operating_flight not in ("", self.name)
         return self.is_flagged or has_other_number or self.operating_airline != self.airline
+
+
+class _Counted:
+    """The listings of one time that count. They are indexed, since a hub has many flights in one minute."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, list[_Listing]] = defaultdict(list)
+        self._by_destination: dict[str, list[_Listing]] = defaultdict(list)
+
+    def add(self, listing: _Listing) -> None:
+        self._by_destination[listing.destination].append(listing)
+        for name in listing.names:
+            self._by_name[name].append(listing)
+
+    def related_to(self, listing: _Listing) -> list[_Listing]:
+        """Returns the other flights that could be the same aircraft, or look like it."""
+        related = [other for name in listing.names for other in self._by_name[name]]
+        if listing.destination or listing.is_flagged:
+            related += self._by_destination[listing.destination]
+        return [other for other in related if other.name != listing.name]
 
 
 def find_code_shares(
@@ -50,22 +76,23 @@ def find_code_shares(
 
     Of each aircraft the operating flight counts or, if the file does not list that, its first code share.
     """
-    listings = _listings(_with_operating_flag_as_code_share(table), names)
     by_time = defaultdict(list)
-    for listing, time, direction in zip(listings, times, table.cells(MOVEMENT), strict=True):
-        by_time[time.timestamp(), direction].append(listing)
+    for record, (time, direction) in enumerate(zip(times, table.cells(MOVEMENT), strict=True)):
+        by_time[time.timestamp(), direction].append(record)
+    listing_of = _listings(_with_operating_flag_as_code_share(table), names)
     repeats = [False] * len(table)
     lookalikes = [False] * len(table)
-    for group in by_time.values():
-        counted: list[_Listing] = []
+    at_one_time = [list(map(listing_of, records)) for records in by_time.values() if len(records) > 1]
+    for group in at_one_time:
+        counted = _Counted()
         for listing in sorted(group, key=_precedence):
-            others = [other for other in counted if other.name != listing.name]
+            others = counted.related_to(listing)
             if any(_is_same_aircraft(listing, other) for other in others):
                 repeats[listing.record] = True
             else:
                 lookalikes[listing.record] = any(_looks_alike(listing, other) for other in others)
-                counted.append(listing)
-    is_asked = _ask_about_unread(table, list(by_time.values()))
+                counted.add(listing)
+    is_asked = _ask_about_unread(table, at_one_time)
     if table.profile.code_shares == "once":
         return table, [is_repeat or is_alike for is_repeat, is_alike in zip(repeats, lookalikes, strict=True)]
     is_marked = any(repeats) or any(sample(table.cells(column)) for column in _MARKS)
@@ -83,10 +110,9 @@ def find_code_shares(
 
 def _with_operating_flag_as_code_share(table: Table) -> Table:
     """A column Operating flight may hold yes and no, and not the flights' names."""
-    cells = table.cells("operating_flight")
-    if any(re.search(r"[2-9]|\w ?\d", cell.removesuffix(".0")) for cell in sample(cells)) or not sample(
-        cells
-    ):
+    cells = sample(table.cells("operating_flight"))
+    has_names = any(re.search(r"[2-9]|\w ?\d", cell.removesuffix(".0")) for cell in cells)
+    if has_names or not cells:
         return table
     flags = ["yes" if meaning == "no" else "" for meaning in table.meanings("operating_flight")]
     return table.with_columns(operating_flight=[""] * len(table), code_share=flags)
@@ -98,7 +124,8 @@ def _precedence(listing: _Listing) -> tuple[bool, bool, int]:
     return listing.is_marketed, not any(listing.details[: len(_SIZES)]), int(number[:9] or 0)
 
 
-def _listings(table: Table, names: Sequence[str]) -> list[_Listing]:
+def _listings(table: Table, names: Sequence[str]) -> Callable[[int], _Listing]:
+    """Returns a function that gives a record's listing. Only flights that share their time need one."""
     table = table.with_columns(far_end=far_ends(table))
 
     def keys(column: str) -> list[str]:
@@ -111,28 +138,31 @@ def _listings(table: Table, names: Sequence[str]) -> list[_Listing]:
     listed = {cell: _flights_in(cell) for cell in set(shares)}
     flags = table.with_columns(code_share=["" if listed[cell] or cell == "[]" else cell for cell in shares])
     flagged = flags.meanings("code_share")
-    own_names = {name: plain_name(name) for name in {*names, *table.cells("operating_flight")}}
     operating_flights = table.cells("operating_flight")
-    airlines = [airline or _airline_in(name) for airline, name in zip(keys("airline"), names, strict=True)]
+    airlines = keys("airline")
     operating_airlines = keys("operating_airline")
     destinations = keys("far_end")
     registrations = keys("registration")
     details = list(zip(*map(keys, _DETAILS), strict=True))
-    return [
-        _Listing(
+    plain = cache(plain_name)
+
+    def listing(record: int) -> _Listing:
+        airline = airlines[record] or _airline_in(names[record])
+        registration = registrations[record]
+        return _Listing(
             record=record,
-            name=own_names[name],
-            airline=airlines[record],
-            operating_flight=own_names[operating_flights[record]],
-            operating_airline=operating_airlines[record] or airlines[record],
+            name=plain(names[record]),
+            airline=airline,
+            operating_flight=plain(operating_flights[record]),
+            operating_airline=operating_airlines[record] or airline,
             other_names=listed[shares[record]],
             is_flagged=flagged[record] == "yes",
             destination=destinations[record],
-            registration=registrations[record] if re.search(r"\d|^\w{4,6}$", registrations[record]) else "",
+            registration=registration if _REGISTRATION.search(registration) else "",
             details=details[record],
         )
-        for record, name in enumerate(names)
-    ]
+
+    return listing
 
 
 def _airline_in(name: str) -> str:
@@ -154,8 +184,7 @@ def plain_name(name: str) -> str:
 
 def _is_same_aircraft(listing: _Listing, other: _Listing) -> bool:
     """Returns whether the file says that two rows with one time are one aircraft."""
-    names = {listing.name, listing.operating_flight, *listing.other_names} - {""}
-    if not names.isdisjoint({other.name, other.operating_flight, *other.other_names}):
+    if not listing.names.isdisjoint(other.names):
         return True
     if listing.destination != other.destination:
         return False
@@ -188,12 +217,11 @@ def _ask_about_unread(table: Table, groups: list[list[_Listing]]) -> bool:
     """Asks about a column that names other flights of the same time, and returns whether there is one."""
     if table.columns.keys() & {"operating_flight", "code_share"} or table.is_stated("code_share"):
         return False
-    shared = [group for group in groups if len(group) > 1]
-    for header, cells in table.others if shared else ():
+    for header, cells in table.others if groups else ():
         listed = {cell: _flights_in(cell) for cell in set(cells)}
         names_another = any(
             other.name != listing.name and other.name in listed[cells[listing.record]]
-            for group in shared
+            for group in groups
             for listing in group
             if listed[cells[listing.record]]
             for other in group

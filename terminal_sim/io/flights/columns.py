@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import filterfalse, islice
 
 from calibration.errors import Message
 from terminal_sim.io.flights.aircraft import is_aircraft
@@ -61,7 +62,7 @@ def _are_notes(table: Table) -> list[bool]:
 
 def sample(cells: list[str]) -> list[str]:
     """Returns the first distinct cells that are filled, by which a column is judged."""
-    return [cell for cell in dict.fromkeys(cells) if not is_blank(cell)][:CELLS_JUDGED]
+    return list(islice(filterfalse(is_blank, dict.fromkeys(cells)), CELLS_JUDGED))
 
 
 def has_word(header: str, words: Iterable[str]) -> bool:

@@ -204,7 +204,9 @@ def _without_repeats(flights: list[Flight], table: Table) -> tuple[list[Flight],
     for record, flight in enumerate(flights):
         first = firsts.setdefault(flight.id, record)
         repeats.append(first != record)
-        if first != record and _BARE_NUMBER.fullmatch(flight.name):
+        if first == record:
+            continue
+        if _BARE_NUMBER.fullmatch(flight.name):
             _ask_about_unread_airline(table, first, record)
         if flights[first]._replace(name=flight.name, gate=flight.gate) != flight:
             cause = (

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from terminal_sim.domain.values import spelling
+from terminal_sim.domain.values import NAMES_CACHED, spelling
 
 KINDS = ("flights", "counts", "openings", "show-up", "connections", "shifts")
 BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
@@ -73,9 +73,10 @@ def column_named(name: str, columns: ColumnNames) -> str | None:
 @cache
 def _read(name: str) -> dict[str, Any]:
     text = (Path(__file__).parent / "data" / f"{name}.yaml").read_text(encoding="utf-8")
-    return yaml.load(text, yaml.BaseLoader)
+    return yaml.load(text, yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader)
 
 
+@lru_cache(NAMES_CACHED)
 def squeeze(name: str) -> str:
     """Returns what two headers share if they differ only in letter case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", spelling(name)) or name

@@ -2,10 +2,12 @@
 
 import re
 from datetime import timedelta
+from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from calibration.errors import InputError
+from terminal_sim.domain.values import NAMES_CACHED
 
 DAY = timedelta(1)
 
@@ -42,6 +44,10 @@ _RESPELLINGS = [
         (rf"^(\d\d?:\d\d(?::\d\d)?(?:{_HALF})?),? ({_DATE})$", r"\2 \1"),  # 06:10 14/03/2026
     )
 ]
+
+_USUAL = re.compile(
+    r"(?P<date>\d+[-/.]\d+[-/.]\d+)[ T](?P<clock>(?:[01]?\d|2[0-3])(?::[0-5]\d){1,2})", re.ASCII
+)
 
 _DASH = r"\s*(?:[-–—~〜～]|\b(?:to|bis|à)\b)\s*"  # noqa: RUF001
 _RANGES = [
@@ -87,6 +93,21 @@ def without_clock(cell: str) -> str:
     if match is None:
         return cell
     return re.sub(r"(?<=\d)[Tt]$| (at|um|à)$", "", cell[: match.start()].rstrip(" ,-_")).rstrip(",")
+
+
+def parse_usual(cell: str) -> Written | None:
+    """Return the parts of a cell such as 2026-03-14 06:10, or None for any other.
+
+    Nearly all cells of a long table are so. They are no ranges, and have few different times of day.
+    """
+    match = _USUAL.fullmatch(cell)
+    return Written(match["date"], _clock_in(match["clock"])) if match else None
+
+
+@lru_cache(NAMES_CACHED)
+def _clock_in(text: str) -> timedelta:
+    hours, minutes, seconds = map(int, f"{text}:00".split(":")[:3])
+    return timedelta(hours=hours, minutes=minutes, seconds=seconds)
 
 
 def parse_moment(cell: str, last_hour: int = 24) -> Written:

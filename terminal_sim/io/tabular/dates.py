@@ -169,13 +169,15 @@ def _year_last(cell: str) -> re.Match[str] | None:
 
 def _without_weekday(cell: str) -> str:
     words = _WORD.findall(cell.casefold())
-    if len(words) == 1 and any(languages_of_weekdays(words)) and len(re.findall(r"\d+", cell)) != 2:
+    may_be_all_digits = len(re.findall(r"\d+", cell)) not in (0, 2)  # with two, the word is the month
+    if len(words) == 1 and may_be_all_digits and any(languages_of_weekdays(words)):
         return _WORD.sub("", cell).strip(" .,()")
     return cell
 
 
 def _date_in_words(cell: str) -> date:
     """Return a date with its month's name, such as Saturday, 14th March 2026."""
+    day, year = re.findall(r"\d+", cell)
     words = [word for word in _WORD.findall(cell.casefold()) if word not in _FILLERS]
     # A weekday stands first, and some are spelled like a month: mar. 14 avril 2026.
     for word in reversed(words):
@@ -186,7 +188,6 @@ def _date_in_words(cell: str) -> date:
         raise ValueError(cell)
     if ":" in cell or len(words) > 1 or not any(languages_of_weekdays(words)):
         raise ValueError(cell)
-    day, year = re.findall(r"\d+", cell)
     if len(day) == 4:
         day, year = year, day
     return date(_year(year), month, int(day))

@@ -12,10 +12,7 @@ from calibration.errors import InputError, some
 from terminal_sim.domain.values import spelling
 from terminal_sim.io.profiles.importer import Importer, Reading
 from terminal_sim.io.profiles.profile import Profile
-from terminal_sim.io.profiles.proposer import (
-    propose_columns,
-    without_format,
-)
+from terminal_sim.io.profiles.proposer import propose_columns, without_format
 from terminal_sim.io.profiles.store import Profiles
 from terminal_sim.io.profiles.words import Words, squeeze
 from terminal_sim.io.tabular.fill_down import filled_down
@@ -27,7 +24,7 @@ from terminal_sim.io.tabular.profile_lines import (
     report_unused_lines,
     with_values_by_column,
 )
-from terminal_sim.io.tabular.rows import is_total_or_note, rows_below
+from terminal_sim.io.tabular.rows import rows_below, totals_and_notes
 from terminal_sim.io.tabular.sheets import MergedNumber, Sheet, read_sheets
 from terminal_sim.io.tabular.tables import Table
 
@@ -128,15 +125,14 @@ def _table_in(sheet: Sheet, start: int, words: Words, profile: Profile, reading:
     positions = {column: position_of[name] for column, name in reading.columns.items()}
     rows = rows_below(path, sheet, start, reading.report)
     reading.first_rows = dict(islice(rows.items(), FIRST_ROWS))
-    figures = words.lists.get("figures", ())
-    notes = {row: line for row, line in rows.items() if is_total_or_note(line, positions, figures)}
+    notes = totals_and_notes(rows, positions, words.lists.get("figures", ()))
     filled = _with_labels_from_above(sheet, rows, notes, positions, words, profile)
     rows = {row: filled.get(row, line) for row, line in rows.items() if row not in notes}
     asides = dict(enumerate(sheet.lines[:start], 1)) | notes
     last = max(rows, default=0)
 
     def cells(position: int) -> list[str]:
-        return [_plain(line[position]) for line in rows.values()]
+        return _plain_cells([line[position] for line in rows.values()])
 
     table = Table(
         path=path,
@@ -239,8 +235,11 @@ def _text(line: list[str]) -> str:
     return _plain(" ".join(line))
 
 
+def _plain_cells(cells: list[str]) -> list[str]:
+    plain = {cell: _plain(cell) for cell in set(cells)}
+    return [cell if isinstance(cell, MergedNumber) else plain[cell] for cell in cells]
+
+
 def _plain(cell: str) -> str:
     """Returns a cell with ordinary digits, spaces and dashes."""
-    if isinstance(cell, MergedNumber):
-        return cell
     return " ".join(unicodedata.normalize("NFKC", cell).replace("–", "-").split())

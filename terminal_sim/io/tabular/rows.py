@@ -44,26 +44,38 @@ def rows_below(
     return rows
 
 
-def is_total_or_note(line: list[str], positions: Mapping[str, int], figures: Collection[str] = ()) -> bool:
-    """Returns whether a row is no record.
+def totals_and_notes(
+    rows: Mapping[int, list[str]], positions: Mapping[str, int], figures: Collection[str]
+) -> dict[int, list[str]]:
+    """Returns the rows that are no records.
 
     'Total North' is a total only in a row without a time, since an area or a flight may be called so.
     In a table without times or names, any figure in a column of `figures` makes a record, however incomplete.
     """
-    filled = [cell for cell in line if cell]
-    if any(_FIGURE.match(line[positions[column]]) for column in figures if column in positions):
-        return any(map(_TOTAL.fullmatch, filled))
-    time = next((line[positions[column]] for column in _TIMES if column in positions), None)
-    lacks_time = time is not None and (not any(map(str.isdigit, time)) or bool(_TOTAL_WORD.search(time)))
-    if len(filled) == 1 < len(line):
-        lacks_only_counts = "time" in positions and "area" not in positions and _TIME.fullmatch(time or "")
-        return not lacks_only_counts
-    is_units = lacks_time and all(is_blank(cell) or is_format(cell) for cell in filled)
-    if is_units or (lacks_time and any(map(_TOTAL_WORD.search, filled))):
-        return True
-    if "flight" in positions and any(map(str.isdigit, line[positions["flight"]])) and time:
-        return False
-    if any(map(_TOTAL.fullmatch, filled)):
-        return True
-    labels = [line[positions[column]] for column in (*_TIMES, *_NAMES) if column in positions] or line[:1]
-    return not any(labels) and all(map(_NUMBER.fullmatch, filled))
+    of_figures = [positions[column] for column in figures if column in positions]
+    of_times = [positions[column] for column in _TIMES if column in positions]
+    of_labels = [positions[column] for column in (*_TIMES, *_NAMES) if column in positions] or [0]
+
+    def is_total_or_note(line: list[str]) -> bool:
+        filled = [cell for cell in line if cell]
+        if of_figures and any(_FIGURE.match(line[position]) for position in of_figures):
+            return any(map(_TOTAL.fullmatch, filled))
+        time = line[of_times[0]] if of_times else ""
+        if len(filled) == 1 < len(line):
+            lacks_only_counts = "time" in positions and "area" not in positions and _TIME.fullmatch(time)
+            return not lacks_only_counts
+        if of_times and (not _has_digit(time) or _TOTAL_WORD.search(time)):
+            is_units = all(is_blank(cell) or is_format(cell) for cell in filled)
+            if is_units or any(map(_TOTAL_WORD.search, filled)):
+                return True
+        if "flight" in positions and _has_digit(line[positions["flight"]]) and time:
+            return False
+        if any(map(_TOTAL.fullmatch, filled)):
+            return True
+        return not any(line[position] for position in of_labels) and all(map(_NUMBER.fullmatch, filled))
+
+    return {row: line for row, line in rows.items() if is_total_or_note(line)}
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))

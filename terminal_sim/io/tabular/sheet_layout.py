@@ -8,12 +8,16 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from string import digits
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
 from zipfile import ZipFile
 
 import xlrd
+
+from terminal_sim.domain.values import NAMES_CACHED
 
 _TRUE = ("1", "true")
 _AFFORDABLE_EMPTY_CELLS = 2_000_000
@@ -51,14 +55,17 @@ def xlsx_layout(archive: ZipFile, sheet_name: str) -> SheetLayout:
     """Return the layout of a sheet of an .xlsx or .xlsm file."""
     layout = SheetLayout()
     row = column = -1
+    filled_columns: list[int] = []
 
-    def on_element(tag: str, attributes: dict[str, str]) -> None:
+    def on_element(name: str, attributes: dict[str, str]) -> None:
         nonlocal row, column
+        tag = _local(name)
         if tag == "c":
-            column = _column_number(attributes["r"]) if "r" in attributes else column + 1
+            column = _column_number(attributes["r"].rstrip(digits)) if "r" in attributes else column + 1
         elif tag in ("v", "is"):
-            layout.count_filled(row, column)
+            filled_columns.append(column)
         elif tag == "row":
+            count_row()
             row = int(attributes["r"]) - 1 if "r" in attributes else row + 1
             column = -1
             if attributes.get("hidden") in _TRUE:
@@ -68,8 +75,14 @@ def xlsx_layout(archive: ZipFile, sheet_name: str) -> SheetLayout:
         elif tag == "mergeCell":
             layout.merged.append(_block(attributes["ref"]))
 
+    def count_row() -> None:
+        if filled_columns:
+            layout.count_filled(row, max(filled_columns), len(filled_columns))
+        filled_columns.clear()
+
     with archive.open(_xlsx_part(archive, sheet_name)) as part:
         _scan(part, on_element)
+    count_row()
     return layout
 
 
@@ -79,8 +92,9 @@ def ods_layouts(archive: ZipFile) -> dict[str, SheetLayout]:
     layout = SheetLayout()
     rows = columns = cells = range(0)
 
-    def on_element(tag: str, prefixed: dict[str, str]) -> None:
+    def on_element(element: str, prefixed: dict[str, str]) -> None:
         nonlocal layout, rows, columns, cells
+        tag = _local(element)
         attributes = {_local(name): value for name, value in prefixed.items()}
         is_hidden = attributes.get("visibility") in ("collapse", "filter")
         if tag == "table":
@@ -139,9 +153,9 @@ def _xls_layout(sheet: xlrd.sheet.Sheet) -> SheetLayout:
 
 
 def _scan(part: IO[bytes], on_element: Callable[[str, dict[str, str]], None]) -> None:
-    """Pass each element's name, without its prefix, and its attributes to a function. No tree is built."""
+    """Pass each element's name and attributes to a function. No tree is built."""
     parser = expat.ParserCreate()
-    parser.StartElementHandler = lambda tag, attributes: on_element(tag.rpartition(":")[2], attributes)
+    parser.StartElementHandler = on_element
     parser.ParseFile(part)
 
 
@@ -165,6 +179,7 @@ def _member(archive: ZipFile, part: str) -> str:
     return names[part.casefold().lstrip("/")]
 
 
+@lru_cache(NAMES_CACHED)
 def _local(name: str) -> str:
     """Return an XML name without its prefix or namespace."""
     return name.rpartition("}")[2].rpartition(":")[2]
@@ -174,10 +189,11 @@ def _following(previous: range, count: str) -> range:
     return range(previous.stop, previous.stop + int(count))
 
 
-def _column_number(reference: str) -> int:
-    """Return 0 for A1 and 26 for AA1."""
+@lru_cache(NAMES_CACHED)
+def _column_number(letters: str) -> int:
+    """Return 0 for A and 26 for AA."""
     number = 0
-    for letter in reference.rstrip("0123456789").upper():
+    for letter in letters.upper():
         number = 26 * number + ord(letter) - ord("A") + 1
     return number - 1
 
@@ -186,5 +202,5 @@ def _block(reference: str) -> Block:
     """Return the cells of a reference such as A2:B5."""
     corners = reference.replace("$", "").split(":")
     rows = [int(re.sub(r"\D", "", corner)) - 1 for corner in corners]
-    columns = [_column_number(corner) for corner in corners]
+    columns = [_column_number(corner.rstrip(digits)) for corner in corners]
     return Block(range(min(rows), max(rows) + 1), range(min(columns), max(columns) + 1))

@@ -95,10 +95,23 @@ def _separator(text: str) -> str:
     head = "\n".join(text.split("\n", _SNIFFED_LINES)[:_SNIFFED_LINES])
     if set(head) & set(_SEPARATORS) <= {","}:
         return ","
+    if evident := _evident_separator(head.strip("\n").split("\n")):
+        return evident
     import clevercsv  # which takes a third of a second
 
     dialect = clevercsv.Sniffer().sniff(head, delimiters=_SEPARATORS)
     return dialect.delimiter if dialect and dialect.delimiter else ","
+
+
+def _evident_separator(lines: list[str]) -> str | None:
+    """Return the only mark that divides all rows alike, if it divides the header so too and no other does."""
+    header, *rows = lines
+    counts = {mark: {row.count(mark) for row in rows} for mark in _SEPARATORS}
+    regular = [mark for mark in _SEPARATORS if len(counts[mark]) == 1 and counts[mark] != {0}]
+    in_header = [mark for mark in _SEPARATORS if mark in header]
+    if len(regular) == 1 and regular == in_header and counts[regular[0]] == {header.count(regular[0])}:
+        return regular[0]
+    return None
 
 
 def _unguarded(cell: str) -> str:

@@ -9,7 +9,7 @@ from calibration.errors import InputError
 from terminal_sim.io.profiles.profile import LOCAL
 from terminal_sim.io.tabular.clocks import DAY as DAY
 from terminal_sim.io.tabular.clocks import Written as Written
-from terminal_sim.io.tabular.clocks import has_clock, parse_moment, parse_range
+from terminal_sim.io.tabular.clocks import has_clock, parse_moment, parse_range, parse_usual
 from terminal_sim.io.tabular.clocks import is_time as is_time
 from terminal_sim.io.tabular.clocks import length_between as length_between
 from terminal_sim.io.tabular.clocks import without_clock as without_clock
@@ -32,14 +32,15 @@ def read_times(table: Table, column: str, *, bare_hours: bool = False) -> list[W
     `bare_hours` is for tables of intervals. There 6 is 06:00, and 06:00-05:00 is a range.
     """
     cells = with_ordinary_times(table, column, bare_hours=bare_hours)
-    year_first = {cell: _YEAR_LAST.sub(r"\1 \3 \2", cell) for cell in set(cells)}
-    cells = _without_zone_names(table, [year_first[cell] for cell in cells])
+    cells = _without_zone_names(table, _with_year_in_date(cells))
     distinct = dict.fromkeys(cells)
     with_offsets = _cells_with_offsets(table, cells, of_intervals=bare_hours)
     has_dated_clocks = any(has_clock(cell) and without_clock(cell) for cell in distinct)
     last_hour = 24 if table.separator else 47  # a workbook's sums of times run on past midnight
 
     def read(cell: str) -> tuple[Written, Written | None]:
+        if usual := parse_usual(cell):
+            return usual, None
         if not cell:
             raise InputError("the time is missing.", "Fill it in, or delete the row if it is a total.")
         if cell not in with_offsets and (start_and_end := parse_range(cell)):
@@ -77,6 +78,11 @@ def refuse_skipped(table: Table, times: Sequence[datetime]) -> None:
         if is_skipped(local):
             cause = f"the clocks in {local.tzinfo} skip {local:%Y-%m-%d %H:%M}."
             raise table.error(record, cause, "Correct the time.")
+
+
+def _with_year_in_date(cells: list[str]) -> list[str]:
+    moved = {cell: match.expand(r"\1 \3 \2") for cell in set(cells) if (match := _YEAR_LAST.match(cell))}
+    return [moved.get(cell, cell) for cell in cells]
 
 
 def _without_zone_names(table: Table, cells: list[str]) -> list[str]:

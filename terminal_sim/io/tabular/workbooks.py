@@ -3,19 +3,24 @@
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from pathlib import Path
 from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from calibration.errors import InputError, Place
+from terminal_sim.domain.values import NAMES_CACHED
 from terminal_sim.io.tabular.limits import MAX_CELLS, too_large
 from terminal_sim.io.tabular.sheet_layout import SheetLayout, ods_layouts, xls_layouts, xlsx_layout
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_DAYS_ZERO = (datetime(1899, 12, 31), datetime(1904, 1, 1))
+"""The days from which the two calendars of workbooks count."""
+_HALF_A_SECOND = timedelta(seconds=0.5)
 
 type Cells = dict[int, dict[int, str]]
 """By row and then by column, both counted from 0, the text of each filled cell."""
@@ -94,17 +99,13 @@ class Workbook:
 
 
 def _filled(rows: Iterable[Sequence[object]]) -> Cells:
+    text_of = lru_cache(NAMES_CACHED, typed=True)(_text)  # typed, since True equals 1
     cells = {}
     for row, values in enumerate(rows):
-        if values and (texts := dict(_texts(values))):
+        filled = ((column, value) for column, value in enumerate(values) if value is not None)
+        if texts := {column: text for column, value in filled if (text := text_of(value))}:
             cells[row] = texts
     return cells
-
-
-def _texts(values: Sequence[object]) -> Iterator[tuple[int, str]]:
-    for column, value in enumerate(values):
-        if value is not None and (text := _text(value)):
-            yield column, text
 
 
 def _text(value: object) -> str:
@@ -132,12 +133,12 @@ def _number_text(number: float) -> str:
 def _date_text(day: date) -> str:
     moment = day if isinstance(day, datetime) else datetime.combine(day, time())
     # A time of 24:00 or more is stored as a moment in the first days of the workbook's calendar.
-    for day_zero in (datetime(1899, 12, 31), datetime(1904, 1, 1)):
-        if timedelta(1) <= moment - day_zero < timedelta(8):
+    for day_zero in _DAYS_ZERO:
+        if 1 <= (moment - day_zero).days < 8:
             return _duration_text(moment - day_zero)
     if not isinstance(day, datetime) or day.date() == date.max:
         return moment.date().isoformat()
-    rounded = moment + timedelta(seconds=0.5)  # as spreadsheets' times are a little off
+    rounded = moment + _HALF_A_SECOND  # as spreadsheets' times are a little off
     return rounded.isoformat(" ", "seconds")
 
 

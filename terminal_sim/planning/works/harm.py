@@ -8,7 +8,8 @@ import numpy as np
 
 from calibration.workers import Workers, in_parallel
 from terminal_sim.domain.clock import midnight_s
-from terminal_sim.domain.study import ARRIVALS_STAY_S, Study
+from terminal_sim.domain.flight_times import ARRIVALS_STAY_S
+from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import Preferences
 from terminal_sim.engine.state import Status, World
 from terminal_sim.metrics.waits import waits_of
