@@ -4,11 +4,15 @@ With numba's own, a file that a power cut left empty, a full disk and a read-onl
 """
 
 import hashlib
+import os
 import pickle
+import stat
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core import caching
 from numba.core.serialize import dumps
 
 
@@ -20,14 +24,44 @@ def cached[F](compiled: F) -> F:
     return compiled
 
 
-class _Cache(FunctionCache):
+class _TemporaryLocator(caching._SourceFileBackedLocatorMixin, caching._CacheLocator):
+    """The last resort, for a user who can write neither to the installation nor to a home folder."""
+
+    def __init__(self, function: Any, source: str) -> None:
+        self._py_file = source
+        self._lineno = function.__code__.co_firstlineno
+
+    def get_cache_path(self) -> str:
+        return str(_private_folder() / self.get_suitable_cache_subpath(self._py_file))
+
+
+def _private_folder() -> Path:
+    """Return a temporary folder that no other user can write to, since the code in it will be run."""
+    if not hasattr(os, "getuid"):  # Windows gives each user a temporary folder
+        return Path(tempfile.gettempdir(), "terminal-sim")
+    folder = Path(tempfile.gettempdir(), f"terminal-sim-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    is_shared = status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+    if status.st_uid != os.getuid() or not stat.S_ISDIR(status.st_mode) or is_shared:
+        raise PermissionError(f"{folder} is not this user's alone.")
+    return folder
+
+
+class _Places(caching.CompileResultCacheImpl):
+    _locator_classes = (*caching.CompileResultCacheImpl._locator_classes, _TemporaryLocator)
+
+
+class _Cache(caching.FunctionCache):
+    _impl_class = _Places
+
     def __init__(self, function: Any) -> None:
         super().__init__(function)
         source_stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, source_stamp)
 
 
-class _CheckedFiles(IndexDataCacheFile):
+class _CheckedFiles(caching.IndexDataCacheFile):
     """The index and the code of one function. What is damaged counts as absent, and is written again."""
 
     def save(self, key: Any, data: Any) -> None:

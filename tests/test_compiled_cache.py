@@ -2,6 +2,7 @@
 
 import errno
 import os
+import tempfile
 
 import numba
 import pytest
@@ -56,6 +57,20 @@ def test_a_full_disk_leaves_no_code_for_the_wrong_types(tmp_path, monkeypatch):
         assert started(0.25) == (0.5, False)
     assert started(0.25) == (0.5, False)
     assert started(0.25) == (0.5, True)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the temporary folder is shared only there")
+def test_without_a_home_the_code_is_kept_in_a_temporary_folder_unless_others_can_write_to_that(
+    tmp_path, monkeypatch
+):
+    for usual in caching.CacheImpl._locator_classes:
+        monkeypatch.setattr(usual, "ensure_cache_path", no_room)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    assert started() == (42, False)
+    assert started() == (42, True)
+    [folder] = tmp_path.iterdir()
+    folder.chmod(0o777)
+    assert started() == (42, False)
 
 
 def test_without_a_folder_to_write_to_the_function_is_compiled_each_time(monkeypatch):
