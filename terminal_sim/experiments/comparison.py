@@ -40,6 +40,8 @@ class Experiment:
             accuracy in each tenth of the run, as `accuracy_1` to `accuracy_10`.
     """
 
+    command = "paper"
+
     scores: pd.DataFrame
     occupancy: dict[tuple[str, str], np.ndarray]
     """By model and scenario, the mean over all seeds and runs."""

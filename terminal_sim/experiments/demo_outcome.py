@@ -23,6 +23,8 @@ class Demo:
             `prior` mean, and the `ratio` of the two.
     """
 
+    command = "demo"
+
     calibration: Calibration
     prediction: WhatIf
     truth: WhatIf

@@ -53,6 +53,8 @@ class Calibration:
         notices: What the user should know about the inputs.
     """
 
+    command = "calibrate"
+
     fit: Fit
     verdict: Verdict
     history: pd.DataFrame

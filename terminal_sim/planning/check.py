@@ -45,6 +45,8 @@ COUNT_OPTIONS = ("measure", "missing", "interval_min", "area", "shape")
 class Checked:
     """What `check` returns. Print it; or `save` it, for a drawing of the plan."""
 
+    command = "check"
+
     study: LoadedStudy
     observed: tuple[Counts, ...]
     lines: tuple[str, ...]

@@ -59,6 +59,8 @@ class Plan:
         notices: What the user should know about the inputs.
     """
 
+    command = "plan"
+
     openings: pd.DataFrame
     rules: pd.DataFrame
     everything_open: pd.Series

@@ -39,6 +39,8 @@ MAX_KEPT_CELLS = 200_000_000
 class Run:
     """What `run` returns. Its tables are means over the replications."""
 
+    command = "run"
+
     study: Study
     """As the scenario and the fit leave it."""
     scenario: Scenario
@@ -166,11 +168,6 @@ def run(
     require_seed_and_workers(seed, workers)
     if engine not in ("compiled", "mesa"):
         raise InputError(Message("{} must be compiled or mesa, not '{}'.", Setting("engine"), engine))
-    if engine == "mesa" and isinstance(workers, str):
-        raise InputError(
-            Message("{} runs on this machine only.", Setting("engine", "mesa")),
-            Message("Leave out {}.", Setting("workers", workers)),
-        )
     chosen = study.scenario(scenario)
     changed = with_scenario(with_room_for(study, [chosen]), chosen)
     bins = bins_for(changed, interval_min, replications)
@@ -183,7 +180,7 @@ def run(
             return preferences.central.in_chunks(simulator, replication_seed(seed, number))
         from terminal_sim.model import TerminalModel  # Mesa takes a while to import
 
-        model = TerminalModel(changed, fit=fit, rewards=rewards, rng=replication_seed(seed, number))
+        model = TerminalModel(changed, fit=preferences, rng=replication_seed(seed, number))  # type: ignore[arg-type]
         model.run_model()
         return [model._world]
 

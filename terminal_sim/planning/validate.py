@@ -36,6 +36,8 @@ class Validation:
         warnings: Whole sentences on why the scores may mislead. The `notices` begin with them.
     """
 
+    command = "validate"
+
     study: Study
     observed: tuple[Counts, ...]
     preferences: Preferences

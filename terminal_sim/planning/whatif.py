@@ -46,6 +46,8 @@ class WhatIf:
             data frames `options`, `pairs` and `flips.table`.
     """
 
+    command = "whatif"
+
     comparison: pd.DataFrame
     runs: dict[str, Run]
     sensitivity: pd.DataFrame

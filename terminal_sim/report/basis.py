@@ -1,7 +1,6 @@
 """What a result rests on, with each input marked as measured, fitted or assumed, and what it left out."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -13,22 +12,9 @@ from terminal_sim.domain.fitted_pace import NO_PACES, with_paces
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.domain.passengers import JOURNEYS
 from terminal_sim.domain.study import Study
-from terminal_sim.engine.preferences import Preferences
-from terminal_sim.experiments.comparison import Experiment
-from terminal_sim.experiments.demo_outcome import Demo
-from terminal_sim.fitting.outcome import Calibration
 from terminal_sim.io.files import Fingerprint
-from terminal_sim.planning.answer import Answer
-from terminal_sim.planning.check import Checked
-from terminal_sim.planning.plan import Plan
-from terminal_sim.planning.run import Run
-from terminal_sim.planning.validate import Validation
-from terminal_sim.planning.whatif import WhatIf
 from terminal_sim.report import assumptions
-from terminal_sim.report.findings import Result
-from terminal_sim.report.words import ReportTable, listed
-from terminal_sim.scenarios.scenario import Scenario
-from terminal_sim.scenarios.words import changes_in_words
+from terminal_sim.report.words import listed
 
 GIVEN, MEASURED, FITTED, ASSUMED, SYNTHETIC = "Given", "Measured", "Fitted", "Assumed", "Synthetic"
 LEFT_OUT = "Left out"
@@ -41,109 +27,17 @@ FIT_STATUSES = {
     "matched roughly": "Fitted roughly",
     "matched": FITTED,
 }
-MOST_CHANGES = 12
-NO_DOUBT = "The intervals do not allow for these being wrong."
 BY_CHANCE = "Days differ by chance alone."
 PREFERENCES = "Passengers' preferences"
 
 type Row = tuple[str, str, str]
 
-WITHOUT_CHOICES = (PREFERENCES, LEFT_OUT, "Passengers have no choice to make in this terminal.")
+HEADERS = ("Input", "Status", "Detail")
 
 
-def basis(result: Result) -> ReportTable:
-    """Return a row for each input, with its status and details, and then rows for what was left out."""
-    return ReportTable(("Input", "Status", "Detail"), _rows(result), text_columns=3)
-
-
-def _rows(result: Result) -> list[Row]:
-    match result:
-        case Checked():
-            return _with_common_rows(result.study, list(_counts(result.observed, MEASURED)))
-        case Run():
-            return _of_prediction(
-                result.study, result.preferences, [_scenario(result.scenario, result.study)]
-            )
-        case WhatIf():
-            scenarios = _scenarios(result)
-            return _of_prediction(result.baseline.study, result.baseline.preferences, scenarios)
-        case Plan():
-            run = result.run
-            planned = (
-                "Opening plan",
-                "Planned",
-                f"For {listed(result.settings['kinds'])}, in place of the hours below.",
-            )
-            labels = {"shifts": "Kinds of shift", "today": "Today's opening plan"}
-            files = [(labels[name], "Given", f"From {_file(read)}.") for name, read in result.inputs.items()]
-            own = [_scenario(run.scenario, run.study), planned, *files]
-            return _of_prediction(run.study, run.preferences, own)
-        case Validation():
-            rows = _of_prediction(result.study, result.preferences, list(_counts(result.observed, MEASURED)))
-            return [*rows, *_uncounted(result.study, result.observed)]
-        case Answer():
-            scenarios = [_scenario(own, result.study_with(own)) for own in result.scenarios]
-            rows = [*scenarios, *_counts(result.observed, MEASURED)]
-            rows = _of_prediction(result.study, result.preferences, rows)
-            return [_allowed_for(row) if row[0] in result.varied_inputs else row for row in rows]
-        case Calibration():
-            return _of_calibration(result, MEASURED)
-        case Demo():
-            scenarios = _scenarios(result.prediction)
-            return _of_calibration(result.calibration, SYNTHETIC, scenarios)
-        case Experiment():
-            return _of_experiment(result)
-
-
-def _allowed_for(row: Row) -> Row:
-    """Returns an input's row for an answer that has drawn other values for it."""
-    name, status, detail = row
-    detail = detail.replace(f" {NO_DOUBT}", "").replace(f" {BY_CHANCE}", "")
-    return name, status, f"{detail} The intervals allow for errors in this."
-
-
-def _of_prediction(study: Study, preferences: Preferences, own: list[Row]) -> list[Row]:
-    rows = [*own, _preferences(study, preferences)]
-    fit = preferences.fit and replace(
-        preferences.fit, demand_factors=(preferences.central.demand,)
-    )  # as used
-    return _with_common_rows(study, rows, fit, preferences.demand, preferences.central.service_s)
-
-
-def _of_calibration(calibration: Calibration, counts_status: str, own: Sequence[Row] = ()) -> list[Row]:
-    study = calibration.study
-    fit = calibration.fit
-    settings = calibration.settings
-    hours = some(span_in_words(*span_s, study.terminal.timezone) for span_s in calibration.spans_s)
-    simulations = "an earlier calibration's" if settings["reused"] else f"{calibration.simulations:,}"
-    how = f"By {settings['method']}, with {simulations} simulations of {hours}."
-    rows = [
-        *own,
-        *_counts(calibration.observed, counts_status),
-        _sensors(fit),
-        (PREFERENCES, FIT_STATUSES[fit.status], how) if settings["searched"] else WITHOUT_CHOICES,
-    ]
-    if any(counts.closed.any() for counts in calibration.observed):
-        rows.append(("Closures", MEASURED, "A facility is taken to be shut wherever its count is missing."))
-    return [
-        *_with_common_rows(study, rows, fit, fit.demand, fit.service_s),
-        *_uncounted(study, calibration.observed),
-    ]
-
-
-def _of_experiment(experiment: Experiment) -> list[Row]:
-    settings = experiment.settings
-    how = (
-        f"Each search had {settings['budget']:,} simulations a morning. M1 saw every choice of every "
-        f"passenger instead. Each fit was scored on {settings['runs']} fresh runs of each scenario."
-    )
-    counts = ("Counts", SYNTHETIC, f"{settings['seeds']} mornings, each from one run of R*.")
-    return _with_common_rows(experiment.study, [counts, (PREFERENCES, FITTED, how)])
-
-
-def _with_common_rows(
+def with_common_rows(
     study: Study,
-    own: list[Row],
+    own: Iterable[Row],
     fit: Fit | None = None,
     fitted_zones: Collection[str] = (),
     fitted_service: Collection[str] = (),
@@ -168,13 +62,14 @@ def _with_common_rows(
 
 
 def _study(study: Study) -> Iterator[Row]:
-    sources = f"{_file(study.inputs['terminal'], with_folder=True)} and {_file(study.inputs['flights'])}"
-    yield "Study", GIVEN, f"{study.terminal.name}, from {sources}."
+    terminal_file = file_name(study.inputs["terminal"], with_folder=True)
+    schedule = file_name(study.inputs["flights"])
+    yield "Study", GIVEN, f"{study.terminal.name}, from {terminal_file} and {schedule}."
     period = span_in_words(study.start_s, study.end_s, study.terminal.timezone)
     yield "Period", GIVEN, f"{period}."
 
 
-def _file(fingerprint: str, *, with_folder: bool = False) -> str:
+def file_name(fingerprint: str, *, with_folder: bool = False) -> str:
     """Return the name of the file that was read. A report is handed on, so it holds no whole path."""
     if not isinstance(fingerprint, Fingerprint):
         return "a file"
@@ -182,43 +77,8 @@ def _file(fingerprint: str, *, with_folder: bool = False) -> str:
     return f"{path.parent.name}/{path.name}" if with_folder else path.name
 
 
-def _scenarios(whatif: WhatIf) -> list[Row]:
-    rows = [_scenario(whatif.runs[name].scenario, whatif.runs[name].study) for name in whatif.scenarios]
-    if whatif.ranking and whatif.ranking.base.changes:
-        _, status, detail = _scenario(whatif.ranking.base, whatif.baseline.study)
-        rows.insert(0, ("Base of every option", status, detail))
-    return rows
-
-
-def _scenario(scenario: Scenario, study: Study) -> Row:
-    if not scenario.changes:
-        return "Scenario", GIVEN, f"{scenario.name}: the terminal and its flights without any change."
-    changes = changes_in_words(scenario, study.terminal)
-    sentences = [f"{scenario.name}, which changes the inputs below.", *changes[:MOST_CHANGES]]
-    if len(changes) > MOST_CHANGES:
-        sentences.append(f"Its file has {len(changes) - MOST_CHANGES:,} more.")
-    return "Scenario", ASSUMED, " ".join(sentences)
-
-
-def _preferences(study: Study, preferences: Preferences) -> Row:
-    fit = preferences.fit
-    if preferences.source == "prior":
-        return PREFERENCES, ASSUMED, f"The default assumptions, since no fit was given. {NO_DOUBT}"
-    if preferences.source == "paper":
-        return PREFERENCES, ASSUMED, f"The paper's R*. {NO_DOUBT}"
-    if fit is None:
-        return PREFERENCES, ASSUMED, f"From {_file(preferences.inputs['rewards'])}. {NO_DOUBT}"
-    name = f"the fit '{fit.folder.absolute().name}'" if fit.folder else "a fit"
-    source = name if preferences.source == "fit" else f"the central table of {name}"
-    if fit.counted_s:
-        source += f", made from the counts of {span_in_words(*fit.counted_s, study.terminal.timezone)}"
-    sentences = [f"From {source}.", *(fit.verdict.sentences if fit.verdict else fit.warnings)]
-    if len(preferences.ensemble) == 1:
-        sentences.append(f"It is a single set of preferences. {NO_DOUBT}")
-    return PREFERENCES, FIT_STATUSES[fit.status], " ".join(sentences)
-
-
-def _counts(observed: Sequence[Counts], status: str) -> Iterator[Row]:
+def of_counts(observed: Sequence[Counts], status: str = MEASURED) -> Iterator[Row]:
+    """Yield a row for each series of counts."""
     for counts in observed:
         detail = f"Every {counts.bins.step_s / 60:g} minutes in {some(counts.areas)} ({counts.name})."
         if gaps := np.isnan(counts.values[~counts.closed]).sum():
@@ -226,14 +86,8 @@ def _counts(observed: Sequence[Counts], status: str) -> Iterator[Row]:
         yield f"Counts of {counts.measure}", status, detail
 
 
-def _sensors(fit: Fit) -> Row:
-    if not fit.sensors:
-        return "Sensors' errors", ASSUMED, "Every sensor is taken to be exact."
-    areas = some(dict.fromkeys(sensor.area for sensor in fit.sensors))
-    return "Sensors' errors", FITTED, f"In {areas}. Any other sensor is taken to be exact."
-
-
-def _uncounted(study: Study, observed: Sequence[Counts]) -> Iterator[Row]:
+def uncounted(study: Study, observed: Sequence[Counts]) -> Iterator[Row]:
+    """Yield a row for the areas without any counts, if there are some."""
     counted = {area for counts in observed for area in counts.areas}
     if others := [area.id for area in study.terminal.areas if area.id not in counted]:
         yield "Areas without counts", LEFT_OUT, f"Nothing checks the simulation in {some(others, 10)}."
@@ -252,7 +106,7 @@ def _demand(study: Study, fitted_zones: Collection[str], fitted: str) -> Iterato
         yield "Passengers a seat, and show-up", fitted, f"By weekday and hour.{where}"
     if others:
         where = f" In {_zones(others)}." if known else ""
-        source = _file(study.inputs["show-up"]) if "show-up" in study.inputs else "the terminal file"
+        source = file_name(study.inputs["show-up"]) if "show-up" in study.inputs else "the terminal file"
         yield "Load factor", _status(study, "load factor"), usual + where
         yield "Show-up", _status(study, "show-up"), f"From {source}. {BY_CHANCE}{where}"
     if terminal.has_arrivals and (known or not others):
@@ -315,7 +169,8 @@ def _terminal(study: Study, with_usual_servers: Sequence[str]) -> Iterator[Row]:
     terminal = study.terminal
     hours = "From the terminal file."
     if "openings" in study.inputs:
-        hours = f"From the opening plan {_file(study.inputs['openings'])}, and elsewhere the terminal file."
+        plan = file_name(study.inputs["openings"])
+        hours = f"From the opening plan {plan}, and elsewhere the terminal file."
     if with_usual_servers:
         hours += (
             f" Where nothing gives hours for {some(with_usual_servers)}, the number open comes from the "

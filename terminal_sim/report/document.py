@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import pandas as pd
 
+from calibration.storage.writing import Content
 from terminal_sim.domain.study import Study
-from terminal_sim.planning.answer import Answer
+from terminal_sim.report.basis import Row
 from terminal_sim.report.executive_summary import ExecutiveSummary
 from terminal_sim.report.words import ReportTable
 
@@ -57,6 +58,7 @@ class HeatMap(NamedTuple):
 
 
 type Illustration = Picture | HeatMap
+type Tables = Mapping[str, pd.DataFrame]
 
 
 class Section(NamedTuple):
@@ -78,8 +80,18 @@ class Section(NamedTuple):
         return not has_content and all(section.is_empty for section in self.subsections)
 
 
-class Report[R](ABC):
-    """Words and draws one kind of result.
+class Result(Protocol):
+    """What a question returns. Its report is in the module of `answers/` that is named after its command."""
+
+    @property
+    def command(self) -> str: ...
+
+    @property
+    def notices(self) -> tuple[str, ...]: ...
+
+
+class Report[R: Result](ABC):
+    """Words and draws one kind of result, and says what goes into its files, which `folder.py` lists.
 
     The page has the first screen, "What to do" and "How far to trust it", which all come from the
     executive summary and the picture. The details and the appendix follow.
@@ -115,18 +127,26 @@ class Report[R](ABC):
         """Returns the sections on the method, in which its own terms may stand."""
         return []
 
-
-class AnswerReport[A: Answer](Report[A]):
-    """The report of an `Answer`, which also says what goes into the result's other files."""
-
-    @property
-    def study(self) -> Study:
-        return self.result.study
-
     @abstractmethod
-    def tables(self) -> Mapping[str, pd.DataFrame]:
-        """Returns the tables by name. Each is a CSV file, which `folder.py` lists, and a workbook's sheet."""
+    def basis(self) -> list[Row]:
+        """Returns a row for each input, with its status and details, and then rows for what was left out."""
 
     @abstractmethod
     def figures(self) -> dict[str, Any]:
-        """Returns the headline figures, for summary.json."""
+        """Returns for summary.json the settings, any further `inputs`, and the headline figures."""
+
+    def tables(self) -> Tables:
+        """Returns by name the tables that are written as CSV files."""
+        return {}
+
+    def sheets(self) -> Tables:
+        """Returns the workbook's sheets. Without any there is no workbook."""
+        return self.tables()
+
+    def other_files(self) -> Mapping[str, Content]:
+        """Returns by name the files that are neither tables nor reports."""
+        return {}
+
+    def parts(self) -> Mapping[str, Result]:
+        """Returns by folder the results within this one. They get their files, but no report of their own."""
+        return {}

@@ -1,5 +1,6 @@
 """What a report says before its details, as data. Each result stores it, for whoever gathers several."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from calibration.errors import InputError
 from calibration.storage.writing import PathLike
 from terminal_sim.report.folder import EXECUTIVE_SUMMARY_FILE
+
+FEWEST_FIGURES, MOST_FIGURES = 3, 4
 
 
 class KeyFigure(BaseModel):
@@ -30,6 +33,14 @@ class KeyFigure(BaseModel):
     def __str__(self) -> str:
         value = f"{self.value} ({self.range})" if self.range else self.value
         return f"{self.label}: {', '.join(filter(None, [value, self.comparison]))}."
+
+
+def first_few(figures: Iterable[KeyFigure], spares: Iterable[KeyFigure] = ()) -> tuple[KeyFigure, ...]:
+    """Return as many figures as a first screen has room for, and none twice. Spares make up for too few."""
+    by_label = {figure.label: figure for figure in figures}
+    for spare in spares if len(by_label) < FEWEST_FIGURES else ():
+        by_label.setdefault(spare.label, spare)
+    return tuple(by_label.values())[:MOST_FIGURES]
 
 
 class ExecutiveSummary(BaseModel):

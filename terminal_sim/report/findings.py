@@ -3,49 +3,12 @@
 from importlib import import_module
 from typing import Any
 
-from terminal_sim.experiments.comparison import Experiment
-from terminal_sim.experiments.demo_outcome import Demo
-from terminal_sim.fitting.outcome import Calibration
-from terminal_sim.planning.answer import Answer
-from terminal_sim.planning.check import Checked
-from terminal_sim.planning.plan import Plan
-from terminal_sim.planning.run import Run
-from terminal_sim.planning.validate import Validation
-from terminal_sim.planning.whatif import WhatIf
-from terminal_sim.report.document import AnswerReport, Report
-
-type Result = Checked | Run | Calibration | Validation | WhatIf | Plan | Answer | Experiment | Demo
-
-COMMANDS = {
-    Checked: "check",
-    Run: "run",
-    Calibration: "calibrate",
-    Validation: "validate",
-    WhatIf: "whatif",
-    Plan: "plan",
-    Experiment: "paper",
-    Demo: "demo",
-}
-
-
-def command_of(result: Result) -> str:
-    """Return the name of the command that makes such a result."""
-    if isinstance(result, Answer):
-        return result.command
-    return next(command for kind, command in COMMANDS.items() if isinstance(result, kind))
+from terminal_sim.report.document import Report, Result
 
 
 def report_of(result: Result) -> Report[Any]:
-    """Return a result's report, which is the `REPORT` of the module in `answers/` named after its command."""
-    module = import_module(f"terminal_sim.report.answers.{command_of(result)}")
-    return module.REPORT(result)
-
-
-def answer_report_of(answer: Answer) -> AnswerReport[Any]:
-    """Return an answer's report, which has its tables and figures too."""
-    report = report_of(answer)
-    assert isinstance(report, AnswerReport)
-    return report
+    """Return a result's report. Only its own module is imported, so a command loads no other's code."""
+    return import_module(f"terminal_sim.report.answers.{result.command}").REPORT(result)
 
 
 def findings(result: Result) -> list[str]:

@@ -29,10 +29,11 @@ RUN_FILES = [
     "rewards.csv",
     SUMMARY_FILE,
 ]
+FIT_INDEX_FILE = "fit.json"
 FIT_FILES = [
     *_tables("accuracy", "behaviour", "service_times", "out_of_reach", "history", "rewards"),
     "fit.safetensors",
-    "fit.json",
+    FIT_INDEX_FILE,
     SUMMARY_FILE,
 ]
 RANKING_FILES = _tables("options", "option_pairs")

@@ -1,6 +1,6 @@
 """The key figures of a simulation, each with the range in which nine simulated days in ten fall."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -20,16 +20,6 @@ from terminal_sim.report.words import (
     minutes,
     percent,
 )
-
-FEWEST_FIGURES, MOST_FIGURES = 3, 4
-
-
-def first_few(figures: Iterable[KeyFigure], spares: Iterable[KeyFigure] = ()) -> tuple[KeyFigure, ...]:
-    """Return as many figures as a first screen has room for, and none twice. Spares make up for too few."""
-    by_label = {figure.label: figure for figure in figures}
-    for spare in spares if len(by_label) < FEWEST_FIGURES else ():
-        by_label.setdefault(spare.label, spare)
-    return tuple(by_label.values())[:MOST_FIGURES]
 
 
 def range_of(by_day: np.ndarray, mean: float, written: Callable[[float], str]) -> str:

@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from terminal_sim.report.basis import basis
+from terminal_sim.domain.clock import local_time
+from terminal_sim.domain.study import Study
+from terminal_sim.report import basis
 from terminal_sim.report.document import Report, Section
 from terminal_sim.report.executive_summary import StoredSummary
-from terminal_sim.report.findings import command_of, notes_of
+from terminal_sim.report.findings import notes_of
 from terminal_sim.report.markup import macro_renderer
-from terminal_sim.report.words import period_in_words
+from terminal_sim.report.words import ReportTable, days_in_words
 
 _render = macro_renderer("terminal_sim.report", "report.html")
 
@@ -20,7 +22,7 @@ def page(report: Report[Any]) -> str:
     return _render(
         "page",
         title=f"{report.title}: {study.terminal.name}",
-        period=period_in_words(study.start_s, study.end_s, study.terminal.timezone),
+        period=_period_in_words(study),
         summary=summary,
         picture=report.picture(),
         sections=[
@@ -37,10 +39,10 @@ def stored_summary(report: Report[Any]) -> str:
     """Return a report's executive summary as JSON."""
     study = report.study
     stored = StoredSummary(
-        command=command_of(report.result),
+        command=report.result.command,
         title=report.title,
         terminal=study.terminal.name,
-        period=period_in_words(study.start_s, study.end_s, study.terminal.timezone),
+        period=_period_in_words(study),
         summary=report.summary,
     )
     return stored.model_dump_json(indent=1) + "\n"
@@ -50,7 +52,18 @@ def _inputs(report: Report[Any]) -> list[Section]:
     terminal = report.study.terminal
     names = "; ".join(f"{area.id}: {area.name}" for area in terminal.areas if area.name)
     return [
-        Section("What this rests on", tables=[basis(report.result)]),
+        Section("What this rests on", tables=[ReportTable(basis.HEADERS, report.basis(), text_columns=3)]),
         Section("The terminal file's own assumptions", bullets=terminal.assumptions),
         Section("The areas' names", [names]),
     ]
+
+
+def _period_in_words(study: Study) -> str:
+    """Returns a period's days, and its hours if it is only a part of one day."""
+    zone = study.terminal.timezone
+    start = local_time(study.start_s, zone)
+    end = local_time(study.end_s, zone)
+    last_day = local_time(study.end_s - 1, zone).date()
+    days = days_in_words(start.date(), last_day)
+    hours = f"{start:%H:%M} to {end:%H:%M}".replace("to 00:00", "to 24:00")
+    return f"{days}, {hours}" if start.date() == last_day and hours != "00:00 to 24:00" else days

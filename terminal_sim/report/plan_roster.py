@@ -1,11 +1,14 @@
 """A plan's roster, and the plan beside today's hours, in sentences and tables."""
 
+from typing import Any
+
 import pandas as pd
 
 from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.roster.comparison import PLAN, ROSTER, TODAY, Comparison
 from terminal_sim.planning.roster.roster import Roster
 from terminal_sim.report.plan_findings import days_on_target
+from terminal_sim.report.summary import rows_of
 from terminal_sim.report.words import ReportTable, amount, counted, in_hours, listed
 
 MOST_SHIFT_ROWS = 60
@@ -26,6 +29,17 @@ def files(plan: Plan) -> dict[str, pd.DataFrame]:
         "roster_costs": costs.reset_index(0),
         "beside_today": comparison.outcomes,
     }
+
+
+def figures(comparison: Comparison) -> dict[str, Any]:
+    """Returns the headline figures, for summary.json."""
+    rosters = {"roster": comparison.roster, "roster_today": comparison.roster_today}
+    costs = {
+        name: {"cost": roster.cost, "bound": roster.bound, "by_kind": rows_of(roster.by_kind)}
+        for name, roster in rosters.items()
+        if roster
+    }
+    return {"beside_today": rows_of(comparison.outcomes), **costs}
 
 
 def of_cost(roster: Roster) -> str:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from terminal_sim.planning.run import Run
 from terminal_sim.report import arrivals_tables
+from terminal_sim.report.document import Tables
 from terminal_sim.report.places import area_name, facility_name
 from terminal_sim.report.run_findings import varied_and_kept
 from terminal_sim.report.service import worst_levels
@@ -11,6 +12,12 @@ from terminal_sim.report.words import WHOLE_PERSON, ReportTable, clock_of, shown
 
 MOST_ROWS = 8
 MOST_FACILITIES = 30
+
+
+def for_planners(run: Run) -> Tables:
+    """Returns the run's own tables that every workbook with a run has."""
+    names = ("facilities", "hourly", "level_of_service", "missed", "by_flight")
+    return {name: getattr(run, name) for name in names}
 
 
 def queues(run: Run) -> ReportTable:

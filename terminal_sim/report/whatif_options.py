@@ -14,8 +14,8 @@ from terminal_sim.report import whatif_flips
 from terminal_sim.report.document import Picture, Section
 from terminal_sim.report.effects.effect import Effect
 from terminal_sim.report.effects.ordering import main_effects
-from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
-from terminal_sim.report.key_figures import first_few, people_figure, usual_figures
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure, first_few
+from terminal_sim.report.key_figures import people_figure, usual_figures
 from terminal_sim.report.places import facility_name
 from terminal_sim.report.whatif_flips import called
 from terminal_sim.report.words import ReportTable, about, capitalised, listed, shown, signed

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from datetime import date
-from typing import NamedTuple
-from zoneinfo import ZoneInfo
+from typing import TYPE_CHECKING, NamedTuple
 
-from terminal_sim.domain.clock import TimeBins, local_time
-from terminal_sim.domain.counts import Measure
+if TYPE_CHECKING:  # a brief needs these words, and none of the libraries of a simulation
+    from terminal_sim.domain.clock import TimeBins
+    from terminal_sim.domain.counts import Measure
 
 
 class ReportTable(NamedTuple):
@@ -56,7 +56,7 @@ def listed(items: Sequence[str], word: str = "and") -> str:
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
 
 
-def clock_of(bins: TimeBins) -> str:
+def clock_of(bins: "TimeBins") -> str:
     """Returns a format for times, with the date only if the period has several."""
     return "%H:%M" if bins.size * bins.step_s <= 90_000 else "%H:%M on %d %B"
 
@@ -83,7 +83,7 @@ def amount(value: float) -> str:
     return minutes(value) if abs(value) < 10 else about(value)
 
 
-def with_its_unit(value: float, measure: Measure) -> str:
+def with_its_unit(value: float, measure: "Measure") -> str:
     """Returns an amount of a measure: "84 people", "84 passengers" or "8.4 minutes"."""
     units = {"occupancy": ("person", "people"), "throughput": ("passenger",), "wait": ("minute",)}
     return with_unit(amount(value), *units[measure])
@@ -119,13 +119,3 @@ def days_in_words(first: date, last: date) -> str:
     if first.year == last.year:
         start = f"{first.day}" if first.month == last.month else f"{first.day} {first:%B}"
     return f"{start} to {last.day} {last:%B %Y}"
-
-
-def period_in_words(start_s: float, end_s: float, zone: ZoneInfo) -> str:
-    """Returns a period's days, and its hours if it is only a part of one day."""
-    start = local_time(start_s, zone)
-    end = local_time(end_s, zone)
-    last_day = local_time(end_s - 1, zone).date()
-    days = days_in_words(start.date(), last_day)
-    hours = f"{start:%H:%M} to {end:%H:%M}".replace("to 00:00", "to 24:00")
-    return f"{days}, {hours}" if start.date() == last_day and hours != "00:00 to 24:00" else days

@@ -6,12 +6,11 @@ from junction import FLIGHTS as JUNCTION_FLIGHTS
 from junction import junction
 
 import terminal_sim as ts
-from terminal_sim.report.basis import basis
-from terminal_sim.report.findings import findings
+from terminal_sim.report.findings import findings, report_of
 
 
 def details(result):
-    return {name: (status, detail) for name, status, detail in basis(result).rows}
+    return {name: (status, detail) for name, status, detail in report_of(result).basis()}
 
 
 @pytest.mark.parametrize(

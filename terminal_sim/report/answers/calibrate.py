@@ -1,16 +1,22 @@
 """The report of a calibration: how well the fitted model matches its counts, and what it learned."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from calibration.errors import some
+from calibration.storage.writing import Content
 from terminal_sim.domain.study import Study
 from terminal_sim.fitting.outcome import Calibration
+from terminal_sim.io.fits import fit_files
+from terminal_sim.io.rewards import rewards_frame
 from terminal_sim.report import (
     accuracy_summary,
+    basis,
+    fit_basis,
     fit_errors,
     fit_findings,
     fit_method,
@@ -18,9 +24,9 @@ from terminal_sim.report import (
     fit_verdict,
     sensor_findings,
 )
-from terminal_sim.report.document import Picture, Report, Section
-from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
-from terminal_sim.report.key_figures import first_few
+from terminal_sim.report.basis import Row
+from terminal_sim.report.document import Picture, Report, Section, Tables
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure, first_few
 from terminal_sim.report.places import area_name, facility_name
 from terminal_sim.report.words import MEASURE_NAMES, ReportTable, amount, between, percent
 
@@ -69,6 +75,24 @@ class CalibrationReport(Report[Calibration]):
         calibration = self.result
         scoring = [accuracy_summary.METHOD] if calibration.forecasts else []
         return [fit_method.section(calibration, calibration.noise_floor), *scoring]
+
+    def basis(self) -> list[Row]:
+        return fit_basis.rows(self.result, basis.MEASURED)
+
+    def figures(self) -> dict[str, Any]:
+        return self.result.settings | fit_basis.figures(self.result)
+
+    def tables(self) -> Tables:
+        return {**self.sheets(), "rewards": rewards_frame(self.result.fit.central)}
+
+    def sheets(self) -> Tables:
+        calibration = self.result
+        names = ("accuracy", "behaviour", "service_times", "out_of_reach", "history")
+        sensors = {"sensor_errors": calibration.sensors} if calibration.fit.sensors else {}
+        return {name: getattr(calibration, name) for name in names} | sensors
+
+    def other_files(self) -> Mapping[str, Content]:
+        return fit_files(self.result.fit)
 
     def beside_counts(self) -> Section:
         """Returns the counts beside the fitted model, for a few places and then for all."""

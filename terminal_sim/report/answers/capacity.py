@@ -1,7 +1,7 @@
 """The report of a terminal's capacity: when it is full, and what fills first."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,10 +14,10 @@ from terminal_sim.planning.capacity.growth import LEAST_GROWTH, MOST_FOR_BOTTLEN
 from terminal_sim.planning.capacity.loads import target_wait_s
 from terminal_sim.planning.capacity.strain import Shortage
 from terminal_sim.report import capacity_plots, capacity_tables, trust
+from terminal_sim.report.answer_report import AnswerReport
 from terminal_sim.report.capacity_tables import MOST_NAMED, calendar_year, named, share, years_between
-from terminal_sim.report.document import AnswerReport, Picture, Section
-from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
-from terminal_sim.report.key_figures import first_few
+from terminal_sim.report.document import Picture, Section, Tables
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure, first_few
 from terminal_sim.report.places import unit_of
 from terminal_sim.report.words import about, between, counted, in_minutes, listed
 
@@ -70,12 +70,12 @@ class CapacityReport(AnswerReport[Capacity]):
     def appendix(self) -> list[Section]:
         return [Section("How the capacity was found", [METHOD])]
 
-    def tables(self) -> Mapping[str, pd.DataFrame]:
+    def tables(self) -> Tables:
         by_day = self.result.design_day.by_day
         days = pd.DataFrame({"date": map(str, by_day), "passengers": map(round, by_day.values())})
         return {"capacity": self.result.limits, "until_full": self.result.until_full, "days": days}
 
-    def figures(self) -> dict[str, Any]:
+    def headline_figures(self) -> dict[str, Any]:
         capacity = self.result
         first = capacity.bottleneck
         zone = capacity.study.terminal.timezone

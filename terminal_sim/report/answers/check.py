@@ -1,22 +1,27 @@
 """The report of a check: what was understood of a study's files."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from calibration.storage.writing import Content
 from terminal_sim.domain.clock import local_time
 from terminal_sim.domain.flights import Flight
 from terminal_sim.domain.study import Study
 from terminal_sim.planning.check import Checked
+from terminal_sim.report import basis
+from terminal_sim.report.basis import Row
 from terminal_sim.report.document import Picture, Report, Section, Shade
-from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure, first_few
+from terminal_sim.report.floor_plan.drawing import ROLES, floor_plan, role_of
 from terminal_sim.report.floor_plan.shaded import shaded_plan
-from terminal_sim.report.key_figures import first_few
 from terminal_sim.report.markup import data_address
 from terminal_sim.report.places import facilities_in, unit_of
+from terminal_sim.report.summary import fingerprints_of
 from terminal_sim.report.words import about, clock_of, counted, days_in_words, listed, percent
 
 
@@ -49,8 +54,6 @@ class CheckReport(Report[Checked]):
         )
 
     def picture(self) -> Picture:
-        from terminal_sim.report.floor_plan.drawing import ROLES, role_of  # slow, and a check may only print
-
         terminal = self.study.terminal
         legend = {name: Shade(name, role.shade) for name, role in ROLES.items()}
         shades = []
@@ -63,16 +66,27 @@ class CheckReport(Report[Checked]):
         return shaded_plan(terminal, shades, remarks, list(legend.values()), "The areas, by their use.")
 
     def details(self) -> list[Section]:
-        from terminal_sim.report.floor_plan.drawing import floor_plan
-
         terminal = self.study.terminal
         links = None
         if any(area.outline for area in terminal.areas):  # a plan to scale has no room for them
-            links = Picture(data_address(floor_plan(terminal)), "The links on which passengers can walk.")
+            links = Picture(data_address(self._floor_plan), "The links on which passengers can walk.")
         return [
             Section("The links", pictures=[links]),
             Section("All that was read", listing=self.result.lines),
         ]
+
+    def basis(self) -> list[Row]:
+        return basis.with_common_rows(self.study, basis.of_counts(self.result.observed))
+
+    def figures(self) -> dict[str, Any]:
+        return {"inputs": fingerprints_of(self.result.observed)}
+
+    def other_files(self) -> Mapping[str, Content]:
+        return {"plan.svg": self._floor_plan}
+
+    @cached_property
+    def _floor_plan(self) -> bytes:
+        return floor_plan(self.study.terminal)
 
     @cached_property
     def _flights(self) -> list[Flight]:

@@ -1,16 +1,17 @@
 """The report of the demo: what a model that has seen only counts predicts, beside the hidden truth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from terminal_sim.behaviour.verdict import is_near
 from terminal_sim.domain.study import Study
 from terminal_sim.experiments.demo_outcome import Demo
-from terminal_sim.report import fit_findings, fit_method, fit_verdict
+from terminal_sim.report import basis, fit_basis, fit_findings, fit_method, fit_verdict
 from terminal_sim.report.answers.calibrate import CalibrationReport
 from terminal_sim.report.answers.whatif import WhatIfReport
-from terminal_sim.report.document import Illustration, Report, Section
-from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
-from terminal_sim.report.key_figures import first_few
+from terminal_sim.report.basis import Row
+from terminal_sim.report.document import Illustration, Report, Result, Section, Tables
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure, first_few
 from terminal_sim.report.words import ReportTable, between, percent
 
 SYNTHETIC = (
@@ -75,6 +76,31 @@ class DemoReport(Report[Demo]):
     def appendix(self) -> list[Section]:
         search = fit_method.section(self.result.calibration, self.result.noise_floor, has_truth=True)
         return [search, *self._whatif.appendix()]
+
+    def basis(self) -> list[Row]:
+        return fit_basis.rows(self.result.calibration, basis.SYNTHETIC, self._whatif.scenario_rows())
+
+    def figures(self) -> dict[str, Any]:
+        demo = self.result
+        return {
+            "seed": demo.seed,
+            "budget": demo.calibration.settings["budget"],
+            "interval_min": demo.calibration.observed[0].bins.step_s / 60,
+            "synthetic": True,
+            "delta_q": demo.delta_q,
+            "noise_floor": demo.noise_floor,
+            "whatif_error": demo.errors.to_dict("index"),
+            "whatif_error_ratio": demo.error_ratio,
+        }
+
+    def tables(self) -> Tables:
+        return {"observed": self.result.calibration.observed[0].to_frame()}
+
+    def sheets(self) -> Tables:
+        return {}
+
+    def parts(self) -> Mapping[str, Result]:
+        return {"fit": self.result.calibration, "whatif": self.result.prediction}
 
     def _key_figures(self) -> Iterator[KeyFigure]:
         demo = self.result

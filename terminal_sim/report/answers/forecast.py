@@ -1,6 +1,6 @@
 """The report of the next hours, whose first screen a duty manager reads on a phone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,8 @@ from terminal_sim.planning.forecast.outcome import Forecast
 from terminal_sim.planning.forecast.readings import last_count_s
 from terminal_sim.planning.forecast.remedy import PROBABLE
 from terminal_sim.report import forecast_plots, trust
-from terminal_sim.report.document import AnswerReport, Picture, Section
+from terminal_sim.report.answer_report import AnswerReport
+from terminal_sim.report.document import Picture, Section, Tables
 from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
 from terminal_sim.report.forecast_risks import Risks
 from terminal_sim.report.places import area_name
@@ -98,12 +99,12 @@ class ForecastReport(AnswerReport[Forecast]):
     def appendix(self) -> list[Section]:
         return [Section("How the forecast was made", [METHOD])]
 
-    def tables(self) -> Mapping[str, pd.DataFrame]:
+    def tables(self) -> Tables:
         return {
             name: getattr(self.result, name) for name in ("forecast", "queues", "targets", "changes", "today")
         }
 
-    def figures(self) -> dict[str, Any]:
+    def headline_figures(self) -> dict[str, Any]:
         facilities = self.study.terminal.facilities
         return {
             "probably_broken": [facilities[index].id for index in self._risks.at_risk],

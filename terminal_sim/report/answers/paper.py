@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from calibration.errors import some
+from terminal_sim.domain.counts import long_table
 from terminal_sim.domain.study import Study
 from terminal_sim.experiments.comparison import PUBLISHED, Experiment
 from terminal_sim.experiments.evaluator import SCENARIOS
 from terminal_sim.metrics.intervals import mean_with_interval
-from terminal_sim.report import paper_report
-from terminal_sim.report.document import Picture, Report, Section
+from terminal_sim.report import basis, paper_report
+from terminal_sim.report.basis import Row
+from terminal_sim.report.document import Picture, Report, Section, Tables
 from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
 from terminal_sim.report.words import between, counted
 
@@ -46,6 +49,38 @@ class ExperimentReport(Report[Experiment]):
 
     def details(self) -> list[Section]:
         return paper_report.sections(self.result)
+
+    def basis(self) -> list[Row]:
+        settings = self.result.settings
+        how = (
+            f"Each search had {settings['budget']:,} simulations a morning. M1 saw every choice of every "
+            f"passenger instead. Each fit was scored on {settings['runs']} fresh runs of each scenario."
+        )
+        counts = ("Counts", basis.SYNTHETIC, f"{settings['seeds']} mornings, each from one run of R*.")
+        return basis.with_common_rows(self.study, [counts, (basis.PREFERENCES, basis.FITTED, how)])
+
+    def figures(self) -> dict[str, Any]:
+        experiment = self.result
+        delta_q = experiment.table_2.pivot(index="scenario", columns="model", values="delta_q").to_dict()
+        figures = {"interval_min": experiment.bins.step_s / 60, "synthetic": True, "delta_q": delta_q}
+        return experiment.settings | figures
+
+    def tables(self) -> Tables:
+        experiment = self.result
+        areas = tuple(self.study.terminal.area_index)
+        densities = {
+            key: long_table(experiment.bins, areas, "occupancy", occupancy)
+            for key, occupancy in experiment.occupancy.items()
+        }
+        return {
+            "scores": experiment.scores,
+            "table_2": experiment.table_2,
+            "figure_4": experiment.figure_4,
+            "figures_6_to_8": pd.concat(densities, names=["model", "scenario"]).reset_index(level=[0, 1]),
+        }
+
+    def sheets(self) -> Tables:
+        return {}
 
     @cached_property
     def _errors(self) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 """The report of an opening plan, and of its roster if it has one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,26 +13,31 @@ from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.roster.comparison import ROSTER, TODAY
 from terminal_sim.planning.roster.roster import Roster
 from terminal_sim.report import (
+    basis,
     connections,
     maps,
     plan_findings,
     plan_plots,
     plan_roster,
+    prediction_basis,
     run_findings,
     run_tables,
     service,
     trust,
 )
-from terminal_sim.report.document import Illustration, Report, Section
-from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
-from terminal_sim.report.key_figures import daily_totals, first_few, people_figure, usual_figures, wait_figure
+from terminal_sim.report.basis import Row
+from terminal_sim.report.document import Illustration, Report, Result, Section, Tables
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure, first_few
+from terminal_sim.report.key_figures import daily_totals, people_figure, usual_figures, wait_figure
 from terminal_sim.report.places import facility_name
 from terminal_sim.report.plan_findings import days_on_target, kind_of_hours, units_of
 from terminal_sim.report.plan_roster import money
-from terminal_sim.report.words import about, capitalised, clock_of, counted, in_hours, percent
+from terminal_sim.report.summary import rows_of
+from terminal_sim.report.words import about, capitalised, clock_of, counted, in_hours, listed, percent
 
 MOST_IN_PICTURE, MOST_PANELS = 2, 24
 FEW_HOURS = 10
+INPUT_LABELS = {"shifts": "Kinds of shift", "today": "Today's opening plan"}
 METHOD = (
     "The plan keeps up with a busy day's work over every stretch of time. It was made more cautious until it "
     "met the target on trial days, and was then run on fresh ones. If it failed there, a more cautious one "
@@ -86,6 +92,51 @@ class PlanReport(Report[Plan]):
     def appendix(self) -> list[Section]:
         method = Section("How the plan was chosen", [METHOD], tables=[plan_findings.rules(self.result)])
         return [method, trust.TERMS]
+
+    def basis(self) -> list[Row]:
+        plan = self.result
+        run = plan.run
+        planned = f"For {listed(plan.settings['kinds'])}, in place of the hours below."
+        rows = [prediction_basis.of_scenario(run.scenario, run.study), ("Opening plan", "Planned", planned)]
+        for name, read in plan.inputs.items():
+            rows.append((INPUT_LABELS[name], basis.GIVEN, f"From {basis.file_name(read)}."))
+        return prediction_basis.of_prediction(run.study, run.preferences, rows)
+
+    def figures(self) -> dict[str, Any]:
+        plan = self.result
+        run = plan.run
+        made_by = prediction_basis.made_by(run.preferences, [run.scenario])
+        made_by["inputs"] |= plan.inputs
+        targets = {
+            kind: self.study.terminal.standard(kind).model_dump(include={"target_min", "target_share"})
+            for kind in plan.settings["kinds"]
+        }
+        rules = rows_of(plan.rules)
+        chosen = next(rule for rule in rules if rule["is_chosen"])
+        return {
+            **run.settings,
+            **made_by,
+            **plan.settings,
+            "scenario": run.scenario.name,
+            "targets": targets,
+            **{name: value for name, value in chosen.items() if name != "is_chosen"},
+            **(plan_roster.figures(plan.comparison) if plan.comparison else {}),
+            "rules": rules,
+        }
+
+    def tables(self) -> Tables:
+        plan = self.result
+        sensitivity = {"sensitivity": plan.sensitivity} if len(plan.sensitivity) else {}
+        return {**plan_roster.files(plan), "openings": plan.openings, "rules": plan.rules, **sensitivity}
+
+    def sheets(self) -> Tables:
+        plan = self.result
+        by_slot = plan.servers.T.set_axis(pd.Index(plan.slots.starts, name="time"))
+        servers = by_slot.reset_index(allow_duplicates=True)
+        return {**self.tables(), "servers": servers, **run_tables.for_planners(plan.run)}
+
+    def parts(self) -> Mapping[str, Result]:
+        return {"run": self.result.run}
 
     @property
     def _roster(self) -> Roster | None:

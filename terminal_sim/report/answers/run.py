@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from calibration.errors import some
+from terminal_sim.domain.counts import MEASURES
 from terminal_sim.domain.study import Study
 from terminal_sim.planning.run import Run
-from terminal_sim.report import connections, maps, run_findings, run_tables, service, trust
-from terminal_sim.report.document import Illustration, Report, Section
-from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
-from terminal_sim.report.key_figures import first_few, usual_figures, wait_figure
+from terminal_sim.report import connections, maps, prediction_basis, run_findings, run_tables, service, trust
+from terminal_sim.report.basis import Row
+from terminal_sim.report.document import Illustration, Report, Section, Tables
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure, first_few
+from terminal_sim.report.key_figures import usual_figures, wait_figure
 from terminal_sim.report.places import area_name, facility_name, of_reported_waits
 from terminal_sim.report.words import WHOLE_PERSON, about, in_minutes, with_unit
 
@@ -64,6 +67,32 @@ class RunReport(Report[Run]):
 
     def appendix(self) -> list[Section]:
         return [trust.TERMS]
+
+    def basis(self) -> list[Row]:
+        run = self.result
+        scenario = prediction_basis.of_scenario(run.scenario, run.study)
+        return prediction_basis.of_prediction(run.study, run.preferences, [scenario])
+
+    def figures(self) -> dict[str, Any]:
+        run = self.result
+        made_by = prediction_basis.made_by(run.preferences, [run.scenario])
+        return run.settings | made_by | {"scenario": run.scenario.name} | run.totals
+
+    def tables(self) -> Tables:
+        run = self.result
+        series: Tables = {measure: run.mean.to_frame(measure) for measure in MEASURES}
+        intervals = {} if run.intervals is None else {"intervals": run.intervals}
+        return {**series, **run_tables.for_planners(run), **intervals, "rewards": run.rewards}
+
+    def sheets(self) -> Tables:
+        """Returns the planner's tables, and each series with a column for each area, as a chart wants it."""
+        mean = self.result.mean
+        times = pd.Index(mean.bins.starts, name="time")
+        sheets = dict(run_tables.for_planners(self.result))
+        for measure in MEASURES:
+            by_area = pd.DataFrame(mean.of(measure).T, times, list(mean.areas))
+            sheets[measure] = by_area.reset_index(allow_duplicates=True)
+        return sheets
 
     @cached_property
     def _wait_map(self) -> Illustration | None:

@@ -13,7 +13,8 @@ from matplotlib.ticker import PercentFormatter
 from calibration.errors import some
 from terminal_sim.planning.sensors.ranking import SensorRanking
 from terminal_sim.report import trust
-from terminal_sim.report.document import AnswerReport, Picture, Section
+from terminal_sim.report.answer_report import AnswerReport
+from terminal_sim.report.document import Picture, Section, Tables
 from terminal_sim.report.drawing import BLUE, GREY, named_bars, plot
 from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
 from terminal_sim.report.places import area_name, facilities_in
@@ -111,11 +112,11 @@ class SensorsReport(AnswerReport[SensorRanking]):
         ]
         return [Section("How the sensors were ranked", paragraphs)]
 
-    def tables(self) -> Mapping[str, pd.DataFrame]:
+    def tables(self) -> Tables:
         ranking = self.result
         return {"sensors": ranking.sensors, "sensor_steps": ranking.steps, "candidates": ranking.candidates}
 
-    def figures(self) -> dict[str, Any]:
+    def headline_figures(self) -> dict[str, Any]:
         ranking = self.result
         return {
             "scenario": ranking.scenarios[0].name,

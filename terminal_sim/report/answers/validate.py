@@ -1,15 +1,17 @@
 """The report of a validation: how well the model would have forecast some counts."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from terminal_sim.domain.study import Study
 from terminal_sim.planning.validate import Validation
-from terminal_sim.report import accuracy_findings, accuracy_summary
-from terminal_sim.report.document import Picture, Report, Section
-from terminal_sim.report.executive_summary import ExecutiveSummary
-from terminal_sim.report.key_figures import first_few
+from terminal_sim.report import accuracy_findings, accuracy_summary, basis, prediction_basis
+from terminal_sim.report.basis import Row
+from terminal_sim.report.document import Picture, Report, Section, Tables
+from terminal_sim.report.executive_summary import ExecutiveSummary, first_few
+from terminal_sim.report.summary import rows_of
 from terminal_sim.report.words import counted, percent
 
 NOTICEABLE_BIAS = 0.1
@@ -53,6 +55,20 @@ class ValidationReport(Report[Validation]):
 
     def appendix(self) -> list[Section]:
         return [accuracy_summary.METHOD]
+
+    def basis(self) -> list[Row]:
+        validation = self.result
+        counts = basis.of_counts(validation.observed)
+        rows = prediction_basis.of_prediction(self.study, validation.preferences, counts)
+        return [*rows, *basis.uncounted(self.study, validation.observed)]
+
+    def figures(self) -> dict[str, Any]:
+        validation = self.result
+        made_by = prediction_basis.made_by(validation.preferences, observed=validation.observed)
+        return validation.settings | made_by | {"accuracy": rows_of(validation.accuracy)}
+
+    def tables(self) -> Tables:
+        return {"accuracy": self.result.accuracy, "forecast": self.result.forecast}
 
     def _confidence(self) -> str:
         forecasts = self.result.forecasts

@@ -1,26 +1,32 @@
 """The report of a what-if: of one scenario, of several, or of options that are ranked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain, zip_longest
+from typing import Any
+
+import pandas as pd
 
 from terminal_sim.domain.study import Study
 from terminal_sim.planning.options.ranking import Ranking
-from terminal_sim.planning.whatif import WhatIf
+from terminal_sim.planning.whatif import WHOLE, WhatIf
 from terminal_sim.report import (
     connections,
     maps,
+    prediction_basis,
     run_tables,
     trust,
     whatif_findings,
     whatif_flips,
     whatif_options,
 )
-from terminal_sim.report.document import Illustration, Report, Section
+from terminal_sim.report.basis import Row
+from terminal_sim.report.document import Illustration, Report, Result, Section, Tables
 from terminal_sim.report.effects.effect import WEIGHTS, Effect
 from terminal_sim.report.effects.ordering import effects_of, headline, main_effects
-from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
-from terminal_sim.report.key_figures import first_few, usual_figures
+from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure, first_few
+from terminal_sim.report.folder import scenario_folders
+from terminal_sim.report.key_figures import usual_figures
 from terminal_sim.report.places import of_reported_waits
 from terminal_sim.report.run_findings import left_out, who_came
 from terminal_sim.report.whatif_plots import BANDS, Shown, cost_and_service, main_picture, panel
@@ -102,6 +108,51 @@ class WhatIfReport(Report[WhatIf]):
         ranking = self.result.ranking
         rule = [whatif_options.told_apart(ranking)] if ranking else []
         return [Section("How the scenarios were compared", [pairs, WEIGHTS]), *rule, trust.TERMS]
+
+    def basis(self) -> list[Row]:
+        preferences = self.result.baseline.preferences
+        return prediction_basis.of_prediction(self.study, preferences, self.scenario_rows())
+
+    def scenario_rows(self) -> list[Row]:
+        """Returns the rows of the basis that say what each scenario changes."""
+        whatif = self.result
+        runs = [whatif.runs[name] for name in whatif.scenarios]
+        rows = [prediction_basis.of_scenario(run.scenario, run.study) for run in runs]
+        if whatif.ranking and whatif.ranking.base.changes:
+            _, status, detail = prediction_basis.of_scenario(whatif.ranking.base, self.study)
+            rows.insert(0, ("Base of every option", status, detail))
+        return rows
+
+    def figures(self) -> dict[str, Any]:
+        whatif = self.result
+        baseline = whatif.baseline
+        asked = [run.scenario for run in whatif.runs.values()]
+        figures = baseline.settings | prediction_basis.made_by(baseline.preferences, asked)
+        if ranking := whatif.ranking:
+            figures |= whatif_options.figures(ranking)
+            if ranking.base.changes:
+                figures["inputs"][f"base {ranking.base.name}"] = ranking.base.sha256
+        scenarios = {name: whatif.figures(name).loc[WHOLE].to_dict("index") for name in whatif.scenarios}
+        return figures | {"scenarios": scenarios}
+
+    def tables(self) -> Tables:
+        whatif = self.result
+        options = whatif_options.tables(whatif.ranking) if whatif.ranking else {}
+        sensitivity = {"sensitivity": whatif.sensitivity} if len(whatif.sensitivity) else {}
+        return {**options, "comparison": whatif.comparison, **sensitivity}
+
+    def sheets(self) -> Tables:
+        """Returns the tables, and each of a run's tables for all scenarios together."""
+        by_run = {name: run_tables.for_planners(run) for name, run in self.result.runs.items()}
+        sheets = dict(self.tables())
+        for table in by_run["baseline"]:
+            by_scenario = {name: own[table] for name, own in by_run.items()}
+            sheets[table] = pd.concat(by_scenario, names=["scenario"]).reset_index(0)
+        return sheets
+
+    def parts(self) -> Mapping[str, Result]:
+        folders = scenario_folders(self.result.runs)
+        return {folders[name]: run for name, run in self.result.runs.items()}
 
     @cached_property
     def leading(self) -> list[Shown]:

@@ -1,6 +1,6 @@
 """The report of the best weeks for some works."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,8 @@ from terminal_sim.domain.terminal import Terminal
 from terminal_sim.planning.works.relief import COVERED_SHARE, Relief, shortest_span
 from terminal_sim.planning.works.works import CONTENDERS, CONTENDERS_TIMES, Works
 from terminal_sim.report import trust, works_plots
-from terminal_sim.report.document import AnswerReport, Illustration, Section
+from terminal_sim.report.answer_report import AnswerReport
+from terminal_sim.report.document import Illustration, Section, Tables
 from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure
 from terminal_sim.report.key_figures import range_of
 from terminal_sim.report.places import facility_name, unit_of
@@ -80,12 +81,12 @@ class WorksReport(AnswerReport[Works]):
         )
         return [Section("How the starts were compared", [method]), trust.TERMS]
 
-    def tables(self) -> Mapping[str, pd.DataFrame]:
+    def tables(self) -> Tables:
         works = self.result
         tables = {"works": works.ranking, "phases": works.phases, "days": works.days, "relief": works.relief}
         return {name: _with_dates_as_text(table) for name, table in tables.items()}
 
-    def figures(self) -> dict[str, Any]:
+    def headline_figures(self) -> dict[str, Any]:
         return {
             "best_start": str(self._best["start"]),
             "passengers_over_target": float(self._best["passengers_over_target"]),

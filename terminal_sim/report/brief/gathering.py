@@ -9,9 +9,8 @@ from typing import NamedTuple
 from calibration.errors import InputError
 from calibration.storage.result_folder import before_reading, read_summary
 from calibration.storage.writing import PathLike, sha256_of
-from terminal_sim.io.fits import INDEX_FILE
 from terminal_sim.report.executive_summary import StoredSummary, read_executive_summary
-from terminal_sim.report.folder import EXECUTIVE_SUMMARY_FILE, PAGE_FILES
+from terminal_sim.report.folder import EXECUTIVE_SUMMARY_FILE, FIT_INDEX_FILE, PAGE_FILES
 from terminal_sim.report.words import listed
 
 COMMAND = "brief"
@@ -108,8 +107,8 @@ def _read(folder: Path) -> Gathered:
     stored = read_executive_summary(folder)
     inputs = summary.get("inputs", {})
     preferences = None
-    if stored.command == "calibrate" and (folder / INDEX_FILE).exists():
-        preferences = "fit", sha256_of(folder / INDEX_FILE)
+    if stored.command == "calibrate" and (folder / FIT_INDEX_FILE).exists():
+        preferences = "fit", sha256_of(folder / FIT_INDEX_FILE)
     elif source := summary.get("preferences"):
         preferences = source, inputs.get("fit") or inputs.get("rewards", "")
     return Gathered(folder, stored, inputs, preferences)

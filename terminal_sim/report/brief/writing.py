@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
+from pathlib import Path
 
 from terminal_sim.report.brief.gathering import COMMAND, Brief, Gathered, answers_numbered
 from terminal_sim.report.brief.two_pages import Paragraph, fitted
+from terminal_sim.report.folder import EXECUTIVE_SUMMARY_FILE, claimed
 from terminal_sim.report.markup import macro_renderer, shortened
 from terminal_sim.report.words import capitalised
 
@@ -15,6 +17,14 @@ TITLE_LETTERS = 44
 DIFFERING = "These answers do not all rest on the same assumptions. The last section says how they differ."
 
 _render = macro_renderer("terminal_sim.report", "brief.html")
+
+
+def save_brief(brief: Brief, folder: Path, *, overwrite: bool) -> None:
+    """Write a brief into a folder, which may not be that of one of its results."""
+    with claimed(folder, COMMAND, overwrite=overwrite) as target:
+        for result in brief.results:
+            target.require_not_replaced(result.folder / EXECUTIVE_SUMMARY_FILE)
+        target.write_result({"report.html": brief_page(brief), "summary.json": brief_summary(brief)})
 
 
 def brief_page(brief: Brief) -> str:

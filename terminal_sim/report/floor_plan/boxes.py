@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -66,6 +65,8 @@ def _spread(terminal: Terminal) -> np.ndarray:
     """Returns places from 0 to 1, halfway between the true ones and their ranks, which opens up clusters."""
     places = np.array([(area.x_m, -area.y_m) for area in terminal.areas])
     if not np.ptp(places, axis=0).all():  # no plan was given, or one along a line
+        import networkx as nx  # which is slow to import, and seldom needed
+
         places = np.array(list(nx.kamada_kawai_layout(area_graph(terminal).to_undirected()).values()))
 
     def scaled(values: np.ndarray) -> np.ndarray:

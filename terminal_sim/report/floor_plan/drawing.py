@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from terminal_sim.domain.parts import EXIT, GATE, STOP_KINDS, Area, Facility, Link
+from terminal_sim.domain.parts import EXIT, GATE, STOP_KINDS, Facility, Link
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.profiles.words import squeeze
 from terminal_sim.report.floor_plan.boxes import CANVAS, arrange
 from terminal_sim.report.markup import macro_renderer, shortened
+from terminal_sim.report.places import facilities_in
 
 LEGEND_HEIGHT = 50
 BOLD_LETTER_WIDTH = 6.9
@@ -87,7 +88,7 @@ class FloorPlan:
         area = self._terminal.areas[row]
         width, height = self.boxes.sizes[row]
         x, y = self.boxes.centres[row] - self.boxes.sizes[row] / 2
-        own = _facilities_in(self._terminal, area)
+        own = facilities_in(self._terminal, area.id)
         letters = (width - COUNT_WIDTH) / BOLD_LETTER_WIDTH
         kinds = ", ".join(dict.fromkeys(f.kind for f in own if squeeze(f.kind) not in squeeze(area.id)))
         label = shortened(area.id, letters)
@@ -124,20 +125,16 @@ def floor_plan(terminal: Terminal) -> bytes:
     plan = FloorPlan(terminal)
     looks = []
     for area, (width, _) in zip(terminal.areas, plan.boxes.sizes, strict=True):
-        own = _facilities_in(terminal, area)
+        own = facilities_in(terminal, area.id)
         has_e_gates = any(facility.rejects for facility in own)  # they are of the same kind as their booths
         caption = ", ".join(f"{f.servers:,} × {f.id if has_e_gates else f.kind}" for f in own)
         looks.append(AreaLook(ROLES[role_of(terminal, own)].shade, _fitted(caption, width)))
     roles = {name: role for name, role in ROLES.items() if name not in ARRIVALS_ROLES}
     if terminal.has_arrivals:
-        used = {role_of(terminal, _facilities_in(terminal, area)) for area in terminal.areas}
+        used = {role_of(terminal, facilities_in(terminal, area.id)) for area in terminal.areas}
         roles = {name: role for name, role in ROLES.items() if name in used}
     legend = _render("roles", roles=roles)
     return plan.whole(plan.corridors(), plan.rooms(looks), plan.labels(legend)).encode()
-
-
-def _facilities_in(terminal: Terminal, area: Area) -> list[Facility]:
-    return [facility for facility in terminal.facilities if facility.area == area.id]
 
 
 def _fitted(text: str, width: float) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from terminal_sim.domain.parts import Area, Link
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.report.document import Picture, Shade
+from terminal_sim.report.floor_plan.boxes import arrange
 from terminal_sim.report.markup import data_address, macro_renderer, shortened
 from terminal_sim.report.places import area_name
 
@@ -89,8 +90,6 @@ def _points(points: np.ndarray) -> str:
 
 
 def _as_boxes(terminal: Terminal) -> tuple[list[Shape], np.ndarray]:
-    from terminal_sim.report.floor_plan.boxes import arrange  # its solvers are slow to import
-
     boxes = arrange(terminal)
     pairs = zip(boxes.centres, boxes.sizes, strict=True)
     return [Shape(centre + CORNERS * size, centre, size) for centre, size in pairs], boxes.canvas

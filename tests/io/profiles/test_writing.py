@@ -1,6 +1,5 @@
 """A check lists every question, and stores the answers, so that next week's export needs no option."""
 
-import json
 import shutil
 
 import pytest
@@ -10,7 +9,7 @@ import terminal_sim as ts
 from terminal_sim.io.bundled import BUNDLED
 from terminal_sim.io.documents import read_document
 from terminal_sim.io.profiles.editing import Document
-from terminal_sim.report.summary import summary
+from terminal_sim.report.findings import report_of
 
 ZURICH = small(timezone="Europe/Zurich")
 IN_UTC = "All times UTC\nflight,std,seats\nXA 1,2026-03-14 07:00,150\n"
@@ -187,5 +186,5 @@ def test_the_profile_of_a_counts_file_is_among_a_results_inputs(tmp_path):
     digests = []
     for area in ("North", "South", "North"):
         ts.check_files(tmp_path, counts, area=area, measure="throughput")
-        digests.append(json.loads(summary(ts.check_files(tmp_path, counts)))["inputs"]["observed 1 profile"])
+        digests.append(report_of(ts.check_files(tmp_path, counts)).figures()["inputs"]["observed 1 profile"])
     assert digests[0] == digests[2] != digests[1]
