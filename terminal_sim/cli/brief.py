@@ -7,6 +7,7 @@ from typer import Argument
 
 import terminal_sim as ts
 from terminal_sim.cli.commands import Out, Overwrite
+from terminal_sim.cli.display import where_written
 from terminal_sim.report.folder import claimed
 
 
@@ -23,9 +24,9 @@ def brief(
     overwrite: Overwrite = False,
 ) -> None:
     """Gather several results into a brief of two pages for a director. Nothing is simulated."""
-    from terminal_sim.report.brief.writing import brief_lines
+    from terminal_sim.report.brief.writing import brief_lines, save_brief
 
     with claimed(out, "brief", overwrite=overwrite):
         result = ts.brief(folders)
-        ts.save(result, out, overwrite=True)
-    print(*brief_lines(result), f"Wrote {out}. Open {out / 'report.html'}", sep="\n")
+        save_brief(result, out, overwrite=True)
+    print(*brief_lines(result), where_written(out), sep="\n")

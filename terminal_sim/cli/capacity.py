@@ -6,14 +6,13 @@ from typer import Option
 
 import terminal_sim as ts
 from terminal_sim.cli import options
-from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads
+from terminal_sim.cli.commands import Out, Overwrite
 from terminal_sim.cli.display import conclude
-from terminal_sim.cli.progress import progress_bars
 from terminal_sim.report.folder import claimed
 
 
 def capacity(
-    source: options.StudyOptions,
+    *,
     out: Out,
     growth: Annotated[
         str | None,
@@ -33,15 +32,14 @@ def capacity(
     fit: options.Fit = None,
     rewards: options.Rewards = None,
     replications: options.Replications = 24,
-    seed: Seed = 0,
-    workers: Threads = None,
-    scheduler: options.Scheduler = None,
+    running: options.Running,
     overwrite: Overwrite = False,
+    source: options.StudyOptions,
 ) -> None:
     """Say what each facility can take, which is the bottleneck, and when each is full."""
     with claimed(out, "capacity", overwrite=overwrite):
         study = source.load()
-        with progress_bars() as progress:
+        with running.with_progress() as keywords:
             result = ts.capacity(
                 study,
                 growth=growth,
@@ -50,8 +48,6 @@ def capacity(
                 fit=fit,
                 rewards=rewards,
                 replications=replications,
-                seed=seed,
-                workers=workers if scheduler is None else scheduler,
-                progress=progress,
+                **keywords,
             )
-        conclude(result, ts.save(result, out, overwrite=True))
+        conclude(result, out)

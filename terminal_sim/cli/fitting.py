@@ -10,34 +10,32 @@ import typer
 import terminal_sim as ts
 from calibration.storage.result_folder import LOG_FOLDER, read_summary
 from terminal_sim.cli import options
-from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads
+from terminal_sim.cli.commands import Out, Overwrite
 from terminal_sim.cli.display import conclude
-from terminal_sim.cli.progress import progress_bars
 from terminal_sim.report.folder import can_continue, claimed
 
 
 def demo(
+    *,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The folder to write to. By default it is a new one under out/."),
     ] = None,
     budget: options.Budget = 2000,
-    seed: Seed = 0,
-    workers: Threads = None,
+    running: options.Running,
     overwrite: Overwrite = False,
 ) -> None:
     """Show the method at work: fit the model to simulated counts, and predict two closures."""
     names = (Path("out", f"demo-{number}" if number > 1 else "demo") for number in count(1))
     out = out or next(name for name in names if overwrite or not name.exists())
     with claimed(out, "demo", overwrite=overwrite):
-        with progress_bars() as progress:
-            result = ts.demo(budget=budget, seed=seed, workers=workers, progress=progress)
-        conclude(result, ts.save(result, out, overwrite=True))
+        with running.with_progress() as keywords:
+            result = ts.demo(budget=budget, **keywords)
+        conclude(result, out)
 
 
 def calibrate(
-    source: options.StudyOptions,
-    counts: options.CountOptions,
+    *,
     out: Out,
     budget: options.Budget = 3000,
     method: Annotated[
@@ -72,11 +70,11 @@ def calibrate(
             "new search.",
         ),
     ] = None,
-    seed: Seed = 0,
-    workers: Threads = None,
-    scheduler: options.Scheduler = None,
+    running: options.Running,
     device: options.Device = "cpu",
     overwrite: Overwrite = False,
+    source: options.StudyOptions,
+    counts: options.CountOptions,
 ) -> None:
     """Fit the model to your counts. Repeat the command to continue it, or to give it a larger budget."""
     with claimed(out, "calibrate", overwrite=overwrite or (not reuse and can_continue(out, "calibrate"))):
@@ -89,7 +87,7 @@ def calibrate(
         study = source.load()
         observed = counts.read(study)
         try:
-            with progress_bars() as progress:
+            with running.with_progress() as keywords:
                 result = ts.calibrate(
                     study,
                     observed,
@@ -99,23 +97,22 @@ def calibrate(
                     demand=demand,
                     sensors=sensors,
                     reuse=reuse,
-                    seed=seed,
                     log_folder=out / LOG_FOLDER,
                     overwrite=overwrite,
-                    workers=workers if scheduler is None else scheduler,
                     device=device,
-                    progress=progress,
+                    **keywords,
                 )
         except ts.Interrupted as stop:
             if stop.calibration.simulations > reached:
-                conclude(stop.calibration, ts.save(stop.calibration, out, overwrite=True))
+                conclude(stop.calibration, out)
             raise _stopped() from None
         except KeyboardInterrupt:
             raise _stopped() from None
-        conclude(result, ts.save(result, out, overwrite=True))
+        conclude(result, out)
 
 
 def paper(
+    *,
     out: Out,
     quick: Annotated[
         bool, typer.Option("--quick", help="Use a budget of 200 and two seeds, to try it out.")
@@ -127,30 +124,26 @@ def paper(
     seeds: Annotated[
         int | None, typer.Option(metavar="N", help="How often to repeat the experiment, by default 5 times.")
     ] = None,
-    seed: Seed = 0,
-    workers: Threads = None,
-    scheduler: options.Scheduler = None,
+    running: options.Running,
     device: options.Device = "cpu",
     overwrite: Overwrite = False,
 ) -> None:
     """Repeat the experiment of the paper that the method comes from. Repeat the command to continue it."""
     with claimed(out, "paper", overwrite=overwrite or can_continue(out, "paper")):
         try:
-            with progress_bars() as progress:
+            with running.with_progress() as keywords:
                 result = ts.reproduce_paper(
                     budget=budget,
                     seeds=seeds,
                     quick=quick,
-                    seed=seed,
                     log_folder=out / LOG_FOLDER,
                     overwrite=overwrite,
-                    workers=workers if scheduler is None else scheduler,
                     device=device,
-                    progress=progress,
+                    **keywords,
                 )
         except KeyboardInterrupt:
             raise _stopped() from None
-        conclude(result, ts.save(result, out, overwrite=True))
+        conclude(result, out)
 
 
 def _simulations_behind(out: Path) -> int:

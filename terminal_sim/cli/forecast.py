@@ -7,15 +7,13 @@ from typer import Option
 import terminal_sim as ts
 from calibration.errors import Message, Setting
 from terminal_sim.cli import options
-from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads
+from terminal_sim.cli.commands import Out, Overwrite
 from terminal_sim.cli.display import conclude
-from terminal_sim.cli.progress import progress_bars
 from terminal_sim.report.folder import claimed
 
 
 def forecast(
-    source: options.StudyOptions,
-    counts: options.CountOptions,
+    *,
     out: Out,
     now: Annotated[
         str | None,
@@ -59,10 +57,10 @@ def forecast(
     rewards: options.Rewards = None,
     remedy: Annotated[bool, Option(help="Look for the smallest change that keeps the targets.")] = True,
     replications: options.Replications = 32,
-    seed: Seed = 0,
-    workers: Threads = None,
-    scheduler: options.Scheduler = None,
+    running: options.Running,
     overwrite: Overwrite = False,
+    source: options.StudyOptions,
+    counts: options.CountOptions,
 ) -> None:
     """Forecast the next hours' queues from the counts so far, and say what would keep the targets."""
     queues, lanes = _by_facility("queues", queue), _by_facility("open_now", open_now)
@@ -71,7 +69,7 @@ def forecast(
         observed = (
             ts.read_observed(counts.observed, study, now=now, **counts.keywords()) if counts.observed else []
         )
-        with progress_bars() as progress:
+        with running.with_progress() as keywords:
             result = ts.forecast(
                 study,
                 observed,
@@ -86,11 +84,9 @@ def forecast(
                 remedy=remedy,
                 replications=replications,
                 interval_min=counts.interval,
-                seed=seed,
-                workers=workers if scheduler is None else scheduler,
-                progress=progress,
+                **keywords,
             )
-        conclude(result, ts.save(result, out, overwrite=True))
+        conclude(result, out)
 
 
 def _by_facility(name: str, pairs: list[str] | None) -> dict[str, int]:

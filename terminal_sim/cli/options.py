@@ -1,25 +1,24 @@
 """The options that several commands share."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from enum import StrEnum
-from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from typer import Argument, Option
 
 import terminal_sim as ts
 from calibration.errors import Message, Setting
+from calibration.workers import Progress, Workers
+from terminal_sim.cli.commands import Scheduler, Seed, Threads
+from terminal_sim.cli.progress import progress_bars
 
 if TYPE_CHECKING:
     from terminal_sim.domain.counts import Counts
     from terminal_sim.io.loaded_study import LoadedStudy
 
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Simulate on this Dask scheduler's workers, not on threads.")
-]
 Device = Annotated[Literal["cpu", "cuda"], Option(help="Where the diffusion model is trained and sampled.")]
 Budget = Annotated[int, Option(metavar="N", help="How many simulations the search may spend, at least 50.")]
 Scenario = Annotated[
@@ -192,28 +191,37 @@ class CountOptions:
         return {name: value for name, value in given.items() if value is not None}
 
 
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Offer each field of a dataclass argument as an option of its own. Typer has no groups of options."""
-    own = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {
-        parameter.name: parameter.annotation for parameter in own if is_dataclass(parameter.annotation)
-    }
-    shared = [
-        parameter for group in groups.values() for parameter in inspect.signature(group).parameters.values()
-    ]
+class RunningKeywords(TypedDict):
+    seed: int
+    workers: Workers
+    progress: Progress
 
-    @wraps(command)
-    def call(**given: Any) -> None:
-        made = {
-            name: group(**{f.name: given.pop(f.name) for f in fields(group)})
-            for name, group in groups.items()
-        }
-        command(**made, **given)
 
-    offered = [
-        parameter.replace(kind=parameter.KEYWORD_ONLY)
-        for parameter in (*own, *shared)
-        if parameter.name not in groups
-    ]
-    call.__signature__ = inspect.Signature(offered)  # type: ignore[attr-defined]
-    return call
+@dataclass(frozen=True)
+class Running:
+    """Where and with which seed a command simulates."""
+
+    seed: Seed = 0
+    workers: Threads = None
+    scheduler: Scheduler = None
+
+    @contextmanager
+    def with_progress(self) -> Iterator[RunningKeywords]:
+        """Yields the keywords that every question takes, and shows the progress meanwhile."""
+        workers = self.workers if self.scheduler is None else self.scheduler
+        with progress_bars() as progress:
+            yield {"seed": self.seed, "workers": workers, "progress": progress}
+
+
+def share(option: str, text: str) -> float:
+    """Returns an option's share. 90%, 90 and 0.9 are all nine in ten."""
+    given = number(option, text.strip().removesuffix("%"), "90%")
+    return given / 100 if given > 1 or "%" in text else given
+
+
+def number(option: str, text: str, example: str) -> float:
+    """Returns an option's number, or refuses it with an example of how to write one."""
+    try:
+        return float(text)
+    except ValueError:
+        raise ts.InputError(f"{option} '{text}' is not a number. Write it like {example}.") from None

@@ -6,15 +6,13 @@ from typer import Option
 
 import terminal_sim as ts
 from terminal_sim.cli import options
-from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads
+from terminal_sim.cli.commands import Out, Overwrite
 from terminal_sim.cli.display import conclude
-from terminal_sim.cli.progress import progress_bars
 from terminal_sim.report.folder import claimed
 
 
 def sensors(
-    source: options.StudyOptions,
-    counts: options.CountOptions,
+    *,
     scenario: Annotated[
         list[str],
         Option(
@@ -34,26 +32,17 @@ def sensors(
     ] = 400,
     fit: options.Fit = None,
     rewards: options.Rewards = None,
-    seed: Seed = 0,
-    workers: Threads = None,
-    scheduler: options.Scheduler = None,
+    running: options.Running,
     overwrite: Overwrite = False,
+    source: options.StudyOptions,
+    counts: options.CountOptions,
 ) -> None:
     """Rank what to measure next, by how much it would narrow a what-if's answer."""
     with claimed(out, "sensors", overwrite=overwrite):
         study = source.load()
         observed = counts.read(study)
-        with progress_bars() as progress:
+        with running.with_progress() as keywords:
             result = ts.rank_sensors(
-                study,
-                scenario,
-                observed,
-                add=add,
-                draws=draws,
-                fit=fit,
-                rewards=rewards,
-                seed=seed,
-                workers=workers if scheduler is None else scheduler,
-                progress=progress,
+                study, scenario, observed, add=add, draws=draws, fit=fit, rewards=rewards, **keywords
             )
-        conclude(result, ts.save(result, out, overwrite=True))
+        conclude(result, out)

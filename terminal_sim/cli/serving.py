@@ -19,8 +19,7 @@ class AnyStudy(options.StudyOptions):
 
 
 def serve(
-    source: AnyStudy,
-    counts: options.CountOptions,
+    *,
     fit: options.Fit = None,
     scenario: options.Scenario = None,
     seed: Seed = 0,
@@ -32,6 +31,8 @@ def serve(
     studies: Annotated[
         Path, Option(metavar="DIR", help="Where new studies, and copies of bundled ones, are kept.")
     ] = Path("studies"),
+    source: AnyStudy,
+    counts: options.CountOptions,
 ) -> None:
     """Work on a study in a browser: describe the terminal, add files, watch it, and ask questions."""
     ts.serve(

@@ -6,14 +6,13 @@ from typer import Option
 
 import terminal_sim as ts
 from terminal_sim.cli import options
-from terminal_sim.cli.commands import Out, Overwrite, Seed, Threads
+from terminal_sim.cli.commands import Out, Overwrite
 from terminal_sim.cli.display import conclude
-from terminal_sim.cli.progress import progress_bars
 from terminal_sim.report.folder import claimed
 
 
 def works(
-    source: options.StudyOptions,
+    *,
     scenario: Annotated[
         list[str],
         Option(
@@ -48,15 +47,14 @@ def works(
     fit: options.Fit = None,
     rewards: options.Rewards = None,
     replications: options.Replications = 4,
-    seed: Seed = 0,
-    workers: Threads = None,
-    scheduler: options.Scheduler = None,
+    running: options.Running,
     overwrite: Overwrite = False,
+    source: options.StudyOptions,
 ) -> None:
     """Find the weeks in which a closure hurts least, and what would relieve its worst days."""
     with claimed(out, "works", overwrite=overwrite):
         study = source.load()
-        with progress_bars() as progress:
+        with running.with_progress() as keywords:
             result = ts.works(
                 study,
                 scenario,
@@ -67,8 +65,6 @@ def works(
                 fit=fit,
                 rewards=rewards,
                 replications=replications,
-                seed=seed,
-                workers=workers if scheduler is None else scheduler,
-                progress=progress,
+                **keywords,
             )
-        conclude(result, ts.save(result, out, overwrite=True))
+        conclude(result, out)
