@@ -22,6 +22,8 @@ class Autoencoder(NamedTuple):
     encoder: np.ndarray
     decoder: np.ndarray
     """Both are matrices or, if they only rescale each parameter, the diagonals."""
+    passed_sds: np.ndarray = np.empty(0)
+    """The last parameters may pass both by. Each then has a latent of its own, in units of these."""
 
     @classmethod
     def train(
@@ -45,9 +47,8 @@ class Autoencoder(NamedTuple):
         variances, directions = eigenvectors(weighted.T @ weighted / len(samples), least_share=1e-9)
         encoder = scale[inputs, None] * directions[:, :latent_size] / np.sqrt(variances[:latent_size])
         if len(inputs) == len(variances) <= latent_size:
-            encoder = (
-                encoder @ directions.T
-            )  # nothing is left out, so each latent can stay near one parameter
+            # Nothing is left out, so each latent can stay near one parameter.
+            encoder = encoder @ directions.T
         # Regressing every parameter on the latents also carries along those that the encoder ignores.
         decoder = np.zeros((encoder.shape[1], len(mean)))
         for chunk in np.array_split(samples, CHUNKS):
@@ -56,17 +57,29 @@ class Autoencoder(NamedTuple):
 
     @property
     def latent_size(self) -> int:
-        return len(self.decoder)
+        return len(self.decoder) + len(self.passed_sds)
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        """The fields to store, by name."""
+        return {name: array for name, array in self._asdict().items() if name != "passed_sds" or len(array)}
 
     def encode(self, parameters: np.ndarray) -> np.ndarray:
-        return _times(parameters[..., self.inputs] - self.mean[self.inputs], self.encoder)
+        offsets = parameters - self.mean
+        passed = offsets[..., len(self.mean) - len(self.passed_sds) :] / self.passed_sds
+        return np.concatenate([_times(offsets[..., self.inputs], self.encoder), passed], axis=-1)
 
     def decode(self, latents: np.ndarray) -> np.ndarray:
-        return self.mean + _times(latents, self.decoder)
+        return self.mean + self._offsets(latents)
 
     def fill_in(self, latents: np.ndarray, from_prior: np.ndarray) -> np.ndarray:
         """Decode, and take from the prior what the latents leave open. An ensemble is too sure without."""
-        return from_prior + _times(latents - self.encode(from_prior), self.decoder)
+        return from_prior + self._offsets(latents - self.encode(from_prior))
+
+    def _offsets(self, latents: np.ndarray) -> np.ndarray:
+        """Returns how far the latents move the parameters."""
+        encoded, passed = np.split(latents, [len(self.decoder)], axis=-1)
+        return np.concatenate([_times(encoded, self.decoder), passed * self.passed_sds], axis=-1)
 
 
 def _times(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """From rounds to a result, scored on fresh seeds: the least of many noisy scores is too good."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
@@ -43,49 +44,54 @@ def conclude(
         runner.play(checks[-1], times, lambda done: progress(spent + done))
         return checks[-1]
 
-    def noise_floor(check: Round, cells: np.ndarray) -> float:
-        return _mean(pdist(runner.successes(check)[1][:, cells]))
+    def outputs_of(check: Round) -> np.ndarray:
+        """Returns [run, ...] for the runs that did not fail."""
+        return np.array(check.outputs)[runner.successes(check)]
 
-    def estimate(searcher: Searcher, cells: np.ndarray) -> np.ndarray:
+    def delta_q_on_held_out(check: Round) -> float:
+        differences = (outputs_of(check) - problem._observed)[:, problem._for_testing]
+        return _mean(np.linalg.norm(differences, axis=1))
+
+    def estimate(searcher: Searcher, *, is_blind: bool) -> np.ndarray:
+        evaluate = partial(runner.evaluate, is_blind=is_blind)
         draft = searcher.draft()
         if not searcher.gives_ensemble:
             return draft
-        tried = runner.evaluate(try_out(draft), cells)
+        tried = evaluate(try_out(draft))
         corrected = searcher.correct(tried)
         if not searcher.blends:
             return corrected
-        earlier = [runner.evaluate(round_, cells) for round_ in rounds if round_.is_check]
-        estimates = [*earlier, tried, runner.evaluate(try_out(corrected), cells)]
+        earlier = [evaluate(round_) for round_ in rounds if round_.is_check]
+        estimates = [*earlier, tried, evaluate(try_out(corrected))]
         known = [evaluations for evaluations in estimates if len(evaluations.latents)]
         return _best_mixture(known) if known else corrected
 
     held_out = None
-    if (cells := problem._for_testing).any():
-        blind = try_out(estimate(runner.searcher(rounds, problem._for_learning), problem._for_learning))
-        held_out = HeldOut(
-            runner.delta_q(blind, cells), noise_floor(blind, cells), runner.delta_q(rounds[0], cells)
-        )
+    if problem._for_testing.any():
+        blind = try_out(estimate(runner.searcher(rounds, is_blind=True), is_blind=True))
+        floor = _mean(pdist(outputs_of(blind)[:, problem._for_testing]))
+        held_out = HeldOut(delta_q_on_held_out(blind), floor, delta_q_on_held_out(rounds[0]))
 
-    searcher = runner.searcher(rounds, problem._seen)
+    searcher = runner.searcher(rounds, is_blind=False)
     network = searcher.train(training_rng)
-    central = estimate(searcher, problem._seen)
+    central = estimate(searcher, is_blind=False)
     ensemble = runner.ensemble(searcher, members, ensemble_rng)
     final = try_out(central, 2 * repeats)
 
     played = rounds + checks
-    outputs = runner.successes(final)[1]
+    outputs = outputs_of(final)
     lowest, highest = runner.extremes(played)
     return Result(
         ensemble=ensemble,
         central=space.decode(central),
         history=tuple(
-            Checkpoint(spent, runner.delta_q(round_, problem._seen))
+            Checkpoint(spent, runner.delta_q(round_))
             for round_, spent in zip(
                 played, accumulate(len(round_.outputs) for round_ in played), strict=True
             )
             if round_.is_check and round_.outputs and round_ not in checks[:-1]
         ),
-        noise_floor=noise_floor(final, problem._seen),
+        noise_floor=_mean(pdist(outputs[:, problem._seen])),
         simulated=outputs.mean(axis=0) if len(outputs) else np.full(outputs.shape[1:], np.nan),
         lowest=lowest,
         highest=highest,

@@ -10,12 +10,14 @@ as a Gaussian, and departs from one only as far as held-out data bear it out.
 
 import copy
 import math
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
-from calibration.errors import InputError, Message, Setting
+from calibration.threads import one_thread
 
 WIDTH = 128
 BATCH, WIDE_BATCH, WIDE = 128, 16, 4000
@@ -28,35 +30,58 @@ OVERFITTED = 1.03
 HELD_OUT_SHARE = 0.15
 AVERAGING = 0.25
 """At each check, the averaged weights move this share of the way to the latest ones."""
+ADAMW: dict[str, Any] = {
+    "lr": 2e-3,
+    "weight_decay": 0.1,
+    "beta1": 0.9,
+    "beta2": 0.999,
+    "eps": 1e-8,
+    "amsgrad": False,
+    "maximize": False,
+    "fused": True,
+}
 SAMPLING_STEPS = 40
 FREQUENCIES = (1.0, 2.0, 4.0, 8.0)
 PRECISION = torch.float64
 """In single precision, processors differ by enough to change what is simulated."""
 
 
-def require_device(device: str) -> None:
-    if device not in ("cpu", "cuda"):
-        raise InputError(Message("{} must be cpu or cuda, not '{}'.", Setting("device"), device))
-    if device == "cuda" and not torch.cuda.is_available():
-        cause = "torch finds no GPU here" if torch.version.cuda else "this build of torch has no CUDA"
-        raise InputError(f"The device cuda cannot be used: {cause}.", "Leave it out: nothing needs a GPU.")
+class _Layer(nn.Module):
+    """A linear layer with torch's usual starting weights, but drawn from our generator."""
+
+    def __init__(self, inputs: int, outputs: int, rng: np.random.Generator) -> None:
+        super().__init__()
+        bound = 1 / math.sqrt(inputs)
+        self.weight = nn.Parameter(
+            torch.tensor(rng.uniform(-bound, bound, (outputs, inputs)), dtype=PRECISION)
+        )
+        self.bias = nn.Parameter(torch.tensor(rng.uniform(-bound, bound, outputs), dtype=PRECISION))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return nn.functional.linear(rows, self.weight, self.bias)
 
 
-def _layer(inputs: int, outputs: int, rng: np.random.Generator) -> nn.Linear:
-    """Return a linear layer with torch's usual starting weights, but drawn from our generator."""
-    layer = nn.Linear(inputs, outputs, device="meta")
-    bound = 1 / math.sqrt(inputs)
-    layer.weight = nn.Parameter(torch.tensor(rng.uniform(-bound, bound, (outputs, inputs)), dtype=PRECISION))
-    layer.bias = nn.Parameter(torch.tensor(rng.uniform(-bound, bound, outputs), dtype=PRECISION))
-    return layer
+class _AdamW:
+    """Takes the steps of `torch.optim.AdamW`. That class imports torch's compiler, which takes seconds."""
+
+    def __init__(self, model: nn.Module) -> None:
+        self._weights: list[Tensor] = list(model.parameters())
+        self._means = [torch.zeros_like(weight) for weight in self._weights]
+        self._squares = [torch.zeros_like(weight) for weight in self._weights]
+        self._steps = [weight.new_zeros((), dtype=torch.float32) for weight in self._weights]
+
+    def step(self, loss: Tensor) -> None:
+        gradients = list(torch.autograd.grad(loss, self._weights))
+        with torch.no_grad():
+            adamw(self._weights, gradients, self._means, self._squares, [], self._steps, **ADAMW)
 
 
 class Denoiser(nn.Module):
     def __init__(self, size: int, condition_size: int, rng: np.random.Generator) -> None:
         super().__init__()
-        first = _layer(size + 2 * len(FREQUENCIES) + condition_size, WIDTH, rng)
-        middle = _layer(WIDTH, WIDTH, rng)
-        last = _layer(WIDTH, size, rng)
+        first = _Layer(size + 2 * len(FREQUENCIES) + condition_size, WIDTH, rng)
+        middle = _Layer(WIDTH, WIDTH, rng)
+        last = _Layer(WIDTH, size, rng)
         nn.init.zeros_(last.weight)
         nn.init.zeros_(last.bias)
         self.network = nn.Sequential(first, nn.SiLU(), middle, nn.SiLU(), last)
@@ -81,6 +106,7 @@ class Diffusion:
         gain: By what share its loss on those is below that of its Gaussian start.
     """
 
+    @one_thread()
     def __init__(
         self, data: np.ndarray, conditions: np.ndarray, rng: np.random.Generator, device: str = "cpu"
     ) -> None:
@@ -95,6 +121,7 @@ class Diffusion:
         losses = self._train(self._tensor(data), self._tensor(conditions), training)
         self.gain = 1 - min(losses) / losses[0]
 
+    @one_thread()
     @torch.no_grad()
     def sample(self, conditions: np.ndarray, noise: np.ndarray | None = None) -> np.ndarray:
         """Returns one sample for each condition, by following standard normal noise back to t = 0."""
@@ -120,7 +147,7 @@ class Diffusion:
         test = batch(np.resize(self.held_out, 16 * size))
         denoiser = copy.deepcopy(self._denoiser)
         averaged = copy.deepcopy(self._denoiser)
-        optimiser = torch.optim.AdamW(denoiser.parameters(), lr=2e-3, weight_decay=0.1, fused=True)
+        optimiser = _AdamW(denoiser)
         losses: list[float] = []
         for _ in range(MOST_STEPS // STEPS_BETWEEN_CHECKS):
             with torch.no_grad():
@@ -130,9 +157,7 @@ class Diffusion:
             elif len(losses) - np.argmin(losses) > PATIENCE or min(losses[-3:]) > OVERFITTED * min(losses):
                 break
             for _ in range(STEPS_BETWEEN_CHECKS):
-                optimiser.zero_grad()
-                denoiser.loss(*batch(self._rng.choice(training, size))).backward()
-                optimiser.step()
+                optimiser.step(denoiser.loss(*batch(self._rng.choice(training, size))))
             with torch.no_grad():
                 for average, latest in zip(averaged.parameters(), denoiser.parameters(), strict=True):
                     average.lerp_(latest, AVERAGING)

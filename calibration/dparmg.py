@@ -45,6 +45,7 @@ class ResidualDiffusion(Searcher):
 
     def start(self, dimensions: int, seed: int) -> Self:
         self._posterior: GaussianPosterior | None = None
+        self._latest: dict[tuple[int, int, float], Regression] = {}
         return super().start(dimensions, seed)
 
     def draws_from_prior(self, number: int) -> bool:
@@ -80,8 +81,17 @@ class ResidualDiffusion(Searcher):
         return posterior.sample(np.zeros((size, len(posterior.line.gain))), rng)
 
     def regression(self, caution: float = 1) -> Regression:
+        """Returns the regression on all that it has been told. The latest one is kept for the next call."""
+        key = (len(self.rounds), len(self.checks), caution)
+        if key not in self._latest:
+            self._latest.clear()
+            self._latest[key] = self._regress(caution)
+        return self._latest[key]
+
+    def _regress(self, caution: float) -> Regression:
         latents, residuals, _, _ = self.pooled()
         wanted = min(max(self.round_size, int(self.nearest_share * len(latents))), MOST_CANDIDATES)
         weights = self.weights()
         nearest = ranking(np.linalg.norm(residuals * weights, axis=1))[:wanted]
-        return Regression(latents[nearest], residuals[nearest], self.components, caution, weights)
+        residuals = residuals[nearest]
+        return Regression(latents[nearest], residuals, self.components, caution, weights)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.diffusion import Diffusion
 from calibration.rounding import ranking
 from calibration.searcher import Searcher
 
@@ -21,6 +20,8 @@ class Algorithm1(Searcher):
     """The paper's "small positive number", as a share of the least ΔQ so far."""
 
     def propose(self, rng: np.random.Generator) -> np.ndarray:
+        from calibration.diffusion import Diffusion  # torch takes seconds to import
+
         latents, _, _, delta_q = self.pooled()
         mean = latents.mean(axis=0)
         sd = latents.std(axis=0)

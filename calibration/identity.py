@@ -66,8 +66,9 @@ def identity_of(
 
 def digest(*arrays: np.ndarray) -> str:
     """Identifies arrays of numbers, with their shapes and gaps."""
-    parts = (
-        repr(np.shape(array)).encode() + np.nan_to_num(np.asarray(array, "<f8"), nan=-np.inf).tobytes()
-        for array in arrays
-    )
-    return hashlib.sha256(b"".join(parts)).hexdigest()
+    checksum = hashlib.sha256()
+    for array in arrays:
+        checksum.update(repr(np.shape(array)).encode())
+        numbers = np.asarray(array, "<f8", order="C")
+        checksum.update((numbers if np.isfinite(numbers).all() else np.nan_to_num(numbers, nan=-np.inf)).data)
+    return checksum.hexdigest()

@@ -55,13 +55,13 @@ def infer(
     if log.format == 1:  # it drew only its first round from the prior
         from_prior = proposed[:1]
     checks = [round_ for round_ in log.rounds if round_.is_check]
-    if any(np.shape(round_.outputs)[1:] != problem._seen.shape for round_ in from_prior):
+    if any(output.shape != problem._seen.shape for round_ in from_prior[:1] for output in round_.outputs):
         raise LogError(f"The simulations in {log.folder} do not have the shape of these observations.")
     with one_thread():
         runner = Runner(problem, method, log.space, seed)
-        if sum(len(runner.successes(round_)[0]) for round_ in from_prior) < LEAST_SUCCESSES:
+        if sum(len(runner.successes(round_)) for round_ in from_prior) < LEAST_SUCCESSES:
             raise LogError(f"{log.folder} holds too few simulations.", "Let its search go on first.")
-        searcher = runner.searcher([*from_prior, *checks], problem._seen)
+        searcher = runner.searcher([*from_prior, *checks], is_blind=False)
         rng = np.random.default_rng(seed)
         network = searcher.train(rng)
         lowest, highest = runner.extremes(log.rounds)

@@ -9,7 +9,7 @@ Each has a checksum, so that damage is not taken for data. Only a log begun by r
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -39,7 +39,7 @@ class Round:
     """If so, it is one estimate on several seeds."""
     latents: np.ndarray
     seeds: np.ndarray
-    outputs: list[np.ndarray] = field(default_factory=list)
+    outputs: Sequence[np.ndarray] = ()
     """NaN where a simulation failed."""
     errors: dict[int, str] = field(default_factory=dict)
     """By candidate, the exception that it raised."""
@@ -47,6 +47,24 @@ class Round:
     @classmethod
     def repeating(cls, latent: np.ndarray, times: int, rng: np.random.Generator) -> "Round":
         return cls(True, np.tile(latent, (times, 1)), rng.integers(2**32, size=times))
+
+
+@dataclass(frozen=True)
+class _StoredOutputs(Sequence[np.ndarray]):
+    """A round's outputs, which stay in its file. Those of all rounds can fill gigabytes."""
+
+    path: Path
+    size: int
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index]
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        with _reading(self.path), safe_open(self.path, "numpy") as file:
+            return iter(file.get_tensor("outputs")[: self.size])
 
 
 class Log:
@@ -94,24 +112,29 @@ class Log:
                 "format": FORMAT,
                 "inputs": self._identity.to_json(),
                 "settled": self.settled,
-                "space_sha256": digest(*space),
+                "space_sha256": digest(*space.arrays.values()),
             }
             self._index = json.loads(json.dumps(index, default=np.generic.item))
             self._index["sha256"] = _index_checksum(self._index)
             write(self.folder / INDEX_FILE, json.dumps(self._index, indent=1).encode())
-            write(self.folder / SPACE_FILE, safetensors.numpy.save(space._asdict()))
+            write(self.folder / SPACE_FILE, safetensors.numpy.save(space.arrays))
         return space
 
     def store(self, number: int) -> None:
+        """Writes a round to its file, if there is a folder. Only a check then keeps its outputs in memory."""
         round_ = self.rounds[number]
         if self.folder and round_.outputs:
-            arrays = {"latents": round_.latents, "seeds": round_.seeds, "outputs": np.array(round_.outputs)}
+            outputs = np.array(round_.outputs)
+            arrays = {"latents": round_.latents, "seeds": round_.seeds, "outputs": outputs}
             notes = {
                 "is_check": json.dumps(round_.is_check),
                 "errors": json.dumps(round_.errors),
-                "sha256": _round_checksum(round_, number, self._index),
+                "sha256": _round_checksum(round_, outputs, number, self._index),
             }
-            write(_round_file(self.folder, number), safetensors.numpy.save(arrays, notes))
+            path = _round_file(self.folder, number)
+            write(path, safetensors.numpy.save(arrays, notes))
+            if not round_.is_check:
+                round_.outputs = _StoredOutputs(path, len(outputs))
 
     def forget(self, first: int) -> None:
         """Drop the rounds from this one on."""
@@ -131,7 +154,7 @@ def _load(folder: Path, identity: Identity) -> tuple[dict[str, Any], Autoencoder
             )
     with _reading(folder / SPACE_FILE) as path:
         space = Autoencoder(**safetensors.numpy.load_file(path))
-        _verify(index.get("space_sha256"), digest(*space), index)
+        _verify(index.get("space_sha256"), digest(*space.arrays.values()), index)
     rounds: list[Round] = []
     while (path := _round_file(folder, len(rounds))).exists():
         with _reading(path, "Delete that file, and the search goes on from there."):
@@ -167,8 +190,10 @@ def _read_round(path: Path, number: int, index: dict[str, Any]) -> Round:
         latents, seeds, outputs = (file.get_tensor(name) for name in ("latents", "seeds", "outputs"))
         notes = file.metadata()
     errors = {int(row): reason for row, reason in json.loads(notes["errors"]).items()}
-    round_ = Round(json.loads(notes["is_check"]), latents, seeds, list(outputs), errors)
-    _verify(notes.get("sha256"), _round_checksum(round_, number, index), index)
+    is_check = json.loads(notes["is_check"])
+    kept = list(outputs) if is_check else _StoredOutputs(path, len(outputs))
+    round_ = Round(is_check, latents, seeds, kept, errors)
+    _verify(notes.get("sha256"), _round_checksum(round_, outputs, number, index), index)
     return round_
 
 
@@ -183,9 +208,9 @@ def _index_checksum(index: dict[str, Any]) -> str:
     return _sha256({key: value for key, value in index.items() if key != "sha256"})
 
 
-def _round_checksum(round_: Round, number: int, index: dict[str, Any]) -> str:
+def _round_checksum(round_: Round, outputs: np.ndarray, number: int, index: dict[str, Any]) -> str:
     """Return a checksum that holds only for this round, in this place, in this search."""
-    arrays = digest(round_.latents, round_.seeds, np.array(round_.outputs))
+    arrays = digest(round_.latents, round_.seeds, outputs)
     return _sha256([index.get("sha256"), number, round_.is_check, round_.errors, arrays])
 
 

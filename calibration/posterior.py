@@ -8,7 +8,6 @@ thousand candidates, and in the others there is nothing to learn.
 import numpy as np
 from scipy import stats
 
-from calibration.diffusion import Diffusion
 from calibration.regression import Regression, principal_axes
 from calibration.result import NetworkReport
 from calibration.rounding import ranking
@@ -46,6 +45,8 @@ class GaussianPosterior:
 
 class DiffusionPosterior(GaussianPosterior):
     def __init__(self, line: Regression, most_directions: int, rng: np.random.Generator, device: str) -> None:
+        from calibration.diffusion import Diffusion  # torch takes seconds to import
+
         super().__init__(line, rng)
         self._informed = self._informed_directions(most_directions)
         """[whitened latent, direction], orthonormal."""

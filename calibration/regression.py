@@ -70,9 +70,8 @@ class Regression:
 def principal_axes(rows: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Returns the largest singular values that are not zero, and their directions as rows."""
     is_wide = rows.shape[1] > len(rows)
-    squares, vectors = eigenvectors(rows @ rows.T if is_wide else rows.T @ rows, least_share=1e-12)
-    sizes = np.sqrt(squares[:most])
-    vectors = vectors[:, :most]
+    squares, vectors = eigenvectors(rows @ rows.T if is_wide else rows.T @ rows, least_share=1e-12, most=most)
+    sizes = np.sqrt(squares)
     return sizes, (vectors / sizes).T @ rows if is_wide else vectors.T
 
 

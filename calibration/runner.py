@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from calibration.autoencoder import Autoencoder
+from calibration.comparison import Comparison, compare
 from calibration.errors import ClusterError
 from calibration.log import Round
 from calibration.problem import Problem
@@ -21,16 +23,17 @@ class Runner:
         self.method = method
         self.space = space
         self.seed = seed
+        self._comparisons: dict[Round, Comparison] = {}
 
-    def searcher(self, rounds: list[Round], cells: np.ndarray) -> Searcher:
-        """Returns a new searcher, which has been told these rounds."""
+    def searcher(self, rounds: list[Round], *, is_blind: bool) -> Searcher:
+        """Returns a new searcher that has been told these rounds. A blind one sees no held-out cell."""
         searcher = replace(self.method).start(self.space.latent_size, self.seed)
         for round_ in rounds:
-            self.tell(searcher, round_, cells)
+            self.tell(searcher, round_, is_blind=is_blind)
         return searcher
 
-    def tell(self, searcher: Searcher, round_: Round, cells: np.ndarray) -> None:
-        evaluations = self.evaluate(round_, cells)
+    def tell(self, searcher: Searcher, round_: Round, *, is_blind: bool) -> None:
+        evaluations = self.evaluate(round_, is_blind=is_blind)
         if round_.is_check and len(evaluations.latents) > 1:
             searcher.checks.append(evaluations.residuals)
         elif not round_.is_check and len(evaluations.latents):
@@ -46,40 +49,27 @@ class Runner:
             parameters = np.concatenate(batches)[first % BATCH :][: end - first]
             outputs, errors = self._simulate(parameters, round_.seeds[first:end])
             round_.errors |= {first + row: reason for row, reason in errors.items()}
-            round_.outputs += list(outputs)
+            round_.outputs = [*round_.outputs, *outputs]
             progress(end)
 
-    def successes(self, round_: Round) -> tuple[np.ndarray, np.ndarray]:
-        """Returns the rows of the round that can be compared with the observations, and their outputs."""
-        outputs = np.array(round_.outputs, float).reshape(len(round_.outputs), *self.problem._seen.shape)
-        is_good = np.isfinite(self.problem._transformed(outputs)[:, self.problem._seen]).all(axis=1)
-        return np.flatnonzero(is_good), outputs[is_good]
+    def successes(self, round_: Round) -> np.ndarray:
+        """Returns the rows of the round that can be compared with the observations."""
+        return self._compared(round_).successes
 
-    def evaluate(self, round_: Round, cells: np.ndarray) -> Evaluations:
-        """Compares a round's outputs with the observations, as if only these cells had been observed."""
-        problem = self.problem
-        (rows, outputs) = self.successes(round_)
-        observed = problem._observed[None]
-        residuals = summaries = (problem._transformed(outputs) - problem._transformed(observed))[:, cells]
-        if problem.summarise and len(rows):
-            in_place = np.zeros(outputs.shape)
-            in_place[:, cells] = residuals
-            summaries = problem.summarise(in_place)
-        distances, delta_q = (
-            np.linalg.norm(differences, axis=1) for differences in (residuals, (outputs - observed)[:, cells])
-        )
-        return Evaluations(round_.latents[rows].astype(float), summaries, distances, delta_q)
+    def evaluate(self, round_: Round, *, is_blind: bool = False) -> Evaluations:
+        """Returns how far a round's outputs are from the observations, or from those not held out."""
+        comparison = self._compared(round_)
+        return comparison.blind if is_blind else comparison.whole
 
-    def delta_q(self, check: Round, cells: np.ndarray) -> float:
+    def delta_q(self, check: Round) -> float:
         """Returns the mean over a round's runs, or NaN if they all failed."""
-        distances = self.evaluate(check, cells).delta_q
+        distances = self.evaluate(check).delta_q
         return float(distances.mean()) if len(distances) else np.nan
 
     def extremes(self, rounds: list[Round]) -> tuple[np.ndarray, np.ndarray]:
         """Returns by cell the least and the most that any simulation gave."""
-        outputs = [good for round_ in rounds if len(good := self.successes(round_)[1])]
-        lowest = np.min([good.min(axis=0) for good in outputs], axis=0)
-        highest = np.max([good.max(axis=0) for good in outputs], axis=0)
+        lowest = reduce(np.minimum, (self._compared(round_).lowest for round_ in rounds))
+        highest = reduce(np.maximum, (self._compared(round_).highest for round_ in rounds))
         return lowest, highest
 
     def ensemble(self, searcher: Searcher, members: int, rng: np.random.Generator) -> np.ndarray:
@@ -90,12 +80,18 @@ class Runner:
         return self.space.fill_in(latents, self.problem.prior(rng, len(latents)))
 
     def failures(self, round_: Round) -> Iterator[Failure]:
-        failed = np.setdiff1d(np.arange(len(round_.outputs)), self.successes(round_)[0])
+        failed = np.setdiff1d(np.arange(len(round_.outputs)), self.successes(round_))
         for batch in np.unique(failed // BATCH):
             parameters = self._parameters(round_, batch)
             for row in failed[failed // BATCH == batch]:
                 reason = round_.errors.get(row, "the output, transformed, is not finite")
                 yield Failure(parameters[row % BATCH].copy(), int(round_.seeds[row]), reason)
+
+    def _compared(self, round_: Round) -> Comparison:
+        """Compares a round once, and again only if it has grown."""
+        if round_ not in self._comparisons or self._comparisons[round_].size != len(round_.outputs):
+            self._comparisons[round_] = compare(self.problem, round_)
+        return self._comparisons[round_]
 
     def _parameters(self, round_: Round, batch: int) -> np.ndarray:
         """Decodes a whole batch, so that the parameters do not depend on where a budget or a kill cut it."""

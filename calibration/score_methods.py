@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import ndtri
 
 from calibration.cma_es import CovarianceAdaptation
-from calibration.diffusion import Diffusion
 from calibration.dparmg_paper import Algorithm1
 from calibration.eki import EnsembleKalman
 from calibration.random_search import RandomSearch
@@ -29,6 +28,8 @@ class RankDiffusion(Searcher):
     widening: float = 1.3
 
     def propose(self, rng: np.random.Generator) -> np.ndarray:
+        from calibration.diffusion import Diffusion  # torch takes seconds to import
+
         latents, _, distances, _ = self.pooled()
         best = latents[ranking(distances)[: self.elite]]
         if len(best) < 8:

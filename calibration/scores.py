@@ -76,7 +76,7 @@ def _search_for_best(
         loop = Loop(runner, log, progress)
         final_runs = int(FINAL_SHARE * budget)
         loop.play(budget - final_runs)
-        searcher = runner.searcher(loop.rounds, problem._seen)
+        searcher = runner.searcher(loop.rounds, is_blind=False)
         rounds = list(loop.rounds)
         tried = searcher.pooled()
         finalists = [searcher.draft(), *tried.latents[ranking(tried.distances)]]
@@ -88,7 +88,7 @@ def _search_for_best(
             spent = sum(len(round_.outputs) for round_ in rounds)
             rounds.append(Round(True, np.tile(latent, (len(seeds), 1)), seeds))
             runner.play(rounds[-1], len(seeds), lambda done: progress(spent + done))
-            return float(np.nan_to_num(-runner.delta_q(rounds[-1], problem._seen), nan=-np.inf))
+            return float(np.nan_to_num(-runner.delta_q(rounds[-1]), nan=-np.inf))
 
         each = final_runs // (len(finalists) + 1)
         shared, fresh = np.split(rng.integers(2**32, size=final_runs - each * (len(finalists) - 1)), [each])
@@ -102,6 +102,6 @@ def _search_for_best(
 
 
 class _ScoreRunner(Runner):
-    def evaluate(self, round_: Round, cells: np.ndarray) -> Evaluations:
-        latents, scores, _, _ = super().evaluate(round_, cells)
-        return Evaluations(latents, scores, -scores[:, 0], -scores[:, 0])
+    def evaluate(self, round_: Round, *, is_blind: bool = False) -> Evaluations:
+        latents, scores, _, _ = super().evaluate(round_)
+        return Evaluations(latents, scores, -scores.ravel(), -scores.ravel())

@@ -94,8 +94,7 @@ class Loop:
         """The log's, as far as the budget reaches. The first is a check of the prior's mean."""
 
     def play(self, budget: int) -> None:
-        cells = self.runner.problem._for_learning
-        searcher = self.runner.searcher([], cells)
+        searcher = self.runner.searcher([], is_blind=True)
         spent = 0
         unchecked = CHECK_EVERY
         for number in count():
@@ -106,12 +105,12 @@ class Loop:
             round_ = self._play_round(number, spent, budget)
             spent += len(round_.outputs)
             unchecked = 0 if round_.is_check else unchecked + len(round_.outputs)
-            self.runner.tell(searcher, round_, cells)
+            self.runner.tell(searcher, round_, is_blind=True)
             if round_.is_check:
-                self.watch(Checkpoint(spent, self.runner.delta_q(round_, self.runner.problem._seen)))
+                self.watch(Checkpoint(spent, self.runner.delta_q(round_)))
 
     def successes(self, rounds: list[Round]) -> int:
-        return sum(len(self.runner.successes(round_)[0]) for round_ in rounds if not round_.is_check)
+        return sum(len(self.runner.successes(round_)) for round_ in rounds if not round_.is_check)
 
     def _plan(self, searcher: Searcher, number: int, *, is_check: bool) -> Round:
         runner = self.runner
@@ -138,7 +137,7 @@ class Loop:
         round_ = self.log.rounds[number]
         size = min(len(round_.seeds), budget - spent)
         stored = len(round_.outputs)
-        self.rounds.append(round_ if stored < size else replace(round_, outputs=round_.outputs[:size]))
+        self.rounds.append(round_ if stored <= size else replace(round_, outputs=round_.outputs[:size]))
         self.progress(spent + min(stored, size))
         if stored < size:
             try:

@@ -1,12 +1,13 @@
 """What every method offers to the search loop, and what it is told."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from calibration.diffusion import require_device
+from calibration.errors import InputError, Message, Setting
 from calibration.result import NetworkReport
 
 LARGEST_ROUND = 1000
@@ -25,6 +26,13 @@ class Evaluations(NamedTuple):
     """The Frobenius norm of Q - Q*, transformed."""
     delta_q: np.ndarray
     """The Frobenius norm of Q - Q* itself."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["Evaluations"]) -> "Evaluations":
+        """Returns the candidates of all the parts, in their order."""
+        if not parts:
+            return cls(np.empty((0, 0)), np.empty((0, 0)), np.empty(0), np.empty(0))
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass(kw_only=True)
@@ -46,7 +54,7 @@ class Searcher(ABC):
     device: str = field(default="cpu", repr=False)
 
     def on(self, device: str) -> Self:
-        require_device(device)
+        _require_device(device)
         return replace(self, device=device)
 
     def start(self, dimensions: int, seed: int) -> Self:
@@ -79,7 +87,7 @@ class Searcher(ABC):
         return max(self.round_size, min(told // 3, LARGEST_ROUND))
 
     def pooled(self) -> Evaluations:
-        return Evaluations(*map(np.concatenate, zip(*self.rounds, strict=True)))
+        return Evaluations.joined(self.rounds)
 
     def draws_from_prior(self, number: int) -> bool:
         """Returns whether a round of candidates, counted from zero, is drawn from the prior."""
@@ -107,3 +115,15 @@ class Searcher(ABC):
     def ensemble(self, size: int, rng: np.random.Generator) -> np.ndarray:
         """Returns at most so many members. An optimiser has only one."""
         return self.draft()[None]
+
+
+def _require_device(device: str) -> None:
+    if device not in ("cpu", "cuda"):
+        raise InputError(Message("{} must be cpu or cuda, not '{}'.", Setting("device"), device))
+    if device == "cuda":
+        import torch
+
+        if not torch.cuda.is_available():
+            cause = "torch finds no GPU here" if torch.version.cuda else "this build of torch has no CUDA"
+            remedy = "Leave it out: nothing needs a GPU."
+            raise InputError(f"The device cuda cannot be used: {cause}.", remedy)

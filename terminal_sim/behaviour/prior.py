@@ -5,7 +5,8 @@ of a few terms, and actions that are alike share most of each term's coefficient
 """
 
 from collections.abc import Callable, Hashable
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -70,6 +71,15 @@ CELL_SD = {"mu": 0.1, "log_sigma": 0.02}
 """Of the noise in each cell, which only `sample_prior` adds."""
 
 
+class _Block(NamedTuple):
+    """Neighbouring actions whose rows are sums of the same shapes."""
+
+    terms: np.ndarray
+    """[action, term]: their places among the terms of all actions."""
+    shapes: np.ndarray
+    """[term, row]"""
+
+
 class RewardPrior:
     """Builds reward tables from coefficients that are independent and standard normal."""
 
@@ -93,29 +103,43 @@ class RewardPrior:
         self.size = len(numbers)
         self._means = np.array(means)
         self._to_terms = sparse.csr_array((sds, (rows, columns)), (len(means), self.size))
-        shapes = [[term.shape(action.states - 1) for term in terms] for _, action, terms in quantities]
-        blocks = [sparse.csr_array(np.array(own, float).T) for own in shapes]
-        self._to_cells = sparse.block_diag(blocks, format="csr")
-
-    @property
-    def cells(self) -> int:
-        return self._to_cells.shape[0]
-
-    @cached_property
-    def loadings(self) -> sparse.csr_array:
-        """[parameter, coefficient]: how each coefficient moves the table's parameters."""
-        return self._to_cells @ self._to_terms
+        self.cells = 2 * sum(len(action.states) for action in actions)
+        self._blocks = []
+        first = 0
+        for _, neighbours in groupby(quantities, key=lambda quantity: (quantity[0], quantity[1].is_stop)):
+            (_, action, terms), *others = neighbours
+            end = first + (1 + len(others)) * len(terms)
+            shapes = np.array([term.shape(action.states - 1) for term in terms], float)
+            self._blocks.append(_Block(np.arange(first, end).reshape(-1, len(terms)), shapes))
+            first = end
 
     def parameters(self, coefficients: np.ndarray) -> np.ndarray:
-        """Returns [..., parameter], as `RewardTable.from_parameters` takes them, for [..., coefficient]."""
-        terms = self._means + (self._to_terms @ coefficients.T).T
+        """Returns the parameters that `RewardTable.from_parameters` takes."""
         # Single-precision terms add up exactly in double precision, in whatever order a processor takes them.
-        return (self._to_cells @ terms.astype(np.float32).T).T.astype(np.float32)
+        terms = (self._means + self._to_terms @ coefficients).astype(np.float32)
+        by_block = [(terms[block.terms] @ block.shapes).ravel() for block in self._blocks]
+        return np.concatenate(by_block, dtype=np.float32)
+
+    def gram(self, weights: np.ndarray) -> sparse.sparray:
+        """Returns LᵀWL, where L is how each coefficient moves each parameter, and W holds their weights."""
+        ends = np.cumsum([len(block.terms) * block.shapes.shape[1] for block in self._blocks])
+        by_action = [
+            block.shapes * own @ block.shapes.T
+            for block, in_block in zip(self._blocks, np.split(weights, ends[:-1]), strict=True)
+            for own in in_block.reshape(len(block.terms), -1)
+        ]
+        return self._to_terms.T @ sparse.block_diag(by_action, format="csr") @ self._to_terms
+
+
+@lru_cache(4)
+def prior_of(actions: Actions) -> RewardPrior:
+    """Returns the prior of a terminal's actions."""
+    return RewardPrior(actions)
 
 
 def sample_prior(actions: Actions, rng: np.random.Generator, size: int) -> np.ndarray:
     """Returns draws of whole tables by [sample, parameter], as `RewardTable.from_parameters` takes them."""
-    prior = _prior_of(actions)
+    prior = prior_of(actions)
     tables = rng.standard_normal((size, prior.cells), dtype=np.float32)
     tables *= np.repeat(list(CELL_SD.values()), prior.cells // 2).astype(np.float32)
     for table in tables:
@@ -125,8 +149,5 @@ def sample_prior(actions: Actions, rng: np.random.Generator, size: int) -> np.nd
 
 def prior_mean(actions: Actions) -> RewardTable:
     """Returns the table that a run uses when it has no other."""
-    prior = _prior_of(actions)
+    prior = prior_of(actions)
     return RewardTable.from_parameters(actions, prior.parameters(np.zeros(prior.size)))
-
-
-_prior_of = lru_cache(4)(RewardPrior)

@@ -11,6 +11,7 @@ So a process has 81 rows and a stop 729. The unit of reward is a minute of walki
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -80,14 +81,27 @@ class RewardTable:
         An action that it lacks gets the average of its kind: in the same stage if there is one there,
         otherwise in any. Only a kind that it lacks altogether keeps the fallback's rows.
         """
+        if self.actions == fallback.actions:
+            return self
         own = rows_of(self.actions)
+
+        @cache
+        def average(kind: str, stage: str) -> tuple[np.ndarray, np.ndarray] | None:
+            of_kind = [other for other in own if other.kind == kind]
+            in_stage = [other for other in of_kind if other.stage == stage]
+            like = [own[other] for other in in_stage or of_kind]
+            if not like:
+                return None
+            return np.mean([self.mu[rows] for rows in like], 0), np.mean(
+                [self.sigma[rows] for rows in like], 0
+            )
+
         mu = fallback.mu.copy()
         sigma = fallback.sigma.copy()
         for action, rows in rows_of(fallback.actions).items():
-            of_kind = [other for other in own if other.kind == action.kind]
-            in_stage = [other for other in of_kind if other.stage == action.stage]
-            like = [action] if action in own else in_stage or of_kind
-            if like:
-                mu[rows] = np.mean([self.mu[own[other]] for other in like], axis=0)
-                sigma[rows] = np.mean([self.sigma[own[other]] for other in like], axis=0)
+            if action in own:
+                mu[rows] = self.mu[own[action]]
+                sigma[rows] = self.sigma[own[action]]
+            elif usual := average(action.kind, action.stage):
+                mu[rows], sigma[rows] = usual
         return RewardTable(fallback.actions, mu, sigma)

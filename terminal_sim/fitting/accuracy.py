@@ -101,6 +101,7 @@ def forecasts(
 
     One without any traffic has no relative error, and is left out.
     """
+    known = {counts: counts.known for counts in observed}
     earlier = {counts: weeks_before(counts) for counts in observed}
     cleaned = {counts: weeks_before(without_earlier_spikes(counts)) for counts in observed}
 
@@ -113,7 +114,7 @@ def forecasts(
             measure=counts.measure,
             is_total=is_total,
             bins=counts.bins,
-            counted=counts.known[rows].sum(axis=0),
+            counted=known[counts][rows].sum(axis=0),
             mean=_mean([day[index] for day in expected_days], rows),
             interval=_interval([day[index] for day in varied_days], rows),
             rule=four_week_mean(weeks).sum(axis=0),

@@ -77,12 +77,13 @@ def _situations(
     for kind in dict.fromkeys(facility.kind for facility in terminal.facilities):
         areas = {facility.area for facility in terminal.facilities if facility.kind == kind}
         rows = sorted(terminal.area_index[area] for area in areas)
+        of_kind = measures.waiters[rows].sum(axis=0)
         for row in rows:
             waiters = measures.waiters[row]
             levels = np.digitize(measures.wait[row], WAIT_LEVELS_MIN)
             columns += [np.where(levels == level, waiters, 0) for level in range(len(WAIT_LEVELS_MIN) + 1)]
             if kind not in STOP_KINDS:
-                columns.append(np.where(waiters == 0, measures.waiters[rows].sum(axis=0), 0))
+                columns.append(np.where(waiters == 0, of_kind, 0))
         weights += [1 if areas & counted_areas else UNCOUNTED_WEIGHT] * (len(columns) - len(weights))
     return np.array(columns).T, np.array(weights)
 

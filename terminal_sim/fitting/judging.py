@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from calibration import Inference, Problem
 from calibration.result import HeldOut
@@ -79,7 +80,7 @@ def gather_evidence(
         matching = checks.matching_members(distances, surveyed.readings, of_central)
         surveyed = surveyed.of(matching)
     is_seen = ~np.isnan(sample.observed)
-    between_runs = np.linalg.norm((of_central[:, None] - with_noise)[..., is_seen], axis=2)
+    between_runs = cdist(of_central[:, is_seen], with_noise[:, is_seen])
     return Evidence(
         central=central,
         members=[members[number] for number in matching],

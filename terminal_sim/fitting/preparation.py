@@ -201,7 +201,7 @@ def prepare(
     exact = Unknowns(actions, guesses_s, Blocks(), PILOT_SERVICE_SD)
     rng = options.rng(Purpose.PILOTS)
     pilots = survey(piloted, list(map(exact.decode, exact.prior(rng, PILOT_RUNS))), rng, workers)
-    if not pilots.reads.any():
+    if not pilots.reads.sum():
         raise InputError(
             "No passenger has a choice to make during the counts.", "Check the seats and the hours."
         )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from calibration.workers import Workers, in_parallel
 from terminal_sim.engine.candidate import Candidate
@@ -15,7 +16,7 @@ from terminal_sim.metrics.visits import shares
 class Survey(NamedTuple):
     readings: np.ndarray
     """[run, cell]"""
-    reads: np.ndarray
+    reads: sparse.csr_array
     """[run, row]: how often each row of the reward table was read."""
     behaviour: pd.DataFrame
     """[run, (kind, facility)]"""
@@ -30,11 +31,12 @@ def survey(
     """Runs each candidate once."""
     terminal = sample.stretches[0].simulator.study.terminal
 
-    def run(task: tuple[Candidate, int]) -> tuple[np.ndarray, np.ndarray, pd.Series]:
+    def run(task: tuple[Candidate, int]) -> tuple[np.ndarray, sparse.csr_array, pd.Series]:
         worlds, readings = sample.run(*task)
         reads = np.sum([world.observation.rewards["reads"] for world in worlds], axis=0)
-        return readings, reads, pd.DataFrame([shares(terminal, world) for world in worlds]).mean()
+        behaviour = pd.DataFrame([shares(terminal, world) for world in worlds]).mean()
+        return readings, sparse.csr_array(reads[None]), behaviour
 
     tasks = zip(candidates, rng.integers(2**32, size=len(candidates)).tolist(), strict=True)
     readings, reads, behaviour = zip(*in_parallel(run, tasks, workers), strict=True)
-    return Survey(np.array(readings), np.array(reads), pd.DataFrame(behaviour))
+    return Survey(np.array(readings), sparse.vstack(reads, format="csr"), pd.DataFrame(behaviour))

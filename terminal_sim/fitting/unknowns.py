@@ -14,12 +14,11 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
-from scipy.linalg import block_diag
 
 from calibration.autoencoder import Autoencoder
 from calibration.rounding import eigenvectors
-from terminal_sim.behaviour.prior import RewardPrior, prior_mean, sample_prior
-from terminal_sim.behaviour.rewards import Actions, RewardTable, rows_of
+from terminal_sim.behaviour.prior import RewardPrior, prior_mean, prior_of, sample_prior
+from terminal_sim.behaviour.rewards import Actions, RewardTable
 from terminal_sim.domain.demand import DemandFactors
 from terminal_sim.domain.sensor_errors import SensorError
 from terminal_sim.domain.study import Study
@@ -64,7 +63,7 @@ class Unknowns:
 
     @cached_property
     def _rewards(self) -> RewardPrior:
-        return RewardPrior(self.actions)
+        return prior_of(self.actions)
 
     @cached_property
     def sizes(self) -> dict[str, int]:
@@ -127,24 +126,22 @@ class Unknowns:
             reads: How often passengers read each row of the reward table.
             reward_latents: The most combinations to keep.
         """
-        effects = self._rewards.loadings * self._importance(reads)[:, None]
-        directions = eigenvectors((effects.T @ effects).toarray(), least_share=1e-9)[1][:, :reward_latents]
-        encoder = block_diag(directions, np.diag(1 / self._other_sds))
-        decoder = block_diag(directions.T, np.diag(self._other_sds))
-        return Autoencoder(self.defaults, np.arange(len(encoder)), encoder, decoder)
+        gram = self._rewards.gram(self._importance(reads))
+        directions = eigenvectors(gram, least_share=1e-9, most=reward_latents)[1]
+        encoder = np.ascontiguousarray(directions)
+        decoder = np.ascontiguousarray(directions.T)
+        return Autoencoder(self.defaults, np.arange(len(encoder)), encoder, decoder, self._other_sds)
 
     def _importance(self, reads: np.ndarray) -> np.ndarray:
-        """Returns the weight of each cell of the table.
+        """Returns the weight of the squared change in each cell of the table.
 
         Rows matter by how often passengers read them, and every facility as much as any other.
         """
-        weights = reads.astype(float)
-        rows = rows_of(self.actions)
-        for facility in {action.facility for action in self.actions}:
-            own = np.r_[tuple(span for action, span in rows.items() if action.facility == facility)]
-            weights[own] /= max(1.0, weights[own].sum())
+        by_action = np.unique([action.facility for action in self.actions], return_inverse=True)[1]
+        facilities = by_action.repeat([len(action.states) for action in self.actions])
+        weights = reads / np.maximum(1, np.bincount(facilities, reads))[facilities]
         # A step in log sigma moves a reward about sigma times as far as the same step in mu.
-        return np.concatenate([np.sqrt(weights), np.sqrt(weights) * prior_mean(self.actions).sigma])
+        return np.concatenate([weights, weights * np.square(prior_mean(self.actions).sigma, dtype=float)])
 
 
 def _factors(logs: np.ndarray) -> list[float]:

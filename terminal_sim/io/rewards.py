@@ -47,7 +47,8 @@ def read_rewards(path: Path, actions: Actions) -> tuple[RewardTable, list[str]]:
     known = {(spelling(action.stage), spelling(action.facility)): action for action in actions}
     names = list(zip(table.cells("stage"), table.cells("action"), strict=True))
     by_record = [known.get((spelling(stage), spelling(facility))) for stage, facility in names]
-    found = tuple(action for action in actions if action in set(by_record))
+    listed = set(by_record)
+    found = tuple(action for action in actions if action in listed)
     if not found:
         raise InputError(
             f"{path} shares no stage and facility with the terminal.", "Start from a run's rewards.csv."

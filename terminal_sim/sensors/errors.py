@@ -33,18 +33,17 @@ def as_read(true: np.ndarray, counts: Counts, errors: SensorErrors, rng: np.rand
     It has no spikes. A fit leaves them out, and they are too rare to lie inside a 90% interval.
     """
     readings = true.copy()
+    counting = np.zeros((len(true), 1))
+    relative_sd = np.zeros((len(true), 1))
     for row, area in enumerate(counts.areas):
         if error := errors.get((counts.measure, area)):
-            mean = error.share * true[row] + error.background * per_interval(counts)
-            readings[row] = _with_noise(mean, error.noise, rng) if error.noise else mean
-    return readings
-
-
-def _with_noise(mean: np.ndarray, noise: ReadingNoise, rng: np.random.Generator) -> np.ndarray:
-    scale = noise.counting + noise.relative_sd**2 * mean  # the variance over the mean
+            readings[row] = error.share * true[row] + error.background * per_interval(counts)
+            if error.noise:
+                counting[row] = error.noise.counting
+                relative_sd[row] = error.noise.relative_sd
+    scale = counting + relative_sd**2 * readings  # the variance over the mean
     is_noisy = scale > 0
-    readings = mean.copy()
-    readings[is_noisy] = rng.gamma(mean[is_noisy] / scale[is_noisy], scale[is_noisy])
+    readings[is_noisy] = rng.gamma(readings[is_noisy] / scale[is_noisy], scale[is_noisy])
     return readings
 
 
