@@ -79,8 +79,15 @@ class Preferences:
         return self.ensemble[number % len(self.ensemble)]
 
 
-def preferences_for(study: Study, fit: Fit | PathLike | None, rewards: PathLike | None) -> Preferences:
-    """Return the preferences that the arguments ask for, and raise Python's warning for a fit in doubt."""
+def preferences_for(
+    study: Study, fit: Preferences | Fit | PathLike | None, rewards: PathLike | None
+) -> Preferences:
+    """Return the preferences that the arguments ask for, and raise Python's warning for a fit in doubt.
+
+    Those that were made already are returned as they are, so that a cluster's worker needs no file.
+    """
+    if isinstance(fit, Preferences):
+        return fit
     if fit is not None and rewards is not None:
         cause = Message("{} and {} both say what passengers prefer.", Setting("fit"), Setting("rewards"))
         raise InputError(cause, "Pass only one.")
@@ -217,5 +224,6 @@ def _unfitted(study: Study, fitted: Collection[str]) -> list[str]:
 
 
 def _unseen(given: RewardTable, wanted: RewardTable, name: str) -> list[str]:
-    unseen = dict.fromkeys(action.facility for action in wanted.actions if action not in given.actions)
+    known = set(given.actions)
+    unseen = dict.fromkeys(action.facility for action in wanted.actions if action not in known)
     return [f"{name} lacks rewards for {some(unseen)}. Each gets its kind's average."] if unseen else []
