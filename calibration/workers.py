@@ -25,6 +25,7 @@ def quiet(task: str, done: int, total: int) -> None:
 
 
 def require_seed_and_workers(seed: int, workers: Workers) -> None:
+    """Refuses a bad seed or number of threads, and a cluster that cannot be used, before any long work."""
     require_whole(Setting("seed"), seed, 0, 2**63)
     if isinstance(workers, str):
         _cluster(workers)
@@ -35,29 +36,14 @@ def require_seed_and_workers(seed: int, workers: Workers) -> None:
 def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T], workers: Workers) -> Iterator[R]:
     """Yields the results in the order of the items. Threads suffice, since compiled code releases the GIL.
 
-    For a cluster, the work is pickled with all that it refers to, and objects come back as copies.
+    For a cluster, the work is pickled with all that it refers to, and objects come back as copies. So the
+    work must return all that it finds, and must read no file.
     """
     if isinstance(workers, str):
         yield from _cluster(workers).map(work, items)
     else:
         with ThreadPoolExecutor(side_by_side(workers)) as executor:
             yield from executor.map(work, items)
-
-
-def side_by_side(workers: Workers) -> int:
-    """Returns how many tasks can run at once."""
-    return _cluster(workers).threads() if isinstance(workers, str) else workers or os.cpu_count() or 1
-
-
-def _cluster(address: str) -> "Cluster":
-    if not find_spec("distributed"):
-        raise ClusterError(
-            Message("{} needs Dask.", Setting("workers", address)),
-            "Install terminal-sim with its extra: pip install '.[cluster]'",
-        )
-    from calibration.cluster import cluster_at
-
-    return cluster_at(address)
 
 
 def repeat[T, R](
@@ -70,3 +56,29 @@ def repeat[T, R](
         results.append(result)
         progress(task, len(results), len(items))
     return results
+
+
+def side_by_side(workers: Workers) -> int:
+    """Returns how many tasks can run at once."""
+    return _cluster(workers).threads() if isinstance(workers, str) else workers or _cores()
+
+
+def on_this_machine(workers: Workers) -> int | None:
+    """Returns the threads for work that is not worth sending to a cluster."""
+    return None if isinstance(workers, str) else workers
+
+
+def _cores() -> int:
+    """Returns the cores that this process may use, which on a shared machine are not all that it has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _cluster(address: str) -> "Cluster":
+    if not find_spec("distributed"):
+        raise ClusterError(
+            Message("{} needs Dask.", Setting("workers", address)),
+            "Install terminal-sim with its extra: pip install '.[cluster]'",
+        )
+    from calibration.cluster import cluster_at
+
+    return cluster_at(address)

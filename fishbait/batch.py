@@ -1,7 +1,7 @@
 """The compiled driver: the model's rules, for many runs."""
 
 import hashlib
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from calibration.errors import InputError
-from calibration.workers import in_parallel, require_seed_and_workers
+from calibration.workers import Workers, in_parallel, require_seed_and_workers
 from fishbait.learning import Learning, QTable, choose, learn
 from fishbait.world import Action, Hunger, State, World
 from terminal_sim.compiled_cache import cached
@@ -26,7 +26,7 @@ def run_batch(
     *,
     world: World = World(),
     learning: Learning = Learning(),
-    workers: int | None = None,
+    workers: Workers = None,
 ) -> np.ndarray:
     """Returns the meals of many runs, as [run, horizon, hunger]. `meals @ objective` is their utility.
 
@@ -36,27 +36,32 @@ def run_batch(
         horizons: In rising order. The agent does not know its horizon, so all are read off one run.
         world: The map.
         learning: Epsilon, the step size and the discount.
-        workers: Threads; by default one for each core. The result does not depend on it.
+        workers: Threads, by default one a core; or a Dask scheduler's address. No result depends on it.
     """
     triples = np.atleast_2d(np.asarray(rewards, float))
     ends = np.atleast_1d(horizons)
     require_seed_and_workers(0, workers)
     _require_valid(triples, np.atleast_1d(seeds), ends)
     rows, seeds = np.broadcast_arrays(np.arange(len(triples)), seeds)
+    lanes = (slice(first, first + LANES) for first in range(0, len(rows), LANES))
+    runs = ((triples[rows[own]], seeds[own]) for own in lanes)
+    return np.concatenate(list(in_parallel(partial(_meals, world, learning, ends), runs, workers)))
+
+
+def _meals(
+    world: World, learning: Learning, horizons: np.ndarray, runs: tuple[np.ndarray, np.ndarray]
+) -> np.ndarray:
+    """Returns the meals of a few runs, which are given as their rewards and their seeds."""
+    rewards, seeds = runs
     arrivals, hungers = _tabulated(world)
     settings = float(learning.epsilon), float(learning.step_size), float(learning.discount)
-
-    def play(first: int) -> np.ndarray:
-        lanes = slice(first, first + LANES)
-        distinct, streams = np.unique(seeds[lanes], return_inverse=True)
-        draws = np.array([np.random.default_rng(seed).random(ends[-1]) for seed in distinct])
-        table = QTable.zeros(len(streams) * len(arrivals))
-        states = np.full(len(streams), world.numbers[State(world.start)], np.uintp)
-        meals = np.zeros((len(streams), len(ends), len(Hunger)), np.int32)
-        _play(arrivals, hungers, triples[rows[lanes]], draws, streams, ends, table, states, meals, *settings)
-        return meals.cumsum(axis=1, dtype=np.int32)
-
-    return np.concatenate(list(in_parallel(play, range(0, len(rows), LANES), workers)))
+    distinct, streams = np.unique(seeds, return_inverse=True)
+    draws = np.array([np.random.default_rng(seed).random(horizons[-1]) for seed in distinct])
+    table = QTable.zeros(len(streams) * len(arrivals))
+    states = np.full(len(streams), world.numbers[State(world.start)], np.uintp)
+    meals = np.zeros((len(streams), len(horizons), len(Hunger)), np.int32)
+    _play(arrivals, hungers, rewards, draws, streams, horizons, table, states, meals, *settings)
+    return meals.cumsum(axis=1, dtype=np.int32)
 
 
 def _require_valid(rewards: np.ndarray, seeds: np.ndarray, horizons: np.ndarray) -> None:

@@ -11,6 +11,7 @@ from terminal_sim.cli.commands import (
     Out,
     Overwrite,
     Port,
+    Scheduler,
     Seed,
     Threads,
     command_line,
@@ -35,6 +36,7 @@ def study(
     ] = False,
     seed: Seed = 0,
     workers: Threads = None,
+    scheduler: Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Search the paper's grid of rewards, and draw its Figure 2."""
@@ -43,7 +45,13 @@ def study(
     effort = replace(fishbait.Effort.quick() if quick else fishbait.Effort(), exhaustive=exhaustive)
     with claimed(out, searches=searches, overwrite=overwrite):
         with progress_bars() as progress:
-            result = fishbait.study(effort, searches=searches, seed=seed, workers=workers, progress=progress)
+            result = fishbait.study(
+                effort,
+                searches=searches,
+                seed=seed,
+                workers=workers if scheduler is None else scheduler,
+                progress=progress,
+            )
         print(result)
         print(f"Wrote {result.save(out, overwrite=True)}. Open {out / 'figure2.png'}")
 

@@ -14,7 +14,7 @@ import pandas as pd
 from calibration.storage import result_folder
 from calibration.storage.swapping import Checksums
 from calibration.storage.writing import PathLike
-from calibration.workers import Progress, quiet, require_seed_and_workers
+from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
 from fishbait.contest import Contest, with_interval
 from fishbait.grid import Designer, Effort, Stages, distinct_rewards, evaluations
 from fishbait.learning import Learning
@@ -106,7 +106,7 @@ def study(
     world: World = World(),
     learning: Learning = Learning(),
     seed: int = 0,
-    workers: int | None = None,
+    workers: Workers = None,
     progress: Progress = quiet,
 ) -> Study:
     """Find the best internal and the best confounded reward for each horizon, and compare them.
@@ -118,7 +118,7 @@ def study(
         world: The map.
         learning: Epsilon, the step size and the discount.
         seed: The number that decides every random draw.
-        workers: Threads; by default one for each core. The result does not depend on it.
+        workers: Threads, by default one a core; or a Dask scheduler's address. No result depends on it.
         progress: A function that is told the task's name, how much of it is done, and its size.
     """
     require_seed_and_workers(seed, workers)

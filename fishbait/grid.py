@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from calibration.errors import Setting, require_range, require_whole
-from calibration.workers import Progress, quiet
+from calibration.workers import Progress, Workers, quiet
 from fishbait.batch import run_batch
 from fishbait.learning import Learning
 from fishbait.world import OBJECTIVE, Rewards, World
@@ -115,7 +115,7 @@ class Designer:
     world: World = World()
     learning: Learning = Learning()
     seed: int = 0
-    workers: int | None = None
+    workers: Workers = None
     progress: Progress = quiet
 
     def search(self, rewards: np.ndarray, stages: Stages, task: str) -> Ranking:

@@ -1,154 +1,214 @@
 """A real Dask scheduler and worker processes, on loopback."""
 
-import os
 import signal
 import socket
-import subprocess
 import sys
-import threading
-from contextlib import ExitStack, contextmanager
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from browser import free_port
 from builders import checkpoint, write_study
+from dask_workers import Workers
+from distributed import Client, LocalCluster
 
+import fishbait
 import terminal_sim as ts
-from calibration.cluster import cluster_at
+from calibration.cluster import Cluster, cluster_at
 from calibration.errors import ClusterError
 from calibration.workers import in_parallel
+from fishbait import cli as fishbait_cli
+from terminal_sim.cli.main import app
+from terminal_sim.engine.simulator import Simulator
 from terminal_sim.io.fits import fit_files
 
-
-@contextmanager
-def dask(role, *arguments):
-    own = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    with subprocess.Popen([sys.executable, "-m", "dask", role, *own, *arguments]) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+SIMULATE_NOTHING = {"init", "check", "brief", "serve"}
+ONE_DAY = "s --to 2026-03-02"
+LINES = {
+    "run": "run {0}/study --fit {0}/fit --replications 19",
+    "run with Mesa": "run {0}/study --rewards rewards.csv --engine mesa --replications 2",
+    "calibrate": "calibrate unknown --observed wait.csv",
+    "validate": "validate {0}/study --fit {0}/fit --observed {0}/truth/occupancy.csv --replications 3",
+    "whatif": "whatif {0}/study --fit {0}/fit --scenario north --replications 2",
+    "whatif with options": f"whatif {ONE_DAY} --scenario three --growth 4% --replications 2",
+    "forecast": "forecast s --observed wait.csv --now 2026-03-05T08:05 --queue Lanes=60 --replications 10",
+    "plan": f"plan {ONE_DAY} --shifts shifts.csv --replications 10",
+    "capacity": "capacity s --replications 2",
+    "works": "works s --scenario one --weeks 1 --replications 2",
+    "sensors": "sensors s --to 2026-03-03 --scenario one --draws 50",
+    "demo": "demo --budget 50",
+    "paper": "paper --quick --budget 50",
+    "study": "study --quick",
+}
+SLOW = {"demo", "paper"}
+SINGLE_RUNS_HERE = {"demo", "paper"}
+"""These choose a calibration's hours by one run, and the paper's M1 learns from one run after the other."""
 
 
 @pytest.fixture(scope="module")
-def cluster():
-    """The address, and two workers of one thread each."""
-    address = f"tcp://127.0.0.1:{(port := free_port())}"
-    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("calibration.cluster.CONNECTING_S", 120)
-        stack.enter_context(dask("scheduler", "--port", str(port)))
-        workers = [
-            stack.enter_context(dask("worker", address, "--nthreads", "1", "--no-nanny")) for _ in range(2)
-        ]
-        with cluster_at(address)._client as client:
-            client.wait_for_workers(2, timeout=120)
-            yield address, workers
+def scheduler():
+    own = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with LocalCluster(n_workers=0, processes=True, **own) as cluster:
+        yield cluster.scheduler_address
+        cluster_at(cluster.scheduler_address).close()
 
 
-def test_work_reaches_each_worker_once_and_its_errors_are_its_own(cluster):
+@pytest.fixture
+def workers(scheduler):
+    own = Workers(scheduler)
+    yield own
+    own.end()
+    with Client(scheduler, set_as_default=False) as client:
+        while client.nthreads():
+            time.sleep(0.01)
+
+
+@pytest.fixture
+def small_inputs(calibrated, monkeypatch, tmp_path):
+    """Writes the files that the lines name, and shrinks the experiments that have no files."""
+    days = (f"XA {hour},2026-03-{day:02} {hour}:00,{30 + day}\n" for day in range(2, 16) for hour in (10, 11))
+    flights = "flight,std,seats\n" + "".join(days)
+    lanes = {name: [{"resize": "Lanes", "servers": n}] for name, n in (("one", 1), ("three", 3))}
+    study = write_study(tmp_path / "s", checkpoint(servers=2, distribution="lognormal"), flights, **lanes)
+    write_study(tmp_path / "unknown", checkpoint(servers=2, service_s=25, pace="unknown"), flights)
+    waits = ts.run(ts.load_study(study), interval_min=60, seed=7).wait.query("area == 'Lanes'")
+    waits.to_csv(tmp_path / "wait.csv", index=False)
+    (tmp_path / "shifts.csv").write_text("length_h,break_min,cost_per_h\n4,0,24\n")
+    (tmp_path / "rewards.csv").write_bytes((calibrated[0] / "fit/rewards.csv").read_bytes())
+
+    def a_few_flights(name):
+        whole = ts.load_study(name)
+        return replace(whole, flights=whole.flights[::12])
+
+    tiny = fishbait.Effort(values=(-1, 1), horizons=(500, 1000), runs=2, fresh_runs=2, epsilons=(0.1,))
+    monkeypatch.setattr(fishbait.Effort, "quick", lambda: tiny)
+    for name, value in {
+        "terminal_sim.experiments.demo.load_study": a_few_flights,
+        "terminal_sim.experiments.demo.SCORING_RUNS": 2,
+        "terminal_sim.experiments.experiment.load_study": a_few_flights,
+        "terminal_sim.experiments.experiment.QUICK": (50, 2, 2),
+        "terminal_sim.experiments.irl.MOST_ITERATIONS": 5,
+        "terminal_sim.experiments.irl.MATCHING_STEPS": 2,
+        "calibration.autoencoder.TRAINING_SAMPLES": 200,
+        "calibration.autoencoder.MOST_INPUTS": 200,
+        "calibration.diffusion.MOST_STEPS": 50,
+    }.items():
+        monkeypatch.setattr(name, value)
+
+
+def files_in(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_every_command_that_simulates_is_tried_here():
+    commands = [*app.registered_commands, *fishbait_cli.app.registered_commands]
+    assert {own.callback.__name__ for own in commands} - SIMULATE_NOTHING == {
+        line.split()[0] for line in LINES.values()
+    }
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] if name in SLOW else []) for name in LINES]
+)
+@pytest.mark.usefixtures("small_inputs")
+def test_a_command_that_loses_its_only_worker_writes_the_same_as_on_threads(
+    scheduler, workers, calibrated, command, monkeypatch, tmp_path, name
+):
+    line = LINES[name].format(calibrated[0])
+    if name == "study":
+        monkeypatch.setattr("terminal_sim.cli.main.app", fishbait_cli.app)
+    status, _, errors = command(f"{line} --out here")
+    assert status == 0, errors
+
+    doomed = workers.start(dies_in_task=2)
+    workers.replace_when_dead(doomed)
+    if name not in SINGLE_RUNS_HERE:
+        monkeypatch.setattr(Simulator, "start", None)
+        monkeypatch.setattr(Simulator, "in_chunks", None)
+    status, _, errors = command(f"{line} --out there --scheduler {scheduler}")
+    assert status == 0, errors
+    assert doomed.exitcode == -signal.SIGKILL
+    here, there = files_in(tmp_path / "here"), files_in(tmp_path / "there")
+    assert [path for path in here.keys() | there.keys() if here.get(path) != there.get(path)] == []
+    assert not any(cluster_at(scheduler).client.run(lambda: "torch" in sys.modules).values())
+
+
+def test_work_reaches_a_worker_once_unless_it_has_changed_and_its_errors_are_its_own(scheduler, workers):
     class Counter:
         calls = 0
+        total = 100
 
         def __call__(self, number):
             self.calls += 1
-            return os.getpid(), self.calls, 100 // number
+            return self.calls, self.total // number
 
+    workers.start()
     work = Counter()
-    results = [result for _ in range(2) for result in in_parallel(work, range(1, 21), cluster[0])]
-    assert [value for *_, value in results] == [100 // number for number in range(1, 21)] * 2
-    assert {pid for pid, *_ in results} == {worker.pid for worker in cluster[1]}
-    assert len({(pid, calls) for pid, calls, _ in results}) == 40  # no copy began counting again
+    results = [result for _ in range(2) for result in in_parallel(work, range(1, 21), scheduler)]
+    assert sorted(calls for calls, _ in results) == list(range(1, 41))
+    assert [value for _, value in results] == [100 // number for number in range(1, 21)] * 2
+    work.total = 7
+    results = in_parallel(work, [1, 0], scheduler)
+    assert next(results)[1] == 7
     with pytest.raises(ZeroDivisionError):
-        list(in_parallel(work, [1, 0], cluster[0]))
+        next(results)
+    assert list(in_parallel(lambda path: hasattr(path, "open"), [Path("fit")], scheduler)) == [False]
 
 
-def test_a_worker_that_could_not_take_the_work_is_a_fault_of_the_cluster(cluster):
-    def as_if_of_another_release(name, dask_worker):
-        dask_worker.plugins[name].release = "0.0"
-        del dask_worker.plugins[name].work
-
-    own = cluster_at(cluster[0])
-    assert list(own.map(abs, [-1])) == [1]
-    own._client.run(as_if_of_another_release, own._name)
-    with pytest.raises(ClusterError, match=r"has terminal-sim .*, not 0\.0"):
-        list(own.map(abs, [-1]))
-    own.tidy_up()
-    assert not any(
-        own._name in names for names in own._client.run(lambda dask_worker: [*dask_worker.plugins]).values()
-    )
+def test_work_is_taken_off_the_scheduler_also_after_a_killed_command(scheduler, workers):
+    workers.start()
+    cluster_at(scheduler).close()
+    with Client(scheduler, set_as_default=False) as other:
+        other.publish_dataset({"theirs": b"", "terminal-sim/a-killed-client/0": b""})
+        own = Cluster(scheduler)
+        assert [*own.map(abs, [-1]), *own.map(str, [2])] == [1, "2"]
+        assert len(other.list_datasets()) == 2
+        own.close()
+        assert list(other.list_datasets()) == ["theirs"]
 
 
-@pytest.mark.parametrize(
-    ("line", "name"),
-    [
-        ("whatif {0}/study --fit {0}/fit --scenario north --replications 3", "comparison.csv"),
-        ("validate {0}/study --observed {0}/truth/occupancy.csv --replications 3", "forecast.csv"),
-        ("plan {0}/study --kind security --replications 20", "openings.csv"),
-    ],
-)
-def test_a_command_gives_the_same_as_on_threads(cluster, calibrated, command, tmp_path, line, name):
-    assert command(f"{line.format(calibrated[0])} --out here")[0] == 0
-    assert command(f"{line.format(calibrated[0])} --out there --scheduler {cluster[0]}")[0] == 0
-    assert (tmp_path / "here" / name).read_bytes() == (tmp_path / "there" / name).read_bytes()
+def test_a_worker_with_other_libraries_is_refused_at_once_or_when_it_joins(scheduler, workers, tmp_path):
+    class Trace:
+        """Unpickling it leaves a new folder."""
+
+        def __reduce__(self):
+            return tempfile.mkdtemp, ("", "", str(tmp_path))
+
+    first = workers.start(dies_in_task=2)
+    workers.replace_when_dead(first, numpy="1.0")
+    message = r"The worker at tcp://127.0.0.1:\d+ has numpy 1.0 in place of 2\.\S+, .* start it again"
+    trace = Trace()
+    with pytest.raises(ClusterError, match=message):
+        list(in_parallel(lambda _: trace, range(4), scheduler))
+    assert len(list(tmp_path.iterdir())) == 1
+    with pytest.raises(ClusterError, match=message):
+        Cluster(scheduler)
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        pytest.param("capacity s --growth 4% --replications 6", marks=pytest.mark.slow),
-        "works s --scenario one --weeks 1 --replications 2",
-        pytest.param("sensors s --to 2026-03-02 --scenario one --draws 50", marks=pytest.mark.slow),
-        "whatif s --to 2026-03-02 --scenario three --scenario five --growth 4% --replications 3",
-    ],
-    ids=lambda line: line.split()[0],
-)
-def test_a_question_writes_the_same_files_as_on_threads(cluster, command, tmp_path, line):
-    flights = "flight,std,seats\n" + "".join(
-        f"XA 1,2026-03-{day:02} 10:00,{30 + day}\n" for day in range(2, 16)
-    )
-    lanes = {name: [{"resize": "Lanes", "servers": n}] for name, n in (("one", 1), ("three", 3), ("five", 5))}
-    write_study(tmp_path / "s", checkpoint(servers=2, distribution="lognormal"), flights, **lanes)
-    here, there = (
-        command(f"{line} {own}") for own in ("--out here", f"--out there --scheduler {cluster[0]}")
-    )
-    assert here[0] == there[0] == 0, (here[2], there[2])
-    for path in (path for path in (tmp_path / "here").rglob("*") if path.is_file()):
-        assert path.read_bytes() == (tmp_path / "there" / path.relative_to(tmp_path / "here")).read_bytes(), (
-            path
+def test_a_search_that_is_left_without_workers_fails_no_candidate_and_is_continued(
+    scheduler, workers, calibrated, monkeypatch, tmp_path
+):
+    undisturbed = calibrated[1]
+    workers.start(dies_in_task=12)
+    workers.start()
+    cluster_at(scheduler).client.wait_for_workers(2, timeout=120)
+
+    def calibrate(**options):
+        return ts.calibrate(
+            undisturbed.study, undisturbed.observed, budget=400, log_folder=tmp_path, **options
         )
 
+    def end_the_workers(task, done, total):
+        if task == "Learning preferences" and done > 200:
+            assert workers.started[0].exitcode == -signal.SIGKILL
+            workers.end()
 
-def test_a_calibration_that_loses_a_worker_gives_the_undisturbed_fit(cluster, calibrated):
-    (address, (victim, _)), undisturbed = cluster, calibrated[1]
-
-    def progress(task, done, total):
-        if task == "Learning preferences" and done > 100 and victim.poll() is None:
-            victim.send_signal(signal.SIGSTOP)  # so that it is given tasks before it dies
-            threading.Timer(1, victim.kill).start()
-
-    result = ts.calibrate(
-        undisturbed.study, undisturbed.observed, budget=400, workers=address, progress=progress
-    )
-    assert victim.poll() == -signal.SIGKILL
-    assert fit_files(result.fit) == fit_files(undisturbed.fit)
-
-
-def test_a_cluster_without_workers_stops_a_search_and_fails_no_candidate(
-    cluster, calibrated, monkeypatch, tmp_path
-):
-    def progress(task, done, total):
-        if task == "Learning preferences" and done > 100:
-            for worker in cluster[1]:
-                worker.kill()
-
-    monkeypatch.setattr("calibration.cluster.PATIENCE_S", 1)
-    study, observed, settings = (
-        calibrated[1].study,
-        calibrated[1].observed,
-        {"budget": 400, "log_folder": tmp_path},
-    )
-    with pytest.raises(ClusterError, match="has had no worker"):
-        ts.calibrate(study, observed, workers=cluster[0], progress=progress, **settings)
-    assert fit_files(ts.calibrate(study, observed, **settings).fit) == fit_files(calibrated[1].fit)
+    with monkeypatch.context() as patch, pytest.raises(ClusterError, match="has had no worker"):
+        patch.setattr("calibration.cluster.NO_WORKER_S", 1)
+        calibrate(workers=scheduler, progress=end_the_workers)
+    workers.start()
+    assert fit_files(calibrate(workers=scheduler).fit) == fit_files(undisturbed.fit)
 
 
 def test_a_scheduler_that_is_not_there_gets_one_message(command, monkeypatch):
@@ -159,3 +219,4 @@ def test_a_scheduler_that_is_not_there_gets_one_message(command, monkeypatch):
         status, _, error = command(f"run shuangliu --out o --scheduler {address}")
     assert (status, error.count("\n")) == (2, 1)
     assert error.startswith(f"Error: The scheduler at {address} cannot be used")
+    assert error.endswith(f"or leave out --scheduler {address}.\n")

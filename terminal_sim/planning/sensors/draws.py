@@ -113,11 +113,16 @@ class Doubts:
         )
 
 
-def on_the_telling_day(baseline: Side, changed: Side, seed: int) -> Sequence[Side]:
-    """Returns both sides cut down to the day on which the scenario changes the queues most."""
-    sides = (baseline, changed)
-    before, after = (side.queued_min(side.run(side.preferences.central, seed))[0] for side in sides)
-    span_s = heaviest_day_s(baseline.hours, np.abs(after - before), before)
+def on_the_telling_day(
+    sides: Sequence[Side], seed: int, workers: Workers, progress: Progress
+) -> Sequence[Side]:
+    """Returns the baseline and the scenario cut down to the day on which their queues differ most."""
+
+    def queued_min(side: Side) -> np.ndarray:
+        return side.queued_min(side.run(side.preferences.central, seed))[0]
+
+    before, after = repeat(queued_min, sides, workers, "Choosing the day to simulate", progress)
+    span_s = heaviest_day_s(sides[0].hours, np.abs(after - before), before)
     return [Side(side.study.during([span_s]), side.preferences) for side in sides]
 
 

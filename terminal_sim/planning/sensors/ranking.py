@@ -99,7 +99,7 @@ def rank_sensors(
         raise InputError(f"'{chosen.name}' changes nothing, so there is no answer to narrow.", remedy)
     study = with_room_for(study, [chosen])
     sides = [Side(own, preferences_for(own, fit, rewards)) for own in (study, with_scenario(study, chosen))]
-    baseline, changed = on_the_telling_day(sides[0], sides[1], seed)
+    baseline, changed = on_the_telling_day(sides, seed, workers, progress)
     drawn = simulate_draws(baseline, changed, draws, seed, workers, progress)
 
     existing = devices_behind(observed)
