@@ -8,7 +8,7 @@ from browser import CHROMIUM, chromium
 
 from terminal_sim.report.executive_summary import read_executive_summary
 
-PHONE_PX, A4_PX = 390, 680
+PHONE_PX, A4_PX, A4_HEIGHT_PX = 390, 680, 1009
 SMALLEST_TEXT_PX = 9.5
 JARGON = r"ΔQ|noise floor|candidate|ensemble|\bprior\b|WAPE|replication|held-out|\bservers?\b|\bnan\b"
 
@@ -16,6 +16,24 @@ STICKING_OUT = """width => [...document.querySelectorAll("body *")]
     .filter(part => part.getBoundingClientRect().right > width + 1)
     .filter(part => matchMedia("print").matches || part.closest("header") || !part.closest(".scrolls"))
     .map(part => part.outerHTML.slice(0, 100))"""
+PARTED_FROM_THEIR_TABLES = """([width, height]) => {
+    // Columns of a sheet's size break by the same rules as pages do, and a script can see where.
+    const size = {width: `${width}px`, height: `${height}px`, columnWidth: `${width}px`};
+    Object.assign(document.body.style, size, {columnFill: "auto", columnGap: "0", margin: "0"});
+    const sheetOf = part => Math.floor((part.getClientRects()[0].left + 1) / width);
+    const pairs = [...document.querySelectorAll(".table")].map(table => {
+        let first = table.querySelector(".caption, th");
+        for (let above = table; (above = above.previousElementSibling)?.matches("h2, h3, h4, .lead"); )
+            first = above;
+        return [first, table.querySelector("td")];
+    });
+    const parted = new Set();
+    for (let shift = 0; shift < height; shift += 40) {  // so that each heading comes to a sheet's foot
+        document.querySelector("header").style.paddingTop = `${shift}px`;
+        for (const [first, cell] of pairs) if (sheetOf(first) != sheetOf(cell)) parted.add(first.textContent);
+    }
+    return [...parted];
+}"""
 PICTURES = "[...document.images].map(image => [image.currentSrc, image.width, image.naturalWidth])"
 
 
@@ -57,6 +75,7 @@ def assert_fits(context, folder):
     page.goto((folder / "report.html").as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE_PX
     assert page.evaluate(STICKING_OUT, PHONE_PX) == []
+    assert page.locator("picture.scrolls").count() == 0
     for address, shown_px, drawn_px in page.evaluate(PICTURES):
         if sizes := re.findall(r"font(?:-size)?: (?:\d+ )?([\d.]+)px[^>]*>[^<]+</text>", image_in(address)):
             assert max(map(float, sizes)) * 96 / 72 * shown_px / drawn_px >= SMALLEST_TEXT_PX
@@ -64,6 +83,17 @@ def assert_fits(context, folder):
     page.set_viewport_size({"width": A4_PX, "height": 1000})
     assert page.evaluate(STICKING_OUT, A4_PX) == []
     page.close()
+
+
+def parted_in_print(context, folder, style=""):
+    """Returns the headings that can end a sheet of A4 while their table begins the next."""
+    page = context.new_page()
+    page.goto((folder / "report.html").as_uri())
+    page.emulate_media(media="print")
+    page.add_style_tag(content=style or " ")
+    parted = page.evaluate(PARTED_FROM_THEIR_TABLES, [A4_PX, A4_HEIGHT_PX])
+    page.close()
+    return parted
 
 
 def assert_fits_if_chromium(folder):

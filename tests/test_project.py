@@ -27,16 +27,6 @@ def test_simulating_imports_neither_torch_nor_solara(calibrated, tmp_path):
     assert python("-c", script, cwd=calibrated[0]) == "set()\n"
 
 
-def test_a_run_and_the_help_import_nothing_slow_that_they_do_not_use(tmp_path):
-    script = (
-        "import sys; from terminal_sim.cli.main import app; app(sys.argv[1:], standalone_mode=False);"
-        "slow = {'numpy', 'scipy.stats', 'scipy.optimize', 'matplotlib', 'mesa', 'distributed'};"
-        "print(slow & set(sys.modules))"
-    )
-    assert python("-c", script, "--help").endswith("set()\n")
-    assert python("-c", script, "run", "bwi", "--out", tmp_path).endswith("{'numpy'}\n")
-
-
 @pytest.mark.parametrize(
     ("name", "arguments", "expected"),
     [

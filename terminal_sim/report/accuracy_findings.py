@@ -89,7 +89,9 @@ def table(terminal: Terminal, accuracy: pd.DataFrame) -> ReportTable:
     ruled = accuracy.dropna(subset="same_times_wape")
     if ruled["same_times_wape"].equals(ruled["wape"]):
         del columns["same_times_wape"]
-    known = {name: column for name, column in columns.items() if name in accuracy}
+    known = {
+        name: column for name, column in columns.items() if name in accuracy and accuracy[name].notna().any()
+    }
     rows = [
         [
             _named(terminal, row["area"], row["is_total"]),
@@ -129,6 +131,12 @@ def rule_is(score: Score) -> str:
     if ours == theirs:
         return "as good"
     return "worse" if ours < theirs else "better"
+
+
+def do_spikes_harm_the_rule(forecast: Forecast) -> bool:
+    """Return whether the planner's rule is visibly nearer to the counts without its weeks' spikes."""
+    wape = forecast.score().four_week_wape
+    return not math.isnan(wape) and _as_shown(forecast.wape_of_rule_without_spikes) < _as_shown(wape)
 
 
 def rule_name(forecast: Forecast) -> str:
@@ -204,9 +212,9 @@ def _rule_in_words(forecast: Forecast) -> str:
 
 def _spikes_in_words(forecast: Forecast) -> list[str]:
     """Returns a sentence if spikes in the earlier weeks make the rule look worse than it need be."""
-    cleaned = forecast.wape_of_rule_without_spikes
-    if _as_shown(cleaned) >= _as_shown(forecast.score().four_week_wape):
+    if not do_spikes_harm_the_rule(forecast):
         return []
+    cleaned = forecast.wape_of_rule_without_spikes
     return [f"Without the isolated spikes in those weeks' readings, their mean would be {cleaned:.1%} off."]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.fitting.accuracy import Forecast, by_measure
+from terminal_sim.fitting.accuracy import Forecast, Score, by_measure
 from terminal_sim.report import accuracy_findings, accuracy_plots
 from terminal_sim.report.accuracy_findings import days_of, headline, place_of
 from terminal_sim.report.document import Picture, Section
@@ -17,6 +17,7 @@ from terminal_sim.report.words import MEASURE_NAMES, amount, percent, with_its_u
 
 MOST_PLOTS = 4
 DAYS_ON_FIRST_SCREEN = 3
+WITHOUT_SPIKES = " without the sensors' spikes"
 METHOD = Section(
     "How a forecast is scored",
     [
@@ -46,49 +47,55 @@ def judged(forecasts: Sequence[Forecast]) -> Forecast:
 def advice(forecasts: Sequence[Forecast]) -> str:
     """Say whether to go by the forecast or by the planner's rule."""
     forecast = judged(forecasts)
-    score = forecast.score()
+    score, proviso = _beside_best_rule(forecast)
     if math.isnan(score.four_week_wape):
         return "Add the counts of the four weeks before, to see whether the forecast beats their mean."
-    cleaned = score._replace(four_week_wape=forecast.wape_of_rule_without_spikes)
-    for rule, condition in ((score, ""), (cleaned, " once its sensors' spikes are left out")):
-        if accuracy_findings.rule_is(rule) != "worse":
-            return (
-                f"For an ordinary day, the mean of the earlier weeks serves at least as well{condition}. Use "
-                "the model for what that mean cannot say, such as the effect of a closure or a new schedule."
-            )
-    by_area = by_measure(forecasts)[0].score()
+    if accuracy_findings.rule_is(score) != "worse":
+        return (
+            f"For an ordinary day, the mean of the earlier weeks{proviso} serves at least as well. Use the "
+            "model for what that mean cannot say, such as the effect of a closure or a new schedule."
+        )
+    by_area, proviso = _beside_best_rule(by_measure(forecasts)[0])
     if not math.isnan(by_area.four_week_wape) and accuracy_findings.rule_is(by_area) != "worse":
         return (
             "Prefer the model's forecast to the mean of the earlier weeks for totals. For a single area, "
-            "that mean serves at least as well."
+            f"that mean{proviso} serves at least as well."
         )
     return "Prefer the model's forecast to the mean of the earlier weeks."
+
+
+def _beside_best_rule(forecast: Forecast) -> tuple[Score, str]:
+    """Returns the score beside the planner's rule at its best, and the words that follow the rule's name."""
+    score = forecast.score()
+    if accuracy_findings.do_spikes_harm_the_rule(forecast):
+        return score._replace(four_week_wape=forecast.wape_of_rule_without_spikes), WITHOUT_SPIKES
+    return score, ""
 
 
 def verdict(terminal: Terminal, forecasts: Sequence[Forecast]) -> str:
     """Return a sentence on how far off the forecast is, where and when, beside the planner's rule."""
     forecast = judged(forecasts)
-    score = forecast.score()
+    score, proviso = _beside_best_rule(forecast)
     sentence = (
         f"For {days_of(leading(forecasts))}, the forecast of the {MEASURE_NAMES[forecast.measure]} at "
-        f"{place_of(terminal, forecast)} is typically {_errors(forecast)[0]} off the counts"
+        f"{place_of(terminal, forecast)} is typically {_errors(score)[0]} off the counts"
     )
     if math.isnan(score.four_week_wape):
         return f"{sentence}."
     comparison = {"worse": "better than", "better": "worse than", "as good": "as good as"}
-    return (
-        f"{sentence}, which is {comparison[accuracy_findings.rule_is(score)]} the mean of the earlier weeks."
-    )
+    rule = f"the mean of the earlier weeks{proviso}"
+    return f"{sentence}, which is {comparison[accuracy_findings.rule_is(score)]} {rule}."
 
 
 def in_test(terminal: Terminal, forecasts: Sequence[Forecast]) -> str:
     """Return how a calibration did on its test weeks, as a clause."""
     forecast = judged(forecasts)
-    ours, theirs = _errors(forecast)
+    score, proviso = _beside_best_rule(forecast)
+    ours, theirs = _errors(score)
     days = days_of(leading(forecasts))
     what = f"{MEASURE_NAMES[forecast.measure]} at {place_of(terminal, forecast)}"
     clause = f"in a test on {days} its forecast of the {what} was typically {ours} off"
-    return f"{clause}, against {theirs} for the mean of the earlier weeks" if theirs else clause
+    return f"{clause}, against {theirs} for the mean of the earlier weeks{proviso}" if theirs else clause
 
 
 def error_figures(forecasts: Sequence[Forecast], label: str) -> Iterator[KeyFigure]:
@@ -103,15 +110,16 @@ def error_figures(forecasts: Sequence[Forecast], label: str) -> Iterator[KeyFigu
 def _error_figure(parts: Sequence[Forecast], label: str) -> KeyFigure:
     """Returns the typical error, with the range of the single days and the error of the planner's rule."""
     forecast = _together(parts)
-    ours, theirs = _errors(forecast)
+    score, proviso = _beside_best_rule(forecast)
+    ours, theirs = _errors(score)
     days = np.concatenate([own.bins.days for own in parts])
     sums = pd.DataFrame({"error": np.abs(forecast.mean - forecast.counted), "counted": forecast.counted})
     by_day = sums.groupby(days).sum().query("counted > 0")
     return KeyFigure(
         label=label,
         value=ours,
-        range=range_of((by_day["error"] / by_day["counted"]).to_numpy(), forecast.score().wape, percent),
-        comparison=f"against {theirs} for the earlier weeks' mean" if theirs else "",
+        range=range_of((by_day["error"] / by_day["counted"]).to_numpy(), score.wape, percent),
+        comparison=f"against {theirs} for the earlier weeks' mean{proviso}" if theirs else "",
     )
 
 
@@ -170,9 +178,8 @@ def _together(parts: Sequence[Forecast]) -> Forecast:
     return by_measure(areas)[0]
 
 
-def _errors(forecast: Forecast) -> tuple[str, str]:
+def _errors(score: Score) -> tuple[str, str]:
     """Returns the forecast's error and the rule's, with a decimal only if that tells them apart."""
-    score = forecast.score()
     ours, theirs = score.wape, score.four_week_wape
     if math.isnan(theirs):
         return f"{ours:.0%}", ""

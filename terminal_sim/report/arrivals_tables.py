@@ -3,6 +3,7 @@
 from terminal_sim.domain.standards import LEVELS
 from terminal_sim.planning.run import Run
 from terminal_sim.report.places import facility_name
+from terminal_sim.report.service import levels_in
 from terminal_sim.report.words import ReportTable, clock_of, shown
 
 MOST_FLIGHTS = 8
@@ -16,7 +17,7 @@ def reclaim_halls(run: Run) -> dict[str, tuple[float, str]]:
     )
     halls = {}
     for area in areas:
-        hours = run.level_of_service[run.level_of_service["area"] == area]
+        hours = levels_in(run, area)
         halls[area] = hours["m2_per_person"].min(), max(hours["level"], key=LEVELS.index)
     return halls
 

@@ -10,6 +10,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 
@@ -29,6 +30,7 @@ STYLE = {
     "font.sans-serif": ["DejaVu Sans", "Verdana", "sans-serif"],
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # which saves looking for whatever a title might run into
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -40,14 +42,6 @@ STYLE = {
 
 _styling = threading.RLock()
 """matplotlib's style is the whole process's, and the page makes reports on several threads."""
-
-
-def as_svg(draw: Callable[[], Figure]) -> bytes:
-    svg = io.BytesIO()
-    with _styling, mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        draw().savefig(svg, format="svg", metadata={"Date": None})
-    return svg.getvalue()
 
 
 def plot(
@@ -69,12 +63,15 @@ def wide_plot(draw: Callable[[Figure], None], description: str, height_in: float
 
 
 def _drawn(draw: Callable[[Figure], None], width_in: float, height_in: float) -> str:
-    def filled() -> Figure:
-        empty = Figure(figsize=(width_in, height_in), layout="constrained")
-        draw(empty)
-        return empty
-
-    return data_address(as_svg(filled))
+    svg = io.BytesIO()
+    with _styling, mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=(width_in, height_in), layout="constrained")
+        draw(figure)
+        for axes in figure.axes:
+            axes.spines[:].set_in_layout(False)  # they lie within their ticks, and are slow to measure
+        FigureCanvasSVG(figure).print_svg(svg, metadata={"Date": None})  # savefig would draw it twice
+    return data_address(svg.getvalue())
 
 
 def is_narrow(drawn: Figure) -> bool:

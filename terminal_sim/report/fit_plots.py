@@ -1,6 +1,7 @@
 """Plots of a calibration."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,6 @@ from terminal_sim.report.drawing import (
     is_narrow,
     plot,
     time_axis,
-    wide_plot,
 )
 from terminal_sim.report.fit_errors import Stretch
 from terminal_sim.report.fit_findings import STOP_PHRASES
@@ -34,7 +34,9 @@ from terminal_sim.report.places import area_name, facility_name
 from terminal_sim.report.words import UNITS, day_in_words
 
 MOST_ROWS = 40
-NAME_LETTERS = 30
+NAME_LETTERS, NAME_LETTERS_ON_PHONE = 30, 18
+FEWEST_LETTERS = 6
+BAR_BELOW = {"location": "bottom", "pad": 0.01}
 PANEL_HEIGHT_IN = 2.6
 
 
@@ -52,10 +54,13 @@ def one_place(calibration: Calibration, stretch: Stretch, *, is_panel: bool = Fa
 def heat_maps(terminal: Terminal, counts: Counts, simulated: np.ndarray) -> Picture:
     """Return the counts beside the fit's. Of many areas, only the busiest are shown."""
     rows = np.sort(np.argsort(-np.nansum(counts.values, axis=1))[:MOST_ROWS])
-    names = [shortened(area_name(terminal, counts.areas[row]), NAME_LETTERS) for row in rows]
+    areas = [counts.areas[row] for row in rows]
+    height_in = 1.3 + 0.2 * max(len(rows), 6)
 
     def draw(figure: Figure) -> None:
-        panels = figure.subplots(1, 2, sharey=True)
+        on_phone = is_narrow(figure)
+        figure.set_figheight(2 * height_in - 0.6 if on_phone else height_in)
+        panels = figure.subplots(*((2, 1) if on_phone else (1, 2)), sharey=True)
         norm = PowerNorm(0.5, 0, max(1, np.nanmax(counts.values), simulated.max()))
         extent = (*edges(counts.bins)[[0, -1]], len(rows) - 0.5, -0.5)
         colours = colormaps["viridis"].with_extremes(bad="#dddddd")
@@ -66,13 +71,24 @@ def heat_maps(terminal: Terminal, counts: Counts, simulated: np.ndarray) -> Pict
                 values[rows], cmap=colours, norm=norm, aspect="auto", interpolation="none", extent=extent
             )
             axes.set_title(title)
-            time_axis(axes, counts.bins)
-        panels[0].set_yticks(range(len(rows)), names)
-        figure.colorbar(image, ax=panels, label=UNITS[counts.measure].capitalize(), aspect=max(8, len(rows)))
+            time_axis(axes, counts.bins, most_ticks=4 if on_phone else 5)
+        letters = NAME_LETTERS_ON_PHONE if on_phone else NAME_LETTERS
+        panels[0].set_yticks(range(len(rows)), [_label(terminal, area, letters) for area in areas])
+        scale: dict[str, Any] = BAR_BELOW if on_phone else {"aspect": max(8, len(rows))}
+        figure.colorbar(image, ax=panels, label=UNITS[counts.measure].capitalize(), **scale)
 
     day = day_in_words(counts.bins.starts[0].date())
     description = f"All counted places on {day}. Grey cells have no count: a gap, or a closed place."
-    return wide_plot(draw, description, 1.3 + 0.2 * max(len(rows), 6))
+    return plot(draw, description, height_in)
+
+
+def _label(terminal: Terminal, area: str, letters: int) -> str:
+    """Returns an area's name in so many letters. What is cut is not its id, which tells it from others."""
+    name = area_name(terminal, area)
+    ending = f" ({area})"
+    if name.endswith(ending) and letters - len(ending) >= FEWEST_LETTERS:
+        return shortened(name.removesuffix(ending), letters - len(ending)) + ending
+    return name if shortened(name, letters) == name else shortened(area, letters)
 
 
 def progress(history: pd.DataFrame, noise_floor: float) -> Picture | None:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import pandas as pd
 
 from terminal_sim.domain.parts import Stage
 from terminal_sim.metrics.intervals import interval_90
 from terminal_sim.planning.run import Run
 from terminal_sim.report.executive_summary import KeyFigure
-from terminal_sim.report.places import area_name
-from terminal_sim.report.service import room_in
+from terminal_sim.report.places import area_name, facility_name
+from terminal_sim.report.service import hours_in_words, room_in
 from terminal_sim.report.words import (
     FEW_PEOPLE,
     about,
@@ -36,6 +37,15 @@ def wait_figure(label: str, by_day: np.ndarray, mean_min: float, comparison: str
     return KeyFigure(
         label=capitalised(label), value=in_minutes(mean_min), range=spread, comparison=comparison
     )
+
+
+def hourly_wait_figure(run: Run, hour: pd.Series, subject: str) -> KeyFigure:
+    """Return the mean wait in one of the `busy_hours`. Its label is the subject, with the place and time."""
+    terminal = run.study.terminal
+    cell = terminal.facility_index[hour["facility"]], hour["hour"]
+    by_day = np.array([day.hourly.mean_wait_min[cell] for day in run.replications])
+    label = f"{subject} at {facility_name(terminal, hour['facility'])} {hours_in_words(run, [hour['time']])}"
+    return wait_figure(label, by_day, hour["mean_wait_min"])
 
 
 def people_figure(label: str, by_day: np.ndarray, comparison: str = "") -> KeyFigure:

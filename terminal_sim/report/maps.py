@@ -3,8 +3,8 @@
 import pandas as pd
 
 from terminal_sim.domain.standards import LEVELS, OVER_DESIGN, SUB_OPTIMUM
+from terminal_sim.planning.heaviest_day import LONGEST_DAY_H
 from terminal_sim.planning.run import Run
-from terminal_sim.planning.sensitivity import LONGEST_DAY_H
 from terminal_sim.report.document import Cell, HeatMap, Picture, Shade
 from terminal_sim.report.floor_plan.shaded import shaded_plan
 from terminal_sim.report.places import facility_name
@@ -16,6 +16,7 @@ PALE_BLUE, MID_BLUE, AMBER, RED = "#eef4f9", "#b9d7ea", "#f9cf7a", "#ee8f6e"
 
 SHORT = Shade("Hardly any wait", PALE_BLUE)
 ON_TARGET = Shade("Target met", MID_BLUE)
+TOO_EARLY = Shade("Only a few wait long, who came before it opened", "#e3e5e8")
 OFF_TARGET = Shade("Target missed", AMBER, hatching=1)
 FAR_OFF_TARGET = Shade("Most wait longer than the target", RED, hatching=2)
 
@@ -65,7 +66,7 @@ def wait_map(run: Run) -> HeatMap | None:
         f"{description}. An hour is blank if hardly anyone queues in it.",
         [f"{times[column]:%H}" for column in columns],
         rows,
-        [shade for shade in (SHORT, ON_TARGET, OFF_TARGET, FAR_OFF_TARGET) if shade in used],
+        [shade for shade in (SHORT, ON_TARGET, TOO_EARLY, OFF_TARGET, FAR_OFF_TARGET) if shade in used],
     )
 
 
@@ -73,7 +74,9 @@ def _cell(hour: pd.Series) -> Cell:
     text = f"{hour['mean_wait_min']:.0f}"
     if hour["misses_target"]:
         return Cell(text, FAR_OFF_TARGET if hour["within_target"] < 0.5 else OFF_TARGET)
-    return Cell(text, SHORT if text == "0" else ON_TARGET)
+    if text == "0":
+        return Cell(text, SHORT)
+    return Cell(text, TOO_EARLY if hour["too_early"] else ON_TARGET)
 
 
 def level_of_service_plan(run: Run, baseline: Run | None = None) -> Picture:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import PowerNorm
@@ -18,14 +19,15 @@ from terminal_sim.report.drawing import (
     ORANGE,
     add_legend,
     edges,
+    is_narrow,
     middles,
     plot,
     time_axis,
-    wide_plot,
 )
 from terminal_sim.report.places import area_name
 from terminal_sim.report.words import ReportTable
 
+PHONE_ROW_IN = 2.7
 MARKS = {
     "M": (BLACK, "_"),
     "M1": ("#009E73", "s"),
@@ -47,7 +49,7 @@ def sections(experiment: Experiment) -> list[Section]:
         "the run. They come at the same times, with other tastes and service times. So even R* itself falls "
         "short of 100%."
     )
-    accuracy = wide_plot(partial(_accuracy, experiment), "Each model's trajectory accuracy.", 3.6)
+    accuracy = plot(partial(_accuracy, experiment), "Each model's trajectory accuracy.", 3.6)
     models = [f"{model}: {description}." for model, description in MODELS.items()]
     found = [
         Section("The models", [fitted], bullets=models),
@@ -56,7 +58,7 @@ def sections(experiment: Experiment) -> list[Section]:
     ]
     for number, scenario in enumerate(SCENARIOS, 6):
         description = "Mean occupancy by area and time for each model, and its difference from M's."
-        picture = wide_plot(partial(_densities, experiment, scenario), description, 6.6)
+        picture = plot(partial(_densities, experiment, scenario), description, 6.6)
         found.append(Section(f"Figure {number}: flow density, {scenario}", pictures=[picture]))
     return found
 
@@ -121,7 +123,10 @@ def _table_2(experiment: Experiment) -> Section:
 
 def _accuracy(experiment: Experiment, drawn: Figure) -> None:
     table = experiment.figure_4
-    panels = drawn.subplots(1, len(SCENARIOS), sharey=True)
+    on_phone = is_narrow(drawn)
+    if on_phone:
+        drawn.set_figheight(PHONE_ROW_IN * len(SCENARIOS) + 0.6)
+    panels = drawn.subplots(*((len(SCENARIOS), 1) if on_phone else (1, len(SCENARIOS))), sharey=True)
     places = np.arange(len(FIGURE_4_SLICES))
     for number, (axes, scenario) in enumerate(zip(panels, SCENARIOS, strict=True), 1):
         for shift, (model, (colour, marker)) in zip(
@@ -136,16 +141,25 @@ def _accuracy(experiment: Experiment, drawn: Figure) -> None:
             )
         axes.set(title=f"Scenario {number}: {scenario}", xlabel="Interval, of 10", ylim=(0, 1.03))
         axes.set_xticks(places, [str(interval) for interval in FIGURE_4_SLICES])
-    panels[0].set_ylabel("Passengers in the right area")
+    for axes in panels if on_phone else panels[:1]:
+        axes.set_ylabel("Passengers in the right area")
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-    drawn.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=len(MARKS))
+    columns = len(MARKS) // 2 if on_phone else len(MARKS)
+    drawn.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=columns)
 
 
 def _densities(experiment: Experiment, scenario: str, drawn: Figure) -> None:
-    """Draws each model's occupancy and, since those look alike, its difference from M's."""
+    """Draws each model's occupancy and, since those look alike, its difference from M's.
+
+    A model has a column, or on a phone a row.
+    """
     bins = experiment.bins
     true = experiment.occupancy["M", scenario]
-    upper, lower = drawn.subplots(2, len(MODELS), sharex=True, sharey=True)
+    on_phone = is_narrow(drawn)
+    if on_phone:
+        drawn.set_figheight(PHONE_ROW_IN * len(MODELS) + 0.8)
+    panels = drawn.subplots(*((len(MODELS), 2) if on_phone else (2, len(MODELS))), sharex=True, sharey=True)
+    of_levels, of_changes = panels.T if on_phone else panels
     values = np.array([experiment.occupancy[model, scenario] for model in MODELS])
     reach = max(1, np.quantile(np.abs(values - true), 0.995))
     shared = {
@@ -153,14 +167,16 @@ def _densities(experiment: Experiment, scenario: str, drawn: Figure) -> None:
         "interpolation": "none",
         "extent": (*edges(bins)[[0, -1]], len(true) - 0.5, -0.5),
     }
-    for model, occupancy, above, below in zip(MODELS, values, upper, lower, strict=True):
-        level = above.imshow(occupancy, norm=PowerNorm(0.5, 0, values.max()), **shared)
-        change = below.imshow(occupancy - true, cmap="PuOr_r", vmin=-reach, vmax=reach, **shared)
-        above.set_title(model)
-        below.set_title(f"{model} − M")
-        time_axis(below, bins)
-        below.tick_params(axis="x", labelsize=7, labelrotation=90)
-    for axes in (upper[0], lower[0]):
+    for model, occupancy, of_level, of_change in zip(MODELS, values, of_levels, of_changes, strict=True):
+        level = of_level.imshow(occupancy, norm=PowerNorm(0.5, 0, values.max()), **shared)
+        change = of_change.imshow(occupancy - true, cmap="PuOr_r", vmin=-reach, vmax=reach, **shared)
+        of_level.set_title(model)
+        of_change.set_title(f"{model} − M")
+    for axes in panels[-1]:
+        time_axis(axes, bins)
+        axes.tick_params(axis="x", labelsize=7, labelrotation=90)
+    for axes in panels[:, 0]:
         axes.set_yticks(range(len(true)), list(experiment.study.terminal.area_index), size=7)
-    drawn.colorbar(level, ax=upper, label="People in the area", pad=0.01)
-    drawn.colorbar(change, ax=lower, label="Difference", extend="both", pad=0.01)
+    scale: dict[str, Any] = {"location": "top", "aspect": 12, "pad": 0.005} if on_phone else {"pad": 0.01}
+    drawn.colorbar(level, ax=of_levels, label="People in the area", **scale)
+    drawn.colorbar(change, ax=of_changes, label="Difference", extend="both", **scale)

@@ -22,6 +22,7 @@ from terminal_sim.report.words import (
     with_unit,
 )
 
+MISSED = "Passengers who miss their flight"
 LABELS = {EVERYTHING_OPEN: "Everything open"} | dict(
     zip(RULES, ("First plan", "Second plan", "Third plan", "Fourth plan"), strict=True)
 )
@@ -84,7 +85,7 @@ def rules(plan: Plan) -> ReportTable:
         for _, row in plan.rules.iterrows()
     ]
     hours = (f"Hours: {stage.id}" for stage in stages)
-    missed = ["Missed flights"] if has_departures else []
+    missed = [MISSED] if has_departures else []
     return ReportTable(["Plan", *hours, "Hours in all", *missed, "Days on target"], rows)
 
 
@@ -231,6 +232,13 @@ def _flaw(plan: Plan, row: pd.Series) -> str:
     if plan.is_met and not row["is_met"]:
         return f"held the target on only {row['runs_on_target']:.0%} of the days"
     return "did worse than everything open"
+
+
+def left_shut(plan: Plan) -> str:
+    """Say which places the plan never opens although they usually do, if any."""
+    is_left_shut = ~plan.servers.any(axis=1) & plan.usual.any(axis=1)
+    names = [facility_name(plan.run.study.terminal, name) for name in is_left_shut.index[is_left_shut]]
+    return f"The plan keeps {some(names)} shut throughout." if names and used_stages(plan) else ""
 
 
 def outside_hours(plan: Plan) -> str:

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from terminal_sim.domain.clock import TimeBins
+from terminal_sim.planning.heaviest_day import LONGEST_DAY_H
 from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.roster.roster import Roster
-from terminal_sim.planning.sensitivity import LONGEST_DAY_H
 from terminal_sim.report.document import Cell, HeatMap, Picture, Shade
 from terminal_sim.report.drawing import (
     BLACK,
@@ -117,7 +117,7 @@ def _hours_of(plan: Plan) -> pd.DataFrame:
     hourly = hourly[hourly["facility"].isin(plan.servers.index)]
     hour_of_slot = ((plan.slots.starts_s - run.study.time_bins(60).start_s) // 3600).astype(int)
     most = plan.servers.T.groupby(hour_of_slot).max().reindex(np.unique(hourly["hour"]), fill_value=0)
-    opened = [most.loc[hour, name] for hour, name in zip(hourly["hour"], hourly["facility"], strict=True)]
+    opened = most.stack().loc[pd.MultiIndex.from_frame(hourly[["hour", "facility"]])].to_numpy()
     return hourly.assign(open=opened, failing=0 if plan.is_met else 1 - hourly["runs_on_target"].fillna(1))
 
 

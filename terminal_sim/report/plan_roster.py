@@ -7,7 +7,7 @@ import pandas as pd
 from terminal_sim.planning.plan import Plan
 from terminal_sim.planning.roster.comparison import PLAN, ROSTER, TODAY, Comparison
 from terminal_sim.planning.roster.roster import Roster
-from terminal_sim.report.plan_findings import days_on_target
+from terminal_sim.report.plan_findings import MISSED, days_on_target
 from terminal_sim.report.summary import rows_of
 from terminal_sim.report.words import ReportTable, amount, counted, in_hours, listed
 
@@ -110,11 +110,11 @@ def rules_of_roster(plan: Plan) -> str:
         + f" at {money(shift['cost_per_h'])} an hour"
         for shift in plan.settings["shifts"]
     ]
-    return (
-        f"A shift lasts {listed(shifts, 'or')}, and starts on a quarter of an hour. A break is unpaid, and "
-        "lies in the middle of its shift. Staff move freely between facilities of one kind, but never to "
-        "another kind."
-    )
+    sentences = [f"A shift lasts {listed(shifts, 'or')}, and starts on a quarter of an hour."]
+    if any(shift["break_min"] for shift in plan.settings["shifts"]):
+        sentences.append("A break is unpaid, and lies in the middle of its shift.")
+    sentences.append("Staff move freely between facilities of one kind, but never to another kind.")
+    return " ".join(sentences)
 
 
 def costs(roster: Roster, today: Roster) -> ReportTable:
@@ -128,7 +128,7 @@ def costs(roster: Roster, today: Roster) -> ReportTable:
     rows = [[label, *cells(own), money(own["bound"]), *cells(now)] for label, (own, now) in by_label.items()]
     headers = ["Shifts", "Paid hours", "Cost"]
     today_headers = (f"{header} today" for header in headers)
-    return ReportTable(["Staff at", *headers, "None costs less than", *today_headers], rows)
+    return ReportTable(["Staff at", *headers, "No roster costs less than", *today_headers], rows)
 
 
 def shifts(roster: Roster) -> ReportTable:
@@ -162,9 +162,7 @@ def outcomes(plan: Plan, comparison: Comparison) -> ReportTable:
         ]
         for _, row in comparison.outcomes.iterrows()
     ]
-    return ReportTable(
-        ["Case", "Hours open", *(["Missed flights"] if has_departures else []), "Days on target"], rows
-    )
+    return ReportTable(["Case", "Hours open", *([MISSED] if has_departures else []), "Days on target"], rows)
 
 
 def outcome(comparison: Comparison, case: str) -> pd.Series:

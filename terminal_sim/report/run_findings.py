@@ -170,7 +170,7 @@ def _of_stage(run: Run, stage: Stage) -> str:
     sentence = (
         f"At {stage.id} the mean {wait} is {in_minutes(totals[f'{stage.id}_wait_min'])}, 95% wait under "
         f"{minutes(totals[f'{stage.id}_p95_wait_min'])}, and {percent(totals[f'{stage.id}_within_target'])} "
-        f"are within the target of {target_min:g}."
+        f"are within the target of {in_minutes(target_min)}."
     )
     if (rejected := totals.get(f"{stage.id}_rejected", 0)) >= WHOLE_PERSON:
         rejecting = [f.id for f in run.study.terminal.facilities if f.kind == stage.process and f.rejects]

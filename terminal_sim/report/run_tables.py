@@ -35,7 +35,7 @@ def queues(run: Run) -> ReportTable:
         "within_target": ("Within target", ".0%"),
         "never_served": ("Never served", ",.0f"),
         "max_queue": ("Longest queue", ",.0f"),
-        "utilisation": ("Busy", ".0%"),
+        "utilisation": ("Time busy", ".0%"),
         "server_hours": ("Hours open, all added up", ",.0f"),
     }
     terminal = run.study.terminal

@@ -11,7 +11,7 @@ from terminal_sim.domain.terminal import Terminal
 from terminal_sim.metrics.measures import QUIET_SHARE
 from terminal_sim.metrics.missed import LATE, LATE_INBOUND, SHORT_CONNECTION, SLOW
 from terminal_sim.planning.run import Run
-from terminal_sim.planning.sensitivity import facilities_with_targets
+from terminal_sim.planning.targets import facilities_with_targets
 from terminal_sim.report.places import area_name, facilities_in, facility_name, unit_of
 from terminal_sim.report.words import FEW_PEOPLE, about, clock_of, in_minutes, listed, with_unit
 
@@ -28,19 +28,42 @@ CAUSES = {
 def busy_hours(run: Run) -> pd.DataFrame:
     """Return the hourly table's rows for desks, lanes and belts at which more than a few passengers queue.
 
-    That leaves out those who come in the night, before a place opens.
-    It adds the `hour` as a number from 0, and `misses_target`: whether too few are served in time.
+    That leaves out those who come in the night, before a place opens. It adds four columns.
+
+    - `hour` is a number from 0.
+    - `too_early` is the number of those few, in an hour whose long waits are only theirs. Otherwise it is 0.
+    - `is_off_target` is whether too few are served in time.
+    - `misses_target` is whether that is so for any other reason than those who came too early.
     """
     terminal = run.study.terminal
     facilities = [terminal.facilities[row] for row in facilities_with_targets(terminal)]
-    wanted = {facility.id: terminal.standard(facility.kind).target_share for facility in facilities}
-    hours = run.hourly[run.hourly["facility"].isin(wanted)]
+    shares = {facility.id: terminal.standard(facility.kind).target_share for facility in facilities}
+    hours = run.hourly[run.hourly["facility"].isin(shares)]
+    wanted = hours["facility"].map(shares).astype(float) - 1e-9
     fewest = (QUIET_SHARE * hours.groupby("facility")["passengers"].transform("max")).clip(lower=FEW_PEOPLE)
-    hours = hours[hours["queued"] >= fewest]
-    return hours.assign(
+    is_off_target = hours["within_target"] < wanted
+    too_early = _too_early(hours, fewest, wanted)
+    hours = hours.assign(
         hour=hours.index // len(terminal.facilities),
-        misses_target=hours["within_target"] < hours["facility"].map(wanted).astype(float) - 1e-9,
+        too_early=too_early,
+        is_off_target=is_off_target,
+        misses_target=is_off_target & (too_early == 0),
     )
+    return hours[hours["queued"] >= fewest]
+
+
+def _too_early(hours: pd.DataFrame, fewest: pd.Series, wanted: pd.Series) -> pd.Series:
+    """Returns the few left from a shut hour, if they do most of the waiting and the rest are on target.
+
+    An hour's figures hold the whole wait of everyone who stands in the queue during it.
+    """
+    before = hours.groupby("facility")[["queued", "server_hours", "mean_wait_min", "within_target"]].shift()
+    left = hours["queued"] - hours["passengers"]
+    are_strays = (before["server_hours"] == 0) & (before["queued"] < fewest) & (left > 0)
+    wait_most = left * before["mean_wait_min"] > hours["queued"] * hours["mean_wait_min"] / 2
+    others_in_time = hours["queued"] * hours["within_target"] - left * before["within_target"]
+    others_are_on_target = (hours["passengers"] > 0) & (others_in_time >= wanted * hours["passengers"])
+    return left.where(are_strays & wait_most & others_are_on_target, 0)
 
 
 def worst_first(hours: pd.DataFrame) -> list[pd.DataFrame]:
@@ -76,9 +99,15 @@ def room_in(terminal: Terminal, area: str) -> float:
     return terminal.areas[terminal.area_index[area]].floor_m2 / least_space_m2(terminal, area)
 
 
+def levels_in(run: Run, area: str) -> pd.DataFrame:
+    """Return an area's rows of the Level of Service, which lists all areas for one hour after the other."""
+    areas = run.study.terminal.area_index
+    return run.level_of_service.iloc[areas[area] :: len(areas)]
+
+
 def overcrowded_hours(run: Run, area: str) -> pd.DataFrame:
     """Return the rows of the Level of Service in which an area holds more people than it has room for."""
-    hours = run.level_of_service[run.level_of_service["area"] == area]
+    hours = levels_in(run, area)
     return hours[hours["people"] > max(FEW_PEOPLE, room_in(run.study.terminal, area))]
 
 
@@ -106,8 +135,9 @@ def rebooking_advice(run: Run, missed: pd.Series) -> str:
 def hours_in_words(run: Run, starts: Sequence[datetime]) -> str:
     """Return some hours as "from 05:00 to 07:00", or as their number if they are scattered."""
     clock = clock_of(run.mean.bins)
-    firsts = [start for start in starts if start - HOUR not in starts]
-    ends = [start + HOUR for start in starts if start + HOUR not in starts]
+    chosen = set(starts)
+    firsts = [start for start in starts if start - HOUR not in chosen]
+    ends = [start + HOUR for start in starts if start + HOUR not in chosen]
     if len(firsts) > MOST_SPANS or len(firsts) != len(ends):
         if (days := len({start.date() for start in starts})) > 1:
             hours = [start.hour for start in starts]
@@ -149,7 +179,7 @@ def space_advice(run: Run, area: str) -> str:
     """Say how much room an area lacks and when, or that it has enough."""
     terminal = run.study.terminal
     place = area_name(terminal, area)
-    own = run.level_of_service[run.level_of_service["area"] == area]
+    own = levels_in(run, area)
     fullest = own.iloc[own["people"].argmax()]
     space = (
         f"{fullest['m2_per_person']:,.1f} m² for each person at its fullest, where the standard asks for "

@@ -1,9 +1,10 @@
 """Tables as CSV and as a workbook. A user's text stays text in both."""
 
+import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any, TypeGuard
 
@@ -16,35 +17,43 @@ TIME_COLUMNS = ("time", "start", "end", "break_start", "break_end", "std")
 
 
 def csv_parts(table: pd.DataFrame) -> Iterator[str]:
-    """Yields a table as CSV a part at a time, since the text of a long table is far larger than the table."""
-    for first in range(0, max(1, len(table)), ROWS_AT_ONCE):
-        yield csv(table.iloc[first : first + ROWS_AT_ONCE], header=not first)
-
-
-def csv(table: pd.DataFrame, *, header: bool = True) -> str:
-    """Returns a table as CSV.
+    """Yields a table as CSV a part at a time, since the text of a long table is far larger than the table.
 
     Text that starts like a formula gets an apostrophe, which our readers take off.
     """
-    columns = {}
-    for name, column in table.items():
-        if name not in TIME_COLUMNS and pd.api.types.is_numeric_dtype(column):
-            columns[_as_text(name)] = column
-            continue
+    yield _csv_lines([map(_csv_cell, table.columns)])
+    for first in range(0, len(table), ROWS_AT_ONCE):
+        part = table.iloc[first : first + ROWS_AT_ONCE]
+        yield _csv_lines(zip(*(_csv_cells(column) for _, column in part.items()), strict=True))
+
+
+def _csv_lines(rows: Iterable[Iterable[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def _csv_cells(column: pd.Series) -> list[str]:
+    """Returns a column as text. Most values recur, and each is worded only once."""
+    if column.name in TIME_COLUMNS and column.dtype == object:
         # Times in one zone compare by their clocks, so the two 01:00 of a night would count as one.
-        distinct = (
-            column.map(datetime.isoformat, na_action="ignore")
-            if name in TIME_COLUMNS and column.dtype == object
-            else column
-        )
-        codes, values = pd.factorize(distinct, use_na_sentinel=False)
-        texts = [value.isoformat() if _is_time(value) else _as_text(value) for value in values]
-        columns[_as_text(name)] = pd.Series(pd.Index(texts, object)[codes], table.index)
-    return pd.DataFrame(columns).to_csv(index=False, header=header, float_format="%.7g", lineterminator="\n")
+        column = column.map(datetime.isoformat, na_action="ignore")
+    codes, values = pd.factorize(column)
+    word = "{:.7g}".format if pd.api.types.is_float_dtype(column) else _csv_cell
+    texts = [*map(word, values.tolist()), ""]  # a missing value has the code -1
+    return [texts[code] for code in codes.tolist()]
+
+
+def _csv_cell(value: object) -> str:
+    if _is_time(value):
+        return value.isoformat()
+    is_like_a_formula = isinstance(value, str) and re.match(r"\s*[=+\-@]", value)
+    return f"'{value}" if is_like_a_formula else str(value)
 
 
 def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
-    import xlsxwriter
+    """Returns an .xlsx file with a sheet for each table."""
+    import xlsxwriter  # which a report without a workbook does not need
 
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True, "remove_timezone": True}) as book:
@@ -60,7 +69,7 @@ def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
             for column, (header, values) in enumerate(table.items()):
                 width = 0
                 if not pd.api.types.is_numeric_dtype(values):
-                    width = max((len(str(value)) for value in set(values)), default=0)
+                    width = max((len(str(value)) for value in values.drop_duplicates()), default=0)
                 sheet.set_column(column, column, 2 + min(60, max(8, width, len(str(header)))))
                 sheet.write_string(0, column, str(header), bold)
                 for row, value in enumerate(values.tolist(), 1):
@@ -81,7 +90,3 @@ def _write(sheet: Any, row: int, column: int, value: object, clock: Any) -> None
 
 def _is_time(value: object) -> TypeGuard[datetime]:
     return isinstance(value, datetime) and not pd.isna(value)
-
-
-def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) else cell

@@ -19,7 +19,8 @@ TERMS = Section(
         "simulation of the period with passengers of its own.",
         "A waiting target is a share of each hour's passengers who should be served within a time. An hour "
         "is busy if at least five passengers queue in it, and a twentieth as many as come in the place's "
-        "busiest hour.",
+        "busiest hour. The few who come before a place opens count in its first hour too, and are named "
+        "if they alone put it off target.",
         "Level of Service grades an area's hour by the space for each person and by the wait. It is "
         "over-design with room to spare, optimum, sub-optimum if either falls short, and under-provided if "
         "both do or passengers are never served.",

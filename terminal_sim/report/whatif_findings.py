@@ -26,6 +26,8 @@ from terminal_sim.report.words import (
 
 MOST_EFFECTS = 6
 MOST_AREAS = 5
+LEAST_CHANGE = 0.03
+"""For an area to get rows of its own: in whole minutes of waiting, plus the share of its passengers."""
 NOTICEABLE_SHARE = 0.1
 """A smaller change in the rejections is not called a finding."""
 STOP_NAMES = dict(zip(STOP_KINDS, ("restaurants", "shops", "restrooms"), strict=True))
@@ -175,4 +177,5 @@ def _most_changed(whatif: WhatIf, name: str) -> list[str]:
     served = whatif.figures(name).xs("throughput", level="measure")
     changes = wait_changes_min(whatif, name).abs().max(axis=1).round()
     changes += (served.difference.abs() / served.baseline.clip(lower=1))[changes.index].round(2)
-    return [area for area in changes.index if area in changes.nlargest(MOST_AREAS) and changes[area] >= 0.03]
+    most = changes[changes >= LEAST_CHANGE].nlargest(MOST_AREAS)
+    return [area for area in changes.index if area in most]

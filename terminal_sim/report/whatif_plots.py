@@ -1,6 +1,7 @@
 """Plots of a scenario's effects against the baseline, and of options' service and cost."""
 
 import textwrap
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -128,10 +129,10 @@ def _mean(side: Run, run: Run, effect: Effect) -> np.ndarray:
         if effect.measure == "wait":  # the few who come before a place opens would set the scale
             values = np.where(mean.is_busy, values, np.nan)
         return values[mean.areas.index(effect.area)]
-    hours = [start.replace(tzinfo=None) for start in run.study.time_bins(60).starts]
+    hours = sorted(start.replace(tzinfo=None) for start in run.study.time_bins(60).starts)
     missed = np.zeros(len(hours))
     for departure, passengers in zip(side.missed["std"], side.missed["passengers"], strict=True):
-        earlier = sum(hour <= departure.replace(tzinfo=None) for hour in hours)
+        earlier = bisect_right(hours, departure.replace(tzinfo=None))
         missed[max(0, earlier - 1)] += passengers
     return missed
 

@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
@@ -138,3 +139,7 @@ def test_overwriting_replaces_the_result_and_keeps_other_files(command, tmp_path
     assert command("run bwi --seed 5 --out o --overwrite")[0] == 0
     assert json.loads((tmp_path / "o/summary.json").read_text())["seed"] == 5
     assert (tmp_path / "o/notes.txt").read_text() == "mine"
+
+
+def test_the_version_is_that_of_the_installed_package(command):
+    assert command("--version")[:2] == (0, f"terminal-sim {version('terminal-sim')}\n")

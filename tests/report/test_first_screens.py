@@ -12,7 +12,7 @@ import pytest
 import yaml
 from browser import chromium, needs_chromium
 from builders import small, study_of
-from first_screens import assert_fits, assert_opens_plainly, first_screen_of
+from first_screens import assert_fits, assert_opens_plainly, first_screen_of, parted_in_print
 from libreoffice import needs_libreoffice, sheets_as_opened
 
 import terminal_sim as ts
@@ -116,6 +116,17 @@ def test_no_report_is_wider_than_a_phone_or_a_sheet_of_a4(saved, browser, kind):
     assert_fits(browser, saved(kind))
 
 
+@needs_chromium
+@pytest.mark.parametrize("kind", ["options", "sensors", "works", "roster"])
+def test_in_print_no_heading_is_parted_from_its_table(saved, browser, kind):
+    assert parted_in_print(browser, saved(kind)) == []
+
+
+@needs_chromium
+def test_without_the_rules_for_print_headings_would_be_parted(saved, browser):
+    assert parted_in_print(browser, saved("roster"), "* { break-after: auto !important }")
+
+
 @needs_libreoffice
 def test_libreoffice_reads_each_workbook_as_its_csv_files_have_it(saved, tmp_path):
     folders = {kind: saved(kind) for kind in KINDS if kind != "check"}
@@ -138,6 +149,14 @@ def test_fog_is_told_as_a_crowd_at_gates_a(saved):
     answer = read_executive_summary(saved("whatif")).summary.answer
     assert answer.startswith("With 'fog', the crowd at Domestic gates (Gates A) peaks at about")
     assert answer in first_screen_of(saved("whatif"))
+
+
+def test_a_plan_names_the_checkpoint_that_it_never_opens(saved):
+    opened = set(pd.read_csv(saved("roster") / "openings.csv").query("servers > 0")["facility"])
+    [shut] = {"North", LONG_NAME} - opened
+    assert (
+        f"The plan keeps {shut} shut throughout." in read_executive_summary(saved("roster")).summary.actions
+    )
 
 
 def test_the_stored_summary_is_what_the_command_prints(study, tmp_path):

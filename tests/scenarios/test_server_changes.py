@@ -15,7 +15,7 @@ from terminal_sim.domain.clock import moment_s
 from terminal_sim.domain.hours import Opening
 from terminal_sim.domain.steps import at, over_intervals
 from terminal_sim.io.terminal.plan_table import plan_table
-from terminal_sim.report.spreadsheets import csv
+from terminal_sim.report.spreadsheets import csv_parts
 from terminal_sim.scenarios.applying import with_scenario
 
 ROSTER = """facility,start,end,servers
@@ -234,7 +234,9 @@ def test_a_written_plan_reads_back_as_itself_under_its_scenario(tmp_path, days):
         planned = with_scenario(study, scenario)
         lanes = [facility.id for facility in planned.terminal.facilities_named("security")]
         plan = any_plan(planned, lanes, seed)
-        read_back = with_scenario(load(tmp_path, csv(plan_table(planned, scenario, plan)), **files), scenario)
+        read_back = with_scenario(
+            load(tmp_path, "".join(csv_parts(plan_table(planned, scenario, plan))), **files), scenario
+        )
         servers = by_half_hour(study, capacities(read_back))
         rows = [planned.terminal.facility_index[facility] for facility in lanes]
         assert servers[rows].ravel().tolist() == [opening.servers for opening in plan]

@@ -11,8 +11,8 @@ from terminal_sim.domain.clock import local_time
 from terminal_sim.domain.parts import GATE
 from terminal_sim.planning.capacity.capacity import Capacity, FacilityCapacity
 from terminal_sim.planning.capacity.growth import LEAST_GROWTH, MOST_FOR_BOTTLENECK
-from terminal_sim.planning.capacity.loads import target_wait_s
 from terminal_sim.planning.capacity.strain import Shortage
+from terminal_sim.planning.targets import target_wait_s
 from terminal_sim.report import capacity_plots, capacity_tables, trust
 from terminal_sim.report.answer_report import AnswerReport
 from terminal_sim.report.capacity_tables import MOST_NAMED, calendar_year, named, share, years_between

@@ -28,7 +28,12 @@ from terminal_sim.report import (
 from terminal_sim.report.basis import Row
 from terminal_sim.report.document import Illustration, Report, Result, Section, Tables
 from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure, first_few
-from terminal_sim.report.key_figures import daily_totals, people_figure, usual_figures, wait_figure
+from terminal_sim.report.key_figures import (
+    daily_totals,
+    hourly_wait_figure,
+    people_figure,
+    usual_figures,
+)
 from terminal_sim.report.places import facility_name
 from terminal_sim.report.plan_findings import days_on_target, kind_of_hours, units_of
 from terminal_sim.report.plan_roster import money
@@ -229,17 +234,11 @@ class PlanReport(Report[Plan]):
 
     def _longest_wait(self) -> Iterator[KeyFigure]:
         run = self.result.run
-        terminal = self.study.terminal
         hours = service.busy_hours(run)
         hours = hours[hours["facility"].isin(self.result.servers.index)]
-        if hours.empty:
-            return
-        worst = hours.iloc[hours["mean_wait_min"].argmax()]
-        cell = terminal.facility_index[worst["facility"]], worst["hour"]
-        by_day = np.array([day.hourly.mean_wait_min[cell] for day in run.replications])
-        when = service.hours_in_words(run, [worst["time"]])
-        label = f"the plan's longest mean wait, at {facility_name(terminal, worst['facility'])} {when}"
-        yield wait_figure(label, by_day, worst["mean_wait_min"])
+        if len(hours):
+            worst = hours.iloc[hours["mean_wait_min"].argmax()]
+            yield hourly_wait_figure(run, worst, "the plan's longest mean wait,")
 
     def _actions(self) -> Iterator[str]:
         plan = self.result
@@ -255,6 +254,7 @@ class PlanReport(Report[Plan]):
             yield f"Work the shifts of roster.csv, and {opening}."
         else:
             yield f"{capitalised(opening)}."
+        yield plan_findings.left_shut(plan)
         yield plan_findings.outside_hours(plan)
 
     def _beside_today(self) -> list[Section]:
@@ -283,7 +283,7 @@ class PlanReport(Report[Plan]):
             where = "" if kind == "all" else f" at {kind}"
             sentences.append(f"At most {most:g} staff work at one time{where}.")
         drawn = [] if self._in_picture else plan_plots.varying(plan)[:MOST_PANELS]
-        if len(drawn + self._in_picture) < len(plan.servers):
+        if len(drawn + self._in_picture) < plan.servers.any(axis=1).sum():
             sentences.append("Not every place has a plot here, and openings.csv has them all.")
         panels = [plan_plots.open_over_time(plan, [name], is_panel=True) for name in drawn]
         return Section("The plan", [" ".join(sentences)], panels)

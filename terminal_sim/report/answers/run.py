@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from calibration.errors import some
@@ -14,8 +13,8 @@ from terminal_sim.planning.run import Run
 from terminal_sim.report import connections, maps, prediction_basis, run_findings, run_tables, service, trust
 from terminal_sim.report.basis import Row
 from terminal_sim.report.document import Illustration, Report, Section, Tables
-from terminal_sim.report.executive_summary import ExecutiveSummary, KeyFigure, first_few
-from terminal_sim.report.key_figures import usual_figures, wait_figure
+from terminal_sim.report.executive_summary import ExecutiveSummary, first_few
+from terminal_sim.report.key_figures import hourly_wait_figure, usual_figures
 from terminal_sim.report.places import area_name, facility_name, of_reported_waits
 from terminal_sim.report.words import WHOLE_PERSON, about, in_minutes, with_unit
 
@@ -42,13 +41,14 @@ class RunReport(Report[Run]):
         ]
         clauses = [self._of_waits(), *list(self._other_troubles())[:1]]
         joint = ", and " if len(self._off_target) or self._busy.empty else ", but "
+        longest = [hourly_wait_figure(run, self._worst_hour, "mean wait")] if len(self._busy) else []
         return ExecutiveSummary(
             question=f"Where and when do passengers wait or crowd{scenario}?",
             warnings=run.preferences.warnings,
             answer=f"{joint.join(clauses)}.",
-            key_figures=first_few([*self._longest_wait(), *usual_figures(run)]),
+            key_figures=first_few([*longest, *usual_figures(run)]),
             confidence=trust.confidence(len(run.replications), run.preferences),
-            actions=tuple(self._actions()) or (self._all_is_well(),),
+            actions=(*(list(self._actions()) or [self._all_is_well()]), *self._of_opening_earlier()),
             caveats=tuple(filter(None, caveats)),
             findings=tuple(run_findings.of_run(run)),
         )
@@ -100,7 +100,15 @@ class RunReport(Report[Run]):
 
     @cached_property
     def _busy(self) -> pd.DataFrame:
-        return service.busy_hours(self.result)
+        """The busy hours. One in which only early comers wait counts only for want of any other."""
+        hours = service.busy_hours(self.result)
+        return hours if hours["too_early"].all() else hours.query("too_early == 0")
+
+    @cached_property
+    def _too_early(self) -> pd.Series:
+        """By facility, those few, where they are enough to put an hour off target. The most come first."""
+        hours = service.busy_hours(self.result).query("is_off_target and too_early > 0")
+        return hours.groupby("facility")["too_early"].sum().sort_values(ascending=False)
 
     @cached_property
     def _off_target(self) -> list[pd.DataFrame]:
@@ -141,6 +149,8 @@ class RunReport(Report[Run]):
         if not self._off_target:
             when = service.hours_in_words(self.result, [worst["time"]])
             met = "Every waiting target is met in every busy hour"
+            if len(self._too_early):
+                return f"{met}, except for {self._who_come_too_early()}"
             if worst["mean_wait_min"] < NOTICEABLE_MIN:
                 return met
             return f"{met}, even at {place} {when}, when the mean wait reaches {wait}"
@@ -150,6 +160,13 @@ class RunReport(Report[Run]):
             subject = f"Waiting targets are missed at {len(self._off_target)} places, above all at {place}"
         return f"{subject} {when}, with a mean wait of up to {wait}"
 
+    def _who_come_too_early(self) -> str:
+        number = about(max(1, self._too_early.sum()))
+        terminal = self.study.terminal
+        places = some((facility_name(terminal, name) for name in self._too_early.index), MOST_PLACES)
+        who = with_unit(number, "passenger who comes", "passengers who come")
+        return f"{who} to {places} before opening time"
+
     def _other_troubles(self) -> Iterator[str]:
         run = self.result
         if self._do_many_miss_flights:
@@ -158,17 +175,6 @@ class RunReport(Report[Run]):
         for area, hours in self._overcrowded.items():
             when = service.hours_in_words(run, hours["time"].tolist())
             yield f"{area_name(self.study.terminal, area)} is overcrowded {when}"
-
-    def _longest_wait(self) -> Iterator[KeyFigure]:
-        if self._busy.empty:
-            return
-        terminal = self.study.terminal
-        worst = self._worst_hour
-        cell = terminal.facility_index[worst["facility"]], worst["hour"]
-        by_day = np.array([day.hourly.mean_wait_min[cell] for day in self.result.replications])
-        when = service.hours_in_words(self.result, [worst["time"]])
-        label = f"mean wait at {facility_name(terminal, worst['facility'])} {when}"
-        yield wait_figure(label, by_day, worst["mean_wait_min"])
 
     def _all_is_well(self) -> str:
         poor = service.worst_levels(self.result).query("poor_hours > 0").index
@@ -183,6 +189,13 @@ class RunReport(Report[Run]):
         yield from (service.space_advice(run, area) for area in list(self._overcrowded)[:MOST_PLACES])
         if self._do_many_miss_flights:
             yield service.rebooking_advice(run, service.missed_by_flight(run))
+
+    def _of_opening_earlier(self) -> Iterator[str]:
+        if len(self._too_early):
+            yield (
+                f"For the {self._who_come_too_early()}, only opening earlier would shorten the wait. The "
+                "first hour is off its target only because of them."
+            )
 
 
 REPORT = RunReport

@@ -80,6 +80,8 @@ class SensorsReport(AnswerReport[SensorRanking]):
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
         description = "Where a sensor would tell most, if it is the only one that is added."
+        if self._worthwhile.empty:
+            description += " Even the largest of these gains may be chance."
         return plot(draw, description, 0.7 + 0.4 * len(best))
 
     def details(self) -> list[Section]:
@@ -152,7 +154,7 @@ class SensorsReport(AnswerReport[SensorRanking]):
         if self._worthwhile.empty:
             return (
                 f"No further sensor would clearly tell more about the effect of {self._scenario} on waiting, "
-                f"not even the best, which is of {self._what(first)}."
+                f"not even the best, which would measure {self._what(first)}."
             )
         return (
             f"Measure {self._what(first)} next, above all {_hour(first)}: that would take away "
@@ -214,7 +216,7 @@ class SensorsReport(AnswerReport[SensorRanking]):
         if len(self._worthwhile) and len(candidates) > 1 and candidates["gain"].iloc[1] >= LEAST_SHOWN_GAIN:
             second = candidates.iloc[1]
             yield (
-                f"If that sensor is hard to install, the next best is of {self._what(second)}, which would "
+                f"If that sensor is hard to install, measure {self._what(second)} instead, which would "
                 f"take away {percent(second['gain'])} of the doubt."
             )
 

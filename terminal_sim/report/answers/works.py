@@ -299,7 +299,7 @@ class WorksReport(AnswerReport[Works]):
             remark = "About as good" if own["start"] in works.as_good else ""
             harms = (_signed(own[column]) for column in ("passengers_over_target", "missed"))
             rows.append([spans, "The best" if rank == 1 else remark, *harms])
-        table = ReportTable(["Works", "Verdict", "Passengers harmed", "Missed flights"], rows, 2)
+        table = ReportTable(["Works", "Verdict", "Passengers harmed", "Miss their flight"], rows, 2)
         return Section("Every possible start", [" ".join(sentences)], tables=[table])
 
     def _relief(self) -> Section:

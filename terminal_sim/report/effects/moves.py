@@ -80,12 +80,7 @@ def _between_facilities(run: Run, baseline: Run, rows: list[int]) -> Effect | No
 
 
 def _through_corridor(run: Run, baseline: Run, area: str) -> Effect | None:
-    areas = run.mean.areas
-    row = areas.index(area)
-    after, before = (
-        np.array([day.measures.widened(areas).throughput[row] for day in side.replications])
-        for side in (run, baseline)
-    )
+    after, before = _exits(run, area), _exits(baseline, area)
     growth = max(1, run.totals["passengers"] / max(1, baseline.totals["passengers"]))
     by_day = (after - before).sum(axis=1)
     is_detour = after.sum() >= DETOUR_FACTOR * growth * before.sum()
@@ -103,6 +98,14 @@ def _through_corridor(run: Run, baseline: Run, area: str) -> Effect | None:
         area=area,
         measure="throughput",
     )
+
+
+def _exits(run: Run, area: str) -> np.ndarray:
+    """Returns by [day, interval] those who leave an area. One that only a scenario adds has none."""
+    if area not in run.mean.areas:
+        return np.zeros((len(run.replications), run.mean.bins.size))
+    row = run.mean.areas.index(area)
+    return np.array([day.measures.throughput[row] for day in run.replications])
 
 
 def _when(gains: np.ndarray, bins: TimeBins) -> str:

@@ -6,7 +6,7 @@ from builders import small, study_of, write_study
 import terminal_sim as ts
 from terminal_sim.domain.hours import Opening
 from terminal_sim.io.terminal.plan_table import plan_table
-from terminal_sim.report.spreadsheets import csv
+from terminal_sim.report.spreadsheets import csv_parts
 from terminal_sim.scenarios.interventions import Interventions
 
 ZURICH = small(timezone="Europe/Zurich")
@@ -157,7 +157,7 @@ def test_a_schedule_with_offsets_and_no_zone_takes_only_times_with_offsets(tmp_p
     assert counts_at(tmp_path, study, "01:00-04:00", "06:00Z").bins.hours.tolist() == [5, 6]
 
     plan = Opening("North", study.start_s, study.end_s, 0)
-    (tmp_path / "plan.csv").write_text(csv(plan_table(study, study.scenario(None), [plan])))
+    (tmp_path / "plan.csv").write_text("".join(csv_parts(plan_table(study, study.scenario(None), [plan]))))
     assert ts.load_study(tmp_path, openings=tmp_path / "plan.csv").openings == (plan,)
     live = Interventions(study, study.scenario(None)).close("North", study.start_s)
     assert live.study().overrides[0].start_s == study.start_s
