@@ -22,6 +22,11 @@ type GivenShares = tuple[tuple[str, float], ...]
 """The values of traits whose shares a flight's row gives."""
 
 
+def occurring(given: GivenShares) -> Hashable:
+    """Returns what some shares have in common with all others that leave the same classes on board."""
+    return tuple((name, share > 0, share < 1) for name, share in given)
+
+
 class Market(NamedTuple):
     """A kind of journey, with the sectors of its flights. A flight that it lacks has the sector ""."""
 

@@ -10,6 +10,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+HOUR_S = 3600
+DAY_S = 24 * HOUR_S
+
 
 def moment_s(local: datetime, zone: ZoneInfo) -> float:
     """Returns a local time, or one with an offset of its own, as a moment.

@@ -67,7 +67,7 @@ def usual_openings(study: Study, paces: Paces) -> list[Opening]:
     planned = {opening.facility for opening in study.openings if not opening.only_where_closed}
     openings = []
     for name, fitted in paces.of(terminal).items():
-        facility = terminal.facilities[terminal.facility_index[name]]
+        facility = terminal.facility(name)
         if name in planned or facility.open is not None:
             continue
         for hour, share in enumerate(fitted.usual_share or ()):

@@ -43,6 +43,10 @@ class FlightTimes:
         self.last_s = np.maximum(self.gone_s, self.scheduled_s)
         """The same, stretched to the scheduled time, by which a flight belongs to a period."""
 
+    def scheduled_in(self, spans_s: Sequence[Span]) -> np.ndarray:
+        """Returns which flights are scheduled in any of some spans of time."""
+        return _overlap(self.scheduled_s, self.scheduled_s, spans_s)
+
     def during(self, spans_s: Sequence[Span]) -> tuple[list[int], list[int]]:
         """Returns the positions of the flights, and of the connections, that matter to some spans of time.
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from calibration.errors import InputError
-from terminal_sim.domain.classes import Market, PassengerClass
+from terminal_sim.domain.classes import Market, PassengerClass, occurring
 from terminal_sim.domain.cohorts import Cohort, local_cohort
 from terminal_sim.domain.errors import choices
 from terminal_sim.domain.flights import Flight
@@ -136,8 +136,7 @@ def distinct_routings(terminal: Terminal, cohorts: Iterable[Cohort]) -> list[tup
     found: dict[object, tuple[Cohort, Limits]] = {}
     cohorts = [cohort for cohort in cohorts if terminal.types_of(cohort.journey)]
     for cohort, limits in zip(cohorts, limits_of_each(terminal, cohorts), strict=True):
-        occurring = tuple((name, share > 0, share < 1) for name, share in cohort.trait_shares)
-        found.setdefault((cohort.market, limits, occurring), (cohort, limits))
+        found.setdefault((cohort.market, limits, occurring(cohort.trait_shares)), (cohort, limits))
     return list(found.values())
 
 

@@ -158,9 +158,7 @@ class Study:
         )
 
     def time_bins(self, interval_min: float, origin_s: float | None = None) -> TimeBins:
-        if not (1 / 60 <= interval_min <= 1440):
-            limits = "{} must be between a second and a day (1440), not {:g}."
-            raise InputError(Message(limits, Setting("interval_min"), interval_min))
+        require_interval(interval_min)
         bins = TimeBins.covering(
             self.start_s, self.end_s, round(60 * interval_min), self.terminal.timezone, origin_s
         )
@@ -170,6 +168,12 @@ class Study:
                 Message("Use a longer {} or fewer days.", Setting("interval_min")),
             )
         return bins
+
+
+def require_interval(interval_min: float) -> None:
+    if not 1 / 60 <= interval_min <= 1440:
+        limits = "{} must be between a second and a day (1440), not {:g}."
+        raise InputError(Message(limits, Setting("interval_min"), interval_min))
 
 
 def require_study(given: object) -> None:

@@ -138,6 +138,9 @@ class Terminal(Frozen):
     def stage_index(self) -> dict[str, int]:
         return {stage.id: index for index, stage in enumerate(self.stages)}
 
+    def facility(self, facility_id: str) -> Facility:
+        return self.facilities[self.facility_index[facility_id]]
+
     def enclosing(self, area: str) -> list[str]:
         """Returns an area and all that it lies inside, innermost first."""
         chain = [area]
@@ -255,9 +258,12 @@ class Terminal(Frozen):
 
     def is_measured(self, facility: Facility) -> bool:
         """Returns whether the file vouches for its capacity."""
-        return any(
-            facility in self.facilities_named(name) for name in self.measured if name not in MEASURABLE
-        )
+        return facility.id in self._measured_facilities
+
+    @cached_property
+    def _measured_facilities(self) -> set[str]:
+        names = (name for name in self.measured if name not in MEASURABLE)
+        return {facility.id for name in names for facility in self.facilities_named(name)}
 
     def has_facility(self, name: str) -> bool:
         return spelling(name) in self.meanings

@@ -13,7 +13,7 @@ import numpy as np
 
 from calibration.errors import InputError, Message, Place, Setting, some
 from calibration.storage.writing import PathLike
-from terminal_sim.domain.clock import days_between, midnight_s
+from terminal_sim.domain.clock import DAY_S, days_between, midnight_s
 from terminal_sim.domain.errors import choices, errors_at
 from terminal_sim.domain.flights import Cancellations
 from terminal_sim.domain.layout import lay_out
@@ -40,7 +40,6 @@ from terminal_sim.io.terminal.openings import read_openings
 from terminal_sim.io.terminal.show_up import read_show_up
 from terminal_sim.scenarios.scenario import Scenario
 
-DAY_S = 86_400
 DAYS_BEFORE = 15
 FIRST_DAY = Setting("first_day")
 LAST_DAY = Setting("last_day")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from calibration.errors import InputError, Place, some
+from terminal_sim.domain.clock import DAY_S
 from terminal_sim.domain.errors import errors_at
 from terminal_sim.domain.flights import Flight
 from terminal_sim.domain.hours import Barrier, Override, Retiming, Within
@@ -13,11 +14,7 @@ from terminal_sim.domain.routing import allowed_facilities, distinct_routings, r
 from terminal_sim.domain.study import LONGEST_LULL_DAYS, MAX_DAYS, Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import Frozen
-from terminal_sim.scenarios.changes import (
-    AddFacility,
-    AddFlight,
-    Delay,
-)
+from terminal_sim.scenarios.changes import AddFacility, AddFlight, Delay
 from terminal_sim.scenarios.flight_changes import FlightChange, with_changed_flights, with_flight
 from terminal_sim.scenarios.idle_changes import idle_notices
 from terminal_sim.scenarios.scenario import Scenario
@@ -64,8 +61,8 @@ def with_room_for[S: Study](study: S, scenarios: Iterable[Scenario]) -> S:
     start_s = study.start_s if study.chosen_days[0] else min([study.start_s, *(start for start, _ in spans)])
     end_s = study.end_s if study.chosen_days[1] else max([study.end_s, *(end for _, end in spans)])
     added_s = max(study.start_s - start_s, end_s - study.end_s)
-    if end_s - start_s > MAX_DAYS * 86_400 or added_s > LONGEST_LULL_DAYS * 86_400:
-        days = (end_s - start_s) / 86_400
+    if end_s - start_s > MAX_DAYS * DAY_S or added_s > LONGEST_LULL_DAYS * DAY_S:
+        days = (end_s - start_s) / DAY_S
         raise InputError(
             f"An added flight makes the period {days:,.0f} days long.", "Look for a mistyped year."
         )

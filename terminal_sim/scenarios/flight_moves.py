@@ -45,12 +45,13 @@ def _is_known_only_to_rules(terminal: Terminal, gate: str) -> bool:
 
 
 def _kinds_of(terminal: Terminal, facilities: Collection[str]) -> set[str]:
-    return {facility.kind for facility in terminal.facilities if facility.id in facilities}
+    return {terminal.facility(name).kind for name in facilities}
 
 
 def _with_kinds_from(
     flight: Flight, terminal: Terminal, kinds: Collection[str], facilities: Collection[str]
 ) -> Flight:
     """Returns the flight with other facilities in place of its own, as far as they are of some kinds."""
-    replaced = {facility.id for facility in terminal.facilities if facility.kind in kinds}
-    return flight._replace(allowed=(flight.allowed - replaced) | replaced.intersection(facilities))
+    kept = frozenset(name for name in flight.allowed if terminal.facility(name).kind not in kinds)
+    new = {name for name in facilities if terminal.facility(name).kind in kinds}
+    return flight._replace(allowed=kept | new)

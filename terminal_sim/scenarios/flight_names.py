@@ -24,12 +24,8 @@ DIRECTIONS: dict[str, Direction] = {
 def flights_meant(study: Study, names: Sequence[str], window: Within) -> set[int]:
     """Return the numbers of the flights that one of the names means, and that are scheduled in the window."""
     spans_s = list(window.spans_s(study.days, study.terminal.timezone))
-    return {
-        number
-        for name in names
-        for number in _named(study, name)
-        if any(start_s <= study.flights[number].scheduled_s < end_s for start_s, end_s in spans_s)
-    }
+    is_in_window = study.flight_times.scheduled_in(spans_s)
+    return {number for name in names for number in _named(study, name) if is_in_window[number]}
 
 
 def without_direction(name: str) -> tuple[str, Direction | None]:

@@ -166,7 +166,7 @@ class Interventions:
     def _named(self, name: str) -> list[Facility]:
         """Returns what the name means in a scenario, except that a facility's exact id is never ambiguous."""
         if name in self._terminal.facility_index:
-            return [self._terminal.facilities[self._terminal.facility_index[name]]]
+            return [self._terminal.facility(name)]
         with errors_at(PLACE):
             return facilities_meant(self._terminal, [name])
 

@@ -38,9 +38,8 @@ def with_area(table: Table, terminal: Terminal) -> Table:
             table = _devices_as_areas(table)
         else:
             _ask_for_area(table, terminal)
-            table = table.with_columns(
-                area=[terminal.areas[0].id] * len(table)
-            )  # to find the other questions
+            any_area = terminal.areas[0].id  # to find the other questions
+            table = table.with_columns(area=[any_area] * len(table))
     names = list(zip(table.as_written("area"), table.cells("device"), strict=True))
     skipped = {pair for pair in set(names) if any(map(table.profile.skips, pair))}
     table = table.skipping((pair in skipped for pair in names), "as asked")
@@ -65,8 +64,7 @@ def _with_column_of_areas(table: Table, terminal: Terminal) -> Table:
 
 
 def _devices_as_areas(table: Table) -> Table:
-    table = table.ignoring("device")
-    return table.adopting("area", len(table.others) - 1).mapped("area")
+    return table.renaming("device", "area").mapped("area")
 
 
 def _of_one_area(table: Table, area: str, terminal: Terminal) -> Table:

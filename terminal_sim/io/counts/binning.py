@@ -1,14 +1,31 @@
 """One device's readings or events, as a value for each interval. NaN is an interval without a value."""
 
+from zoneinfo import ZoneInfo
+
 import numpy as np
 
+from calibration.errors import InputError, Place
 from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.study import MAX_CELLS
 
 MISSED_EVENTS = 10
 """A log is cut off if its pace would have put this many events into the silence at its start or end."""
 BREAK_S = 3 * 3600
 BUSY_EVENTS = 50
 """Traffic tapers off before a real silence. So many events in the last quarter of an hour show a break."""
+
+
+def require_few_counts(bins: TimeBins, sensors: int, place: Place) -> None:
+    """Refuses a value for each sensor and interval, before that takes the memory."""
+    if bins.size * sensors > MAX_CELLS:
+        raise InputError(f"it makes over {MAX_CELLS:,} counts.", "Use longer intervals or fewer days.", place)
+
+
+def numbered_intervals(moments_s: np.ndarray, step_s: float, zone: ZoneInfo) -> tuple[TimeBins, np.ndarray]:
+    """Returns the intervals from the first of some starts to the last, and the number of each start's own."""
+    start_s = float(moments_s.min())
+    numbers = np.round((moments_s - start_s) / step_s).astype(int)
+    return TimeBins(start_s, step_s, int(numbers.max()) + 1, zone), numbers
 
 
 def mean_by_interval(moments_s: np.ndarray, levels: np.ndarray, bins: TimeBins) -> np.ndarray:

@@ -13,13 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.clock import HOUR_S, TimeBins
 from terminal_sim.domain.counts import Measure
 from terminal_sim.domain.study import Study
 from terminal_sim.io.counts.devices import Device
 from terminal_sim.io.counts.other_days import (
     FEWEST_DAYS_COMPARED,
-    HOUR_S,
     OtherDays,
     Readings,
     Totals,

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from calibration.errors import InputError, some
+from calibration.errors import InputError, Place, some
 from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.counts import Counts, Missing
-from terminal_sim.domain.study import MAX_CELLS, Study
+from terminal_sim.domain.study import Study
+from terminal_sim.io.counts.binning import numbered_intervals, require_few_counts
 from terminal_sim.io.counts.devices import by_area, place_of
 from terminal_sim.io.counts.excess import excess_notices
 from terminal_sim.io.counts.in_and_out import never_below_zero
@@ -150,11 +151,8 @@ def _matrix(
     frame: pd.DataFrame, step_s: float, study: Study, name: str
 ) -> tuple[TimeBins, np.ndarray, np.ndarray]:
     """Returns the intervals, the values by [area, interval], and which of those were masked."""
-    start_s = float(frame["moment_s"].min())
-    columns = np.round((frame["moment_s"].to_numpy() - start_s) / step_s).astype(int)
-    bins = TimeBins(start_s, step_s, int(columns.max()) + 1, study.terminal.timezone)
-    if bins.size * len(study.terminal.areas) > MAX_CELLS:
-        raise InputError(f"{name} makes over {MAX_CELLS:,} counts.", "Use longer intervals or fewer days.")
+    bins, columns = numbered_intervals(frame["moment_s"].to_numpy(), step_s, study.terminal.timezone)
+    require_few_counts(bins, len(study.terminal.areas), Place(name))
     matrix = np.full((len(study.terminal.areas), bins.size), np.nan)
     matrix[frame["area"], columns] = frame["value"]
     is_masked = np.zeros(matrix.shape, bool)
@@ -164,9 +162,9 @@ def _matrix(
 
 def _with_closures(counts: Counts, is_masked: np.ndarray, study: Study, scheduled: np.ndarray) -> Counts:
     """Returns the counts with their closures. A day without any count is a lost report."""
-    days = counts.bins.days
     if counts.missing != "closed":
         return counts
+    days = counts.bins.days
     reported = np.isin(days, days[(is_masked | ~np.isnan(counts.values)).any(axis=0)])
     can_close = np.isin(counts.areas, [facility.area for facility in study.terminal.facilities])
     notices = counts.notices

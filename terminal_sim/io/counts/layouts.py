@@ -23,11 +23,10 @@ from terminal_sim.io.counts.header_rows import with_joined_header
 from terminal_sim.io.counts.measures import VALUE_COLUMNS
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.words import squeeze, words_for
-from terminal_sim.io.tabular.clocks import has_clock, without_clock
+from terminal_sim.io.tabular.clocks import has_clock, is_time, without_clock
 from terminal_sim.io.tabular.dates import is_date, is_serial, with_date
 from terminal_sim.io.tabular.reading import read_table
 from terminal_sim.io.tabular.tables import Table
-from terminal_sim.io.tabular.times import is_time
 
 
 def read_count_table(path: Path, terminal: Terminal, importer: Importer) -> Table:

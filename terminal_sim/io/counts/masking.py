@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from calibration.errors import InputError, Place, some
+from calibration.errors import Place, some
 from terminal_sim.domain.clock import TimeBins, span_in_words
 from terminal_sim.domain.counts import Measure, Missing
-from terminal_sim.domain.study import MAX_CELLS, Study
+from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.values import spelling
+from terminal_sim.io.counts.binning import numbered_intervals, require_few_counts
 from terminal_sim.io.counts.devices import Device
 from terminal_sim.io.counts.flat_stretches import FlatStretch, Verdict, flat_stretches
 
@@ -37,15 +38,11 @@ def with_faults_masked(
 
     If a missing count means closed, the people of a device that seems shut are emptied, to mean the same.
     """
-    start_s = frame["moment_s"].min()
-    intervals = np.round((frame["moment_s"].to_numpy() - start_s) / step_s).astype(int)
-    bins = TimeBins(start_s, step_s, int(intervals.max()) + 1, study.terminal.timezone)
+    bins, intervals = numbered_intervals(frame["moment_s"].to_numpy(), step_s, study.terminal.timezone)
     written = frame["value"].to_numpy(copy=True)
     by_device = frame.groupby(["area", "device"]).indices
     records = {Device(*key): rows[~np.isnan(written[rows])] for key, rows in by_device.items()}
-    if bins.size * len(records) > MAX_CELLS:
-        cause = f"it makes over {MAX_CELLS:,} counts."
-        raise InputError(cause, "Use longer intervals or fewer days.", Place(frame["file"].iloc[0]))
+    require_few_counts(bins, len(records), Place(frame["file"].iloc[0]))
     values = {device: np.full(bins.size, np.nan) for device in records}
     for device, rows in records.items():
         values[device][intervals[rows]] = written[rows]

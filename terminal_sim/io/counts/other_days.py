@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.clock import DAY_S, HOUR_S, TimeBins
 from terminal_sim.domain.counts import Measure
 from terminal_sim.domain.study import Study
 from terminal_sim.io.counts.devices import Device
 from terminal_sim.io.counts.passengers_due import PassengersDue
 
-HOUR_S = 3600
-DAY_S = 86_400
 DAYS_COMPARED = 28
 """A window is compared with so many days before it, and as many after it."""
 FEWEST_DAYS_COMPARED = 2

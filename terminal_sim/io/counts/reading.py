@@ -11,7 +11,7 @@ from calibration.errors import InputError, Message, Place, Setting, some
 from calibration.storage.writing import PathLike
 from terminal_sim.domain.counts import MEASURES, SHAPES, Counts, CountsFile, Measure, Missing, Shape
 from terminal_sim.domain.errors import choices
-from terminal_sim.domain.study import require_study
+from terminal_sim.domain.study import require_interval, require_study
 from terminal_sim.io.counts import measures
 from terminal_sim.io.counts.areas import with_area, with_given_areas
 from terminal_sim.io.counts.joining import joined
@@ -108,9 +108,8 @@ def import_counts(
     asked_measures = _for_each_file("measure", measure, MEASURES, len(files))
     asked_shapes = _for_each_file("shape", shape, SHAPES, len(files))
     _for_each_file("missing", missing, ("gap", "closed"), len(files))
-    if interval_min is not None and not 1 / 60 <= interval_min <= 1440:
-        cause = "{} must be between a second and a day (1440), not {:g}."
-        raise InputError(Message(cause, Setting("interval_min"), interval_min))
+    if interval_min is not None:
+        require_interval(interval_min)
 
     tables = {}
     for number, path in enumerate(files):

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from calibration.errors import InputError, Message, Place, Setting
-from terminal_sim.domain.clock import span_in_words
+from terminal_sim.domain.clock import DAY_S, span_in_words
 from terminal_sim.domain.study import Study
 from terminal_sim.io.counts import scans
 from terminal_sim.io.counts.devices import Device, ask_about_unknown_areas, read_devices
@@ -16,11 +16,10 @@ from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.tabular.time_zones import require_known_zone
 from terminal_sim.io.tabular.times import dates_of, is_skipped, localised, read_times
 
-BEFORE_S = 28 * 86_400 + 3600
+BEFORE_S = 28 * DAY_S + 3600
 """The counts of so long before the period are kept, to compare a forecast with."""
-MARGIN_S = 86_400
+MARGIN_S = DAY_S
 """Rows further than this from all that is kept are not read."""
-HALF_A_DAY_S = 43_200
 
 
 class NoOverlap(InputError):
@@ -122,7 +121,7 @@ def _refuse_undated_midnight(table: Table, moments_s: np.ndarray, sensors: Seque
     for record, (sensor, written) in enumerate(zip(sensors, table.as_written("date"), strict=True)):
         if written:
             latest_s.clear()
-        elif moments_s[record] < latest_s.get(sensor, 0) - HALF_A_DAY_S:
+        elif moments_s[record] < latest_s.get(sensor, 0) - DAY_S / 2:
             raise table.error(
                 record, "the date is missing, and the time seems to be on the next day.", "Fill it in."
             )

@@ -1,6 +1,7 @@
 """Counters that only go up until they are reset, as the people who passed in each interval."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
@@ -74,10 +75,9 @@ def _dropouts(totals: np.ndarray) -> np.ndarray:
     """Returns which readings are false: the counter shows too little for a while, and then its old total."""
     changes = np.diff(totals)
     recoveries: dict[int, int] = {}
-    for fall in np.flatnonzero(changes < 0).tolist():
-        next_change = fall + 1 + np.flatnonzero(changes[fall + 1 :])[:1]
-        if next_change.size and totals[next_change[0] + 1] >= totals[fall]:
-            recoveries[fall] = int(next_change[0])
+    for fall, next_change in pairwise(np.flatnonzero(changes).tolist()):
+        if changes[fall] < 0 and totals[next_change + 1] >= totals[fall]:
+            recoveries[fall] = next_change
     greatest_rise = np.delete(changes, list(recoveries.values())).max(initial=0)
     is_dropout = np.zeros(len(totals), dtype=bool)
     for fall, recovery in recoveries.items():

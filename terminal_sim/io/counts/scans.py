@@ -44,8 +44,7 @@ def with_a_person_for_each_scan(table: Table) -> Table:
     if table.columns.keys() & {"throughput", "in", "out"}:
         return table
     if "count" in table.columns and "count" in table.headers:
-        table = table.ignoring("count")
-        return table.adopting("throughput", len(table.others) - 1)
+        return table.renaming("count", "throughput")
     return table.with_columns(throughput=["1"] * len(table)).noting("each row is taken for one person.")
 
 

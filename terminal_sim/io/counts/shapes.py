@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from calibration.errors import InputError, Message, Place, Setting, some
-from terminal_sim.domain.clock import TimeBins, local_time, span_in_words
+from terminal_sim.domain.clock import DAY_S, TimeBins, local_time, span_in_words
 from terminal_sim.domain.counts import Shape
-from terminal_sim.domain.study import MAX_CELLS
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.counts import binning, running_totals
 from terminal_sim.io.counts.devices import Device, without_repeats
@@ -136,7 +135,7 @@ def with_running_totals_found(
     # A counter starts from nothing, or else has long outgrown what one interval can hold.
     starts_low = any(values.min() <= FEW_RISES * np.diff(values).max(initial=0) for _, values in series)
     seem_totals = running_totals.seem_running_totals(values for _, values in series)
-    is_one_morning = is_live and np.ptp(timing.moments_s) < 86_400 and not is_beyond_capacity
+    is_one_morning = is_live and np.ptp(timing.moments_s) < DAY_S and not is_beyond_capacity
     if not is_one_morning and (is_suspect or (seem_totals and (starts_low or is_beyond_capacity))):
         cause = (
             "the counts hardly ever fall. Is each a counter's running total, or the people of one interval?"
@@ -166,9 +165,8 @@ def _bins_over(frame: pd.DataFrame, timing: Timing, terminal: Terminal) -> TimeB
     bins = TimeBins.covering(first_s, end_s, timing.step_s, terminal.timezone)
     if timing.own_step_s and (first_s - bins.start_s) % timing.own_step_s:
         bins = TimeBins.covering(first_s, end_s, timing.step_s, terminal.timezone, origin_s=first_s)
-    if bins.size * len(frame[["area", "device"]].drop_duplicates()) > MAX_CELLS:
-        cause = f"it makes over {MAX_CELLS:,} counts."
-        raise InputError(cause, "Use longer intervals or fewer days.", Place(frame["file"].iloc[0]))
+    devices = frame[["area", "device"]].drop_duplicates()
+    binning.require_few_counts(bins, len(devices), Place(frame["file"].iloc[0]))
     return bins
 
 

@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from calibration.errors import InputError, Message, Place, Setting
+from terminal_sim.domain.clock import DAY_S
 from terminal_sim.io.profiles.questions import column_setting
+from terminal_sim.io.tabular.clocks import DAY, Written, length_between
 from terminal_sim.io.tabular.tables import Table
-from terminal_sim.io.tabular.times import DAY, Written, length_between, read_times
+from terminal_sim.io.tabular.times import read_times
 
 TWO_HOURS = timedelta(hours=2)
 """An interval this near to a change of the clocks may seem to have another length."""
@@ -154,7 +156,7 @@ def refuse_sparse_areas(table: Table, timing: Timing, areas: list[int], step_s: 
     """Refuses an area that is counted less often than the others, which would else seem full of gaps."""
     for _, moments_s in pd.Series(timing.moments_s).groupby(areas):
         gaps_s = np.diff(np.unique(moments_s))
-        if len(gaps_s) >= 3 and step_s < gaps_s.min() == np.median(gaps_s) < 86_400:
+        if len(gaps_s) >= 3 and step_s < gaps_s.min() == np.median(gaps_s) < DAY_S:
             raise table.error(
                 moments_s.index[0],
                 f"this area is counted every {gaps_s.min() / 60:g} minutes, not every {step_s / 60:g}.",
@@ -165,10 +167,9 @@ def refuse_sparse_areas(table: Table, timing: Timing, areas: list[int], step_s: 
 def _refuse_uneven_days(table: Table, moments_s: np.ndarray) -> None:
     """Refuses daily counts across a change of the clocks, which would pass for readings of single moments."""
     unique_s = np.unique(moments_s)
-    day_s = DAY.total_seconds()
     gaps_s = np.diff(unique_s)
-    extra_s = np.abs(gaps_s - day_s * np.round(gaps_s / day_s))
-    is_daily = (gaps_s > day_s / 2).all() and set(extra_s) <= {0, 1800, 3600}
+    extra_s = np.abs(gaps_s - DAY_S * np.round(gaps_s / DAY_S))
+    is_daily = (gaps_s > DAY_S / 2).all() and set(extra_s) <= {0, 1800, 3600}
     if is_daily and extra_s.any():
         record = int(np.flatnonzero(moments_s == unique_s[extra_s.argmax() + 1])[0])
         raise table.error(

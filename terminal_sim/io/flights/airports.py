@@ -1,6 +1,7 @@
 """Airports by their codes: which cells name ours, and in which country another lies."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from zoneinfo import ZoneInfo
 
@@ -19,6 +20,11 @@ def names_airport(cell: str, airport: str) -> bool:
     if squeeze(town) == squeeze(airport):
         return True
     return bool(_codes_in(cell) & _codes_in(airport))
+
+
+def cells_naming(cells: Iterable[str], airport: str) -> set[str]:
+    """Returns those of some cells that name the terminal's `airport`."""
+    return {cell for cell in set(cells) if names_airport(cell, airport)}
 
 
 def country_of(cell: str) -> str:

@@ -144,7 +144,7 @@ def _listings(table: Table, names: Sequence[str]) -> Callable[[int], _Listing]:
     destinations = keys("far_end")
     registrations = keys("registration")
     details = list(zip(*map(keys, _DETAILS), strict=True))
-    plain = cache(plain_name)
+    plain = cache(plain_flight_name)
 
     def listing(record: int) -> _Listing:
         airline = airlines[record] or _airline_in(names[record])
@@ -174,7 +174,7 @@ def _flights_in(cell: str) -> frozenset[str]:
     return frozenset(f"{airline}{number}".casefold() for airline, number in _FLIGHT.findall(cell))
 
 
-def plain_name(name: str) -> str:
+def plain_flight_name(name: str) -> str:
     """Returns what XA 0101 and xa101 share."""
     match = _FLIGHT.fullmatch(name)
     if match:

@@ -9,9 +9,9 @@ from terminal_sim.io.flights.aircraft import is_aircraft
 from terminal_sim.io.profiles.proposer import likeness, without_format, words_in
 from terminal_sim.io.profiles.questions import column_setting
 from terminal_sim.io.profiles.words import is_blank, squeeze
+from terminal_sim.io.tabular.clocks import is_time, without_clock
 from terminal_sim.io.tabular.dates import is_open_end, is_serial, parse_date, with_date
 from terminal_sim.io.tabular.tables import Table
-from terminal_sim.io.tabular.times import is_time, without_clock
 
 CELLS_JUDGED = 50
 
@@ -50,8 +50,7 @@ def _with_arrivals_columns(table: Table) -> Table:
             table = table.noting(
                 f"no column has the scheduled times, so '{table.headers[column]}' stands for them."
             )
-            table = table.ignoring(column)
-            table = table.adopting("sta", len(table.others) - 1)
+            table = table.renaming(column, "sta")
     return table
 
 
@@ -81,7 +80,7 @@ def is_header_of(table: Table, column: str, direction: str) -> bool:
     return named == [direction]
 
 
-def is_date(cell: str) -> bool:
+def holds_date(cell: str) -> bool:
     """Returns whether a cell is a date, with or without a time. Of bare numbers, only 20260314 is one."""
     text = without_clock(cell)
     if re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d(\d\d)?", text):
@@ -183,7 +182,7 @@ def _with_from_and_to(table: Table) -> Table:
 
 
 def _is_period_end(cell: str) -> bool:
-    return is_serial(cell) or is_date(cell) or is_open_end(cell)
+    return is_serial(cell) or holds_date(cell) or is_open_end(cell)
 
 
 def _adopting_if(table: Table, header: str, column: str, fits: Callable[[str], object]) -> Table:
@@ -209,7 +208,6 @@ def _with_type_column(table: Table) -> Table:
         column = "aircraft"
     else:
         return table
-    table = table.ignoring("service")
     if column in table.columns or table.is_stated(column):
-        return table
-    return table.adopting(column, len(table.others) - 1).mapped(column)
+        return table.ignoring("service")
+    return table.renaming("service", column).mapped(column)

@@ -10,15 +10,15 @@ from pathlib import Path
 from calibration.errors import InputError, some
 from terminal_sim.domain.flights import MAX_SEATS, Connection, Flight, FlightId
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.io.flights.code_shares import plain_name
-from terminal_sim.io.flights.columns import is_date
+from terminal_sim.io.flights.code_shares import plain_flight_name
+from terminal_sim.io.flights.columns import holds_date
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.words import is_blank, words_for
 from terminal_sim.io.tabular.cells import numbers
+from terminal_sim.io.tabular.clocks import without_clock
 from terminal_sim.io.tabular.dates import read_dates
 from terminal_sim.io.tabular.reading import read_table
 from terminal_sim.io.tabular.tables import MOST_FAULTS_LISTED, Table
-from terminal_sim.io.tabular.times import without_clock
 
 LONGEST_STAY_S = 24 * 3600
 """Unless a row gives its date, a later departure is not the one that is meant."""
@@ -32,18 +32,20 @@ class _Timetable:
     def __init__(self, flights: Sequence[Flight]) -> None:
         self.arrivals: dict[str, dict[date, list[Flight]]] = defaultdict(lambda: defaultdict(list))
         self.departures: dict[str, list[Flight]] = defaultdict(list)
+        self._departures_by_day: dict[tuple[str, date], list[Flight]] = defaultdict(list)
         for flight in flights:
+            name = plain_flight_name(flight.name)
             if flight.is_arrival:
-                self.arrivals[plain_name(flight.name)][flight.scheduled.date()].append(flight)
+                self.arrivals[name][flight.scheduled.date()].append(flight)
             else:
-                self.departures[plain_name(flight.name)].append(flight)
+                self.departures[name].append(flight)
+                self._departures_by_day[name, flight.scheduled.date()].append(flight)
 
     def pairs(self, inbound: str, outbound: str, day: date | None, onward_day: date | None) -> Iterator[Pair]:
         """Yields the two flights that a row means on each of its days. Of several, they are the closest."""
         departures = self.departures.get(outbound, [])
-        if onward_day or not inbound:
-            wanted = onward_day or day
-            departures = [own for own in departures if wanted in (None, own.scheduled.date())]
+        if day_of_departure := onward_day or (None if inbound else day):
+            departures = self._departures_by_day.get((outbound, day_of_departure), [])
         if not inbound:
             yield from ((None, departure) for departure in departures)
             return
@@ -66,7 +68,7 @@ def read_connections(
     table = read_table(path, words_for("connections"), importer)
     table.require_all(["inbound"], ["outbound"], ["passengers"])
     timetable = _Timetable(flights)
-    inbounds = table.parse(table.cells("inbound"), plain_name)
+    inbounds = table.parse(table.cells("inbound"), plain_flight_name)
     outbounds = table.parse(table.cells("outbound"), _outbound_name, "")
     days, onward_days = _days(table)
     counts = table.parse(numbers(table, "passengers", 0, MAX_SEATS), _whole)
@@ -112,7 +114,7 @@ def _order(pair: Pair) -> tuple[FlightId, FlightId]:
 def _outbound_name(cell: str) -> str:
     if is_blank(cell):
         raise InputError("the outbound flight is missing.", "Fill it in, or delete the row.")
-    return plain_name(cell)
+    return plain_flight_name(cell)
 
 
 def _whole(number: float) -> int:
@@ -126,7 +128,7 @@ def _days(table: Table) -> tuple[list[date | None], list[date | None]]:
     cells = [without_clock(cell) or cell for cell in table.cells("date") + table.cells("outbound_date")]
     filled = [position for position, cell in enumerate(cells) if not is_blank(cell)]
     if not filled:
-        table.ask_about_unread(is_date, "date")
+        table.ask_about_unread(holds_date, "date")
     records = table.take([position % len(table) for position in filled])
     found = dict(zip(filled, read_dates(records, [cells[position] for position in filled]), strict=True))
     days = [found.get(position) for position in range(len(cells))]

@@ -14,9 +14,10 @@ from terminal_sim.io.profiles.profile import DateOrder
 from terminal_sim.io.profiles.proposer import says_utc
 from terminal_sim.io.profiles.words import is_blank
 from terminal_sim.io.tabular.cells import numbers
+from terminal_sim.io.tabular.clocks import DAY, Written
 from terminal_sim.io.tabular.dates import parse_date
 from terminal_sim.io.tabular.tables import MOST_FAULTS_LISTED, Table
-from terminal_sim.io.tabular.times import DAY, Written, localised, read_times
+from terminal_sim.io.tabular.times import localised, read_times
 
 EARLIEST_DELAY_MIN = -24 * 60
 LONGEST_DELAY_MIN = 7 * 24 * 60

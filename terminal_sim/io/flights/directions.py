@@ -6,7 +6,7 @@ from typing import Final
 
 from calibration.errors import InputError, Place, some
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.io.flights.airports import names_airport
+from terminal_sim.io.flights.airports import cells_naming
 from terminal_sim.io.flights.columns import has_word, is_header_of, sample
 from terminal_sim.io.profiles.words import is_blank, squeeze
 from terminal_sim.io.tabular.tables import Table
@@ -116,7 +116,7 @@ def _ask_about_directions(table: Table, terminal: Terminal, unsettled: list[bool
 def _directions_by_route(table: Table, airport: str) -> list[str]:
     """In a list of routes, one between two other airports passes for a departure, and is skipped later."""
     routes = list(zip(table.cells("origin"), table.cells("destination"), strict=True))
-    ours = {cell for cell in set().union(*routes) if names_airport(cell, airport)}
+    ours = cells_naming(set().union(*routes), airport)
 
     has_routes = bool(ours) and not {"arrival_flight", "sta", "std"} <= table.columns.keys()
 
@@ -173,7 +173,7 @@ def find_arrivals(table: Table, airport: str) -> list[bool]:
     if all(directions):
         return [direction == "arrival" for direction in directions]
     places = {*table.cells("origin"), *table.cells("destination")}
-    ours = {cell for cell in places if names_airport(cell, airport)}
+    ours = cells_naming(places, airport)
     has_both = {"arrival", "departure"} <= set(directions)
     unsettled = []
     evidence = zip(

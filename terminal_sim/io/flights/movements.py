@@ -5,7 +5,7 @@ Afterwards an arrival's own time is under `std` too, its own number under `fligh
 
 from calibration.errors import Message, some
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.io.flights.airports import names_airport
+from terminal_sim.io.flights.airports import cells_naming
 from terminal_sim.io.flights.columns import headers_holding, is_header_of, sample
 from terminal_sim.io.flights.directions import (
     ARRIVAL,
@@ -19,8 +19,8 @@ from terminal_sim.io.flights.overnight import with_arrivals_overnight
 from terminal_sim.io.flights.turnarounds import split_turnarounds
 from terminal_sim.io.profiles.questions import skip_setting
 from terminal_sim.io.profiles.words import is_blank
+from terminal_sim.io.tabular.clocks import is_time
 from terminal_sim.io.tabular.tables import Table
-from terminal_sim.io.tabular.times import is_time
 
 SHARED_COLUMNS = ("flight", "date", "passengers", "connecting", "gate", "delay_min")
 """Each of these has a twin, such as `arrival_flight`, that holds for the arrivals in its place."""
@@ -66,7 +66,7 @@ def _at_this_airport(table: Table, airport: str) -> Table:
     """Beside a column of directions, a lone Origin or Destination may hold the far ends of all flights."""
     near_ends = _near_ends(table)
     airports = sample(near_ends)
-    if ours := {cell for cell in set(near_ends) if names_airport(cell, airport)}:
+    if ours := cells_naming(near_ends, airport):
         return table.skipping(
             (bool(cell) and cell not in ours for cell in near_ends), "as at another airport"
         )
@@ -90,7 +90,7 @@ def _at_this_airport(table: Table, airport: str) -> Table:
 def _without_this_airport(table: Table, airport: str) -> Table:
     """Empties the cells that name this airport, so that only the flights' far ends are left."""
     for column in table.columns.keys() & {"origin", "destination"}:
-        ours = {cell for cell in set(table.cells(column)) if names_airport(cell, airport)}
+        ours = cells_naming(table.cells(column), airport)
         table = table.with_columns(**{column: ["" if cell in ours else cell for cell in table.cells(column)]})
     return table
 
@@ -119,7 +119,7 @@ def _ask_about_time_elsewhere(table: Table, airport: str, column: str, direction
         return
     header = table.headers[column]
     unread = headers_holding(table, lacking, is_time)
-    is_route = any(names_airport(cell, airport) for cell in set(_near_ends(table)))
+    is_route = bool(cells_naming(_near_ends(table), airport))
     if "direction" in table.columns or not is_route:
         unread = [own for own in unread if is_header_of(table, own, direction)]
         if not unread or table.is_stated(lacking):

@@ -8,8 +8,9 @@ from terminal_sim.io.flights.airports import time_zone_of
 from terminal_sim.io.flights.columns import is_header_of
 from terminal_sim.io.flights.directions import ARRIVAL, DEPARTURE, MOVEMENT, TURNAROUND
 from terminal_sim.io.profiles.words import is_blank
+from terminal_sim.io.tabular.clocks import DAY, Written
 from terminal_sim.io.tabular.tables import Table
-from terminal_sim.io.tabular.times import DAY, Written, read_times
+from terminal_sim.io.tabular.times import read_times
 
 SEEMING_HEAD_START = timedelta(hours=3)
 """By two clocks whose zones are not known, a flight to the west may land so long before it left."""
@@ -41,7 +42,8 @@ def with_arrivals_overnight(table: Table, terminal: Terminal) -> Table:
             continue
         if movements[record] == ARRIVAL:
             days = _days_under_way(std, sta, time_zone_of(origins[record]), terminal)
-            if days and (date_of or ("direction" in table.columns and ARRIVAL)) != ARRIVAL:
+            is_day_of_arrival = date_of == ARRIVAL if date_of else "direction" in table.columns
+            if days and not is_day_of_arrival:
                 arrivals_later[record] = str(days)
         elif sta.clock > std.clock:
             if date_of == DEPARTURE:

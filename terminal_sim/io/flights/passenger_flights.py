@@ -5,7 +5,7 @@ import re
 from calibration.errors import Message, some
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.flights.aircraft import AircraftTypes
-from terminal_sim.io.flights.airports import country_of, names_airport
+from terminal_sim.io.flights.airports import cells_naming, country_of, names_airport
 from terminal_sim.io.flights.columns import has_word, sample
 from terminal_sim.io.flights.directions import find_arrivals, with_direction
 from terminal_sim.io.flights.movements import movements
@@ -51,7 +51,7 @@ def _ask_about_unread_origin(table: Table, airport: str) -> None:
         elsewhere = [cell for cell in sample(cells) if not names_airport(cell, airport)]
         if 2 * len(list(filter(country_of, elsewhere))) <= len(elsewhere):
             continue
-        ours = {cell for cell in set(cells) if names_airport(cell, airport)}
+        ours = cells_naming(cells, airport)
         if sum(cell in ours for cell in cells) >= LEAST_SHARE_FROM_HERE * len(cells):
             headers.append(header)
     if headers:
@@ -65,7 +65,7 @@ def _ask_about_unread_origin(table: Table, airport: str) -> None:
 def _from_this_airport(table: Table, airport: str) -> Table:
     cells = table.cells("origin")
     origins = {squeeze(cell): cell for cell in dict.fromkeys(cells) if not is_blank(cell)}
-    ours = {cell for cell in set(cells) if names_airport(cell, airport)}
+    ours = cells_naming(cells, airport)
     if len(origins) <= 1:
         if airport and origins and not ours:
             return table.noting(

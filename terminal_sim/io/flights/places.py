@@ -8,6 +8,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from calibration.errors import Message, some
+from terminal_sim.domain.classes import occurring
 from terminal_sim.domain.flights import Flight
 from terminal_sim.domain.layout import Layout
 from terminal_sim.domain.parts import GATE, RECLAIM, Facility
@@ -25,13 +26,8 @@ from terminal_sim.io.tabular.tables import MOST_VALUES_ASKED, Table
 ANY = "any"
 """In place of a zone or a facility, it leaves the choice to the passengers."""
 
-type Limits = tuple[str, ...]
-"""A flight's cell for each of the `stage_kinds`."""
-
-
-def stage_kinds(terminal: Terminal) -> list[str]:
-    """Returns the kinds of facility that a column of the schedule can limit."""
-    return list(dict.fromkeys(stage.process for stage in terminal.stages))
+type PlaceCells = tuple[str, ...]
+"""A flight's cell for each of the terminal's `processes`."""
 
 
 def with_place_columns(table: Table, terminal: Terminal, *, reconsiders_skipped: bool) -> Table:
@@ -45,7 +41,7 @@ def with_place_columns(table: Table, terminal: Terminal, *, reconsiders_skipped:
     if sample(table.cells("zone")):
         return table
     for header, cells in table.others:
-        kinds = [kind for kind in stage_kinds(terminal) if _may_limit(table, terminal, kind, cells)]
+        kinds = [kind for kind in terminal.processes if _may_limit(table, terminal, kind, cells)]
         if header and kinds:
             table = _with_areas(table, header, kinds)
     if GATE in table.columns or table.is_stated(GATE) or len(terminal.of_kind(GATE)) < 2:
@@ -109,19 +105,19 @@ def _reading_as(table: Table, header: str, cells: list[str], kinds: list[str]) -
     return table
 
 
-def read_places(table: Table, terminal: Terminal) -> tuple[list[str], list[str], list[Limits]]:
+def read_places(table: Table, terminal: Terminal) -> tuple[list[str], list[str], list[PlaceCells]]:
     """Returns each flight's zone, its gate as it is written, and the cells that limit its facilities."""
     zones = _read_zones(table, terminal)
     gates = [
         next((cell for cell in cells if not is_blank(cell)), "")
         for cells in zip(table.as_written(GATE), table.cells("stand"), strict=True)
     ]
-    kinds = stage_kinds(terminal)
+    kinds = terminal.processes
     return zones, gates, list(zip(*(_read_limits(table, terminal, kind) for kind in kinds), strict=True))
 
 
 def with_facilities(
-    table: Table, flights: list[Flight], limits: list[Limits], layout: Layout
+    table: Table, flights: list[Flight], limits: list[PlaceCells], layout: Layout
 ) -> list[Flight]:
     """Returns the flights with the facilities that their cells, the rules and their zones allow them.
 
@@ -131,8 +127,8 @@ def with_facilities(
     keys = list(zip(routing_keys(terminal, flights), limits, strict=True))
     examples = dict(zip(reversed(keys), reversed(flights), strict=True))
 
-    def allowed(key: tuple[Hashable, Limits]) -> frozenset[str]:
-        cells = dict(zip(stage_kinds(terminal), key[1], strict=True))
+    def allowed(key: tuple[Hashable, PlaceCells]) -> frozenset[str]:
+        cells = dict(zip(terminal.processes, key[1], strict=True))
         facilities = allowed_facilities(terminal, examples[key], cells)
         require_route(layout, examples[key]._replace(allowed=facilities))
         return facilities
@@ -146,14 +142,7 @@ def with_facilities(
 def routing_keys(terminal: Terminal, flights: Sequence[Flight]) -> list[Hashable]:
     """Returns for each flight a key that it shares with all whose passengers have the same routes."""
     return [
-        (
-            flight.direction,
-            flight.zone,
-            flight.sector,
-            flight.allowed,
-            rules,
-            tuple((name, share > 0, share < 1) for name, share in flight.trait_shares),
-        )
+        (flight.direction, flight.zone, flight.sector, flight.allowed, rules, occurring(flight.trait_shares))
         for flight, rules in zip(flights, fitting_rules(terminal, flights), strict=True)
     ]
 

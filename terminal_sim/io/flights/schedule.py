@@ -13,23 +13,16 @@ from terminal_sim.domain.errors import errors_at
 from terminal_sim.domain.offsets import ADD_TIMEZONE, require_own_times_on_one_clock
 from terminal_sim.domain.study import MAX_DAYS
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.io.flights.columns import has_word, headers_holding, is_date, sample
+from terminal_sim.io.flights.columns import has_word, headers_holding, holds_date, sample
 from terminal_sim.io.flights.directions import ARRIVAL, MOVEMENT
 from terminal_sim.io.flights.overnight import days_later
 from terminal_sim.io.profiles.questions import column_setting, skip_setting
 from terminal_sim.io.profiles.words import is_blank
+from terminal_sim.io.tabular.clocks import DAY, Written, without_clock
 from terminal_sim.io.tabular.dates import is_open_end, read_dates
 from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.tabular.time_zones import have_offsets, require_known_zone
-from terminal_sim.io.tabular.times import (
-    DAY,
-    Written,
-    dates_of,
-    localised,
-    read_times,
-    refuse_skipped,
-    without_clock,
-)
+from terminal_sim.io.tabular.times import dates_of, localised, read_times, refuse_skipped
 from terminal_sim.io.tabular.weekdays import weekdays_of, with_marked_weekdays
 
 MAX_FLIGHTS = 2_000_000
@@ -145,7 +138,7 @@ def _stop_for_unread_days(table: Table, *, has_validity: bool) -> None:
 
 
 def _ask_about_unread_dates(table: Table) -> None:
-    headers = headers_holding(table, "date", lambda cell: is_date(cell) and _seems_date(cell))
+    headers = headers_holding(table, "date", lambda cell: holds_date(cell) and _seems_date(cell))
     likely = [header for header in headers if not has_word(header, table.words.lists["unscheduled"])]
     if len(likely) != 1 or "weekdays" in table.columns:
         table.ask_about_unread(_seems_date, "date", "valid_from", "valid_to")

@@ -105,11 +105,10 @@ def _row(leg: Leg, direction: Direction, terminal: Terminal) -> dict[str, str]:
     far_end = leg["origin" if is_arrival else "destination"]
     # A leg's status knows only countries, and so nothing of a sector such as Schengen.
     status = leg["international status on arrival" if is_arrival else "international status"]
-    times = {"std": f"{minutes // 60:02}:{minutes % 60:02}{suffix}"}
+    time = f"{minutes // 60:02}:{minutes % 60:02}{suffix}"
+    times = {"std": time}
     if terminal.has_arrivals:
-        times = {"direction": direction, "std": "", "sta": ""} | {
-            "sta" if is_arrival else "std": times["std"]
-        }
+        times = {"direction": direction, "std": "" if is_arrival else time, "sta": time if is_arrival else ""}
     return {
         "flight": f"{leg['airline']} {int(leg['flight number'])}{leg['suffix']}",
         "airline": leg["airline"],

@@ -1,7 +1,5 @@
 """The columns that a schedule can have, which depend on what the terminal file describes."""
 
-from dataclasses import replace
-
 from terminal_sim.domain.parts import GATE, RECLAIM
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.profiles.words import Words, words_for
@@ -25,7 +23,7 @@ def schedule_words(terminal: Terminal) -> Words:
         further["arrival_connecting"] = list(lists["arrival_connecting_headers"])
     for trait in terminal.traits.values():
         further |= {share_column(value): [f"share {value}", f"{value} share"] for value in trait}
-    return replace(words, columns={**words.columns, **further})
+    return words.with_columns(further)
 
 
 def has_gate_rules(terminal: Terminal) -> bool:

@@ -5,8 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from calibration.errors import InputError, Message
-from terminal_sim.io.profiles.questions import skip_setting
+from calibration.errors import InputError
 from terminal_sim.io.profiles.words import is_blank
 from terminal_sim.io.tabular.sheets import MergedNumber
 from terminal_sim.io.tabular.tables import Table
@@ -101,22 +100,6 @@ def durations(table: Table, column: str, low: float, high: float, colon: Colon |
         return minutes
 
     return Durations(table.parse(cells, read), unit_is_certain=True)
-
-
-def yes_or_no(table: Table, column: str, yes: Sequence[str] = (), no: Sequence[str] = ()) -> list[bool]:
-    """Return a column of flags. `yes` and `no` are its own words for them."""
-
-    def read(cell: str) -> bool:
-        word = re.sub(r"[.,]0+$", "", cell.casefold())
-        if word in ("1", "true", "yes", "y", "x", column, *yes):
-            return True
-        if word in ("0", "false", "no", "n", *no) or is_blank(word):
-            return False
-        skip = skip_setting(table.headers.get(column, column))
-        remedy = Message("Write 1 or 0, or pass {} if the column means something else.", skip)
-        raise InputError(f"{column} '{cell}' is neither yes nor no.", remedy)
-
-    return table.parse(table.cells(column), read)
 
 
 def _with_merged_cells(table: Table, column: str) -> list[str]:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
 
+from terminal_sim.domain.clock import DAY_S
 from terminal_sim.io.tabular.dates import DAY_ZERO, is_serial
 from terminal_sim.io.tabular.tables import Table
 
 _NUMBER = re.compile(r"\d{1,19}([.,]\d+)?")
-_DAY_S = 86_400
 _LATEST_S = 30 * 3600
 """A time of day may run on into the next morning."""
 _UNIX_TIMES = range(946_684_800, 4_102_444_800)
@@ -110,7 +110,7 @@ def _ask_format(table: Table, cells: Sequence[str], numbers: dict[str, str]) -> 
 def _clock(seconds: int) -> str | None:
     if seconds >= _LATEST_S:
         return None
-    days, seconds = divmod(seconds, _DAY_S)
+    days, seconds = divmod(seconds, DAY_S)
     clock = (datetime.min + timedelta(seconds=seconds)).time().isoformat()
     if not days:
         return clock
@@ -146,7 +146,7 @@ def _from_days(number: str) -> str | None:
     """The time is rounded to the minute unless the number is exact to the second."""
     decimals = len(number.partition(".")[2])
     step_s = 1 if decimals >= 5 else 60
-    seconds = step_s * round(float(number) * _DAY_S / step_s)
+    seconds = step_s * round(float(number) * DAY_S / step_s)
     if not is_serial(number):
         return _clock(seconds)
     return (datetime.combine(DAY_ZERO, time()) + timedelta(seconds=seconds)).isoformat(" ")

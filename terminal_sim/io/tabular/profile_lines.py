@@ -7,15 +7,8 @@ from calibration.errors import InputError, Message, Place
 from terminal_sim.domain.errors import choices
 from terminal_sim.io.files import split_sheet
 from terminal_sim.io.profiles.profile import NO_COLUMN, Profile
-from terminal_sim.io.profiles.proposer import (
-    DATE_COLUMNS,
-    TIME_COLUMNS,
-    date_order_in,
-    says_utc,
-)
-from terminal_sim.io.profiles.questions import (
-    column_setting,
-)
+from terminal_sim.io.profiles.proposer import DATE_COLUMNS, TIME_COLUMNS, date_order_in, says_utc
+from terminal_sim.io.profiles.questions import column_setting
 from terminal_sim.io.profiles.words import column_named, matches, squeeze
 from terminal_sim.io.tabular.tables import Table
 

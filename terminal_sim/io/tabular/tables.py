@@ -10,9 +10,7 @@ from calibration.errors import InputError, Message, Place, separated, some
 from terminal_sim.domain.errors import as_input_error
 from terminal_sim.io.profiles.importer import Reading
 from terminal_sim.io.profiles.profile import NO_COLUMN, SKIP_ROWS, DateOrder, Key, Profile
-from terminal_sim.io.profiles.proposer import (
-    likeness,
-)
+from terminal_sim.io.profiles.proposer import likeness
 from terminal_sim.io.profiles.questions import (
     MOST_CHOICES_LISTED,
     OpenQuestions,

@@ -71,6 +71,10 @@ class TextTable:
         other = (headers.pop(column), columns.pop(column))
         return replace(self, columns=columns, headers=headers, others=[*self.others, other])
 
+    def renaming(self, column: str, new: str) -> Self:
+        """Returns the table with a known column, which it must have, as another."""
+        return self.ignoring(column).adopting(new, len(self.others))
+
     def noting_ignored(self) -> Self:
         """Returns the table with a notice that lists the other columns, unless they are empty."""
         ignored = [header or "(no header)" for header, cells in self.others if any(cells)]

@@ -15,8 +15,8 @@ from terminal_sim.domain.terminal import Terminal
 from terminal_sim.io.profiles.profile import LOCAL
 from terminal_sim.io.profiles.proposer import TIME_COLUMNS, zones_named
 from terminal_sim.io.profiles.words import common_pattern
+from terminal_sim.io.tabular.clocks import Written
 from terminal_sim.io.tabular.tables import Table
-from terminal_sim.io.tabular.times import Written
 
 
 def require_known_zone(

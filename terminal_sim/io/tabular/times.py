@@ -7,12 +7,16 @@ from zoneinfo import ZoneInfo
 
 from calibration.errors import InputError
 from terminal_sim.io.profiles.profile import LOCAL
-from terminal_sim.io.tabular.clocks import DAY as DAY
-from terminal_sim.io.tabular.clocks import Written as Written
-from terminal_sim.io.tabular.clocks import has_clock, parse_moment, parse_range, parse_usual
-from terminal_sim.io.tabular.clocks import is_time as is_time
-from terminal_sim.io.tabular.clocks import length_between as length_between
-from terminal_sim.io.tabular.clocks import without_clock as without_clock
+from terminal_sim.io.tabular.clocks import (
+    DAY,
+    Written,
+    has_clock,
+    length_between,
+    parse_moment,
+    parse_range,
+    parse_usual,
+    without_clock,
+)
 from terminal_sim.io.tabular.dates import read_dates
 from terminal_sim.io.tabular.numeric_times import with_ordinary_times
 from terminal_sim.io.tabular.tables import Table

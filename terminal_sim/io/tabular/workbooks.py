@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from calibration.errors import InputError, Place
 from terminal_sim.domain.values import NAMES_CACHED
-from terminal_sim.io.tabular.limits import MAX_CELLS, too_large
+from terminal_sim.io.tabular.limits import MAX_TABLE_CELLS, too_large
 from terminal_sim.io.tabular.sheet_layout import SheetLayout, ods_layouts, xls_layouts, xlsx_layout
 
 _ZIP = b"PK\x03\x04"
@@ -63,14 +63,14 @@ class Workbook:
         calamine is many times faster than openpyxl. But it holds the whole rectangle round the filled cells,
         and gives up a sheet for one date or duration out of range. openpyxl reads such .xlsx sheets.
         """
-        if layout.filled_cells > MAX_CELLS:
+        if layout.filled_cells > MAX_TABLE_CELLS:
             raise too_large(self._path)
         if layout.has_stray_cell:
             return self._streamed(name)
         try:
             sheet = self._book.get_sheet_by_name(name)
             last_row, last_column = sheet.end or (0, 0)
-            if (last_row + 1) * (last_column + 1) > MAX_CELLS:
+            if (last_row + 1) * (last_column + 1) > MAX_TABLE_CELLS:
                 raise too_large(self._path)
             return _filled(sheet.to_python(skip_empty_area=False))
         except BaseException as error:

@@ -14,11 +14,12 @@ from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.profiles.importer import Importer
 from terminal_sim.io.profiles.words import is_blank, words_for
 from terminal_sim.io.tabular.cells import numbers
+from terminal_sim.io.tabular.clocks import Written, length_between
 from terminal_sim.io.tabular.dates import with_date
 from terminal_sim.io.tabular.reading import read_table
 from terminal_sim.io.tabular.tables import Table
 from terminal_sim.io.tabular.time_zones import require_known_zone
-from terminal_sim.io.tabular.times import Written, dates_of, length_between, localised, read_times
+from terminal_sim.io.tabular.times import dates_of, localised, read_times
 
 _DATE_ALONE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d")
 

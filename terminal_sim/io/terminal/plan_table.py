@@ -53,7 +53,7 @@ def _adds_servers(study: Study, scenario: Scenario) -> bool:
     """Return whether the scenario could open more than a plan does, or has a facility of its own."""
     terminal = study.terminal
     for override in study.overrides:
-        usual = terminal.facilities[terminal.facility_index[override.facilities[0]]].servers
+        usual = terminal.facility(override.facilities[0]).servers
         is_smaller = override.effect == "resize" and override.servers < usual
         if override.servers and override.effect != "limit" and not is_smaller:
             return True

@@ -12,11 +12,11 @@ from weakref import WeakValueDictionary
 from calibration.errors import InputError
 from calibration.storage.writing import write
 from terminal_sim.behaviour.fit import Fit
-from terminal_sim.domain.clock import local_time, moment_s
+from terminal_sim.domain.clock import DAY_S, local_time, moment_s
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import preferences_for
 from terminal_sim.io.loaded_study import LoadedStudy
-from terminal_sim.io.studies import DAY_S, load_study
+from terminal_sim.io.studies import load_study
 from terminal_sim.report.words import listed
 from terminal_sim.scenarios.interventions import Interventions
 from terminal_sim.workspace.choices import PERIOD_OPTIONS

@@ -123,17 +123,19 @@ def test_a_day_without_any_count_is_a_lost_report_and_one_without_flights_is_lef
     assert "no count at all: 2026-03-15" in counts.notices[1]
 
 
-@pytest.mark.parametrize("measure", ["occupancy", "throughput", "wait"])
 @pytest.mark.parametrize(("day", "hours"), [("2026-11-01", 25), ("2026-03-08", 23), ("2026-06-01", 24)])
-def test_a_runs_files_read_back_as_counts_also_when_the_clocks_change(tmp_path, measure, day, hours):
+def test_a_runs_files_read_back_as_counts_also_when_the_clocks_change(tmp_path, day, hours):
     study_of(tmp_path, small(timezone="America/New_York"), f"flight,std,seats\nX,{day} 03:30,300\n")
     study = ts.load_study(tmp_path, first_day=day, last_day=day)
     result = ts.run(study, interval_min=60)
-    path = ts.save(result, tmp_path / "run") / f"{measure}.csv"
-    counts = ts.read_counts(path, study)
-    assert (counts.measure, counts.bins.size) == (measure, hours)
-    assert counts.values == pytest.approx(result.mean.of(measure), rel=1e-6)
-    assert path.read_text().splitlines()[1].startswith(f"{day}T00:00:00" + ("," if hours == 24 else "-0"))
+    folder = ts.save(result, tmp_path / "run")
+    for measure in ("occupancy", "throughput", "wait"):
+        path = folder / f"{measure}.csv"
+        counts = ts.read_counts(path, study)
+        assert (counts.measure, counts.bins.size) == (measure, hours)
+        assert counts.values == pytest.approx(result.mean.of(measure), rel=1e-6)
+        first_row = path.read_text().splitlines()[1]
+        assert first_row.startswith(f"{day}T00:00:00" + ("," if hours == 24 else "-0"))
 
 
 def test_the_second_one_oclock_is_the_later_hour(tmp_path):

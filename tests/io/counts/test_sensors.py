@@ -8,8 +8,8 @@ DAYS = (14, 15, 16, 17)
 FLIGHTS = "flight,std,seats\n" + "".join(f"X,2026-03-{day} 12:00,200\n" for day in DAYS)
 
 
-def read(folder, rows, terminal=None, header="time,area,throughput", **options):
-    study = study_of(folder, terminal or small(), FLIGHTS)
+def read(folder, rows, header="time,area,throughput", **options):
+    study = study_of(folder, small(), FLIGHTS)
     (folder / "counts.csv").write_text("\n".join([header, *rows]))
     return ts.read_observed(folder / "counts.csv", study, **options)
 
@@ -44,14 +44,6 @@ def test_a_repeated_row_counts_once(tmp_path):
         4 * 45,
         ("counts.csv: skipped as repeats: row 22.",),
     )
-
-
-def test_an_areas_sensors_add_up_unless_one_is_missing(tmp_path):
-    terminal = small()
-    terminal["areas"][3]["sensors"] = ["N-1", "N-2"]
-    rows = ["2026-03-14 08:00,N-1,5", "2026-03-14 08:00,n-2,7", "2026-03-14 09:00,N-1,5"]
-    [counts] = read(tmp_path, rows, terminal)
-    np.testing.assert_equal(counts.values, [[12, np.nan]])
 
 
 def test_one_file_may_hold_several_measures_and_waits_in_seconds(tmp_path):

@@ -2,10 +2,9 @@ import pytest
 from builders import small, write_study
 
 import terminal_sim as ts
-from terminal_sim.io.bundled import BUNDLED
-from terminal_sim.io.flights.aircraft import AircraftTypes
+from terminal_sim.io.flights.aircraft import BUNDLED_TYPES, AircraftTypes
 
-BUNDLED_TYPES = AircraftTypes(BUNDLED / "aircraft.csv")
+TYPES = AircraftTypes(BUNDLED_TYPES)
 
 
 @pytest.mark.parametrize(
@@ -30,12 +29,12 @@ BUNDLED_TYPES = AircraftTypes(BUNDLED / "aircraft.csv")
     ],
 )
 def test_a_type_is_found_by_its_codes_and_usual_spellings(name, spellings):
-    assert {BUNDLED_TYPES.find(spelling).name for spelling in spellings} == {name}
+    assert {TYPES.find(spelling).name for spelling in spellings} == {name}
 
 
 @pytest.mark.parametrize("name", ["E350", "A190", "B320", "A738", "Saab 330"])
 def test_one_makers_number_is_not_taken_for_anothers(name):
-    assert BUNDLED_TYPES.find(name) is None
+    assert TYPES.find(name) is None
 
 
 def test_a_studys_own_seats_hold_for_every_spelling_and_other_types_are_still_known(tmp_path):

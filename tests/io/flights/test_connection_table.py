@@ -34,6 +34,11 @@ def test_a_row_without_a_date_holds_on_every_day_and_one_with_a_date_replaces_it
     assert "connections" in study.inputs
 
 
+def test_a_row_may_give_the_day_of_its_departure(tmp_path):
+    study = connect(tmp_path, "XA 1,XA 2,7,2026-03-14,2026-03-15", "inbound,outbound,pax,date,dep date")
+    assert links(study) == {("XA 1@14", "XA 2@15"): 7}
+
+
 def test_a_period_keeps_the_inbound_flights_of_its_departures(tmp_path):
     study = connect(tmp_path, "XA 3,XA 2,5,", first_day="2026-03-15", last_day="2026-03-15")
     assert links(study) == {("XA 3@14", "XA 2@15"): 5}

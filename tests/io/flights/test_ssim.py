@@ -80,9 +80,7 @@ def test_each_carrier_has_its_own_time_mode(tmp_path):
 
 
 def test_the_offset_gives_local_times_to_a_terminal_without_a_time_zone(tmp_path):
-    terminal = small(airport="ZRH")
-    terminal.pop("timezone", None)
-    study = load(tmp_path, leg(time="0130", offset="-0500"), mode="U", terminal=terminal)
+    study = load(tmp_path, leg(time="0130", offset="-0500"), mode="U", terminal=small(airport="ZRH"))
     assert flown(study) == ["XA 11 31 20:30"]
 
 

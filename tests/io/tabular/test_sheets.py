@@ -54,6 +54,18 @@ def test_a_line_that_names_the_separator_is_obeyed_and_keeps_the_rows_numbers(tm
     assert lines_of(tmp_path, b'sep=;\r\na;b\r\n1,5;="0610"\r\n') == [[], ["a", "b"], ["1,5", "0610"]]
 
 
+@pytest.mark.parametrize(
+    ("data", "last"),
+    [
+        (b"aircraft,seats\nA320|320|32A,180\nA321|321,220\n", ["A321|321", "220"]),
+        (b"time;wait\n06:00;1\n07:00;2,5\n", ["07:00", "2,5"]),
+        (b"Waits, March\ntime;Wait, min;area\n06:00;1,5;North\n07:00;2,5;North\n", ["07:00", "2,5", "North"]),
+    ],
+)
+def test_a_mark_inside_the_cells_is_not_taken_for_the_separator(tmp_path, data, last):
+    assert lines_of(tmp_path, data)[-1] == last
+
+
 def test_a_file_is_known_by_its_bytes_and_not_by_its_name(tmp_path):
     assert lines_of(tmp_path, b"a\tb\n1\t2\n", "export.xls") == [["a", "b"], ["1", "2"]]
     shutil.copy(WORKBOOKS / "hidden.xls", tmp_path / "export.csv")
@@ -76,6 +88,8 @@ def test_a_cell_is_written_in_a_way_that_has_one_reading(tmp_path, stray, date_1
         (1.234, "0.000", "1.2340"),
         (0.85, "0%", "0.85"),
         (180, "0.0", "180"),
+        (1, "0", "1"),
+        (True, "General", "True"),
     ]
     with xlsxwriter.Workbook(tmp_path / "cells.xlsx", {"date_1904": date_1904}) as book:
         sheet = book.add_worksheet()

@@ -21,10 +21,10 @@ def test_a_schedules_total_is_skipped_and_quoted(tmp_path, row):
     assert study.notices == (f"flights.csv: skipped as a total or a note: row 3 ('{text}').",)
 
 
-@pytest.mark.parametrize(("cells", "name"), [(";Total 5", "Total 5"), ("Total;5", "Total 5")])
-def test_a_flight_called_total_flies(tmp_path, cells, name):
+@pytest.mark.parametrize("cells", [";Total 5", "Total;5"])
+def test_a_flight_called_total_flies(tmp_path, cells):
     study = ts.load_study(write_study(tmp_path, flights=f"{FLIGHTS}14.03.2026;{cells};09:00;50;"))
-    assert [flight.name for flight in study.flights] == ["XA 1", name]
+    assert [flight.name for flight in study.flights] == ["XA 1", "Total 5"]
 
 
 def test_a_flight_without_its_time_is_no_total(tmp_path):

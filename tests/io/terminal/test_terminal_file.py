@@ -117,6 +117,7 @@ def test_a_time_without_quotes_is_a_time_and_not_a_number_in_base_60(tmp_path):
         ("changes:\n  - {close: North, from: 2026-03-14 06:00, to: 07:00}\n", "Date both or neither"),
         ("changes:\n  - {close: North, from: 2026-03-14 06:00, to: 2026-03-14 05:00}\n", "'to' is not after"),
         ("changes: [{close: North}\n", "line 2: .* Check the indentation"),
+        ("changes:\n  - close:\tNorth\n", "line 2: .* Check the indentation"),
         ("changes: &loop [*loop]\n", "Simplify it"),
         ("", "'changes' is missing"),
     ],
