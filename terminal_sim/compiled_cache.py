@@ -4,6 +4,7 @@ With numba's own, a file that a power cut left empty, a full disk and a read-onl
 """
 
 import hashlib
+import logging
 import os
 import pickle
 import stat
@@ -11,14 +12,38 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
-from numba.core import caching
+from numba.core import caching, event
 from numba.core.serialize import dumps
+
+COMPILING = "Compiling the simulator, as a first run must. This can take a minute."
+
+
+class _Notice(event.Listener):
+    """Says once why the program stands still. What the user's own program compiles is not remarked on."""
+
+    def __init__(self) -> None:
+        self.functions: WeakSet[Any] = WeakSet()
+        self.is_given = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.is_given and compiling.data["dispatcher"] in self.functions:
+            self.is_given = True
+            logging.getLogger(__name__).warning(COMPILING)
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+_notice = _Notice()
+event.register("numba:compile", _notice)
 
 
 def cached[F](compiled: F) -> F:
     """Keep the code of an `njit` function on disk, if any folder can be written to."""
     dispatcher: Any = compiled
+    _notice.functions.add(dispatcher)
     with suppress(RuntimeError, AttributeError):  # there is no such folder, or NUMBA_DISABLE_JIT is set
         dispatcher._cache = _Cache(dispatcher.py_func)
     return compiled

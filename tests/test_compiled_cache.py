@@ -8,6 +8,7 @@ import numba
 import pytest
 from numba.core import caching
 
+from terminal_sim import compiled_cache
 from terminal_sim.compiled_cache import cached
 
 
@@ -77,3 +78,15 @@ def test_without_a_folder_to_write_to_the_function_is_compiled_each_time(monkeyp
     monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", no_room)
     assert started() == (42, False)
     assert started() == (42, False)
+
+
+def test_a_program_that_must_compile_says_so_once_and_a_later_one_says_nothing(monkeypatch, caplog):
+    monkeypatch.setattr(compiled_cache._notice, "is_given", False)
+    numba.njit(double)(1)  # the user's own
+    assert caplog.messages == []
+    started()
+    started(0.25)
+    assert caplog.messages == [compiled_cache.COMPILING]
+    monkeypatch.setattr(compiled_cache._notice, "is_given", False)
+    assert started() == (42, True)
+    assert len(caplog.messages) == 1
