@@ -38,6 +38,9 @@ def most_servers(study: Study, *, keep_hours: bool, keep_openings: bool = True) 
     study = study if keep_openings else replace(study, openings=())
     steps: dict[str, Steps] = {}
     for facilities, openings, overrides in _groups(study):
+        if not overrides and not openings and facilities[0].open is None:  # it is alone, and always open
+            steps[facilities[0].id] = np.array([-np.inf]), np.array([facilities[0].servers])
+            continue
         timeline = ServerTimeline(facilities, openings, overrides)
         if not keep_hours:
             timeline.open_outside_hours()

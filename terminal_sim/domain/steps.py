@@ -23,6 +23,8 @@ def peak(steps: Steps, start_s: float, end_s: float) -> int:
 
 def over_intervals(steps: Steps, bins: TimeBins) -> tuple[np.ndarray, np.ndarray]:
     """Returns the mean number and the least in each interval."""
+    if len(steps[0]) == 1:
+        return np.full(bins.size, float(steps[1][0])), np.full(bins.size, steps[1][0])
     inside = steps[0][(bins.start_s < steps[0]) & (steps[0] < bins.end_s)]
     moments_s = np.union1d(bins.starts_s, inside)
     numbers = at(steps, moments_s)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from terminal_sim.domain.study import Study
-from terminal_sim.engine.state import NOBODY, Status, World
-from terminal_sim.jit import Records
+from terminal_sim.engine.state import NEVER, NOBODY, Status, World
+from terminal_sim.jit import Records, entry
 from terminal_sim.metrics.waits import visits_of
 
 LATE = "late show-up"
@@ -39,25 +39,23 @@ def missed_flights(study: Study, world: World) -> Counter[Miss]:
     """
     terminal = study.terminal
     passengers = world.passengers
-    visits = visits_of(world)
-    has_missed = (passengers["status"] == Status.MISSED) & world.flights["in_period"][passengers["flight"]]
-    if not has_missed.any():
+    who = np.flatnonzero(passengers["status"] == Status.MISSED)
+    who = who[world.flights["in_period"][passengers["flight"][who]]]
+    if not len(who):
         return Counter()
-    who = np.flatnonzero(has_missed)
-    visits = visits[has_missed[visits["passenger"]]]
-    rows = np.searchsorted(who, visits["passenger"])
-
+    missers = passengers.take(who)
+    rows = np.full(len(passengers), NOBODY, np.int32)
+    rows[who] = np.arange(len(who))
     queued_s = np.zeros((len(who), len(terminal.stages)))
-    wait_s = np.minimum(visits["started_s"], visits["left_s"]) - visits["joined_s"]
-    is_process = world.facilities["kind_bit"][visits["facility"]] == 0
-    np.add.at(queued_s, (rows, visits["stage"]), np.where(is_process, wait_s.clip(0), 0))
+    first_visits = np.full(len(who), NOBODY)
+    _trace(visits_of(world), world.facilities, rows, queued_s, first_visits)
+
     causes = np.array([f"{stage.id} queue" for stage in terminal.stages], object)[queued_s.argmax(axis=1)]
     causes[queued_s.sum(axis=1) < LEAST_QUEUE_AS_CAUSE_S] = SLOW
 
-    missers = passengers[who]
     inbound = missers["inbound"]
     connects = inbound != NOBODY
-    short_s = _shortfall_s(study, world, missers, visits, rows)
+    short_s = _shortfall_s(study, world, missers, first_visits)
     causes[short_s >= 0] = np.where(connects, SHORT_CONNECTION, LATE)[short_s >= 0]
 
     # On time, they would have had so much longer. They lacked at most all that they queued, too.
@@ -89,39 +87,78 @@ def missed_table(study: Study, counts: Counter[Miss]) -> pd.DataFrame:
     return table if study.terminal.types_of("connecting") else table.drop(columns="inbound")
 
 
-def _shortfall_s(
-    study: Study, world: World, missers: Records, visits: Records, rows: np.ndarray
-) -> np.ndarray:
+@entry
+def _trace(
+    visits: Records, facilities: Records, rows: np.ndarray, queued_s: np.ndarray, first_visits: np.ndarray
+) -> None:
+    """Fills in the time in queues by [row, stage], and the first visit, of each passenger who has a row."""
+    for index in range(len(visits)):
+        visit = visits[index]
+        row = rows[visit.passenger]
+        if row == NOBODY:
+            continue
+        if first_visits[row] == NOBODY:
+            first_visits[row] = index
+        if not facilities[visit.facility].kind_bit:
+            queued_s[row, visit.stage] += max(0.0, min(visit.started_s, visit.left_s) - visit.joined_s)
+
+
+def _shortfall_s(study: Study, world: World, missers: Records, first_visits: np.ndarray) -> np.ndarray:
     """Returns by how much each party was too late for the direct way. It is negative if they were not.
 
     The way begins where their first walk ended or, if they were too late to set off, at their entrance.
-    `rows` says whose each visit is.
     """
     inbound = missers["inbound"]
     there_s = missers["arrival_s"] + np.where(inbound == NOBODY, 0, world.flights["announced_s"][inbound])
     places, stages = missers["place"].copy(), missers["stage"].copy()
-    set_off, firsts = np.unique(rows, return_index=True)
-    there_s[set_off] = visits["arrived_s"][firsts]
-    places[set_off] = visits["destination"][firsts]
-    stages[set_off] = visits["stage"][firsts]
+    set_off = first_visits != NOBODY
+    visits = world.visits.take(first_visits[set_off])
+    there_s[set_off] = visits["arrived_s"]
+    places[set_off] = visits["destination"]
+    stages[set_off] = visits["stage"]
     paces = world.classes["pace"][missers["passenger_class"]]
     starts = list(
         zip(*(column.tolist() for column in (missers["route"], stages, places, paces)), strict=True)
     )
-    leads_s = {start: _least_lead_s(study, world, *start) for start in set(starts)}
+    gate_closes_s = 60.0 * study.terminal.boarding.closes_min
+    ways = _Ways(world.legs, world.choices, world.facilities, world.observation.walks_s, gate_closes_s)
+    done_s = np.empty((len(study.terminal.stages), len(world.facilities)))
+    leads_s = {start: _least_lead_s(ways, done_s, *start) for start in set(starts)}
     return there_s + [leads_s[start] for start in starts] - world.flights["departure_s"][missers["flight"]]
 
 
-def _least_lead_s(study: Study, world: World, route: int, stage: int, place: int, pace: float) -> float:
-    """Returns how long before departure a party must set off to meet each closing time without a queue."""
-    places, elapsed_s, lead_s = np.array([place]), np.zeros(1), 0.0
+class _Ways(NamedTuple):
+    legs: Records
+    choices: np.ndarray
+    facilities: Records
+    walks_s: np.ndarray
+    gate_closes_s: float
+    """Before departure."""
+
+
+@entry
+def _least_lead_s(ways: _Ways, done_s: np.ndarray, route: int, stage: int, place: int, pace: float) -> float:
+    """Returns how long before departure a party must set off to meet each closing time without a queue.
+
+    On the way it fills in by [stage, facility] how soon they can have passed each.
+    """
+    lead_s = 0.0
+    before = NOBODY
     while stage >= 0:
-        leg = world.legs[route, stage]
-        facilities = world.facilities[world.choices[leg["first"] : leg["end"]]]
-        walks_s = world.observation.walks_s[leg["walks"]][np.ix_(places, facilities["front"])]
-        reached_s = (elapsed_s[:, None] + pace * walks_s).min(axis=0)
-        closes_s = 60 * study.terminal.boarding.closes_min if leg["boards"] else leg["closes_s"]
-        lead_s = max(lead_s, reached_s.min() + closes_s)
-        places, elapsed_s = facilities["exit"], reached_s + facilities["usual_s"] + facilities["passage_s"]
-        stage = leg["next_stage"]
+        leg = ways.legs[route, stage]
+        soonest_s = NEVER
+        for index in ways.choices[leg.first : leg.end]:
+            facility = ways.facilities[index]
+            reached_s = pace * ways.walks_s[leg.walks, place, facility.front]
+            if before != NOBODY:
+                reached_s = NEVER
+                last_leg = ways.legs[route, before]
+                for last in ways.choices[last_leg.first : last_leg.end]:
+                    walk_s = ways.walks_s[leg.walks, ways.facilities[last].exit, facility.front]
+                    reached_s = min(reached_s, done_s[before, last] + pace * walk_s)
+            soonest_s = min(soonest_s, reached_s)
+            done_s[stage, index] = reached_s + facility.usual_s + facility.passage_s
+        lead_s = max(lead_s, soonest_s + (ways.gate_closes_s if leg.boards else leg.closes_s))
+        before = stage
+        stage = leg.next_stage
     return lead_s

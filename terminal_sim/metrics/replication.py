@@ -11,7 +11,7 @@ from terminal_sim.domain.study import Study
 from terminal_sim.engine.state import World
 from terminal_sim.jit import Records
 from terminal_sim.metrics.by_flight import FlightTally
-from terminal_sim.metrics.measures import Measures, Meter
+from terminal_sim.metrics.measures import AreaSums, Measures, Meter
 from terminal_sim.metrics.missed import Miss, missed_flights
 from terminal_sim.metrics.queues import QUARTERS, QueueMeter, QueueReading, Queues
 from terminal_sim.metrics.totals import Totals
@@ -38,51 +38,47 @@ class ReplicationMeter:
     def __init__(self, study: Study, bins: TimeBins) -> None:
         terminal = study.terminal
         self._study = study
-        self._meter = Meter(study, bins)
         self._queues = QueueMeter(study)
-        self._quarters = Meter(study, self._queues.quarters)
-        self._spills_from = np.array(
-            [
-                [f.area == area.id and bool(area.inside) for f in terminal.facilities]
-                for area in terminal.areas
-            ]
-        )
-        """[area, facility]. An area that lies inside no other keeps its whole queue."""
+        self._meter = Meter(study, bins, self._queues.quarters)
+        facilities = self._queues.facilities
+        is_inner = np.array([bool(area.inside) for area in terminal.areas])
+        self._may_spill = np.flatnonzero(is_inner[facilities["area"]])
+        """An area that lies inside no other keeps its whole queue."""
+        self._server_hours = {
+            f"{stage.id}_server_hours": float(self._queues.servers[terminal.of_kind(stage.process)].sum())
+            for stage in terminal.queue_stages
+        }
 
     def read(self, chunks: Iterable[World]) -> Replication:
         study = self._study
-        terminal = self._study.terminal
-        cells = self._meter.blank()
-        quarters = self._quarters.blank()
+        areas = self._meter.blank()
         queues = QueueReading(self._queues)
         totals = Totals(study)
         missed = Counter[Miss]()
         flights = FlightTally(study)
         for chunk in chunks:
             waits = waits_of(study, chunk)
-            self._meter.add(cells, chunk)
-            self._quarters.add(quarters, chunk)
+            self._meter.add(areas, chunk)
             queues.add(chunk, waits)
             totals.add(chunk, waits)
             flights.add(chunk, waits)
-            missed += missed_flights(study, chunk)
+            missed.update(missed_flights(study, chunk))
 
-        figures = totals.figures()
         hourly = queues.hourly()
-        whole = queues.whole()
         misses = self._queues.misses_target(hourly.within_target)
-        for stage in terminal.queue_stages:
-            server_hours = whole.server_hours[terminal.of_kind(stage.process)]
-            figures[f"{stage.id}_server_hours"] = float(server_hours.sum())
-        figures["runs_on_target"] = float(not misses[terminal.desks_and_lanes].any())
-        people = self._quarters.read(quarters).occupancy + self._spills_from @ queues.spilled()
+        is_on_target = not misses[self._queues.facilities["is_desk_or_lane"]].any()
         return Replication(
-            measures=self._meter.read(cells),
-            totals=figures,
+            measures=self._meter.read(areas),
+            totals=totals.figures() | self._server_hours | {"runs_on_target": float(is_on_target)},
             hourly=hourly,
-            whole=whole,
+            whole=queues.whole(),
             misses_target=misses,
-            busiest=people.reshape(len(people), -1, QUARTERS).max(axis=2),
+            busiest=self._busiest(areas, queues),
             missed=missed,
             by_flight=flights.sums,
         )
+
+    def _busiest(self, areas: AreaSums, queues: QueueReading) -> np.ndarray:
+        people = self._meter.occupancy(areas, self._queues.quarters)
+        np.add.at(people, self._queues.facilities["area"][self._may_spill], queues.spilled()[self._may_spill])
+        return people.reshape(len(people), -1, QUARTERS).max(axis=2)

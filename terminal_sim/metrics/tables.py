@@ -1,6 +1,6 @@
 """A planner's tables, from the replications of one scenario."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -17,7 +17,7 @@ from terminal_sim.metrics.measures import Measures
 from terminal_sim.metrics.missed import Miss, missed_table
 from terminal_sim.metrics.queues import Queues
 from terminal_sim.metrics.replication import Replication
-from terminal_sim.metrics.wait_figures import ratio
+from terminal_sim.metrics.wait_figures import ratio, weighted_mean
 
 BY_PASSENGER = ("mean_wait_min", "p95_wait_min", "max_wait_min", "within_target", "stay_min")
 
@@ -27,8 +27,7 @@ def pooled(runs: Sequence[Queues]) -> Queues:
     passengers = np.array([run.queued for run in runs])
     means = []
     for name, values in zip(Queues._fields, np.stack(runs, axis=1), strict=True):
-        weights = np.where(np.isnan(values), 0, passengers if name in BY_PASSENGER else 1)
-        means.append(ratio(np.nansum(values * weights, axis=0), weights.sum(axis=0)))
+        means.append(weighted_mean(values, passengers if name in BY_PASSENGER else 1))
     return Queues(*means)
 
 
@@ -61,8 +60,12 @@ def levels_of_service(study: Study, replications: Sequence[Replication]) -> pd.D
     wait_min = np.full(people.shape, np.nan)
     queued, never_served = np.zeros((2, *people.shape))
     levels = np.empty(people.shape, object)
+    processes_in = defaultdict[str, list[int]](list)
+    for index, facility in enumerate(terminal.facilities):
+        if facility.kind not in STOP_KINDS:
+            processes_in[facility.area].append(index)
     for row, area in enumerate(terminal.areas):
-        own = [n for n, f in enumerate(terminal.facilities) if f.area == area.id and f.kind not in STOP_KINDS]
+        own = processes_in[area.id]
         wait_min[row] = np.fmax.reduce(queues.p95_wait_min[own], initial=np.nan)
         queued[row] = queues.queued[own].sum(axis=0)
         never_served[row] = queues.never_served[own].sum(axis=0)
@@ -82,7 +85,10 @@ def levels_of_service(study: Study, replications: Sequence[Replication]) -> pd.D
 
 def missed(study: Study, replications: Sequence[Replication]) -> pd.DataFrame:
     """Returns those who miss each flight in a mean run, by cause."""
-    table = missed_table(study, sum((run.missed for run in replications), Counter[Miss]()))
+    counts = Counter[Miss]()
+    for run in replications:
+        counts.update(run.missed)
+    table = missed_table(study, counts)
     return table.assign(passengers=table.passengers / len(replications))
 
 

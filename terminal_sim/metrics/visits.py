@@ -8,7 +8,7 @@ from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import NEVER, Outcome, World
 from terminal_sim.jit import Records
-from terminal_sim.metrics.tally import find_waits
+from terminal_sim.metrics.visit_tally import find_waits
 from terminal_sim.metrics.waits import moves_of, visits_of
 
 TIMES = ("set_off_s", "arrived_s", "joined_s", "started_s", "served_s", "left_s")
