@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from problem import INTERVAL_MIN, SHUANGLIU, one_morning
 from scipy.spatial.distance import pdist
+from scipy.stats import gmean
 from truths import TrueSimulator, Truth
 
 import terminal_sim as ts
@@ -16,7 +17,7 @@ from terminal_sim.behaviour.fit import Fit
 from terminal_sim.engine.preferences import Preferences, preferences_for
 from terminal_sim.engine.state import World
 from terminal_sim.experiments.cache import cached_result
-from terminal_sim.experiments.evaluator import CLOSURES, geometric_mean
+from terminal_sim.experiments.evaluator import CLOSURES
 from terminal_sim.metrics.intervals import ENOUGH_FOR_90, interval_90
 from terminal_sim.metrics.measures import Meter
 from terminal_sim.scenarios.applying import with_scenario
@@ -37,8 +38,8 @@ def score(truth: Truth, fit: Fit | Path | None, cache_folder: Path = CACHE_FOLDE
     closures = [_closure(truth, name, cache_folder).score(preferences) for name in CLOSURES]
     whatif_errors, energy_scores, coverages, widths = zip(*closures, strict=True)
     return {
-        "whatif_error": geometric_mean(whatif_errors),
-        "energy_score": geometric_mean(energy_scores),
+        "whatif_error": float(gmean(whatif_errors)),
+        "energy_score": float(gmean(energy_scores)),
         "coverage": float(np.mean(coverages)),
         "width": float(np.mean(widths)),
     }
@@ -70,39 +71,37 @@ class Closure:
         defaults = preferences_for(morning, None, None)
         run_defaults = partial(defaults.central.run, defaults.simulator(self._study))
         folder = cache_folder / truth.name
-        self._true = self._stored(TrueSimulator(truth, self._study).run, folder / name / "true")
-        self._assumed = self._stored(run_defaults, folder / name / "assumed")
+        self._true = self._stored(TrueSimulator(truth, self._study).run, folder / name / "true.json")
+        self._assumed = self._stored(run_defaults, folder / name / "assumed.json")
 
     def score(self, preferences: Preferences) -> tuple[float, float, float, float]:
         """Returns the what-if error, the energy score, the coverage and the width."""
         simulator = preferences.simulator(self._study)
-        central = self._mean(partial(preferences.central.run, simulator), CENTRAL_RUNS)
-        true = self._true[CENTRAL_RUNS]
-        error = np.linalg.norm(central - true) / np.linalg.norm(self._assumed[CENTRAL_RUNS] - true)
+        central = self._runs(partial(preferences.central.run, simulator), CENTRAL_RUNS)
+        true = self._true.mean(axis=0)
+        error = np.linalg.norm(central.mean(axis=0) - true) / np.linalg.norm(
+            self._assumed.mean(axis=0) - true
+        )
 
-        ensemble = preferences.ensemble[:ENOUGH_FOR_90]
-        members = np.array([self._mean(partial(member.run, simulator), MEMBER_RUNS) for member in ensemble])
-        true = self._true[MEMBER_RUNS]
-        energy = energy_score(members, true) / np.linalg.norm(self._assumed[MEMBER_RUNS] - true)
+        by_member = [central]  # a method without an ensemble has no other
+        if len(preferences.ensemble) > 1:
+            ensemble = preferences.ensemble[:ENOUGH_FOR_90]
+            by_member = [self._runs(partial(member.run, simulator), MEMBER_RUNS) for member in ensemble]
+        members = np.array([runs[:MEMBER_RUNS].mean(axis=0) for runs in by_member])
+        true = self._true[:MEMBER_RUNS].mean(axis=0)
+        energy = energy_score(members, true) / np.linalg.norm(self._assumed[:MEMBER_RUNS].mean(axis=0) - true)
         has_passengers = true > self._meter.background[:, None] + 1e-9  # empty cells are too easy
         coverage, width = coverage_and_width(members[:, has_passengers], true[has_passengers])
         return float(error), float(energy), coverage, width
 
-    def _mean(self, run: Run, runs: int) -> np.ndarray:
-        return np.mean([self._meter.measure(run(seed)).occupancy for seed in self._seeds[:runs]], axis=0)
+    def _runs(self, run: Run, runs: int) -> np.ndarray:
+        """Returns the occupancy by [run, area, interval] on so many of the seeds."""
+        return np.array([self._meter.measure(run(seed)).occupancy for seed in self._seeds[:runs]])
 
-    def _stored(self, run: Run, stem: Path) -> dict[int, np.ndarray]:
-        """Returns the mean occupancies by number of runs.
-
-        The first run is always made. If the simulator has changed it, the stored means are made again.
-        """
-        inputs = {"first run": hashlib.sha256(self._mean(run, 1).tobytes()).hexdigest()}
-
-        def mean(runs: int) -> np.ndarray:
-            path = stem.with_name(f"{stem.name}-{runs}.json")
-            return np.array(cached_result(path, inputs, lambda: self._mean(run, runs).tolist()))
-
-        return {runs: mean(runs) for runs in (MEMBER_RUNS, CENTRAL_RUNS)}
+    def _stored(self, run: Run, path: Path) -> np.ndarray:
+        """Returns the runs on all seeds. The first is always made, to see if the simulator has changed."""
+        inputs = {"first run": hashlib.sha256(self._runs(run, 1).tobytes()).hexdigest()}
+        return np.array(cached_result(path, inputs, lambda: self._runs(run, CENTRAL_RUNS).tolist()))
 
 
 _closure = cache(Closure)

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 
-from terminal_sim.experiments.evaluator import geometric_mean
 from terminal_sim.metrics.intervals import mean_with_interval
 
 DEFAULT = "dparmg"
 ERRORS = ("whatif_error", "energy_score")
-AVERAGES = dict.fromkeys(ERRORS, geometric_mean) | dict.fromkeys(("coverage", "width", "seconds"), "mean")
+AVERAGES = dict.fromkeys(ERRORS, gmean) | dict.fromkeys(("coverage", "width", "seconds"), "mean")
 
 
 def averages(scores: pd.DataFrame) -> pd.DataFrame:

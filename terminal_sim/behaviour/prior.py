@@ -124,7 +124,7 @@ class RewardPrior:
         """Returns LᵀWL, where L is how each coefficient moves each parameter, and W holds their weights."""
         ends = np.cumsum([len(block.terms) * block.shapes.shape[1] for block in self._blocks])
         by_action = [
-            block.shapes * own @ block.shapes.T
+            sparse.coo_array(block.shapes * own @ block.shapes.T)
             for block, in_block in zip(self._blocks, np.split(weights, ends[:-1]), strict=True)
             for own in in_block.reshape(len(block.terms), -1)
         ]

@@ -1,4 +1,4 @@
-"""The outcome of the paper's experiment, beside what the paper reports. Reading it needs no torch."""
+"""The outcome of the paper's experiment, beside what the paper reports."""
 
 from dataclasses import dataclass
 

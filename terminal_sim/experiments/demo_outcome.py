@@ -1,4 +1,4 @@
-"""The demo's result, apart from the search so that reports need no torch."""
+"""The demo's result. A report can import it without the search."""
 
 from dataclasses import dataclass
 

@@ -1,6 +1,5 @@
 """Knows a hidden truth, makes counts from it, and scores fits against it. No search is given one."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from importlib.metadata import version
 from typing import NamedTuple
@@ -8,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.workers import Workers, in_parallel
-from terminal_sim.behaviour.prior import prior_mean
 from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.parts import Behaviour
@@ -71,24 +69,8 @@ class Evaluator:
     def true(self) -> dict[str, Runs]:
         return {scenario: self.run(self.truth, scenario) for scenario in SCENARIOS}
 
-    @cached_property
-    def prior(self) -> dict[str, Runs]:
-        return {scenario: self.run(prior_mean(self.truth.actions), scenario) for scenario in SCENARIOS}
-
-    def whatif_error(self, runs: dict[str, Runs]) -> float:
-        """Returns the error as a share of the prior mean's, and as the geometric mean over both closures."""
-        return geometric_mean(
-            np.linalg.norm(runs[name].mean - self.true[name].mean)
-            / np.linalg.norm(self.prior[name].mean - self.true[name].mean)
-            for name in CLOSURES
-        )
-
 
 def identity(study: LoadedStudy) -> dict[str, str]:
     """Returns what stored scores depend on, besides the method."""
     scenarios = {name: study.scenario(name).sha256 for name in SCENARIOS}
     return study.inputs | scenarios | {"version": version("terminal-sim")}
-
-
-def geometric_mean(values: Iterable[float | np.floating]) -> float:
-    return float(np.exp(np.log(np.fromiter(values, float)).mean()))

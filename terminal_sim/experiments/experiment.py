@@ -25,7 +25,8 @@ from terminal_sim.experiments.cache import cached_result
 from terminal_sim.experiments.comparison import MODELS, Experiment
 from terminal_sim.experiments.evaluator import SCENARIOS, SCORING_RUNS, Evaluator, identity
 from terminal_sim.experiments.irl import learn_from_trajectories
-from terminal_sim.fitting.calibrate import LEAST_BUDGET, MOST_BUDGET, calibrate_with
+from terminal_sim.fitting.calibrate import calibrate_with
+from terminal_sim.fitting.limits import LEAST_BUDGET, MOST_BUDGET
 from terminal_sim.io import files
 from terminal_sim.io.studies import load_study
 

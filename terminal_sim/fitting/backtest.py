@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from calibration.workers import Progress, Workers, repeat
 from terminal_sim.domain.clock import midnight_s
 from terminal_sim.domain.counts import Counts
@@ -16,6 +14,7 @@ from terminal_sim.engine.simulator import Simulator
 from terminal_sim.fitting import accuracy
 from terminal_sim.fitting.four_week_mean import split
 from terminal_sim.fitting.hindsight import Hindsight, as_scheduled
+from terminal_sim.fitting.sample import counted_days
 from terminal_sim.sensors.sensor import Sensor, read_run
 
 HELD_OUT_DAYS = {42: 14, 14: 7}
@@ -36,9 +35,7 @@ class Backtest(NamedTuple):
 
 
 def hold_out_weeks(study: Study, observed: Sequence[Counts]) -> Weeks:
-    days = np.unique(
-        np.concatenate([counts.bins.days[~np.isnan(counts.values).all(axis=0)] for counts in observed])
-    )
+    days = counted_days(observed)
     for least, held in HELD_OUT_DAYS.items():
         if len(days) >= least:
             moment_s = midnight_s(days[-held].item(), study.terminal.timezone)

@@ -14,6 +14,7 @@ from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.errors import choices
 from terminal_sim.domain.pairing import counts_for
 from terminal_sim.domain.study import Study
+from terminal_sim.fitting import limits
 from terminal_sim.fitting.describing import Describer
 from terminal_sim.fitting.outcome import Calibration, Interrupted
 from terminal_sim.fitting.preparation import Options, Preparation, Purpose, prepare
@@ -21,8 +22,6 @@ from terminal_sim.fitting.problem import terminal_problem
 from terminal_sim.fitting.resuming import identity_of, log_to_reuse, with_remedies
 from terminal_sim.fitting.screening import SensorMode
 
-LEAST_BUDGET = 50
-MOST_BUDGET = 100_000
 LEAST_MEMBERS, MOST_MEMBERS, BUDGET_FOR_A_MEMBER = 30, 120, 8
 """So many members are drawn, and each is then checked against the counts by a run of its own."""
 
@@ -126,8 +125,9 @@ def calibrate_with(
     watch: Callable[[int, float], None] = lambda simulations, delta_q: None,
 ) -> Calibration:
     """Does what `calibrate` does with any searcher, under the name `method`. It is for experiments."""
-    require_whole(Setting("budget"), budget, LEAST_BUDGET, MOST_BUDGET)
+    require_whole(Setting("budget"), budget, limits.LEAST_BUDGET, limits.MOST_BUDGET)
     require_seed_and_workers(seed, workers)
+    limits.require_few_enough_choices(study)
     options = Options(method, days, demand, sensors, seed)
     identity = identity_of(study, observed, asdict(options))
     with with_remedies():
@@ -138,6 +138,7 @@ def calibrate_with(
     describer = Describer(study, observed, options, prepared, problem, workers, progress)
     if not prepared.needs_search:
         return describer.describe(_without_search(prepared, options), prepared.spent)
+    limits.require_few_enough_counts(problem.observed.size, budget)
     if log.space is None:
         log.settled = prepared.settled.model_dump()
         if searcher.latent_size:

@@ -16,10 +16,9 @@ from calibration import Problem
 from calibration.rounding import ranking
 from terminal_sim.domain.counts import Measure
 from terminal_sim.fitting.sample import Sample
+from terminal_sim.metrics.intervals import ENOUGH_FOR_90
 
 MEMBER_FALSE_ALARMS = 0.001
-LEAST_MEMBERS = 19
-"""So many are needed for a 90% interval."""
 TINY = 1e-9
 
 
@@ -98,4 +97,4 @@ def matching_members(distances: Distances, of_members: np.ndarray, of_central: n
         scores.append((own - usual) / (by_chance.std() + TINY))
     worst = np.max(scores, axis=0)
     passes = np.count_nonzero(worst <= stats.t.isf(MEMBER_FALSE_ALARMS, len(of_central) - 1))
-    return np.sort(ranking(worst)[: max(passes, LEAST_MEMBERS)])
+    return np.sort(ranking(worst)[: max(passes, ENOUGH_FOR_90)])

@@ -1,4 +1,4 @@
-"""What a calibration hands back. Reading it needs no torch."""
+"""What a calibration hands back. A report can import it without the search."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple

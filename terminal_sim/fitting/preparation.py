@@ -27,7 +27,15 @@ from terminal_sim.fitting.demand_fits import fit_demands
 from terminal_sim.fitting.hours import choose_hours
 from terminal_sim.fitting.pace.fit import fit_paces
 from terminal_sim.fitting.pace.outcome import PaceFit
-from terminal_sim.fitting.sample import Cells, Sample, cells_on, cells_within, sample_of, span_of
+from terminal_sim.fitting.sample import (
+    Cells,
+    Sample,
+    cells_on,
+    cells_within,
+    counted_days,
+    sample_of,
+    span_of,
+)
 from terminal_sim.fitting.sensor_prior import SensorPrior
 from terminal_sim.fitting.survey import Survey, survey
 from terminal_sim.fitting.unknowns import DEMAND_SD, Blocks, Unknowns, first_guesses_s
@@ -206,9 +214,8 @@ def prepare(
             "No passenger has a choice to make during the counts.", "Check the seats and the hours."
         )
     if not settled:
-        blocks = _blocks(piloted, pilots, options, searched_fits, paced).model_copy(
-            update={"rewards": rewards}
-        )
+        blocks = _blocks(piloted, pilots, options, searched_fits, paced)
+        blocks = blocks.model_copy(update={"rewards": rewards})
         settled = Settled(
             cells=cells, blocks=blocks, passengers=_passengers(sample), closures=_closures(sample)
         )
@@ -231,8 +238,7 @@ def prepare(
 
 def _spread_days(observed: Sequence[Counts]) -> tuple[tuple[Cells, ...], ...]:
     """Returns the cells of a few counted days, spread evenly from the first to the last."""
-    counted = [counts.bins.days[~np.isnan(counts.values).all(axis=0)] for counts in observed]
-    days = np.unique(np.concatenate(counted))
+    days = counted_days(observed)
     parts = np.array_split(days, min(CHECKED_DAYS, len(days)))
     return tuple(tuple(cells_on(observed, part[len(part) // 2])) for part in parts)
 

@@ -39,7 +39,7 @@ class Stretch(NamedTuple):
     sensors: list[Sensor]
 
 
-class Run(NamedTuple):
+class SampleRun(NamedTuple):
     """One candidate's run of a sample."""
 
     worlds: list[World]
@@ -64,7 +64,7 @@ class Sample(NamedTuple):
         """The measure of each of the `observed` cells."""
         return np.concatenate([np.full(part.values.size, part.measure) for part in self.parts])
 
-    def run(self, candidate: Candidate, seed: int) -> Run:
+    def run(self, candidate: Candidate, seed: int) -> SampleRun:
         """Runs a candidate, with demand that varies as much as the counts did."""
         rng = np.random.default_rng(seed)
         worlds = [candidate.run(stretch.simulator, seed, varied_days=True) for stretch in self.stretches]
@@ -73,7 +73,7 @@ class Sample(NamedTuple):
             for stretch, world in zip(self.stretches, worlds, strict=True)
             for sensor in stretch.sensors
         ]
-        return Run(worlds, np.concatenate(readings))
+        return SampleRun(worlds, np.concatenate(readings))
 
     def by_sensor(self, readings: np.ndarray) -> list[tuple[Counts, np.ndarray]]:
         """Returns each of the `parts`, beside its share of [..., cell] as [..., area, interval]."""
@@ -83,6 +83,12 @@ class Sample(NamedTuple):
             (part, chunk.reshape(*readings.shape[:-1], *part.values.shape))
             for part, chunk in zip(parts, chunks, strict=True)
         ]
+
+
+def counted_days(observed: Sequence[Counts]) -> np.ndarray:
+    """Returns the dates that have any count, in their order."""
+    by_file = [counts.bins.days[~np.isnan(counts.values).all(axis=0)] for counts in observed]
+    return np.unique(np.concatenate(by_file))
 
 
 def cells_within(observed: Sequence[Counts], span_s: tuple[float, float]) -> list[Cells]:

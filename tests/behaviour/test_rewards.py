@@ -5,7 +5,8 @@ from builders import by_area, small, study_of
 from scipy.stats import norm
 
 import terminal_sim as ts
-from terminal_sim.behaviour.rewards import Action, RewardTable
+from terminal_sim.behaviour.prior import prior_of
+from terminal_sim.behaviour.rewards import Action, RewardTable, actions_of
 
 
 def run_with(tmp_path, study, edit):
@@ -81,6 +82,14 @@ def test_a_faulty_table_is_refused(tmp_path, study, edit, message):
     edit(ts.run(study).rewards).to_csv(tmp_path / "rewards.csv", index=False)
     with pytest.raises(ts.InputError, match=message):
         ts.run(study, rewards=tmp_path / "rewards.csv")
+
+
+def test_the_priors_gram_matrix_gives_the_weighted_size_of_a_change_to_the_table(study):
+    prior = prior_of(actions_of(study.layout))
+    rng = np.random.default_rng(0)
+    coefficients, weights = rng.standard_normal(prior.size), rng.random(prior.cells)
+    change = prior.parameters(coefficients) - prior.parameters(np.zeros(prior.size))
+    assert coefficients @ prior.gram(weights) @ coefficients == pytest.approx(weights @ change**2)
 
 
 def test_an_unseen_facility_gets_its_kinds_average():

@@ -4,7 +4,6 @@ import pytest
 from calibration import normal_prior
 from calibration.autoencoder import Autoencoder
 from calibration.diffusion import Diffusion
-from calibration.threads import one_thread
 
 
 def test_the_autoencoder_finds_the_few_factors_behind_many_parameters():
@@ -29,11 +28,18 @@ def test_the_encoder_keeps_what_is_important_and_sampling_restores_the_rest():
     assert samples.std(axis=0) == pytest.approx([5, 0, 2], abs=0.15)
 
 
+def test_parameters_that_pass_the_encoder_by_have_latents_of_their_own():
+    direction = np.array([[0.6], [0.8]])
+    coder = Autoencoder(np.array([0, 0, 10, 20]), np.arange(2), direction, direction.T, np.array([2, 4]))
+    assert coder.latent_size == 3
+    assert coder.decode(np.array([5, 1, -1])) == pytest.approx([3, 4, 12, 16])
+    assert coder.encode(np.array([3, 4, 12, 16])) == pytest.approx([5, 1, -1])
+
+
 def test_the_diffusion_learns_a_mean_and_a_spread_that_depend_on_the_condition():
     rng = np.random.default_rng(0)
     conditions = rng.uniform(-1, 1, (3000, 1))
-    with one_thread():
-        model = Diffusion(rng.normal(conditions, 0.5 + 0.3 * conditions), conditions, rng)
+    model = Diffusion(rng.normal(conditions, 0.5 + 0.3 * conditions), conditions, rng)
     for condition in (-0.7, 0.7):
         samples = model.sample(np.full((3000, 1), condition))
         assert samples.mean() == pytest.approx(condition, abs=0.15)

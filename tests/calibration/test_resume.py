@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pytest
 from linear import SIZE, linear_problem, recording, simulate
 from safetensors.numpy import load_file
 
-from calibration import METHODS, Interrupted, calibrate, normal_prior
+from calibration import METHODS, SEARCHERS, Interrupted, Problem, calibrate, normal_prior
 
 
 class Killed(BaseException):
@@ -52,6 +53,24 @@ def test_stopped_extended_or_cut_short_a_search_gives_the_undisturbed_result(tmp
         calibrate(problem, budget=400, progress=stopping_after(270, Killed), **settings)
     assert_same(calibrate(problem, budget=400, **settings), calibrate(problem, method=method, budget=400))
     assert_same(calibrate(problem, budget=77, **settings), short)
+
+
+def test_a_search_with_a_log_does_not_hold_its_outputs_in_memory(tmp_path):
+    cells, budget = 3000, 1000
+    problem = Problem(
+        prior=normal_prior([0, 0], 1),
+        simulate=lambda parameters, seeds: parameters.repeat(cells // 2, axis=1),
+        observed=np.ones(cells),
+        summarise=lambda residuals: residuals[:, [0, -1]],
+    )
+    method = replace(SEARCHERS["random"], round_size=40)
+    for _ in ("searched", "continued"):
+        tracemalloc.start()
+        result = calibrate(problem, method=method, budget=budget, log_folder=tmp_path)
+        peak_bytes = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak_bytes < 0.5 * 8 * cells * budget
+        assert result.central == pytest.approx([1, 1], abs=0.3)
 
 
 def test_a_kill_loses_at_most_the_round_under_way(tmp_path):

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from linear import linear_problem, recording, simulate
+from scipy import sparse
 
 from calibration import METHODS, calibrate
 from calibration.rounding import eigenvectors, on_grid, ranking
@@ -35,6 +36,25 @@ def test_repeated_eigenvalues_have_one_set_of_vectors():
     assert values == pytest.approx([5, 2, 2, 2, 1])
     assert vectors * values @ vectors.T == pytest.approx(matrix)
     assert eigenvectors(with_other_last_digits(matrix), 1e-9)[1] == pytest.approx(vectors)
+
+
+def test_a_cut_through_repeated_eigenvalues_keeps_the_first_of_their_vectors():
+    axes = np.linalg.qr(np.random.default_rng(0).standard_normal((6, 6)))[0]
+    matrix = axes * [5, 2, 2, 2, 1, 0] @ axes.T
+    vectors = eigenvectors(with_other_last_digits(matrix), 1e-9, most=2)[1]
+    assert vectors == pytest.approx(eigenvectors(matrix, 1e-9)[1][:, :2])
+
+
+@pytest.mark.parametrize("rest", [0, 0.1])
+def test_the_leading_eigenvectors_of_a_matrix_too_large_to_be_dense_have_one_answer(rest):
+    """It would take 80 GB. Its eigenvalues are its diagonal, and their vectors are the axes."""
+    diagonal = np.append([9, 4, 4], rest * np.random.default_rng(0).random(100_000))
+    values, vectors = eigenvectors(sparse.diags_array(diagonal), 1e-9, most=5)
+    assert values[:3] == pytest.approx([9, 4, 4])
+    assert len(values) == (5 if rest else 3)
+    assert np.linalg.norm(vectors[:3, :3], axis=0) == pytest.approx(np.ones(3))
+    again = eigenvectors(sparse.diags_array(with_other_last_digits(diagonal)), 1e-9, most=5)[1]
+    assert np.abs(again - vectors).max() < 1e-9
 
 
 @pytest.mark.parametrize("spread", [1, 1e-6, 0])

@@ -94,10 +94,12 @@ def test_trajectory_accuracy_is_below_one_for_the_truth_and_lower_for_a_wrong_ta
     assert 0.3 < accuracy(hungry) < accuracy(truth) - 0.05 < 0.9
 
 
-def test_the_evaluator_scores_the_prior_as_one_on_fresh_seeds(shuangliu):
+def test_no_scoring_run_is_the_one_that_was_counted(shuangliu):
     evaluator = Evaluator(shuangliu, paper_rewards(actions_of(shuangliu.layout)), 0, None, runs=2)
-    assert evaluator.whatif_error(evaluator.prior) == 1
-    assert evaluator.counting_seed not in evaluator.seeds
+    counted = evaluator.observe()
+    assert not any(
+        np.array_equal(run, counted) for run in evaluator.run(evaluator.truth, "baseline").occupancy
+    )
 
 
 def test_a_confidence_interval_is_students():

@@ -76,6 +76,19 @@ def test_closed_hours_are_simulated_as_closed(tmp_path):
     assert served_while_shut("gap") > 10
 
 
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [("MOST_REWARD_ROWS", "preferences to learn"), ("MOST_SIMULATED_COUNTS", "Use fewer `days`")],
+)
+def test_a_calibration_past_a_limit_is_refused_before_its_search(
+    calibrated, monkeypatch, tmp_path, limit, message
+):
+    monkeypatch.setattr(f"terminal_sim.fitting.limits.{limit}", 1000)
+    with pytest.raises(ts.InputError, match=message):
+        ts.calibrate(calibrated[1].study, calibrated[1].observed, log_folder=tmp_path / "log")
+    assert not (tmp_path / "log").exists()
+
+
 def test_a_stored_fit_gives_the_same_prediction(calibrated):
     folder, calibration = calibrated
     fresh, stored = (

@@ -1,4 +1,4 @@
-"""What the demand fit hands back. Reading it needs no torch."""
+"""What the demand fit hands back. A report can import it without the optimiser."""
 
 import calendar
 from typing import NamedTuple

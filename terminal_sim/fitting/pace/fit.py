@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import linalg, sparse
 
 from calibration.errors import InputError, some
 from calibration.workers import Progress, Workers
@@ -123,7 +124,7 @@ class PaceFitter:
         return round(float(misfit + np.square(model.whitening @ (point.vector - model.means)).sum() / 2), 4)
 
     def _step(
-        self, point: _Point, slopes: np.ndarray, shares: np.ndarray, usual: np.ndarray
+        self, point: _Point, slopes: sparse.csr_array, shares: np.ndarray, usual: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Returns the best step if the slopes held throughout, and each parameter's standard deviation."""
         from scipy.optimize import lsq_linear  # slow to import, and a plain run needs none
@@ -131,16 +132,17 @@ class PaceFitter:
         model = self._model
         errors = self._errors(point)
         bounds = (model.least - point.vector, model.most - point.vector)
+        precision = model.whitening.T @ model.whitening
         step = np.zeros(len(point.vector))
         for _ in range(4):  # least squares, with weights that make them absolute errors
-            weights = np.sqrt(shares / np.hypot((errors - slopes @ step) / usual, SMOOTHING)) / usual
-            matrix = np.vstack([weights[:, None] * slopes, model.whitening])
-            target = np.concatenate([weights * errors, model.whitening @ (model.means - point.vector)])
-            orthogonal, triangle = np.linalg.qr(matrix)
-            step = lsq_linear(triangle, orthogonal.T @ target, bounds, method="bvls").x
-        return step, np.sqrt(np.diag(np.linalg.inv(triangle.T @ triangle)))
+            weights = shares / np.hypot((errors - slopes @ step) / usual, SMOOTHING) / usual**2
+            information = (slopes.T @ sparse.diags_array(weights) @ slopes).toarray() + precision
+            pull = slopes.T @ (weights * errors) + precision @ (model.means - point.vector)
+            root = linalg.cholesky(information)
+            step = lsq_linear(root, linalg.solve_triangular(root, pull, trans="T"), bounds, method="bvls").x
+        return step, np.sqrt(np.diag(np.linalg.inv(information)))
 
-    def _outcome(self, point: _Point, guess: _Point, slopes: np.ndarray, sds: np.ndarray) -> PaceFit:
+    def _outcome(self, point: _Point, guess: _Point, slopes: sparse.csr_array, sds: np.ndarray) -> PaceFit:
         model, cells = self._model, self._cells
         paces = model.paces(point.vector)
         doubts = dict(zip(model.parameters, sds.round(DECIMALS).tolist(), strict=True))
@@ -156,7 +158,7 @@ class PaceFitter:
                 self._errors(point)[own],
                 point.simulated.waits_min[own],
                 cells.days[own],
-                slopes[own][:, by_hour].sum(axis=1),
+                np.sum([slopes[own][:, hours].toarray() for hours in by_hour], axis=0),
             )
             variation, noise = variation_of(residuals)
             offset_min = model.value(point.vector, Parameter("offset", series.area))

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from calibration.workers import Workers, in_parallel
 from terminal_sim.behaviour.prior import prior_mean
@@ -32,7 +33,7 @@ STEPS: dict[Kind, float] = {
 }
 
 
-class Cells(NamedTuple):
+class CountedWaits(NamedTuple):
     """The readings of all series, end to end and without gaps."""
 
     series: np.ndarray
@@ -65,18 +66,12 @@ class WaitSimulator:
         self._demand = demand
         self._seed = seed
         self.runs = 0
-        by_series = [
-            np.compress(~np.isnan(own.values), column)
-            for number, own in enumerate(series)
-            for column in (
-                np.full(len(own.values), number),
-                own.values,
-                own.counts.bins.hours,
-                own.counts.bins.days,
-            )
-        ]
-        columns = len(Cells._fields)
-        self.cells = Cells(*(np.concatenate(by_series[column::columns]) for column in range(columns)))
+        self.cells = CountedWaits(
+            series=_at_readings(series, [np.full(len(own.values), n) for n, own in enumerate(series)]),
+            waits_min=_at_readings(series, [own.values for own in series]),
+            hours=_at_readings(series, [own.counts.bins.hours for own in series]),
+            days=_at_readings(series, [own.counts.bins.days for own in series]),
+        )
         self._owners = {own.area: number for number, own in enumerate(series)}
         self._facility_series = {f.id: number for number, own in enumerate(series) for f in own.facilities}
 
@@ -85,29 +80,28 @@ class WaitSimulator:
         self.runs += len(vectors)
         return list(in_parallel(self._simulate, vectors, workers))
 
-    def slopes(self, vector: np.ndarray, waits_min: np.ndarray, workers: Workers) -> np.ndarray:
+    def slopes(self, vector: np.ndarray, waits_min: np.ndarray, workers: Workers) -> sparse.csr_array:
         """Returns by [cell, parameter] how the readings change, given those of the vector itself."""
         model = self._model
         together = self._changed_together()
         steps = np.array([STEPS.get(parameter.kind, 0) for parameter in model.parameters])
         steps = np.where(vector + steps > model.most, -steps, steps)
         vectors = [vector + np.where(np.isin(range(len(vector)), indices), steps, 0) for indices in together]
-        slopes = np.zeros((len(waits_min), len(vector)))
+        columns = {}
         for indices, run in zip(together, self.simulate(vectors, workers), strict=True):
             for index in indices:
                 is_moved = self._is_moved_by(model.parameters[index])
-                slopes[:, index] = np.where(is_moved, (run.waits_min - waits_min) / steps[index], 0)
+                columns[index] = _column(np.where(is_moved, (run.waits_min - waits_min) / steps[index], 0))
 
         weekdays = (self.cells.days.astype(int) + 3) % 7  # 1970 began on a Thursday
         for index, (kind, owner, key) in enumerate(model.parameters):
-            if kind in ("service", "weekday"):  # they change every hour of their days
-                hours = [model.index[Parameter("hour", owner, hour)] for hour in range(24)]
-                slopes[:, index] = np.where(
-                    kind == "service" or weekdays == key, slopes[:, hours].sum(axis=1), 0
-                )
+            if kind == "service":  # it changes every hour
+                columns[index] = sum(columns[model.index[Parameter("hour", owner, h)]] for h in range(24))
+            elif kind == "weekday":
+                columns[index] = columns[model.index[Parameter("service", owner)]] * _column(weekdays == key)
             elif kind == "offset":
-                slopes[:, index] = self.cells.series == self._owners[owner]
-        return slopes
+                columns[index] = _column(self.cells.series == self._owners[owner])
+        return sparse.hstack([columns[index] for index in range(len(vector))], format="csr")
 
     def _changed_together(self) -> list[list[int]]:
         """Returns the parameters of each run. Two facilities that share a sensor have runs of their own."""
@@ -147,3 +141,13 @@ class WaitSimulator:
             waits_min.append(measured[own.counts.bins].wait[cells] + offset_min)
             passengers.append(measured[own.counts.bins].waiters[cells])
         return Simulated(np.concatenate(waits_min), np.concatenate(passengers))
+
+
+def _at_readings(series: Sequence[WaitSeries], by_interval: Sequence[np.ndarray]) -> np.ndarray:
+    """Joins an array for each series, without the intervals in which it has no reading."""
+    pairs = zip(series, by_interval, strict=True)
+    return np.concatenate([np.compress(~np.isnan(own.values), values) for own, values in pairs])
+
+
+def _column(values: np.ndarray) -> sparse.csc_array:
+    return sparse.csc_array(values[:, None], dtype=float)
