@@ -9,6 +9,9 @@ import argparse
 import os
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
@@ -28,26 +31,39 @@ TERMINAL_SIM = (sys.executable, "-P", "-c", "from terminal_sim.cli.main import m
 """With -P, the working folder cannot take the place of the checkout in PYTHONPATH."""
 
 
-def truths(number: int, *, sees_shares: bool) -> list[Truth]:
-    """Returns truths whose service times are known, and whose sensors add no background."""
-    return [
-        Truth(FAMILIES[index % 2], FIRST_SEED + index, sees_shares, most_background=0, unknown_services=())
-        for index in range(number)
-    ]
+def truth_of(number: int, *, sees_shares: bool) -> Truth:
+    """Returns a truth whose service times are known, and whose sensors add no background."""
+    family = FAMILIES[number % len(FAMILIES)]
+    return Truth(family, FIRST_SEED + number, sees_shares, most_background=0, unknown_services=())
 
 
-def calibrate(checkout: Path, study: Path, fit: Path, workers: int | None) -> None:
+def calibrate(checkout: Path, study: Path, fit: Path) -> None:
     """Runs a checkout's command. What it prints is kept beside the fit, and marks it as finished."""
     printed = fit.with_suffix(".txt")
     if printed.exists():
         return
     arguments = [study, "--openings", study / "openings.csv", "--observed", study / "counts.csv"]
-    if workers:
-        arguments += ["--workers", str(workers)]
-    command = [*TERMINAL_SIM, "calibrate", *arguments, "--out", fit]
+    command = [*TERMINAL_SIM, "calibrate", *arguments, "--workers", "1", "--out", fit]
     environment = os.environ | {"PYTHONPATH": str(checkout)}
     finished = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
     write(printed, finished.stdout)
+
+
+def trials(checkouts: dict[str, Path], out: Path, number: int) -> list[dict[str, object]]:
+    """Calibrates and scores one truth on one core. Its two kinds of sensors share the truth's runs."""
+    rows = []
+    for sensors in ("exact", "shares"):
+        truth = truth_of(number, sees_shares=sensors == "shares")
+        case = f"{truth.name}-{sensors}"
+        study = out / "studies" / case
+        if not (study / "counts.csv").exists():  # kept fits must stay with the counts that they saw
+            write_problem(truth, study)
+        for name, checkout in checkouts.items():
+            print(f"{case}: {name} checkout", file=sys.stderr, flush=True)
+            fit = out / name / case
+            calibrate(checkout, study, fit)
+            rows.append({"sensors": sensors, "truth": truth.name, "entrant": name} | score(truth, fit))
+    return rows
 
 
 def main() -> None:
@@ -56,7 +72,7 @@ def main() -> None:
     parser.add_argument("--against", type=Path, help="another checkout, such as that of a release")
     parser.add_argument("--only", choices=("this", "other"), help="run one checkout alone")
     parser.add_argument("--truths", type=int, default=6)
-    parser.add_argument("--workers", type=int)
+    parser.add_argument("--workers", type=int, help="how many truths to run side by side")
     options = parser.parse_args()
     checkouts = {"this": ROOT}
     if options.against:
@@ -68,20 +84,11 @@ def main() -> None:
     if options.only:
         checkouts = {options.only: checkouts[options.only]}
 
-    rows = []
-    for sensors in ("exact", "shares"):
-        for truth in truths(options.truths, sees_shares=sensors == "shares"):
-            case = f"{truth.name}-{sensors}"
-            study = options.out / "studies" / case
-            if not (study / "counts.csv").exists():  # kept fits must stay with the counts that they saw
-                write_problem(truth, study)
-            for name, checkout in checkouts.items():
-                print(f"{case}: {name} checkout", file=sys.stderr, flush=True)
-                fit = options.out / name / case
-                calibrate(checkout, study, fit, options.workers)
-                rows.append({"sensors": sensors, "truth": truth.name, "entrant": name} | score(truth, fit))
-
-    scores = pd.DataFrame(rows)
+    with ProcessPoolExecutor(options.workers, get_context("spawn")) as pool:
+        by_truth = pool.map(partial(trials, checkouts, options.out), range(options.truths))
+        scores = pd.DataFrame([row for rows in by_truth for row in rows]).sort_values(
+            "sensors", kind="stable"
+        )
     write(options.out / "scores.csv", scores.to_csv(index=False))
     averages = {name: average for name, average in AVERAGES.items() if name in scores}
     print(scores.round(3).to_string(index=False), end="\n\n")

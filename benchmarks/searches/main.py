@@ -1,4 +1,4 @@
-"""Every search against 24 hidden truths. It takes hours; stop it at will, and repeat it to continue.
+"""The searches against 24 hidden truths. It takes hours; stop it at will, and repeat it to continue.
 
 uv run --group benchmarks python benchmarks/searches/main.py [--budget N ...] [--only NAME ...] [--tuning]
 
@@ -22,6 +22,9 @@ from truths import FAMILIES, SCORED, TUNING, Truth
 import terminal_sim as ts
 from calibration.storage.writing import write
 from terminal_sim.experiments.cache import cached_result
+
+USUAL_ENTRANTS = [name for name in ENTRANTS if name != "sbi"]
+"""sbi takes twice as long as any other, so it runs only when it is named."""
 
 
 def stored_trial(truth: Truth, name: str, budget: int, out: Path) -> dict[str, object]:
@@ -52,7 +55,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("out/searches"))
     parser.add_argument("--budget", type=int, nargs="+", default=[DEFAULT_BUDGET])
-    parser.add_argument("--only", nargs="+", choices=ENTRANTS, default=list(ENTRANTS))
+    parser.add_argument("--only", nargs="+", choices=ENTRANTS, default=USUAL_ENTRANTS)
     parser.add_argument("--family", nargs="+", choices=FAMILIES, default=FAMILIES)
     parser.add_argument("--tuning", action="store_true", help="use the truths on which settings may be tried")
     parser.add_argument("--workers", type=int)
