@@ -14,7 +14,7 @@ from calibration.storage.writing import PathLike
 from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.domain.capacity import with_plan
-from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.clock import DAY_S, TimeBins
 from terminal_sim.domain.demand import CountError
 from terminal_sim.domain.errors import choices
 from terminal_sim.domain.fitted_pace import usual_openings
@@ -24,15 +24,16 @@ from terminal_sim.domain.values import spelling
 from terminal_sim.engine.preferences import Preferences, preferences_for
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.io.terminal.plan_table import plan_table
+from terminal_sim.metrics.replication import Replication
 from terminal_sim.planning.lanes.choice import Chooser
 from terminal_sim.planning.lanes.days import Days
-from terminal_sim.planning.lanes.draft import Limits
+from terminal_sim.planning.lanes.draft import PlanLimits
 from terminal_sim.planning.lanes.planner import Planner
 from terminal_sim.planning.lanes.survey import survey
-from terminal_sim.planning.roster.comparison import Comparison, Terms, compare
+from terminal_sim.planning.roster.comparison import Comparison, RosterTerms, compare
 from terminal_sim.planning.roster.inputs import read_inputs
 from terminal_sim.planning.roster.roster import Roster
-from terminal_sim.planning.run import Run, bins_for, run_varied_days
+from terminal_sim.planning.run import Run, bins_for, most_replications, run_varied_days
 from terminal_sim.planning.sensitivity import sensitivity
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
 
@@ -153,10 +154,10 @@ def plan(
     inputs = read_inputs(study, shifts, today)
     chosen = study.scenario(scenario)
     changed = with_scenario(with_room_for(study, [chosen]), chosen)
-    if changed.end_s - changed.start_s > MAX_DAYS * 86_400:
+    if changed.end_s - changed.start_s > MAX_DAYS * DAY_S:
         remedy = Message("Choose some with {} and {}.", Setting("first_day"), Setting("last_day"))
         raise InputError(f"One plan holds at most {MAX_DAYS} days.", remedy)
-    bins_for(changed, interval_min, replications)
+    most_days = most_replications(changed, bins_for(changed, interval_min, replications))
     asked = [kinds] if isinstance(kinds, str) else kinds
     planned_kinds = [_kind(changed, name, Setting("kinds")) for name in asked]
     planned_kinds = list(dict.fromkeys(planned_kinds or changed.terminal.queue_kinds))
@@ -174,13 +175,13 @@ def plan(
         preferences = replace(preferences, demand=calm)
     changed = _with_fitted_sizes(changed, preferences, planned)
     days = Days(changed, preferences, planned, keep_hours, seed, workers)
-    limits = Limits(min_open_min, caps)
+    limits = PlanLimits(min_open_min, caps)
     surveyed = survey(days, progress)
     planner = Planner(days, surveyed, limits, confidence, progress)
 
-    def measure(servers: np.ndarray, count: int) -> Run:
+    def on_fresh_days(servers: np.ndarray, count: int, earlier: Sequence[Replication]) -> Run:
         return run_varied_days(
-            days.with_plan(servers),
+            days.simulator(servers),
             chosen,
             preferences,
             replications=count,
@@ -189,10 +190,11 @@ def plan(
             workers=workers,
             task="Confirming the plan on fresh days",
             progress=progress,
+            earlier=earlier,
         )
 
     may_open_everything = bool((limits.spare_staff(days, surveyed.available) >= 0).all())
-    chooser = Chooser(days, surveyed, measure, confidence, progress)
+    chooser = Chooser(days, surveyed, on_fresh_days, confidence, most_days, progress)
     with threadpool_limits(1):  # numpy's own threads would spin idly on the cores that the days need
         choice = chooser.choose(planner, replications, may_open_everything=may_open_everything)
         by_capacity = sensitivity(choice.run, workers, progress, days.paired_days // 2)
@@ -200,7 +202,7 @@ def plan(
     comparison = None
     if shifts is not None or today is not None:
         as_today = preferences.with_usual_servers(replace(changed, openings=inputs.today))
-        terms = Terms(inputs.shifts, absence, planned_kinds)
+        terms = RosterTerms(inputs.shifts, absence, planned_kinds)
         comparison = compare(choice, as_today, terms, days, surveyed, limits, progress)
     openings = plan_table(changed, chosen, days.openings(servers))
     if not rules.loc[rules["is_chosen"], "is_met"].all():

@@ -219,7 +219,7 @@ def run(
 
 
 def run_varied_days(
-    study: Study,
+    simulator: Simulator,
     scenario: Scenario,
     preferences: Preferences,
     *,
@@ -229,21 +229,22 @@ def run_varied_days(
     workers: Workers,
     task: str,
     progress: Progress,
+    earlier: Sequence[Replication] = (),
 ) -> Run:
     """Runs a study on days whose demand varies as much as the counts did.
 
-    The scenario has already changed the study. Each replication takes the ensemble's next member.
+    The scenario has already changed the study. Each replication takes the ensemble's next member. The
+    first replications are not simulated again if an `earlier` run has them.
     """
-    bins = bins_for(study, interval_min, replications)
-    simulator = preferences.simulator(study)
+    bins = bins_for(simulator.study, interval_min, replications)
     replication_meter = ReplicationMeter(simulator.study, bins)
 
     def simulate(number: int) -> Iterable[World]:
         return preferences.varied_day(simulator, number, replication_seed(seed, number))
 
-    done = repeat(
-        lambda number: replication_meter.read(simulate(number)), range(replications), workers, task, progress
-    )
+    numbers = range(len(earlier), replications)
+    further = repeat(lambda n: replication_meter.read(simulate(n)), numbers, workers, task, progress)
+    done = [*earlier, *further]
     settings = {
         "seed": seed,
         "replications": replications,
@@ -273,16 +274,18 @@ def replication_seed(seed: int, number: int) -> int:
     return int(key_of(seed, number)) if number else seed
 
 
-def bins_for(study: Study, interval_min: float, replications: int) -> TimeBins:
-    """Returns the time bins, unless they make more than can be kept.
-
-    A facility's hour holds as much as three of an area's intervals.
-    """
-    require_whole(Setting("replications"), replications, 1, MAX_REPLICATIONS)
-    bins = study.time_bins(interval_min)
+def most_replications(study: Study, bins: TimeBins) -> int:
+    """Returns how many can be kept. A facility's hour holds as much as three of an area's intervals."""
     terminal = study.terminal
     cells = bins.size * (len(terminal.areas) + 3 * len(terminal.facilities) * bins.step_s / 3600)
-    if replications * cells > MAX_KEPT_CELLS:
+    return int(MAX_KEPT_CELLS / cells)
+
+
+def bins_for(study: Study, interval_min: float, replications: int) -> TimeBins:
+    """Returns the time bins, unless they make more than can be kept."""
+    require_whole(Setting("replications"), replications, 1, MAX_REPLICATIONS)
+    bins = study.time_bins(interval_min)
+    if replications > most_replications(study, bins):
         raise InputError(
             f"That makes over {MAX_KEPT_CELLS:,} counts.",
             Message("Use fewer {} or a longer {}.", Setting("replications"), Setting("interval_min")),

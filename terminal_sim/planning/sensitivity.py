@@ -1,4 +1,4 @@
-"""What becomes of a result if what nobody has measured is off, and the means of trying that cheaply."""
+"""What becomes of a result if what nobody has measured is off."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from calibration.workers import Progress, Workers, repeat
-from terminal_sim.domain.clock import TimeBins
 from terminal_sim.domain.hours import Retiming
 from terminal_sim.domain.parts import Facility
 from terminal_sim.domain.study import Study
@@ -18,8 +17,6 @@ from terminal_sim.planning.run import Run, replication_seed
 
 CAPACITIES = (0.8, 1.0, 1.2)
 MOST_REPLICATIONS = 40
-LONGEST_DAY_H = 30
-"""A period of at most so many hours is one day, though its first passengers may come the evening before."""
 
 
 def fitted_facilities(terminal: Terminal, preferences: Preferences) -> set[str]:
@@ -36,25 +33,16 @@ def assumed_facilities(terminal: Terminal, preferences: Preferences) -> list[Fac
     ]
 
 
-def facilities_with_targets(terminal: Terminal) -> list[int]:
-    """Returns the desks, lanes and belts, whose waits make the service that passengers get."""
-    belts = [index for index, facility in enumerate(terminal.facilities) if terminal.is_belt(facility.kind)]
-    return sorted([*terminal.desks_and_lanes, *belts])
-
-
 def with_service_factor(study: Study, facilities: Iterable[str], factor: float) -> Study:
     """Returns the study with some facilities' service times multiplied, after any scenario's changes."""
     retimings = (Retiming(facility, -np.inf, np.inf, 0, factor) for facility in facilities)
     return replace(study, retimings=(*study.retimings, *retimings))
 
 
-def heaviest_day_s(hours: TimeBins, *weights: np.ndarray) -> tuple[float, float]:
-    """Returns the span of the day whose hours weigh the most. Each further weight settles ties."""
-    if hours.size <= LONGEST_DAY_H:
-        return hours.start_s, hours.end_s
-    day = max(np.unique(hours.days), key=lambda day: [own[hours.days == day].sum() for own in weights])
-    starts_s = hours.starts_s[hours.days == day]
-    return float(starts_s[0]), float(starts_s[-1] + hours.step_s)
+def with_traffic_factor(study: Study, factor: float) -> Study:
+    """Returns the study with so many times the passengers on each flight."""
+    flights = tuple(flight._replace(growth=flight.growth * factor) for flight in study.flights)
+    return replace(study, flights=flights)
 
 
 def sensitivity(

@@ -22,7 +22,7 @@ from terminal_sim.metrics.tables import pooled
 from terminal_sim.metrics.wait_figures import ratio
 from terminal_sim.planning.options.costs import Terms
 from terminal_sim.planning.options.ranking import Ranking, rank
-from terminal_sim.planning.run import Run, run_varied_days
+from terminal_sim.planning.run import Run, bins_for, run_varied_days
 from terminal_sim.planning.sensitivity import sensitivity
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
 from terminal_sim.scenarios.scenario import Scenario
@@ -117,11 +117,16 @@ def whatif(
     fit = load_fit(fit) if isinstance(fit, str | os.PathLike) else fit
     every = {"baseline": study.scenario(None)} | asked
     changed = {name: with_scenario(study, scenario) for name, scenario in every.items()}
+    for own in changed.values():
+        bins_for(own, interval_min, replications)
+    preferences = {name: preferences_for(own, fit, rewards) for name, own in changed.items()}
+    # All are made before any is run, so that a scenario with too many passengers is refused at once.
+    simulators = {name: preferences[name].simulator(own) for name, own in changed.items()}
     runs = {
         name: run_varied_days(
-            changed[name],
+            simulators[name],
             scenario,
-            preferences_for(changed[name], fit, rewards),
+            preferences[name],
             replications=replications,
             interval_min=interval_min,
             seed=seed,

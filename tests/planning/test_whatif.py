@@ -54,6 +54,13 @@ def test_doubt_about_the_fit_widens_the_interval(calibrated):
     assert spread(fit=calibration.fit) > 1.15 * spread(rewards=folder / "fit/rewards.csv")
 
 
+def test_a_scenario_with_too_many_passengers_is_refused_before_the_baseline_is_run(tmp_path, monkeypatch):
+    monkeypatch.setattr("terminal_sim.engine.simulator.MOST_AT_ONCE", 400)
+    monkeypatch.setattr("terminal_sim.engine.simulator.Simulator.in_chunks", None)
+    with pytest.raises(ts.InputError, match="passengers in one day"):
+        ts.whatif(study_of(tmp_path, busy=[{"grow": "100%"}]), "busy")
+
+
 def test_a_scenario_dated_outside_the_period_is_pointed_out(tmp_path):
     study = study_of(tmp_path, old=[{"close": "North", "from": "2025-03-14 06:00", "to": "2025-03-14 08:00"}])
     assert any(

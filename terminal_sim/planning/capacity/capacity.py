@@ -17,11 +17,12 @@ from terminal_sim.domain.clock import TimeBins, local_time
 from terminal_sim.domain.parts import STOP_KINDS, Facility
 from terminal_sim.domain.study import require_study
 from terminal_sim.engine.preferences import preferences_for
+from terminal_sim.engine.simulator import MOST_AT_ONCE
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.planning.answer import Answer
 from terminal_sim.planning.capacity.design_day import DesignDay, design_day_of
 from terminal_sim.planning.capacity.grown_days import GrownDays
-from terminal_sim.planning.capacity.growth import REPLICATIONS, Full, GrowthSearch
+from terminal_sim.planning.capacity.growth import REPLICATIONS, STEP, Full, GrowthSearch
 from terminal_sim.planning.capacity.limits import limits_of, open_at_peak
 from terminal_sim.planning.capacity.strain import Shortage
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
@@ -164,6 +165,7 @@ def capacity(
     design_day = design_day_of(changed, preferences)
     days = GrownDays(design_day.of(changed), preferences, replications, seed, workers)
     most_growth = max(LEAST_HORIZON, (1 + (rate or 0)) ** years)
+    _require_room_to_grow(days, most_growth)
     search = GrowthSearch(days, most_growth)
     full = search.run(progress)
     facilities = [
@@ -184,6 +186,20 @@ def capacity(
         growth=rate,
         years=years,
         most_growth=most_growth,
+    )
+
+
+def _require_room_to_grow(days: GrownDays, most_growth: float) -> None:
+    """Refuses a search whose last level of traffic is more than a run can hold."""
+    if most_growth * STEP <= days.most_factor:
+        return
+    remedy: Message | str = "Check the flights' dates and seats, and any growth."
+    if days.most_factor >= LEAST_HORIZON * STEP:
+        remedy = Message("Use fewer {} or less {}.", Setting("years"), Setting("growth"))
+    raise InputError(
+        f"At {most_growth:,.1f} times today's traffic, the design day comes to the limit of "
+        f"{MOST_AT_ONCE:,} passengers.",
+        remedy,
     )
 
 

@@ -50,27 +50,31 @@ class DesignDay(NamedTuple):
 
 def design_day_of(study: Study, preferences: Preferences) -> DesignDay:
     """Returns the second busiest day of an average week in the peak month, with its busiest hour."""
+    flights = scheduled_in(study)
+    times_s = np.array([flight.scheduled_s for flight in flights])
+    passengers = np.array([_expected_passengers(flight, study, preferences) for flight in flights])
+    by_day: dict[date, float] = defaultdict(float)
+    rows_by_day: dict[date, list[int]] = defaultdict(list)
+    for row, on_board in enumerate(passengers.tolist()):
+        flown_on = local_time(times_s[row], study.terminal.timezone).date()
+        by_day[flown_on] += on_board
+        rows_by_day[flown_on].append(row)
+
+    has_a_week = len(by_day) >= DAYS_A_WEEK
+    day = _busy_day(_peak_month(by_day)) if has_a_week else max(by_day, key=by_day.__getitem__)
+    hours = {own: _busiest_hour(times_s[rows], passengers[rows]) for own, rows in rows_by_day.items()}
+    start_s, most = hours[day]
+    busier = sum(round(in_hour) > round(most) for _, in_hour in hours.values())
+    return DesignDay(day, has_a_week, dict(by_day), start_s, most, busier)
+
+
+def scheduled_in(study: Study) -> list[Flight]:
+    """Returns the flights that are scheduled in the period, in that order. Refuses a period without any."""
     flights = sorted(filter(study.is_in_period, study.flights), key=lambda flight: flight.scheduled_s)
     if not flights:
         remedy = Message("Widen it with {} and {}.", Setting("first_day"), Setting("last_day"))
         raise InputError("No flight is scheduled in the period.", remedy)
-    times_s = np.array([flight.scheduled_s for flight in flights])
-    passengers = np.array([_expected_passengers(flight, study, preferences) for flight in flights])
-    times = [local_time(time_s, study.terminal.timezone) for time_s in times_s]
-    by_day: dict[date, float] = defaultdict(float)
-    for time, on_board in zip(times, passengers.tolist(), strict=True):
-        by_day[time.date()] += on_board
-
-    has_a_week = len(by_day) >= DAYS_A_WEEK
-    day = _busy_day(_peak_month(by_day)) if has_a_week else max(by_day, key=by_day.__getitem__)
-    dates = np.array([time.toordinal() for time in times])
-    hours = {}
-    for own in by_day:
-        is_on_day = dates == own.toordinal()
-        hours[own] = _busiest_hour(times_s[is_on_day], passengers[is_on_day])
-    start_s, most = hours[day]
-    busier = sum(round(in_hour) > round(most) for _, in_hour in hours.values())
-    return DesignDay(day, has_a_week, dict(by_day), start_s, most, busier)
+    return flights
 
 
 def _expected_passengers(flight: Flight, study: Study, preferences: Preferences) -> float:

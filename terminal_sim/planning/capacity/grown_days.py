@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 from itertools import batched, chain, islice
 
 from calibration.workers import Workers, in_parallel
@@ -10,14 +11,17 @@ from terminal_sim.domain.layout import lay_out
 from terminal_sim.domain.parts import Facility, Pace
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import Preferences
-from terminal_sim.engine.simulator import Simulator
+from terminal_sim.engine.simulator import MOST_AT_ONCE, Simulator
 from terminal_sim.planning.capacity.loads import LoadMeter, Loads, mean_loads, places_at
 from terminal_sim.planning.run import replication_seed
+from terminal_sim.planning.sensitivity import with_traffic_factor
 
 AMPLE = 30
 """A facility that is enlarged has so many times its servers and, if space limits it, its floor."""
 BATCH_DAYS = 4
 """Loads are kept as the means of so many days. The first batch shows roughly where something fills."""
+KEPT = 4
+"""So many of the latest simulators are kept. A level is often run in full soon after its first batch."""
 
 type Case = tuple[float, frozenset[int]]
 """A factor on the traffic, and the facilities that are enlarged."""
@@ -35,8 +39,14 @@ class GrownDays:
         seeds = [replication_seed(seed, number) for number in range(replications)]
         self._seeds = list(batched(seeds, BATCH_DAYS))
         self._workers = workers
-        self._studies = {frozenset[int](): self.study}
+        self._with_enlarged = lru_cache(KEPT)(partial(_with_enlarged, self.study))
+        self._simulator = lru_cache(KEPT)(self._new_simulator)
         self._batches: dict[Case, list[Loads]] = {}
+
+    @cached_property
+    def most_factor(self) -> float:
+        """With more than this factor on the traffic, a run could not hold the day's passengers."""
+        return MOST_AT_ONCE / max(1, self._simulator(1.0, frozenset()).expected_passengers)
 
     def loads(self, factor: float, enlarged: frozenset[int] = frozenset()) -> Loads:
         """Returns the mean loads with so many times the passengers, and no queue at some facilities."""
@@ -61,20 +71,18 @@ class GrownDays:
         return mean_loads([batches[n] for n in numbers], [len(self._seeds[n]) for n in numbers])
 
     def _simulate(self, factor: float, enlarged: frozenset[int], seeds: list[int]) -> list[Loads]:
-        if enlarged not in self._studies:
-            self._studies[enlarged] = _with_enlarged(self.study, enlarged)
-        study = self._studies[enlarged]
-        flights = tuple(flight._replace(growth=flight.growth * factor) for flight in study.flights)
-        preferences, meter = self.preferences, self.meter
-        simulator = Simulator(
-            replace(study, flights=flights), None, preferences.behaviour, preferences.demand
-        )
-        central = preferences.central
+        simulator = self._simulator(factor, enlarged)
+        central = self.preferences.central
+        meter = self.meter
 
         def simulate(seed: int) -> Loads:
             return meter.read(central.run(simulator, seed))
 
         return list(in_parallel(simulate, seeds, self._workers))
+
+    def _new_simulator(self, factor: float, enlarged: frozenset[int]) -> Simulator:
+        study = with_traffic_factor(self._with_enlarged(enlarged), factor)
+        return Simulator(study, None, self.preferences.behaviour, self.preferences.demand)
 
 
 def with_everything_open(study: Study) -> Study:
@@ -97,6 +105,8 @@ def with_everything_open(study: Study) -> Study:
 
 def _with_enlarged(study: Study, enlarged: frozenset[int]) -> Study:
     """Returns the study with some facilities open and so large that they hold nobody up."""
+    if not enlarged:
+        return study
     terminal = study.terminal
     facilities = list(terminal.facilities)
     for index in enlarged:

@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 import scipy
 
@@ -19,8 +18,9 @@ from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import Preferences
 from terminal_sim.planning.capacity.design_day import design_day_of
 from terminal_sim.planning.capacity.grown_days import GrownDays
-from terminal_sim.planning.capacity.loads import Choice, Loads
+from terminal_sim.planning.capacity.loads import Loads
 from terminal_sim.planning.capacity.strain import Strain, strain_on
+from terminal_sim.planning.choices import Choice, pools_among
 
 REPLICATIONS = 24
 """A queue that is nearly full jams on a few days and is short on the others, so its mean needs many."""
@@ -93,15 +93,12 @@ class GrowthSearch:
         self._days = days
         self._lowest = math.floor(math.log(LEAST_GROWTH, STEP))
         self._most_growth = most_growth
+        self._most_for_bottleneck = max(most_growth, min(MOST_FOR_BOTTLENECK, days.most_factor / STEP))
         everything = frozenset(
             index for index, f in enumerate(days.study.terminal.facilities) if f.kind not in STOP_KINDS
         )
         self._choices = list(days.pilot_loads(1.0, everything).waits_by_choice)
-        sharing = nx.Graph()
-        for choice in self._choices:
-            nx.add_path(sharing, choice)
-        self.pools = sorted(map(frozenset[int], nx.connected_components(sharing)), key=min)
-        """Sets of facilities whose queues spill into each other."""
+        self.pools = [frozenset(pool) for pool in pools_among(self._choices)]
 
     def run(self, progress: Progress, until: Collection[int] = ()) -> dict[int, Full]:
         """Returns by index the facilities that fill, up to the first of `until` if there are any."""
@@ -160,7 +157,7 @@ class GrowthSearch:
             return {}
         least = max((own.factor for own in earlier.values()), default=0.0)
         lowest = math.floor(math.log(least, STEP)) if least else self._lowest
-        most = self._most_growth if earlier else max(self._most_growth, MOST_FOR_BOTTLENECK)
+        most = self._most_growth if earlier else self._most_for_bottleneck
         if least > most:
             return {}
         level = self._first_failing_level(choices, enlarged, lowest, math.ceil(math.log(most, STEP)))

@@ -11,7 +11,8 @@ from terminal_sim.domain.parts import RECLAIM, Facility
 from terminal_sim.domain.steps import at, over_intervals
 from terminal_sim.planning.capacity.grown_days import GrownDays
 from terminal_sim.planning.capacity.growth import STEP, Full
-from terminal_sim.planning.capacity.loads import Loads, places_at, target_wait_s
+from terminal_sim.planning.capacity.loads import Loads, places_at
+from terminal_sim.planning.targets import target_wait_s
 
 ENOUGH_SERVED = 10
 """With fewer passengers in its busiest hour, a facility's service time is taken from the terminal file."""

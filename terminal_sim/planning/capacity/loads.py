@@ -12,13 +12,12 @@ from terminal_sim.domain.study import Study
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.engine.state import NEVER, NOBODY, Outcome, World
 from terminal_sim.metrics.measures import Meter, measure_run
-from terminal_sim.metrics.waits import in_intervals, interval_of, visits_of, waits_of
+from terminal_sim.metrics.waits import in_intervals, interval_of, visits_of
+from terminal_sim.planning.choices import Choice
+from terminal_sim.planning.targets import waits_at_stages
 
 STEP_MIN = 5
 """A rolling quarter of an hour, or hour, moves on by so much."""
-
-type Choice = tuple[int, ...]
-"""The facilities between which some passengers may choose."""
 
 
 class Counted(IntEnum):
@@ -84,19 +83,6 @@ def mean_loads(days: Sequence[Loads], weights: Sequence[int] | None = None) -> L
     )
 
 
-def target_wait_s(terminal: Terminal, kind: str) -> float:
-    """Returns the longest wait that is within a kind of facility's target.
-
-    Everyone at a gate joins its queue when boarding opens. So unless the terminal file gives gates a target,
-    theirs is to have boarded by the time that boarding closes.
-    """
-    target_min = terminal.standard(kind).target_min
-    given = terminal.standards.get(kind)
-    if kind == GATE and not (given and "target_min" in given.model_fields_set):
-        target_min = max(target_min, terminal.boarding.opens_min - terminal.boarding.closes_min)
-    return 60 * target_min
-
-
 def places_at(terminal: Terminal, facility: Facility) -> float:
     """Returns how many people a gate room or a reclaim hall holds at its standard of space.
 
@@ -119,7 +105,6 @@ class LoadMeter:
         self.steps = replace(self.hours, step_s=60 * STEP_MIN, size=60 // STEP_MIN * self.hours.size)
         self._meter = Meter(study, self.quarters)
         self._areas = [terminal.area_index[facility.area] for facility in terminal.facilities]
-        self._targets_s = np.array([target_wait_s(terminal, f.kind) for f in terminal.facilities])
 
     def read(self, world: World) -> Loads:
         visits = visits_of(world)
@@ -134,13 +119,11 @@ class LoadMeter:
             cells = np.ravel_multi_index((facility[rows], interval_of(joined_s[rows], self.steps)), shape)
             return np.bincount(cells, weights, np.prod(shape)).reshape(shape)
 
-        waits = waits_of(self._study, world)
-        waits = waits.only(np.flatnonzero(world.facilities["kind_bit"][waits.facility] == 0))
-        is_late = waits.is_never_served | (waits.wait_s > self._targets_s[waits.facility])
+        waits = waits_at_stages(self._study, world)
         entries, hours = in_intervals(waits, self.hours)
         has_joined = waits.is_first[entries] & (hours == interval_of(waits.start_s[entries], self.hours))
         queued = waits.people[entries]
-        too_long = np.where(is_late[entries], queued, 0)
+        too_long = np.where(waits.is_within_target[entries], 0, queued)
         counted = queued, too_long, np.where(has_joined, queued, 0), np.where(has_joined, too_long, 0)
 
         def by_hour(groups: np.ndarray, count: int) -> np.ndarray:
@@ -149,9 +132,7 @@ class LoadMeter:
             sums = [np.bincount(cells, people, count * self.hours.size) for people in counted]
             return np.stack([own.reshape(count, -1) for own in sums], axis=1)
 
-        stages = world.legs.shape[1]
-        stage = waits.number % stages  # a wait for a process is numbered by its passenger and its stage
-        legs = world.passengers["route"][waits.passenger] * stages + stage
+        legs = world.passengers["route"][waits.passenger] * world.legs.shape[1] + waits.stage
         taken = np.flatnonzero(np.bincount(legs))
         delivered = world.flights[(world.flights["belt"] != NOBODY) & world.flights["in_period"]]
         delivery_s = delivered["last_bag_s"] - delivered["first_bag_s"]

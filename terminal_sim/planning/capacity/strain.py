@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from terminal_sim.domain.terminal import Terminal
-from terminal_sim.planning.capacity.loads import Choice, Counted, LoadMeter, Loads, places_at
+from terminal_sim.planning.capacity.loads import Counted, LoadMeter, Loads, places_at
+from terminal_sim.planning.choices import Choice
 
 FEW_PASSENGERS = 0.5
 """An hour or a day in which fewer wait too long, on average, has not missed its target."""

@@ -12,7 +12,7 @@ from calibration.errors import InputError, Message, Setting, require_range, requ
 from calibration.storage.writing import PathLike
 from calibration.workers import Progress, Workers, quiet, repeat, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
-from terminal_sim.domain.clock import local_time, span_in_words
+from terminal_sim.domain.clock import DAY_S, local_time, span_in_words
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.pairing import counts_for
 from terminal_sim.domain.sensor_errors import SensorError
@@ -224,7 +224,7 @@ def _with_near_openings(study: Study) -> Study:
     """
     by_size = sorted(study.openings, key=lambda opening: (not opening.only_where_closed, opening.servers))
     largest = set({opening.facility: opening for opening in by_size}.values())
-    start_s, end_s = study.start_s - history.DAY_S, study.end_s + history.DAY_S
+    start_s, end_s = study.start_s - DAY_S, study.end_s + DAY_S
     near = (own for own in study.openings if own in largest or (start_s < own.end_s and own.start_s < end_s))
     return replace(study, openings=tuple(near))
 

@@ -14,7 +14,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from calibration.workers import Progress, Workers, repeat
-from terminal_sim.domain.clock import TimeBins
+from terminal_sim.domain.clock import DAY_S, TimeBins
 from terminal_sim.domain.counts import Counts
 from terminal_sim.domain.hours import Barrier, Override, Retiming
 from terminal_sim.domain.sensor_errors import without_noise
@@ -25,7 +25,6 @@ from terminal_sim.planning.forecast.readings import between, is_filed_by_flight,
 from terminal_sim.planning.forecast.today import LONGEST_WAIT_S
 from terminal_sim.sensors.sensor import Reading, Readings, Sensor, read_run
 
-DAY_S = 86_400
 LONGEST_S = 14 * DAY_S
 MOST_PASSENGERS = 200_000
 """The last days are simulated as far back as both of these allow."""

@@ -1,6 +1,6 @@
 """A plan on fresh days beside everything open, and the choice of the plan that is written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 import scipy
 
 from calibration.workers import Progress
+from terminal_sim.metrics.replication import Replication
 from terminal_sim.planning.lanes.days import Days, EverythingOpen, Trial, more_missed, tolerated_loss
 from terminal_sim.planning.lanes.planner import Planner, avoidable_misses
 from terminal_sim.planning.lanes.survey import Survey
@@ -21,8 +22,8 @@ DOUBT = 0.1
 """How often a plan that fails half as often again as it may would be allowed to look as good by chance."""
 
 
-type Measure = Callable[[np.ndarray, int], Run]
-"""Runs a plan on so many fresh days."""
+type OnFreshDays = Callable[[np.ndarray, int, Sequence[Replication]], Run]
+"""Runs a plan on so many fresh days, of which it is given those that have been run already."""
 
 
 class Confirmation(NamedTuple):
@@ -37,7 +38,7 @@ class Confirmation(NamedTuple):
     loses_more: bool
 
 
-class Choice(NamedTuple):
+class ChosenPlan(NamedTuple):
     rules: pd.DataFrame
     """A row for each plan that may be chosen."""
     everything_open: pd.Series
@@ -46,16 +47,25 @@ class Choice(NamedTuple):
 
 
 class Chooser:
+    """Confirms plans on fresh days. A run can keep `most_days` of those."""
+
     def __init__(
-        self, days: Days, survey: Survey, measure: Measure, confidence: float, progress: Progress
+        self,
+        days: Days,
+        survey: Survey,
+        on_fresh_days: OnFreshDays,
+        confidence: float,
+        most_days: int,
+        progress: Progress,
     ) -> None:
         self._days = days
         self._survey = survey
-        self._measure = measure
+        self._on_fresh_days = on_fresh_days
+        self._most_days = min(MOST_FRESH_DAYS, most_days)
         self._confidence = confidence
         self._everything_open = EverythingOpen(days, survey.available, progress)
 
-    def choose(self, planner: Planner, replications: int, *, may_open_everything: bool) -> Choice:
+    def choose(self, planner: Planner, replications: int, *, may_open_everything: bool) -> ChosenPlan:
         """Confirms ever more cautious plans until one does what can be done, and returns the best."""
         last = self._confirm(planner.first_plan(), replications)
         tried = {RULES[0]: last}
@@ -75,18 +85,19 @@ class Chooser:
         rule = rules.loc[rules["is_chosen"], "rule"].iloc[0]
         if rule == EVERYTHING_OPEN:
             available = self._survey.available
-            return Choice(rules, pd.Series(everything_open), available, self._measure(available, count))
+            run = self._on_fresh_days(available, count, ())
+            return ChosenPlan(rules, pd.Series(everything_open), available, run)
         chosen = tried[rule]
         beside = pd.Series({"rule": EVERYTHING_OPEN} | chosen.everything_open)
-        return Choice(rules, beside, chosen.servers, chosen.run)
+        return ChosenPlan(rules, beside, chosen.servers, chosen.run)
 
-    def _confirm(self, servers: np.ndarray, count: int) -> Confirmation:
+    def _confirm(self, servers: np.ndarray, count: int, earlier: Sequence[Replication] = ()) -> Confirmation:
         """Runs a plan on fresh days, and on twice as many while it may have met its target only by luck."""
-        confirmation = self._judge(servers, self._measure(servers, count))
+        confirmation = self._judge(servers, self._on_fresh_days(servers, count, earlier))
         failures = round((1 - confirmation.figures["runs_on_target"]) * count)
         may_be_luck = scipy.special.bdtr(failures, count, 1.5 * (1 - self._confidence)) > DOUBT
-        if confirmation.figures["is_met"] and may_be_luck and 2 * count <= MOST_FRESH_DAYS:
-            return self._confirm(servers, 2 * count)
+        if confirmation.figures["is_met"] and may_be_luck and 2 * count <= self._most_days:
+            return self._confirm(servers, 2 * count, confirmation.run.replications)
         return confirmation
 
     def _judge(self, servers: np.ndarray, run: Run, *, on_all_days: bool = False) -> Confirmation:

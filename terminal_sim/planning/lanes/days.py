@@ -17,6 +17,7 @@ from terminal_sim.domain.study import Study
 from terminal_sim.engine.candidate import Candidate
 from terminal_sim.engine.preferences import Preferences
 from terminal_sim.engine.random_streams import key_of
+from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import Status, World
 from terminal_sim.metrics.queues import QueueMeter
 from terminal_sim.metrics.waits import Waits, in_intervals, waits_of
@@ -69,15 +70,9 @@ class Days:
         return [Day(self.preferences.member(n), replication_seed(self.seed, n)) for n in range(count)]
 
     def trials(
-        self, servers: np.ndarray, days: Sequence[Day], task: str = "", progress: Progress = quiet
+        self, simulator: Simulator, days: Sequence[Day], task: str = "", progress: Progress = quiet
     ) -> list[Trial]:
-        if not days:
-            return []
-        return self.trials_of(self.with_plan(servers), days, task, progress)
-
-    def trials_of(self, study: Study, days: Sequence[Day], task: str, progress: Progress) -> list[Trial]:
-        """Returns what passengers get in the study with other opening hours."""
-        simulator = self.preferences.simulator(study)
+        """Returns what passengers get in a simulator of the study with other opening hours."""
 
         def trial(day: Day) -> Trial:
             return self._judge(day.member.run(simulator, day.seed, varied_days=True))
@@ -97,6 +92,9 @@ class Days:
 
     def with_plan(self, servers: np.ndarray) -> Study:
         return with_plan(self.study, self.openings(servers))
+
+    def simulator(self, servers: np.ndarray) -> Simulator:
+        return self.preferences.simulator(self.with_plan(servers))
 
     @cached_property
     def supply(self) -> Supply:
@@ -142,14 +140,15 @@ class EverythingOpen:
 
     def __init__(self, days: Days, available: np.ndarray, progress: Progress) -> None:
         self._days = days
-        self._available = available
+        self._simulator = days.simulator(available)
         self._progress = progress
         self._by_seed: dict[int, Trial] = {}
 
     def on(self, days: Sequence[Day]) -> list[Trial]:
         new = [day for day in days if day.seed not in self._by_seed]
-        trials = self._days.trials(self._available, new, "Trying everything open", self._progress)
-        self._by_seed |= {day.seed: trial for day, trial in zip(new, trials, strict=True)}
+        if new:
+            trials = self._days.trials(self._simulator, new, "Trying everything open", self._progress)
+            self._by_seed |= {day.seed: trial for day, trial in zip(new, trials, strict=True)}
         return [self._by_seed[day.seed] for day in days]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.workers import in_parallel
+from calibration.workers import in_parallel, on_this_machine
 from terminal_sim.domain.capacity import DECIMALS
 from terminal_sim.domain.standards import Standard
 from terminal_sim.planning.lanes import integer_program
@@ -30,7 +30,7 @@ NEIGHBOUR_SLOTS = 1.5
 CURVE_POINTS = 8
 
 
-class Limits(NamedTuple):
+class PlanLimits(NamedTuple):
     min_open_min: float
     caps: Mapping[str, float]
     """Staff, by kind of facility. The kind "all" is all of them together."""
@@ -57,7 +57,7 @@ class Limits(NamedTuple):
 class Draft:
     """Holds a plan in `servers`, by [facility, slot]. After any change, `solve` brings that up to date."""
 
-    def __init__(self, days: Days, survey: Survey, limits: Limits, failure_rate: float) -> None:
+    def __init__(self, days: Days, survey: Survey, limits: PlanLimits, failure_rate: float) -> None:
         self._days = days
         self._limits = limits
         self._pools, self._available = survey
@@ -83,7 +83,6 @@ class Draft:
         A pool that was only relieved is not solved again, unless there is such a limit. It just opens more.
         """
         caps = list(self._limits.caps.values())
-        workers = self._days.workers
         least_slots = max(1, math.ceil(self._limits.min_open_min / SLOT_MIN))
         changed = [pool for pool in self._pools if pool in self._changed]
         changed.sort(key=lambda pool: -len(pool.facilities))  # the slowest starts first
@@ -92,7 +91,7 @@ class Draft:
         def solve(pools: list[Pool]) -> list[np.ndarray]:
             return integer_program.solve([self._task(pool) for pool in pools], least_slots, caps)
 
-        solutions = in_parallel(solve, jobs, None if isinstance(workers, str) else workers)
+        solutions = in_parallel(solve, jobs, on_this_machine(self._days.workers))
         for pools, solution in zip(jobs, solutions, strict=True):
             for pool, servers in zip(pools, solution, strict=True):
                 self.servers[list(pool.facilities)] = servers

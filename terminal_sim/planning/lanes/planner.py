@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.workers import Progress, quiet
 from terminal_sim.planning.lanes.days import Days, EverythingOpen, Trial, more_missed, tolerated_loss
-from terminal_sim.planning.lanes.draft import Draft, Limits
+from terminal_sim.planning.lanes.draft import Draft, PlanLimits
 from terminal_sim.planning.lanes.pools import Pool
 from terminal_sim.planning.lanes.supply import SLOTS_AN_HOUR
 from terminal_sim.planning.lanes.survey import Survey
@@ -33,7 +33,7 @@ class Planner:
     """Makes a plan, and more cautious ones if that is not confirmed. Each is servers by [facility, slot]."""
 
     def __init__(
-        self, days: Days, survey: Survey, limits: Limits, confidence: float, progress: Progress
+        self, days: Days, survey: Survey, limits: PlanLimits, confidence: float, progress: Progress
     ) -> None:
         self._days = days
         self._survey = survey
@@ -109,9 +109,8 @@ class Planner:
     def _try(self, draft: Draft, numbers: Sequence[int]) -> dict[int, Trial]:
         """Returns the plan's trials by day, and tries everything open on those that need the comparison."""
         days = self._days
-        trials = dict(
-            zip(numbers, days.trials(draft.servers, days.for_purpose("trial", numbers)), strict=True)
-        )
+        tried = days.trials(days.simulator(draft.servers), days.for_purpose("trial", numbers))
+        trials = dict(zip(numbers, tried, strict=True))
         compared = [
             day for day, trial in trials.items() if day < days.paired_days or trial.misses_target.any()
         ]

@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 
 from terminal_sim.engine.state import NEVER, Outcome, World
 from terminal_sim.jit import Records
 from terminal_sim.metrics.waits import interval_of, visits_of
+from terminal_sim.planning.choices import Choice, pools_among
 from terminal_sim.planning.lanes.supply import SLOTS_AN_HOUR, Supply
-
-type Choice = tuple[int, ...]
-"""The facilities between which some passengers may choose."""
 
 type Group = tuple[int, ...]
 """Facilities that serve the same people, so that one can do another's work."""
@@ -122,22 +119,22 @@ def _came(world: World, visits: Records, slots: list[np.ndarray], size: int) -> 
     legs = np.ravel_multi_index(
         (world.passengers["route"][visits["passenger"]], visits["stage"]), world.legs.shape
     )
-    for number in np.unique(legs):
+    by_leg = np.zeros((world.legs.size, size), bool)
+    for at_moment in slots:
+        by_leg[legs, at_moment] = True
+    for number in np.flatnonzero(by_leg.any(axis=1)):
         leg = world.legs.ravel()[number]
-        own = np.concatenate([at_moment[legs == number] for at_moment in slots])
         choice = world.choices[leg["first"] : leg["end"]]
         once_rejected = choice[world.facilities["rejects"][choice] == 0]
         for facilities in (choice, once_rejected):
-            came[tuple(facilities.tolist())][own] = True
+            came[tuple(facilities.tolist())][by_leg[number]] = True
     return dict(came)
 
 
 def pools_of(days: Sequence[Work]) -> list[Pool]:
+    """Returns the pools that the passengers of some days make, with their work."""
     choices = sorted({choice for day in days for choice in day.came})
-    sharing = nx.Graph()
-    for choice in choices:
-        nx.add_path(sharing, choice)
-    pools = sorted(tuple(sorted(facilities)) for facilities in nx.connected_components(sharing))
+    pools = pools_among(choices)
     return [_pool(own, [choice for choice in choices if choice[0] in own], days) for own in pools]
 
 

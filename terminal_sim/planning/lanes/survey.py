@@ -59,7 +59,7 @@ def attended(came: np.ndarray) -> np.ndarray:
 
 
 def _work_with(days: Days, servers: np.ndarray, numbers: Sequence[int], progress: Progress) -> list[Work]:
-    simulator = days.preferences.simulator(days.with_plan(servers))
+    simulator = days.simulator(servers)
     supply = days.supply
     meter = days.meter
 

@@ -1,13 +1,14 @@
 """The assumptions that a choice among options rests on, each with the range in which it is tried."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.candidate import Candidate
 from terminal_sim.planning.options.stakes import promised
-from terminal_sim.planning.sensitivity import facilities_with_targets, with_service_factor
+from terminal_sim.planning.sensitivity import with_service_factor, with_traffic_factor
+from terminal_sim.planning.targets import facilities_with_targets
 
 type Topic = Literal["traffic", "show-up", "service time", "other service times", "promised time", "cost"]
 
@@ -39,8 +40,7 @@ class Assumption:
     def on_study(self, study: Study, factor: float) -> Study:
         """Returns the study with the traffic or the service times scaled."""
         if self.topic == "traffic":
-            flights = (flight._replace(growth=flight.growth * factor) for flight in study.flights)
-            return replace(study, flights=tuple(flights))
+            return with_traffic_factor(study, factor)
         return with_service_factor(study, self.facilities, factor)
 
     def on_member(self, member: Candidate, factor: float) -> Candidate:

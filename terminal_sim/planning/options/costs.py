@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.errors import InputError, Message, Setting
+from terminal_sim.planning.heaviest_day import LONGEST_DAY_H
 from terminal_sim.planning.options.rule import Price
 from terminal_sim.planning.run import Run
-from terminal_sim.planning.sensitivity import LONGEST_DAY_H
 
 DAYS_A_YEAR = 365
 MOST_RATE = 0.5

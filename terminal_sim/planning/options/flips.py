@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from itertools import batched, product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +21,12 @@ from terminal_sim.domain.steps import at
 from terminal_sim.metrics.queues import QueueMeter, QueueReading
 from terminal_sim.metrics.totals import Totals
 from terminal_sim.metrics.waits import waits_of
+from terminal_sim.planning.heaviest_day import heaviest_day_s
 from terminal_sim.planning.options.assumptions import Assumption, simulated_assumptions
 from terminal_sim.planning.options.costs import Bill
 from terminal_sim.planning.options.rule import beyond_allowance, choose
 from terminal_sim.planning.run import Run, replication_seed
-from terminal_sim.planning.sensitivity import facilities_with_targets, heaviest_day_s
+from terminal_sim.planning.targets import facilities_with_targets
 
 PAIRED_DAYS = 8
 """With fewer, a jam's large spread would pass for a tie, and so for a flip to the cheaper option."""
@@ -61,6 +63,18 @@ def find_flip(choice_at: Callable[[float], str], end: float, precision: float) -
     return Flip((near + far) / 2, choice_at(far), far)
 
 
+class Case(NamedTuple):
+    """An option, with a factor on one assumption."""
+
+    option: str
+    assumption: Assumption = AS_GIVEN
+    factor: float = 1
+
+
+type TrialDay = tuple[dict[str, float], np.ndarray, np.ndarray]
+"""One day's totals, and its `queues` and `beyond` as in a `Service`."""
+
+
 class Service(NamedTuple):
     """What one option gives on the trial days."""
 
@@ -88,14 +102,21 @@ class Trials:
         self.studies = {name: run.study.during([span_s]) for name, run in runs.items()}
         self._runs = runs
         self._workers = workers
-        self._known: dict[tuple[str, Assumption, float], Service] = {}
+        self._known: dict[Case, Service] = {}
 
-    def service(self, option: str, assumption: Assumption, factor: float) -> Service:
-        if factor == 1 or not assumption.touches(option):
-            assumption, factor = AS_GIVEN, 1
-        if (option, assumption, factor) not in self._known:
-            self._known[option, assumption, factor] = self._simulate(option, assumption, factor)
-        return self._known[option, assumption, factor]
+    def services(self, assumption: Assumption, factor: float) -> dict[str, Service]:
+        """Returns what each option gives. The days of all that are not yet known run side by side."""
+        cases = {
+            option: Case(option, assumption, factor)
+            if factor != 1 and assumption.touches(option)
+            else Case(option)
+            for option in self._runs
+        }
+        days = {case: self._trial_day(case) for case in cases.values() if case not in self._known}
+        tasks = product(days, range(PAIRED_DAYS))
+        done = list(in_parallel(lambda task: days[task[0]](task[1]), tasks, self._workers))
+        self._known |= zip(days, map(_service_on, batched(done, PAIRED_DAYS)), strict=True)
+        return {option: self._known[case] for option, case in cases.items()}
 
     def service_s(self, option: str, name: str, moment_s: float) -> float:
         """Returns a facility's usual service time at some moment, as the option and the fit leave it."""
@@ -106,14 +127,16 @@ class Trials:
         fixed_s, factor = at(service_times(study, facility, capacities(study)[row]), np.array([moment_s]))[0]
         return float(fixed_s + factor * usual_s)
 
-    def _simulate(self, option: str, assumption: Assumption, factor: float) -> Service:
+    def _trial_day(self, case: Case) -> Callable[[int], TrialDay]:
+        """Returns a function that simulates a case's day of some number."""
+        option, assumption, factor = case
         preferences = self._runs[option].preferences
         seed = self._runs[option].settings["seed"]
         simulator = preferences.simulator(assumption.on_study(self.studies[option], factor))
         study = simulator.study
         meter = QueueMeter(study)
 
-        def simulate(number: int) -> tuple[dict[str, float], np.ndarray, np.ndarray]:
+        def simulate(number: int) -> TrialDay:
             member = assumption.on_member(preferences.member(number), factor)
             queues = QueueReading(meter)
             totals = Totals(study)
@@ -124,13 +147,17 @@ class Trials:
             hourly = queues.hourly()
             return totals.figures(), hourly.mean_queue, beyond_allowance(study.terminal, hourly)
 
-        totals, queues, beyond = zip(*in_parallel(simulate, range(PAIRED_DAYS), self._workers), strict=True)
-        return Service(
-            shortfalls=np.sum(beyond, axis=(1, 2)) + [day["missed"] for day in totals],
-            passengers=float(np.mean([day["passengers"] for day in totals])),
-            queues=np.mean(queues, axis=0),
-            beyond=np.mean(beyond, axis=0),
-        )
+        return simulate
+
+
+def _service_on(days: Sequence[TrialDay]) -> Service:
+    totals, queues, beyond = zip(*days, strict=True)
+    return Service(
+        shortfalls=np.sum(beyond, axis=(1, 2)) + [day["missed"] for day in totals],
+        passengers=float(np.mean([day["passengers"] for day in totals])),
+        queues=np.mean(queues, axis=0),
+        beyond=np.mean(beyond, axis=0),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +193,7 @@ def flip_points(
     prices = {name: own.price() for name, own in bills.items()}
 
     def choice_by_trial(assumption: Assumption, factor: float) -> str:
-        services = {name: trials.service(name, assumption, factor) for name in runs}
+        services = trials.services(assumption, factor)
         tried = {name: service.shortfalls for name, service in services.items()}
         return choose(tried, prices, services["baseline"].passengers)
 
@@ -208,13 +235,10 @@ def _what_to_measure(trials: Trials, assumption: Assumption, flip: Flip, choice:
     if assumption.topic == "promised time":
         option = assumption.subject
     else:
-        option = max(
-            choice,
-            flip.then,
-            key=lambda name: trials.service(name, assumption, flip.beyond).shortfalls.mean(),
-        )
+        flipped = trials.services(assumption, flip.beyond)
+        option = max(choice, flip.then, key=lambda name: flipped[name].shortfalls.mean())
     factor = max(1, flip.beyond) if assumption.facilities or assumption.topic == "traffic" else flip.beyond
-    service = trials.service(option, assumption, factor)
+    service = trials.services(assumption, factor)[option]
     study = trials.studies[option]
     terminal = study.terminal
     rows = [

@@ -21,7 +21,7 @@ from terminal_sim.planning.options.rule import (
 from terminal_sim.planning.options.stakes import kinds_at_stake
 from terminal_sim.planning.options.years import years_of_capacity
 from terminal_sim.planning.run import Run
-from terminal_sim.planning.sensitivity import facilities_with_targets
+from terminal_sim.planning.targets import facilities_with_targets
 from terminal_sim.scenarios.scenario import Scenario
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.metrics.intervals import mean_with_interval
 from terminal_sim.metrics.queues import Queues
-from terminal_sim.planning.sensitivity import facilities_with_targets
+from terminal_sim.planning.targets import facilities_with_targets
 
 NEGLIGIBLE_SHARE = 0.001
 """Of all passengers. A smaller difference in the shortfall is worth no money, however certain it is."""

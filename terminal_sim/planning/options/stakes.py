@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from terminal_sim.domain.study import Study
-from terminal_sim.planning.sensitivity import facilities_with_targets
+from terminal_sim.planning.targets import facilities_with_targets
 
 
 def promised(base: Study, option: Study) -> list[str]:

@@ -12,9 +12,9 @@ from terminal_sim.domain.capacity import capacities
 from terminal_sim.domain.shifts import Shift
 from terminal_sim.domain.steps import over_intervals
 from terminal_sim.domain.study import Study
-from terminal_sim.planning.lanes.choice import Choice, share_on_target
+from terminal_sim.planning.lanes.choice import ChosenPlan, share_on_target
 from terminal_sim.planning.lanes.days import Days
-from terminal_sim.planning.lanes.draft import Limits
+from terminal_sim.planning.lanes.draft import PlanLimits
 from terminal_sim.planning.lanes.supply import most_in_slots
 from terminal_sim.planning.lanes.survey import Survey
 from terminal_sim.planning.roster.roster import Roster, roster_for
@@ -23,7 +23,7 @@ from terminal_sim.planning.roster.staffing import servers_with
 PLAN, ROSTER, TODAY = "plan", "roster", "today"
 
 
-class Terms(NamedTuple):
+class RosterTerms(NamedTuple):
     """What a roster is made of."""
 
     shifts: Sequence[Shift]
@@ -49,12 +49,12 @@ class Comparison:
 
 
 def compare(
-    choice: Choice,
+    choice: ChosenPlan,
     today: Study,
-    terms: Terms,
+    terms: RosterTerms,
     days: Days,
     survey: Survey,
-    limits: Limits,
+    limits: PlanLimits,
     progress: Progress,
 ) -> Comparison:
     """Covers the plan and today's hours with shifts, and runs both on the days that confirmed the plan."""
@@ -62,7 +62,7 @@ def compare(
     fresh = days.fresh(len(choice.run.replications))
 
     def outcome(study: Study, task: str) -> dict[str, float]:
-        trials = days.trials_of(study, fresh, task, progress)
+        trials = days.trials(days.preferences.simulator(study), fresh, task, progress)
         steps = capacities(study)
         open_slots = sum(over_intervals(steps[index], slots)[0].sum() for index in days.planned)
         return {

@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from calibration.workers import Progress, repeat
+from calibration.workers import Progress, on_this_machine, repeat
 from terminal_sim.domain.clock import TimeBins, local_time, local_times
 from terminal_sim.domain.shifts import Shift
 from terminal_sim.domain.study import Study
@@ -59,7 +59,7 @@ def roster_for(
     """Returns the roster for servers by [facility, slot]. Each kind of facility has staff of its own."""
     slots = days.supply.slots
     needed = [people_for(staff_at(days.study.terminal, kind, servers), absence) for kind in kinds]
-    threads = None if isinstance(days.workers, str) else days.workers
+    threads = on_this_machine(days.workers)
     jobs = [(row, part) for row, people in enumerate(needed) for part in between_nights(people)]
     solved = repeat(lambda job: cover_of_part(needed[job[0]], job[1], shifts), jobs, threads, task, progress)
     covers = [

@@ -6,7 +6,7 @@ import numpy as np
 
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.planning.lanes.days import Days
-from terminal_sim.planning.lanes.draft import Limits
+from terminal_sim.planning.lanes.draft import PlanLimits
 from terminal_sim.planning.lanes.survey import Survey
 
 TOLERANCE = 1e-9
@@ -25,7 +25,7 @@ def people_for(staff: np.ndarray, absence: float) -> np.ndarray:
 
 
 def servers_with(
-    present: Mapping[str, np.ndarray], servers: np.ndarray, days: Days, survey: Survey, limits: Limits
+    present: Mapping[str, np.ndarray], servers: np.ndarray, days: Days, survey: Survey, limits: PlanLimits
 ) -> np.ndarray:
     """Returns the plan's servers with those that spare staff can open, one at a time where most people come.
 

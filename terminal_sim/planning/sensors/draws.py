@@ -18,8 +18,10 @@ from terminal_sim.fitting.unknowns import DECIMALS, DEMAND_SD, SERVICE_SD, Block
 from terminal_sim.metrics.measures import Meter, measure_run
 from terminal_sim.metrics.totals import Totals
 from terminal_sim.metrics.waits import interval_of, waits_of
-from terminal_sim.planning.sensitivity import assumed_facilities, facilities_with_targets, heaviest_day_s
+from terminal_sim.planning.heaviest_day import heaviest_day_s
+from terminal_sim.planning.sensitivity import assumed_facilities
 from terminal_sim.planning.sensors.devices import Device, read_all, usual_errors
+from terminal_sim.planning.targets import facilities_with_targets
 
 INTERVAL_MIN = 15
 KIND_SD, FACILITY_SD = 0.15, 0.05

@@ -4,7 +4,7 @@ The answer is often skewed, as a queue is either short or jammed. So the regress
 scores, and intervals are turned back into minutes by the answer's own quantiles.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,29 +49,70 @@ def features(readings: np.ndarray) -> np.ndarray:
     return (columns - columns.mean(axis=0))[:, spreads > 1e-9] / spreads[spreads > 1e-9]
 
 
+class Fitted(NamedTuple):
+    """What a regression makes of each draw."""
+
+    residuals: np.ndarray
+    leverages: np.ndarray
+
+    @property
+    def errors(self) -> np.ndarray:
+        """Each is exactly the error of the regression that is fitted without that draw."""
+        return self.residuals / (1 - self.leverages)
+
+
+class Ridge(NamedTuple):
+    """A ridge regression, whose hat matrix is `root @ root.T`."""
+
+    penalty: float
+    root: np.ndarray
+    fitted: Fitted
+
+    def with_features(self, block: np.ndarray) -> Fitted:
+        """Returns the fit with some further features, by the Woodbury identity."""
+        unexplained = block - self.root @ (self.root.T @ block)
+        inverse = np.linalg.inv(block.T @ unexplained + self.penalty * np.eye(block.shape[1]))
+        gains = unexplained @ inverse
+        residuals, leverages = self.fitted
+        return Fitted(
+            residuals - gains @ (residuals @ block), leverages + np.sum(gains * unexplained, axis=1)
+        )
+
+
 class Narrowing:
     """Predicts one answer from any choice of sensors."""
 
     def __init__(self, answers: np.ndarray) -> None:
         self._scores = normal_scores(answers)
+        self._centred = self._scores - self._scores.mean()
         self._quantiles = (np.sort(self._scores), np.sort(answers))
 
     def given(self, blocks: Sequence[np.ndarray]) -> Prediction:
         """Returns the prediction from some sensors' `features`. Without any it is the prior's."""
-        count = len(self._scores)
-        centred = self._scores - self._scores.mean()
         if not blocks:
-            return self._prediction(centred, np.full(count, self._scores.mean()))
-        design = np.hstack(blocks)
-        variances, directions = np.linalg.eigh(design.T @ design)
-        rotated = design @ directions
-        by_penalty = []
-        for penalty in PENALTIES:
-            inverse = 1 / (variances + penalty * count)
-            residuals = centred - rotated @ (inverse * (centred @ rotated))
-            leverages = rotated**2 @ inverse + 1 / count
-            by_penalty.append(residuals / (1 - leverages))  # exactly the error with that draw left out
-        errors = min(by_penalty, key=np.linalg.norm)
+            return self._prediction(self._centred, np.full(len(self._scores), self._scores.mean()))
+        return self._best(regression.fitted for regression in self._regressions(blocks))
+
+    def with_each(self, known: Sequence[np.ndarray], blocks: Iterable[np.ndarray]) -> Iterator[Prediction]:
+        """Yields what `given` returns for the known sensors and each further one, at far less cost."""
+        regressions = self._regressions(known)
+        for block in blocks:
+            yield self._best(regression.with_features(block) for regression in regressions)
+
+    def _regressions(self, blocks: Sequence[np.ndarray]) -> list[Ridge]:
+        count = len(self._scores)
+        design = np.hstack([np.empty((count, 0)), *blocks])
+        patterns, sizes, _ = np.linalg.svd(design, full_matrices=False)
+        regressions = []
+        for penalty in count * np.array(PENALTIES):
+            root = patterns * sizes / np.sqrt(sizes**2 + penalty)
+            residuals = self._centred - root @ (self._centred @ root)
+            regressions.append(Ridge(penalty, root, Fitted(residuals, np.sum(root**2, axis=1) + 1 / count)))
+        return regressions
+
+    def _best(self, by_penalty: Iterable[Fitted]) -> Prediction:
+        """Returns the prediction of the penalty that does best on the draws that are left out."""
+        errors = min((own.errors for own in by_penalty), key=np.linalg.norm)
         return self._prediction(errors, self._scores - errors)
 
     def _prediction(self, errors: np.ndarray, predicted: np.ndarray) -> Prediction:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -15,11 +14,13 @@ from calibration.storage.writing import PathLike
 from calibration.workers import Progress, Workers, quiet, require_seed_and_workers
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.domain.clock import TimeBins, local_time
-from terminal_sim.domain.counts import Counts
-from terminal_sim.domain.study import require_study
+from terminal_sim.domain.counts import MEASURES, Counts
+from terminal_sim.domain.study import Study, require_study
 from terminal_sim.engine.preferences import preferences_for
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.planning.answer import Answer
+from terminal_sim.planning.heaviest_day import LONGEST_DAY_H
+from terminal_sim.planning.run import MAX_KEPT_CELLS
 from terminal_sim.planning.sensors.devices import Device, devices_behind, possible_devices
 from terminal_sim.planning.sensors.draws import INTERVAL_MIN, Doubts, Side, on_the_telling_day, simulate_draws
 from terminal_sim.planning.sensors.narrowing import Narrowing, Prediction, features, normal_scores
@@ -51,7 +52,7 @@ class SensorRanking(Answer):
         in_doubt: Which of `preferences`, `passengers`, `show_up` and `service` were drawn from the prior.
     """
 
-    command: ClassVar[str] = "sensors"
+    command = "sensors"
 
     sensors: pd.DataFrame
     steps: pd.DataFrame
@@ -98,6 +99,7 @@ def rank_sensors(
         remedy = Message("Give a {} that changes something.", Setting("scenario"))
         raise InputError(f"'{chosen.name}' changes nothing, so there is no answer to narrow.", remedy)
     study = with_room_for(study, [chosen])
+    _require_room(study, draws)
     sides = [Side(own, preferences_for(own, fit, rewards)) for own in (study, with_scenario(study, chosen))]
     baseline, changed = on_the_telling_day(sides, seed, workers, progress)
     drawn = simulate_draws(baseline, changed, draws, seed, workers, progress)
@@ -148,6 +150,15 @@ def rank_sensors(
     )
 
 
+def _require_room(study: Study, draws: int) -> None:
+    """Refuses more draws than their readings can be kept of."""
+    intervals = min(study.time_bins(INTERVAL_MIN).size, LONGEST_DAY_H * 60 // INTERVAL_MIN)
+    most = MAX_KEPT_CELLS // (len(MEASURES) * len(study.terminal.areas) * intervals)
+    if draws > most:
+        remedy = Message("Use {} or fewer.", Setting("draws", most))
+        raise InputError(f"That makes over {MAX_KEPT_CELLS:,} counts.", remedy)
+
+
 def _greedy_rounds(
     narrowing: Narrowing,
     known: Sequence[np.ndarray],
@@ -163,7 +174,7 @@ def _greedy_rounds(
     rounds: list[dict[Device, Prediction]] = []
     for done in range(count):
         progress("Ranking the sensors", done, count)
-        tried = {device: narrowing.given([*known, block]) for device, block in left.items()}
+        tried = dict(zip(left, narrowing.with_each(known, left.values()), strict=True))
         rounds.append(dict(sorted(tried.items(), key=lambda pair: round(pair[1].width / scale, DIGITS))))
         known.append(left.pop(next(iter(rounds[-1]))))
     progress("Ranking the sensors", count, count)

@@ -12,9 +12,8 @@ from terminal_sim.domain.flight_times import ARRIVALS_STAY_S
 from terminal_sim.domain.study import Study
 from terminal_sim.engine.preferences import Preferences
 from terminal_sim.engine.state import Status, World
-from terminal_sim.metrics.waits import waits_of
-from terminal_sim.planning.capacity.loads import target_wait_s
 from terminal_sim.planning.run import replication_seed
+from terminal_sim.planning.targets import waits_at_stages
 
 HOURS = 24
 
@@ -80,16 +79,13 @@ def _harm_in(chunks: Iterable[World], study: Study, edges_s: np.ndarray) -> Harm
     terminal = study.terminal
     days = len(edges_s) - 1
     day_of_flight = np.searchsorted(edges_s, [flight.scheduled_s for flight in study.by_time], "right") - 1
-    targets_s = np.array([target_wait_s(terminal, facility.kind) for facility in terminal.facilities])
     over_target, missed, passengers = np.zeros((3, days))
     late = np.zeros((days, len(terminal.facilities), HOURS), np.float32)
     for world in chunks:
         day = day_of_flight[world.passengers["flight"]]
         is_counted = (day >= 0) & (day < days) & (world.passengers["status"] > Status.EXPECTED)
-        waits = waits_of(study, world)
-        is_late = waits.is_never_served | (waits.wait_s > targets_s[waits.facility])
-        is_of_stage = world.facilities["kind_bit"][waits.facility] == 0
-        waits = waits.only(np.flatnonzero(is_late & is_of_stage & is_counted[waits.passenger]))
+        waits = waits_at_stages(study, world)
+        waits = waits.only(np.flatnonzero(~waits.is_within_target & is_counted[waits.passenger]))
         has_missed = is_counted & (world.passengers["status"] == Status.MISSED)
         is_over = has_missed.copy()
         is_over[waits.passenger] = True

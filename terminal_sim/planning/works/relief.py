@@ -21,15 +21,17 @@ COVERED_SHARE = 0.9
 ENOUGH_SHARE = 0.9
 """No more servers are tried once they take away this share of the harm."""
 FURTHER_SERVERS = (1, 2, 3, 4, 6, 8, 12, 16)
+LEAST_TO_RELIEVE = 1
+"""In passengers a day."""
 
-type Measure = Literal["open all", "add", "pause"]
+type ReliefKind = Literal["open all", "add", "pause"]
 
 
 class Relief(NamedTuple):
     """One measure on one day. Its figures are passengers beyond those of the day without works."""
 
     day: date
-    measure: Measure
+    measure: ReliefKind
     facility: Facility | None
     """Where the works add the most long waits, if anywhere."""
     servers: int
@@ -63,7 +65,7 @@ def reliefs_for(season: Season, works_day: WorksDay, numbers: range) -> list[Rel
 
     without, before = simulate(season.usual, works)
 
-    def tried(measure: Measure, study: Study, servers: int = 0) -> Relief:
+    def tried(measure: ReliefKind, study: Study, servers: int = 0) -> Relief:
         [after] = simulate(works._replace(study=study))
         over_target = [float((harm.over_target - without.over_target).mean()) for harm in (before, after)]
         missed = [float((harm.missed - without.missed).mean()) for harm in (before, after)]

@@ -5,12 +5,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from calibration.errors import InputError, Message, Setting
-from terminal_sim.domain.clock import local_time
+from terminal_sim.domain.clock import DAY_S, local_time
 from terminal_sim.domain.hours import Within
 from terminal_sim.scenarios.changes import Delay
 from terminal_sim.scenarios.scenario import ListedChange, Scenario
-
-DAY_S = 86_400
 
 
 def without_dates(scenario: Scenario, zone: ZoneInfo) -> tuple[Scenario, tuple[str, ...]]:

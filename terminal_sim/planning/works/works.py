@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,9 @@ from terminal_sim.io.fits import load_fit
 from terminal_sim.io.loaded_study import LoadedStudy
 from terminal_sim.metrics.intervals import Z_90
 from terminal_sim.planning.answer import Answer
+from terminal_sim.planning.capacity.design_day import scheduled_in
+from terminal_sim.planning.run import MAX_KEPT_CELLS
+from terminal_sim.planning.works import tables
 from terminal_sim.planning.works.calendar import (
     WEEK,
     Blackout,
@@ -29,8 +32,8 @@ from terminal_sim.planning.works.calendar import (
     blackout_days,
     start_days,
 )
-from terminal_sim.planning.works.harm import Variant
-from terminal_sim.planning.works.relief import Relief, reliefs_for
+from terminal_sim.planning.works.harm import HOURS, Variant
+from terminal_sim.planning.works.relief import LEAST_TO_RELIEVE, Relief, reliefs_for
 from terminal_sim.planning.works.season import Season
 from terminal_sim.planning.works.undated import without_dates
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
@@ -41,8 +44,6 @@ CONTENDERS, CONTENDERS_TIMES = 3, 5
 """The days of so many best starts are simulated so many times as often as the others. In a quiet week, the
 harm comes from the rare day with a surge."""
 WORST_DAYS = 3
-LEAST_TO_RELIEVE = 1
-"""In passengers a day."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -134,9 +135,10 @@ def works(
     require_whole(Setting("replications"), replications, 2, MOST_REPLICATIONS)
     names = [scenarios] if isinstance(scenarios, str | os.PathLike) else scenarios
     asked = [study.scenario(name) for name in names]
-    dates = _season_of(study)
-    barred = blackout_days(blackout if isinstance(blackout, list) else [blackout] if blackout else [])
     flown = _flown_days(study)
+    dates = days_between(min(flown), max(flown))
+    _require_room(study, len(dates), len(asked), replications)
+    barred = blackout_days(blackout if isinstance(blackout, list) else [blackout] if blackout else [])
     empty = set(dates) - flown
     calendar = Calendar(dates, _phases(asked, weeks, phases), start_days(dates, starts_on), barred)
     possible = calendar.placements({scenario.name: np.zeros(len(dates)) for scenario in asked})
@@ -167,7 +169,7 @@ def works(
     season.simulate(free, range(replications), "Simulating each week", progress)
     ranked = _ranked(season, calendar, replications, progress)
     reliefs = _reliefs(season, calendar, ranked[0], replications, progress)
-    by_phase = _phase_table(season, calendar, ranked)
+    by_phase = tables.phase_table(season, calendar, ranked)
     ranking = by_phase.groupby("rank").agg(
         {"start": "first", "passengers_over_target": "sum", "missed": "sum"}
     )
@@ -184,25 +186,26 @@ def works(
         ranking=ranking.reset_index(drop=True).round(1),
         phases=by_phase.round(1),
         as_good=tuple(dates[own[0]] for own in ranked[1:] if _is_as_good(season, calendar, own, ranked[0])),
-        days=_day_table(season, calendar, ranked[0]),
-        simulations=_simulation_table(season, calendar, ranked[0]),
-        long_waits=_long_waits(season, calendar, ranked[0]),
+        days=tables.day_table(season, calendar, ranked[0]),
+        simulations=tables.simulation_table(season, calendar, ranked[0]),
+        long_waits=tables.long_waits(season, calendar, ranked[0]),
         reliefs=tuple(reliefs),
         barred=tuple(sorted(barred.intersection(dates))),
     )
 
 
 def _flown_days(study: Study) -> set[date]:
-    zone = study.terminal.timezone
-    return {local_time(f.scheduled_s, zone).date() for f in study.flights if study.is_in_period(f)}
+    return {local_time(flight.scheduled_s, study.terminal.timezone).date() for flight in scheduled_in(study)}
 
 
-def _season_of(study: Study) -> list[date]:
-    """Returns the days from the period's first flight to its last."""
-    if not (flown := _flown_days(study)):
-        remedy = Message("Widen it with {} and {}.", Setting("first_day"), Setting("last_day"))
-        raise InputError("No flight is scheduled in the period.", remedy)
-    return days_between(min(flown), max(flown))
+def _require_room(study: Study, days: int, scenarios: int, replications: int) -> None:
+    """Refuses a season whose long waits, by day, facility and hour, are more than can be kept."""
+    if (1 + scenarios) * replications * days * len(study.terminal.facilities) * HOURS > MAX_KEPT_CELLS:
+        remedy = "Use fewer {}, or narrow the period with {} and {}."
+        raise InputError(
+            f"That makes over {MAX_KEPT_CELLS:,} counts.",
+            Message(remedy, Setting("replications"), Setting("first_day"), Setting("last_day")),
+        )
 
 
 def _phases(scenarios: Sequence[Scenario], weeks: int | Sequence[int], parts: int) -> list[Phase]:
@@ -279,62 +282,3 @@ def _is_as_good(season: Season, calendar: Calendar, other: Placement, best: Plac
         return sum(season.harm[day].over_target.mean() for day in sorted(days))
 
     return harm(own - bests) - harm(bests - own) <= Z_90 * math.sqrt(season.variance(sorted(own ^ bests)))
-
-
-def _phase_table(season: Season, calendar: Calendar, ranked: Sequence[Placement]) -> pd.DataFrame:
-    rows = []
-    for rank, placement in enumerate(ranked, 1):
-        for phase, start in zip(calendar.phases, placement, strict=True):
-            harms = [season.harm[phase.scenario, day] for day in range(start, start + phase.days)]
-            row = {
-                "rank": rank,
-                "scenario": phase.scenario,
-                "start": season.days[start],
-                "last_day": season.days[start] + timedelta(phase.days - 1),
-                "passengers_over_target": sum(harm.over_target.mean() for harm in harms),
-                "missed": sum(harm.missed.mean() for harm in harms),
-            }
-            rows.append(row)
-    return pd.DataFrame(rows)
-
-
-def _simulation_table(season: Season, calendar: Calendar, best: Placement) -> pd.DataFrame:
-    harms = [season.harm[day] for day in calendar.days_of(best)]
-    columns = {
-        "passengers_over_target": sum(harm.over_target for harm in harms),
-        "missed": sum(harm.missed for harm in harms),
-        "on_worst_day": max((harm.over_target for harm in harms), key=np.mean),
-    }
-    return pd.DataFrame(columns)
-
-
-def _long_waits(season: Season, calendar: Calendar, best: Placement) -> pd.DataFrame:
-    by_day = []
-    for name, day in calendar.days_of(best):
-        facilities = list(season.works[name].study.terminal.facility_index)
-        by_day.append(pd.DataFrame(season.harm[name, day].late.mean(axis=0), facilities))
-    summed = pd.concat(by_day).groupby(level=0, sort=False).sum()
-    return summed.rename_axis(index="facility", columns="hour")
-
-
-def _day_table(season: Season, calendar: Calendar, best: Placement) -> pd.DataFrame:
-    chosen = set(calendar.days_of(best))
-    rows = []
-    for name, day in sorted(season.harm, key=lambda works_day: works_day[1]):
-        harm, without = season.harm[name, day], season.without[day]
-        late = harm.late.mean(axis=0).sum(axis=1)
-        facilities = season.works[name].study.terminal.facilities
-        row = {
-            "date": season.days[day],
-            "scenario": name,
-            "passengers": harm.passengers.mean(),
-            "passengers_over_target": harm.over_target.mean(),
-            "missed": harm.missed.mean(),
-            "over_target_without": without.over_target.mean(),
-            "missed_without": without.missed.mean(),
-            "worst_facility": facilities[late.argmax()].id if late.max() >= LEAST_TO_RELIEVE else "",
-            "replications": season.replications(day),
-            "is_chosen": (name, day) in chosen,
-        }
-        rows.append(row)
-    return pd.DataFrame(rows).round(1)

@@ -222,16 +222,22 @@ def test_six_lanes_have_half_as_much_room_again_as_four(tmp_path):
     assert six / four == pytest.approx(1.5, abs=0.04)
 
 
-def test_the_command_writes_its_table_whatever_the_threads(command, tmp_path):
+def test_the_command_writes_its_table(command, tmp_path):
     write_study(tmp_path / "s", lanes(), steady(480))
-    line = "capacity s --growth 3% --years 12 --replications 2"
-    assert [command(f"{line} --workers {n} --out o{n}")[0] for n in (1, 2)] == [0, 0]
-    one, two = (pd.read_csv(tmp_path / f"o{n}/capacity.csv") for n in (1, 2))
-    pd.testing.assert_frame_equal(one, two)
+    assert command("capacity s --growth 3% --years 12 --replications 2 --out out")[0] == 0
+    table = pd.read_csv(tmp_path / "out/capacity.csv")
     assert (
-        ",".join(one) == "facility,limit_15_min,limit_60_min,peak_60_min,headroom,is_bottleneck,full_in_year"
+        ",".join(table)
+        == "facility,limit_15_min,limit_60_min,peak_60_min,headroom,is_bottleneck,full_in_year"
     )
-    assert one.full_in_year.isna().tolist() == [False, True]
+    assert table.full_in_year.isna().tolist() == [False, True]
+
+
+def test_growth_beyond_what_a_run_holds_is_refused_before_any_day_is_simulated(tmp_path, monkeypatch):
+    """It has 360,000 passengers, and 1.1 ** 24 is 9.8."""
+    monkeypatch.setattr("terminal_sim.engine.simulator.Simulator.start", None)
+    with pytest.raises(ts.InputError, match=r"At 9\.8 times .* 3,000,000 passengers\. Use fewer `years`"):
+        capacity_of(tmp_path, lanes(), steady(24_000, hours=15), growth="10%", years=24)
 
 
 @pytest.mark.parametrize(

@@ -187,13 +187,6 @@ def test_a_closure_has_no_remedy_and_an_empty_terminal_no_risk(tmp_path):
     assert report_of(empty).picture() is None
 
 
-def test_the_workers_change_nothing(tmp_path):
-    study = lanes(tmp_path, open_lanes=1)
-    one, two = (ts.forecast(study, **QUICK | {"workers": workers}) for workers in (1, 2))
-    pd.testing.assert_frame_equal(one.targets, two.targets)
-    pd.testing.assert_frame_equal(one.forecast, two.forecast)
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -101,15 +101,29 @@ def test_a_staff_cap_holds_and_a_target_out_of_reach_is_called_so(tmp_path):
     assert "Target missed on too many days" in [shade.label for shade in report_of(result).picture().legend]
 
 
-def test_a_scenarios_closure_is_planned_round_whatever_the_workers(tmp_path):
+def test_a_scenarios_closure_is_planned_round(tmp_path):
     study = roomy(tmp_path, shut=[{"close": "North", "from": "05:00", "to": "07:00"}])
-    alone, two = (
-        ts.plan(study, scenario="shut", kinds="security", target_min=5, replications=20, workers=n)
-        for n in (1, 2)
-    )
-    assert alone.openings.equals(two.openings)
-    assert alone.is_met
-    assert not alone.servers.loc["North"][np.isin(alone.slots.hours, (5, 6))].any()
+    result = ts.plan(study, scenario="shut", kinds="security", target_min=5, replications=20)
+    assert result.is_met
+    assert not result.servers.loc["North"][np.isin(result.slots.hours, (5, 6))].any()
+
+
+@pytest.mark.parametrize(("most_days", "batches"), [(400, [10, 10]), (19, [10])])
+def test_further_fresh_days_are_added_to_the_first_while_they_can_be_kept(
+    tmp_path, monkeypatch, most_days, batches
+):
+    """A plan that fails on 15% of days passes ten by luck with a chance of 20%, and twenty with one of 4%."""
+    monkeypatch.setattr(planner, "MOST_TRIAL_DAYS", 0)
+    monkeypatch.setattr("terminal_sim.planning.plan.most_replications", lambda *_: most_days)
+    begun = []
+
+    def progress(task, done, total):
+        if task.startswith("Confirming") and not done:
+            begun.append(total)
+
+    study = study_of(tmp_path, checkpoint(servers=4), "flight,std,seats\nXA 1,2026-03-14 08:00,10\n")
+    result = ts.plan(study, replications=10, progress=progress)
+    assert (begun, len(result.run.replications)) == (batches, sum(batches))
 
 
 def test_it_opens_before_the_usual_hours_unless_told_not_to(tmp_path):

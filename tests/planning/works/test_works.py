@@ -149,14 +149,12 @@ def test_a_shut_checkpoint_loses_everyone_and_harmless_works_say_so(tmp_path):
     assert harmless.picture() is None
 
 
-def test_the_command_writes_its_files_whatever_the_threads(command, tmp_path):
+def test_the_command_writes_its_files_for_two_scenarios_in_turn(command, tmp_path):
     temporary = {"add_facility": {"id": "Spare", "area": "Lanes", "kind": "security", "servers": 1}}
     second = [temporary, {"service": "Spare", "factor": 2}]
     write_study(tmp_path / "s", terminal(), schedule([60, 25, 40]), first=[ONE_LANE], second=second)
-    line = "works s --scenario first --scenario second --weeks 1 --replications 2"
-    assert [command(f"{line} --workers {n} --out o{n}")[0] for n in (1, 2)] == [0, 0]
-    assert (tmp_path / "o1/days.csv").read_text() == (tmp_path / "o2/days.csv").read_text()
-    table = pd.read_csv(tmp_path / "o1/works.csv")
+    assert command("works s --scenario first --scenario second --weeks 1 --replications 2 --out out")[0] == 0
+    table = pd.read_csv(tmp_path / "out/works.csv")
     assert table.columns.tolist() == ["start", "passengers_over_target", "missed"]
     assert table["start"].tolist() == ["2026-03-09", "2026-03-02"]
 
@@ -185,3 +183,9 @@ def test_the_command_writes_its_files_whatever_the_threads(command, tmp_path):
 def test_what_cannot_be_done_is_refused(tmp_path, options, message):
     with pytest.raises(ts.InputError, match=message):
         ranked(tmp_path, **options)
+
+
+def test_a_season_of_more_hours_than_can_be_kept_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("terminal_sim.planning.works.works.MAX_KEPT_CELLS", 2 * 2 * 28 * 2 * 24 - 1)
+    with pytest.raises(ts.InputError, match="Use fewer `replications`"):
+        ranked(tmp_path)

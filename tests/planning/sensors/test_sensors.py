@@ -6,7 +6,7 @@ import pytest
 from builders import arrivals, arrivals_hall, checkpoint, study_of, write_study
 
 import terminal_sim as ts
-from terminal_sim.planning.sensors.narrowing import Narrowing, features
+from terminal_sim.planning.sensors.narrowing import Narrowing, features, normal_scores
 from terminal_sim.report.findings import findings, report_of
 
 FLIGHT = "flight,date,std,seats\nXA 1,2026-03-14,08:05,100\n"
@@ -20,6 +20,27 @@ def test_an_interval_narrows_as_theory_says():
     readings = [(signal + noise) / np.sqrt(2) for noise in noises]
     widths = [narrowing.given(readings[:count]).width for count in range(3)]
     assert widths == pytest.approx(2 * 1.645 * np.sqrt([1, 1 / 2, 1 / 3]), rel=0.05)
+
+
+@pytest.mark.parametrize("known", [0, 2, 12])
+def test_a_further_sensor_gives_the_errors_of_regressions_that_each_leave_a_draw_out(monkeypatch, known):
+    """With twelve sensors, there are more features than draws."""
+    monkeypatch.setattr("terminal_sim.planning.sensors.narrowing.PENALTIES", (0.3,))
+    rng = np.random.default_rng(0)
+    answers = rng.normal(size=30)
+    blocks = [features(rng.gamma(5, size=(30, 6))) for _ in range(known + 1)]
+    design = np.hstack([np.ones((30, 1)), *blocks])
+    penalties = np.diag([0] + [0.3 * 30] * (design.shape[1] - 1))
+    scores = normal_scores(answers)
+
+    def error(draw):
+        others = np.delete(design, draw, axis=0)
+        weights = np.linalg.solve(others.T @ others + penalties, others.T @ np.delete(scores, draw))
+        return scores[draw] - design[draw] @ weights
+
+    narrowing = Narrowing(answers)
+    for prediction in (narrowing.given(blocks), *narrowing.with_each(blocks[:-1], blocks[-1:])):
+        assert prediction.errors == pytest.approx([error(draw) for draw in range(30)])
 
 
 def test_readings_of_pure_noise_gain_nothing_out_of_sample():
@@ -114,3 +135,10 @@ def test_the_command_takes_the_day_that_the_scenario_changes_and_allows_for_new_
 def test_bad_settings_are_refused(study, scenario, settings, message):
     with pytest.raises(ts.InputError, match=message):
         ts.rank_sensors(study, scenario, **settings)
+
+
+def test_more_draws_than_can_be_kept_are_refused(study, monkeypatch):
+    each_draw = 3 * 4 * study.time_bins(15).size  # measures, areas and intervals
+    monkeypatch.setattr("terminal_sim.planning.sensors.ranking.MAX_KEPT_CELLS", 300 * each_draw)
+    with pytest.raises(ts.InputError, match="Use draws=300 or fewer"):
+        ts.rank_sensors(study, "slower")
