@@ -75,7 +75,6 @@ def assert_fits(context, folder):
     page.goto((folder / "report.html").as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE_PX
     assert page.evaluate(STICKING_OUT, PHONE_PX) == []
-    assert page.locator("picture.scrolls").count() == 0
     for address, shown_px, drawn_px in page.evaluate(PICTURES):
         if sizes := re.findall(r"font(?:-size)?: (?:\d+ )?([\d.]+)px[^>]*>[^<]+</text>", image_in(address)):
             assert max(map(float, sizes)) * 96 / 72 * shown_px / drawn_px >= SMALLEST_TEXT_PX
@@ -94,6 +93,11 @@ def parted_in_print(context, folder, style=""):
     parted = page.evaluate(PARTED_FROM_THEIR_TABLES, [A4_PX, A4_HEIGHT_PX])
     page.close()
     return parted
+
+
+def assert_no_picture_scrolls(folder):
+    """Each has been drawn for a phone too."""
+    assert '<picture class="scrolls"' not in (folder / "report.html").read_text()
 
 
 def assert_fits_if_chromium(folder):

@@ -95,7 +95,7 @@ def table(terminal: Terminal, accuracy: pd.DataFrame) -> ReportTable:
     rows = [
         [
             _named(terminal, row["area"], row["is_total"]),
-            row["measure"],
+            row["measure"].removesuffix("_min"),
             *(shown(row[name], pattern) for name, (_, pattern) in known.items()),
         ]
         for _, row in accuracy.head(MOST_ROWS).iterrows()

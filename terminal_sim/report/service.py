@@ -144,10 +144,10 @@ def hours_in_words(run: Run, starts: Sequence[datetime]) -> str:
             span = f"between {min(hours):02}:00 and {max(hours) + 1:02}:00"
             return f"in {len(starts)} hours on {days} days, {span}"
         return f"in {len(starts)} hours between {starts[0]:{clock}} and {starts[-1] + HOUR:{clock}}"
-    return listed([span_in_words(first, end, clock) for first, end in zip(firsts, ends, strict=True)])
+    return listed([from_and_to(first, end, clock) for first, end in zip(firsts, ends, strict=True)])
 
 
-def span_in_words(first: datetime, end: datetime, clock: str) -> str:
+def from_and_to(first: datetime, end: datetime, clock: str) -> str:
     """Return a span of time, with its day only once if it lies in one."""
     if (end - timedelta(seconds=1)).date() != first.date():
         return f"from {first:{clock}} to {end:{clock}}"

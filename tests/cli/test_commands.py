@@ -4,7 +4,7 @@ from importlib.metadata import version
 import pandas as pd
 import pytest
 from builders import small, write_study
-from first_screens import assert_fits_if_chromium, assert_opens_plainly
+from first_screens import assert_fits_if_chromium, assert_no_picture_scrolls, assert_opens_plainly
 
 
 def header(path):
@@ -61,6 +61,7 @@ def test_a_small_demo_beats_the_prior_and_says_that_its_counts_are_synthetic(com
     assert "synthetic" in said
     assert all(words in html for words in ("The counts are synthetic", "True difference"))
     assert_opens_plainly(tmp_path / "out/demo")
+    assert_no_picture_scrolls(tmp_path / "out/demo")
     assert_fits_if_chromium(tmp_path / "out/demo")
     assert command("run shuangliu --fit out/demo/fit --out run")[0] == 0
 

@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 import pytest
-from first_screens import assert_fits_if_chromium, assert_opens_plainly
+from first_screens import assert_fits_if_chromium, assert_no_picture_scrolls, assert_opens_plainly
 
 from terminal_sim.experiments import experiment
 from terminal_sim.report.folder import FILES
@@ -48,6 +48,7 @@ def test_stopped_and_repeated_it_writes_every_table_and_figure(command, monkeypa
     html = (tmp_path / "p/report.html").read_text()
     assert all(f"<h2>{part}:" in html for part in ("Table 2", "Figure 4", "Figure 6", "Figure 7", "Figure 8"))
     assert_opens_plainly(tmp_path / "p")
+    assert_no_picture_scrolls(tmp_path / "p")
     assert_fits_if_chromium(tmp_path / "p")
 
     written = {path.name for path in (tmp_path / "p").glob("[!.]*")}

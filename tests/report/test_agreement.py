@@ -12,6 +12,7 @@ from junction import ARRIVALS, FLIGHTS, border, junction
 import terminal_sim as ts
 from terminal_sim.report import arrivals_tables, connections
 from terminal_sim.report.findings import findings, report_of
+from terminal_sim.report.words import about
 
 STATES = ("ordinary", "jammed", "shut for a while", "shut", "empty")
 DAY = {"first_day": "2026-03-14", "last_day": "2026-03-14"}
@@ -230,10 +231,21 @@ def test_the_answer_of_a_run_agrees_with_its_hourly_table(whatif):
     hours = hours[20 * hours.queued >= hours.facility.map(run.hourly.groupby("facility").passengers.max())]
     off_target = hours[hours.within_target < 0.9 - 1e-9]
     assert ("Hardly anyone queues" in summary.answer) == hours.empty
-    assert ("Every waiting target is met" in summary.answer) == (len(hours) > 0 and off_target.empty)
-    if len(off_target):
+    was_shut = run.hourly.groupby("facility").server_hours.shift() == 0
+    first_hours = off_target[was_shut[off_target.index]]
+    is_met = "Every waiting target is met" in summary.answer
+    if is_met and len(off_target):  # which only those who came before opening time may excuse
+        assert len(first_hours) == len(off_target)
+        too_early = (first_hours.queued - first_hours.passengers).sum()
+        assert f"except for {about(max(1, too_early))} passenger" in summary.answer
+    else:
+        assert is_met == (len(hours) > 0 and off_target.empty)
+        assert "except for" not in summary.answer
+    if len(off_target) and not is_met:
         [place] = (name for name in set(off_target.facility) if name in summary.answer.split(", and ")[0])
-        longest_min = off_target[off_target.facility == place].mean_wait_min.max()
+        own = off_target[off_target.facility == place]
+        has_excuse = any("only opening earlier" in action and place in action for action in summary.actions)
+        longest_min = (own[~was_shut[own.index]] if has_excuse else own).mean_wait_min.max()
         assert numbers_in("a mean wait of up to N", summary.answer) == as_written(longest_min)
         assert any(action.startswith("Open") and place in action for action in summary.actions)
     assert 3 <= len(summary.key_figures) <= 4

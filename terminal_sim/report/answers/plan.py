@@ -203,7 +203,7 @@ class PlanReport(Report[Plan]):
         opened = plan.servers.loc[name].to_numpy()
         slots = np.flatnonzero(np.diff(opened == opened.max(), prepend=False, append=False))[:2]
         first, end = (local_time(plan.slots.start_s + n * plan.slots.step_s, plan.slots.zone) for n in slots)
-        when = service.span_in_words(first, end, clock_of(plan.slots))
+        when = service.from_and_to(first, end, clock_of(plan.slots))
         unit = plan_findings.unit_at(terminal, name)
         return f"{facility_name(terminal, name)}, with {counted(int(opened.max()), unit)} open {when}"
 
