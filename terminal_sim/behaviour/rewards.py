@@ -70,10 +70,10 @@ class RewardTable:
     @classmethod
     def from_parameters(cls, actions: Actions, parameters: np.ndarray) -> "RewardTable":
         """Builds a table from the vector that a search varies: every mu, then every log sigma."""
-        mu, log_sigma = np.split(parameters.astype(np.float32), 2)
+        mu, log_sigma = np.split(parameters.astype(np.float32, copy=False), 2)
         # In single precision, the last digit of exp depends on the processor.
         sigma = np.exp(log_sigma.clip(-10, 10), dtype=np.float64)
-        return cls(actions, mu, sigma.astype(np.float32))
+        return cls(actions, mu.copy(), sigma.astype(np.float32))
 
     def carried_over(self, fallback: "RewardTable") -> "RewardTable":
         """Returns this table for the actions of another.

@@ -6,7 +6,9 @@ as many people whatever they prefer. Such areas decide, because their pilot runs
 """
 
 from collections.abc import Collection, Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from scipy import stats
@@ -42,7 +44,8 @@ FALSE_ALARMS = 0.01
 DIGITS = 3
 
 
-class Series(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Series:
     """One sensor's readings on the piloted days, without gaps, and the true values in each pilot run."""
 
     area: str
@@ -53,17 +56,17 @@ class Series(NamedTuple):
     """Each reading's time of day."""
     per_interval: np.ndarray
 
-    @property
+    @cached_property
     def totals(self) -> np.ndarray:
         """By pilot run. None is zero, so each has a logarithm."""
         return np.maximum(self.pilots.sum(axis=1), 1e-3)
 
-    @property
+    @cached_property
     def usual_most(self) -> np.ndarray:
         """By reading, what three pilot runs in four do not exceed. The rest may have jammed."""
         return np.quantile(self.pilots, 0.75, axis=0)
 
-    @property
+    @cached_property
     def quiet(self) -> np.ndarray:
         """The readings at which the pilot runs have the fewest passengers."""
         order = np.argsort(self.usual_most.round(6), kind="stable")
@@ -83,7 +86,11 @@ def series_by_measure(compared: Sequence[tuple[Counts, np.ndarray]]) -> dict[Mea
     found: dict[Measure, list[Series]] = {}
     for (measure, area), own in days.items():
         joined = Series(
-            area, *(np.concatenate(column, axis=-1) for column in list(zip(*own, strict=True))[1:])
+            area,
+            np.concatenate([day.readings for day in own]),
+            np.hstack([day.pilots for day in own]),
+            np.concatenate([day.hours for day in own]),
+            np.concatenate([day.per_interval for day in own]),
         )
         if len(joined.readings):
             found.setdefault(measure, []).append(joined)
