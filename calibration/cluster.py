@@ -7,11 +7,13 @@ worker fetches it with its first task. So a task holds only items, and a worker 
 import atexit
 import hashlib
 import io
+import logging
 import pickle
 import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from itertools import batched
 from pathlib import Path, PurePosixPath
@@ -81,7 +83,11 @@ class Cluster:
         if self.client.status == "running":
             with suppress(Exception):
                 self._unpublish(self._own_work())
+        logger = logging.getLogger("distributed.client")
+        was_disabled = logger.disabled
+        logger.disabled = True  # if it is trying to connect again, it would print a traceback
         self.client.close()
+        logger.disabled = was_disabled
 
     @contextmanager
     def _published(self, work: Callable[[Any], Any]) -> Iterator[str]:
@@ -158,12 +164,11 @@ class Cluster:
             raise ClusterError(
                 f"{error.allowed_failures + 1} workers died during the same simulation, the last of them at "
                 f"{error.last_worker.address}. They may have run out of memory.",
-                self._or_go_without("Give each worker more memory or fewer threads, and repeat the command"),
+                self._or_go_without("Repeat the command with more memory or fewer threads for each worker"),
             ) from None
         except Exception as error:
-            reason = "it does not answer" if isinstance(error, TimeoutError) else str(error).rstrip(". ")
             raise ClusterError(
-                f"The scheduler at {self.address} cannot be used: {reason or type(error).__name__}.",
+                f"The scheduler at {self.address} cannot be used: {_reason(error)}.",
                 self._or_go_without("Check that it is running and repeat the command"),
             ) from None
 
@@ -189,6 +194,14 @@ def _fault_in(answer: Any) -> str:
     if isinstance(answer, Exception):  # it may just have been lost, and each task checks its worker anyway
         return ""
     return ", and ".join(differences(answer, own_installation()))
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, TimeoutError):
+        return "it does not answer"
+    if isinstance(error, CancelledError):
+        return "the connection was lost, or someone has cancelled the work"
+    return str(error).rstrip(". ") or type(error).__name__
 
 
 def _client_behind(name: object) -> str | None:

@@ -1,5 +1,6 @@
 """A real Dask scheduler and worker processes, on loopback."""
 
+import json
 import signal
 import socket
 import sys
@@ -46,10 +47,14 @@ SINGLE_RUNS_HERE = {"demo", "paper"}
 """These choose a calibration's hours by one run, and the paper's M1 learns from one run after the other."""
 
 
+def without_workers():
+    own = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    return LocalCluster(n_workers=0, processes=True, **own)
+
+
 @pytest.fixture(scope="module")
 def scheduler():
-    own = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
-    with LocalCluster(n_workers=0, processes=True, **own) as cluster:
+    with without_workers() as cluster:
         yield cluster.scheduler_address
         cluster_at(cluster.scheduler_address).close()
 
@@ -98,7 +103,16 @@ def small_inputs(calibrated, monkeypatch, tmp_path):
 
 
 def files_in(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {path.relative_to(folder): content_of(path) for path in folder.rglob("*") if path.is_file()}
+
+
+def content_of(path):
+    """safetensors writes the notes in the header of a search's round in any order, also on threads."""
+    content = path.read_bytes()
+    if not path.name.startswith("round-"):
+        return content
+    end = 8 + int.from_bytes(content[:8], "little")
+    return json.loads(content[8:end]), content[end:]
 
 
 def test_every_command_that_simulates_is_tried_here():
@@ -209,6 +223,16 @@ def test_a_search_that_is_left_without_workers_fails_no_candidate_and_is_continu
         calibrate(workers=scheduler, progress=end_the_workers)
     workers.start()
     assert fit_files(calibrate(workers=scheduler).fit) == fit_files(undisturbed.fit)
+
+
+def test_a_scheduler_that_is_lost_while_tasks_wait_stops_the_work(monkeypatch):
+    with without_workers() as cluster:
+        own = Cluster(cluster.scheduler_address)
+        result = own._result
+        monkeypatch.setattr(own, "_result", lambda future: cluster.close() or result(future))
+        with pytest.raises(ClusterError, match="cannot be used: the connection was lost"):
+            list(own.map(abs, [1]))
+        own.close()
 
 
 def test_a_scheduler_that_is_not_there_gets_one_message(command, monkeypatch):

@@ -73,9 +73,10 @@ class Days:
         self, simulator: Simulator, days: Sequence[Day], task: str = "", progress: Progress = quiet
     ) -> list[Trial]:
         """Returns what passengers get in a simulator of the study with other opening hours."""
+        judge = _Judge(self.study, self.planned, self.meter, self.supply)
 
         def trial(day: Day) -> Trial:
-            return self._judge(day.member.run(simulator, day.seed, varied_days=True))
+            return judge.trial_in(day.member.run(simulator, day.seed, varied_days=True))
 
         return repeat(trial, days, self.workers, task, progress)
 
@@ -114,7 +115,16 @@ class Days:
     def _ceilings(self) -> list[Steps]:
         return most_servers(self.study, keep_hours=self.keep_hours)
 
-    def _judge(self, world: World) -> Trial:
+
+class _Judge(NamedTuple):
+    """Reads what passengers got on a day. It goes to a cluster's workers, and so holds no fit."""
+
+    study: Study
+    planned: list[int]
+    meter: QueueMeter
+    supply: Supply
+
+    def trial_in(self, world: World) -> Trial:
         waits = waits_of(self.study, world)
         passengers = world.passengers
         waits = waits.only(np.flatnonzero(np.isin(waits.facility, self.planned)))

@@ -62,10 +62,11 @@ def _work_with(days: Days, servers: np.ndarray, numbers: Sequence[int], progress
     simulator = days.simulator(servers)
     supply = days.supply
     meter = days.meter
+    planned = days.planned
 
     def work(day: Day) -> Work:
         world = day.member.run(simulator, day.seed, varied_days=True)
-        return work_in(world, supply, servers, days.planned, meter.misses_in(waits_of(days.study, world)))
+        return work_in(world, supply, servers, planned, meter.misses_in(waits_of(simulator.study, world)))
 
     return repeat(work, days.for_purpose("survey", numbers), days.workers, "Surveying the work", progress)
 

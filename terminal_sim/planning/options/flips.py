@@ -135,9 +135,10 @@ class Trials:
         simulator = preferences.simulator(assumption.on_study(self.studies[option], factor))
         study = simulator.study
         meter = QueueMeter(study)
+        members = [assumption.on_member(preferences.member(n), factor) for n in range(PAIRED_DAYS)]
 
         def simulate(number: int) -> TrialDay:
-            member = assumption.on_member(preferences.member(number), factor)
+            member = members[number]
             queues = QueueReading(meter)
             totals = Totals(study)
             for chunk in member.in_chunks(simulator, replication_seed(seed, number), varied_days=True):

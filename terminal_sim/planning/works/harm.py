@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from calibration.workers import Workers, in_parallel
 from terminal_sim.domain.clock import midnight_s
 from terminal_sim.domain.flight_times import ARRIVALS_STAY_S
 from terminal_sim.domain.study import Study
+from terminal_sim.engine.candidate import Candidate
 from terminal_sim.engine.preferences import Preferences
 from terminal_sim.engine.state import Status, World
 from terminal_sim.planning.run import replication_seed
@@ -61,17 +63,21 @@ def simulate_days(
     simulators = []
     for study, preferences in variants:
         span_s = max(study.start_s, edges_s[0] - lead_s), min(study.end_s, edges_s[-1] + ARRIVALS_STAY_S)
-        simulators.append((preferences.simulator(study.during([span_s])), preferences))
+        simulators.append(preferences.simulator(study.during([span_s])))
 
-    def simulate(item: tuple[int, int]) -> Harm:
-        variant, number = item
-        simulator, preferences = simulators[variant]
-        chunks = preferences.varied_day(simulator, number, replication_seed(seed, number))
+    def simulate(task: tuple[int, Candidate, int]) -> Harm:
+        row, member, own_seed = task
+        simulator = simulators[row]
+        chunks = member.in_chunks(simulator, own_seed, varied_days=True)
         return _harm_in(chunks, simulator.study, edges_s)
 
-    items = [(variant, number) for variant in range(len(variants)) for number in numbers]
-    runs = iter(list(in_parallel(simulate, items, workers)))
-    return [Harm(*map(np.array, zip(*(next(runs) for _ in numbers), strict=True))) for _ in variants]
+    tasks = [
+        (row, variant.preferences.member(number), replication_seed(seed, number))
+        for row, variant in enumerate(variants)
+        for number in numbers
+    ]
+    by_variant = batched(in_parallel(simulate, tasks, workers), len(numbers))
+    return [Harm(*map(np.array, zip(*runs, strict=True))) for runs in by_variant]
 
 
 def _harm_in(chunks: Iterable[World], study: Study, edges_s: np.ndarray) -> Harm:
