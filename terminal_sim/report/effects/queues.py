@@ -194,7 +194,7 @@ class _Queues:
         calm_intervals = max(1, round(CALM_S / self._after.bins.step_s))
         is_serving = served + np.append(served[1:], 0) > 0
         shows_the_wait = (self._after.waiters[row] > 0) & is_serving & self._is_open(area)
-        for interval in peak + np.flatnonzero(shows_the_wait[peak:]):
+        for interval in (peak + np.flatnonzero(shows_the_wait[peak:])).tolist():
             if is_longer[interval : interval + calm_intervals].any():
                 continue
             recovery = f"It is back to normal by {self._clock(interval)}."
