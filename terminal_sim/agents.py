@@ -6,10 +6,10 @@ import numpy as np
 from mesa.discrete_space import Cell, CellAgent
 
 from calibration.errors import InputError
-from terminal_sim.behaviour.maxq import TIE
+from terminal_sim.behaviour.tables import TIE
 from terminal_sim.domain.classes import PassengerClass
 from terminal_sim.domain.parts import STOP_KINDS
-from terminal_sim.engine.random_streams import Purpose, key_of, normal, subkey
+from terminal_sim.engine.random_streams import Purpose, key_of, normal, normal_for, subkey
 from terminal_sim.engine.state import NEVER, NOBODY, Status
 from terminal_sim.jit import Record
 
@@ -120,7 +120,7 @@ class Passenger(CellAgent):
                 "free time": float(normal(key, Purpose.TASTE_FOR_TIME)),
                 "short queues": float(normal(key, Purpose.TASTE_FOR_QUEUE)),
             } | {
-                kind: float(normal(subkey(key, key_of(kind)), Purpose.TASTE_FOR_KIND))
+                kind: float(normal_for(subkey(key, Purpose.TASTE_FOR_KIND.value), key_of(kind)))
                 for kind in filter(terminal.of_kind, STOP_KINDS)
             }
 

@@ -12,12 +12,15 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
-from numba import njit, typeof
+from llvmlite import ir
+from numba import njit, typeof, types
+from numba.core import cgutils
 from numba.core.compiler import Compiler
-from numba.extending import register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 from terminal_sim.compiled_cache import cached
 
+CACHE_LINE = 64
 PACKAGE = Path(__file__).parent
 IMPORT = re.compile(r"(?m)^from terminal_sim\.(behaviour|engine|metrics)(?:\.(\w+))? import ([\w, ]*)")
 
@@ -76,6 +79,28 @@ def entry[F: Callable[..., Any]](function: F) -> F:
     function.__qualname__ += f"_{_source_digest(function.__module__)}"
     compiled = njit(nogil=True, _nrt=False, error_model="numpy", pipeline_class=_Unaliased)
     return cast(F, cached(compiled(function)))
+
+
+def prefetch(record: Record) -> None:
+    """Has the processor begin to fetch a record from memory, for code that will soon need it."""
+
+
+@overload(prefetch, jit_options={"_nrt": False, "forceinline": True})
+def _compiled_prefetch(record):  # type: ignore[no-untyped-def]  # numba compares the two signatures
+    return lambda record: _prefetch_lines(record)
+
+
+@intrinsic
+def _prefetch_lines(typing_context: Any, record: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        to_write_data_at_once = [cgutils.int32_t(flag) for flag in (1, 3, 1)]
+        for offset in (*range(0, record.size, CACHE_LINE), record.size - 1):
+            address = cgutils.pointer_add(builder, arguments[0], offset, cgutils.voidptr_t)
+            builder.call(function, [address, *to_write_data_at_once])
+
+    return types.void(record), emit
 
 
 def unchecked[F: Callable[..., Any]](function: F, *arguments: Any) -> F:

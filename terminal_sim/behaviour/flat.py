@@ -11,71 +11,70 @@ Q is kept in the V of MAXQ's tables, with C at zero.
 
 import numpy as np
 
-from terminal_sim.behaviour.maxq import START, Tables, greedy, state_after
-from terminal_sim.behaviour.observation import Observation, duration_s, is_legal, reward
+from terminal_sim.behaviour.observation import Observation, is_legal, reward
+from terminal_sim.behaviour.tables import START, TIE, Tables, add_state, entry_of, forget_states
 from terminal_sim.jit import rule
+
+ILLEGAL = -1
+"""In place of an action's tries."""
 
 
 @rule
 def decide(observation: Observation, tables: Tables) -> int:
-    """Learn a fresh table, and return the greedy option."""
+    """Learns a fresh table, and returns the greedy option."""
     scene = observation.scene
-    tables.states[START].seen_in += 1
-    _initialise_state(observation, tables, START, scene.place, 0.0, scene.kinds_visited)
+    forget_states(scene, tables)
+    _clear_entries(observation, tables, START)
     for _ in range(max(observation.settings.rehearsals, scene.options)):
         _rehearse(observation, tables)
-    return greedy(scene, tables)
+    greedy = 0
+    for option in range(scene.options):
+        if entry_of(tables, START, option).v > entry_of(tables, START, greedy).v + TIE:
+            greedy = option
+    return greedy
 
 
 @rule
 def _rehearse(observation: Observation, tables: Tables) -> None:
-    """Imagine actions until one ends the stage, and update Q after each."""
+    """Imagines actions until one ends the stage, and updates Q after each."""
     alpha, gamma = observation.settings.alpha, observation.settings.gamma
     state = START
-    place = observation.scene.place
-    elapsed_s = 0.0
-    kinds_visited = observation.scene.kinds_visited
     is_over = False
     while not is_over:
         index = _least_tried(observation, tables, state)
         if index < 0:
             break
         option = observation.options[index]
-        entry = tables.entries[state, index]
-        target = reward(observation, option, place, elapsed_s)
+        entry = entry_of(tables, state, index)
+        target = reward(observation, option, tables.states[state].place, tables.states[state].elapsed_s)
         is_over = not option.kind_bit
         if not is_over:
-            elapsed_s += duration_s(observation, option, place)
-            place = option.place
-            kinds_visited = kinds_visited | option.kind_bit
-            state = state_after(observation.scene, index, kinds_visited)
-            if tables.states[state].seen_in != tables.states[START].seen_in:
-                _initialise_state(observation, tables, state, place, elapsed_s, kinds_visited)
+            if not entry.tries:
+                _clear_entries(observation, tables, add_state(observation, tables, state, index))
+            state = entry.next_state
             target += gamma * _best_known(observation, tables, state)
         entry.v = alpha * target + (1 - alpha) * entry.v if entry.tries else target
         entry.tries += 1
 
 
 @rule
-def _initialise_state(
-    observation: Observation, tables: Tables, state: int, place: int, elapsed_s: float, visited: int
-) -> None:
+def _clear_entries(observation: Observation, tables: Tables, state: int) -> None:
+    own = tables.states[state]
     for index in range(observation.scene.options):
-        entry = tables.entries[state, index]
-        entry.legal = is_legal(observation, observation.options[index], place, elapsed_s, visited)
+        entry = entry_of(tables, state, index)
         entry.v = 0.0
         entry.c = 0.0
-        entry.tries = 0
-    tables.states[state].seen_in = tables.states[START].seen_in
+        may = is_legal(observation, observation.options[index], own.place, own.elapsed_s, own.kinds_visited)
+        entry.tries = 0 if may else ILLEGAL
 
 
 @rule
 def _least_tried(observation: Observation, tables: Tables, state: int) -> int:
     least, fewest = -1, 1 << 30
     for index in range(observation.scene.options):
-        entry = tables.entries[state, index]
-        if entry.legal and entry.tries < fewest:
-            least, fewest = index, entry.tries
+        tries = entry_of(tables, state, index).tries
+        if ILLEGAL < tries < fewest:
+            least, fewest = index, tries
     return least
 
 
@@ -84,6 +83,7 @@ def _best_known(observation: Observation, tables: Tables, state: int) -> float:
     """Returns the greatest Q among the actions tried in a state, or zero if there are none."""
     best = -np.inf
     for index in range(observation.scene.options):
-        if tables.entries[state, index].tries:
-            best = max(best, tables.entries[state, index].v)
+        entry = entry_of(tables, state, index)
+        if entry.tries > 0:
+            best = max(best, entry.v)
     return best if best > -np.inf else 0.0

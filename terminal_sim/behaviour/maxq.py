@@ -7,190 +7,167 @@
 
 The root takes the stages in order, so it has nothing to learn, and i is always the current stage.
 Its children are its process, whose C is zero because it ends the stage, and the stops, each with a C
-of its own. A child is one primitive action, so N = 1. A state is the last stop and the kinds visited.
+of its own. A child is one primitive action, so N = 1. A state is the stops imagined so far. In a state,
+r is the same every time, so V(a, s) is its first sample.
 
-Textbook exploration from zero needs hundreds of rehearsals. Here an entry's first sample sets it, the
-least-tried stop is tried first, and the updates run backwards along each rehearsal.
+Textbook exploration from zero needs hundreds of rehearsals. Here C starts optimistic, at a bound on what
+the rest of the stage can be worth, and each rehearsal is greedy, as in real-time dynamic programming. So
+a stop that cannot win is never rehearsed, and rehearsing ends when the greedy plan is as good as it looked.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.behaviour.observation import MOST_STOPS, Observation, duration_s, is_legal, reward
-from terminal_sim.domain.parts import STOP_KINDS
-from terminal_sim.jit import Record, Records, rule, unsigned
+from terminal_sim.behaviour.observation import Observation, duration_s, is_legal, reward
+from terminal_sim.behaviour.shortlist import MOST_PROCESSES, completion_bound, list_stops, listed_reward
+from terminal_sim.behaviour.tables import START, TIE, Tables, add_state, entry_of, forget_states
+from terminal_sim.jit import rule, unsigned
 
-KINDS = len(STOP_KINDS)
-STATES = (1 + MOST_STOPS) << KINDS
-START = 0
-TIE = 1e-9
-"""Values closer than this are equal, and the earlier option wins.
-
-Two orders of the same stops are often worth exactly as much. Rounding would otherwise choose between them.
-"""
-
-ENTRY = np.dtype([("v", "f8"), ("c", "f8"), ("tries", "i4"), ("legal", "?")], align=True)
-STATE = np.dtype([("process_value", "f8"), ("seen_in", "i8"), ("stops", "i8"), ("due", "i8")], align=True)
-STEP = np.dtype([("state", "u4"), ("option", "u4")], align=True)
-
-
-class Tables(NamedTuple):
-    entries: Records
-    """[state, option]"""
-    states: Records
-    stops: np.ndarray
-    """[state][number]: its legal stops, as options. The first `due` of them have had one try fewer."""
-    path: Records
-    """The rehearsal under way."""
-
-
-def new_tables(most_options: int) -> Tables:
-    entries = np.zeros((STATES, most_options), ENTRY)
-    stops = np.zeros((STATES, MOST_STOPS), np.uint32)
-    return Tables(entries, np.zeros(STATES, STATE), stops, np.zeros(KINDS, STEP))
+STRAIGHT_ON = -1
+"""As a state's greedy action, this says that no stop is worth making."""
 
 
 @rule
 def decide(observation: Observation, tables: Tables) -> int:
-    """Learn fresh tables, and return the greedy option."""
+    """Learns fresh tables as far as the choice is in doubt, and returns the greedy option."""
     scene = observation.scene
-    tables.states[START].seen_in += 1  # a new stamp, which makes every other state unseen
-    _initialise_state(observation, tables, START, scene.place, 0.0, scene.kinds_visited)
-    for _ in range(_rehearsals(observation, tables)):
-        _rehearse(observation, tables)
-    return greedy(scene, tables)
+    _weigh_processes(observation, tables)
+    best_process = tables.shortlist.processes[0]
+    if scene.options == scene.processes:
+        return best_process
+    list_stops(observation, tables.shortlist)
+    forget_states(scene, tables)
+    start = tables.states[START]
+    start.process_value = entry_of(tables, START, best_process).v
+    _weigh_listed_stops(observation, tables, START)
+    for _ in range(observation.settings.rehearsals):
+        if _is_learned(tables, START):
+            break
+        _rehearse(observation, tables, start.greedy)
+    return best_process if start.greedy == STRAIGHT_ON else start.greedy
 
 
 @rule
-def greedy(scene: Record, tables: Tables) -> int:
-    best, best_q = 0, -np.inf
-    for option in range(scene.options):
-        entry = tables.entries[START, option]
-        if entry.legal and entry.v + entry.c > best_q + TIE:
-            best, best_q = option, entry.v + entry.c
-    return best
+def learn_the_rest(observation: Observation, tables: Tables) -> None:
+    """Rehearses the stops that `decide` passed over, for a Mesa agent who is shown what each is worth.
 
-
-@rule
-def state_after(scene: Record, stop: int, kinds_visited: int) -> int:
-    """Returns the number of a state. Its high bits hold the last stop, and its low bits the kinds visited."""
-    return (1 + stop - scene.processes) << KINDS | kinds_visited
-
-
-@rule
-def _entry(tables: Tables, state: int, option: int) -> Record:
-    return tables.entries[unsigned(state), unsigned(option)]
-
-
-@rule
-def _rehearsals(observation: Observation, tables: Tables) -> int:
-    """Returns as many rehearsals as the settings ask.
-
-    With alpha = 1, one for each order of the stops is enough.
+    C only ever falls, and starts below the chosen option's value, so the choice stays the same.
     """
-    orders = 1
-    kinds = 0
-    for kind in range(KINDS):
-        stops = 0
-        for number in range(tables.states[START].stops):
-            if observation.options[tables.stops[START][number]].kind_bit == 1 << kind:
-                stops += 1
-        if stops:
-            kinds += 1
-            orders *= kinds * stops
-    if kinds == 0:
-        return 0
-    if observation.settings.alpha == 1:
-        return min(orders, observation.settings.rehearsals)
-    return observation.settings.rehearsals
+    start = tables.states[START]
+    chosen, chosen_value = start.greedy, start.value
+    for option in range(observation.scene.processes, observation.scene.options):
+        entry = entry_of(tables, START, option)
+        if not _is_listed(tables, option):
+            _weigh_stop(observation, tables, START, option)
+            entry.c = min(entry.c, chosen_value - entry.v - 2 * TIE)
+        for _ in range(observation.settings.rehearsals):
+            if option == chosen or entry.learned:
+                break
+            _rehearse(observation, tables, option)
 
 
 @rule
-def _rehearse(observation: Observation, tables: Tables) -> None:
-    """Imagine stops until none is left, then update C from the last to the first."""
+def _rehearse(observation: Observation, tables: Tables, option: int) -> None:
+    """Imagines a stop and the greedy ones after it, then updates C from the last to the first."""
     alpha, gamma = observation.settings.alpha, observation.settings.gamma
+    first_new_state = tables.states[START].count
     state = START
-    place = observation.scene.place
-    elapsed_s = 0.0
-    kinds_visited = observation.scene.kinds_visited
-    steps = 0
-    while tables.states[unsigned(state)].stops:
-        option = _next_to_try(tables, state)
-        stop = observation.options[unsigned(option)]
-        entry = _entry(tables, state, option)
-        if entry.tries and state != START:  # from the start, r is the same every time
-            entry.v = alpha * reward(observation, stop, place, elapsed_s) + (1 - alpha) * entry.v
-        tables.path[steps].state = state
-        tables.path[steps].option = option
-        steps += 1
-        elapsed_s += duration_s(observation, stop, place)
-        place = stop.place
-        kinds_visited = kinds_visited | stop.kind_bit
-        state = state_after(observation.scene, option, kinds_visited)
-        if tables.states[unsigned(state)].seen_in != tables.states[START].seen_in:
-            _initialise_state(observation, tables, state, place, elapsed_s, kinds_visited)
+    while True:
+        if entry_of(tables, state, option).next_state == START:
+            _weigh_actions(observation, tables, add_state(observation, tables, state, option))
+        state = entry_of(tables, state, option).next_state
+        if _is_learned(tables, state):
+            break
+        option = tables.states[unsigned(state)].greedy
 
-    for step in range(steps - 1, -1, -1):
-        target = gamma * _stage_value(tables, state)
-        state = tables.path[step].state
-        entry = _entry(tables, state, tables.path[step].option)
-        entry.c = alpha * target + (1 - alpha) * entry.c if entry.tries else target
-        entry.tries += 1
+    while state != START:
+        after = tables.states[unsigned(state)]
+        entry = entry_of(tables, after.previous, after.last_stop)
+        target = min(gamma * after.value, entry.c)
+        is_first_sample = state >= first_new_state
+        entry.c = target if is_first_sample else alpha * target + (1 - alpha) * entry.c
+        entry.learned = _is_learned(tables, state) and entry.c <= target + TIE
+        state = after.previous
+        _find_greedy(tables, state)
 
 
 @rule
-def _initialise_state(
-    observation: Observation, tables: Tables, state: int, place: int, elapsed_s: float, visited: int
-) -> None:
-    """Set V for every action in a state. Until a stop is tried, its C is that of going straight on."""
-    process_value = -np.inf
-    stops = 0
-    for index in range(observation.scene.options):
-        option = observation.options[unsigned(index)]
-        entry = _entry(tables, state, index)
-        entry.legal = is_legal(observation, option, place, elapsed_s, visited)
-        if not entry.legal:
-            continue
-        entry.v = reward(observation, option, place, elapsed_s)
-        entry.tries = 0
-        if index < observation.scene.processes:
-            entry.c = 0.0
-            process_value = max(process_value, entry.v)
-        else:
-            entry.c = observation.settings.gamma * process_value
-            tables.stops[unsigned(state)][unsigned(stops)] = index
-            stops += 1
+def _weigh_processes(observation: Observation, tables: Tables) -> None:
+    """Sets V for each process at the start, and lists the best few."""
+    listed = tables.shortlist.processes
+    for option in range(observation.scene.processes):
+        entry = entry_of(tables, START, option)
+        entry.v = reward(observation, observation.options[unsigned(option)], observation.scene.place, 0.0)
+        entry.c = 0.0
+        rank = min(option, MOST_PROCESSES)
+        while rank and entry.v > entry_of(tables, START, listed[unsigned(rank - 1)]).v + TIE:
+            if rank < MOST_PROCESSES:
+                listed[unsigned(rank)] = listed[unsigned(rank - 1)]
+            rank -= 1
+        if rank < MOST_PROCESSES:
+            listed[unsigned(rank)] = option
+    tables.shortlist.sizes.processes = min(observation.scene.processes, MOST_PROCESSES)
+
+
+@rule
+def _weigh_actions(observation: Observation, tables: Tables, state: int) -> None:
+    """Sets V for the process and the stops in a new state."""
+    shortlist = tables.shortlist
     own = tables.states[unsigned(state)]
-    own.process_value = process_value
-    own.seen_in = tables.states[START].seen_in
-    own.stops = own.due = stops
+    best = -np.inf
+    for rank in range(shortlist.sizes.processes):
+        option = shortlist.processes[unsigned(rank)]
+        best = max(best, listed_reward(observation, shortlist, option, own.place, own.elapsed_s))
+    own.process_value = best
+    _weigh_listed_stops(observation, tables, state)
 
 
 @rule
-def _next_to_try(tables: Tables, state: int) -> int:
-    """Returns the most promising of the stops tried least in a state, and moves it behind the others."""
+def _weigh_listed_stops(observation: Observation, tables: Tables, state: int) -> None:
+    for rank in range(tables.shortlist.sizes.stops):
+        _weigh_stop(observation, tables, state, tables.shortlist.stops[unsigned(rank)])
+    _find_greedy(tables, state)
+
+
+@rule
+def _weigh_stop(observation: Observation, tables: Tables, state: int, option: int) -> None:
+    """Sets a stop's V in a state, and its C to the most that it can be."""
     own = tables.states[unsigned(state)]
-    stops = tables.stops[unsigned(state)]
-    if own.due == 1:
-        own.due = own.stops
-        return stops[0]
-    best, best_q = 0, -np.inf
-    for number in range(own.due):
-        entry = _entry(tables, state, stops[unsigned(number)])
-        if entry.v + entry.c > best_q + TIE:
-            best, best_q = number, entry.v + entry.c
-    own.due -= 1
-    option = stops[unsigned(best)]
-    stops[unsigned(best)], stops[unsigned(own.due)] = stops[unsigned(own.due)], option
-    return option
+    stop = observation.options[unsigned(option)]
+    entry = entry_of(tables, state, option)
+    if not is_legal(observation, stop, own.place, own.elapsed_s, own.kinds_visited):
+        entry.v = entry.c = -np.inf
+        return
+    left_s = own.elapsed_s + duration_s(observation, stop, own.place)
+    entry.v = listed_reward(observation, tables.shortlist, option, own.place, own.elapsed_s)
+    entry.c = completion_bound(observation, tables.shortlist, stop.place, left_s, own.kinds_visited | stop.kind_bit)
+    entry.next_state = START
+    entry.learned = False
 
 
 @rule
-def _stage_value(tables: Tables, state: int) -> float:
-    """Returns V(i, s) of the stage. The paper's Equation 2 leaves out this max."""
-    value = tables.states[unsigned(state)].process_value
-    for number in range(tables.states[unsigned(state)].stops):
-        entry = _entry(tables, state, tables.stops[unsigned(state)][unsigned(number)])
-        value = max(value, entry.v + entry.c)
-    return value
+def _find_greedy(tables: Tables, state: int) -> None:
+    """Sets a state's greedy action, and V(i, s) of the stage. The paper's Equation 2 leaves out this max."""
+    own = tables.states[unsigned(state)]
+    greedy, value = STRAIGHT_ON, own.process_value
+    for rank in range(tables.shortlist.sizes.stops):
+        option = tables.shortlist.stops[unsigned(rank)]
+        entry = entry_of(tables, state, option)
+        if entry.v + entry.c > value + TIE:
+            greedy, value = option, entry.v + entry.c
+    own.greedy = greedy
+    own.value = value
+
+
+@rule
+def _is_learned(tables: Tables, state: int) -> bool:
+    """Returns whether a state's value is final."""
+    greedy = tables.states[unsigned(state)].greedy
+    return greedy == STRAIGHT_ON or entry_of(tables, state, greedy).learned
+
+
+@rule
+def _is_listed(tables: Tables, option: int) -> bool:
+    is_listed = False
+    for rank in range(tables.shortlist.sizes.stops):
+        is_listed |= tables.shortlist.stops[unsigned(rank)] == option
+    return is_listed

@@ -14,7 +14,9 @@ from terminal_sim.jit import Record, Records, rule, unsigned
 STOPS_PER_KIND = 3
 """A passenger weighs only the nearest few open stops of each kind."""
 
-MOST_STOPS = STOPS_PER_KIND * len(STOP_KINDS)
+KINDS = len(STOP_KINDS)
+MOST_STOPS = STOPS_PER_KIND * KINDS
+MIN_PER_S = 1 / 60
 LEVELS = 3
 """Free time has so many levels, and so has a queue."""
 LEVEL_PAIRS = LEVELS * LEVELS
@@ -61,7 +63,8 @@ OPTION = np.dtype(
         ("taste", "f8"),
         ("facility", "u4"),
         ("place", "u4"),
-        ("kind_bit", "i8"),  # 0 for a process
+        ("kind_bit", "i4"),  # 0 for a process
+        ("kind", "u4"),  # of a stop: the number of that bit
         ("queue_level", "u4"),
         ("first_row", "u4"),
     ],
@@ -123,39 +126,48 @@ def duration_s(observation: Observation, option: Record, place: int) -> float:
 @rule
 def cost_min(observation: Observation, option: Record, place: int) -> float:
     """Returns the minutes spent walking and waiting."""
-    return (walk_s(observation, place, option.place) + option.wait_s + option.onward_s) / 60
+    return (walk_s(observation, place, option.place) + option.wait_s + option.onward_s) * MIN_PER_S
 
 
 @rule
 def row_of(observation: Observation, option: Record, place: int, elapsed_s: float) -> int:
     """Returns where the reward table has this action in this state."""
-    scene = observation.scene
-    state = scene.stage_state
-    if option.kind_bit:
-        free_here = free_level(observation.settings, scene.free_s - elapsed_s)
-        state = LEVEL_PAIRS * state + level_pair(free_here, scene.process_queue)
-    free_there = _free_there(observation, option, place, elapsed_s)
-    return option.first_row + LEVEL_PAIRS * state + level_pair(free_there, option.queue_level)
+    free_s = observation.scene.free_s - elapsed_s
+    free_there = free_level(observation.settings, free_s - walk_s(observation, place, option.place))
+    return _row(observation.scene, option, free_level(observation.settings, free_s), free_there)
 
 
 @rule
 def reward(observation: Observation, option: Record, place: int, elapsed_s: float) -> float:
-    """Returns this passenger's draw from the table, mu + sigma z, less the minutes of walking and waiting."""
-    scene = observation.scene
-    row = observation.rewards[unsigned(row_of(observation, option, place, elapsed_s))]
-
-    # The factors of z are the passenger's for good, so tastes do not change with the state.
-    time = _free_there(observation, option, place, elapsed_s) - 1
-    queue = option.queue_level - 1
-    z = scene.taste_for_time * time + scene.taste_for_queue * queue + option.taste
-    z *= _TO_UNIT_VARIANCE[unsigned(time * time + queue * queue)]
-    value = row.mu + row.sigma * z - cost_min(observation, option, place)
-    row.reads += 1
-    return value
+    """Returns what an option is worth to this passenger, less the minutes of walking to it."""
+    settings = observation.settings
+    there_s = walk_s(observation, place, option.place)
+    free_s = observation.scene.free_s - elapsed_s
+    free_here, free_there = free_level(settings, free_s), free_level(settings, free_s - there_s)
+    return worth(observation, option, free_here, free_there) - there_s * MIN_PER_S
 
 
 @rule
-def _free_there(observation: Observation, option: Record, place: int, elapsed_s: float) -> int:
-    return free_level(
-        observation.settings, observation.scene.free_s - elapsed_s - walk_s(observation, place, option.place)
-    )
+def worth(observation: Observation, option: Record, free_here: int, free_there: int) -> float:
+    """Returns this passenger's draw from the table, mu + sigma z, less the wait and the onward walk.
+
+    The levels are those of their free time as they set off, and as they get there.
+    """
+    scene = observation.scene
+    row = observation.rewards[unsigned(_row(scene, option, free_here, free_there))]
+    row.reads += 1
+
+    # The factors of z are the passenger's for good, so tastes do not change with the state.
+    time = free_there - 1
+    queue = option.queue_level - 1
+    z = scene.taste_for_time * time + scene.taste_for_queue * queue + option.taste
+    z *= _TO_UNIT_VARIANCE[unsigned(time * time + queue * queue)]
+    return row.mu + row.sigma * z - (option.wait_s + option.onward_s) * MIN_PER_S
+
+
+@rule
+def _row(scene: Record, option: Record, free_here: int, free_there: int) -> int:
+    state = scene.stage_state
+    if option.kind_bit:
+        state = LEVEL_PAIRS * state + level_pair(free_here, scene.process_queue)
+    return option.first_row + LEVEL_PAIRS * state + level_pair(free_there, option.queue_level)

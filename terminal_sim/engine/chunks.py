@@ -6,7 +6,7 @@ A *chunk* is a world that holds some passengers with all their visits and moves.
 import numpy as np
 
 from terminal_sim.engine.arrivals import Demand
-from terminal_sim.engine.state import EVENT, MOST_MOVES_AT_ONCE, MOVE, NOBODY, VISIT, Status, World
+from terminal_sim.engine.state import MOST_MOVES_AT_ONCE, MOVE, NOBODY, VISIT, Status, World
 from terminal_sim.jit import Records
 
 CHUNK_PASSENGERS = 50_000
@@ -40,7 +40,6 @@ def joined(world: World, newcomers: Records) -> World:
     moves = USUAL_MOVES_A_VISIT * visits + MOST_MOVES_AT_ONCE * len(passengers)
     return world._replace(
         passengers=passengers,
-        events=_with_room(world.events[: clock["events"]], len(passengers), EVENT),
         visits=_with_room(world.visits[: clock["visits"]], visits, VISIT),
         moves=_with_room(world.moves[: clock["moves"]], moves, MOVE),
         undecided=np.empty(len(passengers), np.int32),
@@ -66,13 +65,13 @@ def split(world: World) -> tuple[World, World]:
     chunk.clock["pending_s"] = rest.passengers["arrival_s"].min(initial=world.clock["now_s"])
     numbers = _renumbering(~is_gone)
     for records, fields in (
-        (rest.passengers, ("ahead", "behind")),
+        (rest.passengers, ("ahead", "behind", "next_due")),
         (rest.facilities, ("first", "last", "last_with_priority", "first_outside")),
-        (rest.events[: rest.clock["events"]], ("passenger",)),
     ):
         for field in fields:
             records[field] = numbers[records[field]]
-    return chunk, rest
+    rest.clock["first_due"] = numbers[rest.clock["first_due"]]
+    return chunk, rest._replace(calendar=numbers[world.calendar].astype(world.calendar.dtype))
 
 
 def _only(world: World, is_kept: np.ndarray) -> World:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from terminal_sim.behaviour.maxq import START
+from terminal_sim.behaviour import maxq
 from terminal_sim.behaviour.observation import walk_s
+from terminal_sim.behaviour.tables import START
 from terminal_sim.engine import journey, rules
 from terminal_sim.engine.state import NOBODY, World
 from terminal_sim.jit import Records, entry
@@ -55,18 +56,18 @@ def move_on(
         return who, NOBODY, NOBODY, 0
     preferred = rules.choose(world, who)
     observation = world.observation
-    count = 0
+    if observation.scene.options and not observation.settings.is_flat:
+        maxq.learn_the_rest(observation, world.tables)
     for index in range(observation.scene.options):
         option = observation.options[index]
         learned = world.tables.entries[START, index]
-        offer = offers[count]
+        offer = offers[index]
         offer.facility = option.facility
         offer.wait_s = option.wait_s
         offer.walk_s = walk_s(observation, observation.scene.place, option.place)
         offer.value = learned.v + learned.c
         offer.completion = learned.c
-        count += learned.legal
-    return who, preferred, int(observation.scene.place), count
+    return who, preferred, int(observation.scene.place), observation.scene.options
 
 
 @entry

@@ -68,7 +68,9 @@ def set_off(world: World, who: int, index: int) -> None:
     facility.heading_work += queues.work_of(passenger, facility)
     if walk_s(world.observation, passenger.place, destination) == NEVER:
         ignore_closed_links(world, world.legs[passenger.route, passenger.stage])
-    visit.walks = world.observation.scene.walks
+    passenger.destination = destination
+    passenger.walks = world.observation.scene.walks
+    visit.walks = passenger.walks
     visit.pace = world.observation.scene.pace
     passenger.walked_s = 0.0
     walking.walk_on(world, who)
@@ -81,7 +83,7 @@ def handle_event(world: World, who: int) -> None:
     if passenger.status == Status.EXPECTED:
         enter(world, who)
         return
-    if passenger.status == Status.WALKING and passenger.place != world.visits[passenger.visit].destination:
+    if passenger.status == Status.WALKING and passenger.place != passenger.destination:
         walking.walk_on(world, who)
         return
     facility = world.facilities[passenger.facility]
@@ -102,9 +104,7 @@ def handle_event(world: World, who: int) -> None:
 @rule
 def is_too_late(world: World, passenger: Record) -> bool:
     """Returns whether their gate has closed, or the stage that they are in."""
-    flight = world.flights[passenger.flight]
-    leg = world.legs[passenger.route, passenger.stage]
-    return world.clock.now_s >= min(flight.gate_closes_s, flight.departure_s - leg.closes_s)
+    return world.clock.now_s >= queues.deadline_s(world, passenger)
 
 
 @rule

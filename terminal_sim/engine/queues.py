@@ -29,11 +29,20 @@ def servers_for(passenger: Record, facility: Record) -> int:
 
 
 @rule
+def deadline_s(world: World, passenger: Record) -> float:
+    """Returns when their gate closes or, if that is earlier, the stage that they are in."""
+    flight = world.flights[passenger.flight]
+    leg = world.legs[passenger.route, passenger.stage]
+    return min(flight.gate_closes_s, flight.departure_s - leg.closes_s)
+
+
+@rule
 def join(world: World, who: int) -> None:
     passenger = world.passengers[who]
     facility = world.facilities[passenger.facility]
     passenger.status = Status.QUEUEING.value
     world.visits[passenger.visit].joined_s = world.clock.now_s
+    facility.first_deadline_s = min(facility.first_deadline_s, deadline_s(world, passenger))
     ahead = facility.last
     if world.has_priority[passenger.passenger_class, passenger.facility]:
         ahead = facility.last_with_priority

@@ -57,4 +57,10 @@ def uniform(key: np.uint64, purpose: Purpose) -> float:
 @rule
 def normal(key: np.uint64, purpose: Purpose) -> float:
     """Returns one of 4,096 equally likely quantiles of the standard normal, which reach to 3.7."""
-    return _NORMALS[subkey(key, purpose.value) >> np.uint64(64 - _NORMAL_BITS)]
+    return normal_for(key, purpose.value)
+
+
+@rule
+def normal_for(key: np.uint64, part: int | np.uint64) -> float:
+    """Returns such a number for one of many things, such as a facility with its key."""
+    return _NORMALS[subkey(key, part) >> np.uint64(64 - _NORMAL_BITS)]

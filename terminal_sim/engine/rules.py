@@ -4,7 +4,7 @@ from terminal_sim.behaviour import flat, maxq
 from terminal_sim.engine import events, journey, timetable
 from terminal_sim.engine.observation import nearest_closed, observe
 from terminal_sim.engine.state import MOST_MOVES_AT_ONCE, NEVER, World
-from terminal_sim.jit import Records, rule
+from terminal_sim.jit import Records, rule, unsigned
 
 TIME_IS_UP = -1
 TABLES_ARE_FULL = -2
@@ -60,14 +60,17 @@ def _lacks_room(world: World) -> bool:
 
 @rule
 def _play_next_event(world: World, until_s: float) -> bool:
+    """Plays whatever comes first, and returns whether that was before a moment."""
     clock = world.clock
     change_s = _due_s(world.changes, clock.changes_made)
     detour_s = _due_s(world.detours, clock.detours_made)
     news_s = _due_s(world.announcements, clock.announcements_made)
-    deadline_s = world.deadlines_s[clock.deadlines_passed]
-    arrival_s = world.passengers[clock.arrived].arrival_s if clock.arrived < len(world.passengers) else NEVER
-    event_s = world.events[0].time_s if clock.events else NEVER
-    clock.now_s = min(change_s, detour_s, news_s, deadline_s, arrival_s, event_s, until_s)
+    deadline_s = world.deadlines_s[unsigned(clock.deadlines_passed)]
+    is_anyone_to_come = clock.arrived < len(world.passengers)
+    arrival_s = world.passengers[unsigned(clock.arrived)].arrival_s if is_anyone_to_come else NEVER
+    other_s = min(change_s, detour_s, news_s, deadline_s, arrival_s, until_s)
+    event_s = events.first_due_s(world, other_s)
+    clock.now_s = min(event_s, other_s)
     if clock.now_s == until_s:
         return False
     if clock.now_s == news_s:
@@ -88,4 +91,4 @@ def _play_next_event(world: World, until_s: float) -> bool:
 
 @rule
 def _due_s(timed: Records, done: int) -> float:
-    return timed[done].time_s if done < len(timed) else NEVER
+    return timed[unsigned(done)].time_s if done < len(timed) else NEVER

@@ -5,20 +5,20 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from calibration.errors import InputError, Message, Setting
-from terminal_sim.behaviour.maxq import new_tables
 from terminal_sim.behaviour.observation import MOST_STOPS, OPTION, REWARD, SCENE, Observation
 from terminal_sim.behaviour.rewards import RewardTable, actions_of, rows_of
+from terminal_sim.behaviour.tables import new_tables
 from terminal_sim.domain.capacity import DECIMALS
 from terminal_sim.domain.clock import midnight_s
 from terminal_sim.domain.demand import AS_ASSUMED, CountError, DemandFactors, ZoneDemand
 from terminal_sim.domain.parts import Behaviour, Facility
 from terminal_sim.domain.study import Study
-from terminal_sim.engine import chunks, packing
+from terminal_sim.engine import chunks, events, packing
 from terminal_sim.engine.arrivals import CALM, Demand, Surges, draw_passengers
 from terminal_sim.engine.demand_packing import DemandPacker
 from terminal_sim.engine.drivers import play
 from terminal_sim.engine.random_streams import key_of
-from terminal_sim.engine.state import CLOCK, DETOUR, EVENT, MOVE, NEVER, PASSENGER, VISIT, World
+from terminal_sim.engine.state import CLOCK, DETOUR, MOVE, NEVER, NOBODY, PASSENGER, VISIT, World
 from terminal_sim.jit import Records
 from terminal_sim.scenarios.applying import with_scenario
 from terminal_sim.scenarios.scenario import Scenario
@@ -50,6 +50,7 @@ class Simulator:
         packer = DemandPacker(study, self._fitted)
         self._demand = packer.demand()
         self.expected_passengers = _expected_passengers(self._demand.cohorts)
+        self._bucket_s = events.bucket_length_s(_peak_per_s(self._demand.cohorts))
         routes = packer.routes()
         terminal, layout = study.terminal, study.layout
         self._settings = packing.pack_settings(behaviour or terminal.behaviour)
@@ -143,6 +144,8 @@ class Simulator:
         clock = np.zeros(1, CLOCK)
         clock["now_s"] = clock["changed_s"] = clock["diverted_s"] = -NEVER
         clock["pending_s"] = NEVER
+        clock["buckets_a_s"] = 1 / self._bucket_s
+        clock["first_due"] = NOBODY
         facilities = self._facilities.copy()
         for name, usual_s in (service_s or {}).items():
             facility = facilities[self.study.terminal.facility_index[name]]
@@ -154,7 +157,7 @@ class Simulator:
             clock=clock[0],
             passengers=np.empty(0, PASSENGER),
             facilities=facilities,
-            events=np.empty(0, EVENT),
+            calendar=events.empty_calendar(self._bucket_s),
             visits=np.empty(0, VISIT),
             moves=np.empty(0, MOVE),
             undecided=np.empty(0, np.int32),
@@ -246,6 +249,12 @@ def _expected_passengers(cohorts: Records) -> float:
     if expected.sum() > MOST_PASSENGERS:
         raise _too_many(expected.sum(), f"and one run holds {MOST_PASSENGERS:,}")
     return expected.sum()
+
+
+def _peak_per_s(cohorts: Records) -> float:
+    """Returns roughly how many passengers come in a second of the busiest two hours."""
+    periods = np.unique(cohorts["time_s"] // 7200, return_inverse=True)[1]
+    return np.bincount(periods, cohorts["seats"] * cohorts["per_seat"]).max(initial=0) / 7200
 
 
 def _too_many(passengers: float, limit: str) -> InputError:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from terminal_sim.behaviour.maxq import Tables
 from terminal_sim.behaviour.observation import Observation
+from terminal_sim.behaviour.tables import Tables
 from terminal_sim.jit import Record, Records
 
 NOBODY = -1
@@ -62,7 +62,7 @@ PASSENGER = record_type(
     leave_by_s="f8",  # a stop is cut short then, to make the flight
     waited_s="f8",  # for this stage's process, in queues that they left
     first_joined_s="f8",  # the first of those queues
-    due_s="f8",  # on a walk: when they will have crossed the area that they are in
+    due_s="f8",  # their event. On a walk: when they will have crossed the area that they are in
     walked_s="f4",  # how far they will then be from the walk's start, in seconds at the usual speed
     pace="f4",  # how many times as long as usual they take across that area
     ahead_work="f4",  # in their queue, while they choose again
@@ -71,12 +71,15 @@ PASSENGER = record_type(
     inbound="i4",
     route="u4",
     place="u4",  # on a walk: the last that they will have passed by `due_s`
+    destination="u4",  # of that walk
+    next_due="i4",  # who follows them in their list of events
     visit="i4",  # their latest
     facility="i4",  # that visit's
     ahead="i4",  # the neighbours in their queue
     behind="i4",
     area="i2",  # the innermost
     passenger_class="u2",
+    walks="u2",  # those that their walk follows
     stage="u1",
     size="i1",
     status="i1",
@@ -104,6 +107,7 @@ FACILITY = record_type(
     speed_up="f8",
     first_bag_s="f8",  # after the aircraft's arrival
     changed_s="f8",  # when its servers last changed
+    first_deadline_s="f8",  # nobody in its queue gives up before then
     # Work is counted in passengers who come alone.
     heading_work="f8",  # of those on their way to it
     waiting_work="f8",
@@ -163,7 +167,6 @@ CHANGE = record_type(time_s="f8", facility="i4", servers="i4", fixed_s="f8", fac
 
 DETOUR = record_type(time_s="f8", layout="i8")
 ANNOUNCEMENT = record_type(time_s="f8", flight="i8", delay_s="f8")
-EVENT = record_type(time_s="f8", order="i4", passenger="u4")
 
 VISIT = record_type(
     set_off_s="f8",
@@ -196,13 +199,15 @@ CLOCK = record_type(
     changed_s="f8",  # when any facility's servers last changed
     diverted_s="f8",  # when a link last closed or opened
     pending_s="f8",  # in a chunk of a run: when the first came who is in a later chunk
+    buckets_a_s="f8",  # of the calendar
+    bucket="i8",  # the last that has been opened
+    first_due="i8",  # the passenger with the first event in the opened buckets
     layout="i8",
     arrived="i8",  # how many of each list have been dealt with
     changes_made="i8",
     detours_made="i8",
     announcements_made="i8",
     deadlines_passed="i8",
-    scheduled="i8",
     events="i8",  # how many of each list are in use
     visits="i8",
     moves="i8",
@@ -230,7 +235,8 @@ class World(NamedTuple):
     passengers: Records
     """In order of arrival."""
     facilities: Records
-    events: Records
+    calendar: np.ndarray
+    """The first passenger in each slot of the event list."""
     visits: Records
     moves: Records
     """Every measure derives from these two."""

@@ -2,7 +2,7 @@
 
 from terminal_sim.engine import events, queues
 from terminal_sim.engine.journey import ask_to_choose, is_at_open_gate, is_too_late, miss_flight
-from terminal_sim.engine.state import NOBODY, Status, World
+from terminal_sim.engine.state import NEVER, NOBODY, Status, World
 from terminal_sim.jit import Record, rule
 
 
@@ -42,20 +42,20 @@ def announce(world: World) -> None:
     news = world.announcements[clock.announcements_made]
     clock.announcements_made += 1
     flight = world.flights[news.flight]
+    who = events.first_of_list(world, flight.boarding_opens_s)
     flight.announced_s += news.delay_s
     flight.on_blocks_s += news.delay_s
     flight.departure_s += news.delay_s
     flight.boarding_opens_s += news.delay_s
     flight.gate_closes_s += news.delay_s
-    for slot in range(clock.events):
-        event = world.events[slot]
-        passenger = world.passengers[event.passenger]
-        if (
-            passenger.flight == news.flight
-            and passenger.status == Status.SEATED
-            and event.time_s > clock.now_s
-        ):
-            events.bring_forward(world, slot, event.passenger, clock.now_s)
+    while who != NOBODY:
+        passenger = world.passengers[who]
+        following = passenger.next_due
+        is_waiting = passenger.status == Status.SEATED and passenger.due_s > clock.now_s
+        if passenger.flight == news.flight and is_waiting:
+            events.cancel(world, who)
+            events.schedule(world, who, clock.now_s)
+        who = following
 
 
 @rule
@@ -64,6 +64,9 @@ def pass_deadline(world: World) -> None:
     clock = world.clock
     clock.deadlines_passed += 1
     for facility in world.facilities:
+        if facility.first_deadline_s > clock.now_s:
+            continue
+        facility.first_deadline_s = NEVER
         who = facility.first
         while who != NOBODY:
             passenger = world.passengers[who]
@@ -71,8 +74,10 @@ def pass_deadline(world: World) -> None:
             gives_up = has_left if is_at_open_gate(world, passenger) else is_too_late(world, passenger)
             if gives_up:
                 miss_flight(world, who)
+                clock.unsettled = True
+            else:
+                facility.first_deadline_s = min(facility.first_deadline_s, queues.deadline_s(world, passenger))
             who = passenger.behind
-    clock.unsettled = True
 
 
 @rule

@@ -23,7 +23,7 @@ def speed_share(density: float, slowest: float) -> float:
 @rule
 def move(world: World, who: int, target: int) -> None:
     """Puts a party in an area or outside. The areas around the old one and the new one count them too."""
-    passenger = world.passengers[who]
+    passenger = world.passengers[unsigned(who)]
     if passenger.area == target:
         return
     row = world.moves[unsigned(world.clock.moves)]
@@ -40,32 +40,28 @@ def move(world: World, who: int, target: int) -> None:
 @rule
 def walk_on(world: World, who: int) -> None:
     """Takes a party into the next area on their way, and across it at the speed that its crowd now allows."""
-    passenger = world.passengers[who]
-    visit = world.visits[passenger.visit]
+    passenger = world.passengers[unsigned(who)]
     floor = world.floor
-    walks = unsigned(visit.walks)
-    destination = unsigned(visit.destination)
     area = OUTSIDE
     across_s = 0.0
-    while passenger.place != destination:
-        step = floor.next_place[walks, passenger.place, destination]
+    while passenger.place != passenger.destination:
+        step = floor.next_place[passenger.walks, passenger.place, passenger.destination]
         half_area = area_of_half(floor, passenger.place, step, passenger.is_halfway)
         if area >= 0 and area != half_area:
             break
         area = half_area
-        across_s += world.observation.walks_s[walks, passenger.place, unsigned(step)] / 2
+        across_s += world.observation.walks_s[passenger.walks, passenger.place, unsigned(step)] / 2
         if passenger.is_halfway:
             passenger.place = step
         passenger.is_halfway = not passenger.is_halfway
-    pace = visit.pace
+    pace = world.classes[passenger.passenger_class].pace
     if area != OUTSIDE:
         move(world, who, area)
         crossed = world.areas[unsigned(area)]
         pace /= speed_share(crossed.people / crossed.floor_m2, floor.slowest)
     passenger.pace = pace
     passenger.walked_s += across_s
-    passenger.due_s = world.clock.now_s + across_s * pace
-    schedule(world, who, passenger.due_s)
+    schedule(world, who, world.clock.now_s + across_s * pace)
 
 
 @rule

@@ -7,7 +7,7 @@ completion: what they expect from the rest of the stage. The difference between 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from terminal_sim.behaviour.maxq import TIE
+from terminal_sim.behaviour.tables import TIE
 from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.report.words import counted, listed
 
