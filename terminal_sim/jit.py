@@ -86,8 +86,11 @@ def prefetch(record: Record) -> None:
 
 
 @overload(prefetch, jit_options={"_nrt": False, "forceinline": True})
-def _compiled_prefetch(record):  # type: ignore[no-untyped-def]  # numba compares the two signatures
-    return lambda record: _prefetch_lines(record)
+def _compiled_prefetch(record: Record) -> Callable[[Record], None]:
+    def compiled(record: Record) -> None:
+        _prefetch_lines(record)
+
+    return compiled
 
 
 @intrinsic

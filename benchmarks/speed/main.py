@@ -21,7 +21,7 @@ from statistics import median
 from subprocess import PIPE
 
 from hub import write_hub
-from peers import Network, in_ciw, in_simpy, plain_maxq
+from peers import Network, in_ciw, in_simpy
 from psutil import Process
 
 import terminal_sim as ts
@@ -63,7 +63,6 @@ def peers(folder: Path) -> None:
         "Mesa": lambda: ts.TerminalModel(study, rewards="paper").run_model(),
         "SimPy": partial(in_simpy, network),
         "Ciw": partial(in_ciw, network),
-        "MAXQ alone, in plain Python": plain_maxq(simulator.start(rewards, 0), study.end_s),
     }
     seconds = in_turns(jobs, 5, time.process_time)
     for name, took_s in seconds.items():

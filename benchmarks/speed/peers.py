@@ -1,4 +1,4 @@
-"""A study's queue network in SimPy and in Ciw, and our MAXQ without the compiler.
+"""A study's queue network in SimPy and in Ciw.
 
 The peers get our passengers, walks, servers and service times. Theirs take the shortest queue, make no
 stops, and learn nothing. Each returns the mean wait in minutes, by stage.
@@ -7,18 +7,13 @@ stops, and learn nothing. Each returns the mean wait in minutes, by stage.
 import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from types import SimpleNamespace
+from collections.abc import Iterator
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import ciw
 import numpy as np
 import simpy
 
-from terminal_sim.behaviour import maxq
-from terminal_sim.behaviour import observation as observation
-from terminal_sim.engine import drivers
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.engine.state import World
 
@@ -131,29 +126,3 @@ def in_ciw(network: Network) -> dict[str, float]:
         if record.node > 1:
             waits_s[network.facilities[record.node - 2].kind].append(record.waiting_time)
     return {kind: np.mean(own) / 60 for kind, own in waits_s.items()}
-
-
-def plain_maxq(world: World, end_s: float) -> Callable[[], None]:
-    """Record every decision of a run. The result makes them again on Python objects, and must agree."""
-
-    def plain(records: np.ndarray) -> list[SimpleNamespace]:
-        return [
-            SimpleNamespace(**dict(zip(records.dtype.names, row, strict=True))) for row in records.tolist()
-        ]
-
-    seen, decisions = world.observation, []
-    [settings], rewards = plain(np.array([seen.settings])), plain(seen.rewards)
-    walks_s = {index: float(value) for index, value in np.ndenumerate(seen.walks_s)}
-    for facility in drivers.decisions(world, end_s):
-        [scene], options = plain(np.array([seen.scene])), plain(seen.options[: seen.scene["options"]])
-        decisions.append((observation.Observation(scene, settings, options, rewards, walks_s), facility))
-    entries, states, stops, path = maxq.new_tables(len(seen.options))
-    by_index = dict(zip(np.ndindex(entries.shape), plain(entries.ravel()), strict=True))
-    tables = maxq.Tables(by_index, plain(states), stops.tolist(), plain(path))
-
-    def replay() -> None:
-        with patch.object(maxq, "unsigned", int), patch.object(observation, "unsigned", int):
-            for recorded, facility in decisions:
-                assert recorded.options[maxq.decide(recorded, tables)].facility == facility
-
-    return replay

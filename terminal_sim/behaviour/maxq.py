@@ -139,7 +139,9 @@ def _weigh_stop(observation: Observation, tables: Tables, state: int, option: in
         return
     left_s = own.elapsed_s + duration_s(observation, stop, own.place)
     entry.v = listed_reward(observation, tables.shortlist, option, own.place, own.elapsed_s)
-    entry.c = completion_bound(observation, tables.shortlist, stop.place, left_s, own.kinds_visited | stop.kind_bit)
+    entry.c = completion_bound(
+        observation, tables.shortlist, stop.place, left_s, own.kinds_visited | stop.kind_bit
+    )
     entry.next_state = START
     entry.learned = False
 

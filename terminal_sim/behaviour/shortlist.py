@@ -23,11 +23,13 @@ from terminal_sim.jit import Record, Records, rule, unsigned
 MOST_PROCESSES = 4
 """After a stop, a passenger imagines going on to one of so many: those that look best from the start."""
 DOUBT_MIN = 0.5
-"""Where the level of free time can change, a stop that is so much worse than another may win by its timing."""
+"""Where the level of free time can change, a stop so much worse than another may win by its timing."""
 
-SIZES = np.dtype([("processes", "i8"), ("stops", "i8"), ("lowest_level", "i8"), ("highest_level", "i8")], align=True)
+SIZES = np.dtype(
+    [("processes", "i8"), ("stops", "i8"), ("lowest_level", "i8"), ("highest_level", "i8")], align=True
+)
 APPRAISAL = np.dtype([("worth", "f8", LEVELS), ("most", "f8", LEVELS)], align=True)
-"""An option's worth at each level of free time, and the most that it is worth at that level or a lower one."""
+"""An option's worth at each level of free time, and the most that it is worth at that level or below."""
 
 
 class Shortlist(NamedTuple):
@@ -66,7 +68,9 @@ def list_stops(observation: Observation, shortlist: Shortlist) -> None:
     scene, sizes, bars = observation.scene, shortlist.sizes, shortlist.bars
     process = observation.options[shortlist.processes[0]]
     sizes.highest_level = free_level(observation.settings, scene.free_s)
-    sizes.lowest_level = free_level(observation.settings, scene.free_s - _longest_plan_s(observation, process))
+    sizes.lowest_level = free_level(
+        observation.settings, scene.free_s - _longest_plan_s(observation, process)
+    )
     for level in range(LEVELS):
         for kind in range(KINDS):
             bars[level, kind] = -np.inf
@@ -98,7 +102,9 @@ def list_stops(observation: Observation, shortlist: Shortlist) -> None:
 
 
 @rule
-def listed_reward(observation: Observation, shortlist: Shortlist, option: int, place: int, elapsed_s: float) -> float:
+def listed_reward(
+    observation: Observation, shortlist: Shortlist, option: int, place: int, elapsed_s: float
+) -> float:
     """Returns what `reward` does, from the appraisal if that has it."""
     own = observation.options[unsigned(option)]
     there_s = walk_s(observation, place, own.place)

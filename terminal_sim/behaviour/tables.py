@@ -1,4 +1,4 @@
-"""The tables in which a passenger learns one decision. A state is the stops that they have imagined so far."""
+"""The tables in which a passenger learns one decision. A state is the stops imagined so far."""
 
 from math import perm
 from typing import NamedTuple
@@ -17,7 +17,9 @@ TIE = 1e-9
 Two orders of the same stops are often worth exactly as much. Rounding would otherwise choose between them.
 """
 
-ENTRY = np.dtype([("v", "f8"), ("c", "f8"), ("next_state", "u4"), ("tries", "i2"), ("learned", "?")], align=True)
+ENTRY = np.dtype(
+    [("v", "f8"), ("c", "f8"), ("next_state", "u4"), ("tries", "i2"), ("learned", "?")], align=True
+)
 """An action in a state. `next_state` is START until it is tried. Once it is `learned`, its C is final."""
 
 STATE = np.dtype(
@@ -44,7 +46,9 @@ class Tables(NamedTuple):
 
 
 def new_tables(most_options: int) -> Tables:
-    return Tables(np.zeros((STATES, most_options), ENTRY), np.zeros(STATES, STATE), new_shortlist(most_options))
+    return Tables(
+        np.zeros((STATES, most_options), ENTRY), np.zeros(STATES, STATE), new_shortlist(most_options)
+    )
 
 
 @rule

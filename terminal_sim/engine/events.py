@@ -57,7 +57,9 @@ def first_due_s(world: World, until_s: float) -> float:
     if clock.first_due == NOBODY and clock.events:
         last = _bucket_of(clock, until_s)
         while clock.first_due == NOBODY and clock.bucket < last:
-            _open_next_bucket(world)
+            clock.bucket += 1
+            if world.calendar[_slot_of(world, clock.bucket)] != NOBODY:
+                _open_bucket(world)
     return NEVER if clock.first_due == NOBODY else world.passengers[unsigned(clock.first_due)].due_s
 
 
@@ -100,10 +102,9 @@ def cancel(world: World, who: int) -> None:
 
 
 @rule
-def _open_next_bucket(world: World) -> None:
-    """Moves the next bucket's events into the sorted list. Those of later rounds stay in their slot."""
+def _open_bucket(world: World) -> None:
+    """Moves the bucket's events into the sorted list. Those of later rounds stay in their slot."""
     clock = world.clock
-    clock.bucket += 1
     _fetch_ahead(world)
     slot = _slot_of(world, clock.bucket)
     who = world.calendar[slot]
@@ -126,12 +127,15 @@ def _open_next_bucket(world: World) -> None:
 
 @rule
 def _fetch_ahead(world: World) -> None:
-    """Asks for the first passenger of a later bucket, and for the second of one whose first has come by now."""
-    first = world.calendar[_slot_of(world, world.clock.bucket + LOOK_AHEAD)]
-    prefetch(world.passengers[unsigned(max(first, 0))])
-    first = world.calendar[_slot_of(world, world.clock.bucket + LOOK_AHEAD // 2)]
-    second = world.passengers[unsigned(max(first, 0))].next_due
-    prefetch(world.passengers[unsigned(max(second, 0))])
+    """Has the processor fetch the passengers of the next buckets. In a hub, waiting for them costs the most.
+
+    Each is known only once the one before has come, so the nearer a bucket, the further its list is followed.
+    """
+    for depth in range(LOOK_AHEAD):
+        who = world.calendar[_slot_of(world, world.clock.bucket + LOOK_AHEAD - depth)]
+        for _ in range(depth):
+            who = world.passengers[unsigned(max(who, 0))].next_due  # any passenger will do for NOBODY
+        prefetch(world.passengers[unsigned(max(who, 0))])
 
 
 @rule

@@ -2,7 +2,15 @@
 
 import math
 
-from terminal_sim.behaviour.observation import KINDS, STOPS_PER_KIND, Observation, free_level, level_pair, queue_level, walk_s
+from terminal_sim.behaviour.observation import (
+    KINDS,
+    STOPS_PER_KIND,
+    Observation,
+    free_level,
+    level_pair,
+    queue_level,
+    walk_s,
+)
 from terminal_sim.engine.bags import expected_bags_s, may_have_their_bags
 from terminal_sim.engine.queues import backlog_s
 from terminal_sim.engine.random_streams import Purpose, normal, normal_for, subkey
@@ -120,7 +128,9 @@ def _add_stops(world: World, passenger: Record, leg: Record, process: Record) ->
             if nearest == NOBODY or observation.scene.options == end or _is_too_far(world, index, spare_s):
                 break
             if world.first_row[passenger.stage, index] >= 0 and _is_open_to(world, passenger, index):
-                stop = _add_option(world, passenger, index, _taste_for_kind(passenger, world.facilities[index]))
+                stop = _add_option(
+                    world, passenger, index, _taste_for_kind(passenger, world.facilities[index])
+                )
                 stop.kind = kind
                 stop.onward_s = 0.0
                 there_s = stop.wait_s + stop.stay_s
@@ -207,7 +217,7 @@ def _is_too_far(world: World, index: int, spare_s: float) -> bool:
 
 @rule
 def _to_end_s(observation: Observation, place: int, process: Record, leg: Record) -> float:
-    """Returns the time from a place through a process and on to the journey's end. A gate need only be reached."""
+    """Returns the time from a place through a process to the journey's end. A gate need only be reached."""
     through_s = 0.0 if leg.boards else process.wait_s + process.stay_s + process.onward_s
     return walk_s(observation, place, process.place) + through_s
 

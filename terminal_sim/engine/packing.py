@@ -1,6 +1,7 @@
 """A study's terminal and timetable, packed into the engine's arrays."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -84,13 +85,14 @@ def pack_facilities(layout: Layout) -> Records:
     terminal = layout.terminal
     reclaims = [facility.id for facility in terminal.facilities if terminal.is_belt(facility.kind)]
     walks_of_kind = dict(zip(terminal.processes, layout.walks_of_stage, strict=True))
+    facilities_in = Counter(facility.area for facility in terminal.facilities)
     rows = []
     for facility, front, exit_ in zip(terminal.facilities, layout.front, layout.exit, strict=True):
         area = terminal.areas[front]
         outside = terminal.area_index[area.inside or area.id]
         walk_s = layout.walks[walks_of_kind.get(facility.kind, 0)].walk_s
         is_next_door = np.isfinite(walk_s[front, outside] + walk_s[outside, front])
-        floor_m2 = area.floor_m2 / sum(other.area == area.id for other in terminal.facilities)
+        floor_m2 = area.floor_m2 / facilities_in[area.id]
         places = facility.queue_places
         rows.append(
             {

@@ -30,7 +30,7 @@ class Purpose(IntEnum):
 
 
 _NORMAL_BITS = 12
-_NORMALS = ndtri((np.arange(1 << _NORMAL_BITS) + 0.5) / (1 << _NORMAL_BITS))
+_NORMALS = ndtri((np.arange(1 << _NORMAL_BITS) + 0.5) / (1 << _NORMAL_BITS)).astype(np.float32)
 
 
 def key_of(*names: object) -> np.uint64:
@@ -63,4 +63,4 @@ def normal(key: np.uint64, purpose: Purpose) -> float:
 @rule
 def normal_for(key: np.uint64, part: int | np.uint64) -> float:
     """Returns such a number for one of many things, such as a facility with its key."""
-    return _NORMALS[subkey(key, part) >> np.uint64(64 - _NORMAL_BITS)]
+    return np.float64(_NORMALS[subkey(key, part) >> np.uint64(64 - _NORMAL_BITS)])

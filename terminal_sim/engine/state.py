@@ -94,36 +94,36 @@ PASSENGER_CLASS = record_type(pace="f8", bags="i4", show_up="i4", international=
 """`show_up` is a curve of their own, or -1 for their flight's."""
 
 FACILITY = record_type(
+    # What every decision reads comes first, so that it lies together in memory.
     key="u8",
+    service_s="f8",
+    passage_s="f8",
+    heading_work="f8",  # of those on their way to it. Work is counted in passengers who come alone
+    waiting_work="f8",
+    servers="i4",
+    busy="i4",
+    front="u4",
+    kind_bit="i4",  # 0 for a process
+    belts="i4",  # its row of `World.belts_free_s`, or -1 if it is no reclaim
+    exit="u4",
     kind_key="u8",
     usual_s="f8",  # its service times before any change
     usual_international_s="f8",
-    service_s="f8",
     service_international_s="f8",
     log_sd="f8",
-    passage_s="f8",
     party_factor="f8",
     rejects="f8",
     speed_up="f8",
     first_bag_s="f8",  # after the aircraft's arrival
     changed_s="f8",  # when its servers last changed
     first_deadline_s="f8",  # nobody in its queue gives up before then
-    # Work is counted in passengers who come alone.
-    heading_work="f8",  # of those on their way to it
-    waiting_work="f8",
-    priority_work="f8",  # the part of that which goes first
+    priority_work="f8",  # the part of the waiting work which goes first
     defected_work="f8",  # left its queue since its waiting passengers were last asked to choose again
     distribution="i8",
-    kind_bit="i8",  # 0 for a process
-    belts="i8",  # its row of `World.belts_free_s`, or -1 if it is no reclaim
-    front="u4",
-    exit="u4",
     outside="u4",  # the place to wait while it is closed
     area="i2",
     spill_area="i2",  # where its queue goes on when its own area is full or closed
     queue_places="i8",
-    servers="i8",
-    busy="i8",
     waiting="i8",  # people, as is the next
     waiting_inside="i8",
     first="i8",

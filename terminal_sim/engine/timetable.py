@@ -76,7 +76,9 @@ def pass_deadline(world: World) -> None:
                 miss_flight(world, who)
                 clock.unsettled = True
             else:
-                facility.first_deadline_s = min(facility.first_deadline_s, queues.deadline_s(world, passenger))
+                facility.first_deadline_s = min(
+                    facility.first_deadline_s, queues.deadline_s(world, passenger)
+                )
             who = passenger.behind
 
 

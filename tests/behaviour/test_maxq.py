@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -102,7 +103,7 @@ def test_maxq_makes_the_optimal_choice(shuangliu, rewards, scenario):
     share, sizes = agreement(shuangliu, rewards, scenario)
     print(f"{share:.2%} of {sizes.total()} decisions")
     assert sizes.total() > 2000
-    assert share >= 0.95
+    assert share >= 0.97
 
 
 @pytest.mark.parametrize("rewards", [paper_rewards, from_the_prior])
@@ -110,7 +111,38 @@ def test_maxq_makes_the_optimal_choice_among_nine_stops(tmp_path, rewards):
     share, sizes = agreement(shuangliu_with(tmp_path, NINE_ON_EACH_SIDE), rewards, every=7)
     print(f"{share:.2%} of {sizes.total()} decisions")
     assert max(sizes) == 9 + 4
-    assert share >= 0.95
+    assert share >= 0.97
+
+
+def test_maxq_makes_the_optimal_choice_among_more_desks_than_it_lists(tmp_path):
+    desks = [("check-in", area) for area in ("Q1", "Q2", "Q3", "Q7", "Q8", "Q9", "Q10")]
+    share, sizes = agreement(shuangliu_with(tmp_path, desks), paper_rewards, every=7)
+    print(f"{share:.2%} of {sizes.total()} decisions")
+    assert max(sizes) == 9 + 4
+    assert share >= 0.97
+
+
+def test_a_mesa_agent_is_shown_the_optimal_value_of_options_that_could_not_win(shuangliu):
+    simulator = Simulator(shuangliu)
+    table = paper_rewards(simulator.actions)
+    world = simulator.start(table, seed=5)
+    errors = []
+    for _ in islice(drivers.decisions(world, shuangliu.end_s), 1500):
+        optimal = optimal_values(world.observation, table, gamma=1)
+        learned = world.tables.entries[0, : len(optimal)]
+        errors += list(learned["v"] + learned["c"] - list(optimal.values()))
+    assert max(errors) < 1e-5  # no plan is valued above its worth
+    assert np.mean(np.abs(errors) < 1e-5) > 0.95
+
+
+def test_a_stop_that_nobody_likes_is_never_rehearsed(shuangliu):
+    simulator = Simulator(shuangliu)
+    table = paper_rewards(simulator.actions)
+    is_stop = np.repeat([a.is_stop for a in table.actions], [len(a.states) for a in table.actions])
+    world = simulator.start(replace(table, mu=np.where(is_stop, -1000, table.mu)), seed=5)
+    drivers.play(world, shuangliu.end_s)
+    assert world.tables.states["count"][0] == 1
+    assert not world.tables.states["place"][1:].any()
 
 
 def test_the_last_digit_of_a_reward_changes_no_choice(shuangliu):

@@ -90,7 +90,7 @@ class Today:
         if self._queues:  # a moment early, so that no sensor takes them for people who have just come
             world = with_queues(play(world, self.now_s - 0.01), self._queues, self.now_s)
         world = play(world, self.now_s)
-        present = deepcopy(chunks.split(world._replace(facilities=world.facilities.copy()))[1])
+        present = deepcopy(chunks.remainder(world))
         end_s = max(self.gauge.end_s, *(counts.bins.end_s for counts in self.counts))
         world = self._with_waits_ended(play(world, end_s), end_s)
         return Member(self._read(world, number), self.gauge.read(world), present)
