@@ -30,7 +30,7 @@ type Record = Any
 type Records = Any
 """A structured array."""
 
-unsigned = np.uintp
+unsigned = cast(Callable[[int], int], np.uintp)
 """For an index in a hot loop. With a signed one, numba allows for counting from the end, which takes time."""
 
 

@@ -162,5 +162,5 @@ def _bucket_of(clock: Record, time_s: float) -> int:
 
 
 @rule
-def _slot_of(world: World, bucket: int) -> np.uintp:
+def _slot_of(world: World, bucket: int) -> int:
     return unsigned(bucket & (len(world.calendar) - 1))
