@@ -4,15 +4,18 @@ import asyncio
 import multiprocessing
 import os
 import signal
+import sys
 import tempfile
 import threading
+from multiprocessing import forkserver
+from unittest.mock import patch
 
 from distributed import Worker
 
 from calibration import cluster_tasks, installation
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["dask_workers", "warmed_up"])
+FORKS.set_forkserver_preload(["pytest", "dask_workers", "warmed_up", "fishbait.batch"])
 
 
 class Workers:
@@ -22,6 +25,8 @@ class Workers:
         self.address = address
         self.started = []
         self._waiting = []
+        with patch.dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path)):  # or early 3.12 preloads nothing
+            forkserver.ensure_running()
 
     def start(self, **faults):
         worker = FORKS.Process(target=_work, args=[self.address], kwargs=faults, daemon=True)
