@@ -27,16 +27,19 @@ COLUMNS = ("stage", "action", *STATE_COLUMNS, "mu", "sigma2")
 
 
 def rewards_frame(table: RewardTable) -> pd.DataFrame:
-    frames = []
-    for action, rows in rows_of(table.actions).items():
-        columns = {"stage": action.stage, "action": action.facility, "kind": action.kind}
-        states = {
-            name: np.array(LEVELS[name])[levels]
-            for name, levels in zip(LEVELS, action.states.T, strict=False)
-        }
-        values = {"mu": table.mu[rows].astype(float), "sigma2": table.sigma[rows].astype(float) ** 2}
-        frames.append(pd.DataFrame(columns | dict.fromkeys(LEVELS, "") | states | values))
-    return pd.concat(frames, ignore_index=True)
+    """Returns a table as in rewards.csv. Its rows share their words, which would else take most memory."""
+    actions = table.actions
+    names = np.repeat(np.array(actions, object), [len(action.states) for action in actions], axis=0)
+    columns = dict(zip(("stage", "action", "kind"), names.T, strict=True))
+    for number, (name, words) in enumerate(LEVELS.items()):
+        levels = np.concatenate([_levels_in(action.states, number) for action in actions])
+        columns[name] = np.array([*words, ""], object)[levels]
+    return pd.DataFrame(columns | {"mu": table.mu.astype(float), "sigma2": table.sigma.astype(float) ** 2})
+
+
+def _levels_in(states: np.ndarray, column: int) -> np.ndarray:
+    """Returns a column of an action's states, or -1 in each row if the action lacks it."""
+    return states[:, column] if column < states.shape[1] else np.full(len(states), -1)
 
 
 def read_rewards(path: Path, actions: Actions) -> tuple[RewardTable, list[str]]:

@@ -1,6 +1,5 @@
 """Tables as CSV and as a workbook. A user's text stays text in both."""
 
-import csv
 import io
 import math
 import re
@@ -28,9 +27,8 @@ def csv_parts(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _csv_lines(rows: Iterable[Iterable[str]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    """Joins cells that are quoted already. One empty cell alone is quoted here, or its row would be lost."""
+    return "".join([(",".join(row) or '""') + "\n" for row in rows])
 
 
 def _csv_cells(column: pd.Series) -> list[str]:
@@ -48,7 +46,10 @@ def _csv_cell(value: object) -> str:
     if _is_time(value):
         return value.isoformat()
     is_like_a_formula = isinstance(value, str) and re.match(r"\s*[=+\-@]", value)
-    return f"'{value}" if is_like_a_formula else str(value)
+    text = f"'{value}" if is_like_a_formula else str(value)
+    if re.search(r'[",\r\n]', text):
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
