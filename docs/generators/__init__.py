@@ -6,7 +6,8 @@ prints there. The result is committed, so that the pages can be read in the repo
 
 from generators.api import api
 from generators.commands import commands
+from generators.limits import limits
 from generators.notebook import notebook
 from generators.schemas import changes, keys
 
-__all__ = ["api", "changes", "commands", "keys", "notebook"]
+__all__ = ["api", "changes", "commands", "keys", "limits", "notebook"]

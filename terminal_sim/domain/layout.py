@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from calibration.errors import InputError
+from terminal_sim.domain import size_limits
 from terminal_sim.domain.classes import PassengerClass, Population
-from terminal_sim.domain.parts import GATE, Stage
+from terminal_sim.domain.parts import GATE, STOP_KINDS, Stage
 from terminal_sim.domain.terminal import Terminal
 from terminal_sim.domain.walks import Places, Walks, places_of, require_checkpoints_hold, shortest_walks
 
@@ -82,6 +83,11 @@ class Layout:
             self._routes[key] = self._find_route(passengers, limits)
         return self._routes[key]
 
+    def require_room_for_detours(self, link_sets: int) -> None:
+        """Refuses to find all the walks, and the routes so far, for so many sets of closed links."""
+        size_limits.require_few_enough_walks(len(self.places.area), len(self.walks), link_sets)
+        size_limits.require_few_enough_routes(len(self._onward_walks), len(self.front), link_sets)
+
     def actions(self) -> list[tuple[int, int]]:
         """Returns every (stage, facility) that some passenger could choose: processes first, then stops."""
         return list(self._actions)
@@ -99,6 +105,16 @@ class Layout:
     @cached_property
     def _courses(self) -> dict[object, _Course]:
         return {}
+
+    @cached_property
+    def _onward_walks(self) -> list[np.ndarray]:
+        return []
+
+    def _counted(self, onward_s: np.ndarray) -> np.ndarray:
+        """Returns a new array of onward walks, unless it is one too many."""
+        size_limits.require_few_enough_routes(len(self._onward_walks) + 1, len(onward_s))
+        self._onward_walks.append(onward_s)
+        return onward_s
 
     @cached_property
     def _facilities_by_stages(self) -> dict[tuple[int, ...], frozenset[str]]:
@@ -140,7 +156,7 @@ class Layout:
     def _find_course(self, passengers: PassengerClass, allowed: frozenset[str]) -> _Course:
         stages = passengers.stages
         options = {stage: self._options(passengers, stage, allowed) for stage in stages}
-        onward_s = np.full(len(self.terminal.facilities), np.inf)
+        onward_s = self._counted(np.full(len(self.terminal.facilities), np.inf))
         onward_s[options[stages[-1]]] = 0
         onward_s[self._without_backup(stages[-1], options[stages[-1]], onward_s)] = np.inf
         for later, earlier in pairwise(reversed(stages)):
@@ -155,7 +171,7 @@ class Layout:
         belts = [stage for stage in course.options if terminal.is_belt(terminal.stages[stage].process)]
         if not belts:
             return course.onward_s
-        onward_s = course.onward_s.copy()
+        onward_s = self._counted(course.onward_s.copy())
         places = np.array(entrances, int)
         for stage, options in course.options.items():
             is_reached = np.isfinite(self._walks_s(stage, places, options)).any(axis=0)
@@ -219,6 +235,8 @@ def lay_out(terminal: Terminal) -> Layout:
             require_checkpoints_hold(terminal, layout.places, layout.walks[number], stage.process)
     _require_ways_through(layout)
     _require_facilities_reached(layout)
+    kinds = [terminal.facilities[facility].kind for _, facility in layout.actions()]
+    size_limits.require_few_enough_stops(sum(kind in STOP_KINDS for kind in kinds))
     return layout
 
 
@@ -230,6 +248,7 @@ def detour(layout: Layout, closed: Collection[frozenset[str]]) -> Layout:
 def _layout(terminal: Terminal, population: Population, closed: Collection[frozenset[str]]) -> Layout:
     places = places_of(terminal)
     bounds = list(dict.fromkeys([frozenset[str](), *(frozenset(stage.regions) for stage in terminal.stages)]))
+    size_limits.require_few_enough_walks(len(places.area), len(bounds))
     return Layout(
         terminal,
         population,

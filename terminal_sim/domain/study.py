@@ -94,6 +94,7 @@ class Study:
             raise InputError(
                 f"Links close in over {MAX_DETOURS} different combinations.", "Simplify the scenario."
             )
+        self.layout.require_room_for_detours(len(sets))
         return [self.layout, *(detour(self.layout, closed) for closed in list(sets)[1:])], steps
 
     @cached_property

@@ -41,6 +41,10 @@ from terminal_sim.domain.values import Format, Fraction, Frozen, Name, Names, sp
 
 MAX_AREAS = 2_000
 MAX_FACILITIES = 2_000
+MAX_STAGES = 20
+MAX_PASSENGER_TYPES = 50
+MAX_TRAITS = 12
+MAX_RULES = 1_000
 
 _AMENDED = object()
 
@@ -83,17 +87,17 @@ class Terminal(Frozen):
     """The walks between the areas."""
     facilities: Annotated[tuple[Facility, ...], Field(min_length=1, max_length=MAX_FACILITIES)]
     """The desks, lanes, booths, belts, gates and shops."""
-    stages: Annotated[tuple[Stage, ...], Field(min_length=1, max_length=20)]
+    stages: Annotated[tuple[Stage, ...], Field(min_length=1, max_length=MAX_STAGES)]
     """What passengers must get done, such as check-in and security."""
-    passenger_types: Annotated[tuple[PassengerType, ...], Field(min_length=1, max_length=50)]
+    passenger_types: Annotated[tuple[PassengerType, ...], Field(min_length=1, max_length=MAX_PASSENGER_TYPES)]
     """Who takes which stages."""
-    traits: Annotated[dict[Name, Trait], Field(max_length=12)] = Field(default={})
+    traits: Annotated[dict[Name, Trait], Field(max_length=MAX_TRAITS)] = Field(default={})
     """The ways in which passengers differ, such as their passports or their bags."""
     party_sizes: PartySizes = Field(default={1: 1.0})
     """The share of the parties that have each size. By default everyone travels alone."""
     sectors: Sectors = USUAL_SECTORS
     """The kinds of flight. By default they are `domestic` and `international`."""
-    rules: Annotated[tuple[FlightRule, ...], Field(max_length=1000)] = ()
+    rules: Annotated[tuple[FlightRule, ...], Field(max_length=MAX_RULES)] = ()
     """Which facilities some flights use, and how their passengers get off."""
     deboarding: Deboarding = Deboarding()
     """How arriving passengers get off, unless a rule says otherwise."""

@@ -105,6 +105,11 @@ def explain(error: Mapping[str, Any]) -> Fault:
         return Fault(location, f"{key} should hold keys with values, as in {{key: value}}.")
     if error["type"] == "tuple_type":
         return Fault(location, f"{key} should be a list, as in [one, two].")
+    if error["type"] == "too_long":
+        most = error["ctx"]["max_length"]
+        return Fault(
+            location, f"{key} has over {most:,} entries.", "Remove some, or join those that are alike."
+        )
     if error["type"] == "zoneinfo_str":
         return Fault(location, f"'{error['input']}' is not a time zone's name.", _zone_remedy(error["input"]))
     found = f", not '{error['input']}'" if isinstance(error["input"], str) else ""

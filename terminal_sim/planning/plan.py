@@ -33,7 +33,7 @@ from terminal_sim.planning.lanes.survey import survey
 from terminal_sim.planning.roster.comparison import Comparison, RosterTerms, compare
 from terminal_sim.planning.roster.inputs import read_inputs
 from terminal_sim.planning.roster.roster import Roster
-from terminal_sim.planning.run import Run, bins_for, most_replications, run_varied_days
+from terminal_sim.planning.run import MAX_REPLICATIONS, Run, bins_for, most_replications, run_varied_days
 from terminal_sim.planning.sensitivity import sensitivity
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
 
@@ -144,7 +144,7 @@ def plan(
     require_seed_and_workers(seed, workers)
     require_range(Setting("confidence"), confidence, 0.5, 0.99)
     require_range(Setting("min_open_min"), min_open_min, 0, 1440)
-    require_whole(Setting("replications"), replications, 10, 10_000)
+    require_whole(Setting("replications"), replications, 10, MAX_REPLICATIONS)
     require_range(Setting("absence"), absence, 0, MOST_ABSENCE)
     if absence and shifts is None:
         raise InputError(

@@ -275,19 +275,24 @@ def replication_seed(seed: int, number: int) -> int:
 
 
 def most_replications(study: Study, bins: TimeBins) -> int:
-    """Returns how many can be kept. A facility's hour holds as much as three of an area's intervals."""
+    """Returns how many can be kept."""
+    return int(MAX_KEPT_CELLS / kept_cells(study, bins))
+
+
+def kept_cells(study: Study, bins: TimeBins) -> float:
+    """Returns a replication's size in intervals of an area. A flight counts one, a facility's hour three."""
     terminal = study.terminal
-    cells = bins.size * (len(terminal.areas) + 3 * len(terminal.facilities) * bins.step_s / 3600)
-    return int(MAX_KEPT_CELLS / cells)
+    hours = bins.size * bins.step_s / 3600
+    return bins.size * len(terminal.areas) + 3 * hours * len(terminal.facilities) + len(study.flights)
 
 
 def bins_for(study: Study, interval_min: float, replications: int) -> TimeBins:
     """Returns the time bins, unless they make more than can be kept."""
     require_whole(Setting("replications"), replications, 1, MAX_REPLICATIONS)
     bins = study.time_bins(interval_min)
-    if replications > most_replications(study, bins):
-        raise InputError(
-            f"That makes over {MAX_KEPT_CELLS:,} counts.",
-            Message("Use fewer {} or a longer {}.", Setting("replications"), Setting("interval_min")),
-        )
+    if replications > (most := most_replications(study, bins)):
+        remedy = Message("Use fewer days, or a longer {}.", Setting("interval_min"))
+        if most:
+            remedy = Message("{} Or pass {}.", remedy, Setting("replications", most))
+        raise InputError(f"That makes over {MAX_KEPT_CELLS:,} counts.", remedy)
     return bins

@@ -22,13 +22,15 @@ from terminal_sim.metrics.tables import pooled
 from terminal_sim.metrics.wait_figures import ratio
 from terminal_sim.planning.options.costs import Terms
 from terminal_sim.planning.options.ranking import Ranking, rank
-from terminal_sim.planning.run import Run, bins_for, run_varied_days
+from terminal_sim.planning.run import MAX_KEPT_CELLS, Run, bins_for, kept_cells, run_varied_days
 from terminal_sim.planning.sensitivity import sensitivity
 from terminal_sim.scenarios.applying import with_room_for, with_scenario
 from terminal_sim.scenarios.scenario import Scenario
 
 WHOLE = "(terminal)"
 """In the column `area`, for the figures that concern every passenger."""
+MAX_COMPARED_CELLS = 2 * MAX_KEPT_CELLS
+"""Of the baseline and all scenarios together."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,8 +119,7 @@ def whatif(
     fit = load_fit(fit) if isinstance(fit, str | os.PathLike) else fit
     every = {"baseline": study.scenario(None)} | asked
     changed = {name: with_scenario(study, scenario) for name, scenario in every.items()}
-    for own in changed.values():
-        bins_for(own, interval_min, replications)
+    _require_room(changed.values(), interval_min, replications)
     preferences = {name: preferences_for(own, fit, rewards) for name, own in changed.items()}
     # All are made before any is run, so that a scenario with too many passengers is refused at once.
     simulators = {name: preferences[name].simulator(own) for name, own in changed.items()}
@@ -153,6 +154,17 @@ def whatif(
 def are_options(scenarios: Iterable[Scenario], base: object, growth: float | None, staff_cost: float) -> bool:
     """Returns whether a what-if with these arguments ranks its scenarios."""
     return bool(base or growth or staff_cost) or any(scenario.costs for scenario in scenarios)
+
+
+def _require_room(studies: Iterable[Study], interval_min: float, replications: int) -> None:
+    """Refuses more runs than can be kept, of one study or of all together."""
+    cells = sum(kept_cells(own, bins_for(own, interval_min, replications)) for own in studies)
+    if replications * cells > MAX_COMPARED_CELLS:
+        remedy = "Compare fewer at once, or use fewer {} or a longer {}."
+        raise InputError(
+            f"Together, the scenarios make over {MAX_COMPARED_CELLS:,} counts.",
+            Message(remedy, Setting("replications"), Setting("interval_min")),
+        )
 
 
 def _require_ranking(asked: Mapping[str, Scenario], replications: int) -> None:

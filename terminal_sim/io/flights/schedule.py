@@ -2,13 +2,12 @@
 
 import calendar
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from calibration.errors import InputError, Message, Place, Setting, separated
-from terminal_sim.domain.clock import days_between
 from terminal_sim.domain.errors import errors_at
 from terminal_sim.domain.offsets import ADD_TIMEZONE, require_own_times_on_one_clock
 from terminal_sim.domain.study import MAX_DAYS
@@ -44,6 +43,7 @@ type Span = tuple[date, date]
 
 def dated(table: Table, terminal: Terminal, days: Sequence[date]) -> tuple[Table, list[datetime]]:
     """Returns a record for each flight on each of its days. A schedule without dates flies on `days`."""
+    _require_few_enough(table, len(table))
     times = read_times(table, "std")
     table = _on_one_clock(table, times, terminal)
     for record, time in enumerate(times):
@@ -192,8 +192,6 @@ def _require_in_order(span: Span) -> None:
 
 def _flown(table: Table, spans: list[Span]) -> list[tuple[int, date]]:
     """Returns each record with each day of its span that is one of its weekdays, in one of its weeks."""
-    if sum((last - first).days + 1 for first, last in spans) > MAX_FLIGHTS:
-        raise InputError(f"{table.path} makes over {MAX_FLIGHTS:,} flights.", "Look for a mistyped year.")
     header = table.headers.get("weekdays", "")
     is_count = header.casefold().startswith("freq") and all(len(cell) < 2 for cell in table.cells("weekdays"))
     if is_count and not table.is_stated("weekdays"):
@@ -205,16 +203,32 @@ def _flown(table: Table, spans: list[Span]) -> list[tuple[int, date]]:
     _ask_about_empty_weekdays(table, spans)
     weekdays = weekdays_of(table, "weekdays" if "weekdays" in table.columns else "day")
     weeks_apart = table.parse(table.cells("frequency_rate"), _weeks_apart)
+    series = list(map(_day_numbers, spans, weekdays, weeks_apart))
+    _require_few_enough(table, sum(len(numbers) for own in series for numbers in own))
     flown = [
-        (record, day)
-        for record, (first, last) in enumerate(spans)
-        for day in days_between(first, last)
-        if day.isoweekday() in weekdays[record] and (day - first).days // 7 % weeks_apart[record] == 0
+        (record, date.fromordinal(number))
+        for record, own in enumerate(series)
+        for number in sorted(chain(*own))
     ]
     if not flown:
         remedy = Message("Change {} and {}.", Setting("first_day"), Setting("last_day"))
         raise InputError("no flight operates on those weekdays.", remedy, Place(table.path))
     return flown
+
+
+def _day_numbers(span: Span, weekdays: Collection[int], weeks_apart: int) -> list[range]:
+    """Returns for each weekday the ordinals of the days on which a flight operates."""
+    first, last = span
+    starts = (first.toordinal() + (weekday - first.isoweekday()) % 7 for weekday in set(weekdays))
+    return [range(start, last.toordinal() + 1, 7 * weeks_apart) for start in starts]
+
+
+def _require_few_enough(table: Table, flights: int) -> None:
+    if flights > MAX_FLIGHTS:
+        raise InputError(
+            f"{table.path} makes over {MAX_FLIGHTS:,} flights.",
+            "Look for a mistyped year, or cut it to fewer days.",
+        )
 
 
 def _ask_about_empty_weekdays(table: Table, spans: list[Span]) -> None:

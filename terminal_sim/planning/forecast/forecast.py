@@ -35,6 +35,8 @@ LOOK_BACK_S = 4 * 3600
 USUAL_HOURS, DAY_AHEAD_HOURS, MOST_HOURS = 3, 24, 48
 LEAST_MEMBERS, MOST_MEMBERS = 10, 500
 MOST_CELLS = 50_000_000
+MOST_HELD_PASSENGERS = 30_000_000
+"""Of all members together, since the search for lanes goes on from the state of each. So many take 4 GB."""
 STALE_S = 3600
 
 
@@ -91,8 +93,8 @@ def forecast(
         readings.so_far(first_s - history.LONGEST_S, now_s, counts) for counts in observed
     ] or readings.imagined_sensors(whole, interval_min)
     recent = [readings.known_at(now_s, own, readings.between(first_s, end_s, own)) for own in counted]
-    _require_room(recent, replications)
     planned = _hours_of(whole, recent)
+    _require_room(planned, recent, replications)
     preferences = preferences_for(planned, fit, rewards)
     planned = _with_near_openings(preferences.applied_to(preferences.with_usual_servers(planned)))
     actual = typed_in.with_lanes_open(planned, typed_lanes, now_s, since_s)
@@ -197,7 +199,12 @@ def _since_s(
     return since_s
 
 
-def _require_room(recent: Sequence[Counts], members: int) -> None:
+def _require_room(study: Study, recent: Sequence[Counts], members: int) -> None:
+    if members * study.assumed_passengers(study.flights) > MOST_HELD_PASSENGERS:
+        raise InputError(
+            f"That makes over {MOST_HELD_PASSENGERS:,} passengers in all simulations together.",
+            Message("Use fewer {} or {}.", Setting("hours"), Setting("replications")),
+        )
     if members * sum(counts.values.size for counts in recent) > MOST_CELLS:
         raise InputError(
             f"That makes over {MOST_CELLS:,} counts.",
