@@ -1,5 +1,6 @@
-"""The benchmark of the searches: its truths, what a search is shown of them, and its scores."""
+"""The benchmarks: the searches' truths, what they are shown and their scores, and the measure of scaling."""
 
+import subprocess
 import sys
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import pytest
 
 from terminal_sim.behaviour.fit import Fit
 from terminal_sim.behaviour.rewards import actions_of
+from terminal_sim.domain.parts import STOP_KINDS
 from terminal_sim.engine.drivers import OFFER
 from terminal_sim.engine.simulator import Simulator
+from terminal_sim.io.studies import load_study
 from terminal_sim.metrics.measures import Meter
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks" / "searches"))
@@ -19,6 +22,8 @@ from problem import one_morning, problem_of
 from scores import coverage_and_width, energy_score, score
 from summary import ratios
 from truths import FAMILIES, SCORED, TUNING, TrueSimulator, Truth
+
+SPEED = Path(__file__).parents[1] / "benchmarks" / "speed"
 
 
 def test_each_family_has_four_scored_truths_and_tuning_has_other_seeds():
@@ -105,3 +110,30 @@ def test_ratios_are_paired_by_truth():
         {"truth": list("abba"), "entrant": ["dparmg", "dparmg", "cma", "cma"], "error": [0.1, 0.4, 0.8, 0.2]}
     )
     assert ratios(scores, "error").loc["cma"].tolist() == pytest.approx([0.5, 0.5, 0.5, 2])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux's figures of memory")
+def test_the_measure_of_scaling_counts_only_a_jobs_own_memory():
+    """In a process of its own, since a fork is safe only where no other test has left threads."""
+    script = (
+        "from functools import partial; import numpy as np, scaling; ballast = np.ones(20_000_000);"
+        "print(*(scaling.cost_of(partial(np.ones, size)).peak_mb for size in (2_500_000, 25_000_000)))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=SPEED, text=True)
+    assert list(map(float, printed.split())) == pytest.approx([20, 200], abs=8)
+
+
+def test_each_axis_of_scaling_has_ten_times_as_much_of_its_kind(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(SPEED)
+    from scaling import Size, inputs
+
+    def flights_areas_and_stops(size):
+        study = load_study(inputs(tmp_path, size) / "hub")
+        stops = [facility for facility in study.terminal.facilities if facility.kind in STOP_KINDS]
+        return len(study.flights), len(study.terminal.areas), len(stops)
+
+    assert flights_areas_and_stops(Size()) == (15, 20, 6)
+    assert flights_areas_and_stops(Size(flights=10)) == (150, 20, 6)
+    assert flights_areas_and_stops(Size(days=10)) == (150, 20, 6)
+    assert flights_areas_and_stops(Size(areas=10)) == (150, 200, 60)
+    assert flights_areas_and_stops(Size(stops=10)) == (15, 20, 60)

@@ -18,11 +18,21 @@ PARTS = {
 }
 
 
-def write_hub(folder: Path, halls: int, days: int = 1, *, outlets: int = 1, assigned: bool = True) -> Path:
+def write_hub(
+    folder: Path,
+    halls: int,
+    days: int = 1,
+    *,
+    outlets: int = 1,
+    assigned: bool = True,
+    flights_a_hall: int = FLIGHTS_A_HALL,
+) -> Path:
     """An assigned flight has its hall's desks and lanes, and one gate. Any end may use them all.
 
-    Each area of restaurants, shops or restrooms is divided among so many outlets.
+    Each area of restaurants, shops or restrooms is divided among so many outlets. With other flights a day
+    than usual, a hall's desks, lanes and seats are in proportion to them.
     """
+    traffic = flights_a_hall / FLIGHTS_A_HALL
     areas, links, facilities, flights = [], [], [], ["flight,std,seats,zone,gate"]
     for hall in range(halls):
         for row, (main, inside) in enumerate(PARTS.items()):
@@ -33,8 +43,9 @@ def write_hub(folder: Path, halls: int, days: int = 1, *, outlets: int = 1, assi
                 areas.append({"id": name, "floor_m2": 600, "inside": f"{main}{hall}", **place})
                 links.append({"from": f"{main}{hall}", "to": name, "length_m": 30 + 5 * number})
                 parts = outlets if kind in STOP_KINDS else 1
+                needed = servers if kind == "gate" else round(servers * traffic)
                 facilities += [
-                    {"id": f"{name}.{part}", "area": name, "kind": kind, "servers": servers // parts}
+                    {"id": f"{name}.{part}", "area": name, "kind": kind, "servers": max(1, needed // parts)}
                     for part in range(parts)
                 ]
                 if kind == "security":
@@ -43,8 +54,9 @@ def write_hub(folder: Path, halls: int, days: int = 1, *, outlets: int = 1, assi
         pairs += [(f"{main}{hall - 1}", f"{main}{hall}") for main in ("Door", "Concourse") if hall]
         links += [{"from": start, "to": end, "length_m": 100} for start, end in pairs]
         for day in range(days):
-            for number in range(FLIGHTS_A_HALL):
-                std = datetime(2026, 3, 2, 6) + timedelta(days=day, minutes=7 * number + hall % 7)
+            for number in range(flights_a_hall):
+                minutes = round(7 * number / traffic) + hall % 7
+                std = datetime(2026, 3, 2, 6) + timedelta(days=day, minutes=minutes)
                 places = f"Z{hall},Pier{hall}-gate{number % 5}" if assigned else ","
                 flights.append(f"H{hall} {number},{std},{SEATS},{places}")
     doors, stages = [f"Door{hall}" for hall in range(halls)], ["check-in", "security", "boarding"]
