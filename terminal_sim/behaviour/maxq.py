@@ -48,19 +48,13 @@ def decide(observation: Observation, tables: Tables) -> int:
 
 @rule
 def learn_the_rest(observation: Observation, tables: Tables) -> None:
-    """Rehearses the stops that `decide` passed over, for a Mesa agent who is shown what each is worth.
-
-    C only ever falls, and starts below the chosen option's value, so the choice stays the same.
-    """
-    start = tables.states[START]
-    chosen, chosen_value = start.greedy, start.value
+    """Rehearses the stops that `decide` passed over, for a Mesa agent who is shown what each is worth."""
     for option in range(observation.scene.processes, observation.scene.options):
         entry = entry_of(tables, START, option)
         if not _is_listed(tables, option):
             _weigh_stop(observation, tables, START, option)
-            entry.c = min(entry.c, chosen_value - entry.v - 2 * TIE)
         for _ in range(observation.settings.rehearsals):
-            if option == chosen or entry.learned:
+            if entry.learned:
                 break
             _rehearse(observation, tables, option)
 

@@ -20,6 +20,7 @@ MIN_PER_S = 1 / 60
 LEVELS = 3
 """Free time has so many levels, and so has a queue."""
 LEVEL_PAIRS = LEVELS * LEVELS
+LONG, MEDIUM, SHORT = range(LEVELS)
 
 SETTINGS = np.dtype(
     [
@@ -149,25 +150,38 @@ def reward(observation: Observation, option: Record, place: int, elapsed_s: floa
 
 @rule
 def worth(observation: Observation, option: Record, free_here: int, free_there: int) -> float:
-    """Returns this passenger's draw from the table, mu + sigma z, less the wait and the onward walk.
+    """Returns this passenger's liking for an option, less the minutes of waiting and of the onward walk.
 
     The levels are those of their free time as they set off, and as they get there.
     """
-    scene = observation.scene
-    row = observation.rewards[unsigned(_row(scene, option, free_here, free_there))]
-    row.reads += 1
+    row = _row(observation.scene, option, free_here, free_there)
+    observation.rewards[unsigned(row)].reads += 1
+    liked = liking(observation, row, free_there, option.queue_level, option.taste)
+    return liked - (option.wait_s + option.onward_s) * MIN_PER_S
 
-    # The factors of z are the passenger's for good, so tastes do not change with the state.
+
+@rule
+def liking(observation: Observation, row: int, free_there: int, queue_there: int, taste: float) -> float:
+    """Returns this passenger's draw from a row of the table, mu + sigma z.
+
+    The factors of z are the passenger's for good, so tastes do not change with the state.
+    """
     time = free_there - 1
-    queue = option.queue_level - 1
-    z = scene.taste_for_time * time + scene.taste_for_queue * queue + option.taste
+    queue = queue_there - 1
+    z = observation.scene.taste_for_time * time + observation.scene.taste_for_queue * queue + taste
     z *= _TO_UNIT_VARIANCE[unsigned(time * time + queue * queue)]
-    return row.mu + row.sigma * z - (option.wait_s + option.onward_s) * MIN_PER_S
+    return observation.rewards[unsigned(row)].mu + observation.rewards[unsigned(row)].sigma * z
+
+
+@rule
+def process_row(scene: Record, free_there: int, queue_there: int) -> int:
+    """Returns which of a process's own rows holds a state."""
+    return LEVEL_PAIRS * scene.stage_state + level_pair(free_there, queue_there)
 
 
 @rule
 def _row(scene: Record, option: Record, free_here: int, free_there: int) -> int:
-    state = scene.stage_state
-    if option.kind_bit:
-        state = LEVEL_PAIRS * state + level_pair(free_here, scene.process_queue)
-    return option.first_row + LEVEL_PAIRS * state + level_pair(free_there, option.queue_level)
+    if not option.kind_bit:
+        return option.first_row + process_row(scene, free_there, option.queue_level)
+    turning_aside = process_row(scene, free_here, scene.process_queue)
+    return option.first_row + LEVEL_PAIRS * turning_aside + level_pair(free_there, option.queue_level)

@@ -20,7 +20,7 @@ from terminal_sim.behaviour.observation import (
 )
 from terminal_sim.jit import Record, Records, rule, unsigned
 
-MOST_PROCESSES = 4
+MOST_PROCESSES = 5
 """After a stop, a passenger imagines going on to one of so many: those that look best from the start."""
 DOUBT_MIN = 0.5
 """Where the level of free time can change, a stop so much worse than another may win by its timing."""

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from terminal_sim.behaviour import maxq
-from terminal_sim.behaviour.observation import walk_s
-from terminal_sim.behaviour.tables import START
+from terminal_sim.behaviour.observation import reward, walk_s
+from terminal_sim.behaviour.tables import START, TIE
 from terminal_sim.engine import journey, rules
+from terminal_sim.engine.observation import add_overlooked
 from terminal_sim.engine.state import NOBODY, World
-from terminal_sim.jit import Records, entry
+from terminal_sim.jit import Records, entry, rule
 
 OFFER = np.dtype(
     [("facility", "i8"), *((name, "f8") for name in ("walk_s", "wait_s", "value", "completion"))]
@@ -55,19 +56,47 @@ def move_on(
     if who < 0:
         return who, NOBODY, NOBODY, 0
     preferred = rules.choose(world, who)
+    scene = world.observation.scene
+    if scene.options:
+        _make_offers(world, who, preferred, offers)
+    return who, preferred, int(scene.place), scene.options
+
+
+@rule
+def _make_offers(world: World, who: int, preferred: int, offers: Records) -> None:
+    """Weighs every option for an agent, also those that the decision passed over.
+
+    Now and then one of those turns out to be the best after all. It is then valued just below the preferred
+    one, so that an agent who takes the greatest value chooses as the compiled driver does.
+    """
     observation = world.observation
-    if observation.scene.options and not observation.settings.is_flat:
+    scene = observation.scene
+    if not observation.settings.is_flat:
         maxq.learn_the_rest(observation, world.tables)
-    for index in range(observation.scene.options):
+    weighed = scene.options
+    add_overlooked(world, world.passengers[who])
+    preferred_value = 0.0
+    for index in range(scene.options):
         option = observation.options[index]
         learned = world.tables.entries[START, index]
         offer = offers[index]
         offer.facility = option.facility
         offer.wait_s = option.wait_s
-        offer.walk_s = walk_s(observation, observation.scene.place, option.place)
-        offer.value = learned.v + learned.c
-        offer.completion = learned.c
-    return who, preferred, int(observation.scene.place), observation.scene.options
+        offer.walk_s = walk_s(observation, scene.place, option.place)
+        offer.completion = learned.c if index < weighed else 0.0
+        offer.value = (
+            learned.v + learned.c if index < weighed else reward(observation, option, scene.place, 0.0)
+        )
+        if option.facility == preferred:
+            preferred_value = offer.value
+
+    highest = preferred_value - 2 * TIE  # at a tie, the earlier option wins
+    for offer in offers[: scene.options]:
+        if offer.facility == preferred:
+            highest = preferred_value
+        excess = max(0.0, offer.value - highest)
+        offer.value -= excess
+        offer.completion -= excess if world.facilities[offer.facility].kind_bit else 0.0
 
 
 @entry

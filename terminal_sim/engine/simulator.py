@@ -162,6 +162,7 @@ class Simulator:
             moves=np.empty(0, MOVE),
             undecided=np.empty(0, np.int32),
             observation=Observation(np.zeros(1, SCENE)[0], self._settings, options, table, self._walks_s),
+            glances=np.zeros(most_options),
             tables=new_tables(most_options),
             flights=self._flights.copy(),
             areas=self._areas.copy(),

@@ -243,6 +243,8 @@ class World(NamedTuple):
     undecided: np.ndarray
     """Passengers who must choose before time moves on."""
     observation: Observation
+    glances: np.ndarray
+    """What each facility of the last leg with many was worth at a glance."""
     tables: Tables
     flights: Records
     areas: Records

@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import replace
 from functools import cache
 from itertools import islice
+from pathlib import Path
+from runpy import run_path
 
 import numpy as np
 import pytest
@@ -18,6 +20,8 @@ from terminal_sim.behaviour.rewards import RewardTable
 from terminal_sim.engine import drivers
 from terminal_sim.engine.simulator import Simulator
 from terminal_sim.io.bundled import BUNDLED
+
+write_hub = run_path(Path(__file__).parents[2] / "benchmarks/speed/hub.py")["write_hub"]
 
 
 def optimal_values(observation, table, gamma):
@@ -65,12 +69,14 @@ def optimal_values(observation, table, gamma):
     return q_values(scene["place"], 0.0, scene["kinds_visited"])
 
 
-def agreement(study, rewards, scenario=None, every=3):
+def agreement(study, rewards, scenario=None, every=3, after_h=0, decisions=None):
     """The share of optimal choices among those with several legal actions, and how many options those had."""
     simulator = Simulator(study, study.scenario(scenario))
     table = rewards(simulator.actions)
     world, agreed, sizes = simulator.start(table, seed=5), [], Counter()
-    for number, facility in enumerate(drivers.decisions(world, study.end_s), 1):
+    if after_h:
+        world = drivers.play(world, study.start_s + 3600 * after_h)
+    for number, facility in enumerate(islice(drivers.decisions(world, study.end_s), decisions), 1):
         if number % every == 0:
             values = optimal_values(world.observation, table, study.terminal.behaviour.gamma)
             if len(values) > 1:
@@ -119,6 +125,15 @@ def test_maxq_makes_the_optimal_choice_among_more_desks_than_it_lists(tmp_path):
     share, sizes = agreement(shuangliu_with(tmp_path, desks), paper_rewards, every=7)
     print(f"{share:.2%} of {sizes.total()} decisions")
     assert max(sizes) == 9 + 4
+    assert share >= 0.97
+
+
+@pytest.mark.parametrize("rewards", [paper_rewards, from_the_prior])
+def test_maxq_makes_the_optimal_choice_in_a_hub_where_any_desk_lane_and_gate_will_do(tmp_path, rewards):
+    hub = ts.load_study(write_hub(tmp_path / "hub", 10, assigned=False))
+    share, sizes = agreement(hub, rewards, every=5, after_h=7, decisions=5000)
+    print(f"{share:.2%} of {sizes.total()} decisions")
+    assert max(sizes) == 50 + 9
     assert share >= 0.97
 
 

@@ -1,0 +1,65 @@
+"""A glance at many facilities: what each would be worth to a passenger if its queue suited them.
+
+A glance needs only the walk and a taste, and costs a fraction of a look at the queue. Only a facility that
+comes near the best that has been looked at needs a look of its own. So when queues are long, all get one.
+"""
+
+from terminal_sim.behaviour.observation import (
+    LONG,
+    MEDIUM,
+    MIN_PER_S,
+    SHORT,
+    free_level,
+    liking,
+    process_row,
+    walk_s,
+)
+from terminal_sim.engine.options import onward_walk_s, taste_for
+from terminal_sim.engine.state import NEVER, World
+from terminal_sim.jit import Record, rule, unsigned
+
+MOST_WITHOUT_GLANCE = 6
+MARGIN_MIN = 3.0
+"""A facility that is so much worse from here may yet be the best after a stop."""
+
+
+@rule
+def glance(world: World, passenger: Record, leg: Record, for_kind: float) -> int:
+    """Fills in `world.glances` for the facilities of a leg, and returns the number of the best."""
+    observation = world.observation
+    free = free_level(observation.settings, observation.scene.free_s)
+    queue, least_wait_s = _favourite_queue(
+        world, passenger, world.choices[unsigned(leg.first)], free, for_kind
+    )
+    row = process_row(observation.scene, free, queue)
+    favourite, best = 0, -NEVER
+    for number in range(leg.end - leg.first):
+        index = world.choices[unsigned(leg.first + number)]
+        facility = world.facilities[index]
+        taste = taste_for(passenger, facility, for_kind)
+        liked = liking(observation, world.first_row[passenger.stage, index] + row, free, queue, taste)
+        walks_s = walk_s(observation, passenger.place, facility.front) + onward_walk_s(
+            world, passenger, index
+        )
+        value = liked - (walks_s + least_wait_s) * MIN_PER_S
+        world.glances[unsigned(number)] = value
+        favourite = number if value > best else favourite
+        best = max(best, value)
+    return favourite
+
+
+@rule
+def _favourite_queue(
+    world: World, passenger: Record, index: int, free: int, for_kind: float
+) -> tuple[int, float]:
+    """Returns the level of queue that suits them best at a facility, and the least wait at that level."""
+    observation = world.observation
+    settings = observation.settings
+    taste = taste_for(passenger, world.facilities[index], for_kind)
+    favourite, favourite_s, best = SHORT, 0.0, -NEVER
+    for queue, wait_s in ((SHORT, 0.0), (MEDIUM, settings.queue_short_s), (LONG, settings.queue_long_s)):
+        row = world.first_row[passenger.stage, index] + process_row(observation.scene, free, queue)
+        value = liking(observation, row, free, queue, taste) - wait_s * MIN_PER_S
+        if value > best:
+            favourite, favourite_s, best = queue, wait_s, value
+    return favourite, favourite_s
