@@ -20,7 +20,7 @@ from terminal_sim.domain.counts import MEASURES, Measure
 from terminal_sim.domain.errors import choices
 from terminal_sim.domain.study import Study
 from terminal_sim.engine import drivers
-from terminal_sim.engine.preferences import preferences_for
+from terminal_sim.engine.preferences import Preferences, preferences_for
 from terminal_sim.engine.rules import TABLES_ARE_FULL, TIME_IS_UP
 from terminal_sim.engine.state import NEVER, NOBODY, OUTSIDE, Status
 from terminal_sim.io.loaded_study import LoadedStudy
@@ -70,7 +70,7 @@ class TerminalModel(ContinuousModel):
         study: LoadedStudy | PathLike = "shuangliu",
         *,
         scenario: PathLike | Sequence[PathLike] | None = None,
-        fit: Fit | PathLike | None = None,
+        fit: Fit | Preferences | PathLike | None = None,
         rewards: PathLike | None = None,
         passenger_class: type[Passenger] = Passenger,
         rng: RNGLike | SeedLike | None = 0,

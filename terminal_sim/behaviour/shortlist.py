@@ -65,36 +65,20 @@ def list_stops(observation: Observation, shortlist: Shortlist) -> None:
     any other of its kind with the detour to that. The time that a stop takes may pay for a loss, since some
     passengers like an option better when they have less time to spare.
     """
-    scene, sizes, bars = observation.scene, shortlist.sizes, shortlist.bars
+    scene, sizes = observation.scene, shortlist.sizes
     process = observation.options[shortlist.processes[0]]
+    least_free_s = scene.free_s - _longest_plan_s(observation, process)
     sizes.highest_level = free_level(observation.settings, scene.free_s)
-    sizes.lowest_level = free_level(
-        observation.settings, scene.free_s - _longest_plan_s(observation, process)
-    )
-    for level in range(LEVELS):
-        for kind in range(KINDS):
-            bars[level, kind] = -np.inf
-
-    doubt = DOUBT_MIN if sizes.lowest_level < sizes.highest_level else 0.0
-    gain_by_delay = 0.0
-    for rank in range(sizes.processes):
-        option = shortlist.processes[unsigned(rank)]
-        gain_by_delay = max(gain_by_delay, _appraise(observation, shortlist, option))
-    for option in range(scene.processes, scene.options):
-        gain = _appraise(observation, shortlist, option)
-        stop, appraisal = observation.options[unsigned(option)], shortlist.appraisals[unsigned(option)]
-        is_liked = appraisal.most[unsigned(sizes.highest_level)] > 0
-        gain_by_delay = max(gain_by_delay, gain if is_liked else 0.0)
-        handicap = _detour_s(observation, stop, process) * MIN_PER_S + doubt
-        for level in range(LEVELS):
-            bars[level, stop.kind] = max(bars[level, stop.kind], appraisal.worth[level] - handicap)
-
+    sizes.lowest_level = free_level(observation.settings, least_free_s)
+    gain_by_delay = _appraise_all(observation, shortlist)
+    _set_bars(observation, shortlist, process)
     stops = 0
     for option in range(scene.processes, scene.options):
-        stop, appraisal = observation.options[unsigned(option)], shortlist.appraisals[unsigned(option)]
+        kind = observation.options[unsigned(option)].kind
         can_win = False
         for level in range(LEVELS):
-            can_win |= appraisal.worth[level] >= max(bars[level, stop.kind], -gain_by_delay)
+            bar = max(shortlist.bars[level, kind], -gain_by_delay)
+            can_win |= shortlist.appraisals[unsigned(option)].worth[level] >= bar
         shortlist.stops[unsigned(stops)] = option
         stops += int(can_win)  # an `if` here would be mispredicted half of the time
     sizes.stops = stops
@@ -137,6 +121,35 @@ def completion_bound(
         ending = max(ending, shortlist.appraisals[option].most[level] - there_s * MIN_PER_S)
     put_off = ending * gamma ** (KINDS - 1)  # further stops discount an ending that is a loss
     return gamma * (gain + max(ending, put_off))
+
+
+@rule
+def _appraise_all(observation: Observation, shortlist: Shortlist) -> float:
+    """Appraises the listed processes and all stops. Returns the most that a liked one gains by a delay."""
+    gain_by_delay = 0.0
+    for rank in range(shortlist.sizes.processes):
+        gain = _appraise(observation, shortlist, shortlist.processes[unsigned(rank)])
+        gain_by_delay = max(gain_by_delay, gain)
+    for option in range(observation.scene.processes, observation.scene.options):
+        gain = _appraise(observation, shortlist, option)
+        is_liked = shortlist.appraisals[unsigned(option)].most[LEVELS - 1] > 0
+        gain_by_delay = max(gain_by_delay, gain if is_liked else 0.0)
+    return gain_by_delay
+
+
+@rule
+def _set_bars(observation: Observation, shortlist: Shortlist, process: Record) -> None:
+    bars = shortlist.bars
+    for level in range(LEVELS):
+        for kind in range(KINDS):
+            bars[level, kind] = -np.inf
+    doubt = DOUBT_MIN if shortlist.sizes.lowest_level < shortlist.sizes.highest_level else 0.0
+    for option in range(observation.scene.processes, observation.scene.options):
+        stop = observation.options[unsigned(option)]
+        handicap = _detour_s(observation, stop, process) * MIN_PER_S + doubt
+        for level in range(LEVELS):
+            bar = shortlist.appraisals[unsigned(option)].worth[level] - handicap
+            bars[level, stop.kind] = max(bars[level, stop.kind], bar)
 
 
 @rule

@@ -28,20 +28,17 @@ def glance(world: World, passenger: Record, leg: Record, for_kind: float) -> int
     """Fills in `world.glances` for the facilities of a leg, and returns the number of the best."""
     observation = world.observation
     free = free_level(observation.settings, observation.scene.free_s)
-    queue, least_wait_s = _favourite_queue(
-        world, passenger, world.choices[unsigned(leg.first)], free, for_kind
-    )
+    any_facility = world.choices[unsigned(leg.first)]
+    queue, least_wait_s = _favourite_queue(world, passenger, any_facility, free, for_kind)
     row = process_row(observation.scene, free, queue)
     favourite, best = 0, -NEVER
     for number in range(leg.end - leg.first):
         index = world.choices[unsigned(leg.first + number)]
         facility = world.facilities[index]
         taste = taste_for(passenger, facility, for_kind)
-        liked = liking(observation, world.first_row[passenger.stage, index] + row, free, queue, taste)
-        walks_s = walk_s(observation, passenger.place, facility.front) + onward_walk_s(
-            world, passenger, index
-        )
-        value = liked - (walks_s + least_wait_s) * MIN_PER_S
+        liked = liking(observation, _first_row(world, passenger, index) + row, free, queue, taste)
+        there_s = walk_s(observation, passenger.place, facility.front)
+        value = liked - (there_s + least_wait_s + onward_walk_s(world, passenger, index)) * MIN_PER_S
         world.glances[unsigned(number)] = value
         favourite = number if value > best else favourite
         best = max(best, value)
@@ -58,8 +55,14 @@ def _favourite_queue(
     taste = taste_for(passenger, world.facilities[index], for_kind)
     favourite, favourite_s, best = SHORT, 0.0, -NEVER
     for queue, wait_s in ((SHORT, 0.0), (MEDIUM, settings.queue_short_s), (LONG, settings.queue_long_s)):
-        row = world.first_row[passenger.stage, index] + process_row(observation.scene, free, queue)
+        row = _first_row(world, passenger, index) + process_row(observation.scene, free, queue)
         value = liking(observation, row, free, queue, taste) - wait_s * MIN_PER_S
         if value > best:
             favourite, favourite_s, best = queue, wait_s, value
     return favourite, favourite_s
+
+
+@rule
+def _first_row(world: World, passenger: Record, index: int) -> int:
+    """Returns where a facility's rewards start. One that nobody can reach has none, and any will do."""
+    return max(0, world.first_row[passenger.stage, index])
