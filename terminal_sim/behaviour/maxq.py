@@ -18,7 +18,13 @@ a stop that cannot win is never rehearsed, and rehearsing ends when the greedy p
 import numpy as np
 
 from terminal_sim.behaviour.observation import Observation, duration_s, is_legal, reward
-from terminal_sim.behaviour.shortlist import MOST_PROCESSES, completion_bound, list_stops, listed_reward
+from terminal_sim.behaviour.shortlist import (
+    MOST_PROCESSES,
+    completion_bound,
+    going_straight_on,
+    list_stops,
+    listed_reward,
+)
 from terminal_sim.behaviour.tables import START, TIE, Tables, add_state, entry_of, forget_states
 from terminal_sim.jit import rule, unsigned
 
@@ -99,25 +105,20 @@ def _weigh_processes(observation: Observation, tables: Tables) -> None:
             rank -= 1
         if rank < MOST_PROCESSES:
             listed[unsigned(rank)] = option
-    tables.shortlist.sizes.processes = min(observation.scene.processes, MOST_PROCESSES)
+    tables.shortlist.extent.processes = min(observation.scene.processes, MOST_PROCESSES)
 
 
 @rule
 def _weigh_actions(observation: Observation, tables: Tables, state: int) -> None:
     """Sets V for the process and the stops in a new state."""
-    shortlist = tables.shortlist
     own = tables.states[unsigned(state)]
-    best = -np.inf
-    for rank in range(shortlist.sizes.processes):
-        option = shortlist.processes[unsigned(rank)]
-        best = max(best, listed_reward(observation, shortlist, option, own.place, own.elapsed_s))
-    own.process_value = best
+    own.process_value = going_straight_on(observation, tables.shortlist, own.place, own.elapsed_s)
     _weigh_listed_stops(observation, tables, state)
 
 
 @rule
 def _weigh_listed_stops(observation: Observation, tables: Tables, state: int) -> None:
-    for rank in range(tables.shortlist.sizes.stops):
+    for rank in range(tables.shortlist.extent.stops):
         _weigh_stop(observation, tables, state, tables.shortlist.stops[unsigned(rank)])
     _find_greedy(tables, state)
 
@@ -126,18 +127,22 @@ def _weigh_listed_stops(observation: Observation, tables: Tables, state: int) ->
 def _weigh_stop(observation: Observation, tables: Tables, state: int, option: int) -> None:
     """Sets a stop's V in a state, and its C to the most that it can be."""
     own = tables.states[unsigned(state)]
+    shortlist = tables.shortlist
     stop = observation.options[unsigned(option)]
     entry = entry_of(tables, state, option)
     if not is_legal(observation, stop, own.place, own.elapsed_s, own.kinds_visited):
         entry.v = entry.c = -np.inf
         return
     left_s = own.elapsed_s + duration_s(observation, stop, own.place)
-    entry.v = listed_reward(observation, tables.shortlist, option, own.place, own.elapsed_s)
-    entry.c = completion_bound(
-        observation, tables.shortlist, stop.place, left_s, own.kinds_visited | stop.kind_bit
-    )
+    entry.v = listed_reward(observation, shortlist, option, own.place, own.elapsed_s)
     entry.next_state = START
-    entry.learned = False
+    kinds_visited = own.kinds_visited | stop.kind_bit
+    entry.learned = not shortlist.extent.kinds & ~kinds_visited  # no stop can follow, so nothing is in doubt
+    if entry.learned:
+        completion = going_straight_on(observation, shortlist, stop.place, left_s)
+    else:
+        completion = completion_bound(observation, shortlist, stop.place, left_s, kinds_visited)
+    entry.c = observation.settings.gamma * completion
 
 
 @rule
@@ -145,7 +150,7 @@ def _find_greedy(tables: Tables, state: int) -> None:
     """Sets a state's greedy action, and V(i, s) of the stage. The paper's Equation 2 leaves out this max."""
     own = tables.states[unsigned(state)]
     greedy, value = STRAIGHT_ON, own.process_value
-    for rank in range(tables.shortlist.sizes.stops):
+    for rank in range(tables.shortlist.extent.stops):
         option = tables.shortlist.stops[unsigned(rank)]
         entry = entry_of(tables, state, option)
         if entry.v + entry.c > value + TIE:
@@ -164,6 +169,6 @@ def _is_learned(tables: Tables, state: int) -> bool:
 @rule
 def _is_listed(tables: Tables, option: int) -> bool:
     is_listed = False
-    for rank in range(tables.shortlist.sizes.stops):
+    for rank in range(tables.shortlist.extent.stops):
         is_listed |= tables.shortlist.stops[unsigned(rank)] == option
     return is_listed

@@ -25,16 +25,22 @@ MOST_PROCESSES = 5
 DOUBT_MIN = 0.5
 """Where the level of free time can change, a stop so much worse than another may win by its timing."""
 
-SIZES = np.dtype(
-    [("processes", "i8"), ("stops", "i8"), ("lowest_level", "i8"), ("highest_level", "i8")], align=True
+EXTENT = np.dtype(
+    [
+        ("processes", "i8"),  # how many of each list are in use
+        ("stops", "i8"),
+        ("kinds", "i8"),  # one bit for each kind of stop that is listed
+        ("lowest_level", "i8"),  # of free time, that a plan can reach
+        ("highest_level", "i8"),
+    ],
+    align=True,
 )
 APPRAISAL = np.dtype([("worth", "f8", LEVELS), ("most", "f8", LEVELS)], align=True)
 """An option's worth at each level of free time, and the most that it is worth at that level or below."""
 
 
 class Shortlist(NamedTuple):
-    sizes: Record
-    """How many of each list are in use, and the levels of free time that a plan can reach."""
+    extent: Record
     processes: np.ndarray
     """Options, with the best first."""
     stops: np.ndarray
@@ -48,7 +54,7 @@ class Shortlist(NamedTuple):
 
 def new_shortlist(most_options: int) -> Shortlist:
     return Shortlist(
-        sizes=np.zeros(1, SIZES)[0],
+        extent=np.zeros(1, EXTENT)[0],
         processes=np.zeros(MOST_PROCESSES, np.uint32),
         stops=np.zeros(MOST_STOPS, np.uint32),
         appraisals=np.zeros(most_options, APPRAISAL),
@@ -65,11 +71,11 @@ def list_stops(observation: Observation, shortlist: Shortlist) -> None:
     any other of its kind with the detour to that. The time that a stop takes may pay for a loss, since some
     passengers like an option better when they have less time to spare.
     """
-    scene, sizes = observation.scene, shortlist.sizes
+    scene, extent = observation.scene, shortlist.extent
     process = observation.options[shortlist.processes[0]]
     least_free_s = scene.free_s - _longest_plan_s(observation, process)
-    sizes.highest_level = free_level(observation.settings, scene.free_s)
-    sizes.lowest_level = free_level(observation.settings, least_free_s)
+    extent.highest_level = free_level(observation.settings, scene.free_s)
+    extent.lowest_level = free_level(observation.settings, least_free_s)
     gain_by_delay = _appraise_all(observation, shortlist)
     _set_bars(observation, shortlist, process)
     stops = 0
@@ -81,7 +87,7 @@ def list_stops(observation: Observation, shortlist: Shortlist) -> None:
             can_win |= shortlist.appraisals[unsigned(option)].worth[level] >= bar
         shortlist.stops[unsigned(stops)] = option
         stops += int(can_win)  # an `if` here would be mispredicted half of the time
-    sizes.stops = stops
+    extent.stops = stops
     _find_gains(observation, shortlist)
 
 
@@ -95,9 +101,19 @@ def listed_reward(
     free_s = observation.scene.free_s - elapsed_s
     free_here = free_level(observation.settings, free_s)
     free_there = free_level(observation.settings, free_s - there_s)
-    if free_there == free_here and free_there >= shortlist.sizes.lowest_level:
+    if free_there == free_here and free_there >= shortlist.extent.lowest_level:
         return shortlist.appraisals[unsigned(option)].worth[unsigned(free_there)] - there_s * MIN_PER_S
     return worth(observation, own, free_here, free_there) - there_s * MIN_PER_S
+
+
+@rule
+def going_straight_on(observation: Observation, shortlist: Shortlist, place: int, elapsed_s: float) -> float:
+    """Returns the reward of the best listed process."""
+    best = -np.inf
+    for rank in range(shortlist.extent.processes):
+        option = shortlist.processes[unsigned(rank)]
+        best = max(best, listed_reward(observation, shortlist, option, place, elapsed_s))
+    return best
 
 
 @rule
@@ -108,26 +124,27 @@ def completion_bound(
 
     It takes each further stop and the process at their best level, and charges only the direct walk.
     """
-    gamma = observation.settings.gamma
     level = free_level(observation.settings, observation.scene.free_s - elapsed_s)
-    level = unsigned(max(level, shortlist.sizes.lowest_level))
+    level = unsigned(max(level, shortlist.extent.lowest_level))
     gain = 0.0
     for kind in range(KINDS):
         gain += 0.0 if kinds_visited & (1 << kind) else shortlist.gains[level, kind]
     ending = -np.inf
-    for rank in range(shortlist.sizes.processes):
+    for rank in range(shortlist.extent.processes):
         option = shortlist.processes[unsigned(rank)]
         there_s = walk_s(observation, place, observation.options[option].place)
         ending = max(ending, shortlist.appraisals[option].most[level] - there_s * MIN_PER_S)
-    put_off = ending * gamma ** (KINDS - 1)  # further stops discount an ending that is a loss
-    return gamma * (gain + max(ending, put_off))
+    put_off = ending * observation.settings.gamma ** (
+        KINDS - 1
+    )  # further stops discount an ending that is a loss
+    return gain + max(ending, put_off)
 
 
 @rule
 def _appraise_all(observation: Observation, shortlist: Shortlist) -> float:
     """Appraises the listed processes and all stops. Returns the most that a liked one gains by a delay."""
     gain_by_delay = 0.0
-    for rank in range(shortlist.sizes.processes):
+    for rank in range(shortlist.extent.processes):
         gain = _appraise(observation, shortlist, shortlist.processes[unsigned(rank)])
         gain_by_delay = max(gain_by_delay, gain)
     for option in range(observation.scene.processes, observation.scene.options):
@@ -143,7 +160,7 @@ def _set_bars(observation: Observation, shortlist: Shortlist, process: Record) -
     for level in range(LEVELS):
         for kind in range(KINDS):
             bars[level, kind] = -np.inf
-    doubt = DOUBT_MIN if shortlist.sizes.lowest_level < shortlist.sizes.highest_level else 0.0
+    doubt = DOUBT_MIN if shortlist.extent.lowest_level < shortlist.extent.highest_level else 0.0
     for option in range(observation.scene.processes, observation.scene.options):
         stop = observation.options[unsigned(option)]
         handicap = _detour_s(observation, stop, process) * MIN_PER_S + doubt
@@ -161,7 +178,7 @@ def _appraise(observation: Observation, shortlist: Shortlist, option: int) -> fl
     gain_by_delay = 0.0
     for level in range(LEVELS):
         value = -np.inf
-        if shortlist.sizes.lowest_level <= level <= shortlist.sizes.highest_level:
+        if shortlist.extent.lowest_level <= level <= shortlist.extent.highest_level:
             value = worth(observation, own, level, level)
             gain_by_delay = max(gain_by_delay, most - value)
         most = max(most, value)
@@ -176,9 +193,11 @@ def _find_gains(observation: Observation, shortlist: Shortlist) -> None:
     for level in range(LEVELS):
         for kind in range(KINDS):
             gains[level, kind] = 0.0
-    for rank in range(shortlist.sizes.stops):
+    shortlist.extent.kinds = 0
+    for rank in range(shortlist.extent.stops):
         option = shortlist.stops[unsigned(rank)]
         kind = observation.options[option].kind
+        shortlist.extent.kinds |= observation.options[option].kind_bit
         for level in range(LEVELS):
             gains[level, kind] = max(gains[level, kind], shortlist.appraisals[option].most[level])
 

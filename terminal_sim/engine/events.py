@@ -17,8 +17,9 @@ PASSENGERS_A_BUCKET = 0.15
 LONGEST_BUCKET_S = 16.0
 SPAN_S = 7200
 """One round of the calendar is at least so long. Few events lie further ahead."""
+MOST_IN_CACHE = 2000
 LOOK_AHEAD = 4
-"""So many buckets ahead, passengers are fetched into the processor's cache."""
+"""With more events than the processor's cache holds, passengers are fetched so many buckets ahead."""
 LAST_MOMENT_S = 1e12
 """Later events are filed as this one. No run gets so far."""
 
@@ -105,7 +106,8 @@ def cancel(world: World, who: int) -> None:
 def _open_bucket(world: World) -> None:
     """Moves the bucket's events into the sorted list. Those of later rounds stay in their slot."""
     clock = world.clock
-    _fetch_ahead(world)
+    if clock.events > MOST_IN_CACHE:
+        _fetch_ahead(world)
     slot = _slot_of(world, clock.bucket)
     who = world.calendar[slot]
     last_kept = NOBODY

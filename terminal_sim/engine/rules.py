@@ -18,9 +18,9 @@ def next_decision(world: World, until_s: float) -> int:
         while clock.first_undecided < clock.end_undecided:
             if _lacks_room(world):
                 return TABLES_ARE_FULL
-            who = world.undecided[clock.first_undecided]
+            who = world.undecided[unsigned(clock.first_undecided)]
             clock.first_undecided += 1
-            if not journey.is_too_late(world, world.passengers[who]):
+            if not journey.is_too_late(world, world.passengers[unsigned(who)]):
                 return who
             journey.miss_flight(world, who)
         clock.first_undecided = clock.end_undecided = 0
@@ -38,7 +38,7 @@ def choose(world: World, who: int) -> int:
 
     Its observation and tables can be read until the next one.
     """
-    passenger = world.passengers[who]
+    passenger = world.passengers[unsigned(who)]
     observe(world, passenger)
     if not world.observation.scene.options:
         return nearest_closed(world, passenger)
