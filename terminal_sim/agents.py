@@ -9,7 +9,7 @@ from calibration.errors import InputError
 from terminal_sim.behaviour.tables import TIE
 from terminal_sim.domain.classes import PassengerClass
 from terminal_sim.domain.parts import STOP_KINDS
-from terminal_sim.engine.random_streams import Purpose, key_of, normal, normal_for, subkey
+from terminal_sim.engine.random_streams import Purpose, key_of, normal, normal_for
 from terminal_sim.engine.state import NEVER, NOBODY, Status
 from terminal_sim.jit import Record
 
@@ -119,10 +119,7 @@ class Passenger(CellAgent):
             return {
                 "free time": float(normal(key, Purpose.TASTE_FOR_TIME)),
                 "short queues": float(normal(key, Purpose.TASTE_FOR_QUEUE)),
-            } | {
-                kind: float(normal_for(subkey(key, Purpose.TASTE_FOR_KIND.value), key_of(kind)))
-                for kind in filter(terminal.of_kind, STOP_KINDS)
-            }
+            } | {kind: float(normal_for(key, key_of(kind))) for kind in filter(terminal.of_kind, STOP_KINDS)}
 
     @property
     def free_time_min(self) -> float:

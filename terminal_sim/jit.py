@@ -30,7 +30,7 @@ type Record = Any
 type Records = Any
 """A structured array."""
 
-unsigned = cast(Callable[[int], int], np.uintp)
+unsigned = cast(Callable[[int], int], np.uint32)
 """For an index in a hot loop. With a signed one, numba allows for counting from the end, which takes time."""
 
 

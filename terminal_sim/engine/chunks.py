@@ -44,7 +44,7 @@ def joined(world: World, newcomers: Records) -> World:
         passengers=passengers,
         visits=with_room(world.visits[: clock["visits"]], visits),
         moves=with_room(world.moves[: clock["moves"]], moves),
-        undecided=np.empty(len(passengers), np.int32),
+        undecided=np.empty(len(passengers), np.uint32),
     )
 
 

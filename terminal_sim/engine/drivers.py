@@ -10,7 +10,7 @@ from terminal_sim.behaviour.tables import START, TIE
 from terminal_sim.engine import journey, rules
 from terminal_sim.engine.observation import add_overlooked
 from terminal_sim.engine.state import NOBODY, World
-from terminal_sim.jit import Records, entry, rule
+from terminal_sim.jit import Records, entry, rule, unsigned
 
 OFFER = np.dtype(
     [("facility", "i8"), *((name, "f8") for name in ("walk_s", "wait_s", "value", "completion"))]
@@ -38,7 +38,7 @@ def _play(world: World, until_s: float) -> int:
         who = rules.next_decision(world, until_s)
         if who < 0:
             return who
-        rules.apply(world, who, rules.choose(world, who))
+        rules.apply(world, unsigned(who), rules.choose(world, unsigned(who)))
 
 
 @entry
@@ -51,15 +51,15 @@ def move_on(
     stand; and how many offers have been filled in for them. One call does all, since a call is dear.
     """
     if who >= 0:
-        rules.apply(world, who, facility)
+        rules.apply(world, unsigned(who), unsigned(facility))
     who = rules.next_decision(world, until_s)
     if who < 0:
         return who, NOBODY, NOBODY, 0
-    preferred = rules.choose(world, who)
+    preferred = rules.choose(world, unsigned(who))
     scene = world.observation.scene
     if scene.options:
         _make_offers(world, who, preferred, offers)
-    return who, preferred, int(scene.place), scene.options
+    return who, int(preferred), int(scene.place), scene.options
 
 
 @rule

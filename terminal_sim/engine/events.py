@@ -68,8 +68,8 @@ def first_due_s(world: World, until_s: float) -> float:
 def pop(world: World) -> int:
     """Removes the event that `first_due_s` has found, and returns its passenger."""
     clock = world.clock
-    who = clock.first_due
-    clock.first_due = world.passengers[unsigned(who)].next_due
+    who = unsigned(clock.first_due)
+    clock.first_due = world.passengers[who].next_due
     clock.events -= 1
     return who
 

@@ -5,6 +5,7 @@ from terminal_sim.engine import queues, walking
 from terminal_sim.engine.bags import plan_delivery
 from terminal_sim.engine.events import cancel, schedule
 from terminal_sim.engine.observation import STAGE_NOT_BEGUN, ignore_closed_links, longest_absence_s
+from terminal_sim.engine.queues import facility_of, visit_of
 from terminal_sim.engine.random_streams import Purpose, subkey, uniform
 from terminal_sim.engine.state import NEVER, NOBODY, OUTSIDE, Outcome, Status, World
 from terminal_sim.jit import Record, rule
@@ -40,7 +41,7 @@ def set_off(world: World, who: int, index: int) -> None:
     now_s = world.clock.now_s
     destination = facility.front if facility.servers else facility.outside
     if passenger.status == Status.QUEUEING:
-        visit = world.visits[passenger.visit]
+        visit = visit_of(world, passenger)
         is_in_place = destination == passenger.place and (facility.servers or visit.entered_s == NEVER)
         if index == passenger.facility and is_in_place:
             return
@@ -50,7 +51,7 @@ def set_off(world: World, who: int, index: int) -> None:
     passenger.facility = index
     passenger.visit = world.clock.visits
     world.clock.visits += 1
-    visit = world.visits[passenger.visit]
+    visit = visit_of(world, passenger)
     visit.passenger = who
     visit.size = passenger.size
     visit.facility = index
@@ -86,7 +87,7 @@ def handle_event(world: World, who: int) -> None:
     if passenger.status == Status.WALKING and passenger.place != passenger.destination:
         walking.walk_on(world, who)
         return
-    facility = world.facilities[passenger.facility]
+    facility = facility_of(world, passenger)
     if passenger.status == Status.WALKING or passenger.status == Status.SEATED:
         _arrive(world, who, facility)
     elif passenger.status == Status.IN_SERVICE and facility.passage_s:
@@ -109,7 +110,7 @@ def is_too_late(world: World, passenger: Record) -> bool:
 
 @rule
 def is_at_open_gate(world: World, passenger: Record) -> bool:
-    facility = world.facilities[passenger.facility]
+    facility = facility_of(world, passenger)
     return (
         world.legs[passenger.route, passenger.stage].boards and not facility.kind_bit and facility.servers > 0
     )
@@ -166,7 +167,7 @@ def _arrive(world: World, who: int, facility: Record) -> None:
     has_walked = passenger.status == Status.WALKING
     if has_walked:
         facility.heading_work -= queues.work_of(passenger, facility)
-        world.visits[passenger.visit].arrived_s = now_s
+        visit_of(world, passenger).arrived_s = now_s
     if has_walked and is_too_late(world, passenger):
         miss_flight(world, who)
     elif has_walked and is_at_open_gate(world, passenger) and now_s < opens_s:
@@ -185,7 +186,7 @@ def _arrive(world: World, who: int, facility: Record) -> None:
 @rule
 def _has_changed(world: World, passenger: Record, facility: Record) -> bool:
     """Returns whether the facility, or the way on from it, is not as it was when they set off for it."""
-    set_off_s = world.visits[passenger.visit].set_off_s
+    set_off_s = visit_of(world, passenger).set_off_s
     if set_off_s < world.clock.diverted_s and not world.legs[passenger.route, passenger.stage].boards:
         return True
     return passenger.place != facility.front if facility.servers else set_off_s < world.clock.changed_s
@@ -194,7 +195,7 @@ def _has_changed(world: World, passenger: Record, facility: Record) -> bool:
 @rule
 def _give_up_turn(world: World, who: int, outcome: Outcome) -> None:
     passenger = world.passengers[who]
-    facility = world.facilities[passenger.facility]
+    facility = facility_of(world, passenger)
     queues.leave(world, who)
     facility.defected_work += queues.work_of(passenger, facility)
     if not facility.kind_bit:
@@ -205,7 +206,7 @@ def _give_up_turn(world: World, who: int, outcome: Outcome) -> None:
 @rule
 def _carry_wait_over(world: World, passenger: Record, until_s: float) -> None:
     """Adds the time in this queue to their wait for the stage, which goes on elsewhere."""
-    joined_s = world.visits[passenger.visit].joined_s
+    joined_s = visit_of(world, passenger).joined_s
     if passenger.first_queue == NOBODY:
         passenger.first_joined_s = joined_s
         passenger.first_queue = passenger.facility
@@ -214,7 +215,7 @@ def _carry_wait_over(world: World, passenger: Record, until_s: float) -> None:
 
 @rule
 def _end_service(world: World, passenger: Record, facility: Record) -> None:
-    visit = world.visits[passenger.visit]
+    visit = visit_of(world, passenger)
     visit.served_s = world.clock.now_s
     if passenger.status == Status.AT_BELT:
         visit.started_s = world.clock.now_s
@@ -228,7 +229,7 @@ def _finish(world: World, who: int, facility: Record) -> None:
     passenger = world.passengers[who]
     leg = world.legs[passenger.route, passenger.stage]
     if facility.rejects and _is_rejected(passenger, facility):
-        _carry_wait_over(world, passenger, world.visits[passenger.visit].started_s)
+        _carry_wait_over(world, passenger, visit_of(world, passenger).started_s)
         _end_visit(world, passenger, Outcome.REJECTED)
         passenger.was_rejected = True
     elif leg.next_stage < 0 and not facility.kind_bit:
@@ -270,6 +271,6 @@ def _leave_terminal(world: World, who: int, status: Status) -> None:
 
 @rule
 def _end_visit(world: World, passenger: Record, outcome: Outcome) -> None:
-    visit = world.visits[passenger.visit]
+    visit = visit_of(world, passenger)
     visit.left_s = world.clock.now_s
     visit.outcome = outcome.value

@@ -45,9 +45,8 @@ def observe(world: World, passenger: Record) -> None:
 
     free = free_level(settings, scene.free_s)
     has_begun = passenger.stage_state != STAGE_NOT_BEGUN
-    scene.stage_state = (
-        passenger.stage_state if has_begun else level_pair(free, SHORT)
-    )  # until queues are seen
+    expected_state = level_pair(free, SHORT)  # until the queues have been seen
+    scene.stage_state = passenger.stage_state if has_begun else expected_state
     _add_processes(world, passenger, leg)
     if not has_begun:
         passenger.stage_state = level_pair(free, scene.process_queue)
@@ -85,9 +84,11 @@ def nearest_closed(world: World, passenger: Record) -> int:
 def longest_absence_s(world: World, index: int) -> float:
     """Returns how long from now the passenger who was last observed can afford to be at a facility."""
     scene = world.observation.scene
-    for stop in world.observation.options[scene.processes : scene.options]:
-        if stop.facility == index:
-            return stop.latest_s + stop.wait_s + stop.stay_s
+    if world.facilities[index].kind_bit:
+        for option in range(scene.processes, scene.options):
+            stop = world.observation.options[unsigned(option)]
+            if stop.facility == index:
+                return stop.latest_s + stop.wait_s + stop.stay_s
     return NEVER
 
 

@@ -5,7 +5,7 @@ import math
 from terminal_sim.behaviour.observation import queue_level, walk_s
 from terminal_sim.engine.bags import expected_bags_s, may_have_their_bags
 from terminal_sim.engine.queues import backlog_s
-from terminal_sim.engine.random_streams import Purpose, normal_for, subkey
+from terminal_sim.engine.random_streams import normal_for
 from terminal_sim.engine.state import NEVER, Status, World
 from terminal_sim.jit import Record, rule, unsigned
 
@@ -65,14 +65,13 @@ def add_option(world: World, passenger: Record, index: int, for_kind: float) -> 
 
 @rule
 def taste_for_kind(passenger: Record, facility: Record) -> float:
-    return normal_for(subkey(passenger.key, Purpose.TASTE_FOR_KIND.value), facility.kind_key)
+    return normal_for(passenger.key, facility.kind_key)
 
 
 @rule
 def taste_for(passenger: Record, facility: Record, for_kind: float) -> float:
     """Returns a standard normal number, of which half is their taste for the facility's kind."""
-    for_facility = normal_for(subkey(passenger.key, Purpose.TASTE_FOR_FACILITY.value), facility.key)
-    return (for_kind + for_facility) * math.sqrt(0.5)
+    return (for_kind + normal_for(passenger.key, facility.key)) * math.sqrt(0.5)
 
 
 @rule

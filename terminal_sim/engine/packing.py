@@ -66,9 +66,17 @@ def pack_within(terminal: Terminal) -> np.ndarray:
 def pack_floor(study: Study) -> Floor:
     terminal = study.terminal
     within = pack_within(terminal)
-    next_place = np.array([walks.next_place for layout in study.detours[0] for walks in layout.walks])
+    next_place = np.array(
+        [walks.next_place for layout in study.detours[0] for walks in layout.walks], np.uint16
+    )
+    area = study.layout.places.area.astype(np.int16)
+    first_half = np.where(within[np.ix_(area, area)], area, area[:, None])
     return Floor(
-        study.layout.places.area, next_place, within, len(study.layout.walks), float(terminal.slowest_walk)
+        study.layout.places.area,
+        next_place,
+        first_half,
+        len(study.layout.walks),
+        float(terminal.slowest_walk),
     )
 
 
@@ -96,7 +104,7 @@ def pack_facilities(layout: Layout) -> Records:
         places = facility.queue_places
         rows.append(
             {
-                "key": key_of(facility.id),
+                "key": key_of("facility", facility.id),
                 "kind_key": key_of(facility.kind),
                 "usual_s": facility.service_s,
                 "usual_international_s": facility.service_international_s or facility.service_s,

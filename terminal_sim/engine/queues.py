@@ -9,11 +9,23 @@ from terminal_sim.engine.events import schedule
 from terminal_sim.engine.random_streams import Purpose, normal, subkey, uniform
 from terminal_sim.engine.state import NOBODY, Distribution, Status, World
 from terminal_sim.engine.walking import move
-from terminal_sim.jit import Record, rule
+from terminal_sim.jit import Record, rule, unsigned
 
 SPEED_UP_QUEUE_S = 600
 """A facility's `speed_up` is for so long a queue."""
 MOST_SPEED_UP = 2.0
+
+
+@rule
+def visit_of(world: World, passenger: Record) -> Record:
+    """Returns the latest visit of a party that has set off."""
+    return world.visits[unsigned(passenger.visit)]
+
+
+@rule
+def facility_of(world: World, passenger: Record) -> Record:
+    """Returns that visit's facility."""
+    return world.facilities[unsigned(passenger.facility)]
 
 
 @rule
@@ -39,12 +51,12 @@ def deadline_s(world: World, passenger: Record) -> float:
 @rule
 def join(world: World, who: int) -> None:
     passenger = world.passengers[who]
-    facility = world.facilities[passenger.facility]
+    facility = facility_of(world, passenger)
     passenger.status = Status.QUEUEING.value
-    world.visits[passenger.visit].joined_s = world.clock.now_s
+    visit_of(world, passenger).joined_s = world.clock.now_s
     facility.first_deadline_s = min(facility.first_deadline_s, deadline_s(world, passenger))
     ahead = facility.last
-    if world.has_priority[passenger.passenger_class, passenger.facility]:
+    if world.has_priority[passenger.passenger_class, unsigned(passenger.facility)]:
         ahead = facility.last_with_priority
         facility.last_with_priority = who
         facility.priority_work += work_of(passenger, facility)
@@ -70,13 +82,13 @@ def spill(world: World, who: int, facility: Record) -> None:
 @rule
 def leave(world: World, who: int) -> None:
     passenger = world.passengers[who]
-    facility = world.facilities[passenger.facility]
+    facility = facility_of(world, passenger)
     _link(world, facility, passenger.ahead, passenger.behind)
     if facility.first_outside == who:
         facility.first_outside = passenger.behind
     if (
         facility.last_with_priority != NOBODY
-        and world.has_priority[passenger.passenger_class, passenger.facility]
+        and world.has_priority[passenger.passenger_class, unsigned(passenger.facility)]
     ):
         facility.priority_work -= work_of(passenger, facility)
         if facility.last_with_priority == who:
@@ -92,10 +104,10 @@ def move_up(world: World, facility: Record) -> None:
     """Fills the free servers, then the free places in the facility's own area."""
     now_s = world.clock.now_s
     while facility.first != NOBODY and _has_room_for(facility, world.passengers[facility.first]):
-        who = facility.first
+        who = unsigned(facility.first)
         passenger = world.passengers[who]
         leave(world, who)
-        visit = world.visits[passenger.visit]
+        visit = visit_of(world, passenger)
         visit.entered_s = min(visit.entered_s, now_s)
         move(world, who, facility.area)
         if facility.belts >= 0:  # they need no server, and wait for their bags side by side
@@ -113,7 +125,7 @@ def move_up(world: World, facility: Record) -> None:
         and facility.servers
         and facility.waiting_inside < facility.queue_places
     ):
-        who = facility.first_outside
+        who = unsigned(facility.first_outside)
         facility.first_outside = world.passengers[who].behind
         _let_in(world, who, facility)
 
@@ -146,13 +158,13 @@ def _link(world: World, facility: Record, ahead: int, behind: int) -> None:
 
 @rule
 def _is_inside(world: World, passenger: Record) -> bool:
-    return world.visits[passenger.visit].entered_s <= world.clock.now_s
+    return visit_of(world, passenger).entered_s <= world.clock.now_s
 
 
 @rule
 def _let_in(world: World, who: int, facility: Record) -> None:
     passenger = world.passengers[who]
-    world.visits[passenger.visit].entered_s = world.clock.now_s
+    visit_of(world, passenger).entered_s = world.clock.now_s
     facility.waiting_inside += passenger.size
     move(world, who, facility.area)
 
@@ -162,7 +174,7 @@ def _service_s(world: World, passenger: Record, facility: Record) -> float:
     """Draws a party's service time. Whoever is slow at one desk would have been as slow at the next."""
     is_international = world.classes[passenger.passenger_class].international
     mean_s = facility.service_international_s if is_international else facility.service_s
-    mean_s *= world.service_factors[passenger.passenger_class, passenger.facility]
+    mean_s *= world.service_factors[passenger.passenger_class, unsigned(passenger.facility)]
     if facility.speed_up:
         queue_s = facility.waiting_work * facility.service_s / facility.servers
         mean_s /= min(MOST_SPEED_UP, 1 + facility.speed_up * queue_s / SPEED_UP_QUEUE_S)

@@ -19,8 +19,6 @@ class Purpose(IntEnum):
     ENTRANCE = 4
     TASTE_FOR_TIME = 5
     TASTE_FOR_QUEUE = 6
-    TASTE_FOR_KIND = 7
-    TASTE_FOR_FACILITY = 8
     SERVICE = 9
     TRAIT = 10
     PARTY_SIZE = 11

@@ -28,7 +28,7 @@ def next_decision(world: World, until_s: float) -> int:
             return TABLES_ARE_FULL
         if clock.unsettled:
             timetable.settle(world)
-        if not _play_next_event(world, until_s):
+        if not _play_events(world, until_s):
             return TIME_IS_UP
 
 
@@ -41,7 +41,7 @@ def choose(world: World, who: int) -> int:
     passenger = world.passengers[unsigned(who)]
     observe(world, passenger)
     if not world.observation.scene.options:
-        return nearest_closed(world, passenger)
+        return unsigned(nearest_closed(world, passenger))
     if world.observation.settings.is_flat:
         return world.observation.options[flat.decide(world.observation, world.tables)].facility
     return world.observation.options[maxq.decide(world.observation, world.tables)].facility
@@ -59,8 +59,11 @@ def _lacks_room(world: World) -> bool:
 
 
 @rule
-def _play_next_event(world: World, until_s: float) -> bool:
-    """Plays whatever comes first, and returns whether that was before a moment."""
+def _play_events(world: World, until_s: float) -> bool:
+    """Plays passengers' events until one must choose, or else up to the next event of any other kind.
+
+    Returns whether the time is still before `until_s`.
+    """
     clock = world.clock
     change_s = _due_s(world.changes, clock.changes_made)
     detour_s = _due_s(world.detours, clock.detours_made)
@@ -68,9 +71,19 @@ def _play_next_event(world: World, until_s: float) -> bool:
     deadline_s = world.deadlines_s[unsigned(clock.deadlines_passed)]
     is_anyone_to_come = clock.arrived < len(world.passengers)
     arrival_s = world.passengers[unsigned(clock.arrived)].arrival_s if is_anyone_to_come else NEVER
-    other_s = min(change_s, detour_s, news_s, deadline_s, arrival_s, until_s)
-    event_s = events.first_due_s(world, other_s)
-    clock.now_s = min(event_s, other_s)
+    sooner_s = min(change_s, detour_s, news_s, until_s)  # at a tie, these go before a passenger's event
+    later_s = min(deadline_s, arrival_s)
+    other_s = min(sooner_s, later_s)
+    while True:
+        event_s = events.first_due_s(world, other_s)
+        if event_s >= sooner_s or event_s > later_s:
+            break
+        clock.now_s = event_s
+        journey.handle_event(world, events.pop(world))
+        if clock.end_undecided or _lacks_room(world):
+            return True
+
+    clock.now_s = other_s
     if clock.now_s == until_s:
         return False
     if clock.now_s == news_s:
@@ -79,12 +92,10 @@ def _play_next_event(world: World, until_s: float) -> bool:
         timetable.change_facilities(world)
     elif clock.now_s == detour_s:
         timetable.divert(world)
-    elif clock.now_s == event_s:
-        journey.handle_event(world, events.pop(world))
     elif clock.now_s == deadline_s:
         timetable.pass_deadline(world)
     else:
-        journey.enter(world, clock.arrived)
+        journey.enter(world, unsigned(clock.arrived))
         clock.arrived += 1
     return True
 

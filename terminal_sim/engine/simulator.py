@@ -160,7 +160,7 @@ class Simulator:
             calendar=events.empty_calendar(self._bucket_s),
             visits=np.empty(0, VISIT),
             moves=np.empty(0, MOVE),
-            undecided=np.empty(0, np.int32),
+            undecided=np.empty(0, np.uint32),
             observation=Observation(np.zeros(1, SCENE)[0], self._settings, options, table, self._walks_s),
             glances=np.zeros(most_options),
             tables=new_tables(most_options),

@@ -223,8 +223,11 @@ class Floor(NamedTuple):
     area_of_place: np.ndarray
     next_place: np.ndarray
     """[walks, from, to]. The walks are by layout, and in each by the regions that a stage allows."""
-    within: np.ndarray
-    """[area, other]: whether it is the other, or lies inside it."""
+    first_half: np.ndarray
+    """[from, to]: the area of a link's first half.
+
+    A link lies half in each of its areas, or wholly in the outer if one lies inside the other.
+    """
     walks_a_layout: int
     slowest: float
     """The share of their speed that people keep in the densest crowd."""

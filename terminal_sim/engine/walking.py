@@ -3,7 +3,7 @@
 import math
 
 from terminal_sim.engine.events import schedule
-from terminal_sim.engine.state import OUTSIDE, Floor, World
+from terminal_sim.engine.state import OUTSIDE, World
 from terminal_sim.jit import rule, unsigned
 
 WEIDMANN_GAMMA = 1.913
@@ -45,14 +45,14 @@ def walk_on(world: World, who: int) -> None:
     area = OUTSIDE
     across_s = 0.0
     while passenger.place != passenger.destination:
-        step = floor.next_place[passenger.walks, passenger.place, passenger.destination]
-        half_area = area_of_half(floor, passenger.place, step, passenger.is_halfway)
-        if area >= 0 and area != half_area:
+        place = passenger.place
+        step = floor.next_place[passenger.walks, place, passenger.destination]
+        half_area = floor.first_half[step, place] if passenger.is_halfway else floor.first_half[place, step]
+        if area != OUTSIDE and area != half_area:
             break
         area = half_area
-        across_s += world.observation.walks_s[passenger.walks, passenger.place, unsigned(step)] / 2
-        if passenger.is_halfway:
-            passenger.place = step
+        across_s += world.observation.walks_s[passenger.walks, place, step] / 2
+        passenger.place = step if passenger.is_halfway else place
         passenger.is_halfway = not passenger.is_halfway
     pace = world.classes[passenger.passenger_class].pace
     if area != OUTSIDE:
@@ -62,18 +62,6 @@ def walk_on(world: World, who: int) -> None:
     passenger.pace = pace
     passenger.walked_s += across_s
     schedule(world, who, world.clock.now_s + across_s * pace)
-
-
-@rule
-def area_of_half(floor: Floor, start: int, end: int, is_second: bool) -> int:
-    """Returns the area in which one half of a link lies.
-
-    A link lies half in each of its areas, or wholly in the outer if one lies inside the other.
-    """
-    near, far = floor.area_of_place[unsigned(start)], floor.area_of_place[unsigned(end)]
-    if is_second:
-        near, far = far, near
-    return far if floor.within[unsigned(near), unsigned(far)] else near
 
 
 @rule
