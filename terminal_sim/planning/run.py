@@ -180,7 +180,7 @@ def run(
             return preferences.central.in_chunks(simulator, replication_seed(seed, number))
         from terminal_sim.model import TerminalModel  # Mesa takes a while to import
 
-        model = TerminalModel(changed, fit=preferences, rng=replication_seed(seed, number))  # type: ignore[arg-type]
+        model = TerminalModel(changed, fit=preferences, rng=replication_seed(seed, number))
         model.run_model()
         return [model._world]
 
