@@ -135,5 +135,6 @@ def test_each_axis_of_scaling_has_ten_times_as_much_of_its_kind(tmp_path, monkey
     assert flights_areas_and_stops(Size()) == (15, 20, 6)
     assert flights_areas_and_stops(Size(flights=10)) == (150, 20, 6)
     assert flights_areas_and_stops(Size(days=10)) == (150, 20, 6)
-    assert flights_areas_and_stops(Size(areas=10)) == (150, 200, 60)
+    assert flights_areas_and_stops(Size(areas=10)) == (15, 200, 6)
+    assert flights_areas_and_stops(Size(halls=10)) == (150, 200, 60)
     assert flights_areas_and_stops(Size(stops=10)) == (15, 20, 60)

@@ -1,6 +1,7 @@
 """An invented hub, of any number of like halls in a row. Each has 20 areas and 25,000 passengers a day."""
 
 from datetime import datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 import yaml
@@ -26,11 +27,13 @@ def write_hub(
     outlets: int = 1,
     assigned: bool = True,
     flights_a_hall: int = FLIGHTS_A_HALL,
+    areas_a_link: int = 0,
 ) -> Path:
     """An assigned flight has its hall's desks and lanes, and one gate. Any end may use them all.
 
     Each area of restaurants, shops or restrooms is divided among so many outlets. With other flights a day
-    than usual, a hall's desks, lanes and seats are in proportion to them.
+    than usual, a hall's desks, lanes and seats are in proportion to them. Each two-way link leads through
+    so many further areas.
     """
     traffic = flights_a_hall / FLIGHTS_A_HALL
     areas, links, facilities, flights = [], [], [], ["flight,std,seats,zone,gate"]
@@ -59,6 +62,8 @@ def write_hub(
                 std = datetime(2026, 3, 2, 6) + timedelta(days=day, minutes=minutes)
                 places = f"Z{hall},Pier{hall}-gate{number % 5}" if assigned else ","
                 flights.append(f"H{hall} {number},{std},{SEATS},{places}")
+    if areas_a_link:
+        links = [part for link in links for part in _divided(link, areas_a_link, areas)]
     doors, stages = [f"Door{hall}" for hall in range(halls)], ["check-in", "security", "boarding"]
     terminal = {
         "name": "Hub",
@@ -76,3 +81,15 @@ def write_hub(
     (folder / "terminal.yaml").write_text(yaml.safe_dump(terminal))
     (folder / "flights.csv").write_text("\n".join(flights))
     return folder
+
+
+def _divided(link: dict, count: int, areas: list[dict]) -> list[dict]:
+    """Adds so many areas along a two-way link, and returns the links through them."""
+    if link.get("one_way"):
+        return [link]
+    start = next(area for area in areas if area["id"] == link["from"])
+    names = [f"{link['from']}-to-{link['to']}-{number}" for number in range(count)]
+    areas += [{"id": name, "floor_m2": 600, "x_m": start["x_m"], "y_m": start["y_m"]} for name in names]
+    length_m = link["length_m"] / (count + 1)
+    steps = pairwise([link["from"], *names, link["to"]])
+    return [{"from": before, "to": after, "length_m": length_m} for before, after in steps]

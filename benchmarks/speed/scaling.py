@@ -1,4 +1,4 @@
-"""What each command costs at ten times the flights, days, areas, stops or counts of a small hub.
+"""What each command costs at ten times the flights, days, areas, stops, counts or halls of a small hub.
 
 uv run python benchmarks/speed/scaling.py [--commands NAME ...] [--axes NAME ...] [--start N]
 
@@ -32,6 +32,7 @@ from threadpoolctl import threadpool_limits
 from terminal_sim.cli.main import app
 
 TIMES, MOST_RATIO = 10, 12
+AREAS_A_HALL, LINKS_A_HALL = 20, 18
 LEAST_MB = 10
 """Less memory counts as this much, since the allocator's own choices decide it."""
 
@@ -43,10 +44,12 @@ class Size(NamedTuple):
     """A hall has 15 a day, with 2,500 passengers. Its desks and lanes grow with them."""
     days: int = 1
     areas: int = 1
-    """Each further hall brings its own flights, stops and counts too."""
+    """The same walks lead through more areas."""
     stops: int = 1
     counts: int = 1
     """Every area is counted every 10 minutes, or so many times as often."""
+    halls: int = 1
+    """More of everything but days, and longer walks too, since passengers come in at any hall's door."""
 
 
 OBSERVED = "--observed truth/occupancy.csv --observed truth/throughput.csv"
@@ -109,7 +112,12 @@ def inputs(scratch: Path, size: Size) -> Path:
     """Returns a folder with a hub of this size, a closure of one checkpoint for two hours, and shifts."""
     folder = scratch / "-".join(map(str, size))
     study = write_hub(
-        folder / "hub", size.areas, size.days, outlets=size.stops, flights_a_hall=15 * size.flights
+        folder / "hub",
+        size.halls,
+        size.days,
+        outlets=size.stops,
+        flights_a_hall=15 * size.flights,
+        areas_a_link=round((size.areas - 1) * AREAS_A_HALL / LINKS_A_HALL),
     )
     (study / "scenarios").mkdir()
     closure = 'changes: [{close: Hall0-security0, from: "08:00", to: "10:00"}]'
