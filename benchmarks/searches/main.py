@@ -7,6 +7,7 @@ After changing the code, use another --out.
 
 import argparse
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from multiprocessing import get_context
 from pathlib import Path
@@ -51,16 +52,23 @@ def trials(truth: Truth, names: list[str], budgets: list[int], out: Path) -> lis
     return [stored_trial(truth, name, budget, out) for budget in budgets for name in names]
 
 
+def first_of_each(truths: Sequence[Truth], families: Sequence[str], count: int | None) -> list[Truth]:
+    """Returns the first truths of some families. The families take turns, so a part is a fair sample."""
+    by_family = [[truth for truth in truths if truth.family == family][:count] for family in families]
+    return [truth for turn in zip(*by_family, strict=True) for truth in turn]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("out/searches"))
     parser.add_argument("--budget", type=int, nargs="+", default=[DEFAULT_BUDGET])
     parser.add_argument("--only", nargs="+", choices=ENTRANTS, default=USUAL_ENTRANTS)
     parser.add_argument("--family", nargs="+", choices=FAMILIES, default=FAMILIES)
+    parser.add_argument("--truths", type=int, help="use only so many of each family")
     parser.add_argument("--tuning", action="store_true", help="use the truths on which settings may be tried")
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
-    truths = [truth for truth in (TUNING if options.tuning else SCORED) if truth.family in options.family]
+    truths = first_of_each(TUNING if options.tuning else SCORED, options.family, options.truths)
     names = [name for name in ENTRANTS if name in options.only]
     budgets = sorted(set(options.budget))
 
