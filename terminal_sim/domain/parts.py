@@ -340,9 +340,9 @@ class Behaviour(Frozen):
     learner: Literal["maxq", "flat"] = "maxq"
     """How passengers learn. Flat Q-learning is there only for the paper's comparison."""
     rehearsals: Annotated[int, Field(ge=1, le=10_000)] = 24
-    """How often a passenger rehearses the rest of a stage before choosing.
+    """The most times that a passenger rehearses the rest of a stage before choosing.
 
-    With an `alpha` of 1, MAXQ rehearses no more often than there are orders of the stops.
+    MAXQ stops sooner if the choice is no longer in doubt.
     """
     alpha: Annotated[float, Field(gt=0, le=1)] = 1
     """The learning rate of the paper's Equation 2."""

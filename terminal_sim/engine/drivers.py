@@ -8,6 +8,7 @@ from terminal_sim.behaviour import maxq
 from terminal_sim.behaviour.observation import reward, walk_s
 from terminal_sim.behaviour.tables import START, TIE
 from terminal_sim.engine import journey, rules
+from terminal_sim.engine.chunks import with_room
 from terminal_sim.engine.observation import add_overlooked
 from terminal_sim.engine.state import NOBODY, World
 from terminal_sim.jit import Records, entry, rule, unsigned
@@ -26,10 +27,10 @@ def play(world: World, until_s: float) -> World:
 
 
 def with_more_room(world: World) -> World:
-    """Returns the world with a visit table or a table of moves that is twice as long, whichever is full."""
+    """Returns the world with a visit table or a table of moves that is far longer, whichever is full."""
     if world.clock["visits"] == len(world.visits):
-        return world._replace(visits=np.concatenate([world.visits, np.empty_like(world.visits)]))
-    return world._replace(moves=np.concatenate([world.moves, np.empty_like(world.moves)]))
+        return world._replace(visits=with_room(world.visits, len(world.visits)))
+    return world._replace(moves=with_room(world.moves[: world.clock["moves"]], len(world.moves)))
 
 
 @entry

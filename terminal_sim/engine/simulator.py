@@ -23,7 +23,7 @@ from terminal_sim.jit import Records
 from terminal_sim.scenarios.applying import with_scenario
 from terminal_sim.scenarios.scenario import Scenario
 
-MOST_PASSENGERS = 50_000_000
+MOST_PASSENGERS = 250_000_000
 MOST_AT_ONCE = 3_000_000
 MOST_BELTS = 500
 """Of one reclaim. No more flights than that could need one at once."""
@@ -209,7 +209,7 @@ class Simulator:
     def _varied_changes(self, seed: int) -> Records:
         """Returns the changes with service times that vary, drawn by facility and date."""
         days = self.study.days
-        changes = self._changes
+        changes = self._changes.copy()
         for index, facility in enumerate(self.study.terminal.facilities):
             variation = facility.pace.variation
             if variation != CountError() or facility.pace.elasticity_sd:
@@ -219,7 +219,6 @@ class Simulator:
                         for day in days
                     ]
                 ).round(DECIMALS)
-                changes = changes.copy()
                 own = np.flatnonzero(changes["facility"] == index)
                 hours = (changes["time_s"][own] - midnight_s(days[0], self.study.terminal.timezone)) / 3600
                 factors = factors[hours.clip(0, len(factors) - 1).astype(int)]
