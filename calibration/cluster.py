@@ -124,10 +124,14 @@ class Cluster:
         had_workers_s = time.monotonic()
         while True:
             if is_done.wait(1):
-                if future.status == "error":
-                    self._require_same_installations()
-                with suppress(TimeoutError):  # its worker may be lost before it has handed the result over
+                try:
                     return future.result(timeout=ANSWER_S)
+                except TimeoutError:
+                    pass  # its worker was lost before it had handed the result over
+                except Exception:
+                    if future.status == "error":  # it may have been finished, lost, and then refused
+                        self._require_same_installations()
+                    raise
             if self._threads_by_worker():
                 had_workers_s = time.monotonic()
             elif time.monotonic() - had_workers_s > NO_WORKER_S:
