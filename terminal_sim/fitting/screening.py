@@ -209,11 +209,20 @@ def _share_prior(measure: Measure, sensors: Sequence[Series], *, insist: bool) -
 
 def _has_background(measure: Measure, series: Series) -> bool:
     """Returns whether the quiet readings lie above those of most pilot runs, visibly and beyond chance."""
-    quiet = series.quiet
+    quiet = np.sort(series.quiet)
     excess = series.readings[quiet] - series.usual_most[quiet]
     if len(quiet) < LEAST_QUIET:
         return False
-    return bool(stats.trim_mean(excess, TRIMMED) > max(VISIBLE[measure], 3 * stats.sem(excess)))
+    return bool(stats.trim_mean(excess, TRIMMED) > max(VISIBLE[measure], 3 * _error_of_mean(excess)))
+
+
+def _error_of_mean(readings: np.ndarray) -> float:
+    """Returns the standard error of readings in a row. One early diner is in several, and counts as one."""
+    deviations = readings - readings.mean()
+    if not deviations.any():
+        return 0.0
+    correlation = max(0.0, deviations[1:] @ deviations[:-1] / (deviations @ deviations))
+    return float(stats.sem(readings) * np.sqrt((1 + correlation) / (1 - correlation)))
 
 
 def _background_prior(measure: Measure, series: Series, share: float) -> BackgroundPrior:

@@ -65,8 +65,11 @@ def _of_measure(measure: str, sensors: pd.DataFrame) -> Iterator[str]:
         )
     adding = sensors[sensors["background"] >= VISIBLE_BACKGROUND[measure]]
     if len(adding):
-        amount = f"{_range(adding['background'], ',.0f')} {BACKGROUND_UNITS[measure]}"
+        number = _range(adding["background"], ",.0f")
+        amount = f"{number} {BACKGROUND_UNITS[measure]}"
         cause = "such as the walk through an empty queue" if measure == "wait" else "who are not passengers"
+        if number == "1" and measure != "wait":
+            amount, cause = amount.replace("people", "person"), "who is no passenger"
         yield f"The readings of {measure} at {some(adding['area'])} include {amount}, {cause}."
     if len(spiking := sensors[sensors["spike_share"] > 0]):
         yield (

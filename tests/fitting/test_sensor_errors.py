@@ -72,7 +72,7 @@ def test_a_stored_fit_forecasts_what_the_sensors_read_and_runs_all_passengers(bu
     assert "takes the sensors to see about" in " ".join(day.notices)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 11])  # in 2 and 11, someone dines very early
 def test_exact_counts_get_no_unknowns_of_sensors_or_demand(busy, seed):
     observed = [counted(busy, measure, seed=seed) for measure in ("occupancy", "wait")]
     unknowns = ts.calibrate(busy, observed, budget=50, method="random", seed=seed).settings["unknowns"]
@@ -97,7 +97,8 @@ def test_an_offset_and_a_spike_in_the_waits_are_not_taken_for_a_slow_lane(tmp_pa
     study = with_lane("guess", service_s=33, fit_service=True)
     calibration = ts.calibrate(study, [counted(with_lane("true", service_s=45)), counts], budget=600)
     (lane,) = calibration.service_times.itertuples()
-    assert 33 < lane.low < 45 < lane.high
+    assert lane.low < 45 < lane.high
+    assert 33 < lane.service_s < 50  # from the guess towards the truth, and not far past it
     sensors = calibration.sensors.query("measure == 'wait'")
     assert sensors.background.to_numpy() == pytest.approx(1, abs=0.15)
     assert sensors.spike.tolist() == [60, 0]

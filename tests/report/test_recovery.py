@@ -15,8 +15,8 @@ def said(study, scenario):
 def test_a_checkpoint_that_stays_shut_does_not_recover(shuangliu, tmp_path):
     (tmp_path / "shut.yaml").write_text('changes: [{close: security, from: "09:00", to: "12:00"}]')
     sentences = said(shuangliu, tmp_path / "shut.yaml")
-    assert "is not back to normal" in sentences
-    assert "back to normal by" not in sentences
+    of_security = re.findall(r"The wait at Security [^.]*\.\d\. (It [^.]*)\.", sentences)
+    assert set(of_security) == {"It is not back to normal when the last passengers come"}
 
 
 def test_a_queue_that_clears_as_the_passengers_thin_out_has_recovered(shuangliu):
