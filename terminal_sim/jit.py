@@ -31,7 +31,10 @@ type Records = Any
 """A structured array."""
 
 unsigned = cast(Callable[[int], int], np.uint32)
-"""For an index in a hot loop. With a signed one, numba allows for counting from the end, which takes time."""
+"""For an index in a hot loop. With a signed one, numba allows for counting from the end, which takes time.
+
+It must never be negative: -1 would become 4,294,967,295.
+"""
 
 
 @cache

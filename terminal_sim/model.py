@@ -371,6 +371,7 @@ class TerminalModel(ContinuousModel):
             [
                 Option(names[index][0], names[index][1], walk_s, wait_s, value, completion)
                 for index, walk_s, wait_s, value, completion in self._offers[:offers].tolist()
+                if value > -NEVER  # a stop may lead to none of the facilities that they have in mind
             ]
         )
 

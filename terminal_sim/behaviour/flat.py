@@ -3,8 +3,8 @@
     Q(s, a) <- alpha (r + gamma max over a' of Q(s', a')) + (1 - alpha) Q(s, a)
 
 A passenger has one table, with no parts: a desk or lane is an action like any stop, and nothing is known
-of an action until it has been taken. The states and the number of rehearsals are those of MAXQ. As there,
-an entry's first sample sets it, and the least-tried action is tried first.
+of an action until it has been taken. The states are those of MAXQ, and it makes all the rehearsals that
+MAXQ may. An entry's first sample sets it, and the least-tried action is tried first.
 
 Q is kept in the V of MAXQ's tables, with C at zero.
 """

@@ -13,6 +13,7 @@ r is the same every time, so V(a, s) is its first sample.
 Textbook exploration from zero needs hundreds of rehearsals. Here C starts optimistic, at a bound on what
 the rest of the stage can be worth, and each rehearsal is greedy, as in real-time dynamic programming. So
 a stop that cannot win is never rehearsed, and rehearsing ends when the greedy plan is as good as it looked.
+If the rehearsals run out before that, some C is still optimistic, which favours stops.
 """
 
 import numpy as np
@@ -40,10 +41,10 @@ def decide(observation: Observation, tables: Tables) -> int:
     best_process = tables.shortlist.processes[0]
     if scene.options == scene.processes:
         return best_process
-    list_stops(observation, tables.shortlist)
     forget_states(scene, tables)
     start = tables.states[START]
     start.process_value = entry_of(tables, START, best_process).v
+    list_stops(observation, tables.shortlist, start.process_value)
     _weigh_listed_stops(observation, tables, START)
     for _ in range(observation.settings.rehearsals):
         if _is_learned(tables, START):
@@ -82,6 +83,7 @@ def _rehearse(observation: Observation, tables: Tables, option: int) -> None:
     while state != START:
         after = tables.states[unsigned(state)]
         entry = entry_of(tables, after.previous, after.last_stop)
+        # C never rises, although the bound is a little too low now and then.
         target = min(gamma * after.value, entry.c)
         is_first_sample = state >= first_new_state
         entry.c = target if is_first_sample else alpha * target + (1 - alpha) * entry.c

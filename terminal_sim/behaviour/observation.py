@@ -48,9 +48,9 @@ SCENE = np.dtype(
         ("place", "u4"),
         ("kinds_visited", "i8"),  # one bit for each kind of stop
         ("stage_state", "u4"),  # the pair of levels with which the stage began
-        ("process_queue", "u4"),  # the level of the shortest queue for the process
+        ("process_queue", "u4"),  # the level of the shortest queue for the process that they look at
         ("processes", "i8"),  # options[:processes] are the stage's process
-        ("options", "i8"),  # options[processes:options] are stops
+        ("options", "i8"),  # options[processes:options] are stops, until a Mesa agent is shown the rest
     ],
     align=True,
 )

@@ -2,6 +2,10 @@
 
 An option's worth depends on the plan around it only through the level of free time. So it is read once for
 each level that a plan can reach, and not once for each plan.
+
+Say that a near cafe is worth 5 minutes and costs a detour of 1. It sets a bar of 4 for restaurants, so one
+that is worth 3 is left out. So is a shop that is worth -1, unless its time brings the passenger to a level
+at which they like their gate more than a minute better.
 """
 
 from typing import NamedTuple
@@ -22,8 +26,8 @@ from terminal_sim.jit import Record, Records, rule, unsigned
 
 MOST_PROCESSES = 5
 """After a stop, a passenger imagines going on to one of so many: those that look best from the start."""
-DOUBT_MIN = 0.5
-"""Where the level of free time can change, a stop so much worse than another may win by its timing."""
+TIMING_ALLOWANCE = 0.5
+"""Where the level of free time can change, a stop so many minutes worse may still win by its timing."""
 
 EXTENT = np.dtype(
     [
@@ -64,12 +68,12 @@ def new_shortlist(most_options: int) -> Shortlist:
 
 
 @rule
-def list_stops(observation: Observation, shortlist: Shortlist) -> None:
+def list_stops(observation: Observation, shortlist: Shortlist, process_value: float) -> None:
     """Lists the stops that may be worth making, once the processes are listed.
 
     A stop is listed if, at some level of free time and with no walk at all, it beats both making none and
-    any other of its kind with the detour to that. The time that a stop takes may pay for a loss, since some
-    passengers like an option better when they have less time to spare.
+    any other of its kind with the detour to that. A delay may pay for a loss, since some passengers like an
+    option better when they have less time to spare, and since it discounts a process that is a loss.
     """
     scene, extent = observation.scene, shortlist.extent
     process = observation.options[shortlist.processes[0]]
@@ -77,6 +81,7 @@ def list_stops(observation: Observation, shortlist: Shortlist) -> None:
     extent.highest_level = free_level(observation.settings, scene.free_s)
     extent.lowest_level = free_level(observation.settings, least_free_s)
     gain_by_delay = _appraise_all(observation, shortlist)
+    gain_by_delay += (1 - observation.settings.gamma**KINDS) * max(0.0, -process_value)
     _set_bars(observation, shortlist, process)
     stops = 0
     for option in range(scene.processes, scene.options):
@@ -134,9 +139,8 @@ def completion_bound(
         option = shortlist.processes[unsigned(rank)]
         there_s = walk_s(observation, place, observation.options[option].place)
         ending = max(ending, shortlist.appraisals[option].most[level] - there_s * MIN_PER_S)
-    put_off = ending * observation.settings.gamma ** (
-        KINDS - 1
-    )  # further stops discount an ending that is a loss
+    # Further stops discount an ending that is a loss.
+    put_off = ending * observation.settings.gamma ** (KINDS - 1)
     return gain + max(ending, put_off)
 
 
@@ -160,7 +164,7 @@ def _set_bars(observation: Observation, shortlist: Shortlist, process: Record) -
     for level in range(LEVELS):
         for kind in range(KINDS):
             bars[level, kind] = -np.inf
-    doubt = DOUBT_MIN if shortlist.extent.lowest_level < shortlist.extent.highest_level else 0.0
+    doubt = TIMING_ALLOWANCE if shortlist.extent.lowest_level < shortlist.extent.highest_level else 0.0
     for option in range(observation.scene.processes, observation.scene.options):
         stop = observation.options[unsigned(option)]
         handicap = _detour_s(observation, stop, process) * MIN_PER_S + doubt
@@ -171,7 +175,7 @@ def _set_bars(observation: Observation, shortlist: Shortlist, process: Record) -
 
 @rule
 def _appraise(observation: Observation, shortlist: Shortlist, option: int) -> float:
-    """Fills in an option's appraisal. Returns how much more it can be worth if free time falls by a level."""
+    """Fills in an option's appraisal. Returns how much more it can be worth once free time has fallen."""
     own = observation.options[unsigned(option)]
     appraisal = shortlist.appraisals[unsigned(option)]
     most = -np.inf

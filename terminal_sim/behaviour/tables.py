@@ -20,7 +20,11 @@ Two orders of the same stops are often worth exactly as much. Rounding would oth
 ENTRY = np.dtype(
     [("v", "f8"), ("c", "f8"), ("next_state", "u4"), ("tries", "i2"), ("learned", "?")], align=True
 )
-"""An action in a state. `next_state` is START until it is tried. Once it is `learned`, its C is final."""
+"""An action in a state.
+
+In MAXQ, `next_state` is START until it is tried, and its C is final once it is `learned`. Only flat
+Q-learning counts its `tries`.
+"""
 
 STATE = np.dtype(
     [

@@ -67,8 +67,8 @@ def move_on(
 def _make_offers(world: World, who: int, preferred: int, offers: Records) -> None:
     """Weighs every option for an agent, also those that the decision passed over.
 
-    Now and then one of those turns out to be the best after all. It is then valued just below the preferred
-    one, so that an agent who takes the greatest value chooses as the compiled driver does.
+    Now and then one of those turns out to be the best after all. Its value is then cut to that of the
+    preferred one, so that an agent who takes the greatest value chooses as the compiled driver does.
     """
     observation = world.observation
     scene = observation.scene

@@ -18,14 +18,15 @@ LONGEST_BUCKET_S = 16.0
 SPAN_S = 7200
 """One round of the calendar is at least so long. Few events lie further ahead."""
 MOST_IN_CACHE = 2000
+"""About so many passengers who wait for an event fit the processor's cache."""
 LOOK_AHEAD = 4
-"""With more events than the processor's cache holds, passengers are fetched so many buckets ahead."""
+"""With more, they are fetched so many buckets ahead."""
 LAST_MOMENT_S = 1e12
 """Later events are filed as this one. No run gets so far."""
 
 
 def bucket_length_s(peak_per_s: float) -> float:
-    """Returns the length of a bucket that suits a peak rate of passengers. No result depends on it."""
+    """Returns the length of a bucket that suits a peak rate of passengers."""
     return PASSENGERS_A_BUCKET / max(peak_per_s, PASSENGERS_A_BUCKET / LONGEST_BUCKET_S)
 
 

@@ -19,8 +19,9 @@ from terminal_sim.engine.state import NEVER, World
 from terminal_sim.jit import Record, rule, unsigned
 
 MOST_WITHOUT_GLANCE = 6
-MARGIN_MIN = 3.0
-"""A facility that is so much worse from here may yet be the best after a stop."""
+"""With no more facilities than this, each gets a look."""
+GLANCE_ALLOWANCE = 3.0
+"""A facility that is so many minutes worse from here may yet be the best after a stop."""
 
 
 @rule

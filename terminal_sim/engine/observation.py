@@ -11,7 +11,7 @@ from terminal_sim.behaviour.observation import (
     reward,
     walk_s,
 )
-from terminal_sim.engine.glance import MARGIN_MIN, MOST_WITHOUT_GLANCE, glance
+from terminal_sim.engine.glance import GLANCE_ALLOWANCE, MOST_WITHOUT_GLANCE, glance
 from terminal_sim.engine.options import add_option, add_process, is_open_to, leads_on, taste_for_kind
 from terminal_sim.engine.queues import backlog_s
 from terminal_sim.engine.random_streams import Purpose, normal
@@ -118,7 +118,7 @@ def _add_processes(world: World, passenger: Record, leg: Record) -> None:
     shortest_wait_s = NEVER
     for turn in range(choices):
         number = _with_first(favourite, turn)
-        if has_many and world.glances[unsigned(number)] + MARGIN_MIN < best:
+        if has_many and world.glances[unsigned(number)] + GLANCE_ALLOWANCE < best:
             continue
         if add_process(world, passenger, world.choices[unsigned(leg.first + number)], for_kind):
             option = observation.options[unsigned(scene.options - 1)]

@@ -177,9 +177,17 @@ def test_the_choices_are_learned_so_one_rehearsal_is_not_enough(tmp_path):
     assert share < 0.95
 
 
-def test_a_smaller_alpha_and_gamma_converge_on_the_discounted_optimum(tmp_path):
-    share, _ = agreement(shuangliu_with(tmp_path, alpha=0.5, gamma=0.8, rehearsals=100), paper_rewards)
-    assert share >= 0.95
+def disliked_processes(actions):
+    """With a discount, a stop then pays by putting the process off."""
+    table = prior_mean(actions)
+    is_stop = np.repeat([a.is_stop for a in actions], [len(a.states) for a in actions])
+    return replace(table, mu=np.where(is_stop, table.mu, table.mu - 30))
+
+
+@pytest.mark.parametrize("rewards", [paper_rewards, disliked_processes])
+def test_a_smaller_alpha_and_gamma_converge_on_the_discounted_optimum(tmp_path, rewards):
+    study = shuangliu_with(tmp_path, alpha=0.5, gamma=0.8, rehearsals=100)
+    assert agreement(study, rewards, every=7)[0] >= 0.97
 
 
 def test_no_stop_is_worth_the_flight(tmp_path, shuangliu):

@@ -41,7 +41,7 @@ def test_events_come_by_time_and_then_in_the_order_of_scheduling(shuangliu, monk
         schedule(cancelled)
 
 
-def test_no_result_depends_on_the_length_of_a_bucket(monkeypatch):
+def test_a_day_with_delays_is_the_same_with_far_longer_buckets(monkeypatch):
     study = ts.load_study("regional")
     usual = ts.run(study, scenario="fog").visits()
     monkeypatch.setattr(events, "bucket_length_s", lambda peak_per_s: 900.0)
