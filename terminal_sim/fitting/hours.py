@@ -4,6 +4,9 @@ One run with the default assumptions shows which situations each hour holds: how
 length of queue at each desk, lane and gate, and how many find one shut. A situation teaches less each time
 that it comes again. So a closure or a long queue counts for more than another ordinary hour.
 
+Quiet hours are cheap, and full of closures, so they could win every time. But planners ask about the peaks.
+So if the first stretch has no peak, the second must have one.
+
 The counts themselves have no say. Choosing by them would favour the hours in which chance made queues long.
 """
 
@@ -26,6 +29,8 @@ FAMILIAR = 100
 """After so many passengers in one situation, further ones teach less and less."""
 UNCOUNTED_WEIGHT = 0.2
 """Of a situation at a kind of facility that no sensor watches. It shows only further on."""
+PEAK_SHARE = 2 / 3
+"""An hour is a peak if it brings at least this share of the passengers of the busiest."""
 MOST_PASSENGERS, LEAST_HOURS = 4000, 3
 """A stretch has at most so many passengers, unless it would then have fewer hours."""
 
@@ -54,12 +59,20 @@ def choose_hours(
     stretches = _stretches(hours, arrivals, counted_share > 0)
     chosen: list[Span] = []
     met = np.zeros(len(weights))
+    counted_arrivals = arrivals * counted_share
+    is_peak = counted_arrivals >= PEAK_SHARE * counted_arrivals.max()
+    lacks_peak = True
     while stretches and len(chosen) < days:
         totals = met + np.array([situations[stretch].sum(axis=0) for stretch in stretches])
-        best = int((np.log1p(totals / FAMILIAR) @ weights).round(6).argmax())  # of equals the earlier
+        teaching = (np.log1p(totals / FAMILIAR) @ weights).round(6)
+        has_peak = np.array([is_peak[stretch].any() for stretch in stretches])
+        if chosen and lacks_peak and has_peak.any():
+            teaching[~has_peak] = -np.inf
+        best = int(teaching.argmax())  # of equals the earlier
         if chosen and (totals[best] == met).all():
             break
         met = totals[best]
+        lacks_peak = lacks_peak and not has_peak[best]
         first, end = stretches[best].start, stretches[best].stop
         chosen.append((hours.start_s + 3600 * first, hours.start_s + 3600 * end))
         stretches = [stretch for stretch in stretches if hours.days[stretch.start] != hours.days[first]]

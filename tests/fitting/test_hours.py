@@ -58,3 +58,18 @@ def test_of_a_busy_day_only_the_hours_around_the_closure_are_simulated(tmp_path)
     ((start, end),) = chosen(study, counts_of(study), 1)
     assert (start.day, start.hour <= 14, end.hour >= 16) == (17, True, True)
     assert end.hour - start.hour == pytest.approx(MOST_PASSENGERS / (900 * 0.835), abs=1)
+
+
+def test_one_of_two_stretches_has_the_peak_although_the_evenings_have_the_closures(tmp_path):
+    terminal = small()
+    for facility in terminal["facilities"]:
+        facility["servers"] *= 30
+    morning = [f"XA {n},2026-03-{day},08:00,900" for day in DAYS for n in range(6)]
+    evening = [f"XB {hour},2026-03-{day},{hour}:00,700" for day in DAYS for hour in range(15, 23)]
+    write_study(tmp_path, terminal, "\n".join(["flight,date,std,seats", *morning, *evening]))
+    closures = ["North,2026-03-15 14:00,2026-03-15 18:00,0", "South,2026-03-17 14:00,2026-03-17 18:00,0"]
+    (tmp_path / "openings.csv").write_text("\n".join(["facility,start,end,servers", *closures]))
+    study = ts.load_study(tmp_path, openings=tmp_path / "openings.csv")
+    stretches = chosen(study, counts_of(study), 2)
+    assert sum(start.hour <= 6 for start, _ in stretches) == 1
+    assert any(start.day in (15, 17) and start.hour > 6 for start, _ in stretches)
