@@ -136,7 +136,9 @@ def intervals(terminal: Terminal, runs: Sequence[Measures]) -> pd.DataFrame:
             areas = (*areas, *zones)
             values = np.concatenate([values, sums], axis=1)
             mean = values.mean(axis=0)
-        low, high = interval_90(values, mean)
+        # All areas at once would need a sorted copy of every run's values.
+        by_area = [interval_90(values[:, row], mean[row]) for row in range(len(areas))]
+        low, high = np.swapaxes(by_area, 0, 1)
         table = long_table(means.bins, areas, measure, mean).rename(columns={VALUE_COLUMN[measure]: "mean"})
         table.insert(2, "measure", VALUE_COLUMN[measure])
         tables.append(table.assign(low=low.T.ravel(), high=high.T.ravel()))

@@ -31,6 +31,8 @@ class SensorNoise:
 
     def added_to(self, measures: Measures, rng: np.random.Generator) -> Measures:
         """Returns a run's measures as the counters would report them."""
+        if not (self.shares or self.unscheduled):
+            return measures
         throughput = measures.throughput.copy()
         for errors in self.shares:
             rows = [row for row, area in enumerate(measures.areas) if area in errors]

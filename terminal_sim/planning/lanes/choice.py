@@ -26,11 +26,20 @@ type OnFreshDays = Callable[[np.ndarray, int, Sequence[Replication]], Run]
 """Runs a plan on so many fresh days, of which it is given those that have been run already."""
 
 
+class FreshDays(NamedTuple):
+    """What passengers got from a plan, without the large tables of its run."""
+
+    servers: np.ndarray
+    misses: np.ndarray
+    """[day, facility, hour]: whether a planned facility missed its target."""
+    missed: np.ndarray
+    """By day, the passengers who missed their flight."""
+
+
 class Confirmation(NamedTuple):
     """How a plan did on the fresh days."""
 
-    servers: np.ndarray
-    run: Run
+    fresh: FreshDays
     figures: dict[str, float | bool]
     everything_open: dict[str, float | bool]
     avoidable: np.ndarray
@@ -64,6 +73,8 @@ class Chooser:
         self._most_days = min(MOST_FRESH_DAYS, most_days)
         self._confidence = confidence
         self._everything_open = EverythingOpen(days, survey.available, progress)
+        self._latest: tuple[np.ndarray, Run] | None = None
+        """The servers that were last run, and their run. A run of many days is large, so no other is kept."""
 
     def choose(self, planner: Planner, replications: int, *, may_open_everything: bool) -> ChosenPlan:
         """Confirms ever more cautious plans until one does what can be done, and returns the best."""
@@ -73,43 +84,58 @@ class Chooser:
             if _is_adequate(last):
                 break
             servers = planner.more_cautious_plan(last.avoidable, loses_more=last.loses_more)
-            if not np.array_equal(servers, last.servers):
-                last = tried[rule] = self._confirm(servers, len(last.run.replications))
+            if not np.array_equal(servers, last.fresh.servers):
+                last = tried[rule] = self._confirm(servers, len(last.fresh.missed))
         if not last.figures["is_met"]:  # the report then says how often everything open meets the target
-            tried = {rule: self._judge(own.servers, own.run, on_all_days=True) for rule, own in tried.items()}
+            tried = {rule: self._judge(own.fresh, on_all_days=True) for rule, own in tried.items()}
             *_, last = tried.values()
-        count = len(last.run.replications)
         rows = [{"rule": rule} | own.figures for rule, own in tried.items()]
         everything_open = {"rule": EVERYTHING_OPEN} | last.everything_open
         rules = _with_choice(pd.DataFrame([*rows, everything_open] if may_open_everything else rows))
         rule = rules.loc[rules["is_chosen"], "rule"].iloc[0]
         if rule == EVERYTHING_OPEN:
             available = self._survey.available
-            run = self._on_fresh_days(available, count, ())
+            run = self._run(available, len(last.fresh.missed))
             return ChosenPlan(rules, pd.Series(everything_open), available, run)
         chosen = tried[rule]
         beside = pd.Series({"rule": EVERYTHING_OPEN} | chosen.everything_open)
-        return ChosenPlan(rules, beside, chosen.servers, chosen.run)
+        servers = chosen.fresh.servers
+        return ChosenPlan(rules, beside, servers, self._run(servers, len(chosen.fresh.missed)))
 
-    def _confirm(self, servers: np.ndarray, count: int, earlier: Sequence[Replication] = ()) -> Confirmation:
+    def _run(self, servers: np.ndarray, count: int) -> Run:
+        """Returns a plan's run on so many fresh days. It simulates those that the latest run lacks."""
+        earlier: Sequence[Replication] = ()
+        if self._latest and np.array_equal(servers, self._latest[0]):
+            earlier = self._latest[1].replications[:count]
+            if len(self._latest[1].replications) == count:
+                return self._latest[1]
+        self._latest = None  # which frees its memory for the next
+        self._latest = servers, self._on_fresh_days(servers, count, earlier)
+        return self._latest[1]
+
+    def _fresh_days(self, servers: np.ndarray, count: int) -> FreshDays:
+        days = self._run(servers, count).replications
+        is_planned = np.isin(np.arange(len(servers)), self._days.planned)[:, None]
+        misses = np.array([day.misses_target & is_planned for day in days])
+        return FreshDays(servers, misses, np.array([day.totals["missed"] for day in days]))
+
+    def _confirm(self, servers: np.ndarray, count: int) -> Confirmation:
         """Runs a plan on fresh days, and on twice as many while it may have met its target only by luck."""
-        confirmation = self._judge(servers, self._on_fresh_days(servers, count, earlier))
+        confirmation = self._judge(self._fresh_days(servers, count))
         failures = round((1 - confirmation.figures["runs_on_target"]) * count)
         may_be_luck = scipy.special.bdtr(failures, count, 1.5 * (1 - self._confidence)) > DOUBT
         if confirmation.figures["is_met"] and may_be_luck and 2 * count <= self._most_days:
-            return self._confirm(servers, 2 * count, confirmation.run.replications)
+            return self._confirm(servers, 2 * count)
         return confirmation
 
-    def _judge(self, servers: np.ndarray, run: Run, *, on_all_days: bool = False) -> Confirmation:
+    def _judge(self, plan: FreshDays, *, on_all_days: bool = False) -> Confirmation:
         """Sets a plan's fresh days beside everything open.
 
         Unless it is run `on_all_days`, everything open is run on the paired days and on those on which the
         plan missed the target. It is taken to meet the target on the others.
         """
         days = self._days
-        is_planned = np.isin(np.arange(len(servers)), days.planned)[:, None]
-        misses = np.array([day.misses_target & is_planned for day in run.replications])
-        missed = np.array([day.totals["missed"] for day in run.replications])
+        servers, misses, missed = plan
         figures = self._figures(servers, misses, float(missed.mean()))
         fresh = days.fresh(len(misses))
         is_off_target = misses.any(axis=(1, 2))
@@ -131,7 +157,7 @@ class Chooser:
         open_missed = max(0.0, float(missed.mean() - more.mean()))
         beside = self._figures(self._survey.available, open_misses, open_missed)
         beside["is_as_good_as_open"] = True
-        return Confirmation(servers, run, figures, beside, avoidable.any(axis=0), loses_more)
+        return Confirmation(plan, figures, beside, avoidable.any(axis=0), loses_more)
 
     def _figures(self, servers: np.ndarray, misses: np.ndarray, missed: float) -> dict[str, float | bool]:
         return _server_hours(self._days, servers) | {

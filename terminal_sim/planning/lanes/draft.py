@@ -11,6 +11,7 @@ from terminal_sim.domain.capacity import DECIMALS
 from terminal_sim.domain.standards import Standard
 from terminal_sim.planning.lanes import integer_program
 from terminal_sim.planning.lanes.days import Days
+from terminal_sim.planning.lanes.long_periods import solve_in_parts
 from terminal_sim.planning.lanes.pools import Pool
 from terminal_sim.planning.lanes.rules import (
     CAUTION_STEP,
@@ -89,7 +90,10 @@ class Draft:
         jobs = [self._pools] if caps and changed else [[pool] for pool in changed]
 
         def solve(pools: list[Pool]) -> list[np.ndarray]:
-            return integer_program.solve([self._task(pool) for pool in pools], least_slots, caps)
+            tasks = [self._task(pool) for pool in pools]
+            if caps:
+                return integer_program.solve(tasks, least_slots, caps)
+            return [solve_in_parts(task, least_slots) for task in tasks]
 
         solutions = in_parallel(solve, jobs, on_this_machine(self._days.workers))
         for pools, solution in zip(jobs, solutions, strict=True):
