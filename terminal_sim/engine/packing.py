@@ -149,7 +149,7 @@ def pack_changes(study: Study) -> Records:
         times = service_times(study, facility, servers)
         moments_s = np.union1d(servers[0], times[0])
         steps = zip(moments_s, at(servers, moments_s), at(times, moments_s), strict=True)
-        changes += [(moment_s, index, count, *pair) for moment_s, count, pair in steps]
+        changes += [(moment_s, index, count, *pair, True) for moment_s, count, pair in steps]
     return np.array(sorted(changes), dtype=CHANGE)
 
 

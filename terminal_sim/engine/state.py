@@ -115,7 +115,7 @@ FACILITY = record_type(
     rejects="f8",
     speed_up="f8",
     first_bag_s="f8",  # after the aircraft's arrival
-    changed_s="f8",  # when its servers last changed
+    changed_s="f8",  # when it last had a change that is noticed
     first_deadline_s="f8",  # nobody in its queue gives up before then
     priority_work="f8",  # the part of the waiting work which goes first
     defected_work="f8",  # left its queue since its waiting passengers were last asked to choose again
@@ -162,8 +162,11 @@ LEG = record_type(
 """One step of one route. Its process may be done at `choices[first:end]`, if it is begun `closes_s` before
 departure. `later_closes_s` is the most that a later step asks. Without a next stage, the journey ends."""
 
-CHANGE = record_type(time_s="f8", facility="i4", servers="i4", fixed_s="f8", factor="f8")
-"""From then on, a facility's service time is `fixed_s` plus `factor` times its usual one."""
+CHANGE = record_type(time_s="f8", facility="i4", servers="i4", fixed_s="f8", factor="f8", is_noticed="?")
+"""From then on, a facility's service time is `fixed_s` plus `factor` times its usual one.
+
+If it `is_noticed`, those whom it concerns choose again.
+"""
 
 DETOUR = record_type(time_s="f8", layout="i8")
 ANNOUNCEMENT = record_type(time_s="f8", flight="i8", delay_s="f8")

@@ -15,7 +15,8 @@ def change_facilities(world: World) -> None:
         change = world.changes[clock.changes_made]
         facility = world.facilities[change.facility]
         facility.servers = change.servers
-        facility.changed_s = clock.now_s
+        if change.is_noticed:
+            facility.changed_s = clock.now_s
         facility.service_s = change.fixed_s + change.factor * facility.usual_s
         facility.service_international_s = change.fixed_s + change.factor * facility.usual_international_s
         clock.changes_made += 1

@@ -121,10 +121,13 @@ class Today:
         return world._replace(changes=self._at_own_pace(world.changes, ensemble, number))
 
     def _at_own_pace(self, changes: Records, ensemble: Ensemble, number: int) -> Records:
+        """Returns the changes at a member's pace. Nobody changes queues because of its drift alone."""
         changes = changes.copy()
         for unknown, logs in zip(self.unknowns, ensemble.logs, strict=True):
             if unknown.facility is not None:
                 own = np.flatnonzero(changes["facility"] == unknown.facility)
+                settings = changes[["servers", "fixed_s", "factor"]][own]
+                changes["is_noticed"][own[1:]] = settings[1:] != settings[:-1]
                 steps = np.searchsorted(unknown.steps.starts_s[1:], changes["time_s"][own], "right")
                 for field in ("fixed_s", "factor"):
                     changes[field][own] *= unknown.factors(logs[number])[steps]

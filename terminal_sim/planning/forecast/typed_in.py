@@ -70,17 +70,22 @@ def with_queues(world: World, queues: Mapping[int, int], until_s: float) -> Worl
     routes = len(world.legs)
     legs = [world.legs]
     for number, own in enumerate(newcomers):
+        copy = world.legs.copy()
+        theirs = own["route"], own["stage"]
+        copy["first"][theirs] = len(world.choices) + number
+        copy["end"][theirs] = len(world.choices) + number + 1
+        copy["stop_kinds"][theirs] = 0
+        legs.append(copy)
         own["route"] += (1 + number) * routes
-        legs.append(world.legs.copy())
-        legs[-1]["first"] = len(world.choices) + number
-        legs[-1]["end"] = legs[-1]["first"] + 1
-        legs[-1]["stop_kinds"] = 0
     steered = chunks.joined(world, np.concatenate(newcomers, dtype=PASSENGER))._replace(
         legs=np.concatenate(legs, dtype=world.legs.dtype),
         choices=np.append(world.choices, list(queues)).astype(world.choices.dtype),
         onward_s=np.tile(world.onward_s, (1, len(legs), 1)),
     )
+    announced_s = world.flights["announced_s"].copy()
+    world.flights["announced_s"] = 0  # or those from a delayed flight would come only after its delay
     steered = drivers.play(steered, until_s)
+    world.flights["announced_s"] += announced_s
     steered.passengers["route"] %= routes
     return steered._replace(legs=world.legs, choices=world.choices, onward_s=world.onward_s)
 
