@@ -11,7 +11,7 @@ from terminal_sim.engine.arrivals import Demand
 from terminal_sim.engine.state import MOST_MOVES_AT_ONCE, NOBODY, PASSENGER, Status, World
 from terminal_sim.jit import Records, entry, rule, unsigned
 
-CHUNK_PASSENGERS = 50_000
+CHUNK_PASSENGERS = 30_000
 USUAL_STOPS, USUAL_MOVES_A_VISIT = 3, 4
 """The tables begin with room for so many, and grow if that is too little."""
 

@@ -115,7 +115,10 @@ class Simulator:
         service_s: ServiceTimes | None = None,
         factors: DemandFactors = AS_ASSUMED,
     ) -> Iterator[World]:
-        """Yields the run of `run` in chunks, so that only a part of it is ever in memory."""
+        """Yields the run of `run` in chunks, so that only a part of it is ever in memory.
+
+        A caller who lets go of each chunk before asking for the next has only one in memory.
+        """
         world = self._empty(rewards, service_s, seed if varied_days else None)
         surges = self._surges(seed) if varied_days else CALM
         demand = self._scaled_demand(factors)
@@ -125,6 +128,7 @@ class Simulator:
             if until_s < self.study.end_s:
                 chunk, world = chunks.split(world)
                 yield chunk
+                del chunk
         yield world
 
     def _scaled_demand(self, factors: DemandFactors) -> Demand:

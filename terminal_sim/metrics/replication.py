@@ -63,6 +63,7 @@ class ReplicationMeter:
             totals.add(chunk, waits)
             flights.add(chunk, waits)
             missed.update(missed_flights(study, chunk))
+            del chunk, waits
 
         hourly = queues.hourly()
         misses = self._queues.misses_target(hourly.within_target)

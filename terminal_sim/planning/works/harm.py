@@ -101,6 +101,7 @@ def _harm_in(chunks: Iterable[World], study: Study, edges_s: np.ndarray) -> Harm
         own_day = day[waits.passenger]
         hour = ((waits.start_s - edges_s[own_day]) // 3600).astype(int).clip(0, HOURS - 1)
         np.add.at(late, (own_day, waits.facility, hour), waits.people)
+        del world
     return Harm(over_target, missed, passengers, late)
 
 
