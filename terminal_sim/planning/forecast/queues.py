@@ -21,7 +21,7 @@ class QueueFigures(NamedTuple):
     people: np.ndarray
     """Those in the queue at the start of each quarter of an hour."""
     wait_min: np.ndarray
-    """The mean wait of those who join in each quarter, or zero if nobody does."""
+    """The mean wait of those who join in each quarter or, if nobody does, of any who stand in the queue."""
     percentile_wait_min: np.ndarray
     """The whole wait that the target's share of all who stand in the queue in a quarter do not exceed."""
     within_target: np.ndarray
@@ -71,8 +71,14 @@ class QueueGauge:
     def _wait_min(self, waits: Waits) -> np.ndarray:
         joining = waits.only(waits.is_first & (waits.start_s >= self.quarters.start_s))
         quarters = ((joining.start_s - self.quarters.start_s) // QUARTER_S).astype(int)
-        waited_min = self._sums(joining, quarters, joining.wait_s / 60, self.quarters)
-        return waited_min / np.maximum(1, self._sums(joining, quarters, 1, self.quarters))
+        of_joining = self._mean_wait_min(joining, quarters)
+        entries, quarters = in_intervals(waits, self.quarters)
+        of_queued = self._mean_wait_min(waits.only(entries), quarters)
+        return np.nan_to_num(np.where(np.isnan(of_joining), of_queued, of_joining))
+
+    def _mean_wait_min(self, waits: Waits, quarters: np.ndarray) -> np.ndarray:
+        waited_min = self._sums(waits, quarters, waits.wait_s / 60, self.quarters)
+        return ratio(waited_min, self._sums(waits, quarters, 1, self.quarters))
 
     def _percentile_wait_min(self, waits: Waits) -> np.ndarray:
         by_length = waits.only(np.argsort(waits.wait_s))

@@ -29,6 +29,13 @@ def test_it_does_not_spread_to_an_empty_queue_while_nothing_changes(tmp_path):
     assert queues_of(result, "Others") == [0] * 4
 
 
+def test_its_wait_is_reported_although_nobody_joins_it(tmp_path):
+    """The 60 wait from 0 to 60 minutes, and the 45 who are left after a quarter from 15 to 60."""
+    study = study_of(tmp_path, arrivals_hall(BOOTHS), arrivals([6 * 60, 12 * 60], 20))
+    result = ts.forecast(study, now=DAY + timedelta(hours=8), queues={"Booths": 60}, **QUICK)
+    assert list(result.queues["wait_min"]) == pytest.approx([30, 37.5, 45, 52.5], rel=0.15)
+
+
 def test_it_is_there_at_once_although_the_flight_of_its_models_is_delayed(tmp_path):
     late = [{"delay": "XA 1", "minutes": 120, "announced": "06:30"}]
     study = study_of(tmp_path, arrivals_hall(BOOTHS), arrivals([7 * 60], 20), late=late)
