@@ -48,7 +48,8 @@ def missed_flights(study: Study, world: World) -> Counter[Miss]:
     rows[who] = np.arange(len(who))
     queued_s = np.zeros((len(who), len(terminal.stages)))
     first_visits = np.full(len(who), NOBODY)
-    _trace(visits_of(world), world.facilities, rows, queued_s, first_visits)
+    gave_up = np.zeros(len(who), bool)
+    _trace(visits_of(world), world.facilities, rows, queued_s, first_visits, gave_up)
 
     causes = np.array([f"{stage.id} queue" for stage in terminal.stages], object)[queued_s.argmax(axis=1)]
     causes[queued_s.sum(axis=1) < LEAST_QUEUE_AS_CAUSE_S] = SLOW
@@ -61,7 +62,10 @@ def missed_flights(study: Study, world: World) -> Counter[Miss]:
     # On time, they would have had so much longer. They lacked at most all that they queued, too.
     flights = study.by_time
     late_s = np.array([flights[n].actual_s - flights[n].scheduled_s if n != NOBODY else 0 for n in inbound])
-    causes[(late_s > 0) & (late_s > short_s + queued_s.sum(axis=1))] = LATE_INBOUND
+    lacked_s = short_s + queued_s.sum(axis=1)
+    # Whoever gave up in a queue would have waited on, so there the greater loss of time is the cause.
+    lacked_s = np.where(gave_up, np.maximum(lacked_s, queued_s.sum(axis=1)), lacked_s)
+    causes[(late_s > 0) & (late_s > lacked_s)] = LATE_INBOUND
     counted = Counter[Miss]()
     for flight, cause, first, size in zip(
         missers["flight"].tolist(), causes, inbound.tolist(), missers["size"].tolist(), strict=True
@@ -89,9 +93,14 @@ def missed_table(study: Study, counts: Counter[Miss]) -> pd.DataFrame:
 
 @entry
 def _trace(
-    visits: Records, facilities: Records, rows: np.ndarray, queued_s: np.ndarray, first_visits: np.ndarray
+    visits: Records,
+    facilities: Records,
+    rows: np.ndarray,
+    queued_s: np.ndarray,
+    first_visits: np.ndarray,
+    gave_up: np.ndarray,
 ) -> None:
-    """Fills in the time in queues by [row, stage], and the first visit, of each passenger who has a row."""
+    """Fills in each row's time in queues by stage, its first visit, and whether its last ended in a queue."""
     for index in range(len(visits)):
         visit = visits[index]
         row = rows[visit.passenger]
@@ -99,6 +108,7 @@ def _trace(
             continue
         if first_visits[row] == NOBODY:
             first_visits[row] = index
+        gave_up[row] = visit.joined_s < NEVER and visit.started_s == NEVER
         if not facilities[visit.facility].kind_bit:
             queued_s[row, visit.stage] += max(0.0, min(visit.started_s, visit.left_s) - visit.joined_s)
 

@@ -70,6 +70,7 @@ class Totals:
         self._terminal = study.terminal
         self._layout = packed(study.layout)
         self._start_s = float(study.start_s)
+        self._end_s = study.end_s
         stages = len(study.terminal.stages)
         self._sums = _Sums(
             statuses=np.zeros((len(JOURNEYS), len(Status))),
@@ -79,6 +80,7 @@ class Totals:
         )
         self._came_before = 0
         self._of_other_flights = 0
+        self._still_waiting = 0
         self._by_stage = WaitTally(stages)
 
     def add(self, world: World, waits: Waits) -> None:
@@ -95,6 +97,7 @@ class Totals:
         )
         self._came_before += came_before
         self._of_other_flights += of_other_flights
+        self._still_waiting += int(waits.people[(waits.end_s >= self._end_s) & ~waits.is_within_target].sum())
         self._by_stage.add_once(waits, self._layout.facilities["stage"].copy())
 
     def figures(self) -> dict[str, float]:
@@ -109,6 +112,7 @@ class Totals:
             "inside": statuses[: Status.BOARDED].sum(),
             "came_before": self._came_before,
             "of_other_flights": self._of_other_flights,
+            "still_waiting": self._still_waiting,
         }
         if terminal.has_arrivals:
             figures |= dict(zip(JOURNEYS, sums.statuses.sum(axis=1), strict=True))

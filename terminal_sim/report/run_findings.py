@@ -63,10 +63,17 @@ def naming_scenario(subject: str, run: Run) -> str:
     return " ".join(sentences)
 
 
-def left_out(run: Run) -> list[str]:
-    """Says where the passengers of the period's flights are not those who queued in the period."""
+def left_out(run: Run, *scenarios: Run) -> list[str]:
+    """Says where the period cuts waits short, and where its flights' passengers are not those who queued."""
+    longest = max((run, *scenarios), key=lambda own: own.totals["still_waiting"])
     came_before, of_other_flights = run.totals["came_before"], run.totals["of_other_flights"]
     sentences = []
+    if (still_waiting := longest.totals["still_waiting"]) >= WHOLE_PERSON:
+        named = "" if longest is run else f" with '{longest.scenario.name}'"
+        sentences.append(
+            f"When the period ends, {about(still_waiting)} are still in a queue and over its target{named}. "
+            "Their waits count only until then, so the real waits are longer."
+        )
     if of_other_flights >= WHOLE_PERSON:
         sentences.append(
             f"The waits include those of another {about(of_other_flights)} who queued in this period "

@@ -40,8 +40,8 @@ def in_hours(hours: float) -> str:
 
 
 def people(mean: float) -> str:
-    """Returns a small mean number of passengers, with a decimal only if it needs one."""
-    return f"{mean:,.1f}".removesuffix(".0")
+    """Returns a mean number of passengers, with a decimal only if it is below ten and needs one."""
+    return f"{mean:.1f}".removesuffix(".0") if mean < 10 else f"{mean:,.0f}"
 
 
 def counted(number: int, noun: str) -> str:

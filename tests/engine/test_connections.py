@@ -66,8 +66,9 @@ def test_a_missed_connection_has_its_cause_and_both_flights(tmp_path, leaves, ch
     assert missed(tmp_path, leaves, changes) == causes
 
 
-def test_a_slightly_late_flight_is_not_blamed_for_a_shut_lane(tmp_path):
-    changes = [late(2), {"close": "Transfer"}]
+@pytest.mark.parametrize("minutes", [2, 15])
+def test_a_slightly_late_flight_is_not_blamed_for_a_shut_lane(tmp_path, minutes):
+    changes = [late(minutes), {"close": "Transfer"}]
     assert set(missed(tmp_path, "09:00", changes)) == {"transfer-security queue"}
 
 

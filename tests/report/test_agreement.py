@@ -385,12 +385,12 @@ def test_a_whatif_names_both_flights_of_the_connections_that_its_tables_show_as_
     missed = [run.totals["missed_connections"] for run in (before, after)]
     figures = numbers_in("Missed connections go from N to N", said)
     assert figures == (pytest.approx(missed, abs=0.5) if abs(missed[1] - missed[0]) >= 0.5 else None)
-    assert numbers_in("from XA 10, N more miss", said) == (figures and pytest.approx(missed[1:], abs=0.1))
+    assert numbers_in("from XA 10, N more miss", said) == (figures and as_written(missed[1]))
     rows = connections.table(after, before).rows
     assert sum(float(row[-1]) for row in rows) == pytest.approx(missed[1], abs=0.1)
     for inbound, outbound, *_, passengers in rows:
         assert inbound == "XA 10"
-        assert f"{outbound} ({float(passengers):g})" in said
+        assert numbers_in(rf"{outbound} \(N\)", said) == as_written(float(passengers))
     if after.study.terminal.has_departures and "delay" in said:
         assert {row[1] for row in rows} == {"XA 11", "XA 13"}
 

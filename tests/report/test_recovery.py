@@ -1,11 +1,12 @@
 """When a what-if says that a queue is back to normal."""
 
 import re
+from datetime import timedelta
 
-from builders import small, study_of
+from builders import DAY, checkpoint, small, study_of, write_study
 
 import terminal_sim as ts
-from terminal_sim.report.findings import findings
+from terminal_sim.report.findings import findings, report_of
 
 
 def said(study, scenario):
@@ -40,6 +41,21 @@ def test_the_last_services_of_a_lane_that_closes_are_no_recovery(tmp_path):
     for lanes in terminal["facilities"][1:3]:
         lanes["open"] = [{"from": "06:30", "to": "08:00"}]
     assert "back to normal by" not in said(study_of(tmp_path, terminal, north=[{"close": "North"}]), "north")
+
+
+def test_a_queue_that_outlasts_the_period_has_not_recovered_although_its_waits_count_ever_less(tmp_path):
+    """From 20:00, 100 come in an hour and 60 are served, so 160 wait at midnight."""
+    rows = (f"F{n},{DAY + timedelta(minutes=6 * n)},10" for n in range(200, 300))
+    slow = [{"service": "Lanes", "factor": 2, "from": "20:00"}]
+    folder = write_study(tmp_path, checkpoint(), "\n".join(["flight,std,seats", *rows]), slow=slow)
+    study = ts.load_study(folder, first_day=DAY.date(), last_day=DAY.date())
+    result = ts.whatif(study, "slow", replications=4, vary_capacity=False)
+    sentences = " ".join(findings(result))
+    assert "reaches at least" in sentences
+    assert "It is not back to normal when the period ends." in sentences
+    assert result.baseline.totals["still_waiting"] == 0
+    assert 50 < result.runs["slow"].totals["still_waiting"] < 160
+    assert "still in a queue and over its target with 'slow'" in " ".join(report_of(result).summary.caveats)
 
 
 def test_a_queue_that_only_moves_to_another_time_has_not_grown(tmp_path):

@@ -68,7 +68,7 @@ class WhatIfReport(Report[WhatIf]):
         caveats = [
             *trust.caveats(baseline, has_varied_days=True),
             of_reported_waits(self.study.terminal),
-            *left_out(baseline),
+            *left_out(baseline, *whatif.runs.values()),
         ]
         summary = ExecutiveSummary(
             question=self._question(),
