@@ -164,15 +164,21 @@ def opening_advice(run: Run, off_target: pd.DataFrame) -> str:
     facility = terminal.facilities[terminal.facility_index[hours["facility"].iloc[0]]]
     standard = terminal.standard(facility.kind)
     place = facility_name(terminal, facility.id)
-    remedy = f"Open more {unit_of(terminal, facility.kind)}s at {place}"
-    if not hours["server_hours"].any():
-        remedy = f"Open {place}, which passengers find closed,"
+    more = f"more {unit_of(terminal, facility.kind)}s"
+    is_shut = hours["server_hours"] == 0
+
+    def when(own: pd.DataFrame) -> str:
+        return hours_in_words(run, own["time"].tolist())
+
     if terminal.is_belt(facility.kind):
-        remedy = f"Deliver bags sooner at {place}"
-    return (
-        f"{remedy} {hours_in_words(run, hours['time'].tolist())}. At those times it misses its target of "
-        f"{100 * standard.target_share:g}% within {in_minutes(standard.target_min)}."
-    )
+        remedy = f"Deliver bags sooner at {place} {when(hours)}"
+    elif is_shut.any():
+        remedy = f"Open {place}, which passengers find closed, {when(hours[is_shut])}"
+        remedy += "" if is_shut.all() else f", and {more} there {when(hours[~is_shut])}"
+    else:
+        remedy = f"Open {more} at {place} {when(hours)}"
+    target = f"{100 * standard.target_share:g}% within {in_minutes(standard.target_min)}"
+    return f"{remedy}. At those times it misses its target of {target}."
 
 
 def space_advice(run: Run, area: str) -> str:
