@@ -47,6 +47,14 @@ def test_a_whatif_advises_on_the_hours_that_its_scenario_makes_worse(tmp_path):
     assert "Open more lanes at Lanes from 06:00 to 07:00. At those times" in said
 
 
+def test_advice_tells_the_hours_that_are_shut_from_those_that_lack_lanes(tmp_path):
+    flights = f"flight,date,std,seats\nXA 1,{DAY:%F},08:10,30\nXA 2,{DAY:%F},09:00,40\n"
+    shut = [{"close": "Lanes", "from": "06:00", "to": "07:00"}]
+    study = study_of(tmp_path, checkpoint(servers=2), flights, shut=shut)
+    said = " ".join(findings(ts.whatif(study, "shut", replications=2, vary_capacity=False)))
+    assert "find closed, from 06:00 to 07:00, and more lanes there from 07:00 to 08:00. At those" in said
+
+
 def opening_at_six(folder, servers):
     """Four people come at 05:30, twenty at 06:10 and a hundred at 09:10, to lanes that take 30 s for each."""
     seats = {"07:30": 4, "08:10": 20, "11:10": 100}
