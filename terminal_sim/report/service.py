@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+import numpy as np
 import pandas as pd
 
 from terminal_sim.domain.parts import STOP_KINDS
@@ -153,6 +154,22 @@ def from_and_to(first: datetime, end: datetime, clock: str) -> str:
         return f"from {first:{clock}} to {end:{clock}}"
     day = format(first, clock.removeprefix("%H:%M")) if clock != "%H:%M" else ""
     return f"from {first:%H:%M} to {end:%H:%M}{day}".replace("to 00:00", "to 24:00")
+
+
+def is_cut_short(run: Run, area: str) -> np.ndarray:
+    """Return by interval whether an area's waits last until the period ends, and so count only in part.
+
+    That is so only of a queue that is then over its target.
+    """
+    terminal = run.study.terminal
+    bins = run.mean.bins
+    waits_min = run.mean.wait[terminal.area_index[area]]
+    lasts = (waits_min > 0) & (bins.starts_s + bins.step_s + 60 * waits_min >= run.study.end_s)
+    target_min = max(
+        terminal.standard(facility.kind).target_min for facility in facilities_in(terminal, area)
+    )
+    is_jammed = run.totals["still_waiting"] > 0 and (waits_min[lasts] > target_min).any()
+    return lasts & is_jammed
 
 
 def opening_advice(run: Run, off_target: pd.DataFrame) -> str:

@@ -30,6 +30,7 @@ from terminal_sim.report.drawing import (
 from terminal_sim.report.effects.effect import Effect
 from terminal_sim.report.markup import shortened
 from terminal_sim.report.places import area_name, wait_in
+from terminal_sim.report.service import is_cut_short
 from terminal_sim.report.whatif_options import label_of
 from terminal_sim.report.words import about, capitalised, day_in_words
 
@@ -39,6 +40,7 @@ TITLE_LETTERS = 42
 MARGIN_S = 5400
 HALF_A_DAY_S = 43_200
 BANDS = "Lines are averages, and nine in ten simulations fall within the bands."
+CUT_SHORT = "Waits count only until the period ends, which is why they seem to shrink towards it."
 
 
 class Shown(NamedTuple):
@@ -60,7 +62,7 @@ def main_picture(whatif: WhatIf, shown: Sequence[Shown], truth: WhatIf | None = 
         add_legend(figure, max(panels, key=lambda axes: len(axes.lines)))
 
     bands = BANDS if any(own.effect.area for own in shown) else "The bars are averages."
-    return plot(draw, f"Where and when the change is largest. {bands}", HEIGHT_IN)
+    return plot(draw, f"Where and when the change is largest. {bands}{_caveat(whatif, shown)}", HEIGHT_IN)
 
 
 def panel(whatif: WhatIf, shown: Shown, truth: WhatIf | None = None) -> Picture:
@@ -71,7 +73,20 @@ def panel(whatif: WhatIf, shown: Shown, truth: WhatIf | None = None) -> Picture:
         _draw(axes, whatif, shown, truth)
         add_legend(figure, axes)
 
-    return plot(draw, f"{capitalised(shown.effect.clause)}.", HEIGHT_IN, is_panel=True)
+    caption = f"{capitalised(shown.effect.clause)}.{_caveat(whatif, [shown])}"
+    return plot(draw, caption, HEIGHT_IN, is_panel=True)
+
+
+def _caveat(whatif: WhatIf, shown: Sequence[Shown]) -> str:
+    """Returns the end of a caption, if the period cuts some of the waits short."""
+    for scenario, effect in shown:
+        if (
+            effect.area
+            and effect.measure == "wait"
+            and is_cut_short(whatif.runs[scenario], effect.area).any()
+        ):
+            return f" {CUT_SHORT}"
+    return ""
 
 
 def _draw(axes: Axes, whatif: WhatIf, shown: Shown, truth: WhatIf | None) -> None:

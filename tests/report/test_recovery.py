@@ -53,6 +53,7 @@ def test_a_queue_that_outlasts_the_period_has_not_recovered_although_its_waits_c
     sentences = " ".join(findings(result))
     assert "reaches at least" in sentences
     assert "It is not back to normal when the period ends." in sentences
+    assert "why they seem to shrink" in (ts.save(result, tmp_path / "out") / "report.html").read_text()
     assert result.baseline.totals["still_waiting"] == 0
     assert 50 < result.runs["slow"].totals["still_waiting"] < 160
     assert "still in a queue and over its target with 'slow'" in " ".join(report_of(result).summary.caveats)

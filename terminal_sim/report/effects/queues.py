@@ -14,7 +14,7 @@ from terminal_sim.report.effects.effect import Effect
 from terminal_sim.report.executive_summary import KeyFigure
 from terminal_sim.report.key_figures import wait_figure
 from terminal_sim.report.places import area_name, facilities_in, wait_in
-from terminal_sim.report.service import busy_hours, opening_advice
+from terminal_sim.report.service import busy_hours, is_cut_short, opening_advice
 from terminal_sim.report.words import clock_of, in_minutes, minutes
 
 NOTICEABLE_SHARE = 0.01
@@ -112,7 +112,7 @@ class _Queues:
     def _longer(self, area: str, peak: int, weight: float) -> Effect:
         cell = self._terminal.area_index[area], peak
         when = self._clock(peak)
-        reaches = "reaches at least" if self._is_cut_short(area).any() else "reaches"
+        reaches = "reaches at least" if is_cut_short(self._run, area).any() else "reaches"
         clause = f"the {self._subject(area)} {reaches} {in_minutes(self._after.wait[cell])} at {when}"
         otherwise = "otherwise nobody queues there then"
         if self._before.waiters[cell]:
@@ -184,19 +184,6 @@ class _Queues:
         own = facilities_in(self._terminal, area)
         return np.any([at(self._capacities[facility.id], starts_s) > 0 for facility in own], axis=0)
 
-    def _is_cut_short(self, area: str) -> np.ndarray:
-        """Returns by interval whether its waits seem to last until the period ends, and so count in part."""
-        bins = self._after.bins
-        row = self._terminal.area_index[area]
-        served_by_s = bins.starts_s + bins.step_s + 60 * self._after.wait[row]
-        is_cut_short = (served_by_s >= self._run.study.end_s) & (self._after.wait[row] > 0)
-        is_jammed = (self._after.wait[row, is_cut_short] > self._longest_target_min(area)).any()
-        return is_cut_short & (is_jammed and self._run.totals["still_waiting"] > 0)
-
-    def _longest_target_min(self, area: str) -> float:
-        facilities = facilities_in(self._terminal, area)
-        return max(self._terminal.standard(facility.kind).target_min for facility in facilities)
-
     def _of_recovery(self, area: str, peak: int) -> str:
         """Says when the wait is back to normal.
 
@@ -208,8 +195,8 @@ class _Queues:
         calm_intervals = max(1, round(CALM_S / self._after.bins.step_s))
         is_serving = served + np.append(served[1:], 0) > 0
         shows_the_wait = (self._after.waiters[row] > 0) & is_serving & self._is_open(area)
-        is_cut_short = self._is_cut_short(area)
-        shows_the_wait &= ~is_cut_short
+        is_in_part = is_cut_short(self._run, area)
+        shows_the_wait &= ~is_in_part
         for interval in (peak + np.flatnonzero(shows_the_wait[peak:])).tolist():
             if is_longer[interval : interval + calm_intervals].any():
                 continue
@@ -217,5 +204,5 @@ class _Queues:
             if len(later := interval + np.flatnonzero(is_longer[interval:])):
                 recovery += f" It is longer than usual again at {self._clock(later[0])}."
             return recovery
-        end = "the period ends" if is_cut_short.any() else "the last passengers come"
+        end = "the period ends" if is_in_part.any() else "the last passengers come"
         return f"It is not back to normal when {end}."
