@@ -30,6 +30,7 @@ from terminal_sim.sensors.sensor import Sensor
 LONGEST_WAIT_S = 2 * 3600
 """A run goes on for at most so long after its last interval, for the waits in that to end."""
 STRIDE_S = 300
+MOMENT_S = 0.01
 
 type Scaled = list[np.ndarray]
 """For each of the counts, the scaled readings. NaN is a wait that is filed by flight where none comes."""
@@ -87,8 +88,8 @@ class Today:
 
     def whole(self, ensemble: Ensemble, number: int) -> Member:
         world = self._start(ensemble, number)
-        if self._queues:  # a moment early, so that no sensor takes them for people who have just come
-            world = with_queues(play(world, self.now_s - 0.01), self._queues, self.now_s)
+        if self._queues:
+            world = self._with_typed_queues(world)
         world = play(world, self.now_s)
         present = deepcopy(chunks.remainder(world))
         end_s = max(self.gauge.end_s, *(counts.bins.end_s for counts in self.counts))
@@ -119,6 +120,15 @@ class Today:
             surges=Surges(float(self.unknowns[0].steps.start_s), np.array(demand)),
         )
         return world._replace(changes=self._at_own_pace(world.changes, ensemble, number))
+
+    def _with_typed_queues(self, world: World) -> World:
+        """Puts them in a moment early, so that no sensor takes them for people who have just come.
+
+        Lanes that open or close now do so earlier still, since the planner counted the queues after that.
+        """
+        times_s = world.changes["time_s"]
+        times_s[times_s == self.now_s] -= 2 * MOMENT_S
+        return with_queues(play(world, self.now_s - MOMENT_S), self._queues, self.now_s)
 
     def _at_own_pace(self, changes: Records, ensemble: Ensemble, number: int) -> Records:
         """Returns the changes at a member's pace. Nobody changes queues because of its drift alone."""

@@ -29,6 +29,15 @@ def test_it_does_not_spread_to_an_empty_queue_while_nothing_changes(tmp_path):
     assert queues_of(result, "Others") == [0] * 4
 
 
+@pytest.mark.parametrize("change", [{"close": "Booths", "to": "08:00"}, {"close": "Others", "to": "08:00"}])
+def test_it_is_there_although_a_facility_opens_at_that_very_moment(tmp_path, change):
+    terminal = arrivals_hall(BOOTHS, BOOTHS | {"id": "Others"})
+    study = study_of(tmp_path, terminal, arrivals([6 * 60, 12 * 60], 20), opening=[change])
+    now = DAY + timedelta(hours=8)
+    result = ts.forecast(study, now=now, queues={"Booths": 60}, scenario="opening", **QUICK)
+    assert queues_of(result, "Booths")[0] == 60
+
+
 def test_its_wait_is_reported_although_nobody_joins_it(tmp_path):
     """The 60 wait from 0 to 60 minutes, and the 45 who are left after a quarter from 15 to 60."""
     study = study_of(tmp_path, arrivals_hall(BOOTHS), arrivals([6 * 60, 12 * 60], 20))
