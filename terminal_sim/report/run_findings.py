@@ -12,7 +12,7 @@ from terminal_sim.planning.sensitivity import assumed_facilities
 from terminal_sim.report import connections
 from terminal_sim.report.arrivals_tables import reclaim_halls
 from terminal_sim.report.places import area_name, facility_name
-from terminal_sim.report.words import WHOLE_PERSON, about, in_minutes, listed, minutes, percent
+from terminal_sim.report.words import WHOLE_PERSON, about, in_minutes, listed, minutes, percent, with_unit
 from terminal_sim.scenarios.words import changes_in_words
 
 MOST_CHANGES = 3
@@ -69,10 +69,11 @@ def left_out(run: Run, *scenarios: Run) -> list[str]:
     came_before, of_other_flights = run.totals["came_before"], run.totals["of_other_flights"]
     sentences = []
     if (still_waiting := longest.totals["still_waiting"]) >= WHOLE_PERSON:
-        named = "" if longest is run else f" with '{longest.scenario.name}'"
+        period = "The period" if longest is run else f"With '{longest.scenario.name}', the period"
+        people = with_unit(about(max(1, still_waiting)), "passenger")
         sentences.append(
-            f"When the period ends, {about(still_waiting)} are still in a queue and over its target{named}. "
-            "Their waits count only until then, so the real waits are longer."
+            f"{period} ends with {people} still in a queue that misses its target. "
+            "Waits count only until then, so the real ones are longer."
         )
     if of_other_flights >= WHOLE_PERSON:
         sentences.append(

@@ -56,7 +56,8 @@ def test_a_queue_that_outlasts_the_period_has_not_recovered_although_its_waits_c
     assert "why they seem to shrink" in (ts.save(result, tmp_path / "out") / "report.html").read_text()
     assert result.baseline.totals["still_waiting"] == 0
     assert 50 < result.runs["slow"].totals["still_waiting"] < 160
-    assert "still in a queue and over its target with 'slow'" in " ".join(report_of(result).summary.caveats)
+    caveats = " ".join(report_of(result).summary.caveats)
+    assert re.search(r"With 'slow', the period ends with \d+ passengers still in a queue", caveats)
 
 
 def test_a_queue_that_only_moves_to_another_time_has_not_grown(tmp_path):
